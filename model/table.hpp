@@ -1,0 +1,134 @@
+// The table: all that a decision needs to know of the cluster. The daemon builds it, and the
+// hook reads it from a file, so every type here is a plain aggregate.
+#pragma once
+
+#include "model/settings.hpp"
+#include "model/snapshot.hpp"
+
+namespace sjp {
+
+/// Nodes of a partition that are alike when empty.
+struct NodeKind {
+  NodeIndex example = 0;
+  std::int32_t count = 0;
+};
+
+struct PartitionFacts {
+  bool managed = false;
+  /// The nodes that are scored, ascending.
+  std::vector<NodeIndex> scored;
+  std::vector<NodeKind> kinds;
+};
+
+/// The part of the table that changes only with the configuration.
+struct Site {
+  Settings settings;
+  Cluster cluster;
+  Accounting accounting;
+
+  // Derived by `make_site`, and not worth storing.
+  std::vector<PartitionFacts> partitions;
+  /// Whether each node is scored in some managed partition.
+  std::vector<std::uint8_t> scored;
+  std::vector<NodeIndex> nodes_by_name;
+  /// Positions of the users' associations.
+  std::vector<std::uint32_t> associations_by_uid;
+
+  [[nodiscard]] std::optional<NodeIndex> find_node(std::string_view name) const;
+};
+
+[[nodiscard]] std::shared_ptr<const Site> make_site(Settings settings, Cluster cluster,
+                                                    Accounting accounting);
+
+/// Space that a job may use only if it ends by `from`: a reservation to come (rule 3), or a
+/// node that backfill has planned for a job of `priority` (rule 5).
+struct Booking {
+  static constexpr std::uint32_t reserved = std::numeric_limits<std::uint32_t>::max();
+
+  NodeIndex node = 0;
+  std::uint32_t priority = reserved;
+  Time from = 0;
+  Resources held;
+
+  bool operator==(const Booking&) const = default;
+};
+
+/// Free space now, a column to a quantity and a row to a node. Claims can take it below zero.
+struct Room {
+  std::vector<std::int32_t> cpus;
+  std::vector<std::int32_t> gpus;
+  std::vector<std::int64_t> mem_mb;
+  std::vector<NodeCondition> condition;
+  /// When the node's last job reaches its limit; zero if none runs.
+  std::vector<Time> busy_until;
+  /// In order of node.
+  std::vector<Booking> bookings;
+
+  bool operator==(const Room&) const = default;
+
+  [[nodiscard]] Resources free(NodeIndex node) const {
+    return {.cpus = cpus[node], .gpus = gpus[node], .mem_mb = mem_mb[node]};
+  }
+  void take(NodeIndex node, const Resources& amount);
+  void give(NodeIndex node, const Resources& amount);
+};
+
+/// Space that comes back when a job reaches its limit, or a reservation its end.
+struct Release {
+  NodeIndex node = 0;
+  Time at = 0;
+  Resources held;
+
+  bool operator==(const Release&) const = default;
+};
+
+/// The CPUs in use under a QOS that caps them, by one user or, with `account` set, one account.
+struct CapUse {
+  std::string qos;
+  std::string account;
+  std::uint32_t uid = 0;
+  std::int32_t cpus = 0;
+
+  auto operator<=>(const CapUse&) const = default;
+};
+
+/// A shape of job that the site runs, and its share of the demand.
+struct ShapeDemand {
+  Resources shape;
+  double weight = 0;
+
+  bool operator==(const ShapeDemand&) const = default;
+};
+
+/// The part of the table that changes as jobs come and go.
+struct Load {
+  Room room;
+  /// In order of node, then time. Filled only when a setting needs it.
+  std::vector<Release> releases;
+  /// Ascending.
+  std::vector<CapUse> cap_use;
+  /// Filled only for a scoring rule that learns.
+  std::vector<ShapeDemand> shapes;
+
+  bool operator==(const Load&) const = default;
+};
+
+struct Table {
+  std::shared_ptr<const Site> site;
+  std::shared_ptr<const Load> load;
+  /// Changes whenever `site` or `load` does; marks carry it as `v`.
+  std::uint64_t version = 0;
+  /// The times of the reads that it came from (rule 7).
+  Time nodes_read_at = 0;
+  Time queue_read_at = 0;
+};
+
+/// Keeps of `previous`, which may be empty, whatever still holds. `version` goes up by one if
+/// anything else than the times differs.
+[[nodiscard]] Table build_table(const Snapshot& snapshot, const Settings& settings,
+                                const Table& previous);
+
+/// When time alone next changes the table of this snapshot: a reservation begins or ends.
+[[nodiscard]] Time table_changes_at(const Snapshot& snapshot);
+
+}  // namespace sjp

@@ -1,0 +1,1 @@
+sjp_test(model_test LINK sjp_model)
