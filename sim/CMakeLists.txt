@@ -1,0 +1,6 @@
+sjp_library(sjp_sim PUBLIC sjp_model)
+foreach(library sjp_conf sjp_actors)
+  if(TARGET ${library})
+    target_link_libraries(sjp_sim PUBLIC ${library})
+  endif()
+endforeach()

@@ -1,0 +1,41 @@
+// Everything that decides the outcome of one simulated run.
+#pragma once
+
+#include "model/settings.hpp"
+#include "model/slurm_policy.hpp"
+#include "model/snapshot.hpp"
+#include "model/trace.hpp"
+
+namespace sjp {
+
+enum class SchedulerKind : std::uint8_t { slurm, easy };
+
+/// How a job of a trace gets its partitions. `packer` is spelt `sjp`.
+enum class PlacementKind : std::uint8_t { recorded, static_rule, open, packer, pooled };
+
+[[nodiscard]] std::string_view to_string(SchedulerKind kind);
+[[nodiscard]] std::string_view to_string(PlacementKind kind);
+[[nodiscard]] std::optional<SchedulerKind> parse_scheduler(std::string_view text);
+[[nodiscard]] std::optional<PlacementKind> parse_placement(std::string_view text);
+
+struct Scenario {
+  /// Shared, since the runs of an experiment mostly replay one trace.
+  std::shared_ptr<const Trace> trace;
+  /// `conf.scheduler.backfill` and `conf.priority.multifactor` hold for both schedulers.
+  SlurmConf conf;
+  /// Users and accounts that it lacks are added, with one share each.
+  Accounting accounting;
+  Reservations reservations;
+  Settings settings;
+
+  SchedulerKind scheduler = SchedulerKind::slurm;
+  PlacementKind placement = PlacementKind::recorded;
+  /// The site's rule, for jobs that the packer declines: `recorded`, `static_rule` or `open`.
+  PlacementKind fallback = PlacementKind::recorded;
+
+  /// False runs every pass and every poll, even those that can change nothing. The schedule is
+  /// the same, which tests check.
+  bool skips_idle = true;
+};
+
+}  // namespace sjp
