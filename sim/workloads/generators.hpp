@@ -1,0 +1,12 @@
+// What stands behind `draw_workload`. A generator gives jobs in any order, without ids, with
+// submission times that count from zero.
+#pragma once
+
+#include "sim/workloads/synthetic.hpp"
+
+namespace sjp {
+
+[[nodiscard]] Trace draw_lab(const WorkloadSpec& spec);
+[[nodiscard]] Trace draw_slim_fat(const WorkloadSpec& spec);
+
+}  // namespace sjp

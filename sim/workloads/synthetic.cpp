@@ -1,0 +1,46 @@
+#include "sim/workloads/synthetic.hpp"
+
+#include <algorithm>
+
+#include "sim/workloads/generators.hpp"
+#include "sim/workloads/machines.hpp"
+
+namespace sjp {
+
+std::string_view to_string(WorkloadKind kind) {
+  return kind == WorkloadKind::lab ? "lab" : "slim-fat";
+}
+
+std::optional<WorkloadKind> parse_workload(std::string_view name) {
+  for (const WorkloadKind kind : {WorkloadKind::lab, WorkloadKind::slim_fat}) {
+    if (name == to_string(kind)) return kind;
+  }
+  return std::nullopt;
+}
+
+Trace draw_workload(const WorkloadSpec& spec) {
+  constexpr Time first_monday_of_2023 = 1672617600;
+  Trace trace = spec.kind == WorkloadKind::lab ? draw_lab(spec) : draw_slim_fat(spec);
+  std::ranges::stable_sort(trace.jobs, {}, &TraceJob::submit_at);
+  std::uint32_t number = 0;
+  for (TraceJob& job : trace.jobs) {
+    job.id = {.number = ++number};
+    job.submit_at += first_monday_of_2023;
+    job.eligible_at = job.submit_at;
+  }
+  trace.synthetic = true;
+  trace.rows = number;
+  return trace;
+}
+
+SlurmConf machine_of(WorkloadKind kind) {
+  return kind == WorkloadKind::lab ? lab_machine() : slim_fat_machine();
+}
+
+Accounting accounting_of(WorkloadKind kind) {
+  if (kind != WorkloadKind::lab) return {};
+  return {
+      .qos = {{.name = "low"}, {.name = "mid", .priority = 50}, {.name = "high", .priority = 100}}};
+}
+
+}  // namespace sjp
