@@ -1,0 +1,76 @@
+// The actors, wired to their ports. No CAF type shows here.
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "model/ports.hpp"
+
+namespace sjp {
+
+struct GraphOptions {
+  /// No threads: the actors run inside `Graph::run_until` and `Graph::stop`, deterministically.
+  bool virtual_clock = false;
+  /// Every interval is divided by this, to go with a calendar that runs as much faster.
+  double speed = 1;
+  /// Decide and journal, but write nothing to the controller and publish no table.
+  bool dry_run = false;
+  bool start_paused = false;
+};
+
+/// What came of a command.
+struct CommandResult {
+  std::int64_t applied = 0;
+  /// The job had started or been changed meanwhile.
+  std::int64_t refused = 0;
+  std::int64_t failed = 0;
+  /// Why it could not be done, or not all of it; one line. Empty on success.
+  std::string error;
+};
+
+/// Called exactly once, on an actor's thread. It must neither block nor throw.
+using Reply = std::function<void(CommandResult)>;
+
+/// Starts at once, by taking back what an earlier run left (rule 31). On the real clock, any
+/// thread may call any command, and only `stop` and the destructor block.
+class Graph {
+ public:
+  /// Time on the actors' monotonic clock, since the start.
+  using Elapsed = std::chrono::nanoseconds;
+
+  Graph(const Ports& ports, Settings settings, GraphOptions options = {});
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  /// Takes nothing back, and waits for calls in flight, which can take 10 s. A program that
+  /// must end promptly exits after `stop` without it.
+  ~Graph();
+
+  /// For a reload, and for a change of mode.
+  void set_settings(Settings settings);
+  /// While paused, the hook stands aside and nothing new is done. Take-backs go on.
+  void set_paused(bool paused);
+
+  /// Each reads the controller afresh, decides, and replies when its changes have been made.
+  /// `cycle` is one look by every actor, for `--once`.
+  void cycle(Reply reply);
+  void recheck(Reply reply);
+  /// These two work in every mode. `undo` is outside the rate limit.
+  void release(JobId job, Reply reply);
+  void undo(Reply reply);
+
+  /// Rule 31: withdraws the table, releases pins, undoes limit help and flushes the journal.
+  /// Returns within 10 s, whatever the controller does. Nothing more is done afterwards.
+  CommandResult stop();
+
+  /// On the virtual clock: moves it to `time` in one step, and runs all that is then due.
+  void run_until(Elapsed time);
+  /// On the virtual clock: the poller's next tick, and the earliest timer of any other actor.
+  [[nodiscard]] Elapsed next_poll() const;
+  [[nodiscard]] Elapsed next_timer() const;
+
+ private:
+  class Running;
+  std::unique_ptr<Running> running_;
+};
+
+}  // namespace sjp
