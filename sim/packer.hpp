@@ -2,43 +2,34 @@
 #pragma once
 
 #include "model/place.hpp"
-#include "model/ports.hpp"
+#include "sim/controller.hpp"
 
 namespace sjp {
 
-struct PackerOptions {
-  /// False runs every poll. The results are the same, and a test holds them to it.
-  bool skip_idle_ticks = true;
-  Journal* journal = nullptr;
-};
-
-/// The driver's loop, for each second `t` at which anything happens:
+/// The driver's loop, for each second at which anything happens:
 ///
-///     t = min(the next submission, the controller's next event, packer.next_deadline())
-///     set the controller's clock to t, and change nothing else
-///     packer.advance_to(t)           reads, and may update pending jobs
-///     ends, submissions through packer.place(), scheduler passes
-///     packer.controller_changed()    if a read would now give anything new
-///
-/// `advance_to` makes up for skipped polls with reads stamped earlier than `t`.
+///     controller.advance_to(min(next submission, controller.next_event_at(), next_wake_at()))
+///     for each submission: place(), then controller.submit()
+///     run()
 class Packer {
  public:
-  /// Runs in the mode of `settings`. Reads the controller once, at `start`.
-  Packer(Controller& controller, Settings settings, Time start, PackerOptions options = {});
+  /// Runs in the mode of `settings`, and reads the controller at once. Without `skips_idle` it
+  /// runs every poll. The results are the same, and a test holds them to it.
+  Packer(SimulatedController& controller, Settings settings, bool skips_idle = true);
   Packer(const Packer&) = delete;
   Packer& operator=(const Packer&) = delete;
   ~Packer();
 
-  /// Throws `Error` if an actor has failed: a simulation must not go on as if it had not.
-  void advance_to(Time now);
-
-  /// What the hook would answer now.
+  /// What the hook would answer at `controller.now()`.
   [[nodiscard]] Placement place(const Request& request);
 
-  void controller_changed();
+  /// Does all that is due at `controller.now()`, which may update pending jobs. Throws `Error` if
+  /// an actor has failed: a simulation must not go on as if it had not.
+  void run();
 
-  /// Later than the present. `never` if the actors have nothing to do until the controller changes.
-  [[nodiscard]] Time next_deadline() const;
+  /// As the controller now stands. Later than the last `run`. The actors may keep a timer while
+  /// they have nothing to do, so a driver ends by the controller's state, not by `never`.
+  [[nodiscard]] Time next_wake_at() const;
 
  private:
   class Running;
