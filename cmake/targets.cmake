@@ -53,3 +53,11 @@ function(sjp_test name)
   add_test(NAME ${name} COMMAND ${name} --log_level=message)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
+
+# sjp_python_test(name script [arguments...])
+# The script may import the modules of tests/support, such as `browser`.
+function(sjp_python_test name script)
+  add_test(NAME ${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600
+    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
+endfunction()
