@@ -1,0 +1,42 @@
+// The file through which sjpd hands the table to the submit hook. docs/hook.md has the format.
+#pragma once
+
+#include "model/table.hpp"
+
+namespace sjp {
+
+/// About a hundred times the table of 10,000 nodes. A larger file is neither written nor read.
+inline constexpr std::size_t max_table_file_bytes = std::size_t{256} << 20U;
+
+/// The file that a `table_path` means: one that ends in `policy.lua` stands for `table` beside it.
+[[nodiscard]] std::string table_file_path(std::string_view table_path);
+
+class TableWriter {
+ public:
+  explicit TableWriter(std::string path) : path_(std::move(path)) {}
+
+  /// Replaces the file in one step, or throws `Error` and leaves the old one. A `site` whose
+  /// pointer has not changed is not encoded again.
+  void write(const Table& table);
+
+ private:
+  std::string path_;
+  std::shared_ptr<const Site> site_;
+  std::string site_bytes_;
+  std::uint64_t site_checksum_ = 0;
+};
+
+class TableReader {
+ public:
+  /// Throws `Error`, naming the fault, unless the file is a whole and sound table of this format.
+  /// A `site` or `load` that is as in the last table read keeps its pointer, and is not read again.
+  [[nodiscard]] Table read(const std::string& path);
+
+ private:
+  Table last_;
+  std::uint64_t site_checksum_ = 0;
+  std::uint64_t load_checksum_ = 0;
+  std::string buffer_;
+};
+
+}  // namespace sjp
