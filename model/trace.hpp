@@ -62,6 +62,8 @@ struct Trace {
   std::map<std::string, RowCount> skipped;
   /// Rows used after a mend, such as a run time cut to its limit.
   std::map<std::string, RowCount> adjusted;
+  /// What the reader had to assume about the file as a whole, a line each.
+  Names warnings;
   /// An SWF header's `MaxProcs`, or zero.
   std::int32_t max_processors = 0;
 

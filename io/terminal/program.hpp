@@ -1,0 +1,19 @@
+// What sjpd, sjpctl and sjpsim do alike when they start, warn and fail.
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+namespace sjp {
+
+/// Such as `0.1.0`.
+[[nodiscard]] std::string_view version();
+
+/// Runs a program's body and returns its exit status. An exception becomes `program: cause` on
+/// standard error, and 2 for a `UsageError` or else 1. So does output that could not be written.
+[[nodiscard]] int run_main(std::string_view program, const std::function<int()>& body) noexcept;
+
+/// `warning: text`, as one line on standard error.
+void print_warning(std::string_view text);
+
+}  // namespace sjp

@@ -1,0 +1,20 @@
+// Reading the output of `sacct`, in any form that people save it.
+#pragma once
+
+#include "model/trace.hpp"
+
+namespace sjp {
+
+struct SacctOptions {
+  /// The columns of a file without a header, joined by commas.
+  std::string format;
+  /// False for `fit` and for exact time limits: a file without `Timelimit` is then read, and
+  /// `Trace::has_limits` says so.
+  bool needs_limits = true;
+};
+
+/// The file may be gzipped, or `-`. Throws `Error` if it lacks a needed column or holds no job.
+[[nodiscard]] Trace read_sacct(const std::string& path, const SacctOptions& options = {});
+[[nodiscard]] Trace parse_sacct(std::string_view text, const SacctOptions& options = {});
+
+}  // namespace sjp

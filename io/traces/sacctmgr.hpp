@@ -1,0 +1,14 @@
+// Reading `sacctmgr -P show assoc` and `show qos`. The files may be gzipped, or `-`.
+#pragma once
+
+#include "model/accounting.hpp"
+
+namespace sjp {
+
+/// No `uid` is set. A file of several clusters gives the rows of `cluster`, or else of the first.
+/// Each limit that the simulator does not model, and each row left out, adds to `warnings`.
+[[nodiscard]] std::vector<Association> read_associations(const std::string& path, Names& warnings,
+                                                         std::string_view cluster = {});
+[[nodiscard]] std::vector<Qos> read_qos(const std::string& path, Names& warnings);
+
+}  // namespace sjp
