@@ -1,0 +1,1 @@
+sjp_live_test(live_rig_test)

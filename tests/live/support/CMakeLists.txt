@@ -1,0 +1,1 @@
+sjp_library(sjp_live PUBLIC sjp_test_support)
