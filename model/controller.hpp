@@ -45,6 +45,9 @@ class Controller {
   /// Writes the fields that differ, and the comment with what the guard should expect, in one call.
   virtual UpdateOutcome update_job(const JobChange& change) = 0;
 
+  /// One QOS's caps afresh, so that a pulse never overwrites an edit. Nothing if the QOS is gone.
+  virtual std::optional<CpuCaps> read_cpu_caps(const std::string& qos) = 0;
+
   virtual void set_cpu_caps(const std::string& qos, CpuCaps caps) = 0;
 
   /// False beside a standby controller, where nothing may be written.

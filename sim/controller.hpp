@@ -47,6 +47,7 @@ class SimulatedController final : public Controller {
   Snapshot read(ReadPlan plan, Time now) override;
   std::optional<Job> read_job(JobId id) override;
   UpdateOutcome update_job(const JobChange& change) override;
+  std::optional<CpuCaps> read_cpu_caps(const std::string& qos) override;
   void set_cpu_caps(const std::string& qos, CpuCaps caps) override;
   bool is_active() override { return true; }
 
