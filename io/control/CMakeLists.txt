@@ -1,0 +1,7 @@
+find_package(Boost 1.81 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+
+sjp_library(sjp_control PUBLIC sjp_model nlohmann_json::nlohmann_json
+                        PRIVATE Boost::headers Threads::Threads)
+target_compile_options(sjp_control PRIVATE -O1)

@@ -1,0 +1,5 @@
+find_package(Boost 1.81 REQUIRED)
+find_package(Threads REQUIRED)
+
+sjp_library(sjp_http PUBLIC sjp_model PRIVATE Boost::headers Threads::Threads)
+target_compile_options(sjp_http PRIVATE -O1)

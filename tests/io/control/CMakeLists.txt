@@ -1,0 +1,1 @@
+sjp_test(control_test LINK sjp_control)

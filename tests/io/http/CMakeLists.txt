@@ -1,0 +1,1 @@
+sjp_test(http_test LINK sjp_http)
