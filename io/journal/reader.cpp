@@ -1,0 +1,205 @@
+#include "io/journal/reader.hpp"
+
+#include <SQLiteCpp/VariadicBind.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+#include <system_error>
+#include <unordered_map>
+
+#include "io/journal/schema.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+namespace sjp {
+namespace {
+
+using Row = const SQLite::Statement;
+
+template <class Visit, class... Values>
+void for_each_row(const std::string& path, const std::string& query, const Visit& visit,
+                  const Values&... values) {
+  if (access(path.c_str(), R_OK) != 0) {
+    const int code = errno;
+    throw Error("cannot read the journal " + path + ": " + std::generic_category().message(code) +
+                (code == EACCES ? "; it is for root and sjpd's user" : ""));
+  }
+  try {
+    const SQLite::Database database(path, SQLite::OPEN_READONLY, schema::busy_timeout_ms);
+    schema::check(database);
+    SQLite::Statement row(database, query);
+    if constexpr (sizeof...(values) > 0) SQLite::bind(row, values...);
+    while (row.executeStep()) visit(row);
+  } catch (const SQLite::Exception& error) {
+    throw Error("cannot read the journal " + path + ": " + error.what());
+  }
+}
+
+std::int64_t number(Row& row, const char* column) { return row.getColumn(column).getInt64(); }
+std::string text(Row& row, const char* column) { return row.getColumn(column).getString(); }
+
+Resources size_in(Row& row) {
+  return {.cpus = row.getColumn("cpus").getInt(),
+          .gpus = row.getColumn("gpus").getInt(),
+          .mem_mb = number(row, "mem_mb")};
+}
+
+class TraceBuilder {
+ public:
+  void add(Row& row) {
+    ++trace_.rows;
+    const Time start_at = number(row, "start_at");
+    const Seconds limit_s = number(row, "limit_s");
+    const bool has_ended = number(row, "end_at") != 0;
+    Seconds run_s = number(row, has_ended ? "end_at" : "seen_until") - start_at;
+    if (start_at == 0) return count(trace_.skipped, has_ended ? "never started" : "pending");
+    if (limit_s != 0 && run_s > limit_s) {
+      if (!has_ended) return count(trace_.skipped, "end not seen");
+      count(trace_.adjusted, "run time cut to the limit");
+      run_s = limit_s;
+    }
+    if (!has_ended) count(trace_.adjusted, "still running");
+
+    TraceJob job{.id = schema::job_in(row, 0),
+                 .submit_at = number(row, "submit_at"),
+                 .eligible_at = std::max(number(row, "submit_at"), number(row, "eligible_at")),
+                 .recorded_start_at = start_at,
+                 .run_s = std::max<Seconds>(run_s, 0),
+                 .limit_s = limit_s,
+                 .asked = size_in(row),
+                 .nodes = row.getColumn("node_count").getInt(),
+                 .user = label(text(row, "user")),
+                 .account = label(text(row, "account")),
+                 .partition = label(text(row, "partitions")),
+                 .qos = label(text(row, "qos")),
+                 .constraint = label(text(row, "features")),
+                 .reservation = label(text(row, "reservation")),
+                 .exclusive = number(row, "exclusive") != 0};
+    if (!ids_.insert(job.id).second) {
+      count(trace_.adjusted, "requeued, or its id used again");
+      job.spelling = label(to_string(job.id));
+      job.id = {.number = ++spare_number_};
+    }
+    trace_.jobs.push_back(job);
+  }
+
+  Trace take() { return std::move(trace_); }
+
+ private:
+  static void count(std::map<std::string, RowCount>& fates, const char* fate) {
+    ++fates[fate].count;
+  }
+
+  Label label(const std::string& name) {
+    const auto [found, is_new] = labels_.emplace(name, static_cast<Label>(labels_.size()));
+    if (is_new) trace_.labels.push_back(name);
+    return found->second;
+  }
+
+  Trace trace_;
+  std::unordered_map<std::string, Label> labels_ = {{"", 0}};
+  std::set<JobId> ids_;
+  /// Above every id that Slurm gives out.
+  std::uint32_t spare_number_ = 0xf0000000;
+};
+
+}  // namespace
+
+std::vector<Entry> JournalReader::entries(const EntryFilter& filter) const {
+  std::string query = std::string("SELECT ") + schema::entry_columns + R"(
+      FROM events AS e WHERE at >= ? AND at < ? AND (outcome != 'intended' OR EXISTS (
+        SELECT 1 FROM open_changes
+        WHERE (at, outcome, job, task, detail) IS (e.at, e.outcome, e.job, e.task, e.detail))))";
+  if (filter.job) query += " AND job = " + std::to_string(filter.job->number);
+  if (filter.job && filter.job->task != JobId::no_task) {
+    query += " AND task IN (-1, " + std::to_string(filter.job->task) + ")";
+  }
+  std::vector<Entry> entries;
+  for_each_row(
+      path_, query + " ORDER BY at DESC, id DESC LIMIT ?",
+      [&](Row& row) { entries.push_back(schema::entry_in(row)); }, filter.period.since,
+      filter.period.until, filter.limit);
+  std::ranges::reverse(entries);
+  return entries;
+}
+
+std::optional<JobRecord> JournalReader::job(JobId id) const {
+  std::optional<JobRecord> record;
+  const auto take = [&](Row& row) {
+    record = {.uid = row.getColumn("uid").getUInt(),
+              .user = text(row, "user"),
+              .account = text(row, "account"),
+              .submit_at = number(row, "submit_at"),
+              .start_at = number(row, "start_at"),
+              .end_at = number(row, "end_at"),
+              .size = size_in(row),
+              .nodes = split(text(row, "nodes"))};
+  };
+  for_each_row(path_,
+               "SELECT * FROM jobs WHERE job = ? AND task = ? ORDER BY submit_at DESC LIMIT 1",
+               take, id.number, schema::task_column(id));
+  return record;
+}
+
+std::vector<TimedSample> JournalReader::samples(TimeRange period) const {
+  std::vector<TimedSample> samples;
+  const auto take = [&](Row& row) {
+    const auto count = [&](const char* column) { return row.getColumn(column).getInt(); };
+    const Sample sample{
+        .capacity = {.cpus = count("cpus"), .mem_mb = number(row, "mem_mb")},
+        .allocated = {.cpus = count("allocated_cpus"), .mem_mb = number(row, "allocated_mem_mb")},
+        .free_cpus = count("free_cpus"),
+        .usable_cpus = row.getColumn("usable_cpus").getDouble(),
+        .stranded_cpus = row.getColumn("stranded_cpus").getDouble(),
+        .running_jobs = count("running_jobs"),
+        .waiting_jobs = count("waiting_jobs"),
+        .pinned_jobs = count("pinned_jobs")};
+    samples.push_back({.at = number(row, "at"), .sample = sample});
+  };
+  for_each_row(path_, "SELECT * FROM samples WHERE at >= ? AND at < ? ORDER BY at", take,
+               period.since, period.until);
+  return samples;
+}
+
+Summary JournalReader::summary(TimeRange period) const {
+  Summary summary;
+  const auto query = [&](const char* sql, const auto& visit) {
+    for_each_row(path_, sql, visit, period.since, period.until);
+  };
+  query(R"(SELECT kind, outcome, count(*) AS n FROM events
+           WHERE at >= ? AND at < ? AND outcome != 'intended' GROUP BY kind, outcome)",
+        [&](Row& row) {
+          summary.entries[{text(row, "kind"), text(row, "outcome")}] = number(row, "n");
+        });
+  query(R"(SELECT json_extract(detail, '$.declined') AS why, count(*) AS n FROM events
+           WHERE at >= ? AND at < ? AND outcome = 'declined' GROUP BY why)",
+        [&](Row& row) { summary.declines[text(row, "why")] = number(row, "n"); });
+  query(R"(SELECT count(*) AS n FROM events WHERE at >= ? AND at < ? AND kind = 'observation'
+           AND EXISTS (SELECT value FROM json_each(detail, '$.partitions')
+                       EXCEPT SELECT value FROM json_each(detail, '$.actual_partitions')))",
+        [&](Row& row) { summary.would_differ = number(row, "n"); });
+  query(R"(SELECT max(0, start_at - ifnull(eligible_at, submit_at)) AS wait FROM jobs
+           WHERE seen_at >= ?1 AND start_at >= ?1 AND start_at < ?2 ORDER BY wait)",
+        [&](Row& row) { summary.waits_s.push_back(number(row, "wait")); });
+
+  constexpr double sample_hours = static_cast<double>(Sample::period_s) / hour_s;
+  for (const auto& [at, sample] : samples(period)) {
+    summary.watched_hours += sample_hours;
+    summary.cpu_hours += sample.capacity.cpus * sample_hours;
+    summary.allocated_cpu_hours += sample.allocated.cpus * sample_hours;
+    if (sample.waiting_jobs > 0) summary.stranded_cpu_hours += sample.stranded_cpus * sample_hours;
+  }
+  return summary;
+}
+
+Trace JournalReader::trace() const {
+  TraceBuilder builder;
+  for_each_row(path_,
+               "SELECT *, (SELECT max(seen_at) FROM jobs) AS seen_until FROM jobs"
+               " ORDER BY submit_at, job, task",
+               [&](Row& row) { builder.add(row); });
+  return builder.take();
+}
+
+}  // namespace sjp

@@ -1,0 +1,3 @@
+find_package(SQLite3 REQUIRED)
+
+sjp_test(journal_test LINK sjp_journal SQLite::SQLite3)
