@@ -16,6 +16,4 @@ std::optional<Mode> parse_mode(std::string_view text) {
   return std::nullopt;
 }
 
-Names score_names() { return {"phi"}; }
-
 }  // namespace sjp

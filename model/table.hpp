@@ -10,13 +10,14 @@ namespace sjp {
 /// Nodes of a partition that are alike when empty.
 struct NodeKind {
   NodeIndex example = 0;
-  std::int32_t count = 0;
+  /// Ascending.
+  std::vector<NodeIndex> nodes;
+  /// False for GPU nodes under `exclude_gpu_nodes`.
+  bool scored = true;
 };
 
 struct PartitionFacts {
   bool managed = false;
-  /// The nodes that are scored, ascending.
-  std::vector<NodeIndex> scored;
   std::vector<NodeKind> kinds;
 };
 
@@ -33,6 +34,8 @@ struct Site {
   std::vector<NodeIndex> nodes_by_name;
   /// Positions of the users' associations.
   std::vector<std::uint32_t> associations_by_uid;
+  /// Positions of the accounts' own associations.
+  std::vector<std::uint32_t> accounts_by_name;
 
   [[nodiscard]] std::optional<NodeIndex> find_node(std::string_view name) const;
 };
@@ -113,6 +116,8 @@ struct Load {
   bool operator==(const Load&) const = default;
 };
 
+struct QueueDigest;
+
 struct Table {
   std::shared_ptr<const Site> site;
   std::shared_ptr<const Load> load;
@@ -121,6 +126,8 @@ struct Table {
   /// The times of the reads that it came from (rule 7).
   Time nodes_read_at = 0;
   Time queue_read_at = 0;
+  /// What the next `build_table` need not work out again. Not stored.
+  std::shared_ptr<const QueueDigest> digest;
 };
 
 /// Keeps of `previous`, which may be empty, whatever still holds. `version` goes up by one if

@@ -1,0 +1,114 @@
+#include "model/queue_digest.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "model/room.hpp"
+#include "model/sizing.hpp"
+
+namespace sjp {
+namespace {
+
+/// Adds up the CPUs in use under each QOS that caps them.
+class CapCounter {
+ public:
+  explicit CapCounter(const Site& site)
+      : site_(site), needed_(std::ranges::any_of(site.accounting.qos, has_caps)) {}
+
+  void add(const JobDetail& job) {
+    if (!needed_) return;
+    const Request& request = job.request;
+    const Qos* own = site_.accounting.find_qos(request.qos);
+    add_under(own, job);
+    if (request.partitions.empty()) return;
+    if (const auto index = site_.cluster.find_partition(request.partitions.front())) {
+      const Qos* partitions = site_.accounting.find_qos(site_.cluster.partitions[*index].qos);
+      if (partitions != own) add_under(partitions, job);
+    }
+  }
+
+  [[nodiscard]] std::vector<CapUse> uses() const {
+    std::vector<CapUse> uses;
+    for (const auto& [key, cpus] : cpus_) uses.emplace_back(key).cpus = cpus;
+    return uses;
+  }
+
+ private:
+  static bool has_caps(const Qos& qos) { return qos.cpu_caps != CpuCaps{}; }
+
+  void add_under(const Qos* qos, const JobDetail& job) {
+    if (qos == nullptr || !has_caps(*qos)) return;
+    std::int32_t cpus = 0;
+    for (const Share& share : job.shares) cpus += share.held.cpus;
+    cpus_[{.qos = qos->name, .uid = job.request.uid}] += cpus;
+    if (!job.request.account.empty()) {
+      cpus_[{.qos = qos->name, .account = job.request.account}] += cpus;
+    }
+  }
+
+  const Site& site_;
+  bool needed_;
+  std::map<CapUse, std::int32_t> cpus_;
+};
+
+void add_running(QueueDigest& digest, const JobDetail& job, bool keeps_releases) {
+  const Time ends_at = std::min(job.start_at + job.request.time_limit_s.value_or(unlimited), never);
+  for (const Share& share : job.shares) {
+    digest.busy_until[share.node] = std::max(digest.busy_until[share.node], ends_at);
+    if (!job.request.reservation.empty()) {
+      // Its space goes back to the reservation, not to the cluster.
+      digest.in_reservations.emplace_back(job.request.reservation, share);
+    } else if (keeps_releases) {
+      digest.releases.push_back({.node = share.node, .at = ends_at, .held = share.held});
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Share> claim_of(const Job& job, const Site& site) {
+  const Request& request = job.detail->request;
+  // A job of a reservation takes from space that is already set aside.
+  if (job.state != JobState::pending || request.nodelist.size() != 1 ||
+      !request.reservation.empty()) {
+    return std::nullopt;
+  }
+  const auto index = site.find_node(request.nodelist.front());
+  if (!index) return std::nullopt;
+  const Node& node = site.cluster.nodes[*index];
+  Resources held = queued_need_on(site.cluster, node, request);
+  // What does not fit spills onto other nodes.
+  held.cpus = std::min(held.cpus, node.capacity.cpus);
+  held.gpus = std::min(held.gpus, node.capacity.gpus);
+  held.mem_mb = std::min(held.mem_mb, node.capacity.mem_mb);
+  return Share{.node = *index, .held = held};
+}
+
+QueueDigest digest_queue(const Snapshot& snapshot, const Site& site) {
+  QueueDigest digest{
+      .cluster = snapshot.cluster, .accounting = snapshot.accounting, .queue = snapshot.queue};
+  digest.busy_until.assign(site.cluster.nodes.size(), 0);
+  CapCounter caps(site);
+  for (const Job& job : snapshot.queue->jobs) {
+    if (job.state == JobState::running) {
+      add_running(digest, *job.detail, site.settings.pin.wait_for_room);
+      caps.add(*job.detail);
+    } else if (const auto claim = claim_of(job, site)) {
+      digest.claims.push_back(*claim);
+    }
+  }
+  digest.cap_use = caps.uses();
+  for (const PlannedStart& plan : snapshot.queue->plans) {
+    digest.plans.push_back({.node = plan.node,
+                            .priority = std::min(plan.priority, Booking::reserved - 1),
+                            .from = plan.start_at,
+                            .held = site.cluster.nodes[plan.node].capacity});
+  }
+  std::ranges::stable_sort(digest.plans, {}, &Booking::node);
+  std::ranges::stable_sort(digest.releases, {}, [](const Release& release) {
+    return std::pair(release.node, release.at);
+  });
+  return digest;
+}
+
+}  // namespace sjp

@@ -1,0 +1,30 @@
+// What the table takes from the queue, which is read less often than the nodes.
+#pragma once
+
+#include "model/table.hpp"
+
+namespace sjp {
+
+struct QueueDigest {
+  /// What it was worked out from.
+  std::shared_ptr<const Cluster> cluster;
+  std::shared_ptr<const Accounting> accounting;
+  std::shared_ptr<const Queue> queue;
+
+  /// Rule 4: pending jobs that are tied to one node.
+  std::vector<Share> claims;
+  /// What running jobs hold, with the name of their reservation.
+  std::vector<std::pair<std::string_view, Share>> in_reservations;
+  std::vector<Time> busy_until;
+  std::vector<Booking> plans;
+  std::vector<Release> releases;
+  std::vector<CapUse> cap_use;
+  std::vector<ShapeDemand> shapes;
+};
+
+[[nodiscard]] QueueDigest digest_queue(const Snapshot& snapshot, const Site& site);
+
+/// What a job is charged while it is pending and tied to one node.
+[[nodiscard]] std::optional<Share> claim_of(const Job& job, const Site& site);
+
+}  // namespace sjp

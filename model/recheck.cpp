@@ -1,0 +1,230 @@
+// Rules 19 to 22: deciding afresh for the jobs that still wait.
+#include <algorithm>
+
+#include "model/choice.hpp"
+#include "model/queue_digest.hpp"
+#include "model/tending.hpp"
+#include "model/text.hpp"
+
+namespace sjp {
+namespace {
+
+bool waits_for_room(const Job& job) {
+  const bool for_node = job.reason == Reason::node_unavailable && our_pin(job);
+  return job.state == JobState::pending &&
+         (job.reason == Reason::none || job.reason == Reason::resources ||
+          job.reason == Reason::priority || for_node);
+}
+
+/// Rule 21.
+bool may_take_over(const Job& job, const PolicySettings& policy) {
+  const Mark& mark = job.detail->mark;
+  const std::string_view reason = mark.text("skipped");
+  const bool for_now = reason == to_string(Decline::no_room) ||
+                       reason == to_string(Decline::stale) ||
+                       reason == to_string(Decline::no_table);
+  return for_now && !mark.has("left") &&
+         (job.detail->request.nodelist.empty() || policy.user_nodes == UserChoice::ignore);
+}
+
+/// Rule 4's claims are in the table already; they come back here in order of priority.
+struct Waiter {
+  const Job* job = nullptr;
+  std::optional<Share> claim;
+  bool may_change = false;
+};
+
+class Walk {
+ public:
+  Walk(const Table& table, bool may_pin, Time now)
+      : table_(table), site_(*table.site), room_(table.load->room), may_pin_(may_pin), now_(now) {}
+
+  /// A job that is still settling keeps its claim throughout.
+  void give_back(const Share& claim) { room_.give(claim.node, claim.held); }
+
+  void find_open_nodes() {
+    for (NodeIndex node = 0; node < room_.cpus.size(); ++node) {
+      if (room_.cpus[node] > 0 && room_.mem_mb[node] > 0 && site_.scored[node] != 0) {
+        open_.push_back(node);
+      }
+    }
+  }
+
+  /// A quick test that most of a long queue fails. Room only shrinks as the walk goes on.
+  [[nodiscard]] bool might_change(const Job& job) const {
+    if (site_.settings.pin.wait_for_room) return true;
+    const Request& request = job.detail->request;
+    const Resources need = least_need(request, site_.cluster);
+    const Stay stay{now_ + request.time_limit_s.value_or(0), job.priority};
+    return std::ranges::any_of(open_, [&](NodeIndex node) {
+      return room_.cpus[node] >= need.cpus && has_room(room_, node, need, stay);
+    });
+  }
+
+  void visit(const Waiter& waiter, std::vector<JobChange>& changes) {
+    const Job& job = *waiter.job;
+    bool moved = false;
+    if (might_change(job)) {
+      const Offer offer = offer_to(job);
+      for (const JobId id : ids_of(job, JobDetail::max_listed_tasks)) {
+        if (offer.decline != Decline::none) break;
+        const Choice choice = decide(job, offer);
+        const bool splits = id != job.id;
+        const bool moves = waiter.may_change && (!splits || splits_left_ > 0) &&
+                           should_move(waiter, offer, choice);
+        if (moves) {
+          changes.push_back(move(job, id, offer, choice));
+          splits_left_ -= splits ? 1 : 0;
+          moved = true;
+        }
+        if (choice.pick && (moves || (choice.has_room && !waiter.claim))) {
+          occupy(room_, choice.pick->node, choice.pick->need,
+                 choice.has_room ? now_ + offer.limit_s : 0);
+        }
+        if (!moves && !choice.has_room) break;
+      }
+    }
+    if (waiter.claim && !moved) room_.take(waiter.claim->node, waiter.claim->held);
+  }
+
+ private:
+  [[nodiscard]] Offer offer_to(const Job& job) const {
+    Request request = as_submitted(job, site_);
+    request.array = false;
+    Offer offer = make_offer(table_, request, unpinned_partitions(job), now_);
+    if (!may_pin_) offer.no_pin = "the guard has not been seen to work";
+    return offer;
+  }
+
+  /// A pin that has already failed on a node is not set there again.
+  [[nodiscard]] Choice decide(const Job& job, const Offer& offer) const {
+    Choice choice = choose(table_, room_, offer, job.priority, now_);
+    if (choice.pins() && choice.has_room &&
+        node_name(choice) == job.detail->mark.text("released")) {
+      choice.pinned_in.clear();
+    }
+    return choice;
+  }
+
+  [[nodiscard]] const std::string& node_name(const Choice& choice) const {
+    return site_.cluster.nodes[choice.pick->node].name;
+  }
+
+  [[nodiscard]] Names partitions_under(const Choice& choice) const {
+    return partition_names(site_, choice.pins() ? choice.pinned_in : choice.partitions);
+  }
+
+  /// Rule 20.
+  [[nodiscard]] bool is_sooner(const Waiter& waiter, const Offer& offer, Time eta) const {
+    if (!waiter.claim) return true;
+    const Share& claim = *waiter.claim;
+    if (room_.free(claim.node).covers(claim.held)) return false;
+    return eta < projected_start(*table_.load, room_, claim.node, claim.held, offer.limit_s, now_);
+  }
+
+  [[nodiscard]] bool should_move(const Waiter& waiter, const Offer& offer,
+                                 const Choice& choice) const {
+    const Job& job = *waiter.job;
+    if (!choice.has_room && !(choice.pins() && is_sooner(waiter, offer, *choice.pick->eta))) {
+      return false;
+    }
+    const Names& had = job.detail->request.partitions;
+    const Names gets = partitions_under(choice);
+    const std::string_view pin = our_pin(job).value_or("");
+    const bool same_partitions = same_set(had, gets);
+    if (choice.pins() ? node_name(choice) == pin : pin.empty() && same_partitions) return false;
+    // Its own node has the room, and it is the only one.
+    if (!choice.pins() && node_name(choice) == pin) return false;
+    if (offer.moving_loses_age && !same_partitions) return false;
+
+    // Rule 23: a starved job only ever gains.
+    const Mark& mark = job.detail->mark;
+    const bool starved =
+        mark.has("widened") || (!mark.has("skipped") && starves_at(job, site_) <= now_);
+    const auto is_kept = [&](const std::string& name) { return contains(gets, name); };
+    return !starved || (choice.has_room && std::ranges::all_of(had, is_kept));
+  }
+
+  [[nodiscard]] JobChange move(const Job& job, JobId id, const Offer& offer,
+                               const Choice& choice) const {
+    Edit edit(job);
+    edit.remember_origin();
+    const Mark old = edit.mark;
+    edit.mark = mark_of(table_, offer, choice, old.list("asked"), now_);
+    edit.fields.partitions = partitions_under(choice);
+    edit.fields.nodelist = choice.pins() ? Names{node_name(choice)} : Names{};
+    if (offer.drops_user_nodes) edit.fields.exclude.clear();
+
+    const std::string from(our_pin(job).value_or(join(job.detail->request.partitions)));
+    const std::string to = choice.pins() ? node_name(choice) : join(edit.fields.partitions);
+    edit.mark.set("moved", from + ">" + to);
+    for (const std::string_view key : {"was", "qos", "unflexed", "released"}) {
+      if (old.has(key)) edit.mark.set(key, std::string(old.text(key)));
+    }
+    if (old.has("widened")) edit.mark.set("widened", join(edit.fields.partitions));
+    if (choice.pins() && job.detail->restarts > 0) {
+      edit.mark.set("run", std::to_string(job.detail->restarts));
+    }
+    const std::string_view has = choice.has_room ? ", which has room" : ", to wait for room";
+    return edit.finish(id, ChangeKind::move, "moved from " + from + " to " + to + std::string(has),
+                       now_);
+  }
+
+  const Table& table_;
+  const Site& site_;
+  Room room_;
+  std::vector<NodeIndex> open_;
+  std::size_t splits_left_ = max_splits;
+  bool may_pin_;
+  Time now_;
+};
+
+}  // namespace
+
+Plan recheck(const Snapshot& snapshot, const Table& table, const HandsOff& hands_off, bool may_pin,
+             std::size_t max_changes, Time now) {
+  const Site& site = *table.site;
+  Plan plan;
+  Walk walk(table, may_pin, now);
+  const auto is_ours = [&](const Job& job) {
+    return !hands_off.holds(job.id) &&
+           (may_take_over(job, site.settings.policy) || is_as_we_left_it(job));
+  };
+  const auto is_settled = [&](const Job& job) {
+    const Time settled_at = settles_at(job, site.settings);
+    if (settled_at > now) plan.look_again_at = std::min(plan.look_again_at, settled_at);
+    return settled_at <= now;
+  };
+
+  std::vector<Waiter> waiters;
+  std::vector<const Job*> untied;
+  for (const Job& job : snapshot.queue->jobs) {
+    if (!waits_for_room(job) || job.detail->mark.empty()) continue;
+    const auto claim = claim_of(job, site);
+    if (!claim) {
+      untied.push_back(&job);
+    } else if (is_ours(job) && is_settled(job)) {
+      walk.give_back(*claim);
+      waiters.push_back({.job = &job, .claim = claim, .may_change = true});
+    }
+  }
+  walk.find_open_nodes();
+  for (const Job* job : untied) {
+    if (walk.might_change(*job) && is_ours(*job)) {
+      waiters.push_back({.job = job, .may_change = is_settled(*job)});
+    }
+  }
+
+  std::ranges::sort(waiters, [](const Waiter& one, const Waiter& other) {
+    return std::pair(other.job->priority, one.job->id) <
+           std::pair(one.job->priority, other.job->id);
+  });
+  for (const Waiter& waiter : waiters) {
+    if (plan.changes.size() >= max_changes) break;
+    walk.visit(waiter, plan.changes);
+  }
+  if (plan.changes.size() > max_changes) plan.changes.resize(max_changes);
+  return plan;
+}
+
+}  // namespace sjp

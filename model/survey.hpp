@@ -1,0 +1,48 @@
+// The room that one job sees in the partitions open to it, and what each would cost (rule 6).
+#pragma once
+
+#include "model/offer.hpp"
+#include "model/room.hpp"
+#include "model/score/score.hpp"
+
+namespace sjp {
+
+/// The scored nodes of one kind in one partition that have a free CPU.
+struct Patch {
+  /// A position in `Offer::options`.
+  std::size_t option = 0;
+  /// What the job would hold on one of them, if it could.
+  std::optional<Resources> need;
+  Spots spots;
+};
+
+/// Parallel to `Offer::options`: the least loss, or `no_room_loss`.
+using Costs = std::vector<double>;
+
+struct Survey {
+  const Table& table;
+  const Room& room;
+  const Offer& offer;
+  Time now = 0;
+  /// In order of option.
+  std::vector<Patch> patches;
+
+  /// The job's own loss at each spot of a patch that has a need.
+  void losses(const Patch& patch, std::vector<double>& losses) const;
+  /// For a job of this shape, or without one for the job itself.
+  [[nodiscard]] Costs costs(const std::optional<Resources>& shape = std::nullopt) const;
+  /// How many nodes of the option have room for the job, counted up to `most`.
+  [[nodiscard]] std::int32_t nodes_with_room(std::size_t option, std::int32_t most) const;
+};
+
+[[nodiscard]] Survey survey_room(const Table& table, const Room& room, const Offer& offer,
+                                 std::uint32_t priority, Time now);
+
+/// One empty node of each kind.
+[[nodiscard]] Survey survey_empty_cluster(const Table& table, const Offer& offer, Time now);
+
+/// The positions of the cheapest cost and of all within `tolerance` x `cpus` of it.
+[[nodiscard]] std::vector<std::size_t> cheap_enough(const Costs& costs, double tolerance,
+                                                    std::int32_t cpus);
+
+}  // namespace sjp
