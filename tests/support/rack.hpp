@@ -1,0 +1,71 @@
+// Builders for the clusters, requests and queues that the model's tests decide over.
+#pragma once
+
+#include <functional>
+
+#include "model/place.hpp"
+#include "model/upkeep.hpp"
+
+namespace sjp::test {
+
+inline constexpr std::int64_t gb = 1024;
+
+/// A batch job of one task that states its memory and a limit of an hour.
+[[nodiscard]] Request ask(std::int32_t cpus, std::int64_t mem_mb);
+
+/// A cluster and its queue at one moment, in enforce mode. Tests edit the members as they like.
+class Rack {
+ public:
+  Rack();
+
+  /// Fifteen idle nodes in the partitions slim1, slim2, fat1 and fat2, by falling tier.
+  [[nodiscard]] static Rack slim_fat();
+
+  Cluster cluster;
+  Accounting accounting;
+  Reservations reservations;
+  Queue queue;
+  NodeStates states;
+  Settings settings;
+  Time now = 1'000'000;
+
+  /// Adds the node to those partitions, making any that is new. The first made is the default.
+  Node& add_node(const std::string& name, std::int32_t cpus, std::int64_t mem_mb,
+                 const Names& partitions);
+  [[nodiscard]] Partition& partition(std::string_view name);
+  [[nodiscard]] NodeIndex index_of(std::string_view node) const;
+  [[nodiscard]] NodeState& state_of(std::string_view node) { return states[index_of(node)]; }
+
+  /// Starts a job now.
+  JobId run(std::string_view node, Request request);
+  /// Queues the request as it is, on Resources, and in the default partition if it names none.
+  JobId enqueue(Request request, std::uint32_t priority = 1);
+  /// Queues it as the hook leaves it.
+  JobId submit(const Request& request, std::uint32_t priority = 1);
+  void finish(JobId id);
+
+  [[nodiscard]] Job& job(JobId id);
+  [[nodiscard]] const Request& request_of(JobId id) { return job(id).detail->request; }
+  [[nodiscard]] const Mark& mark_of(JobId id) { return job(id).detail->mark; }
+  void edit(JobId id, const std::function<void(JobDetail&)>& change);
+  void apply(const JobChange& change);
+  /// Applies them all, and returns how many there were.
+  std::size_t apply(const Plan& plan);
+
+  [[nodiscard]] Snapshot snapshot() const;
+  [[nodiscard]] Table table() const;
+  [[nodiscard]] Placement place(const Request& request) const;
+  [[nodiscard]] Plan recheck(const HandsOff& hands_off = {}, bool may_pin = true) const;
+  [[nodiscard]] Plan release_pins() const;
+  [[nodiscard]] Plan widen_starved() const;
+
+  /// The partitions joined by commas, then `@node` if pinned; or the reason for the decline.
+  [[nodiscard]] std::string answer(const Request& request) const;
+  /// The same of a queued job.
+  [[nodiscard]] std::string where(JobId id);
+
+ private:
+  std::uint32_t last_id_ = 0;
+};
+
+}  // namespace sjp::test
