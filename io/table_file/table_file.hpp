@@ -33,10 +33,15 @@ class TableReader {
   [[nodiscard]] Table read(const std::string& path);
 
  private:
+  void read_open(int file, std::size_t file_bytes);
+
   Table last_;
   std::uint64_t site_checksum_ = 0;
   std::uint64_t load_checksum_ = 0;
   std::string buffer_;
+  /// The last file found faulty, so that it does not cost a whole read each time.
+  std::uint64_t faulty_file_ = 0;
+  std::string fault_;
 };
 
 }  // namespace sjp

@@ -1,0 +1,95 @@
+#include "io/hook/job_desc.hpp"
+
+#include <algorithm>
+
+#include "model/gres.hpp"
+#include "model/hostlist.hpp"
+#include "model/text.hpp"
+
+namespace sjp {
+namespace {
+
+/// Slurm's "not stated" in fields of 16 and 32 bits. One more is its "infinite".
+constexpr double unset16 = 0xfffe;
+constexpr double unset32 = 0xfffffffe;
+constexpr double infinite32 = 0xffffffff;
+
+/// `shared`, for `--exclusive` and `--oversubscribe`. Higher values share with some jobs only.
+constexpr double shares_nothing = 0;
+constexpr double shares_freely = 1;
+
+bool stated(double value, double unset) { return value >= 0 && value < unset; }
+
+std::int32_t count_of(double value, double unset) {
+  return stated(value, unset) ? static_cast<std::int32_t>(std::min<double>(value, no_cap)) : 0;
+}
+
+std::optional<Memory> memory_of(const JobDesc& desc) {
+  // More than any node has, and little enough to multiply by a node's CPUs.
+  constexpr double most_mb = 1e12;
+  const bool per_cpu = desc.min_mem_per_cpu >= 0;
+  const double mem_mb = per_cpu ? desc.min_mem_per_cpu : desc.min_mem_per_node;
+  if (!(mem_mb >= 0)) return std::nullopt;
+  return Memory{.mb = static_cast<std::int64_t>(std::min(mem_mb, most_mb)), .per_cpu = per_cpu};
+}
+
+std::optional<Seconds> time_limit_of(const JobDesc& desc) {
+  if (desc.time_limit == infinite32) return unlimited;
+  if (!stated(desc.time_limit, unset32)) return std::nullopt;
+  return static_cast<Seconds>(desc.time_limit) * minute_s;
+}
+
+bool shapes_node(const JobDesc& desc) {
+  const auto narrows = [](double value) { return value > 0 && stated(value, unset16); };
+  // Lua is not shown `--overcommit`, but then the tasks outnumber the CPUs asked for.
+  const bool overcommits = stated(desc.num_tasks, unset32) && stated(desc.min_cpus, unset32) &&
+                           desc.min_cpus < desc.num_tasks;
+  return overcommits || (stated(desc.shared, unset16) && desc.shared > shares_freely) ||
+         count_of(desc.pn_min_tmp_disk, unset32) > 0 ||
+         std::ranges::any_of(std::initializer_list{desc.sockets_per_node, desc.cores_per_socket,
+                                                   desc.threads_per_core, desc.ntasks_per_core,
+                                                   desc.ntasks_per_socket, desc.core_spec},
+                             narrows);
+}
+
+}  // namespace
+
+Request request_of(const JobDesc& desc, std::size_t max_nodes) {
+  Request request{
+      .uid = stated(desc.user_id, unset32) ? static_cast<std::uint32_t>(desc.user_id) : 0,
+      .account = std::string(desc.account.empty() ? desc.default_account : desc.account),
+      .qos = std::string(desc.qos),
+      .partitions = split(desc.partition),
+      .nodelist = expand_hostlist(desc.req_nodes, max_nodes),
+      .exclude = expand_hostlist(desc.exc_nodes, max_nodes),
+      .tasks = count_of(desc.num_tasks, unset32),
+      .cpus_per_task = count_of(desc.cpus_per_task, unset16),
+      .tasks_per_node = count_of(desc.ntasks_per_node, unset16),
+      .min_cpus =
+          std::max({1, count_of(desc.min_cpus, unset32), count_of(desc.pn_min_cpus, unset16)}),
+      .min_nodes = count_of(desc.min_nodes, unset32),
+      .max_nodes = count_of(desc.max_nodes, unset32),
+      .memory = memory_of(desc),
+      .time_limit_s = time_limit_of(desc),
+      .constraint = std::string(desc.features.empty() ? desc.prefer : desc.features),
+      .reservation = std::string(desc.reservation),
+      .shapes_node = shapes_node(desc),
+      .batch = !desc.script.empty(),
+      .exclusive = desc.shared == shares_nothing,
+      .held = desc.priority == 0,
+      .conditional =
+          !desc.dependency.empty() || !desc.licenses.empty() || !desc.burst_buffer.empty(),
+      .array = !desc.array_inx.empty(),
+      .heterogeneous = stated(desc.het_job_offset, unset32),
+      .cron = desc.cron_job > 0,
+      .begin_at = stated(desc.begin_time, never) ? static_cast<Time>(desc.begin_time) : 0,
+      .admin_comment = std::string(desc.admin_comment)};
+  set_gres(request, {.per_job = desc.tres_per_job,
+                     .per_node = desc.tres_per_node,
+                     .per_socket = desc.tres_per_socket,
+                     .per_task = desc.tres_per_task});
+  if (desc.part_list) request.group_partitions = split(*desc.part_list);
+  return request;
+}
+
+}  // namespace sjp

@@ -1,0 +1,27 @@
+// A submission as Slurm's Lua plugin shows it, and what that means as a `Request`.
+#pragma once
+
+#include "model/request.hpp"
+
+namespace sjp {
+
+/// The fields of `job_desc` under Slurm's names. It owns nothing, so Lua may unwind past it.
+/// Nil is an empty text, or the number -1.
+struct JobDesc {
+  std::string_view account, default_account, qos, partition, req_nodes, exc_nodes, features, prefer,
+      reservation, dependency, licenses, burst_buffer, array_inx, admin_comment, script,
+      tres_per_job, tres_per_node, tres_per_socket, tres_per_task;
+  double user_id = -1, num_tasks = -1, cpus_per_task = -1, ntasks_per_node = -1, min_cpus = -1,
+         pn_min_cpus = -1, min_nodes = -1, max_nodes = -1, min_mem_per_cpu = -1,
+         min_mem_per_node = -1, time_limit = -1, begin_time = -1, priority = -1, shared = -1,
+         het_job_offset = -1, cron_job = -1, sockets_per_node = -1, cores_per_socket = -1,
+         threads_per_core = -1, ntasks_per_core = -1, ntasks_per_socket = -1, pn_min_tmp_disk = -1,
+         core_spec = -1;
+  /// The names in `part_list`, joined by commas, if the site passed it.
+  std::optional<std::string_view> part_list;
+};
+
+/// Throws `Error` if a list of nodes is malformed or longer than `max_nodes`.
+[[nodiscard]] Request request_of(const JobDesc& desc, std::size_t max_nodes);
+
+}  // namespace sjp

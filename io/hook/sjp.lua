@@ -1,0 +1,252 @@
+-- sjp's submit hook, for Lua 5.1 to 5.4. A site's job_submit.lua loads it with `dofile`, and calls
+-- sjp.place from slurm_job_submit and sjp.modify from slurm_job_modify. Neither ever raises an error.
+
+local sjp = {
+  version = "@PROJECT_VERSION@",
+  config = {
+    table_path = "/run/sjp/table",
+    disable_path = "/etc/sjp/disable",
+    -- Log every decision to slurmctld's log.
+    verbose = false,
+  },
+}
+
+local function folder_of(path)
+  return path:match("^(.*)/") or "."
+end
+
+local core_path = folder_of(debug.getinfo(1, "S").source:sub(2)) .. "/sjp_core_" .. sjp.version .. ".so"
+
+local function log(level, text)
+  local write = type(slurm) == "table" and slurm[level]
+  if write then pcall(write, "sjp: %s", (text:gsub("%c", "?"))) end
+end
+
+-- A fault lasts for many submissions, so it is logged when it changes, and then once a minute.
+local last_fault, last_fault_at
+local function log_fault(fault)
+  local now = os.time()
+  if fault ~= last_fault or now - last_fault_at >= 60 then
+    last_fault, last_fault_at = fault, now
+    log("log_error", fault .. "; the site's rule applies")
+  end
+end
+
+-- A mark's values, as model/mark.hpp writes them.
+local function escaped(value)
+  return (value:gsub("[%c%%;=:]", function(byte) return string.format("%%%02X", byte:byte()) end))
+end
+
+local function unescaped(value)
+  return (value:gsub("%%(%x%x)", function(hex) return string.char(tonumber(hex, 16)) end))
+end
+
+local function exists(path)
+  local file = path and io.open(path, "r")
+  return file and file:close()
+end
+
+---- The fuse ----
+-- The file says "busy" while native code runs. If a call finds it so, the last one never returned.
+
+local function set_fuse(fuse, state)
+  return fuse:seek("set") and fuse:write(state) and fuse:flush()
+end
+
+-- Returns the open file, or nil and why the core must stay off.
+local function arm_fuse()
+  local path = sjp.config.fuse_path or folder_of(sjp.config.table_path) .. "/fuse"
+  local fuse, fault = io.open(path, "r+")
+  if not fuse then fuse, fault = io.open(path, "w+") end
+  if not fuse then return nil, "cannot open " .. fault end
+  local state = fuse:read(4)
+  if state == "busy" or state == "blow" then
+    set_fuse(fuse, "blown\n")
+    fault = "the fuse is blown: slurmctld once died inside the core. Remove " .. path .. " to try it again"
+  elseif set_fuse(fuse, "busy\n") then
+    return fuse
+  else
+    fault = "cannot write " .. path
+  end
+  fuse:close()
+  return nil, fault
+end
+
+---- Placing ----
+
+local core
+
+local function call_core(job_desc, submit_uid, part_list)
+  if not core then
+    local open, fault = package.loadlib(core_path, "luaopen_sjp_core")
+    if not open then return "no table", "cannot load the core: " .. fault end
+    core = open()
+  end
+  local names
+  if part_list then
+    names = {}
+    for name in pairs(part_list) do names[#names + 1] = name end
+    names = table.concat(names, ",")
+  end
+  return core(sjp.config.table_path, job_desc, submit_uid, names)
+end
+
+local function decline_mark(job_desc, reason)
+  local own, asked = job_desc.admin_comment or "", job_desc.partition or ""
+  return own .. (own == "" and "" or " ") .. "sjp:skipped=" .. reason
+    .. (asked == "" and "" or ";asked=" .. escaped(asked))
+end
+
+-- Returns whether the job is placed, the note, and the fields to assign. It changes nothing.
+local function decide(job_desc, submit_uid, part_list)
+  if exists(sjp.config.disable_path) then return false, "disabled", {} end
+  local fuse, fault = arm_fuse()
+  local reason = "no table"
+  if fuse then
+    local returned, kind, note, partition, req_nodes, exc_nodes, admin_comment =
+      pcall(call_core, job_desc, submit_uid, part_list)
+    set_fuse(fuse, "idle\n")
+    fuse:close()
+    if kind == "placed" or kind == "declined" then
+      return kind == "placed", note,
+        { partition = partition, req_nodes = req_nodes, exc_nodes = exc_nodes, admin_comment = admin_comment }
+    end
+    if kind ~= "no table" then reason = "error" end
+    fault = tostring(returned and (note or "out of memory") or kind)
+  end
+  log_fault(fault)
+  return false, reason, { admin_comment = decline_mark(job_desc, reason) }
+end
+
+local function assign(job_desc, fields, before)
+  for name, value in pairs(fields) do
+    local was = job_desc[name]
+    job_desc[name] = value
+    -- Slurm takes an empty text for none.
+    before[name] = was or ""
+  end
+end
+
+-- Returns true and a note if it placed the job. On false and a reason, the site's rule should.
+function sjp.place(job_desc, submit_uid, part_list)
+  local ok, placed, note, fields = pcall(decide, job_desc, submit_uid, part_list)
+  local fault, before = placed, {}
+  if ok then ok, fault = pcall(assign, job_desc, fields, before) end
+  if not ok then
+    pcall(assign, job_desc, before, {})
+    log_fault(tostring(fault))
+    return false, "error"
+  end
+  if sjp.config.verbose then
+    log("log_info", "uid " .. tostring(submit_uid) .. (placed and ": " or ": declined: ") .. note)
+  end
+  return placed, note
+end
+
+---- The guard (rules 28 and 29) ----
+
+local SUCCESS = 0
+-- ESLURM_TRANSITION_STATE_NO_UPDATE, which Slurm does not export to Lua.
+local REFUSED = 2020
+
+-- The kinds of update that only take back something of ours, or rewrite the comment.
+local takes_back = { release = true, unflex = true, undo = true, touch = true }
+
+-- sjpd reads a job just before it updates it. Lua cannot see a job's nodes, so for as long as such
+-- a read may be under way, a person's choice of nodes is safe only if ours are refused.
+local READ_LASTS_S = 30
+
+-- The jobs whose partitions or nodes a person changed: true, or the time if they named nodes.
+-- When `recent` is full it takes the place of `older`, which bounds the two.
+local REMEMBERED_JOBS = 20000
+local recent, older, recent_count = {}, {}, 0
+
+-- The job's own key, and that of the array from whose record it may have been split.
+local function keys_of(job_rec)
+  local array = job_rec.array_job_id or 0
+  if array == 0 then return job_rec.job_id end
+  local task = job_rec.array_task_id
+  if not task or task >= 4294967294 then return array end
+  return string.format("%.0f_%.0f", array, task), array
+end
+
+local function changed_by_person(job_rec)
+  local own, array = keys_of(job_rec)
+  return recent[own] or older[own] or recent[array] or older[array]
+end
+
+local function remember(job_rec, what)
+  if recent_count >= REMEMBERED_JOBS then recent, older, recent_count = {}, recent, 0 end
+  local key = keys_of(job_rec)
+  if not recent[key] then recent_count = recent_count + 1 end
+  recent[key] = what
+end
+
+-- Slurm reorders a list of partitions.
+local function sorted(list)
+  local names = {}
+  for name in (list or ""):gmatch("[^,]+") do names[#names + 1] = name end
+  table.sort(names)
+  return table.concat(names, ",")
+end
+
+-- The comment, and the `expect` field at its end if there is one (model/guard.hpp).
+local function split_expectation(comment)
+  local rest, expected = (comment or ""):match("^(.*);expect=([^;:]*)$")
+  return rest or comment or "", expected
+end
+
+local function is_pending(job_rec)
+  return job_rec.job_state % 256 == 0
+end
+
+local function has_pin_mark(job_rec)
+  local fields = (" " .. (job_rec.admin_comment or "")):match("^.* sjp:([^:]*)$")
+  return fields ~= nil and (";" .. fields):find(";pin=", 1, true) ~= nil
+end
+
+local function check_our_update(job_desc, job_rec, comment, expected)
+  local kind, partitions, qos, old_comment = unescaped(expected):match("^(%l+)|([^|]*)|([^|]*)|(.*)$")
+  if not (kind and is_pending(job_rec) and old_comment == split_expectation(job_rec.admin_comment)
+      and sorted(partitions) == sorted(job_rec.partition) and qos == (job_rec.qos or qos)) then
+    return REFUSED
+  end
+  local person = changed_by_person(job_rec)
+  if person then
+    local just_named_nodes = person ~= true and math.abs(os.time() - person) <= READ_LASTS_S
+    local moves_only = job_desc.partition and not job_desc.req_nodes
+    if not takes_back[kind] or moves_only or (job_desc.req_nodes and just_named_nodes) then return REFUSED end
+  end
+  job_desc.admin_comment = comment
+  return SUCCESS
+end
+
+local function note_persons_update(job_desc, job_rec)
+  if job_desc.req_nodes then return remember(job_rec, os.time()) end
+  local moves = job_desc.partition and sorted(job_desc.partition) ~= sorted(job_rec.partition)
+  if not (moves or job_desc.exc_nodes) then return end
+  local before = changed_by_person(job_rec)
+  remember(job_rec, before or true)
+  -- A pin outside the new partitions would leave the job in BadConstraints.
+  if is_pending(job_rec) and has_pin_mark(job_rec) and (not before or before == true) then
+    job_desc.req_nodes = ""
+  end
+end
+
+-- Returns what slurm_job_modify should: it refuses an update of sjpd's unless the job is pending
+-- and as sjpd saw it, and never refuses anyone else's.
+function sjp.modify(job_desc, job_rec, _uid)
+  local verdict = SUCCESS
+  local ok, fault = pcall(function()
+    local comment, expected = split_expectation(job_desc.admin_comment)
+    if not expected then return note_persons_update(job_desc, job_rec) end
+    verdict = REFUSED
+    verdict = check_our_update(job_desc, job_rec, comment, expected)
+  end)
+  if not ok then log("log_error", "the guard failed: " .. tostring(fault)) end
+  return verdict
+end
+
+-- Both `dofile(path)` and `local sjp = dofile(path)` work.
+_G.sjp = sjp
+return sjp

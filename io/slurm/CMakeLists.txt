@@ -1,0 +1,15 @@
+set(SLURM_ROOT "$ENV{SLURM_ROOT}" CACHE PATH "The prefix of the Slurm to build for, if not the system's")
+if(SLURM_ROOT)
+  set(only_there PATHS ${SLURM_ROOT} NO_DEFAULT_PATH)
+endif()
+find_path(slurm_headers slurm/slurm.h PATH_SUFFIXES include ${only_there} NO_CACHE)
+find_library(slurm_library slurm PATH_SUFFIXES lib64 lib lib/${CMAKE_LIBRARY_ARCHITECTURE}
+             ${only_there} NO_CACHE)
+if(NOT slurm_headers OR NOT slurm_library)
+  message(FATAL_ERROR "Found no slurm.h and libslurm: install libslurm-dev, or set SLURM_ROOT to Slurm's prefix")
+endif()
+
+sjp_library(sjp_slurm PUBLIC sjp_model PRIVATE ${slurm_library})
+target_include_directories(sjp_slurm SYSTEM PRIVATE ${slurm_headers})
+set_source_files_properties(library.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SJP_SLURM_ROOT=\"${SLURM_ROOT}\"")

@@ -1,0 +1,108 @@
+// Slurm's headers, and every difference between the releases from 22.05 to 26.05 that we meet.
+#pragma once
+
+#include <slurm/slurm.h>
+#include <slurm/slurmdb.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/units.hpp"
+
+#define SJP_SLURM_FROM(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
+
+#if !SJP_SLURM_FROM(22, 5)
+#error "sjp needs Slurm 22.05 or later"
+#endif
+
+namespace sjp::slurm {
+
+#if SJP_SLURM_FROM(25, 11)
+inline constexpr unsigned select_socket = SELECT_SOCKET;
+inline constexpr unsigned select_core = SELECT_CORE;
+inline constexpr unsigned select_memory = SELECT_MEMORY;
+inline constexpr unsigned select_one_task_per_core = SELECT_ONE_TASK_PER_CORE;
+inline constexpr unsigned select_least_loaded = SELECT_LLN;
+#else
+inline constexpr unsigned select_socket = CR_SOCKET;
+inline constexpr unsigned select_core = CR_CORE;
+inline constexpr unsigned select_memory = CR_MEMORY;
+inline constexpr unsigned select_one_task_per_core = CR_ONE_TASK_PER_CORE;
+inline constexpr unsigned select_least_loaded = CR_LLN;
+#endif
+
+inline void free_conf(slurm_conf_t* conf) {
+#if SJP_SLURM_FROM(26, 5)
+  slurm_free_conf(conf);
+#else
+  slurm_free_ctl_conf(conf);
+#endif
+}
+
+inline int load_job(job_info_msg_t** reply, std::uint32_t number) {
+#if SJP_SLURM_FROM(26, 5)
+  const slurm_step_id_t id = {.job_id = number, .step_het_comp = NO_VAL, .step_id = NO_VAL};
+  return (slurm_load_job)(reply, id, SHOW_ALL | SHOW_LOCAL);
+#else
+  return slurm_load_job(reply, number, SHOW_ALL | SHOW_LOCAL);
+#endif
+}
+
+inline std::uint32_t number_of(const slurm_job_info_t& job) {
+#if SJP_SLURM_FROM(26, 5)
+  return job.step_id.job_id;
+#else
+  return job.job_id;
+#endif
+}
+
+/// Without GPUs, which a node shows as text.
+inline Resources allocated_on(const node_info_t& node) {
+#if SJP_SLURM_FROM(25, 5)
+  const std::uint16_t cpus = node.alloc_cpus;
+  const std::uint64_t mem_mb = node.alloc_memory;
+#else
+  std::uint16_t cpus = 0;
+  std::uint64_t mem_mb = 0;
+  slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_SUBCNT, NODE_STATE_ALLOCATED,
+                            &cpus);
+  slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_MEM_ALLOC, NODE_STATE_ALLOCATED,
+                            &mem_mb);
+#endif
+  return {.cpus = cpus, .mem_mb = static_cast<std::int64_t>(mem_mb)};
+}
+
+/// A running job's CPUs on the nth of its nodes. From 24.11 the queue does not tell.
+inline std::optional<std::int32_t> cpus_on_nth_node([[maybe_unused]] const slurm_job_info_t& job,
+                                                    [[maybe_unused]] int nth) {
+#if !SJP_SLURM_FROM(24, 11)
+  if (job.job_resrcs != nullptr) return slurm_job_cpus_allocated_on_node_id(job.job_resrcs, nth);
+#endif
+  return std::nullopt;
+}
+
+inline std::uint32_t max_cpus_per_socket([[maybe_unused]] const partition_info_t& partition) {
+#if SJP_SLURM_FROM(23, 2)
+  return partition.max_cpus_per_socket;
+#else
+  return INFINITE;
+#endif
+}
+
+/// The host ranges of the leaf switches. From 23.11 libslurm keeps them to itself.
+inline std::vector<std::string> leaf_switches() {
+  std::vector<std::string> leaves;
+#if !SJP_SLURM_FROM(23, 11)
+  topo_info_response_msg_t* reply = nullptr;
+  if (slurm_load_topo(&reply) != SLURM_SUCCESS || reply == nullptr) return leaves;
+  for (std::uint32_t index = 0; index < reply->record_count; ++index) {
+    const topo_info_t& entry = reply->topo_array[index];
+    if (entry.level == 0 && entry.nodes != nullptr) leaves.emplace_back(entry.nodes);
+  }
+  slurm_free_topo_info_msg(reply);
+#endif
+  return leaves;
+}
+
+}  // namespace sjp::slurm
