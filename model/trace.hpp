@@ -68,6 +68,9 @@ struct Trace {
   std::int32_t max_processors = 0;
 
   [[nodiscard]] const std::string& text(Label label) const { return labels[label]; }
+  [[nodiscard]] std::string id_text(const TraceJob& job) const {
+    return job.spelling == 0 ? to_string(job.id) : text(job.spelling);
+  }
 };
 
 }  // namespace sjp
