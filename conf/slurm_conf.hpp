@@ -19,6 +19,7 @@ struct SlurmConfText {
   std::vector<Line> lines;
   /// Of `topology.conf` beside it.
   std::vector<Line> topology;
+  Names warnings;
 };
 
 struct SlurmConfOptions {

@@ -1,0 +1,284 @@
+#include "conf/settings_file.hpp"
+
+#include <sys/stat.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstdlib>
+
+#include "conf/settings_keys.hpp"
+#include "conf/text_input.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+namespace sjp {
+namespace {
+
+/// The parser recurses once for each dot of a key, so the length of a line bounds its stack.
+constexpr InputLimits toml_limits = {.line_bytes = 32 << 10, .unpacked_bytes = 4 << 20};
+/// Each multiplies the work of the hook or the size of the table.
+constexpr std::size_t max_list_numbers = 64;
+
+bool is_retired(std::string_view name) {
+  return contains(
+      {"cadence.max_actions_per_interval", "cohorts", "runtime_model", "topology.speed"}, name);
+}
+
+/// What a key must be, said when it is not.
+struct Expected {
+  std::string what;
+};
+
+std::string range_text(Bounds bounds) {
+  return "from " + shortest(bounds.least) + " to " + shortest(bounds.most);
+}
+
+std::optional<double> number_within(const toml::node& node, Bounds bounds) {
+  const auto number = node.is_number() ? node.value<double>() : std::nullopt;
+  return number && *number >= bounds.least && *number <= bounds.most ? number : std::nullopt;
+}
+
+void assign(bool* field, const toml::node& node, Bounds /*bounds*/) {
+  if (!node.is_boolean()) throw Expected{"true or false"};
+  *field = node.as_boolean()->get();
+}
+
+void assign(double* field, const toml::node& node, Bounds bounds) {
+  const auto number = number_within(node, bounds);
+  if (!number) throw Expected{"a number " + range_text(bounds)};
+  *field = *number;
+}
+
+template <std::signed_integral Whole>
+void assign(Whole* field, const toml::node& node, Bounds bounds) {
+  const auto number = number_within(node, bounds);
+  if (!number || *number != std::floor(*number)) {
+    throw Expected{"a whole number " + range_text(bounds)};
+  }
+  *field = static_cast<Whole>(*number);
+}
+
+std::optional<std::string> plain_text(const toml::node& node) {
+  const auto text = node.value_exact<std::string>();
+  return text && printable(*text) == *text ? text : std::nullopt;
+}
+
+void assign(std::string* field, const toml::node& node, Bounds bounds) {
+  const auto text = plain_text(node);
+  if (!text) throw Expected{"a line of text in quotes"};
+  if (text->empty() && bounds.least > 0) throw Expected{"text that is not empty"};
+  *field = *text;
+}
+
+void assign(const ChoiceField& field, const toml::node& node, Bounds /*bounds*/) {
+  const auto found = std::ranges::find(field.names, plain_text(node).value_or(""));
+  if (found == field.names.end()) throw Expected{"one of \"" + join(field.names, "\", \"") + "\""};
+  field.choose(static_cast<std::size_t>(found - field.names.begin()));
+}
+
+void assign(Names* field, const toml::node& node, Bounds /*bounds*/) {
+  const std::string what = R"(a list of names, each in its own quotes, such as ["a", "b"])";
+  if (!node.is_array()) throw Expected{what};
+  Names names;
+  for (const toml::node& item : *node.as_array()) {
+    names.push_back(plain_text(item).value_or(""));
+    const std::string& name = names.back();
+    if (name.empty() || name.find(',') != std::string::npos || trim(name) != name) {
+      throw Expected{what};
+    }
+  }
+  *field = std::move(names);
+}
+
+const toml::array& short_list(const toml::node& node, const std::string& of_what) {
+  const toml::array* const items = node.as_array();
+  if (items == nullptr || items->empty() || items->size() > max_list_numbers) {
+    throw Expected{"a list of 1 to " + std::to_string(max_list_numbers) + " " + of_what};
+  }
+  return *items;
+}
+
+void assign(std::vector<double>* field, const toml::node& node, Bounds bounds) {
+  std::vector<double> numbers;
+  for (const toml::node& item : short_list(node, "numbers")) {
+    const auto number = number_within(item, bounds);
+    if (!number || (!numbers.empty() && *number <= numbers.back())) {
+      throw Expected{"a list of ascending numbers " + range_text(bounds)};
+    }
+    numbers.push_back(*number);
+  }
+  *field = std::move(numbers);
+}
+
+void assign(Demand* field, const toml::node& node, Bounds /*bounds*/) {
+  Demand demand;
+  for (const toml::node& item : short_list(node, "pairs of [MB per CPU, weight]")) {
+    const toml::array* const pair = item.as_array();
+    const bool is_pair = pair != nullptr && pair->size() == 2;
+    const auto mb_per_cpu = is_pair ? number_within((*pair)[0], {.least = 1}) : std::nullopt;
+    const auto weight = is_pair ? number_within((*pair)[1], {.most = 1}) : std::nullopt;
+    if (!mb_per_cpu || !weight) {
+      throw Expected{"a list of pairs of [MB per CPU, 1 or more; weight, from 0 to 1]"};
+    }
+    demand.push_back({*mb_per_cpu, *weight});
+  }
+  if (std::ranges::none_of(demand, [](const DemandPoint& point) { return point.weight > 0; })) {
+    throw Expected{"a mix with some weight above 0"};
+  }
+  *field = std::move(demand);
+}
+
+/// Returns the complaint, if the value will not do.
+std::optional<std::string> try_assign(const SettingsKey& key, const toml::node& node) {
+  try {
+    std::visit([&](const auto& field) { assign(field, node, key.bounds); }, key.field);
+    return std::nullopt;
+  } catch (const Expected& expected) {
+    return std::string(key.name) + " must be " + expected.what;
+  }
+}
+
+std::string_view last_part(std::string_view name) { return name.substr(name.rfind('.') + 1); }
+
+std::string unknown_key(const std::vector<SettingsKey>& keys, std::string_view name) {
+  Names all;
+  // The right key under the wrong section is nearer than any spelling suggests.
+  Names namesakes;
+  for (const SettingsKey& key : keys) {
+    all.emplace_back(key.name);
+    if (last_part(key.name) == last_part(name)) namesakes.emplace_back(key.name);
+  }
+  return "unknown key " + quoted_text(name) + "; the nearest is " +
+         nearest_name(name, namesakes.empty() ? all : namesakes);
+}
+
+const SettingsKey* find_key(const std::vector<SettingsKey>& keys, std::string_view name) {
+  const auto found = std::ranges::find(keys, name, &SettingsKey::name);
+  return found == keys.end() ? nullptr : &*found;
+}
+
+class FileReader {
+ public:
+  explicit FileReader(LoadedSettings& loaded) : loaded_(loaded), keys_(keys_of(loaded.settings)) {}
+
+  void read(const toml::table& table, const std::string& prefix, int depth) {
+    constexpr int max_depth = 3;
+    for (const auto& [part, node] : table) {
+      const std::string name = prefix + std::string(part.str());
+      const std::string origin =
+          loaded_.path + ":" + std::to_string(part.source().begin.line) + ": ";
+      if (is_retired(name)) {
+        loaded_.warnings.push_back(origin + name + " is retired, and has no effect");
+      } else if (const SettingsKey* const key = find_key(keys_, name)) {
+        if (const auto complaint = try_assign(*key, node)) throw Error(origin + *complaint);
+      } else if (node.is_table() && depth < max_depth &&
+                 (!node.as_table()->empty() || is_section(name))) {
+        read(*node.as_table(), name + ".", depth + 1);
+      } else if (name != "limits.state_file") {
+        throw Error(origin + unknown_key(keys_, name));
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_section(const std::string& name) const {
+    return std::ranges::any_of(
+        keys_, [&](const SettingsKey& key) { return key.name.starts_with(name + "."); });
+  }
+
+  LoadedSettings& loaded_;
+  std::vector<SettingsKey> keys_;
+};
+
+void warn_of_odd_values(LoadedSettings& loaded) {
+  const Settings& settings = loaded.settings;
+  double weights = 0;
+  for (const DemandPoint& point : settings.policy.demand) weights += point.weight;
+  if (std::abs(weights - 1) > 0.02) {
+    loaded.warnings.push_back(loaded.path + ": the weights of policy.demand add up to " +
+                              fixed(weights, 2) + ", not 1, which scales every loss");
+  }
+  if (static_cast<double>(settings.pin.max_age_s) < settings.cadence.node_poll_interval_s) {
+    loaded.warnings.push_back(loaded.path +
+                              ": pin.max_age is below cadence.node_poll_interval, so the hook "
+                              "will often find its table stale");
+  }
+}
+
+LoadedSettings read_input(TextInput input) {
+  std::string text;
+  while (const auto line = input.next_line()) text.append(*line).append("\n");
+  LoadedSettings loaded{.path = input.name()};
+  try {
+    FileReader(loaded).read(toml::parse(text), "", 0);
+  } catch (const toml::parse_error& error) {
+    throw Error(loaded.path + ":" + std::to_string(error.source().begin.line) +
+                ": not valid TOML: " + std::string(error.description()));
+  }
+  warn_of_odd_values(loaded);
+  return loaded;
+}
+
+/// A value from the command line, where quotes and brackets are a nuisance, under the key `value`.
+toml::table loose_value(const SettingsKey& key, std::string_view text) {
+  const bool is_text = std::holds_alternative<std::string*>(key.field) ||
+                       std::holds_alternative<ChoiceField>(key.field);
+  if (is_text && text.find_first_of("\"'") != 0) return toml::table{{"value", text}};
+  if (std::holds_alternative<Names*>(key.field) && !text.starts_with('[')) {
+    toml::array names;
+    for (const std::string& name : split(text)) names.push_back(trim(name));
+    return toml::table{{"value", std::move(names)}};
+  }
+  const bool bare_list =
+      std::holds_alternative<std::vector<double>*>(key.field) && !text.starts_with('[');
+  try {
+    return toml::parse("value = " +
+                       (bare_list ? "[" + std::string(text) + "]" : std::string(text)));
+  } catch (const toml::parse_error&) {
+    return toml::table{{"value", toml::table{}}};
+  }
+}
+
+}  // namespace
+
+LoadedSettings read_settings(const std::string& path) {
+  return read_input(TextInput::open(path, toml_limits));
+}
+
+LoadedSettings parse_settings(std::string_view text, const std::string& name) {
+  return read_input(TextInput::of_bytes(name, text, toml_limits));
+}
+
+LoadedSettings load_settings(const std::string& flag_path) {
+  if (!flag_path.empty()) return read_settings(flag_path);
+  const char* const named = std::getenv("SJP_CONFIG");
+  if (named != nullptr && *named != '\0') return read_settings(named);
+  const std::string path(default_settings_path);
+  struct stat facts{};
+  if (lstat(path.c_str(), &facts) != 0 && errno == ENOENT) return {};
+  return read_settings(path);
+}
+
+bool is_settings_assignment(std::string_view assignment) {
+  return assignment.find('.') < assignment.find('=');
+}
+
+void apply_setting(Settings& settings, std::string_view assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string_view::npos) {
+    throw UsageError(quoted_text(assignment) + " has no value: write section.key=value");
+  }
+  const std::vector<SettingsKey> keys = keys_of(settings);
+  const std::string_view name = trim(assignment.substr(0, equals));
+  const std::string_view text = trim(assignment.substr(equals + 1));
+  const SettingsKey* const key = find_key(keys, name);
+  if (key == nullptr) throw UsageError(unknown_key(keys, name));
+  if (const auto complaint = try_assign(*key, *loose_value(*key, text).get("value"))) {
+    throw UsageError(*complaint + ", not " + quoted_text(text));
+  }
+}
+
+}  // namespace sjp

@@ -1,0 +1,57 @@
+// Settings back into TOML.
+#include "conf/settings_file.hpp"
+#include "conf/settings_keys.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+namespace sjp {
+namespace {
+
+std::string toml_text(bool truth) { return truth ? "true" : "false"; }
+std::string toml_text(std::int32_t number) { return std::to_string(number); }
+std::string toml_text(std::int64_t number) { return std::to_string(number); }
+std::string toml_text(double number) { return shortest(number); }
+
+/// Reading refuses control characters, so these two are all that need an escape.
+std::string toml_text(const std::string& text) {
+  std::string escaped = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') escaped += '\\';
+    escaped += letter;
+  }
+  return escaped + "\"";
+}
+
+std::string toml_text(const DemandPoint& point) {
+  return "[" + shortest(point.mb_per_cpu) + ", " + shortest(point.weight) + "]";
+}
+
+template <class Item>
+std::string toml_text(const std::vector<Item>& items) {
+  Names pieces;
+  for (const Item& item : items) pieces.push_back(toml_text(item));
+  return "[" + join(pieces, ", ") + "]";
+}
+
+std::string field_text(const ChoiceField& field) { return toml_text(field.chosen); }
+std::string field_text(const auto* field) { return toml_text(*field); }
+
+}  // namespace
+
+std::string settings_toml(const Settings& settings) {
+  Settings copy = settings;
+  std::string text;
+  std::string_view section;
+  for (const SettingsKey& key : keys_of(copy)) {
+    const std::size_t dot = key.name.rfind('.');
+    if (key.name.substr(0, dot) != section) {
+      section = key.name.substr(0, dot);
+      text.append(text.empty() ? "[" : "\n[").append(section).append("]\n");
+    }
+    text.append(key.name.substr(dot + 1)).append(" = ");
+    text += std::visit([](const auto& field) { return field_text(field); }, key.field) + "\n";
+  }
+  return text;
+}
+
+}  // namespace sjp
