@@ -41,7 +41,10 @@ Answer Core::answer(std::string_view table_path, const JobDesc& desc, Time now) 
   }
   // A longer list names unknown nodes, and expanding it would hold the controller's locks.
   const std::size_t max_nodes = 2 * site.cluster.nodes.size() + 64;
-  return answer_of(placer_.place(request_of(desc, max_nodes), now));
+  const std::optional<Request> request = request_of(desc, max_nodes);
+  // That is the user's slip, for Slurm to answer, and no fault to log.
+  if (!request) return answer_of(declined({}, Decline::error));
+  return answer_of(placer_.place(*request, now));
 }
 
 }  // namespace sjp

@@ -54,14 +54,17 @@ bool shapes_node(const JobDesc& desc) {
 
 }  // namespace
 
-Request request_of(const JobDesc& desc, std::size_t max_nodes) {
+std::optional<Request> request_of(const JobDesc& desc, std::size_t max_nodes) {
+  auto nodelist = try_expand_hostlist(desc.req_nodes, max_nodes);
+  auto exclude = try_expand_hostlist(desc.exc_nodes, max_nodes);
+  if (!nodelist || !exclude) return std::nullopt;
   Request request{
       .uid = stated(desc.user_id, unset32) ? static_cast<std::uint32_t>(desc.user_id) : 0,
       .account = std::string(desc.account.empty() ? desc.default_account : desc.account),
       .qos = std::string(desc.qos),
       .partitions = split(desc.partition),
-      .nodelist = expand_hostlist(desc.req_nodes, max_nodes),
-      .exclude = expand_hostlist(desc.exc_nodes, max_nodes),
+      .nodelist = std::move(*nodelist),
+      .exclude = std::move(*exclude),
       .tasks = count_of(desc.num_tasks, unset32),
       .cpus_per_task = count_of(desc.cpus_per_task, unset16),
       .tasks_per_node = count_of(desc.ntasks_per_node, unset16),

@@ -21,7 +21,7 @@ struct JobDesc {
   std::optional<std::string_view> part_list;
 };
 
-/// Throws `Error` if a list of nodes is malformed or longer than `max_nodes`.
-[[nodiscard]] Request request_of(const JobDesc& desc, std::size_t max_nodes);
+/// Nothing if a list of nodes is malformed or longer than `max_nodes`.
+[[nodiscard]] std::optional<Request> request_of(const JobDesc& desc, std::size_t max_nodes);
 
 }  // namespace sjp

@@ -49,6 +49,8 @@ end
 ---- The fuse ----
 -- The file says "busy" while native code runs. If a call finds it so, the last one never returned.
 
+local BLOWN = "the fuse is blown"
+
 local function set_fuse(fuse, state)
   return fuse:seek("set") and fuse:write(state) and fuse:flush()
 end
@@ -62,7 +64,7 @@ local function arm_fuse()
   local state = fuse:read(4)
   if state == "busy" or state == "blow" then
     set_fuse(fuse, "blown\n")
-    fault = "the fuse is blown: slurmctld once died inside the core. Remove " .. path .. " to try it again"
+    fault = BLOWN .. ": slurmctld once died inside the core. Remove " .. path .. " to try it again"
   elseif set_fuse(fuse, "busy\n") then
     return fuse
   else
@@ -91,31 +93,50 @@ local function call_core(job_desc, submit_uid, part_list)
   return core(sjp.config.table_path, job_desc, submit_uid, names)
 end
 
-local function decline_mark(job_desc, reason)
+-- Returns what the core does, or "no table" or "failed" and the fault.
+local function call_fused(job_desc, submit_uid, part_list)
+  local fuse, fault = arm_fuse()
+  if not fuse then return "no table", fault end
+  local function disarm(returned, kind, ...)
+    set_fuse(fuse, "idle\n")
+    fuse:close()
+    if returned and kind then return kind, ... end
+    return "failed", tostring(kind or "out of memory")
+  end
+  return disarm(pcall(call_core, job_desc, submit_uid, part_list))
+end
+
+-- `sjpctl doctor` tests a job of this name, and reads the answer. An empty job claims no node.
+local DOCTOR = "sjp-doctor"
+
+local function answer_doctor()
+  local kind, fault = call_fused({}, 0)
+  local has_table = kind == "declined"
+  local fused = not has_table and fault:find(BLOWN, 1, true)
+  slurm.log_user("sjp-hook version=%s lua=%s core=%s table=%s table_path=%s%s", sjp.version,
+    _VERSION:match("[%d.]+"), fused and "fused" or core and "ok" or "missing", has_table and "ok" or "unreadable",
+    sjp.config.table_path, has_table and "" or "\nsjp-hook-fault " .. fault)
+  return false, "doctor", {}
+end
+
+local function no_table_mark(job_desc)
   local own, asked = job_desc.admin_comment or "", job_desc.partition or ""
-  return own .. (own == "" and "" or " ") .. "sjp:skipped=" .. reason
+  return own .. (own == "" and "" or " ") .. "sjp:skipped=no table"
     .. (asked == "" and "" or ";asked=" .. escaped(asked))
 end
 
 -- Returns whether the job is placed, the note, and the fields to assign. It changes nothing.
 local function decide(job_desc, submit_uid, part_list)
+  if job_desc.name == DOCTOR then return answer_doctor() end
   if exists(sjp.config.disable_path) then return false, "disabled", {} end
-  local fuse, fault = arm_fuse()
-  local reason = "no table"
-  if fuse then
-    local returned, kind, note, partition, req_nodes, exc_nodes, admin_comment =
-      pcall(call_core, job_desc, submit_uid, part_list)
-    set_fuse(fuse, "idle\n")
-    fuse:close()
-    if kind == "placed" or kind == "declined" then
-      return kind == "placed", note,
-        { partition = partition, req_nodes = req_nodes, exc_nodes = exc_nodes, admin_comment = admin_comment }
-    end
-    if kind ~= "no table" then reason = "error" end
-    fault = tostring(returned and (note or "out of memory") or kind)
+  local kind, note, partition, req_nodes, exc_nodes, admin_comment = call_fused(job_desc, submit_uid, part_list)
+  if kind == "placed" or kind == "declined" then
+    return kind == "placed", note,
+      { partition = partition, req_nodes = req_nodes, exc_nodes = exc_nodes, admin_comment = admin_comment }
   end
-  log_fault(fault)
-  return false, reason, { admin_comment = decline_mark(job_desc, reason) }
+  log_fault(note)
+  if kind == "failed" then return false, "error", {} end
+  return false, "no table", { admin_comment = no_table_mark(job_desc) }
 end
 
 local function assign(job_desc, fields, before)
@@ -148,6 +169,9 @@ end
 local SUCCESS = 0
 -- ESLURM_TRANSITION_STATE_NO_UPDATE, which Slurm does not export to Lua.
 local REFUSED = 2020
+
+-- Slurm takes an empty text from Lua for "no change", so an empty list must be spelt. sjpd clears it.
+local NO_NODES = ","
 
 -- The kinds of update that only take back something of ours, or rewrite the comment.
 local takes_back = { release = true, unflex = true, undo = true, touch = true }
@@ -222,14 +246,15 @@ local function check_our_update(job_desc, job_rec, comment, expected)
 end
 
 local function note_persons_update(job_desc, job_rec)
-  if job_desc.req_nodes then return remember(job_rec, os.time()) end
+  -- The tasks of an array share one job_desc, which may hold what the last task left in it.
+  if (job_desc.req_nodes or NO_NODES) ~= NO_NODES then return remember(job_rec, os.time()) end
   local moves = job_desc.partition and sorted(job_desc.partition) ~= sorted(job_rec.partition)
   if not (moves or job_desc.exc_nodes) then return end
   local before = changed_by_person(job_rec)
   remember(job_rec, before or true)
-  -- A pin outside the new partitions would leave the job in BadConstraints.
+  -- A pin outside the new partitions would fail the update, or leave the job in BadConstraints.
   if is_pending(job_rec) and has_pin_mark(job_rec) and (not before or before == true) then
-    job_desc.req_nodes = ""
+    job_desc.req_nodes = NO_NODES
   end
 end
 

@@ -1,0 +1,1 @@
+sjp_live_test(live_slurm_test LINK sjp_slurm NEEDS sjp_hook)
