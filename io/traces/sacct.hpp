@@ -5,6 +5,8 @@
 
 namespace sjp {
 
+class TextInput;
+
 struct SacctOptions {
   /// The columns of a file without a header, joined by commas.
   std::string format;
@@ -15,6 +17,7 @@ struct SacctOptions {
 
 /// The file may be gzipped, or `-`. Throws `Error` if it lacks a needed column or holds no job.
 [[nodiscard]] Trace read_sacct(const std::string& path, const SacctOptions& options = {});
+[[nodiscard]] Trace read_sacct(TextInput input, const SacctOptions& options = {});
 [[nodiscard]] Trace parse_sacct(std::string_view text, const SacctOptions& options = {});
 
 }  // namespace sjp

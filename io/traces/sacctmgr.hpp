@@ -6,7 +6,7 @@
 namespace sjp {
 
 /// No `uid` is set. A file of several clusters gives the rows of `cluster`, or else of the first.
-/// Each limit that the simulator does not model, and each row left out, adds to `warnings`.
+/// Each kind of limit that the simulator does not model adds a line to `warnings`.
 [[nodiscard]] std::vector<Association> read_associations(const std::string& path, Names& warnings,
                                                          std::string_view cluster = {});
 [[nodiscard]] std::vector<Qos> read_qos(const std::string& path, Names& warnings);

@@ -1,0 +1,222 @@
+#include "io/traces/sacct.hpp"
+
+#include <algorithm>
+
+#include "io/traces/sacct/job_ids.hpp"
+#include "io/traces/sacct/job_row.hpp"
+#include "io/traces/table/row_reader.hpp"
+#include "io/traces/trace_builder.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+namespace sjp {
+namespace {
+
+using namespace sacct;
+
+constexpr std::string_view step_reason = "a job step";
+
+std::string sacct_command() {
+  return "sacct --allusers --allocations --parsable2 --starttime DATE --format " +
+         std::string(full_format);
+}
+
+class SacctReader {
+ public:
+  SacctReader(TextInput input, const SacctOptions& options)
+      : options_(options),
+        rows_(std::move(input), describe_column, options.format),
+        builder_(rows_.name()) {}
+
+  Trace read() {
+    if (rows_.is_blank()) throw Error(rows_.name() + " is empty");
+    if (!rows_.has_layout()) {
+      throw Error(rows_.name() + " has no header that names sacct's columns: name them with " +
+                  "--sacct-format, or run " + sacct_command());
+    }
+    while (const table::Row* const row = rows_.next()) {
+      if (row->new_layout) adopt_layout();
+      if (row->fault.empty()) {
+        read_row(*row);
+      } else {
+        builder_.skip_faulty(row->fault, row->line);
+      }
+    }
+    const Trace& so_far = builder_.trace();
+    if (so_far.rows == 0) adopt_layout();
+    if (so_far.skipped.contains(std::string(step_reason)) &&
+        so_far.skipped.at(std::string(step_reason)).count == so_far.rows) {
+      throw Error(rows_.name() + " holds only steps, and no job: run " + sacct_command());
+    }
+    Trace trace = builder_.finish();
+    apply_throttles(trace);
+    return trace;
+  }
+
+ private:
+  void warn(const std::string& text) {
+    Names& warnings = builder_.trace().warnings;
+    const std::string line = "the trace " + text;
+    if (!contains(warnings, line)) warnings.push_back(line);
+  }
+
+  void adopt_layout() {
+    positions_ = Positions(rows_.layout());
+    const Names missing = positions_.missing(options_.needs_limits);
+    if (!missing.empty()) {
+      const bool only_limits = positions_.missing(false).empty();
+      throw Error(rows_.name() + " is missing the column" + (missing.size() > 1 ? "s " : " ") +
+                  join(missing, ", ") + ": " +
+                  (only_limits ? "pass --time-limits exact, or " : "") + "run " + sacct_command());
+    }
+    if (!positions_.missing(true).empty()) builder_.trace().has_limits = false;
+    for (const std::string& text : positions_.warnings()) warn(text);
+  }
+
+  /// One date that can be read only one way settles it for the file.
+  void settle_date_order(const table::Row& row) {
+    const std::string first(trim(row.fields[*positions_.of(Field::submit)]));
+    if (first.find('/') > 2 && first.find('-') > 2) return;
+    if (!needs_date_order(first)) return;
+    const auto shows_order = [this](std::string_view text) {
+      return (date_order_ = date_order_shown_by(text)) != DateOrder::unknown;
+    };
+    if (!std::ranges::any_of(row.fields, shows_order)) rows_.look_ahead(shows_order);
+    if (date_order_ != DateOrder::unknown) return;
+    throw Error(rows_.name() + ":" + std::to_string(row.line) + ": " + quoted_text(first) +
+                " may have the day or the month first: save dates as 2024-03-01T12:00:00");
+  }
+
+  void read_row(const table::Row& row) {
+    if (date_order_ == DateOrder::unknown) settle_date_order(row);
+    JobRow values(rows_.layout(), positions_, row.fields, date_order_, mends_);
+    const Field id_field = positions_.has(Field::job_id) ? Field::job_id : Field::job_id_raw;
+    const std::string_view spelling = values.text(id_field);
+    const std::optional<RowId> id = read_id(values, spelling);
+    if (!id) return skip_unreadable(values, id_field, row.line);
+    if (id->kind == RowId::Kind::step) return builder_.skip(step_reason, row.line);
+    if (id->throttle > 0) throttles_[id->id.number] = id->throttle;
+
+    TraceJob job{.id = id->id};
+    const std::string_view idle = values.read_times(job);
+    if (!idle.empty() && !values.unreadable()) return builder_.skip(idle, row.line);
+    values.read_resources(job);
+    if (const auto field = values.unreadable()) return skip_unreadable(values, *field, row.line);
+    if (is_cut_off(row)) return builder_.skip_faulty("the file ends within it", row.line);
+    const auto tasks = tasks_of(*id, values);
+    if (!tasks) return skip_unreadable(values, id_field, row.line);
+
+    read_names(values, job);
+    if (id->kind == RowId::Kind::component) {
+      job.spelling = builder_.new_label(std::string(spelling));
+      mends_.emplace_back("part of a heterogeneous job, replayed by itself");
+    }
+    if (!row.mend.empty()) mends_.push_back(row.mend);
+    for (const std::string_view mend : mends_) builder_.adjust(mend, row.line);
+    builder_.cut_to_limit(job, row.line);
+    add(job, *tasks, row.line);
+  }
+
+  /// At its default width of 12, sacct cuts the ids of tasks and steps short.
+  std::optional<RowId> read_id(const JobRow& values, std::string_view spelling) const {
+    if (!rows_.layout().fixed_width || !spelling.ends_with('+')) return parse_row_id(spelling);
+    if (const auto raw = parse_row_id(values.text(Field::job_id_raw))) return raw;
+    const bool is_clear = spelling.find_first_of(".[") != std::string_view::npos;
+    return is_clear ? parse_row_id(spelling) : std::nullopt;
+  }
+
+  /// Where lists of TRES count nodes, which come last, an unended line without them has lost its
+  /// end.
+  [[nodiscard]] bool is_cut_off(const table::Row& row) const {
+    if (!rows_.is_unfinished() || rows_.layout().columns.back().shape != table::Shape::tres) {
+      return false;
+    }
+    const std::string last = lower_case(row.fields.back());
+    return lists_nodes_ && last.find("node=") == std::string::npos;
+  }
+
+  /// Empty for a row that is one job.
+  std::optional<std::vector<std::uint32_t>> tasks_of(const RowId& id, const JobRow& values) {
+    if (id.kind != RowId::Kind::range) return std::vector<std::uint32_t>();
+    auto tasks = expand_tasks(id.tasks, tasks_left_);
+    if (!tasks) return std::nullopt;
+    tasks_left_ -= tasks->size();
+    // Slurm gives a task its own record as it starts, but for the last, which keeps the array's.
+    const bool one_allocation = !values.text(Field::node_list).empty();
+    if (one_allocation) tasks->erase(tasks->begin(), tasks->end() - 1);
+    mends_.emplace_back(one_allocation
+                            ? "an array range with one list of nodes, replayed as its last task"
+                            : "an array range, replayed as a job for each task");
+    return tasks;
+  }
+
+  void add(TraceJob job, const std::vector<std::uint32_t>& tasks, std::int64_t line) {
+    if (!tasks.empty()) job.id.task = tasks.front();
+    builder_.add(job, line);
+    for (std::size_t index = 1; index < tasks.size(); ++index) {
+      job.id.task = tasks[index];
+      builder_.add_sibling(job);
+    }
+  }
+
+  void read_names(JobRow& values, TraceJob& job) {
+    job.user = builder_.label(values.name(positions_.has(Field::user) ? Field::user : Field::uid));
+    job.account = builder_.label(lower_case(values.name(Field::account)));
+    job.partition = builder_.label(values.name(Field::partition));
+    job.qos = builder_.label(lower_case(values.name(Field::qos)));
+    job.constraint = builder_.label(values.name(Field::constraints));
+    job.reservation = builder_.label(values.name(Field::reservation));
+    if (!lists_nodes_)
+      lists_nodes_ = values.text(Field::req_tres).find("node=") != std::string::npos;
+    const std::string_view cluster = values.text(Field::cluster);
+    if (cluster_.empty()) cluster_ = cluster;
+    if (!cluster.empty() && cluster != cluster_) {
+      warn("holds the jobs of several clusters, and all are replayed on one: use sacct --clusters");
+    }
+  }
+
+  void skip_unreadable(const JobRow& values, Field field, std::int64_t line) {
+    const std::string_view value = values.text(field);
+    builder_.skip_faulty(
+        std::string(name_of(field)) + (value.empty() ? " has no value" : " cannot be read"), line,
+        value);
+  }
+
+  /// Only the row of an array's waiting tasks shows its throttle.
+  void apply_throttles(Trace& trace) const {
+    if (throttles_.empty()) return;
+    for (TraceJob& job : trace.jobs) {
+      const auto found = throttles_.find(job.id.number);
+      if (found != throttles_.end() && job.id.task != JobId::no_task) job.throttle = found->second;
+    }
+  }
+
+  const SacctOptions& options_;
+  table::RowReader rows_;
+  TraceBuilder builder_;
+  Positions positions_;
+  DateOrder date_order_ = DateOrder::unknown;
+  std::vector<std::string_view> mends_;
+  std::unordered_map<std::uint32_t, std::int32_t> throttles_;
+  /// Bounds what a few short rows can unfold into.
+  std::size_t tasks_left_ = max_array_tasks;
+  std::string cluster_;
+  bool lists_nodes_ = false;
+};
+
+}  // namespace
+
+Trace read_sacct(TextInput input, const SacctOptions& options) {
+  return SacctReader(std::move(input), options).read();
+}
+
+Trace read_sacct(const std::string& path, const SacctOptions& options) {
+  return read_sacct(TextInput::open(path), options);
+}
+
+Trace parse_sacct(std::string_view text, const SacctOptions& options) {
+  return read_sacct(TextInput::of_bytes("sacct", text), options);
+}
+
+}  // namespace sjp

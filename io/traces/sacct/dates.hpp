@@ -1,0 +1,22 @@
+// Dates as a spreadsheet rewrites them, with the year last.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "model/units.hpp"
+
+namespace sjp::sacct {
+
+enum class DateOrder : std::uint8_t { unknown, day_first, month_first };
+
+/// The text begins with a date such as `1/2/2024`, which countries read differently.
+[[nodiscard]] bool needs_date_order(std::string_view text);
+
+/// What the first such date in a line that can be read only one way shows.
+[[nodiscard]] DateOrder date_order_shown_by(std::string_view line);
+
+/// `1/2/2024`, `01.02.24`, `2-Jan-2024` or `Jan 2, 2024`, then a time of day.
+[[nodiscard]] std::optional<Time> parse_local_stamp(std::string_view text, DateOrder order);
+
+}  // namespace sjp::sacct

@@ -1,0 +1,264 @@
+#include "io/traces/sacct/job_row.hpp"
+
+#include <algorithm>
+
+#include "model/hostlist.hpp"
+#include "model/text.hpp"
+#include "model/time_text.hpp"
+
+namespace sjp::sacct {
+namespace {
+
+using enum Field;
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr Seconds max_duration_s = 100 * 366 * day_s;
+
+bool is_no_value(std::string_view value) {
+  constexpr std::array<std::string_view, 6> words = {"Unknown", "None", "N/A",
+                                                     "NaN",     "NULL", "(null)"};
+  return value.size() <= 7 && !value.empty() && (value[0] > '9' || value[0] == '(') &&
+         std::ranges::any_of(words, [&](auto word) { return equal_ignoring_case(word, value); });
+}
+
+/// Without the marks that a spreadsheet puts between thousands.
+std::string ungrouped(std::string_view value) {
+  std::string digits(value);
+  for (std::size_t end = digits.size(); end > 4; end -= 4) {
+    if (std::string_view(",' ").find(digits[end - 4]) == npos) break;
+    digits.erase(end - 4, 1);
+  }
+  return digits;
+}
+
+struct RequestedMemory {
+  std::int64_t mb = 0;
+  /// `c` for each CPU, `n` for each node, or neither for the whole job.
+  char per = 0;
+};
+
+/// Some versions of sacct print the flag that marks memory as per CPU as part of the number.
+std::optional<RequestedMemory> parse_requested_memory(std::string_view value) {
+  RequestedMemory memory;
+  if (value.ends_with('?')) value.remove_suffix(1);
+  if (value.find_last_of("cnCN") == value.size() - 1 && !value.empty()) {
+    memory.per = value.back() == 'c' || value.back() == 'C' ? 'c' : 'n';
+    value.remove_suffix(1);
+  }
+  constexpr std::uint64_t wide_flag = std::uint64_t{1} << 63U;
+  const auto whole = parse_number<std::uint64_t>(value.substr(0, value.find('M')));
+  if (whole && *whole >= wide_flag && *whole - wide_flag <= max_mem_mb) {
+    return RequestedMemory{static_cast<std::int64_t>(*whole - wide_flag), 'c'};
+  }
+  const auto mb = parse_size_mb(value);
+  if (!mb) return std::nullopt;
+  constexpr std::int64_t narrow_flag = std::int64_t{1} << 31U;
+  if (*mb >= narrow_flag && memory.per != 0) return RequestedMemory{*mb - narrow_flag, 'c'};
+  memory.mb = *mb;
+  return memory;
+}
+
+}  // namespace
+
+JobRow::JobRow(const table::Layout& layout, const Positions& positions, const table::Fields& fields,
+               DateOrder date_order, std::vector<std::string_view>& mends)
+    : layout_(layout),
+      positions_(positions),
+      fields_(fields),
+      date_order_(date_order),
+      mends_(mends) {
+  mends_.clear();
+}
+
+std::string_view JobRow::text(Field field) const {
+  const auto position = positions_.of(field);
+  const std::string_view value = position ? trim(fields_[*position]) : "";
+  // A user or an account may well be called "unknown".
+  return (field < user || field > qos) && is_no_value(value) ? "" : value;
+}
+
+bool JobRow::is_cut_short(std::string_view value) const {
+  return value.ends_with('+') && layout_.delimiter.empty();
+}
+
+std::string_view JobRow::name(Field field) {
+  constexpr std::string_view mend = "a name is cut short by its column's width: use sacct -P";
+  const std::string_view value = text(field);
+  if (is_cut_short(value) && std::ranges::count(mends_, mend) == 0) mends_.push_back(mend);
+  return value;
+}
+
+void JobRow::refuse(Field field) {
+  if (!unreadable_) unreadable_ = field;
+}
+
+bool JobRow::is_in_state(std::string_view wanted) const {
+  return equal_ignoring_case(text(state).substr(0, wanted.size()), wanted);
+}
+
+std::optional<Time> JobRow::stamp(Field field) {
+  const std::string_view value = text(field);
+  if (value.empty() || value == "0") return std::nullopt;
+  std::optional<Time> at = parse_stamp(value);
+  if (!at) at = parse_local_stamp(value, date_order_);
+  // A date without its time of day would pile a day's jobs onto midnight.
+  if (!at || *at < 0 || (value.size() <= 10 && value.find_first_of("-/.") != npos)) refuse(field);
+  return at;
+}
+
+std::optional<Seconds> JobRow::duration(Field field) {
+  const std::string_view value = text(field);
+  if (value.empty()) return std::nullopt;
+  std::optional<Seconds> length_s = parse_slurm_duration(value);
+  if (!length_s && is_cut_short(value)) {
+    // Ten days and more lose their seconds, which a limit never has.
+    length_s = parse_slurm_duration(value.substr(0, value.find_last_not_of(":+") + 1));
+    if (field == elapsed) mends_.emplace_back("Elapsed lost its seconds to its column's width");
+  }
+  if (!length_s && value.ends_with('M')) length_s = parse_time_of_day(value);
+  // To Slurm a bare number is minutes, but a run time that someone converted is in seconds.
+  const bool bare = field == elapsed && value != "0" && value.find_first_of(":-") == npos;
+  if (!length_s || bare || *length_s > max_duration_s) refuse(field);
+  return length_s;
+}
+
+std::optional<Seconds> JobRow::raw_duration(Field field, Seconds unit_s) {
+  if (text(field).empty()) return std::nullopt;
+  return count(field) * unit_s;
+}
+
+std::int32_t JobRow::count(Field field, std::optional<std::int32_t> exact) {
+  std::string_view value = text(field);
+  if (value.empty()) return 0;
+  // A range of nodes, as in `2-4`.
+  if (field == nnodes || field == req_nodes) value = value.substr(0, value.find('-'));
+  auto number = parse_count(value);
+  if (!number) number = parse_count(ungrouped(value));
+  if (!number) refuse(field);
+  // `1.5K` is rounded.
+  return number && value.back() > '9' && exact ? *exact : number.value_or(0);
+}
+
+Tres JobRow::tres(Field field) {
+  std::string_view value = text(field);
+  if (is_cut_short(value)) {
+    value = value.substr(0, value.rfind(',') + 1);
+    if (field == req_tres) {
+      mends_.emplace_back("ReqTRES is cut short, so memory or GPUs may be lost: use sacct -P");
+    }
+  }
+  const std::optional<Tres> amounts = parse_tres(value);
+  if (!amounts) refuse(field);
+  return amounts.value_or(Tres{});
+}
+
+bool JobRow::was_given_nodes() const {
+  if (equal_ignoring_case(text(node_list).substr(0, 5), "None ")) return false;
+  if (!text(node_list).empty() || !text(alloc_tres).empty()) return true;
+  if (positions_.has(start) && text(start).empty()) return false;
+  // Before 21.08, a job cancelled while it waited got its end as its start.
+  return !is_in_state("CA") && !is_in_state("DEADLINE") && !is_in_state("REVOKED");
+}
+
+void JobRow::read_limit(TraceJob& job) {
+  const Field field = positions_.has(timelimit) ? timelimit : timelimit_raw;
+  if (!positions_.has(field)) return;
+  const std::string_view value = text(field);
+  const auto begins = [&](std::string_view word) {
+    return equal_ignoring_case(value.substr(0, word.size()), word);
+  };
+  if (begins("Partition"))
+    return mends_.push_back("Partition_Limit, so the partition's limit applies");
+  const bool endless = begins("UNLIMITED") || begins("INFINITE") || begins("INVALID");
+  if (!endless) {
+    job.limit_s =
+        (field == timelimit ? duration(field) : raw_duration(field, minute_s)).value_or(0);
+  }
+  if (job.limit_s == 0) mends_.emplace_back("no time limit, so the partition's applies");
+}
+
+std::string_view JobRow::read_times(TraceJob& job) {
+  if (is_in_state("PENDING") || is_in_state("PD")) return "still pending";
+  const std::optional<Time> submit_at = stamp(submit);
+  if (!submit_at) refuse(submit);
+  const std::optional<Time> start_at = stamp(start);
+  std::optional<Seconds> run_s = raw_duration(elapsed_raw, 1);
+  if (!run_s) run_s = duration(elapsed);
+  if (!run_s && start_at) {
+    const std::optional<Time> end_at = stamp(end);
+    if (!end_at) return "it has not ended, and has no Elapsed";
+    run_s = *end_at - *start_at;
+    if (*run_s < 0) refuse(end);
+  }
+  if (run_s.value_or(0) == 0 && !was_given_nodes()) return "never started";
+  if (!run_s)
+    refuse(positions_.has(elapsed) ? elapsed : positions_.has(elapsed_raw) ? elapsed_raw : start);
+  if (is_in_state("RUNNING") || is_in_state("SUSPENDED")) {
+    mends_.emplace_back("still running, so its run time is that so far");
+  }
+  job.run_s = run_s.value_or(0);
+  job.submit_at = submit_at.value_or(0);
+  job.recorded_start_at = std::max(start_at.value_or(never), job.submit_at);
+  if (start_at.value_or(never) < job.submit_at) {
+    mends_.emplace_back("Start lies before Submit, as when clocks go back, so it did not wait");
+  }
+  job.eligible_at = std::clamp(stamp(eligible).value_or(0), job.submit_at, job.recorded_start_at);
+  read_limit(job);
+  return {};
+}
+
+std::int32_t JobRow::read_nodes(const Tres& asked, const Tres& held) {
+  std::int32_t nodes = count(nnodes, held.nodes ? held.nodes : asked.nodes);
+  if (nodes == 0) nodes = count(alloc_nodes, held.nodes);
+  if (nodes == 0) nodes = held.nodes.value_or(asked.nodes.value_or(0));
+  if (nodes == 0) nodes = count(req_nodes);
+  if (nodes > 0) return nodes;
+  const auto hosts = try_expand_hostlist(text(node_list), std::size_t{1} << 16U);
+  if (hosts && !hosts->empty()) return static_cast<std::int32_t>(hosts->size());
+  mends_.emplace_back("no count of nodes, so one is assumed");
+  return 1;
+}
+
+void JobRow::read_memory(TraceJob& job, const Tres& asked, const Tres& held) {
+  const auto memory =
+      text(req_mem).empty() ? RequestedMemory{} : parse_requested_memory(text(req_mem));
+  // ReqTRES reckons with the least number of nodes, and the job may have got more.
+  const bool grew = memory && memory->per == 'n' && asked.nodes.value_or(job.nodes) != job.nodes;
+  if (asked.mem_mb.value_or(0) > 0 && !grew) {
+    job.asked.mem_mb = *asked.mem_mb;
+    return;
+  }
+  if (!memory) return refuse(req_mem);
+  const std::int64_t times = memory->per == 'c'   ? job.asked.cpus
+                             : memory->per == 'n' ? job.nodes
+                                                  : 1;
+  if (memory->mb > max_mem_mb / times) return refuse(req_mem);
+  job.asked.mem_mb = memory->mb > 0 ? memory->mb * times : held.mem_mb.value_or(0);
+  job.all_memory = job.asked.mem_mb == 0 && memory->per == 'n';
+}
+
+void JobRow::read_resources(TraceJob& job) {
+  const Tres asked = tres(req_tres);
+  const Tres held = tres(alloc_tres);
+  job.nodes = read_nodes(asked, held);
+  std::int32_t held_cpus = count(positions_.has(alloc_cpus) ? alloc_cpus : ncpus, held.cpus);
+  if (held_cpus == 0) held_cpus = held.cpus.value_or(0);
+  std::int32_t cpus = count(req_cpus, asked.cpus);
+  if (cpus == 0) cpus = asked.cpus.value_or(held_cpus);
+  if (cpus == 0) refuse(positions_.has(req_cpus) ? req_cpus : req_tres);
+  job.asked.cpus = std::max(cpus, job.nodes);
+  read_memory(job, asked, held);
+  // sacct does not show --exclusive. Rounding to cores of two threads cannot explain this much.
+  if (held_cpus > 2 * job.asked.cpus) {
+    job.asked.cpus = held_cpus;
+    job.asked.mem_mb = std::max(job.asked.mem_mb, held.mem_mb.value_or(0));
+    mends_.emplace_back("held over twice the CPUs that it asked for, and is replayed with those");
+  }
+  job.asked.gpus = std::max(asked.gpus.value_or(0), held.gpus.value_or(0));
+  if (job.asked.gpus > 0 || text(req_gres).empty()) return;
+  const std::optional<Gres> gres = parse_gres(text(req_gres));
+  if (!gres || gres->gpus > max_count / job.nodes) return refuse(req_gres);
+  job.asked.gpus = gres->gpus * job.nodes;
+}
+
+}  // namespace sjp::sacct

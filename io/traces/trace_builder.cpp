@@ -1,0 +1,190 @@
+#include "io/traces/trace_builder.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "io/traces/row_notes.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+namespace sjp {
+namespace {
+
+constexpr std::size_t listed_lines = 5;
+/// Large enough that the allocator maps each chunk by itself, and so gives it back when freed.
+constexpr std::size_t chunk_jobs = (33 << 20) / sizeof(TraceJob);
+constexpr std::size_t small_trace_jobs = 1024;
+
+void count_row(std::map<std::string, RowCount>& counts, std::string_view reason,
+               std::int64_t line) {
+  // A few reasons come millions of times, and finding one by key would build a string each time.
+  const auto found =
+      std::ranges::find_if(counts, [&](const auto& one) { return one.first == reason; });
+  RowCount& rows = found != counts.end() ? found->second : counts[std::string(reason)];
+  ++rows.count;
+  std::vector<std::int64_t>& lines = rows.first_lines;
+  if (line == 0 || (lines.size() == listed_lines && line >= lines.back())) return;
+  lines.insert(std::ranges::upper_bound(lines, line), line);
+  lines.resize(std::min(lines.size(), listed_lines));
+}
+
+/// Stable, and with four bytes of scratch a job where `std::stable_sort` would take sixty.
+void sort_by_submission(std::vector<TraceJob>& jobs) {
+  if (std::ranges::is_sorted(jobs, {}, &TraceJob::submit_at)) return;
+  std::vector<std::uint32_t> source(jobs.size());
+  std::iota(source.begin(), source.end(), 0);
+  std::ranges::stable_sort(source, {}, [&](std::uint32_t index) { return jobs[index].submit_at; });
+  for (std::uint32_t first = 0; first < source.size(); ++first) {
+    std::uint32_t at = first;
+    for (; source[at] != first; at = std::exchange(source[at], at)) {
+      std::swap(jobs[at], jobs[source[at]]);
+    }
+    source[at] = at;
+  }
+}
+
+/// Job numbers that a trace does not use, from above its highest.
+class SpareNumbers {
+ public:
+  SpareNumbers(const std::vector<TraceJob>& jobs, const std::vector<std::uint32_t>& by_id) {
+    for (const std::uint32_t index : by_id) taken_.push_back(jobs[index].id.number);
+    last_ = taken_.back();
+  }
+
+  std::uint32_t next() {
+    while (++last_ == 0 || std::ranges::binary_search(taken_, last_)) continue;
+    return last_;
+  }
+
+ private:
+  std::vector<std::uint32_t> taken_;
+  std::uint32_t last_;
+};
+
+}  // namespace
+
+Label TraceBuilder::new_label(std::string text) {
+  trace_.labels.push_back(std::move(text));
+  return static_cast<Label>(trace_.labels.size() - 1);
+}
+
+Label TraceBuilder::label(std::string_view text) {
+  if (text.empty()) return 0;
+  if (const auto found = labels_.find(text); found != labels_.end()) return found->second;
+  return labels_.emplace(text, new_label(std::string(text))).first->second;
+}
+
+void TraceBuilder::store(const TraceJob& job, std::uint32_t line) {
+  if (lines_.size() == max_jobs) {
+    throw Error(name_ + " has more than the limit of " + counted(max_jobs, "job"));
+  }
+  if (chunks_.empty() || chunks_.back().size() == chunk_jobs) chunks_.emplace_back();
+  if (chunks_.back().size() == small_trace_jobs) chunks_.back().reserve(chunk_jobs);
+  chunks_.back().push_back(job);
+  lines_.push_back(line);
+}
+
+void TraceBuilder::add(const TraceJob& job, std::int64_t line) {
+  store(job, static_cast<std::uint32_t>(line));
+  ++trace_.rows;
+  ++used_rows_;
+}
+
+void TraceBuilder::add_sibling(const TraceJob& job) { store(job, 0); }
+
+void TraceBuilder::skip(std::string_view reason, std::int64_t line) {
+  count_row(trace_.skipped, reason, line);
+  ++trace_.rows;
+}
+
+void TraceBuilder::skip_faulty(std::string_view reason, std::int64_t line,
+                               std::string_view detail) {
+  skip(reason, line);
+  if (faulty_rows_++ > 0) return;
+  first_fault_ = name_ + ":" + std::to_string(line) + ": " + std::string(reason);
+  if (!detail.empty()) first_fault_ += ": " + quoted_text(detail);
+}
+
+void TraceBuilder::adjust(std::string_view reason, std::int64_t line) {
+  count_row(trace_.adjusted, reason, line);
+}
+
+void TraceBuilder::cut_to_limit(TraceJob& job, std::int64_t line) {
+  if (job.limit_s == 0 || job.run_s <= job.limit_s) return;
+  job.run_s = job.limit_s;
+  adjust("run time cut to the time limit", line);
+}
+
+void TraceBuilder::gather() {
+  if (chunks_.size() == 1) {
+    trace_.jobs = std::move(chunks_.front());
+    return;
+  }
+  trace_.jobs.reserve(lines_.size());
+  for (std::vector<TraceJob>& chunk : chunks_) {
+    trace_.jobs.insert(trace_.jobs.end(), chunk.begin(), chunk.end());
+    chunk = std::vector<TraceJob>();
+  }
+}
+
+/// Rows of one id are one job seen twice if they have the same times. Otherwise the job was
+/// requeued or its id recycled, and each later one gets an id of its own.
+void TraceBuilder::settle_shared_ids() {
+  std::vector<TraceJob>& jobs = trace_.jobs;
+  if (std::ranges::adjacent_find(jobs, std::greater_equal<>(), &TraceJob::id) == jobs.end()) return;
+  const auto run_of = [&](std::uint32_t index) {
+    return std::tie(jobs[index].id, jobs[index].submit_at, jobs[index].recorded_start_at);
+  };
+  std::vector<std::uint32_t> by_id(jobs.size());
+  std::iota(by_id.begin(), by_id.end(), 0);
+  std::ranges::stable_sort(by_id, {}, run_of);
+  SpareNumbers spare(jobs, by_id);
+  constexpr Seconds dropped = -1;
+  JobId id;
+  std::int64_t runs = 0;
+  TraceJob* kept = nullptr;
+  for (const std::uint32_t index : by_id) {
+    TraceJob& job = jobs[index];
+    if (kept == nullptr || job.id != id) runs = 0;
+    id = job.id;
+    if (runs > 0 && job.submit_at == kept->submit_at &&
+        job.recorded_start_at == kept->recorded_start_at && job.user == kept->user &&
+        job.asked == kept->asked) {
+      // The earlier sight may be of the job while it still ran.
+      kept->run_s = std::max(kept->run_s, std::exchange(job.run_s, dropped));
+      if (lines_[index] != 0) count_row(trace_.skipped, "repeats an earlier row", lines_[index]);
+      continue;
+    }
+    kept = &job;
+    if (++runs == 1) continue;
+    const std::string spelling = job.spelling != 0 ? trace_.text(job.spelling) : to_string(id);
+    job.spelling = new_label(spelling + "#" + std::to_string(runs));
+    job.id = {.number = spare.next()};
+    adjust("id requeued or recycled, so replayed as a job of its own", lines_[index]);
+  }
+  std::erase_if(jobs, [](const TraceJob& job) { return job.run_s == dropped; });
+}
+
+void TraceBuilder::refuse_if_useless() const {
+  if (faulty_rows_ > used_rows_) {
+    throw Error(first_fault_ + " (" + grouped(faulty_rows_) + " of " + counted(trace_.rows, "row") +
+                " cannot be read)");
+  }
+  if (used_rows_ > 0) return;
+  if (trace_.rows == 0) throw Error(name_ + " holds no job: it has no rows");
+  throw Error(name_ +
+              " holds no job that ran: " + join(row_notes({.skipped = trace_.skipped}), "; "));
+}
+
+Trace TraceBuilder::finish() {
+  refuse_if_useless();
+  gather();
+  settle_shared_ids();
+  lines_ = std::vector<std::uint32_t>();
+  sort_by_submission(trace_.jobs);
+  return std::move(trace_);
+}
+
+}  // namespace sjp
