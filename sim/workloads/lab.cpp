@@ -4,7 +4,6 @@
 
 #include "sim/workloads/draws.hpp"
 #include "sim/workloads/generators.hpp"
-#include "sim/workloads/machines.hpp"
 
 namespace sjp {
 namespace {
@@ -37,7 +36,7 @@ TraceJob draw_job(Draws& draws, const Resources& node) {
 }  // namespace
 
 Trace draw_lab(const WorkloadSpec& spec) {
-  const Cluster cluster = lab_machine().cluster;
+  const Cluster cluster = machine_of(spec.kind).cluster;
   Draws draws(spec.seed);
   Trace trace{.labels = {"", "physics", "biology", "chemistry", "low", "mid", "high"}};
   const std::size_t count = spec.jobs.value_or(default_jobs);

@@ -1,80 +1,60 @@
 #include "sim/workloads/machines.hpp"
 
-#include <array>
-
 namespace sjp {
 
-PriorityPolicy default_priority() {
-  return {.multifactor = true,
-          .weight_age = 1000,
-          .weight_fairshare = 10000,
-          .weight_job_size = 10000,
-          .weight_partition = 1000,
-          .weight_qos = 10000};
+std::string_view lab_conf() {
+  return R"(ClusterName=lab
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+GresTypes=gpu
+PriorityType=priority/multifactor
+PriorityWeightAge=1000
+PriorityWeightFairshare=10000
+PriorityWeightJobSize=10000
+PriorityWeightPartition=1000
+PriorityWeightQOS=10000
+NodeName=n[1-16] CPUs=8 Gres=gpu:2
+PartitionName=main Nodes=ALL Default=YES
+)";
 }
 
-Cluster uniform_cluster(std::int32_t count, const Resources& each) {
-  Cluster cluster{.name = "uniform",
-                  .partitions = {{.name = "main", .is_default = true}},
-                  .allocation_unit = AllocationUnit::cpu,
-                  .counts_memory = each.mem_mb > 0,
-                  .weighs_age = true};
+// The figures are those that Aalborg University publishes for the batch nodes of BioCloud.
+std::string_view slim_fat_conf() {
+  return R"(ClusterName=slimfat
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU_Memory
+DefMemPerNode=512
+EnforcePartLimits=ALL
+PriorityType=priority/multifactor
+PriorityMaxAge=3-0
+PriorityWeightAge=100
+PriorityWeightFairshare=800
+PriorityWeightJobSize=1920
+PriorityWeightQOS=1000
+NodeName=node01 CPUs=256 RealMemory=1021540
+NodeName=node02 CPUs=192 RealMemory=505529
+NodeName=node[03-07] CPUs=192 RealMemory=1021567
+NodeName=node08 CPUs=192 RealMemory=2041663
+NodeName=node09 CPUs=256 RealMemory=2041636
+NodeName=node[12-13] CPUs=288 RealMemory=1537338
+NodeName=node[14-15] CPUs=288 RealMemory=2311479
+NodeName=node[16-17] CPUs=256 RealMemory=1537407
+PartitionName=DEFAULT DefaultTime=60
+PartitionName=slim1 Nodes=node[12-13,16-17] PriorityTier=10 Default=YES
+PartitionName=slim2 Nodes=node[01-07] PriorityTier=9
+PartitionName=fat1 Nodes=node[14-15] PriorityTier=8
+PartitionName=fat2 Nodes=node[08-09] PriorityTier=7
+)";
+}
+
+void make_uniform(Cluster& cluster, std::int32_t count, const Resources& each) {
+  cluster.nodes.clear();
+  cluster.partitions = {{.name = "main", .is_default = true}};
+  cluster.counts_memory = each.mem_mb > 0;
   for (NodeIndex node = 0; node < static_cast<NodeIndex>(count); ++node) {
     cluster.nodes.push_back({.name = "n" + std::to_string(node + 1), .capacity = each});
     cluster.partitions.front().nodes.push_back(node);
   }
-  return cluster;
-}
-
-SlurmConf lab_machine() {
-  SlurmConf conf{.cluster = uniform_cluster(16, {.cpus = 8, .gpus = 2}),
-                 .priority = default_priority()};
-  conf.cluster.name = "lab";
-  return conf;
-}
-
-// The sizes are those of the batch nodes of Aalborg University's BioCloud, as it publishes them.
-SlurmConf slim_fat_machine() {
-  struct Row {
-    int first;
-    int last;
-    std::int32_t cpus;
-    std::int64_t mem_mb;
-    PartitionIndex partition;
-  };
-  static constexpr std::array<Row, 8> rows{{{1, 1, 256, 1021540, 1},
-                                            {2, 2, 192, 505529, 1},
-                                            {3, 7, 192, 1021567, 1},
-                                            {8, 8, 192, 2041663, 3},
-                                            {9, 9, 256, 2041636, 3},
-                                            {12, 13, 288, 1537338, 0},
-                                            {14, 15, 288, 2311479, 2},
-                                            {16, 17, 256, 1537407, 0}}};
-  Cluster cluster{.name = "slimfat",
-                  .allocation_unit = AllocationUnit::cpu,
-                  .default_memory = {.mb = 512},
-                  .enforce_part_limits = EnforcePartLimits::all,
-                  .weighs_age = true};
-  std::int32_t tier = 10;
-  for (const char* name : {"slim1", "slim2", "fat1", "fat2"}) {
-    cluster.partitions.push_back({.name = name, .priority_tier = tier--, .default_time_s = hour_s});
-  }
-  cluster.partitions.front().is_default = true;
-  for (const Row& row : rows) {
-    for (int number = row.first; number <= row.last; ++number) {
-      cluster.partitions[row.partition].nodes.push_back(
-          static_cast<NodeIndex>(cluster.nodes.size()));
-      cluster.nodes.push_back({.name = (number < 10 ? "node0" : "node") + std::to_string(number),
-                               .capacity = {.cpus = row.cpus, .mem_mb = row.mem_mb}});
-    }
-  }
-  return {.cluster = std::move(cluster),
-          .priority = {.multifactor = true,
-                       .weight_age = 100,
-                       .weight_fairshare = 800,
-                       .weight_job_size = 1920,
-                       .weight_qos = 1000,
-                       .max_age_s = 3 * day_s}};
 }
 
 }  // namespace sjp

@@ -1,20 +1,18 @@
-// Clusters that need no slurm.conf.
+// Clusters that need no file, as lines of slurm.conf, so that `--set` works on them as on any.
 #pragma once
 
-#include "model/slurm_policy.hpp"
+#include "model/cluster.hpp"
 
 namespace sjp {
 
-/// The weights in force when there is no slurm.conf.
-[[nodiscard]] PriorityPolicy default_priority();
-
-/// `count` nodes, n1 and up, in one partition, `main`. Without memory in `each`, none is counted.
-[[nodiscard]] Cluster uniform_cluster(std::int32_t count, const Resources& each);
-
-/// 16 nodes of 8 CPUs and 2 GPUs.
-[[nodiscard]] SlurmConf lab_machine();
+/// 16 nodes of 8 CPUs and 2 GPUs, under the priority weights that hold when there is no slurm.conf.
+[[nodiscard]] std::string_view lab_conf();
 
 /// 15 nodes of 2.6 to 10.4 GB a CPU, in two slim and two fat partitions.
-[[nodiscard]] SlurmConf slim_fat_machine();
+[[nodiscard]] std::string_view slim_fat_conf();
+
+/// Replaces the machine with `count` nodes, n1 and up, in one partition, `main`. Without memory in
+/// `each`, none is counted.
+void make_uniform(Cluster& cluster, std::int32_t count, const Resources& each);
 
 }  // namespace sjp

@@ -1,12 +1,11 @@
 // One-node jobs of very mixed memory. The tables are fitted to the figures that slurmjobpacker's
-// author published for 571,248 jobs; tests/sim/workloads_test.cpp holds them to those figures.
+// author published for 571,248 jobs; a test holds them to those figures.
 // Widths, the tails of the run times, and who submits were not published, and are assumed.
 #include <algorithm>
 #include <array>
 
 #include "sim/workloads/draws.hpp"
 #include "sim/workloads/generators.hpp"
-#include "sim/workloads/machines.hpp"
 
 namespace sjp {
 namespace {
@@ -114,7 +113,7 @@ Names owner_labels() {
 
 Trace draw_slim_fat(const WorkloadSpec& spec) {
   const double busy_cpus =
-      spec.load.value_or(default_load) * slim_fat_machine().cluster.capacity().cpus;
+      spec.load.value_or(default_load) * machine_of(spec.kind).cluster.capacity().cpus;
   Draws draws(spec.seed);
   Trace trace{.labels = owner_labels()};
   double cpu_s = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "conf/slurm_conf.hpp"
 #include "sim/workloads/generators.hpp"
 #include "sim/workloads/machines.hpp"
 
@@ -33,9 +34,11 @@ Trace draw_workload(const WorkloadSpec& spec) {
   return trace;
 }
 
-SlurmConf machine_of(WorkloadKind kind) {
-  return kind == WorkloadKind::lab ? lab_machine() : slim_fat_machine();
+std::string_view conf_of(WorkloadKind kind) {
+  return kind == WorkloadKind::lab ? lab_conf() : slim_fat_conf();
 }
+
+SlurmConf machine_of(WorkloadKind kind) { return parse_slurm_conf(conf_of(kind)); }
 
 Accounting accounting_of(WorkloadKind kind) {
   if (kind != WorkloadKind::lab) return {};

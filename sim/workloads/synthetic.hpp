@@ -26,6 +26,7 @@ struct WorkloadSpec {
 [[nodiscard]] Trace draw_workload(const WorkloadSpec& spec);
 
 /// The machine that the workload is meant for, and the QOS that its jobs name.
+[[nodiscard]] std::string_view conf_of(WorkloadKind kind);
 [[nodiscard]] SlurmConf machine_of(WorkloadKind kind);
 [[nodiscard]] Accounting accounting_of(WorkloadKind kind);
 

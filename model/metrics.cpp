@@ -1,0 +1,22 @@
+#include "model/metrics.hpp"
+
+#include <cmath>
+
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+namespace sjp {
+
+std::string figure_text(double value, Unit unit) {
+  if (unit == Unit::seconds) return duration_text(value);
+  if (unit == Unit::share) return fixed(100 * value, 1) + "%";
+  return unit == Unit::ratio ? fixed(value, 2) : grouped(std::llround(value));
+}
+
+std::string_view to_string(Grouping grouping) {
+  static constexpr std::array<std::string_view, all_groupings.size()> names = {
+      "account", "partition", "width", "mem_per_cpu"};
+  return names.at(static_cast<std::size_t>(grouping));
+}
+
+}  // namespace sjp

@@ -1,0 +1,168 @@
+#include "sim/experiments/cases.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "conf/settings_file.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+#include "sim/experiments/run_keys.hpp"
+
+namespace sjp {
+namespace {
+
+constexpr std::size_t most_cases = 10'000;
+
+std::string label_of(const Names& assignments, const Scenario& scenario) {
+  Names parts;
+  for (const std::string& assignment : assignments) {
+    const std::string value(value_of(assignment));
+    const std::string_view key = key_of(assignment);
+    parts.push_back(key == "placement"  ? value
+                    : key == "backfill" ? "backfill " + value
+                                        : assignment);
+  }
+  return parts.empty() ? std::string(to_string(scenario.placement)) : join(parts, " ");
+}
+
+Names split_outside_brackets(std::string_view text) {
+  Names values = {""};
+  int depth = 0;
+  for (const char letter : text) {
+    if (letter == '[') ++depth;
+    if (letter == ']') --depth;
+    if (letter == ',' && depth == 0) {
+      values.emplace_back();
+    } else {
+      values.back() += letter;
+    }
+  }
+  return values;
+}
+
+/// `static` and `open` read which partitions are managed, and where slim ends.
+bool only_packer_reads(std::string_view assignment) {
+  return is_settings_assignment(assignment) && !assignment.starts_with("topology.") &&
+         !key_of(assignment).ends_with("fat_ratio_threshold");
+}
+
+bool packs(const Case& run) { return run.scenario.placement == PlacementKind::packer; }
+
+std::vector<Names> combinations(const std::vector<Axis>& axes) {
+  std::vector<Names> lists = {{}};
+  for (const Axis& axis : axes) {
+    if (std::ranges::count(axes, axis.key, &Axis::key) > 1) {
+      throw UsageError(axis.key + " is varied twice");
+    }
+    if (lists.size() * axis.values.size() > most_cases) {
+      throw UsageError("an experiment may have at most " + counted(most_cases, "run"));
+    }
+    std::vector<Names> longer;
+    for (const Names& list : lists) {
+      for (const std::string& value : axis.values) {
+        longer.emplace_back(list).push_back(axis.key + "=" + value);
+      }
+    }
+    lists = std::move(longer);
+  }
+  return lists;
+}
+
+/// Why the assignment cannot matter to the run, or nothing.
+std::string_view why_idle(std::string_view assignment, const Case& run) {
+  const std::string key = lower_case(key_of(assignment));
+  const Scenario& scenario = run.scenario;
+  if ((only_packer_reads(assignment) || key == "fallback") && !packs(run)) {
+    return "without --placement sjp";
+  }
+  if (key.starts_with("priorityweight") && !scenario.conf.priority.multifactor) {
+    return "without --priority multifactor";
+  }
+  if (key.starts_with("bf_") &&
+      (scenario.scheduler != SchedulerKind::slurm || !scenario.conf.scheduler.backfill)) {
+    return "without --scheduler slurm and backfill";
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string_view key_of(std::string_view assignment) {
+  return trim(assignment.substr(0, assignment.find('=')));
+}
+
+std::string_view value_of(std::string_view assignment) {
+  const std::size_t equals = assignment.find('=');
+  return equals == std::string_view::npos ? "" : trim(assignment.substr(equals + 1));
+}
+
+Case make_case(const Inputs& inputs, const Names& assignments) {
+  Case run{.assignments = assignments,
+           .workload = inputs.workload,
+           .scenario = {.accounting = inputs.accounting, .settings = inputs.settings}};
+  SlurmConfOptions options;
+  ConfChanges changes;
+  for (const Names* list : {&inputs.assignments, &assignments}) {
+    for (const std::string& assignment : *list) {
+      if (is_settings_assignment(assignment)) {
+        apply_setting(run.scenario.settings, assignment);
+      } else if (!apply_run_key(assignment, run, changes)) {
+        options.overrides.push_back(assignment);
+      }
+    }
+  }
+  // A file of policy alone will do when the flags say all about the machine.
+  options.policy_only = changes.nodes && changes.cpus;
+  run.scenario.conf = interpret_slurm_conf(inputs.conf, options);
+  changes.apply_to(run.scenario.conf);
+  run.label = label_of(assignments, run.scenario);
+  return run;
+}
+
+Axis parse_sweep(std::string_view text) {
+  static constexpr std::array weights = {"Age", "Fairshare", "JobSize", "Partition", "QOS"};
+  Axis axis{.key = std::string(key_of(text)), .values = split_outside_brackets(value_of(text))};
+  for (const std::string weight : weights) {
+    if (!equal_ignoring_case(axis.key, weight)) continue;
+    if (axis.key == text) axis.values = {"0", "1000", "10000", "100000"};
+    axis.key = "PriorityWeight" + weight;
+  }
+  if (axis.key.empty() || contains(axis.values, "")) {
+    throw UsageError(
+        "--sweep takes age, fairshare, jobsize, partition, qos or KEY=V1,V2,..., not " +
+        quoted_text(text));
+  }
+  return axis;
+}
+
+std::vector<Case> make_cases(const Inputs& inputs, const std::vector<Axis>& axes) {
+  std::vector<Case> all;
+  for (const Names& assignments : combinations(axes)) all.push_back(make_case(inputs, assignments));
+  if (std::ranges::none_of(all, packs)) return all;
+
+  std::vector<Case> cases;
+  for (Case& run : all) {
+    if (!packs(run) && std::erase_if(run.assignments, only_packer_reads) > 0) {
+      if (std::ranges::count(cases, run.assignments, &Case::assignments) > 0) continue;
+      run.label = label_of(run.assignments, run.scenario);
+    }
+    cases.push_back(std::move(run));
+  }
+  return cases;
+}
+
+Names idle_assignments(const Inputs& inputs, const std::vector<Case>& cases) {
+  Names lines;
+  for (const Names* list : {&inputs.assignments, &cases.back().assignments}) {
+    for (const std::string& assignment : *list) {
+      const auto idle = [&](const Case& run) { return !why_idle(assignment, run).empty(); };
+      if (!std::ranges::all_of(cases, idle)) continue;
+      lines.push_back(std::string(key_of(assignment)) + " has no effect " +
+                      std::string(why_idle(assignment, cases.front())));
+    }
+  }
+  return lines;
+}
+
+}  // namespace sjp

@@ -1,0 +1,54 @@
+// From a site's files and a list of `KEY=VALUE` to something that can be run.
+//
+// A key is one of slurm.conf, a scheduler parameter, `section.key` of sjp.toml, or the name of a
+// flag that describes a run, such as `placement` or `time-limits`. Flags, `--set`, `--sweep` and
+// tuning all come down to such lists.
+#pragma once
+
+#include "conf/slurm_conf.hpp"
+#include "sim/experiments/workload_source.hpp"
+#include "sim/scenario.hpp"
+
+namespace sjp {
+
+/// What the runs of an experiment share.
+struct Inputs {
+  WorkloadSource workload;
+  SlurmConfText conf;
+  Accounting accounting;
+  Settings settings;
+  /// Applied before a case's own.
+  Names assignments;
+};
+
+struct Case {
+  std::string label;
+  /// Its own, without those of the inputs.
+  Names assignments;
+  WorkloadSource workload;
+  /// Without a trace, which depends on the replica.
+  Scenario scenario;
+};
+
+/// Of two assignments to one key the later stands. Throws `UsageError` for a wrong one.
+[[nodiscard]] Case make_case(const Inputs& inputs, const Names& assignments);
+
+struct Axis {
+  std::string key;
+  Names values;
+};
+
+/// `KEY=V1,V2,…`, or the name of a priority weight. Commas within brackets do not part values.
+[[nodiscard]] Axis parse_sweep(std::string_view text);
+
+/// Every combination, with the last axis turning fastest. Beside a run with sjp, those without it
+/// are not repeated for settings that only the packer reads.
+[[nodiscard]] std::vector<Case> make_cases(const Inputs& inputs, const std::vector<Axis>& axes);
+
+/// A line for each assignment that cannot change any of these runs.
+[[nodiscard]] Names idle_assignments(const Inputs& inputs, const std::vector<Case>& cases);
+
+[[nodiscard]] std::string_view key_of(std::string_view assignment);
+[[nodiscard]] std::string_view value_of(std::string_view assignment);
+
+}  // namespace sjp

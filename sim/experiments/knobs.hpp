@@ -1,0 +1,16 @@
+// What tuning may turn, and to which values.
+#pragma once
+
+#include "model/trace.hpp"
+
+namespace sjp {
+
+/// Alternatives that exclude one another, each a list of `KEY=VALUE`.
+using Knob = std::vector<Names>;
+
+/// The values are valid TOML. One alternative is the demand mix fitted to `trace`.
+[[nodiscard]] std::vector<Knob> packer_knobs(const Trace& trace);
+[[nodiscard]] std::vector<Knob> priority_knobs();
+[[nodiscard]] std::vector<Knob> backfill_knobs();
+
+}  // namespace sjp

@@ -1,0 +1,171 @@
+#include "sim/metrics/measure.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "model/statistics.hpp"
+#include "sim/metrics/occupancy.hpp"
+
+namespace sjp {
+namespace {
+
+/// A class of jobs holds those up to and including its bound.
+struct Class {
+  std::int64_t most;
+  std::string_view name;
+};
+
+constexpr std::array<Class, 6> width_classes{{{1, "1 CPU"},
+                                              {4, "2-4 CPUs"},
+                                              {16, "5-16 CPUs"},
+                                              {64, "17-64 CPUs"},
+                                              {256, "65-256 CPUs"},
+                                              {never, "over 256 CPUs"}}};
+constexpr std::array<Class, 7> memory_classes{{{0, "not stated"},
+                                               {1024, "up to 1 GB"},
+                                               {2048, "1-2 GB"},
+                                               {4096, "2-4 GB"},
+                                               {8192, "4-8 GB"},
+                                               {24576, "8-24 GB"},
+                                               {never, "over 24 GB"}}};
+
+std::uint32_t class_of(std::span<const Class> classes, std::int64_t amount, std::int64_t over = 1) {
+  std::uint32_t rank = 0;
+  while (rank + 1 < classes.size() && amount > classes[rank].most * over) ++rank;
+  return rank;
+}
+
+double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
+
+struct Wait {
+  Seconds wait_s;
+  /// The job's group under each grouping.
+  std::array<std::uint32_t, all_groupings.size()> ranks;
+};
+
+/// One sort serves the quantiles of every group.
+std::vector<Wait> ascending_waits(const Trace& trace, const Schedule& schedule) {
+  std::vector<Wait> waits;
+  waits.reserve(schedule.jobs.size());
+  for (const ScheduledJob& ran : schedule.jobs) {
+    const TraceJob& job = trace.jobs[ran.job];
+    waits.push_back({wait_of(trace, ran),
+                     {job.account, ran.partition, class_of(width_classes, job.asked.cpus),
+                      class_of(memory_classes, job.asked.mem_mb, job.asked.cpus)}});
+  }
+  const auto waited = std::ranges::partition(waits, [](const Wait& w) { return w.wait_s <= 0; });
+  std::ranges::sort(waited, {}, &Wait::wait_s);
+  return waits;
+}
+
+std::string group_name(Grouping grouping, std::uint32_t rank, const Trace& trace,
+                       const Cluster& cluster) {
+  if (grouping == Grouping::account) return rank == 0 ? "not stated" : trace.text(rank);
+  if (grouping == Grouping::partition) return cluster.partitions.at(rank).name;
+  return std::string(
+      (grouping == Grouping::width ? width_classes.at(rank) : memory_classes.at(rank)).name);
+}
+
+std::vector<GroupMetrics> groups_of(const std::vector<Wait>& waits, const Trace& trace,
+                                    const Cluster& cluster) {
+  std::vector<GroupMetrics> groups;
+  for (const Grouping grouping : all_groupings) {
+    std::vector<std::vector<double>> members;
+    for (const Wait& wait : waits) {
+      const std::uint32_t rank = wait.ranks.at(static_cast<std::size_t>(grouping));
+      if (rank >= members.size()) members.resize(rank + 1);
+      members[rank].push_back(static_cast<double>(wait.wait_s));
+    }
+    for (std::uint32_t rank = 0; rank < members.size(); ++rank) {
+      if (members[rank].empty()) continue;
+      groups.push_back({.grouping = grouping,
+                        .rank = rank,
+                        .name = group_name(grouping, rank, trace, cluster),
+                        .metrics = wait_metrics(members[rank])});
+    }
+  }
+  return groups;
+}
+
+void add_totals(const Trace& trace, const Schedule& schedule, const Resources& capacity,
+                const MetricOptions& options, Metrics& metrics) {
+  double cpu_s = 0, mem_mb_s = 0, gpu_s = 0, weighted_waits = 0, slowdowns = 0;
+  double limited_run_s = 0, limits_s = 0;
+  Time first_submit_at = never, last_end_at = -never;
+  for (const ScheduledJob& job : schedule.jobs) {
+    Resources held;
+    for (const Share& share : schedule.shares_of(job)) held += share.held;
+    const auto run_s = static_cast<double>(job.end_at - job.start_at);
+    const auto wait_s = static_cast<double>(wait_of(trace, job));
+    cpu_s += run_s * held.cpus;
+    gpu_s += run_s * held.gpus;
+    mem_mb_s += run_s * static_cast<double>(held.mem_mb);
+    weighted_waits += wait_s * run_s * held.cpus;
+    slowdowns += std::max(1.0, (wait_s + run_s) / std::max(run_s, options.slowdown_threshold_s));
+    if (job.limit_s < unlimited) {
+      limited_run_s += run_s;
+      limits_s += static_cast<double>(job.limit_s);
+    }
+    first_submit_at = std::min(first_submit_at, trace.jobs[job.job].submit_at);
+    last_end_at = std::max(last_end_at, job.end_at);
+  }
+  const double span_s = static_cast<double>(std::max<Seconds>(last_end_at - first_submit_at, 0));
+  metrics.makespan_s = span_s;
+  metrics.work_weighted_wait_s = ratio(weighted_waits, cpu_s);
+  metrics.bounded_slowdown = ratio(slowdowns, metrics.jobs);
+  metrics.cpu_utilization = ratio(cpu_s, span_s * capacity.cpus);
+  metrics.gpu_utilization = ratio(gpu_s, span_s * capacity.gpus);
+  metrics.mem_utilization = ratio(mem_mb_s, span_s * static_cast<double>(capacity.mem_mb));
+  metrics.time_limit_accuracy = ratio(limited_run_s, limits_s);
+}
+
+double stranded_cpu_hours(const Trace& trace, const Schedule& schedule, double mb_per_cpu) {
+  if (!schedule.cluster->counts_memory) return 0;
+  double cpu_s = 0;
+  walk_occupancy(trace, schedule, mb_per_cpu, [&cpu_s](const Occupancy& now) {
+    if (now.waiting_jobs > 0)
+      cpu_s += now.stranded_cpus * static_cast<double>(now.until - now.from);
+  });
+  return cpu_s / hour_s;
+}
+
+std::vector<UnschedulableJobs> by_reason(const Trace& trace, const Schedule& schedule) {
+  std::vector<UnschedulableJobs> lists;
+  for (const UnschedulableJob& left : schedule.unschedulable) {
+    auto list = std::ranges::find(lists, left.reason, &UnschedulableJobs::reason);
+    if (list == lists.end()) list = lists.insert(list, {.reason = left.reason});
+    list->ids.push_back(trace.id_text(trace.jobs[left.job]));
+  }
+  return lists;
+}
+
+}  // namespace
+
+Metrics wait_metrics(std::span<const double> ascending_waits_s) {
+  const auto count = static_cast<double>(ascending_waits_s.size());
+  const double sum_s = std::accumulate(ascending_waits_s.begin(), ascending_waits_s.end(), 0.0);
+  return {.jobs = count,
+          .mean_wait_s = ratio(sum_s, count),
+          .median_wait_s = quantile(ascending_waits_s, 0.5),
+          .p95_wait_s = quantile(ascending_waits_s, 0.95),
+          .p99_wait_s = quantile(ascending_waits_s, 0.99),
+          .max_wait_s = quantile(ascending_waits_s, 1)};
+}
+
+Measurement measure(const Trace& trace, const Schedule& schedule, const Resources& capacity,
+                    const MetricOptions& options) {
+  const std::vector<Wait> waits = ascending_waits(trace, schedule);
+  std::vector<double> waits_s(waits.size());
+  std::ranges::transform(waits, waits_s.begin(),
+                         [](const Wait& wait) { return static_cast<double>(wait.wait_s); });
+  Metrics metrics = wait_metrics(waits_s);
+  metrics.unschedulable = static_cast<double>(schedule.unschedulable.size());
+  add_totals(trace, schedule, capacity, options, metrics);
+  metrics.stranded_cpu_hours = stranded_cpu_hours(trace, schedule, options.stranded_mb_per_cpu);
+  return {.metrics = metrics,
+          .groups = groups_of(waits, trace, *schedule.cluster),
+          .unschedulable = by_reason(trace, schedule),
+          .warnings = schedule.warnings};
+}
+
+}  // namespace sjp

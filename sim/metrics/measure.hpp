@@ -1,0 +1,26 @@
+// From a schedule to its figures.
+#pragma once
+
+#include "model/metrics.hpp"
+#include "model/schedule.hpp"
+#include "model/trace.hpp"
+
+namespace sjp {
+
+struct MetricOptions {
+  double slowdown_threshold_s = 60;
+  double stranded_mb_per_cpu = 4267;
+};
+
+/// Utilization is of `capacity`, which is the configured machine's under every placement.
+[[nodiscard]] Measurement measure(const Trace& trace, const Schedule& schedule,
+                                  const Resources& capacity, const MetricOptions& options);
+
+/// Fills in `group_metrics` alone.
+[[nodiscard]] Metrics wait_metrics(std::span<const double> ascending_waits_s);
+
+[[nodiscard]] inline Seconds wait_of(const Trace& trace, const ScheduledJob& job) {
+  return job.start_at - trace.jobs[job.job].eligible_at;
+}
+
+}  // namespace sjp

@@ -1,0 +1,105 @@
+#include "sim/metrics/occupancy.hpp"
+
+#include <algorithm>
+
+#include "model/phi.hpp"
+
+namespace sjp {
+namespace {
+
+struct Step {
+  enum class Kind : std::uint8_t { becomes_eligible, starts, ends };
+
+  Time at = 0;
+  std::uint32_t job = 0;
+  Kind kind = Kind::starts;
+};
+
+/// The order within a second does not matter, since no stretch lies between two such steps.
+std::vector<Step> steps_of(const Schedule& schedule, const Trace* trace) {
+  std::vector<Step> steps;
+  steps.reserve(3 * schedule.jobs.size());
+  for (std::uint32_t i = 0; i < schedule.jobs.size(); ++i) {
+    const ScheduledJob& job = schedule.jobs[i];
+    if (trace != nullptr) {
+      steps.push_back({trace->jobs[job.job].eligible_at, i, Step::Kind::becomes_eligible});
+    }
+    steps.push_back({job.start_at, i, Step::Kind::starts});
+    steps.push_back({job.end_at, i, Step::Kind::ends});
+  }
+  // Stable, so that sums of reals are taken in one order on every platform.
+  std::ranges::stable_sort(steps, {}, &Step::at);
+  return steps;
+}
+
+void apply(Step::Kind kind, const Resources& held, Resources& allocated) {
+  if (kind == Step::Kind::starts) {
+    allocated += held;
+  } else {
+    allocated -= held;
+  }
+}
+
+double stranded_on(const Cluster& cluster, const NodeOccupancy& node, double mb_per_cpu) {
+  if (!cluster.counts_memory) return 0;
+  const Resources& capacity = cluster.nodes[node.node].capacity;
+  Resources free = capacity;
+  free -= node.allocated;
+  return stranded_cpus(free, capacity, mb_per_cpu);
+}
+
+std::vector<NodeOccupancy> empty_nodes(const Cluster& cluster) {
+  std::vector<NodeOccupancy> nodes(cluster.nodes.size());
+  for (NodeIndex node = 0; node < nodes.size(); ++node) nodes[node].node = node;
+  return nodes;
+}
+
+}  // namespace
+
+void walk_occupancy(const Trace& trace, const Schedule& schedule, double stranded_mb_per_cpu,
+                    const std::function<void(const Occupancy&)>& visit) {
+  const std::vector<Step> steps = steps_of(schedule, &trace);
+  std::vector<NodeOccupancy> nodes = empty_nodes(*schedule.cluster);
+  Occupancy all{.from = steps.empty() ? 0 : steps.front().at};
+  for (const Step& step : steps) {
+    if (step.at > all.from) {
+      all.until = step.at;
+      // Adding and taking away reals leaves crumbs.
+      if (all.stranded_cpus < 1e-6) all.stranded_cpus = 0;
+      visit(all);
+      all.from = step.at;
+    }
+    if (step.kind == Step::Kind::becomes_eligible) {
+      ++all.waiting_jobs;
+      continue;
+    }
+    if (step.kind == Step::Kind::starts) --all.waiting_jobs;
+    for (const Share& share : schedule.shares_of(schedule.jobs[step.job])) {
+      NodeOccupancy& node = nodes[share.node];
+      apply(step.kind, share.held, node.allocated);
+      apply(step.kind, share.held, all.allocated);
+      const double stranded = stranded_on(*schedule.cluster, node, stranded_mb_per_cpu);
+      all.stranded_cpus += stranded - node.stranded_cpus;
+      node.stranded_cpus = stranded;
+    }
+  }
+}
+
+void walk_nodes(const Schedule& schedule, double stranded_mb_per_cpu,
+                const std::function<void(const NodeOccupancy&)>& visit) {
+  std::vector<NodeOccupancy> nodes = empty_nodes(*schedule.cluster);
+  for (const Step& step : steps_of(schedule, nullptr)) {
+    for (const Share& share : schedule.shares_of(schedule.jobs[step.job])) {
+      NodeOccupancy& node = nodes[share.node];
+      if (step.at > node.from && node.allocated != Resources{}) {
+        node.until = step.at;
+        node.stranded_cpus = stranded_on(*schedule.cluster, node, stranded_mb_per_cpu);
+        visit(node);
+      }
+      node.from = step.at;
+      apply(step.kind, share.held, node.allocated);
+    }
+  }
+}
+
+}  // namespace sjp
