@@ -1,0 +1,6 @@
+sjp_library(sjp_report PUBLIC sjp_model sjp_terminal PRIVATE sjp_web)
+sjp_embed(sjp_report report_body page/body.html)
+sjp_embed(sjp_report report_css page/report.css)
+sjp_embed(sjp_report report_charts_js page/charts.js)
+sjp_embed(sjp_report report_timeline_js page/timeline.js)
+sjp_embed(sjp_report report_js page/report.js)

@@ -1,0 +1,29 @@
+// `sjpsim --report`: one file that opens offline.
+#pragma once
+
+#include <iosfwd>
+
+#include "model/results.hpp"
+#include "model/run_detail.hpp"
+
+namespace sjp {
+
+struct Report {
+  /// These two bound the file's size, whatever the number of jobs. A cell takes three bytes.
+  static constexpr std::size_t most_detailed_runs = 8;
+  static constexpr std::size_t timeline_cells = 1'000'000;
+
+  Study study;
+  /// Of the first replica of the first runs.
+  std::vector<RunDetail> details;
+  /// The run that the verdict speaks of, again with exact time limits.
+  std::optional<RunResult> with_exact_limits;
+  /// Something other than placement and backfill was varied.
+  bool is_sweep = false;
+  double stranded_mb_per_cpu = 0;
+  std::string command;
+};
+
+void write_html(std::ostream& out, const Report& report);
+
+}  // namespace sjp

@@ -1,0 +1,206 @@
+// Fills the page from its data.
+"use strict";
+
+const report = (() => {
+  const { element } = ui;
+  const find = (id) => document.getElementById(id);
+  const data = JSON.parse(find("data").textContent);
+  const runs = data.runs.map((run, index) => ({ ...run, index }));
+  const subject = runs[data.subject];
+  const detailed = runs.filter((run) => run.detail);
+  const span = Math.max(...detailed.map(({ detail }) => detail.until - detail.from));
+
+  const meanings = {
+    mean_wait_s: "From when a job may start until it does.",
+    work_weighted_wait_s: "Large, long jobs count for more: this rises if they are starved.",
+    p99_wait_s: "One job in a hundred waits longer than this.",
+    stranded_cpu_hours: "Free CPUs that lack memory on their node, while jobs wait.",
+    cpu_utilization: "CPU time allocated, from the first submission to the last end.",
+    bounded_slowdown: "Wait plus run time, over run time: how the wait feels.",
+    makespan_s: "From the first submission to the last end.",
+    time_limit_accuracy: "Run time over the time that jobs asked for.",
+  };
+  const placements = {
+    recorded: "Each job goes to the partition that the trace names, or as under open if it names none.",
+    static: "A fixed rule: jobs with much memory per CPU go to the fat partitions, and the rest to the slim ones.",
+    open: "Each job lists every partition that is big enough. It needs no software.",
+    sjp: "sjp chooses each job's partitions and node, so that the space left over stays usable.",
+    pooled: "An imaginary machine with all CPUs and memory in one node: a reference for what is left to win.",
+  };
+
+  const drawings = [];
+  /** Draws now, and again when the theme or one of the controls changes. */
+  function draw(drawing, ...controls) {
+    drawings.push(drawing);
+    for (const control of controls) control.addEventListener("change", drawing);
+    drawing();
+  }
+
+  const capital = (text) => text[0].toUpperCase() + text.slice(1);
+  const key = (entries) => entries.map(([colour, text]) => element("span", {}, ui.swatch(colour), text));
+
+  function offer(select, choices, chosen) {
+    select.append(...choices.map(([value, text]) => element("option", { value }, text)));
+    select.value = chosen;
+    return select;
+  }
+  const offerRuns = (select, some, chosen) =>
+    offer(select, some.map((run) => [run.index, run.label]), chosen.index);
+
+  function addChart(parent, title, note, height) {
+    const canvas = element("canvas", { role: "img", ariaLabel: title });
+    const box = element("div", { className: "chart" }, canvas);
+    box.style.height = `${height}px`;
+    parent.append(element("div", {}, element("h3", {}, title),
+      note ? element("p", { className: "muted" }, note) : null, box));
+    return canvas;
+  }
+
+  function showVerdict() {
+    find("headline").textContent = `${data.headline}.`;
+    find("sentences").append(...data.verdict.map((sentence) => element("p", {}, sentence)));
+    const caveat = (...parts) => find("caveats").append(element("p", { className: "warning" }, parts));
+    if (data.synthetic) caveat("These jobs are synthetic. Replay your own before you decide anything.");
+    const notes = data.warnings.length + data.unschedulable.length;
+    if (notes > 0) {
+      caveat(element("a", { href: "#inputs" }, notes === 1 ? "One warning" : `${notes} warnings`),
+        " on the inputs may bear on these figures.");
+    }
+    if (runs.length === 1) return;
+    const shown = data.compared.map((index) => runs[index]);
+    const fourth = data.counts_memory ? "stranded_cpu_hours" : "cpu_utilization";
+    for (const metric of ["mean_wait_s", fourth, "work_weighted_wait_s", "p99_wait_s"]) {
+      const title = capital(data.metrics[metric]);
+      const canvas = addChart(find("key-figures"), title, meanings[metric], 56 + 28 * shown.length);
+      draw(() => charts.figure(canvas, shown, metric));
+    }
+    const names = new Set(runs.map((run) => run.placement));
+    for (const name of names.size > 1 ? names : []) {
+      find("placements").append(element("dt", {}, name), element("dd", {}, placements[name]));
+    }
+  }
+
+  function figureCell({ text, change, improves }) {
+    const className = improves === undefined ? "muted" : improves ? "better" : "worse";
+    const remark = change === "none" ? "no difference" : change;
+    return element("td", {}, text, change ? element("small", { className }, remark) : null);
+  }
+
+  function table(columns, metrics) {
+    const heading = (metric, scope) =>
+      element("th", { scope, title: meanings[metric] ?? "" }, data.metrics[metric]);
+    const grid = (top, rows) => element("table", {},
+      element("thead", {}, element("tr", {}, element("th"), top)),
+      element("tbody", {}, rows.map((cells) => element("tr", {}, cells))));
+    if (columns.length <= 6) {
+      return grid(columns.map(({ label }) => element("th", { scope: "col" }, label)),
+        metrics.map((metric) => [heading(metric, "row"), ...columns.map((run) => figureCell(run.figures[metric]))]));
+    }
+    return grid(metrics.map((metric) => heading(metric, "col")), columns.map((run) =>
+      [element("th", { scope: "row" }, run.label), ...metrics.map((metric) => figureCell(run.figures[metric]))]));
+  }
+
+  function showTable() {
+    find("table-note").textContent = [
+      data.replicas > 1 ? `Means of ${data.replicas} replicas; ± gives the 95% interval.` : "One replay.",
+      runs.length > 1 ? `Under each figure is its change from ${runs[0].label}: blue is better, orange worse.` : "",
+    ].join(" ");
+    find("table").append(table(runs, Object.keys(data.metrics)));
+  }
+
+  function showTradeOff() {
+    const metrics = ["cpu_utilization", "work_weighted_wait_s", "p99_wait_s", "stranded_cpu_hours"];
+    const select = offer(find("trade-off-metric"),
+      metrics.filter((metric) => metric in data.metrics).map((metric) => [metric, data.metrics[metric]]), metrics[0]);
+    draw(() => charts.tradeOff(find("trade-off-chart"), runs, select.value, data.metrics[select.value]), select);
+  }
+
+  function showOverTime() {
+    draw(() => charts.waits(find("wait-chart"), detailed));
+    draw(() => charts.queue(find("queue-chart"), detailed, span));
+    find("capacity-note").textContent = [
+      data.counts_memory ? `A free CPU is stranded when its node has less than ${ui.memory(data.stranded_mb_per_cpu)}` +
+        " of free memory left for it, so that a typical job cannot use it." : "",
+      data.replicas > 1 ? "The charts over time show the first replica." : "",
+      detailed.length < runs.length ? `The first ${detailed.length} runs are drawn.` : "",
+    ].join(" ");
+    for (const run of detailed) {
+      const canvas = addChart(find("capacity-charts"), run.label, null, 250);
+      draw(() => charts.capacity(canvas, run.detail, span, data.counts_memory));
+    }
+  }
+
+  function showWinners() {
+    const compared = data.compared.map((index) => runs[index]);
+    const run = offerRuns(find("winners-run"), compared, subject);
+    const baseline = offerRuns(find("winners-baseline"), compared, compared.find((other) => other !== subject));
+    find("winners-key").append(...key([["better", "gains"], ["worse", "loses"]]),
+      ...key(data.replicas > 1 ? [["idle", "could be chance"]] : []));
+    draw(() => {
+      const pair = data.pairs[`${run.value}/${baseline.value}`];
+      for (const [grouping, groups] of Object.entries(pair)) charts.changes(find(`${grouping}-chart`), groups);
+      find("account-title").textContent = pair.account.length < data.most_accounts
+        ? "By account" : `By account (the ${pair.account.length} with most jobs)`;
+    }, run, baseline);
+  }
+
+  function describePoint({ node, at, cpus, memory, stranded }) {
+    const percent = (share) => `${ui.number(100 * share)}%`;
+    const parts = [`${percent(cpus)} of ${ui.number(node.cpus)} CPUs allocated`];
+    if (data.counts_memory) {
+      parts.push(`${percent(stranded)} stranded`, `${percent(memory)} of ${ui.memory(node.mem_mb)} allocated`);
+    }
+    find("timeline-pointer").textContent =
+      `${node.name} (${node.partitions.join(", ")}) after ${ui.duration(at)}: ${parts.join(", ")}.`;
+  }
+
+  function showTimeline() {
+    const timeline = new Timeline(find("timeline"), span, describePoint);
+    const run = offerRuns(find("timeline-run"), detailed, subject.detail ? subject : runs[0]);
+    const resource = find("timeline-resource");
+    resource.parentElement.hidden = !data.counts_memory;
+    find("timeline-key").append(...key(["allocated", "stranded", "idle"]
+      .filter((name) => data.counts_memory || name !== "stranded").map((name) => [name, name])));
+    draw(() => timeline.show(runs[run.value].detail, resource.value), run, resource);
+    find("zoom-in").onclick = () => timeline.zoom(0.5);
+    find("zoom-out").onclick = () => timeline.zoom(2);
+    find("earlier").onclick = () => timeline.zoom(1, -0.5);
+    find("later").onclick = () => timeline.zoom(1, 0.5);
+    find("zoom-reset").onclick = () => timeline.reset();
+    return timeline;
+  }
+
+  function showLimits() {
+    find("limits-note").textContent =
+      `Jobs use ${subject.figures.time_limit_accuracy.text} of the time that they ask for, and backfill plans by` +
+      ` what they ask. Here is ${subject.label} again, with each limit set to the job's true run time.`;
+    const metrics = ["mean_wait_s", "median_wait_s", "p99_wait_s", "work_weighted_wait_s", "cpu_utilization"];
+    const today = Object.fromEntries(metrics.map((metric) => [metric, { text: subject.figures[metric].text }]));
+    find("limits-table").append(table(
+      [{ label: "limits as they are", figures: today }, { label: "exact limits", figures: data.exact.figures }], metrics));
+  }
+
+  function showInputs() {
+    find("rows").textContent = data.synthetic ? `${ui.number(data.jobs)} synthetic jobs.`
+      : `${ui.number(data.rows)} rows were read, and ${ui.number(data.jobs)} used as jobs.`;
+    find("warnings").append(...[...data.unschedulable, ...data.warnings].map((line) => element("li", {}, line)));
+    find("command").textContent = data.command;
+    find("version").textContent = `sjpsim ${data.version}. Charts by Chart.js.`;
+  }
+
+  function section(id, wanted, show) {
+    find(id).hidden = !wanted;
+    if (wanted) show();
+  }
+
+  showVerdict();
+  showTable();
+  section("trade-off", data.is_sweep && runs.length > 1, showTradeOff);
+  showOverTime();
+  section("winners", runs.length > 1, showWinners);
+  section("limits", "exact" in data, showLimits);
+  showInputs();
+  const timeline = showTimeline();
+  ui.onThemeChange(() => drawings.forEach((drawing) => drawing()));
+  return { timeline };
+})();
