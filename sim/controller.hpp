@@ -29,7 +29,7 @@ struct Submission {
 struct ControllerOptions {
   SchedulerKind scheduler = SchedulerKind::slurm;
   Time start_at = 0;
-  /// `MinJobAge`: how long a job that has ended stays in the queue. It is then forgotten.
+  /// `MinJobAge`: a job that has ended leaves the queue at the first submission or end after this.
   Seconds keeps_ended_s = 300;
   /// As `Scenario::skips_idle`.
   bool skips_idle = true;

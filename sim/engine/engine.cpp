@@ -1,0 +1,297 @@
+#include "sim/engine/engine.hpp"
+
+#include <utility>
+
+#include "model/error.hpp"
+
+namespace sjp::engine {
+
+Engine::Engine(SlurmConf conf, Accounting accounting, EngineOptions options)
+    : conf_(std::move(conf)),
+      options_(options),
+      priorities_(conf_.priority, accounting, options.start_at),
+      accounts_(std::move(accounting), conf_.cluster, priorities_.fair_share()),
+      catalog_(conf_, accounts_),
+      machine_(conf_.cluster),
+      waiting_(accounts_, priorities_),
+      easy_pass_({conf_.scheduler, machine_, waiting_, *this}),
+      main_pass_({conf_.scheduler, machine_, waiting_, *this}),
+      backfill_({conf_.scheduler, machine_, waiting_, *this}),
+      timetable_(conf_.scheduler, options.start_at, options.skips_idle),
+      now_(options.start_at) {
+  if (conf_.cluster.nodes.empty()) throw Error("the cluster to simulate has no nodes");
+  for (const NodeIndex node : conf_.unavailable_nodes) {
+    machine_.set_condition(node, NodeCondition::unavailable);
+  }
+  if (priorities_.weighs_usage()) priorities_.fair_share().refresh(now_);
+  known_associations_ = accounts_.associations();
+}
+
+JobSlot Engine::add(const Terms& terms, const Arrival& arrival) {
+  if (known_associations_ != accounts_.associations() && priorities_.weighs_usage()) {
+    known_associations_ = accounts_.associations();
+    priorities_.fair_share().refresh(now_);
+    ++versions_.standings;
+  }
+  if (free_slots_.empty()) {
+    free_slots_.push_back(static_cast<JobSlot>(jobs_.size()));
+    jobs_.emplace_back();
+  }
+  const JobSlot slot = free_slots_.back();
+  free_slots_.pop_back();
+  const LineKey key = {.demand = terms.demand.get(),
+                       .owner = terms.owner,
+                       .bias = arrival.bias,
+                       .array = arrival.array,
+                       .throttle = arrival.throttle};
+  jobs_[slot] = {.line = &waiting_.join(key, terms.demand),
+                 .entry = {.limit_s = arrival.limit_s, .order = submissions_++, .job = slot},
+                 .run_s = std::min(arrival.run_s, arrival.limit_s),
+                 .submit_at = std::min(now_, arrival.eligible_at),
+                 .tag = arrival.tag,
+                 .phase = Phase::parked};
+  return slot;
+}
+
+JobSlot Engine::submit(const Terms& terms, const Arrival& arrival) {
+  const JobSlot slot = add(terms, arrival);
+  set_eligible_at(slot, arrival.eligible_at);
+  return slot;
+}
+
+JobSlot Engine::adopt(const Terms& terms, const Arrival& arrival, Time start_at,
+                      std::span<const Share> shares) {
+  const JobSlot slot = add(terms, arrival);
+  run(slot, start_at, shares, false);
+  return slot;
+}
+
+void Engine::set_eligible_at(JobSlot slot, Time eligible_at) {
+  withdraw(slot);
+  JobState& job = jobs_[slot];
+  job.eligible_at = eligible_at;
+  job.entry.accrues_from = conf_.priority.accrue_always ? job.submit_at : eligible_at;
+  queue_or_park(slot);
+}
+
+void Engine::queue_or_park(JobSlot slot) {
+  JobState& job = jobs_[slot];
+  job.entry.rank_at = priorities_.weighs_age() ? job.entry.accrues_from : 0;
+  if (job.eligible_at > now_) {
+    set_timer(eligibilities_, slot, job.eligible_at);
+  } else if (!job.line->lanes.empty()) {
+    job.phase = Phase::queued;
+    waiting_.enqueue(*job.line, job.entry);
+  }
+  ask_for_pass();
+  if (!options_.is_watched) return;
+  job.is_seen = false;
+  unseen_.push_back(slot);
+  touch(slot);
+}
+
+void Engine::withdraw(JobSlot slot) {
+  JobState& job = jobs_[slot];
+  if (job.phase == Phase::queued) waiting_.remove(*job.line, job.entry);
+  job.phase = Phase::parked;
+  if (std::exchange(job.timer, 0) != 0) drop_dead_timers();
+}
+
+void Engine::move_to_line(JobSlot slot, const Terms& terms, Seconds fixed_age_s) {
+  Line& old_line = *jobs_[slot].line;
+  LineKey key = old_line.key;
+  key.demand = terms.demand.get();
+  key.owner = terms.owner;
+  key.fixed_age_s = fixed_age_s;
+  jobs_[slot].line = &waiting_.join(key, terms.demand);
+  Waiting::leave(old_line);
+}
+
+void Engine::update(JobSlot slot, const Terms& terms, AgeOnUpdate age) {
+  withdraw(slot);
+  JobState& job = jobs_[slot];
+  if (age == AgeOnUpdate::lost) job.entry.accrues_from = std::max(job.entry.accrues_from, now_);
+  job.lacks_age = job.lacks_age || age != AgeOnUpdate::kept;
+  Seconds fixed_age_s = LineKey::ages_freely;
+  if (priorities_.weighs_age()) {
+    fixed_age_s = job.lacks_age ? 0 : std::max<Seconds>(now_ - job.entry.accrues_from, 0);
+    updated_.push_back(slot);
+  }
+  move_to_line(slot, terms, fixed_age_s);
+  queue_or_park(slot);
+}
+
+void Engine::start(const Walk::Cursor& cursor, const Lane& lane, std::span<const Share> shares,
+                   bool backfilled) {
+  const JobSlot slot = cursor.entry().job;
+  waiting_.mark_gone(*cursor.line, cursor.position);
+  jobs_[slot].lane = static_cast<std::uint32_t>(&lane - cursor.line->lanes.data());
+  jobs_[slot].start_priority = cursor.priority();
+  run(slot, now_, shares, backfilled);
+}
+
+void Engine::run(JobSlot slot, Time start_at, std::span<const Share> shares, bool backfilled) {
+  JobState& job = jobs_[slot];
+  const Time end_at = std::clamp(start_at + job.run_s, now_, never);
+  job.phase = Phase::running;
+  job.held_until = std::max(planned_end(start_at, job.entry.limit_s), now_);
+  hold(slot, shares);
+  set_timer(ends_, slot, end_at);
+  const Start start = {.job = slot,
+                       .tag = job.tag,
+                       .partition = job.line->lanes[job.lane].option->partition,
+                       .end_at = end_at,
+                       .limit_s = job.entry.limit_s,
+                       .shares = shares,
+                       .backfilled = backfilled};
+  for (Observer* observer : observers_) observer->started(start);
+}
+
+void Engine::hold(JobSlot slot, std::span<const Share> shares) {
+  JobState& job = jobs_[slot];
+  machine_.hold(slot, job.held_until, shares, job.line->lanes[job.lane].shape().reservation);
+  job.held_cpus = 0;
+  for (const Share& share : shares) job.held_cpus += share.held.cpus;
+  charge(job, 1);
+}
+
+void Engine::release(JobSlot slot) {
+  const JobState& job = jobs_[slot];
+  machine_.release(slot, job.held_until, job.line->lanes[job.lane].shape().reservation);
+  charge(job, -1);
+}
+
+void Engine::charge(const JobState& job, std::int32_t sign) {
+  const std::int32_t cpus = sign * job.held_cpus;
+  for (const Cap& cap : job.line->lanes[job.lane].caps) {
+    cap.use->cpus += cpus;
+    cap.use->jobs += sign;
+    if (cap.cpus != no_cap || cap.jobs != no_cap) ++versions_.standings;
+  }
+  if (priorities_.weighs_usage()) {
+    const Owner& owner = *job.line->key.owner;
+    const double factor = owner.qos != nullptr ? owner.qos->usage_factor : 1;
+    priorities_.fair_share().change_use(owner.holder, cpus * factor, now_);
+  }
+  ++versions_.nodes;
+  timetable_.note_change();
+}
+
+void Engine::finish(JobSlot slot) {
+  JobState& job = jobs_[slot];
+  if (job.phase == Phase::running) release(slot);
+  for (Observer* observer : observers_) observer->ended(slot);
+  Waiting::leave(*job.line);
+  job.phase = Phase::gone;
+  job.timer = 0;
+  free_slots_.push_back(slot);
+}
+
+void Engine::cancel(JobSlot slot) {
+  if (!is_running(slot)) withdraw(slot);
+  finish(slot);
+  drop_dead_timers();
+  ask_for_pass();
+}
+
+void Engine::requeue(JobSlot slot, const Terms& terms, Time eligible_at) {
+  release(slot);
+  move_to_line(slot, terms, LineKey::ages_freely);
+  jobs_[slot].submit_at = now_;
+  set_eligible_at(slot, eligible_at);
+}
+
+void Engine::shrink(JobSlot slot, std::span<const Share> kept) {
+  release(slot);
+  hold(slot, kept);
+  ask_for_pass();
+}
+
+void Engine::set_node_condition(NodeIndex node, NodeCondition condition) {
+  machine_.set_condition(node, condition);
+  ++versions_.nodes;
+  ++versions_.standings;
+  ask_for_pass();
+}
+
+void Engine::add_reservation(Reservation reservation) {
+  if (reservation.end_at <= now_) return;
+  machine_.add_reservation(std::move(reservation));
+  reservation_edge_at_ = machine_.next_reservation_edge(now_);
+  ++versions_.reservations;
+  ask_for_pass();
+}
+
+void Engine::remove_reservation(std::string_view name) {
+  machine_.remove_reservation(name);
+  reservation_edge_at_ = machine_.next_reservation_edge(now_);
+  ++versions_.reservations;
+  ask_for_pass();
+}
+
+bool Engine::set_cpu_caps(std::string_view qos, CpuCaps caps) {
+  if (!accounts_.set_cpu_caps(qos, caps)) return false;
+  waiting_.reread_caps();
+  ++versions_.standings;
+  // Slurm starts no pass for this.
+  if (is_easy()) ask_for_pass();
+  timetable_.note_change();
+  return true;
+}
+
+void Engine::touch(JobSlot slot) {
+  if (jobs_[slot].phase == Phase::gone) return;
+  for (Observer* observer : observers_) observer->touched(slot);
+}
+
+std::vector<std::pair<JobSlot, std::uint32_t>> Engine::pending_jobs() const {
+  std::vector<std::pair<JobSlot, std::uint32_t>> pending;
+  for (JobSlot slot = 0; slot < jobs_.size(); ++slot) {
+    const Phase phase = jobs_[slot].phase;
+    if (phase == Phase::parked || phase == Phase::queued) {
+      pending.emplace_back(slot, jobs_[slot].tag);
+    }
+  }
+  return pending;
+}
+
+Reason Engine::reason(JobSlot slot) const {
+  const JobState& job = jobs_[slot];
+  const std::vector<Lane>& lanes = job.line->lanes;
+  if (job.phase == Phase::running) return Reason::none;
+  if (job.eligible_at == never) return Reason::held;
+  if (job.eligible_at > now_) return Reason::begin_time;
+  if (options_.is_watched && !job.is_seen) return Reason::none;
+  if (lanes.empty()) {
+    const Bar bar = job.line->demand->bar;
+    if (bar == Bar::job_limit) return Reason::usage_limit;
+    return bar >= Bar::features ? Reason::bad_constraints : Reason::other;
+  }
+  if (std::ranges::all_of(lanes, &Lane::is_capped)) {
+    return capping_reason(lanes[0].caps, lanes[0].shape().cpus);
+  }
+  if (!machine_.available().contains_all(lanes[0].shape().required)) {
+    return Reason::node_unavailable;
+  }
+  return std::ranges::count(blocked_, slot) > 0 ? Reason::resources : Reason::priority;
+}
+
+std::uint32_t Engine::priority(JobSlot slot) const {
+  const JobState& job = jobs_[slot];
+  if (job.phase == Phase::running) return job.start_priority;
+  const Line& line = *job.line;
+  if (job.eligible_at == never) return 0;
+  if (line.lanes.empty()) return line.demand->bar >= Bar::features ? 0 : 1;
+  return waiting_.priority(line, waiting_.ageless_priority(line, line.lanes[0]), job.entry);
+}
+
+std::vector<Promise> Engine::promises() const {
+  std::vector<Promise> kept = promises_;
+  std::erase_if(kept, [this](const Promise& promise) {
+    const JobState& job = jobs_[promise.job];
+    return job.phase != Phase::queued || job.entry.order != promise.order;
+  });
+  return kept;
+}
+
+}  // namespace sjp::engine

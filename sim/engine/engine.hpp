@@ -1,0 +1,222 @@
+// Jobs from submission to end on the virtual clock, without their names and texts.
+#pragma once
+
+#include <queue>
+
+#include "sim/engine/backfill.hpp"
+#include "sim/engine/catalog.hpp"
+#include "sim/engine/easy_pass.hpp"
+#include "sim/engine/main_pass.hpp"
+#include "sim/engine/timetable.hpp"
+#include "sim/scenario.hpp"
+
+namespace sjp::engine {
+
+/// What a job runs under. An update may change it.
+struct Terms {
+  std::shared_ptr<const Demand> demand;
+  const Owner* owner = nullptr;
+};
+
+struct Arrival {
+  Seconds limit_s = unlimited;
+  Seconds run_s = unlimited;
+  /// It may lie in the past. `never` holds the job.
+  Time eligible_at = 0;
+  /// As in `LineKey`.
+  std::int64_t bias = 0;
+  std::uint32_t array = 0;
+  std::int32_t throttle = 0;
+  /// The caller's own.
+  std::uint32_t tag = 0;
+};
+
+struct Start {
+  JobSlot job = 0;
+  std::uint32_t tag = 0;
+  PartitionIndex partition = 0;
+  Time end_at = 0;
+  Seconds limit_s = 0;
+  std::span<const Share> shares;
+  bool backfilled = false;
+};
+
+/// It must not call back into the engine, but to read.
+class Observer {
+ public:
+  virtual void started(const Start& start) = 0;
+  /// The job has ended or was cancelled, and its slot will be used again.
+  virtual void ended(JobSlot /*job*/) {}
+  /// A pending job's reason or priority may have changed.
+  virtual void touched(JobSlot /*job*/) {}
+
+ protected:
+  ~Observer() = default;
+};
+
+struct EngineOptions {
+  SchedulerKind scheduler = SchedulerKind::slurm;
+  Time start_at = 0;
+  bool skips_idle = true;
+  /// Someone reads reasons, priorities and promises, so they are kept up to date.
+  bool is_watched = false;
+};
+
+class Engine final : private Starter {
+ public:
+  enum class AgeOnUpdate : std::uint8_t { kept, dropped, lost };
+
+  Engine(SlurmConf conf, Accounting accounting, EngineOptions options);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine() = default;
+
+  void add_observer(Observer& observer) { observers_.push_back(&observer); }
+
+  [[nodiscard]] const SlurmConf& conf() const { return conf_; }
+  [[nodiscard]] const Machine& machine() const { return machine_; }
+  [[nodiscard]] Accounts& accounts() { return accounts_; }
+  [[nodiscard]] Catalog& catalog() { return catalog_; }
+
+  // A second is `move_to`, then any submissions, each with its `react`, then `settle`.
+  [[nodiscard]] Time now() const { return now_; }
+  [[nodiscard]] Time next_event_at() const;
+  /// Does all that is due before `time`.
+  void move_to(Time time);
+  /// EASY answers each arrival before it sees the next.
+  void react();
+  /// Does all that is due now.
+  void settle();
+
+  JobSlot submit(const Terms& terms, const Arrival& arrival);
+  /// For a copy of a live cluster: a job that already runs, in the first of its partitions.
+  JobSlot adopt(const Terms& terms, const Arrival& arrival, Time start_at,
+                std::span<const Share> shares);
+  /// Of a pending job.
+  void update(JobSlot slot, const Terms& terms, AgeOnUpdate age);
+  void set_eligible_at(JobSlot slot, Time eligible_at);
+  /// Of a running job.
+  void requeue(JobSlot slot, const Terms& terms, Time eligible_at);
+  void shrink(JobSlot slot, std::span<const Share> kept);
+  void cancel(JobSlot slot);
+
+  void set_node_condition(NodeIndex node, NodeCondition condition);
+  void add_reservation(Reservation reservation);
+  void remove_reservation(std::string_view name);
+  bool set_cpu_caps(std::string_view qos, CpuCaps caps);
+
+  [[nodiscard]] std::size_t live_jobs() const { return jobs_.size() - free_slots_.size(); }
+  /// Whether a job will yet end or become eligible, or a reservation begin or end.
+  [[nodiscard]] bool awaits_anything() const { return next_timer_at() != never; }
+  /// The slots and tags of the jobs that are pending.
+  [[nodiscard]] std::vector<std::pair<JobSlot, std::uint32_t>> pending_jobs() const;
+  [[nodiscard]] bool is_running(JobSlot slot) const { return jobs_[slot].phase == Phase::running; }
+  [[nodiscard]] Reason reason(JobSlot slot) const;
+  /// In the first of its partitions; as it was at the start, for a job that runs.
+  [[nodiscard]] std::uint32_t priority(JobSlot slot) const;
+  /// When a scheduler first saw the job as it now is.
+  [[nodiscard]] Time seen_at(JobSlot slot) const { return jobs_[slot].seen_at; }
+  /// Those of the last backfill cycle whose jobs still wait.
+  [[nodiscard]] std::vector<Promise> promises() const;
+
+  /// Each goes up when what it names changes.
+  struct Versions {
+    std::uint64_t nodes = 0;
+    std::uint64_t reservations = 0;
+    std::uint64_t promises = 0;
+    /// The priority or the reason of any waiting job, beyond those that were `touched`.
+    std::uint64_t standings = 0;
+  };
+  [[nodiscard]] const Versions& versions() const { return versions_; }
+
+ private:
+  enum class Phase : std::uint8_t { gone, parked, queued, running };
+
+  /// The run time is kept here, out of the schedulers' reach.
+  struct JobState {
+    Line* line = nullptr;
+    Entry entry;
+    Seconds run_s = 0;
+    Time submit_at = 0;
+    Time eligible_at = 0;
+    Time seen_at = 0;
+    Time held_until = 0;
+    std::uint32_t tag = 0;
+    std::uint32_t lane = 0;
+    std::uint32_t start_priority = 0;
+    std::int32_t held_cpus = 0;
+    /// The number of the one timer that is still meant for it.
+    std::uint64_t timer = 0;
+    Phase phase = Phase::gone;
+    bool is_seen = false;
+    /// It has had no age since its partition or QOS changed, and no scheduler has run since.
+    bool lacks_age = false;
+  };
+  struct Timer {
+    Time at = 0;
+    std::uint64_t number = 0;
+    JobSlot job = 0;
+
+    auto operator<=>(const Timer&) const = default;
+  };
+  using Timers = std::priority_queue<Timer, std::vector<Timer>, std::greater<>>;
+
+  void start(const Walk::Cursor& cursor, const Lane& lane, std::span<const Share> shares,
+             bool backfilled) override;
+  JobSlot add(const Terms& terms, const Arrival& arrival);
+  void run(JobSlot slot, Time start_at, std::span<const Share> shares, bool backfilled);
+  void hold(JobSlot slot, std::span<const Share> shares);
+  void release(JobSlot slot);
+  void charge(const JobState& job, std::int32_t sign);
+  void finish(JobSlot slot);
+  void queue_or_park(JobSlot slot);
+  void withdraw(JobSlot slot);
+  void move_to_line(JobSlot slot, const Terms& terms, Seconds fixed_age_s);
+  void set_timer(Timers& timers, JobSlot slot, Time at);
+  void drop_dead_timers();
+
+  [[nodiscard]] bool is_easy() const { return options_.scheduler == SchedulerKind::easy; }
+  [[nodiscard]] Time next_timer_at() const;
+  void begin_second(Time time);
+  void refresh_priorities();
+  void end_due_jobs();
+  void run_slurm_passes();
+  void after_pass(const std::vector<JobSlot>& blocked);
+  void ask_for_pass();
+  void touch(JobSlot slot);
+
+  SlurmConf conf_;
+  EngineOptions options_;
+  Priorities priorities_;
+  Accounts accounts_;
+  Catalog catalog_;
+  Machine machine_;
+  Waiting waiting_;
+  EasyPass easy_pass_;
+  MainPass main_pass_;
+  Backfill backfill_;
+  Timetable timetable_;
+  std::vector<Observer*> observers_;
+
+  Time now_;
+  std::vector<JobState> jobs_;
+  std::vector<JobSlot> free_slots_;
+  std::uint32_t submissions_ = 0;
+  std::uint64_t timers_set_ = 0;
+  Timers ends_;
+  /// This second's, in order of start.
+  std::vector<Timer> due_ends_;
+  Timers eligibilities_;
+  Time reservation_edge_at_ = never;
+  std::size_t known_associations_ = 0;
+  bool easy_pass_is_due_ = false;
+
+  /// Jobs whose age an update has fixed until the next refresh.
+  std::vector<JobSlot> updated_;
+  std::vector<JobSlot> unseen_;
+  std::vector<JobSlot> blocked_;
+  std::vector<Promise> promises_;
+  Versions versions_;
+};
+
+}  // namespace sjp::engine

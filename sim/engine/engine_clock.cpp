@@ -1,0 +1,175 @@
+// The engine's side that moves time on and runs the schedulers.
+#include "sim/engine/engine.hpp"
+
+namespace sjp::engine {
+
+Time Engine::next_timer_at() const {
+  if (!due_ends_.empty()) return now_;
+  return std::min({ends_.empty() ? never : ends_.top().at,
+                   eligibilities_.empty() ? never : eligibilities_.top().at, reservation_edge_at_});
+}
+
+Time Engine::next_event_at() const {
+  if (easy_pass_is_due_) return now_;
+  Time next = next_timer_at();
+  if (!waiting_.empty() && (!is_easy() || options_.is_watched)) {
+    next = std::min(next, priorities_.next_refresh_at());
+  }
+  if (is_easy()) return next;
+  return std::min(
+      {next, timetable_.quick_pass_at(), timetable_.full_pass_at(), timetable_.cycle_at()});
+}
+
+void Engine::move_to(Time time) {
+  for (Time next = next_event_at(); next < time; next = next_event_at()) {
+    begin_second(next);
+    settle();
+  }
+  begin_second(time);
+}
+
+void Engine::begin_second(Time time) {
+  if (time <= now_) return;
+  now_ = time;
+  timetable_.finish(time - 1);
+  if (priorities_.next_refresh_at() <= now_) refresh_priorities();
+  if (reservation_edge_at_ <= now_) {
+    if (machine_.forget_ended_reservations(now_)) ++versions_.reservations;
+    reservation_edge_at_ = machine_.next_reservation_edge(now_);
+    ask_for_pass();
+  }
+  while (!eligibilities_.empty() && eligibilities_.top().at <= now_) {
+    const JobSlot slot = eligibilities_.top().job;
+    jobs_[slot].timer = 0;
+    queue_or_park(slot);
+    drop_dead_timers();
+  }
+  while (!ends_.empty() && ends_.top().at <= now_) {
+    const Timer end = ends_.top();
+    due_ends_.push_back(end);
+    ends_.pop();
+    // Under EASY a job that reaches its limit is gone before anything else of that second.
+    if (is_easy() && jobs_[end.job].held_until == now_) finish(end.job);
+    drop_dead_timers();
+  }
+}
+
+void Engine::refresh_priorities() {
+  priorities_.refresh(now_);
+  for (const JobSlot slot : updated_) {
+    const JobState& job = jobs_[slot];
+    const bool is_pending = job.phase == Phase::queued || job.phase == Phase::parked;
+    if (!is_pending || job.line->key.fixed_age_s == LineKey::ages_freely) continue;
+    const bool is_queued = job.phase == Phase::queued;
+    if (is_queued) waiting_.remove(*job.line, job.entry);
+    move_to_line(slot, {job.line->demand, job.line->key.owner}, LineKey::ages_freely);
+    if (is_queued) waiting_.enqueue(*job.line, job.entry);
+  }
+  updated_.clear();
+  if (waiting_.empty()) return;
+  ++versions_.standings;
+  timetable_.note_change();
+}
+
+void Engine::react() {
+  if (!easy_pass_is_due_) return;
+  easy_pass_is_due_ = false;
+  easy_pass_.run(now_);
+  after_pass(easy_pass_.blocked());
+}
+
+void Engine::settle() {
+  // A job without run time ends in the second in which it starts, so this may go round again.
+  do {
+    react();
+    end_due_jobs();
+    if (!is_easy()) run_slurm_passes();
+    timetable_.finish(now_);
+  } while (!ends_.empty() && ends_.top().at <= now_);
+}
+
+void Engine::end_due_jobs() {
+  while (!ends_.empty() && ends_.top().at <= now_) {
+    due_ends_.push_back(ends_.top());
+    ends_.pop();
+    drop_dead_timers();
+  }
+  for (const Timer& end : due_ends_) {
+    if (jobs_[end.job].timer == end.number) finish(end.job);
+    if (is_easy() || conf_.scheduler.defer) {
+      ask_for_pass();
+      react();
+    } else {
+      timetable_.ask_for_pass_now(now_);
+    }
+  }
+  due_ends_.clear();
+}
+
+void Engine::run_slurm_passes() {
+  const bool is_full = timetable_.full_pass_at() <= now_;
+  if (is_full || timetable_.quick_pass_at() <= now_) {
+    if (is_full) {
+      timetable_.begin_full_pass();
+    } else {
+      timetable_.begin_quick_pass(now_);
+    }
+    main_pass_.run(now_, is_full ? MainPass::Depth::full : MainPass::Depth::quick);
+    after_pass(main_pass_.blocked());
+  }
+  // Time alone changes what can start once jobs begin to reach into a reservation.
+  const bool time_matters = !waiting_.empty() && machine_.has_reservation_to_come(now_);
+  if (timetable_.cycle_at() <= now_ && timetable_.cycle_has_work()) {
+    timetable_.begin_cycle();
+    const bool plans_all = options_.is_watched || !options_.skips_idle;
+    backfill_.run(now_, plans_all ? Backfill::Extent::whole_plan : Backfill::Extent::starts_only);
+    waiting_.tidy();
+    if (options_.is_watched && promises_ != backfill_.promises()) {
+      promises_ = backfill_.promises();
+      ++versions_.promises;
+    }
+  }
+  if (time_matters) timetable_.note_change();
+}
+
+void Engine::after_pass(const std::vector<JobSlot>& blocked) {
+  waiting_.tidy();
+  if (!options_.is_watched) return;
+  for (const JobSlot slot : unseen_) {
+    JobState& job = jobs_[slot];
+    if (job.phase == Phase::gone || job.is_seen) continue;
+    job.is_seen = true;
+    job.seen_at = now_;
+    job.lacks_age = false;
+    touch(slot);
+  }
+  unseen_.clear();
+  if (blocked == blocked_) return;
+  for (const JobSlot slot : blocked_) touch(slot);
+  for (const JobSlot slot : blocked) touch(slot);
+  blocked_ = blocked;
+}
+
+void Engine::ask_for_pass() {
+  if (is_easy()) {
+    easy_pass_is_due_ = true;
+    return;
+  }
+  timetable_.note_change();
+  timetable_.ask_for_timed_pass(now_);
+}
+
+void Engine::set_timer(Timers& timers, JobSlot slot, Time at) {
+  jobs_[slot].timer = ++timers_set_;
+  if (at < never) timers.push({.at = at, .number = timers_set_, .job = slot});
+}
+
+void Engine::drop_dead_timers() {
+  for (Timers* timers : {&ends_, &eligibilities_}) {
+    while (!timers->empty() && jobs_[timers->top().job].timer != timers->top().number) {
+      timers->pop();
+    }
+  }
+}
+
+}  // namespace sjp::engine

@@ -1,0 +1,87 @@
+#include "sim/engine/walk.hpp"
+
+namespace sjp::engine {
+namespace {
+
+constexpr unsigned priority_bits = 32;
+constexpr std::uint64_t above_every_tier = std::uint64_t{1} << 31U;
+
+bool goes_before(const Walk::Cursor& one, const Walk::Cursor& other) {
+  if (one.standing != other.standing) return one.standing > other.standing;
+  if (one.rank_at != other.rank_at) return one.rank_at < other.rank_at;
+  if (one.order != other.order) return one.order < other.order;
+  return one.lane < other.lane;
+}
+
+}  // namespace
+
+inline void Walk::read_entry(Cursor& cursor) const {
+  const Entry& entry = cursor.entry();
+  cursor.standing = (cursor.standing >> priority_bits << priority_bits) |
+                    waiting_.priority(*cursor.line, cursor.ageless_priority, entry);
+  cursor.rank_at = entry.rank_at;
+  cursor.order = entry.order;
+}
+
+inline void Walk::add(Line& line, Lane& lane, std::uint64_t rank) {
+  lane.is_passed = false;
+  Cursor cursor = {.standing = rank << priority_bits,
+                   .position = static_cast<std::uint32_t>(line.first),
+                   .line = &line,
+                   .lane = &lane,
+                   .ageless_priority = waiting_.ageless_priority(line, lane)};
+  read_entry(cursor);
+  heap_.push_back(cursor);
+}
+
+void Walk::begin_by_partition() {
+  heap_.clear();
+  for (Line* line : waiting_.lines()) {
+    for (Lane& lane : line->lanes) {
+      const auto tier = static_cast<std::uint64_t>(std::max(lane.option->tier, 0));
+      add(*line, lane, lane.shape().reservation.empty() ? tier : tier | above_every_tier);
+    }
+  }
+  make_heap();
+}
+
+void Walk::begin_by_job() {
+  heap_.clear();
+  for (Line* line : waiting_.lines()) add(*line, line->lanes.front(), 0);
+  make_heap();
+}
+
+void Walk::next() {
+  Cursor& cursor = heap_.front();
+  if (++cursor.position == cursor.line->entries.size()) {
+    skip_lane();
+    return;
+  }
+  read_entry(cursor);
+  sift_down(0);
+}
+
+void Walk::skip_lane() {
+  heap_.front().lane->is_passed = true;
+  heap_.front() = heap_.back();
+  heap_.pop_back();
+  if (!heap_.empty()) sift_down(0);
+}
+
+void Walk::make_heap() {
+  for (std::size_t at = heap_.size() / 2; at-- > 0;) sift_down(at);
+}
+
+void Walk::sift_down(std::size_t at) {
+  const Cursor moving = heap_[at];
+  const std::size_t size = heap_.size();
+  for (std::size_t child = (2 * at) + 1; child < size; child = (2 * at) + 1) {
+    if (child + 1 < size && goes_before(heap_[child + 1], heap_[child])) ++child;
+    if (!goes_before(heap_[child], moving)) break;
+    heap_[at] = heap_[child];
+    at = child;
+  }
+  heap_[at] = moving;
+}
+
+}  // namespace sjp::engine

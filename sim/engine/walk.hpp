@@ -1,0 +1,57 @@
+// The waiting jobs in the order in which a scheduler tries them.
+#pragma once
+
+#include "sim/engine/waiting.hpp"
+
+namespace sjp::engine {
+
+class Walk {
+ public:
+  /// One lane, at the job that is next in it.
+  struct Cursor {
+    /// Higher goes first: a reservation, then the tier, then the priority.
+    std::uint64_t standing = 0;
+    Time rank_at = 0;
+    std::uint32_t order = 0;
+    std::uint32_t position = 0;
+    Line* line = nullptr;
+    Lane* lane = nullptr;
+    double ageless_priority = 0;
+
+    [[nodiscard]] Entry& entry() const { return line->entries[position]; }
+    [[nodiscard]] std::uint32_t priority() const { return static_cast<std::uint32_t>(standing); }
+  };
+
+  explicit Walk(const Waiting& waiting) : waiting_(waiting) {}
+
+  /// Each job once for each of its partitions, as Slurm has it.
+  void begin_by_partition();
+  /// Each job once, by its priority in its first partition.
+  void begin_by_job();
+
+  [[nodiscard]] bool done() const { return heap_.empty(); }
+  /// The job may have started in another partition since the walk began.
+  [[nodiscard]] const Cursor& here() const { return heap_.front(); }
+  [[nodiscard]] std::span<const Cursor> cursors() const { return heap_; }
+
+  void next();
+  /// Leaves out this job and all behind it in its lane.
+  void skip_lane();
+  template <class Skips>
+  void skip_lanes_if(Skips skips) {
+    std::erase_if(
+        heap_, [&skips](const Cursor& cursor) { return cursor.lane->is_passed = skips(cursor); });
+    make_heap();
+  }
+
+ private:
+  void add(Line& line, Lane& lane, std::uint64_t rank);
+  void read_entry(Cursor& cursor) const;
+  void make_heap();
+  void sift_down(std::size_t at);
+
+  const Waiting& waiting_;
+  std::vector<Cursor> heap_;
+};
+
+}  // namespace sjp::engine

@@ -1,0 +1,153 @@
+#include "sim/engine/hash.hpp"
+#include "sim/replay/pool.hpp"
+#include "sim/replay/recorder.hpp"
+#include "sim/replay/replay.hpp"
+#include "sim/replay/router.hpp"
+#include "sim/replay/users.hpp"
+
+namespace sjp::engine {
+namespace {
+
+/// Bounds the memory of a trace in which few jobs are alike.
+constexpr std::size_t most_kinds_kept = 1 << 16;
+
+/// All of a trace's job that decides its terms. Of the limit, only the caps that it passes.
+struct Kind {
+  Resources asked;
+  std::int32_t nodes = 0;
+  std::array<Label, 6> labels{};
+  bool exclusive = false;
+  bool all_memory = false;
+  Seconds limit_class = 0;
+
+  bool operator==(const Kind&) const = default;
+};
+
+struct KindHash {
+  std::size_t operator()(const Kind& kind) const noexcept {
+    return hash_of(kind.asked.cpus + (kind.asked.mem_mb << 16U),
+                   kind.nodes + (kind.limit_class << 16U),
+                   kind.labels[0] + (std::uint64_t{kind.labels[2]} << 32U));
+  }
+};
+
+/// Gives each job its terms, working them out once for each kind of job.
+class Intake {
+ public:
+  struct Answer {
+    Terms terms;
+    /// For a job that states none.
+    Seconds limit_s = 0;
+  };
+
+  /// The two engines differ only under `pooled`.
+  Intake(const Scenario& scenario, Engine& real, Engine& running)
+      : scenario_(scenario), running_(running), router_(scenario, real) {
+    if (&real != &running) pool_.emplace(real.machine());
+    for (const Partition& partition : scenario.conf.cluster.partitions) {
+      time_caps_s_.push_back(partition.max_time_s);
+    }
+    for (const Qos& qos : scenario.accounting.qos) time_caps_s_.push_back(qos.limits.max_wall_s);
+    for (const Association& association : scenario.accounting.associations) {
+      time_caps_s_.push_back(association.limits.max_wall_s);
+    }
+    std::ranges::sort(time_caps_s_);
+    time_caps_s_.erase(std::ranges::unique(time_caps_s_).begin(), time_caps_s_.end());
+  }
+
+  const Answer& answer(const TraceJob& job) {
+    if (known_.size() >= most_kinds_kept) known_.clear();
+    const auto [found, is_new] = known_.try_emplace(kind_of(job));
+    if (is_new) found->second = work_out(job);
+    return found->second;
+  }
+
+  [[nodiscard]] Names warnings() const { return router_.warnings(); }
+
+ private:
+  [[nodiscard]] Kind kind_of(const TraceJob& job) const {
+    Kind kind = {
+        .asked = job.asked,
+        .nodes = job.nodes,
+        .labels = {job.user, job.account, job.partition, job.qos, job.constraint, job.reservation},
+        .exclusive = job.exclusive,
+        .all_memory = job.all_memory,
+        .limit_class = job.limit_s};
+    if (job.limit_s > 0 && !scenario_.conf.priority.small_relative_to_time) {
+      kind.limit_class =
+          1 + (std::ranges::lower_bound(time_caps_s_, job.limit_s) - time_caps_s_.begin());
+    }
+    return kind;
+  }
+
+  Answer work_out(const TraceJob& job) {
+    const Request request = router_.request_of(job);
+    const std::vector<PartitionIndex> partitions =
+        router_.partitions(pool_ ? PlacementKind::open : scenario_.placement, job, request);
+    Answer answer = {router_.terms(job, request, partitions), router_.limit_s(request, partitions)};
+    if (pool_) {
+      answer.terms = {pool_->demand_for(answer.terms.demand),
+                      &running_.accounts().owner(user_name(*scenario_.trace, job), request.account,
+                                                 request.qos)};
+    }
+    return answer;
+  }
+
+  const Scenario& scenario_;
+  Engine& running_;
+  Router router_;
+  std::optional<Pool> pool_;
+  /// Ascending.
+  std::vector<Seconds> time_caps_s_;
+  std::unordered_map<Kind, Answer, KindHash> known_;
+};
+
+Schedule run(const Scenario& scenario, Engine& real, Engine& engine,
+             const ProgressFunction& progress) {
+  const std::vector<TraceJob>& jobs = scenario.trace->jobs;
+  Intake intake(scenario, real, engine);
+  Recorder recorder(scenario, engine, progress);
+  for (std::uint32_t index = 0; index < jobs.size(); ++index) {
+    const TraceJob& job = jobs[index];
+    const auto& [terms, usual_limit_s] = intake.answer(job);
+    if (terms.demand->options.empty()) {
+      recorder.refuse(index, to_string(terms.demand->bar));
+      continue;
+    }
+    engine.move_to(job.submit_at);
+    engine.submit(terms, {.limit_s = job.limit_s > 0 ? job.limit_s : usual_limit_s,
+                          .run_s = job.run_s,
+                          .eligible_at = std::max(job.eligible_at, job.submit_at),
+                          .bias = -std::int64_t{job.nice},
+                          .array = job.id.task != JobId::no_task ? job.id.number : 0,
+                          .throttle = job.throttle,
+                          .tag = index});
+    engine.react();
+  }
+  for (engine.settle(); !recorder.is_over() && engine.next_event_at() != never; engine.settle()) {
+    engine.move_to(engine.next_event_at());
+  }
+  return recorder.finish(intake.warnings());
+}
+
+}  // namespace
+
+Schedule replay_plain(const Scenario& scenario, const ProgressFunction& progress) {
+  const Accounting accounting = with_users_of(*scenario.trace, scenario.accounting);
+  EngineOptions options = {.scheduler = scenario.scheduler,
+                           .start_at = first_submission(*scenario.trace),
+                           .skips_idle = scenario.skips_idle};
+  Engine real(scenario.conf, accounting, options);
+  if (scenario.placement != PlacementKind::pooled) {
+    for (const Reservation& reservation : scenario.reservations) real.add_reservation(reservation);
+    return run(scenario, real, real, progress);
+  }
+  options.scheduler = SchedulerKind::easy;
+  Engine pool(pooled(scenario.conf), accounting, options);
+  Schedule schedule = run(scenario, real, pool, progress);
+  if (!scenario.reservations.empty())
+    schedule.warnings.emplace_back("pooled leaves out reservations");
+  return schedule;
+}
+
+}  // namespace sjp::engine

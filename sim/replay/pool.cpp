@@ -1,0 +1,43 @@
+#include "sim/replay/pool.hpp"
+
+namespace sjp::engine {
+
+SlurmConf pooled(SlurmConf conf) {
+  Cluster& cluster = conf.cluster;
+  Resources capacity = cluster.capacity();
+  for (const NodeIndex node : conf.unavailable_nodes) capacity -= cluster.nodes[node].capacity;
+  conf.unavailable_nodes.clear();
+  cluster.nodes = {{.name = "pool", .capacity = capacity}};
+  cluster.partitions = {{.name = "pool", .nodes = {0}, .is_default = true}};
+  cluster.allocation_unit = AllocationUnit::cpu;
+  return conf;
+}
+
+Pool::Pool(const Machine& idle_machine)
+    : machine_(idle_machine), outlook_(idle_machine.planner()), chooser_(idle_machine) {}
+
+std::shared_ptr<const Demand> Pool::demand_for(const std::shared_ptr<const Demand>& real) {
+  if (real->options.empty()) return real;
+  std::shared_ptr<const Demand>& made = made_[real];
+  if (made) return made;
+
+  const Option& first = *real->options.front();
+  const Room room = {.nodes = first.shape.nodes, .free = machine_.planner().free()};
+  outlook_.begin(first.shape, room);
+  Resources total;
+  for (const Share& share : chooser_.choose(NodeRule::first_fit, first.shape, outlook_)) {
+    total += share.held;
+  }
+  Option option = {.shape = {.cpus = total.cpus,
+                             .least_cpus = total.cpus,
+                             .max_nodes = 1,
+                             .gpus = total.gpus,
+                             .memory = {.mb = total.mem_mb},
+                             .nodes = NodeSet(1)},
+                   .priority = first.priority};
+  option.shape.nodes.insert(0);
+  made = std::make_shared<const Demand>(Demand{{std::make_shared<const Option>(option)}});
+  return made;
+}
+
+}  // namespace sjp::engine

@@ -1,0 +1,83 @@
+#include "sim/replay/recorder.hpp"
+
+namespace sjp::engine {
+namespace {
+
+constexpr std::size_t jobs_between_reports = 256;
+
+std::string_view why_stuck(Reason reason) {
+  switch (reason) {
+    case Reason::user_cpu_cap:
+    case Reason::account_cpu_cap:
+    case Reason::usage_limit:
+      return "it is above a limit of its QOS or association";
+    case Reason::bad_constraints:
+      return to_string(Bar::nodelist);
+    default:
+      return "the nodes that it needs, or those of a job ahead of it, are never available";
+  }
+}
+
+}  // namespace
+
+Recorder::Recorder(const Scenario& scenario, Engine& engine, const ProgressFunction& progress)
+    : engine_(engine), progress_(progress), jobs_(scenario.trace->jobs.size()) {
+  const Cluster& cluster = engine.conf().cluster;
+  schedule_.cluster = std::make_shared<const Cluster>(cluster);
+  schedule_.jobs.reserve(jobs_);
+  // Pages that are never written cost nothing, and growing would copy the largest thing we keep.
+  const auto node_count = std::ssize(cluster.nodes);
+  const std::int64_t node_cpus = std::max<std::int64_t>(cluster.capacity().cpus / node_count, 1);
+  std::int64_t shares = 0;
+  for (const TraceJob& job : scenario.trace->jobs) {
+    const std::int64_t nodes = job.nodes > 0 ? job.nodes : 1 + (2 * job.asked.cpus / node_cpus);
+    shares += std::clamp<std::int64_t>(nodes, 1, node_count);
+  }
+  schedule_.shares.reserve(static_cast<std::size_t>(shares));
+  engine.add_observer(*this);
+}
+
+std::size_t Recorder::done() const {
+  return schedule_.jobs.size() + schedule_.unschedulable.size();
+}
+
+void Recorder::report() const {
+  if (progress_ && (done() % jobs_between_reports == 0 || done() == jobs_)) progress_(done());
+}
+
+void Recorder::started(const Start& start) {
+  schedule_.jobs.push_back({.job = start.tag,
+                            .partition = start.partition,
+                            .start_at = engine_.now(),
+                            .end_at = start.end_at,
+                            .limit_s = start.limit_s,
+                            .first_share = static_cast<std::uint32_t>(schedule_.shares.size()),
+                            .share_count = static_cast<std::uint32_t>(start.shares.size()),
+                            .backfilled = start.backfilled});
+  schedule_.shares.insert(schedule_.shares.end(), start.shares.begin(), start.shares.end());
+  if (start.shares.size() > 1 && !std::ranges::is_sorted(start.shares, {}, &Share::node)) {
+    std::ranges::sort(std::span(schedule_.shares).last(start.shares.size()), {}, &Share::node);
+  }
+  report();
+}
+
+void Recorder::refuse(std::uint32_t job, std::string_view reason) {
+  schedule_.unschedulable.push_back({job, std::string(reason)});
+  report();
+}
+
+bool Recorder::is_over() {
+  idle_since_ = engine_.awaits_anything() ? never : std::min(idle_since_, engine_.now());
+  return done() == jobs_ || engine_.now() - idle_since_ > patience_s;
+}
+
+Schedule Recorder::finish(Names warnings) {
+  for (const auto& [slot, job] : engine_.pending_jobs()) {
+    refuse(job, why_stuck(engine_.reason(slot)));
+  }
+  std::ranges::sort(schedule_.unschedulable, {}, &UnschedulableJob::job);
+  schedule_.warnings = std::move(warnings);
+  return std::move(schedule_);
+}
+
+}  // namespace sjp::engine

@@ -1,0 +1,156 @@
+#include "sim/replay/router.hpp"
+
+#include "model/sizing.hpp"
+#include "model/table.hpp"
+#include "model/text.hpp"
+#include "sim/replay/users.hpp"
+
+namespace sjp::engine {
+namespace {
+
+std::int64_t divided_up(std::int64_t amount, std::int64_t by) { return (amount + by - 1) / by; }
+
+/// A trace has a job's totals. Unless its CPUs may come from any nodes, it is spread evenly.
+void set_size(const TraceJob& job, Request& request) {
+  const Resources& asked = job.asked;
+  const std::int32_t nodes = job.nodes == 0 && asked.gpus > 0 ? 1 : job.nodes;
+  request.tasks = std::max({asked.cpus, nodes, 1});
+  request.min_nodes = request.max_nodes = nodes;
+  if (nodes > 1) request.tasks_per_node = static_cast<int>(divided_up(request.tasks, nodes));
+  if (nodes > 0) request.gpus = static_cast<int>(divided_up(asked.gpus, nodes));
+  if (job.all_memory) {
+    request.memory = Memory{};
+  } else if (asked.mem_mb > 0 && nodes > 0) {
+    request.memory = {.mb = std::max<std::int64_t>(asked.mem_mb / nodes, 1)};
+  } else if (asked.mem_mb > 0) {
+    request.memory = {.mb = divided_up(asked.mem_mb, request.tasks), .per_cpu = true};
+  }
+}
+
+Request spread_unevenly(const TraceJob& job, Request request) {
+  request.tasks_per_node = 0;
+  if (job.asked.mem_mb > 0 && !job.all_memory) {
+    request.memory = {.mb = divided_up(job.asked.mem_mb, request.tasks), .per_cpu = true};
+  }
+  return request;
+}
+
+}  // namespace
+
+Router::Router(const Scenario& scenario, Engine& engine)
+    : scenario_(scenario), trace_(*scenario.trace), engine_(engine) {
+  const Cluster& cluster = scenario.conf.cluster;
+  const std::shared_ptr<const Site> site = make_site(scenario.settings, cluster, {});
+  for (PartitionIndex partition = 0; partition < cluster.partitions.size(); ++partition) {
+    Resources capacity;
+    for (const NodeIndex node : cluster.partitions[partition].nodes) {
+      capacity += cluster.nodes[node].capacity;
+    }
+    all_.push_back(partition);
+    managed_.push_back(site->partitions[partition].managed);
+    fat_.push_back(is_fat(capacity));
+  }
+  knows_features_ =
+      std::ranges::any_of(cluster.nodes, [](const Node& node) { return !node.features.empty(); });
+}
+
+bool Router::is_fat(const Resources& amount) const {
+  return mb_per_cpu(amount) >= scenario_.settings.starvation.fat_ratio_threshold;
+}
+
+const Owner& Router::owner_of(const TraceJob& job) {
+  return engine_.accounts().owner(user_name(trace_, job), trace_.text(job.account),
+                                  trace_.text(job.qos));
+}
+
+Request Router::request_of(const TraceJob& job) {
+  Request request = {.uid = uid_of(job),
+                     .account = trace_.text(job.account),
+                     .qos = trace_.text(job.qos),
+                     .exclusive = job.exclusive,
+                     .array = job.id.task != JobId::no_task,
+                     .begin_at = job.eligible_at > job.submit_at ? job.eligible_at : 0};
+  set_size(job, request);
+  if (job.limit_s > 0) request.time_limit_s = job.limit_s;
+
+  if (knows_features_) {
+    request.constraint = trace_.text(job.constraint);
+  } else if (job.constraint != 0) {
+    warnings_.insert("jobs' constraints are left out, since no node has a feature");
+  }
+  const std::string& reservation = trace_.text(job.reservation);
+  if (std::ranges::count(scenario_.reservations, reservation, &Reservation::name) > 0) {
+    request.reservation = reservation;
+  } else if (job.reservation != 0) {
+    warnings_.insert("jobs that ran in a reservation run without it, since it is not known");
+  }
+  if (job.qos != 0 && scenario_.accounting.find_qos(request.qos) == nullptr &&
+      scenario_.conf.priority.multifactor && scenario_.conf.priority.weight_qos > 0 &&
+      !equal_ignoring_case(request.qos, "normal")) {
+    warnings_.insert("jobs of a QOS that is not defined get no priority from PriorityWeightQOS");
+  }
+
+  const std::vector<PartitionIndex> own = recorded(job);
+  if (!std::ranges::all_of(own, [this](PartitionIndex one) { return managed_[one]; })) {
+    for (const PartitionIndex one : own) {
+      request.partitions.push_back(scenario_.conf.cluster.partitions[one].name);
+    }
+  }
+  if (job.nodes > 1 && is_too_large(job, request)) return spread_unevenly(job, request);
+  return request;
+}
+
+bool Router::is_too_large(const TraceJob& job, const Request& request) {
+  return std::ranges::all_of(
+      all_, [&](PartitionIndex partition) { return bar(job, request, partition) == Bar::size; });
+}
+
+std::vector<PartitionIndex> Router::recorded(const TraceJob& job) const {
+  std::vector<PartitionIndex> known;
+  for (const std::string& name : split(trace_.text(job.partition))) {
+    if (const auto partition = scenario_.conf.cluster.find_partition(name)) {
+      known.push_back(*partition);
+    }
+  }
+  return known;
+}
+
+Bar Router::bar(const TraceJob& job, const Request& request, PartitionIndex partition) {
+  Catalog& catalog = engine_.catalog();
+  return catalog.bar(request, owner_of(job), partition, catalog.limit_s(request, partition),
+                     Access::checked);
+}
+
+std::vector<PartitionIndex> Router::partitions(PlacementKind rule, const TraceJob& job,
+                                               const Request& request) {
+  std::vector<PartitionIndex> chosen = recorded(job);
+  if (!chosen.empty() && (rule == PlacementKind::recorded || !request.partitions.empty())) {
+    return chosen;
+  }
+  chosen = all_;
+  // Each step narrows the choice, unless it would leave nothing.
+  const auto prefer = [&chosen](auto is_preferred) {
+    if (std::ranges::none_of(chosen, is_preferred)) return;
+    std::erase_if(chosen, [&](PartitionIndex partition) { return !is_preferred(partition); });
+  };
+  prefer([&](PartitionIndex partition) { return bar(job, request, partition) == Bar::none; });
+  prefer([this](PartitionIndex partition) { return managed_[partition]; });
+  if (rule == PlacementKind::static_rule) {
+    prefer([&](PartitionIndex partition) { return fat_[partition] == is_fat(job.asked); });
+  }
+  return chosen;
+}
+
+Seconds Router::limit_s(const Request& request, std::span<const PartitionIndex> partitions) {
+  return partitions.empty() ? unlimited : engine_.catalog().limit_s(request, partitions.front());
+}
+
+Terms Router::terms(const TraceJob& job, const Request& request,
+                    std::span<const PartitionIndex> partitions) {
+  const Owner& owner = owner_of(job);
+  return {engine_.catalog().demand(request, owner, partitions, limit_s(request, partitions),
+                                   Access::granted),
+          &owner};
+}
+
+}  // namespace sjp::engine
