@@ -1,9 +1,9 @@
 // The actors, wired to their ports. No CAF type shows here.
 #pragma once
 
-#include <chrono>
 #include <functional>
 
+#include "model/pace.hpp"
 #include "model/ports.hpp"
 
 namespace sjp {
@@ -16,6 +16,8 @@ struct GraphOptions {
   /// Decide and journal, but write nothing to the controller and publish no table.
   bool dry_run = false;
   bool start_paused = false;
+  /// On the virtual clock, false makes `run_until` throw what an actor threw.
+  bool restarts_actors = true;
 };
 
 /// What came of a command.
@@ -35,9 +37,6 @@ using Reply = std::function<void(CommandResult)>;
 /// thread may call any command, and only `stop` and the destructor block.
 class Graph {
  public:
-  /// Time on the actors' monotonic clock, since the start.
-  using Elapsed = std::chrono::nanoseconds;
-
   Graph(const Ports& ports, Settings settings, GraphOptions options = {});
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;
@@ -62,11 +61,19 @@ class Graph {
   /// Returns within 10 s, whatever the controller does. Nothing more is done afterwards.
   CommandResult stop();
 
-  /// On the virtual clock: moves it to `time` in one step, and runs all that is then due.
+  // The rest is for the virtual clock, on which commands too wait for `run_until`.
+
+  /// Moves the clock to `time` in one step, and runs all that is then due. However many of the
+  /// poller's ticks that passes, it polls once.
   void run_until(Elapsed time);
-  /// On the virtual clock: the poller's next tick, and the earliest timer of any other actor.
-  [[nodiscard]] Elapsed next_poll() const;
-  [[nodiscard]] Elapsed next_timer() const;
+  /// For a port to call: this call takes so long.
+  void spend(Elapsed time);
+  [[nodiscard]] Elapsed now() const;
+
+  /// The earliest alarm but the poller's, or `forever`.
+  [[nodiscard]] Elapsed next_alarm() const;
+  /// From then on an actor wants a read of the queue, even one that shows nothing new.
+  [[nodiscard]] Elapsed next_wanted_read() const;
 
  private:
   class Running;

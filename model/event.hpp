@@ -47,7 +47,7 @@ enum class Outcome : std::uint8_t {
   refused,
   /// The call failed, and reading back showed nothing written.
   failed,
-  /// The call failed, and so did reading back.
+  /// The call failed, and reading back failed too or showed a part of it. Another event follows.
   unknown,
   /// `--dry-run`: no call was made.
   rehearsed,

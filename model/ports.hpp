@@ -33,7 +33,7 @@ class TableSink : public Port {
 struct Recovery {
   /// For each QOS, its newest event. These must survive pruning.
   std::vector<QosEvent> last_qos_events;
-  /// Changes whose job's newest `ChangeEvent` is still `intended`.
+  /// Changes whose job's newest `ChangeEvent` is `intended` or `unknown`.
   std::vector<JobChange> open_intents;
   /// The time of the newest `Sample` or `JobEvent`, or zero. What happened before it is not
   /// journalled again.

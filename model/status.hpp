@@ -70,11 +70,13 @@ struct Status {
   std::vector<QosChange> raised_caps;
 
   Counters counters;
-  /// By `read_nodes`, `read_queue`, `read_accounting`, `update_job`, `set_caps` and `build_table`.
+  /// By `read_nodes`, `read_queue`, `read_accounting`, `read_job`, `update_job`, `read_caps`,
+  /// `set_caps`, `ping` and `build_table`.
   std::map<std::string, CallCost> costs;
   /// By actor. Every actor is listed.
   std::map<std::string, std::int64_t> restarts;
-  /// By part: `controller`, `polling`, `table`, `journal`, `updates`, `limits` or `leftovers`.
+  /// By part: `controller`, `polling`, `table`, `journal`, `updates`, `guard`, `flex`, `pulse` or
+  /// `leftovers`.
   std::map<std::string, Problem> problems;
   /// The last few warnings, oldest first. Each holds a `Notice`.
   std::vector<Event> warnings;

@@ -1,0 +1,44 @@
+#include "actors/feed.hpp"
+
+#include <algorithm>
+
+namespace sjp::actors {
+
+void Feed::add(Reader reader, Outbox<Look> outbox) {
+  subscription(reader) = {.outbox = std::move(outbox), .want = Want{.reader = reader}};
+}
+
+Elapsed Feed::Subscription::wants_from(const View& view) const {
+  if (!want) return forever;
+  // New settings may have shortened the very interval for which the reader rests.
+  if (view.policy_revision != policy_revision) return Elapsed(0);
+  const bool is_news =
+      want->on == Want::On::any_read || (want->on == Want::On::change && view.revision != revision);
+  return is_news ? want->not_before : std::max(want->not_before, want->deadline);
+}
+
+void Feed::offer(const std::shared_ptr<const View>& view, bool whole,
+                 std::span<const Reader> ordered, const ErrandPtr& errand) {
+  newest_ = view;
+  for (Subscription& each : subscriptions_) {
+    const bool is_ordered =
+        std::ranges::any_of(ordered, [&](Reader reader) { return &subscription(reader) == &each; });
+    const bool is_wanted =
+        each.wants_from(*view) <= view->read_at && (whole || each.want->on == Want::On::any_read);
+    if (!is_ordered && !is_wanted) continue;
+    each.want.reset();
+    each.revision = view->revision;
+    each.policy_revision = view->policy_revision;
+    each.outbox({view, is_ordered ? errand : nullptr});
+  }
+}
+
+Elapsed Feed::next_wanted_read() const {
+  if (!newest_) return Elapsed(0);
+  Elapsed first = forever;
+  for (const Subscription& each : subscriptions_)
+    first = std::min(first, each.wants_from(*newest_));
+  return first;
+}
+
+}  // namespace sjp::actors

@@ -1,0 +1,73 @@
+// The updater's writes to jobs. Each goes: read the job, journal the intent, call, read it back,
+// journal the outcome.
+#pragma once
+
+#include "actors/agenda.hpp"
+#include "actors/desk.hpp"
+
+namespace sjp::actors {
+
+class JobWriter {
+ public:
+  /// A change of which we do not know how much was made.
+  struct Doubt {
+    JobChange change;
+    Elapsed due_at{0};
+    std::int32_t mends = 0;
+  };
+  struct Memory {
+    Agenda agenda;
+    std::deque<Doubt> doubts;
+    /// Between its intent and its outcome.
+    std::optional<JobChange> in_flight;
+    GuardState guard = GuardState::untested;
+    Elapsed guard_seen_at{0};
+    bool weighs_age = true;
+  };
+
+  JobWriter(Context& context, Desk& desk, Memory& memory, const Outbox<Unguarded>& rechecker);
+
+  void add(Proposal proposal);
+  void doubt(JobChange change) { memory_.doubts.push_back({.change = std::move(change)}); }
+
+  /// Whether a job may be left half changed.
+  [[nodiscard]] bool has_doubts() const { return !memory_.doubts.empty(); }
+
+  /// Does one thing, if any is due.
+  void step();
+  [[nodiscard]] Elapsed next_at() const;
+
+ private:
+  struct Attempt {
+    Outcome outcome = Outcome::failed;
+    std::string error;
+    /// As read back.
+    std::optional<Job> job;
+  };
+  using Sequel = std::function<void(const Attempt&)>;
+
+  [[nodiscard]] std::size_t per_minute() const;
+  [[nodiscard]] bool is_allowed(const Task& task) const;
+  [[nodiscard]] GuardState guard_now() const;
+
+  void begin(const Task& task);
+  void make_change(const Task& task, const Job& job);
+  void probe_guard(const Task& task, const Job& job);
+  void restore_age(const Task& touch, const Job& job);
+  void owe_touch(const Task& cause, std::optional<std::uint32_t> priority_to_regain);
+  void settle(Doubt doubt);
+
+  /// `is_new` changes are not made without their intent on the disk.
+  void write(const JobChange& change, bool is_new, const ErrandPtr& errand, Sequel sequel);
+  [[nodiscard]] Attempt call_and_read_back(const JobChange& change);
+  void note_guard(const JobChange& applied, const Job& job);
+  void forgo(const Task& task, Outcome outcome, Elapsed closes_job_for);
+  std::string read_job(JobId id, std::optional<Job>& job);
+
+  Context& context_;
+  Desk& desk_;
+  Memory& memory_;
+  const Outbox<Unguarded>& rechecker_;
+};
+
+}  // namespace sjp::actors

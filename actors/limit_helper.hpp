@@ -1,0 +1,34 @@
+// Lets capped jobs use an idle machine: flex moves (rule 25) and the global pulse (rule 26).
+#pragma once
+
+#include "actors/decider.hpp"
+#include "model/limit_help.hpp"
+
+namespace sjp::actors {
+
+class LimitHelper : Decider {
+ public:
+  static constexpr std::string_view name = "limit_helper";
+  using Accepts = MessageList<Look>;
+  struct Links {
+    Decider::Links decider;
+    /// It outlives a restart, which therefore cuts no cool-down short.
+    Pulse& pulse;
+    Outbox<StartPulse> start_pulse;
+    Outbox<EndPulse> end_pulse;
+  };
+
+  LimitHelper(Context& context, const Links& links)
+      : Decider(Reader::limit_helper, context, links.decider), context_(context), links_(links) {}
+
+  void on(const Look& look);
+
+ private:
+  /// Returns when to step again, on the calendar.
+  Time step_pulse(const View& view);
+
+  Context& context_;
+  const Links& links_;
+};
+
+}  // namespace sjp::actors

@@ -1,0 +1,76 @@
+#include "actors/pin_keeper.hpp"
+
+#include "model/wording.hpp"
+
+namespace sjp::actors {
+namespace {
+
+Plan release_one(const View& view, Errand& errand) {
+  const Job* job = view.snapshot.queue->find(errand.job());
+  if (job != nullptr && our_pin(*job)) {
+    if (auto change = undo_job(*job, UndoScope::pins_and_limits, view.now())) {
+      change->kind = ChangeKind::release;
+      change->why = "an administrator released it";
+      return {.changes = {*std::move(change)}};
+    }
+  }
+  const std::string_view fault = job == nullptr                    ? " is not in the queue"
+                                 : job->state != JobState::pending ? " is not pending"
+                                                                   : " has no pin of sjp's";
+  errand.fail("job " + to_string(errand.job()) + std::string(fault));
+  return {.look_again_at = view.now()};
+}
+
+Plan sweep(const View& view, const Errand& errand) {
+  const bool stops = errand.kind() == Errand::Kind::stop;
+  return {.changes = undo_all(
+              *view.snapshot.queue, stops ? UndoScope::pins_and_limits : UndoScope::everything,
+              stops ? "sjpd was stopping" : "an administrator asked for an undo", view.now()),
+          .look_again_at = view.now()};
+}
+
+}  // namespace
+
+void PinKeeper::on(const Look& look) {
+  const View& view = *look.view;
+  const double rest_s = view.settings->cadence.act_interval_s;
+  note_leftovers(view);
+  if (look.errand && look.errand->kind() != Errand::Kind::cycle) {
+    Errand& errand = *look.errand;
+    propose(look, errand.sweeps() ? sweep(view, errand) : release_one(view, errand), 0, true);
+    return;
+  }
+
+  Plan plan{.changes = memory_.leftovers.undo(*view.snapshot.queue, view.now())};
+  const bool may_undo = view.stance.allows_taking_back() || memory_.owns_leftovers;
+  const auto stuck = may_undo ? 0 : std::ssize(plan.changes);
+  context_.report(Health{"leftovers", stuck == 0 ? ""
+                                                 : "an earlier run left its pin or QOS on " +
+                                                       counted(stuck, "pending job") +
+                                                       ", and observe mode changes nothing; "
+                                                       "`sjpctl undo` takes them back"});
+  if (view.stance.allows_taking_back()) {
+    merge(plan, release_pins(view.snapshot, view.table, view.now()));
+  } else if (plan.changes.empty()) {
+    stand_by(look);
+    return;
+  } else if (!may_undo) {
+    plan = {};
+  }
+  propose(look, std::move(plan), rest_s, memory_.owns_leftovers);
+}
+
+void PinKeeper::note_leftovers(const View& view) {
+  const Mode mode = view.stance.mode;
+  // Observe mode would never release this run's pins, so they go with the change of mode.
+  const bool turned_off = mode == Mode::observe && memory_.mode.value_or(mode) != mode;
+  if (!memory_.mode || turned_off) {
+    memory_.leftovers =
+        Leftovers(*view.snapshot.queue, view.now(),
+                  turned_off ? "sjpd was set to observe" : "an earlier run left it");
+    memory_.owns_leftovers = turned_off;
+  }
+  memory_.mode = mode;
+}
+
+}  // namespace sjp::actors

@@ -1,0 +1,40 @@
+// Takes things back: pins that have not started (rule 17), what an earlier run left (rule 31),
+// and whatever `release`, `undo` or a stop names.
+#pragma once
+
+#include "actors/decider.hpp"
+#include "model/leftovers.hpp"
+
+namespace sjp::actors {
+
+class PinKeeper : Decider {
+ public:
+  static constexpr std::string_view name = "pin_keeper";
+  using Accepts = MessageList<Look>;
+  struct Memory {
+    Leftovers leftovers;
+    /// In the last view; nothing before the first.
+    std::optional<Mode> mode;
+    /// This run made the leftovers itself, before it was set to observe.
+    bool owns_leftovers = false;
+  };
+  struct Links {
+    Decider::Links decider;
+    Memory& memory;
+  };
+
+  PinKeeper(Context& context, const Links& links)
+      : Decider(Reader::pin_keeper, context, links.decider),
+        context_(context),
+        memory_(links.memory) {}
+
+  void on(const Look& look);
+
+ private:
+  void note_leftovers(const View& view);
+
+  Context& context_;
+  Memory& memory_;
+};
+
+}  // namespace sjp::actors

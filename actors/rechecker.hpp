@@ -1,0 +1,24 @@
+// Decides afresh for the jobs that wait (rules 19 to 22).
+#pragma once
+
+#include "actors/decider.hpp"
+
+namespace sjp::actors {
+
+class Rechecker : Decider {
+ public:
+  static constexpr std::string_view name = "rechecker";
+  using Accepts = MessageList<Look, Unguarded>;
+  using Decider::Links;
+
+  Rechecker(Context& context, const Links& links) : Decider(Reader::rechecker, context, links) {}
+
+  void on(const Look& look);
+  void on(Unguarded unguarded) { unguarded_until_ = unguarded.until; }
+
+ private:
+  /// The updater tests the guard before a pin, so we may propose one until it finds none.
+  Elapsed unguarded_until_{0};
+};
+
+}  // namespace sjp::actors

@@ -1,0 +1,103 @@
+#include "actors/table_builder.hpp"
+
+namespace sjp::actors {
+namespace {
+
+Settings hook_settings(const Configure& config) {
+  Settings settings = *config.settings;
+  if (config.paused) settings.general.mode = Mode::observe;
+  return settings;
+}
+
+bool same_parts(const Snapshot& one, const Snapshot& other) {
+  return one.queue == other.queue && one.nodes == other.nodes && one.cluster == other.cluster &&
+         one.reservations == other.reservations && one.accounting == other.accounting;
+}
+
+/// The journal comes first, and is the only one that does not answer to the updater.
+std::vector<Reader> readers_for(Errand::Kind kind) {
+  if (kind == Errand::Kind::cycle) {
+    return {Reader::journal, Reader::pin_keeper, Reader::rechecker, Reader::starvation_watcher,
+            Reader::limit_helper};
+  }
+  return {Reader::journal, kind == Errand::Kind::recheck ? Reader::rechecker : Reader::pin_keeper};
+}
+
+}  // namespace
+
+TableBuilder::TableBuilder(Context& context, const Links& links)
+    : context_(context), links_(links), hook_settings_(hook_settings(context.config())) {
+  if (context_.is_restart()) links_.ready({});
+}
+
+void TableBuilder::on(const Configure&) {
+  hook_settings_ = hook_settings(context_.config());
+  Feed& feed = links_.memory.feed;
+  if (!feed.newest()) return;
+  // The hook must hear of a pause or a stop now, even if the controller is not answering us.
+  const auto view = view_of(feed.newest()->snapshot, feed.newest()->read_at);
+  publish(*view);
+  feed.offer(view, false);
+}
+
+void TableBuilder::on(const Command& command) {
+  if (command.errand->kind() == Errand::Kind::stop && !links_.memory.has_acted) {
+    links_.updater({.errand = command.errand});
+  } else {
+    links_.poller(command);
+  }
+}
+
+void TableBuilder::on(const Polled& polled) {
+  const auto view = view_of(polled.snapshot, polled.began_at);
+  publish(*view);
+  if (polled.errand) {
+    const std::vector<Reader> readers = readers_for(polled.errand->kind());
+    polled.errand->split(readers.size() - 1);
+    links_.memory.feed.offer(view, true, readers, polled.errand);
+  } else {
+    links_.memory.feed.offer(view, polled.whole);
+  }
+  links_.ready({});
+}
+
+std::shared_ptr<const View> TableBuilder::view_of(const Snapshot& snapshot, Elapsed read_at) {
+  static const View first{.hands_off = std::make_shared<const HandsOff>()};
+  const View& last = links_.memory.feed.newest() ? *links_.memory.feed.newest() : first;
+
+  const Elapsed began_at = context_.now();
+  View view{.snapshot = snapshot,
+            .table = build_table(snapshot, hook_settings_, last.table),
+            .settings = context_.config().settings,
+            .hands_off = last.hands_off,
+            .stance = stance_of(context_.config(), links_.disable),
+            .read_at = read_at};
+  if (snapshot.queue != last.snapshot.queue) {
+    auto hands_off = std::make_shared<HandsOff>(*last.hands_off);
+    hands_off->see(snapshot.queue);
+    view.hands_off = std::move(hands_off);
+  }
+  context_.report(Timed{"build_table", context_.now() - began_at});
+
+  const bool new_policy = view.settings != last.settings || view.stance != last.stance;
+  const bool changed = new_policy || !same_parts(snapshot, last.snapshot);
+  view.policy_revision = last.policy_revision + (new_policy ? 1 : 0);
+  view.revision = last.revision + (changed ? 1 : 0);
+  links_.memory.has_acted |= view.stance.allows_taking_back();
+  return std::make_shared<const View>(std::move(view));
+}
+
+void TableBuilder::publish(const View& view) {
+  if (links_.sink == nullptr) return;
+  Table table = view.table;
+  // The hook then declines with `stale`, and the next start takes those jobs over (rule 21).
+  if (view.stance.stopping) table.nodes_read_at = table.queue_read_at = 0;
+  try {
+    links_.sink->publish(table);
+    context_.report(Health{"table"});
+  } catch (const Error& error) {
+    context_.report(Health{"table", error.what()});
+  }
+}
+
+}  // namespace sjp::actors

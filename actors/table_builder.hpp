@@ -1,0 +1,43 @@
+// Turns each snapshot into the hook's table, and into a view for the other actors.
+#pragma once
+
+#include "actors/feed.hpp"
+
+namespace sjp::actors {
+
+class TableBuilder {
+ public:
+  static constexpr std::string_view name = "table_builder";
+  using Accepts = MessageList<Command, Polled, Want>;
+  struct Memory {
+    Feed feed;
+    /// There has been a view outside observe mode, so a stop may find something to take back.
+    bool has_acted = false;
+  };
+  struct Links {
+    Memory& memory;
+    TableSink* sink = nullptr;
+    DisableSwitch* disable = nullptr;
+    Outbox<Ready> ready;
+    Outbox<Command> poller;
+    Outbox<Proposal> updater;
+  };
+
+  TableBuilder(Context& context, const Links& links);
+
+  void on(const Configure&);
+  void on(const Command& command);
+  void on(const Polled& polled);
+  void on(const Want& want) { links_.memory.feed.take(want); }
+
+ private:
+  [[nodiscard]] std::shared_ptr<const View> view_of(const Snapshot& snapshot, Elapsed read_at);
+  void publish(const View& view);
+
+  Context& context_;
+  const Links& links_;
+  /// The settings as the hook should see them.
+  Settings hook_settings_;
+};
+
+}  // namespace sjp::actors
