@@ -1,0 +1,13 @@
+// A file to a command. Each prints its result, and throws `Error` or `UsageError`.
+#pragma once
+
+#include "apps/sjpsim/flags.hpp"
+
+namespace sjp {
+
+void run_compare(const Flags& flags);
+void run_validate(const Flags& flags);
+void run_tune(const Flags& flags);
+void run_capture(const Flags& flags);
+
+}  // namespace sjp

@@ -1,0 +1,268 @@
+#include "apps/sjpsim/flags.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "io/terminal/program.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+#include "sim/experiments/run_keys.hpp"
+
+namespace sjp {
+namespace {
+
+constexpr std::size_t most_seeds = 10'000;
+
+constexpr const char* examples = R"(Examples:
+  sjpsim --compare-backfill
+      What backfill is worth, on a synthetic workload.
+  sjpsim capture site --since 30d && sjpsim validate --site site
+      Copy last month from this cluster, and see how well the model fits it.
+  sjpsim --site site --placement recorded,open,sjp --seeds 10 --report sjp.html
+      What sjp would have changed.
+  sjpsim --site site --sweep bf_window=1440,4320,10080 --seeds 10
+      Try a setting before the controller does.
+  sjpsim tune --site site --also backfill
+      Search for settings, and judge them on jobs that the search never saw.)";
+
+/// Leaves out which flags exclude which: an error says so when it matters.
+class PlainHelp final : public CLI::Formatter {
+ public:
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_type_size() == 0 ? "" : " " + option->get_type_name();
+  }
+};
+
+/// Declares the flags, and holds those that must be put in order after parsing.
+class Parser {
+ public:
+  Parser() {
+    app_.set_version_flag("--version", "sjpsim " + std::string(version()));
+    app_.footer(examples);
+    app_.fallthrough()->require_subcommand(0, 1);
+    app_.formatter(std::make_shared<PlainHelp>());
+    app_.get_formatter()->column_width(28);
+    add_workload();
+    add_cluster();
+    add_policy();
+    add_comparison();
+    add_output();
+    add_validate_and_tune();
+  }
+
+  std::optional<Flags> parse(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& answer) {
+      app_.exit(answer);
+      return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+      throw UsageError(std::string(error.what()) + " (see sjpsim --help)");
+    }
+    flags_.arguments.assign(argv, argv + argc);
+    flags_.assignments.insert(flags_.assignments.end(), sets_.begin(), sets_.end());
+    for (const std::string& sweep : sweeps_) flags_.axes.push_back(parse_sweep(sweep));
+    flags_.sweeps = !sweeps_.empty();
+    if (compare_backfill_) flags_.axes.push_back({"backfill", {"off", "on"}});
+    return flags_;
+  }
+
+ private:
+  using Handler = std::function<void(const std::string&)>;
+
+  CLI::Option* option(const std::string& name, const std::string& shape, const std::string& help,
+                      const Handler& take) {
+    const auto refuse_empty = [name, take](const std::string& value) {
+      if (value.empty()) throw UsageError(name + " needs a value");
+      take(value);
+    };
+    return owner_->add_option_function<std::string>(name, refuse_empty, help)
+        ->type_name(shape)
+        ->group(group_);
+  }
+
+  CLI::Option* text(const std::string& name, const std::string& shape, const std::string& help,
+                    std::string& target) {
+    return option(name, shape, help, [&target](const std::string& value) { target = value; });
+  }
+
+  /// It may be given several times.
+  CLI::Option* each(const std::string& name, const std::string& shape, const std::string& help,
+                    const Handler& take) {
+    return option(name, shape, help, take)->trigger_on_parse();
+  }
+
+  template <class Number, class Target>
+  CLI::Option* number(const std::string& name, const std::string& shape, const std::string& help,
+                      Target& target, Number least, Number most) {
+    return option(name, shape, help, [=, &target](const std::string& value) {
+      target = number_between(name, value, least, most);
+    });
+  }
+
+  /// A flag that is short for `--set KEY=VALUE`.
+  CLI::Option* run_key(const std::string& key, const std::string& shape, const std::string& help) {
+    return option("--" + key, shape, help, [this, key](const std::string& value) {
+      flags_.assignments.push_back(key + "=" + value);
+    });
+  }
+
+  CLI::Option* flag(const std::string& name, const std::string& help,
+                    const std::function<void()>& take) {
+    return owner_->add_flag_callback(name, take, help)->group(group_);
+  }
+
+  void command(const std::string& name, Command which, const std::string& help,
+               const std::string& footer) {
+    owner_ = app_.add_subcommand(name, help)->footer(footer)->group("Commands");
+    owner_->callback([this, which] { flags_.command = which; });
+    group_ = "Options";
+  }
+
+  void add_workload() {
+    group_ = "Workload (any file may be gzipped, or - for standard input)";
+    text("--site", "DIR", "slurm.conf, trace.sacct, assoc.txt and qos.txt; other flags override",
+         flags_.site);
+    auto* sacct = text("--sacct", "FILE", "The output of sacct", flags_.sacct);
+    text("--sacct-format", "LIST", "Its columns, if it has no header", flags_.sacct_format);
+    auto* swf = text("--swf", "FILE", "A log in the Standard Workload Format", flags_.swf);
+    auto* journal = text("--journal", "FILE", "sjpd's database", flags_.journal);
+    text("--workload", "NAME", "Synthetic jobs: lab (the default) or slim-fat", flags_.workload)
+        ->excludes(sacct, swf->excludes(sacct), journal->excludes(sacct, swf));
+    run_key("jobs", "N", "How many synthetic jobs");
+    run_key("load", "X", "Their CPU time, as a share of their machine's");
+    number("--seed", "S", "The first seed (1)", flags_.seed, std::int64_t{0}, never);
+    run_key("time-scale", "X", "Multiplies the gaps between submissions");
+    run_key("time-limits", "HOW", "recorded (the default), exact, or xN for N times the run time");
+  }
+
+  void add_cluster() {
+    group_ = "Cluster";
+    text("--slurm-conf", "FILE", "The machine and its policy", flags_.slurm_conf);
+    text("--assoc", "FILE", "The output of sacctmgr -P show assoc", flags_.assoc);
+    text("--qos", "FILE", "The output of sacctmgr -P show qos", flags_.qos);
+    run_key("nodes", "N", "Replaces the machine with N nodes alike, and keeps the policy");
+    run_key("cpus", "C", "CPUs on each");
+    run_key("gpus", "G", "GPUs on each");
+    run_key("mem", "MB", "Memory on each");
+    run_key("slurm-version", "V", "The release whose choice of nodes to follow");
+  }
+
+  void add_policy() {
+    group_ = "Policy";
+    run_key("scheduler", "NAME", "slurm (the default) or easy");
+    flag("--no-backfill", "Strict priority order",
+         [this] { flags_.assignments.emplace_back("backfill=off"); });
+    run_key("priority", "NAME", "multifactor or fifo");
+    option("--placement", "LIST", "Any of recorded (the default), static, open, sjp and pooled",
+           [this](const std::string& list) {
+             if (list.find(',') == std::string::npos) {
+               flags_.assignments.push_back("placement=" + list);
+             } else {
+               flags_.axes.push_back(parse_sweep("placement=" + list));
+             }
+           });
+    run_key("fallback", "NAME", "The site's rule when sjp declines: recorded, static or open");
+    text("--config", "FILE", "sjp.toml", flags_.config);
+    each("--set", "KEY=VALUE",
+         "A slurm.conf key, a scheduler parameter, or section.key of sjp.toml",
+         [this](const std::string& assignment) { sets_.push_back(assignment); });
+  }
+
+  void add_comparison() {
+    group_ = "Comparing";
+    flag("--compare-backfill", "Run with backfill off, then on", [this] {
+      compare_backfill_ = true;
+    })->excludes("--no-backfill");
+    each("--sweep", "WHAT", "age, fairshare, jobsize, partition, qos, or KEY=V1,V2,...",
+         [this](const std::string& sweep) { sweeps_.push_back(sweep); });
+    number("--seeds", "N", "Replicas of each run, which give 95% intervals", flags_.seeds,
+           std::size_t{1}, most_seeds);
+    number("--threads", "N", "Runs at once (all cores)", flags_.threads, std::size_t{1},
+           std::size_t{4096});
+  }
+
+  void add_output() {
+    group_ = "Output";
+    flag("--json", "One JSON object", [this] { flags_.format = OutputFormat::json; });
+    flag("--parsable2", "A row for each run, with | between the fields", [this] {
+      flags_.format = OutputFormat::parsable2;
+    })->excludes("--json");
+    each("--by", "LIST", "Also waits by account, partition, width or mem_per_cpu",
+         [this](const std::string& list) {
+           for (const std::string& name : split(list)) flags_.by.push_back(grouping_named(name));
+         });
+    text("--jobs-out", "FILE", "The schedule of a single run, as CSV", flags_.jobs_out);
+    text("--report", "FILE", "Charts, in one HTML file that opens offline", flags_.report);
+    number("--slowdown-threshold", "S", "Shorter jobs count as this long in slowdown (60)",
+           flags_.metrics.slowdown_threshold_s, 0.001, 1e9);
+    number("--stranded-mb-per-cpu", "MB", "What a free CPU needs to be of use (4267)",
+           flags_.metrics.stranded_mb_per_cpu, 1.0, 1e9);
+  }
+
+  void add_validate_and_tune() {
+    command("validate", Command::validate, "Compare simulated waits with a trace's recorded ones",
+            "It takes the flags of sjpsim --help for the workload, cluster and policy.\n\n"
+            "Example:\n  sjpsim validate --site site --seeds 10");
+    command("tune", Command::tune,
+            "Search for settings on a trace's earlier part, judge on the later",
+            "The flags of sjpsim --help describe today's set-up. --seeds (10) is for judging.\n\n"
+            "Example:\n  sjpsim tune --site site --also priority,backfill");
+    each("--also", "LIST", "Search priority weights or backfill parameters too",
+         [this](const std::string& list) {
+           for (const std::string& name : split(list)) {
+             if (name != "priority" && name != "backfill") {
+               throw UsageError("--also takes priority and backfill, not " + quoted_text(name));
+             }
+             (name == "priority" ? flags_.tune.priority : flags_.tune.backfill) = true;
+           }
+         });
+    option("--objective", "LIST", "Figures to lower (mean_wait_s,work_weighted_wait_s)",
+           [this](const std::string& list) { flags_.tune.objective = objective_named(list); });
+    number("--search-share", "X", "The share of the jobs to search on (0.6)",
+           flags_.tune.search_share, 0.1, 0.9);
+    number("--search-seeds", "N", "Replicas of each candidate (3)", flags_.tune.search_replicas,
+           std::size_t{1}, most_seeds);
+    number("--rounds", "N", "The most rounds of search (3)", flags_.tune.rounds, std::size_t{1},
+           std::size_t{100});
+  }
+
+  static Grouping grouping_named(const std::string& name) {
+    for (const Grouping grouping : all_groupings) {
+      if (name == to_string(grouping)) return grouping;
+    }
+    throw UsageError("--by takes account, partition, width and mem_per_cpu, not " +
+                     quoted_text(name));
+  }
+
+  static std::vector<Metric> objective_named(const std::string& list) {
+    std::vector<Metric> objective;
+    Names valid;
+    for (const MetricInfo& info : all_metrics) {
+      if (info.better != Better::lower) continue;
+      valid.emplace_back(info.name);
+      if (contains(split(list), info.name)) objective.push_back(info.metric);
+    }
+    if (objective.empty() || objective.size() != split(list).size()) {
+      throw UsageError("--objective takes any of " + join(valid, ", "));
+    }
+    return objective;
+  }
+
+  CLI::App app_{
+      "Replays a workload through a simulated Slurm controller, to try a policy before "
+      "the real one does.",
+      "sjpsim"};
+  CLI::App* owner_ = &app_;
+  std::string group_;
+  Flags flags_;
+  Names sets_;
+  Names sweeps_;
+  bool compare_backfill_ = false;
+};
+
+}  // namespace
+
+std::optional<Flags> parse_flags(int argc, char** argv) { return Parser().parse(argc, argv); }
+
+}  // namespace sjp

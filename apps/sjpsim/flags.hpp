@@ -1,0 +1,58 @@
+// sjpsim's command line.
+#pragma once
+
+#include "io/terminal/text_table.hpp"
+#include "sim/experiments/tune.hpp"
+#include "sim/metrics/measure.hpp"
+
+namespace sjp {
+
+enum class Command : std::uint8_t { compare, validate, tune };
+
+/// Empty texts stand for flags that were not given.
+struct Flags {
+  Command command = Command::compare;
+  /// The program's own name first.
+  Names arguments;
+
+  std::string site;
+  std::string sacct;
+  std::string sacct_format;
+  std::string swf;
+  std::string journal;
+  std::string workload;
+  std::uint64_t seed = 1;
+  std::string slurm_conf;
+  std::string assoc;
+  std::string qos;
+  std::string config;
+
+  /// The flags that describe a run, as `KEY=VALUE`, and then each `--set`.
+  Names assignments;
+  /// Placements, then each `--sweep`, then backfill.
+  std::vector<Axis> axes;
+  bool sweeps = false;
+  std::optional<std::size_t> seeds;
+  TuneOptions tune;
+
+  std::size_t threads = 0;
+  std::string on_slurm;
+  std::string sbatch_flags;
+  std::string array_task;
+
+  OutputFormat format = OutputFormat::aligned;
+  std::vector<Grouping> by;
+  std::string jobs_out;
+  std::string report;
+  MetricOptions metrics;
+
+  std::string capture_folder;
+  std::string since;
+  std::string until;
+  bool anonymize = false;
+};
+
+/// Nothing if it has answered `--help` or `--version`. Throws `UsageError`.
+[[nodiscard]] std::optional<Flags> parse_flags(int argc, char** argv);
+
+}  // namespace sjp

@@ -1,0 +1,26 @@
+#include "apps/sjpsim/commands.hpp"
+#include "io/terminal/program.hpp"
+
+namespace sjp {
+namespace {
+
+void dispatch(const Flags& flags) {
+  switch (flags.command) {
+    case Command::compare:
+      return run_compare(flags);
+    case Command::validate:
+      return run_validate(flags);
+    case Command::tune:
+      return run_tune(flags);
+  }
+}
+
+}  // namespace
+}  // namespace sjp
+
+int main(int argc, char** argv) {
+  return sjp::run_main("sjpsim", [&] {
+    if (const auto flags = sjp::parse_flags(argc, argv)) sjp::dispatch(*flags);
+    return 0;
+  });
+}

@@ -1,0 +1,69 @@
+#include "apps/sjpsim/output_file.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+namespace sjp {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void cannot_write(const std::string& path, int cause) {
+  throw Error("cannot write " + path + ": " + std::generic_category().message(cause));
+}
+
+std::string shell_word(const std::string& word) {
+  const auto plain = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+           std::string_view("%+,-./:=@_").find(letter) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return quoted + "'";
+}
+
+}  // namespace
+
+void check_output_path(const std::string& path, const Names& inputs) {
+  if (path.empty()) return;
+  if (path == "-") throw UsageError("standard output is for the figures: name a file, not -");
+  std::error_code absent;
+  for (const std::string& input : inputs) {
+    if (fs::equivalent(path, input, absent)) throw UsageError(path + " is one of the inputs");
+  }
+  if (fs::is_directory(path, absent)) cannot_write(path, EISDIR);
+  const fs::path checked =
+      fs::exists(path, absent) ? fs::path(path) : fs::absolute(path).parent_path();
+  if (access(checked.c_str(), W_OK) != 0) cannot_write(path, errno);
+}
+
+void write_file(const std::string& path, const std::function<void(std::ostream&)>& write) {
+  // Renaming would replace a link, a pipe or a device instead of writing to it.
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(path, ignored);
+  const bool in_place = fs::exists(status) && !fs::is_regular_file(status);
+  const std::string written = in_place ? path : path + ".part" + std::to_string(getpid());
+  std::ofstream file(written, std::ios::binary);
+  if (!in_place && fs::exists(status)) fs::permissions(written, status.permissions(), ignored);
+  if (file) write(file);
+  if (file) file.close();
+  if (file && (in_place || std::rename(written.c_str(), path.c_str()) == 0)) return;
+  const int cause = errno;
+  if (!in_place) fs::remove(written, ignored);
+  cannot_write(path, cause);
+}
+
+std::string shell_line(const Names& words) {
+  Names quoted(words.size());
+  std::ranges::transform(words, quoted.begin(), shell_word);
+  return join(quoted, " ");
+}
+
+}  // namespace sjp

@@ -1,0 +1,40 @@
+#include "apps/sjpsim/report_maker.hpp"
+
+#include "apps/sjpsim/output_file.hpp"
+#include "model/verdict.hpp"
+#include "sim/metrics/detail.hpp"
+
+namespace sjp {
+
+ReportMaker::ReportMaker(const Flags& flags, std::size_t runs)
+    : flags_(flags),
+      details_(flags.report.empty() ? 0 : std::min(runs, Report::most_detailed_runs)) {}
+
+void ReportMaker::see(const Replay& replay) {
+  if (replay.case_index >= details_.size()) return;
+  details_[replay.case_index] = detail_of(*replay.scenario.trace, replay.schedule, flags_.metrics,
+                                          Report::timeline_cells / details_.size());
+}
+
+void ReportMaker::write(const Study& study, const std::vector<Case>& cases, Batches& batches) {
+  if (flags_.report.empty()) return;
+  Names command = flags_.arguments;
+  command.front() = "sjpsim";
+  Report report{.study = study,
+                .details = std::move(details_),
+                .is_sweep = flags_.sweeps,
+                .stranded_mb_per_cpu = flags_.metrics.stranded_mb_per_cpu,
+                .command = shell_line(command)};
+
+  const std::size_t subject = subject_of(study.runs);
+  Case exact = cases[subject];
+  if (exact.workload.limit_factor != 1 && study.shows(&Metrics::time_limit_accuracy)) {
+    exact.workload.limit_factor = 1;
+    exact.assignments.emplace_back("time-limits=exact");
+    const std::size_t replicas = study.runs[subject].replicas.size();
+    report.with_exact_limits = batches.run({exact}, replicas, "Trying exact time limits").front();
+  }
+  write_file(flags_.report, [&report](std::ostream& out) { write_html(out, report); });
+}
+
+}  // namespace sjp

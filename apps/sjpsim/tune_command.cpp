@@ -1,0 +1,118 @@
+// sjpsim tune
+#include <iostream>
+
+#include "apps/sjpsim/commands.hpp"
+#include "apps/sjpsim/output_file.hpp"
+#include "apps/sjpsim/report_maker.hpp"
+#include "apps/sjpsim/tables.hpp"
+#include "conf/settings_file.hpp"
+#include "io/report/study_json.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+namespace sjp {
+namespace {
+
+constexpr std::size_t most_accounts = 1000;
+
+std::string toml_lines(const Names& settings) {
+  std::map<std::string, std::string> sections;
+  for (const std::string& assignment : settings) {
+    if (!is_settings_assignment(assignment)) continue;
+    const std::string key(key_of(assignment));
+    const std::size_t dot = key.rfind('.');
+    sections[key.substr(0, dot)]
+        .append(key.substr(dot + 1) + " = ")
+        .append(value_of(assignment))
+        .append("\n");
+  }
+  std::string text;
+  for (const auto& [name, lines] : sections) text.append("[" + name + "]\n").append(lines);
+  return text;
+}
+
+/// Scheduler parameters share one line with others of the site's, so they can only be named.
+std::string slurm_conf_lines(const Names& settings) {
+  std::string text;
+  for (const std::string& assignment : settings) {
+    if (is_settings_assignment(assignment) || key_of(assignment) == "placement") continue;
+    const std::string_view value = value_of(assignment);
+    if (!assignment.starts_with("bf_")) {
+      text += assignment;
+    } else {
+      text += value == "no" ? "# Out of SchedulerParameters: " : "# Into SchedulerParameters: ";
+      text += value == "no" || value == "yes" ? key_of(assignment) : assignment;
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+void print_text(const Study& study, const Tuning& tuning, const Flags& flags) {
+  print_figures(study);
+  for (const Grouping grouping : flags.by) print_waits_by(study, grouping);
+  const RunResult& advised = study.runs[tuning.advised];
+  if (tuning.advised > 0) print_winners_and_losers(advised, study.runs.front());
+
+  std::cout << "\nOf " << counted(static_cast<std::int64_t>(tuning.candidates), "candidate")
+            << " tried on the earlier jobs, the best was: "
+            << shell_line(study.runs.back().settings) << '\n';
+  if (advised.placement == "sjp" && tuning.advised > 0) {
+    const std::string toml = toml_lines(advised.settings);
+    std::cout << "\n# sjp.toml\n" << (toml.empty() ? "# No change.\n" : toml);
+  }
+  const std::string conf = slurm_conf_lines(advised.settings);
+  if (!conf.empty()) std::cout << "\n# slurm.conf\n" << conf;
+  print_paragraph(study.verdict);
+}
+
+void print_json(const Study& study, const Tuning& tuning) {
+  const RunResult& advised = study.runs[tuning.advised];
+  JsonWriter json;
+  write_study(json.begin_object(), study);
+  json.key("tuning").begin_object().field("candidates", tuning.candidates);
+  json.field("settings", tuning.settings).field("advised", advised.label);
+  json.field("sjp_toml", toml_lines(advised.settings));
+  json.field("slurm_conf", slurm_conf_lines(advised.settings));
+  write_group_changes(json.key("changes"), advised, study.runs.front(), most_accounts);
+  std::cout << json.end().end().text() << '\n';
+}
+
+}  // namespace
+
+void run_tune(const Flags& flags) {
+  if (!flags.axes.empty()) {
+    throw UsageError("tune starts from today's one set-up: one placement, and no sweep");
+  }
+  if (!flags.jobs_out.empty()) throw UsageError("--jobs-out is for a single run, not for tune");
+  TuneOptions options = flags.tune;
+  options.judge_replicas = flags.seeds.value_or(options.judge_replicas);
+  if (options.judge_replicas < 2) throw UsageError("tune needs --seeds 2 or more, for intervals");
+  const LoadedInputs loaded = load_inputs(flags);
+  check_output_path(flags.report, loaded.files);
+  Batches batches(flags, loaded);
+  Study study = begin_study(
+      loaded, {make_case(loaded.inputs, {}), make_case(loaded.inputs, {"placement=sjp"})});
+
+  Tuning tuning = search(loaded.inputs, options, [&](const auto& cases, const auto& stage) {
+    return batches.run(cases, options.search_replicas, stage);
+  });
+  ReportMaker report(flags, tuning.finalists.size());
+  add_runs(study, batches.run(tuning.finalists, options.judge_replicas, "Judging",
+                              report.runs_to_see(), [&](const Replay& seen) { report.see(seen); }));
+  judge(study.runs, options, tuning);
+  study.verdict = tuning.verdict;
+  study.jobs_replayed = std::ssize(replica_of(tuning.finalists.front().workload, 0)->jobs);
+
+  if (flags.format == OutputFormat::json) {
+    print_json(study, tuning);
+  } else if (flags.format == OutputFormat::parsable2) {
+    print_parsable(study, flags.by);
+  } else {
+    print_text(study, tuning, flags);
+  }
+  report.write(study, tuning.finalists, batches);
+}
+
+}  // namespace sjp
