@@ -74,12 +74,11 @@ void read_sharing(const Values& values, Partition& partition, Warnings& warnings
 
 std::string preempt_mode(const Values& own, const Values& cluster) {
   const Value* const mode = (own.has("PreemptMode") ? own : cluster).find("PreemptMode");
-  if (mode == nullptr || mode->is_neutral()) return {};
-  std::string capitals = mode->text;
-  for (char& letter : capitals) {
-    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+  const Names modes = mode == nullptr ? Names{} : lowered(mode->list());
+  for (const char* name : {"SUSPEND", "REQUEUE", "CANCEL"}) {
+    if (contains(modes, lower_case(name))) return name;
   }
-  return capitals;
+  return {};
 }
 
 }  // namespace

@@ -28,11 +28,6 @@ bool matters(Scope scope, const Value& value) {
          !value.is("(null)") && !value.is("N/A");
 }
 
-std::string pair_text(const Value& value) {
-  const bool needs_quotes = value.text.find_first_of(" \t") != npos;
-  return value.key + (needs_quotes ? "=\"" + value.text + "\"" : "=" + value.text);
-}
-
 /// `Key   = any text`, of `show config`.
 std::string restate_setting(std::string_view line) {
   const std::size_t equals = line.find('=');

@@ -83,6 +83,11 @@ std::vector<Value> split_pairs(const Line& line, bool lenient) {
   return pairs;
 }
 
+std::string pair_text(const Value& value) {
+  const bool needs_quotes = value.text.find_first_of(blanks) != npos;
+  return value.key + (needs_quotes ? "=\"" + value.text + "\"" : "=" + value.text);
+}
+
 void refuse_placeholder(const Value& value) {
   if (value.text.find("{{") != npos || value.text.find("<%") != npos) {
     value.refuse("is a template's placeholder: give the rendered file");

@@ -37,6 +37,9 @@ struct Value {
 /// In the order written. With `lenient`, words that are not pairs are passed over.
 [[nodiscard]] std::vector<Value> split_pairs(const Line& line, bool lenient = false);
 
+/// `Key=value`, in quotes if need be.
+[[nodiscard]] std::string pair_text(const Value& value);
+
 /// The key that the line begins with, in lower case.
 [[nodiscard]] std::string first_key(std::string_view line);
 

@@ -1,1 +1,1 @@
-sjp_library(sjp_traces PUBLIC sjp_model PRIVATE sjp_conf)
+sjp_library(sjp_traces PUBLIC sjp_conf PRIVATE sjp_terminal)

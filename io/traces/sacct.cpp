@@ -108,8 +108,10 @@ class SacctReader {
     if (!tasks) return skip_unreadable(values, id_field, row.line);
 
     read_names(values, job);
+    if (id->kind == RowId::Kind::range && !values.text(Field::node_list).empty())
+      job.spelling = builder_.label(spelling);
     if (id->kind == RowId::Kind::component) {
-      job.spelling = builder_.new_label(std::string(spelling));
+      job.spelling = builder_.label(spelling);
       mends_.emplace_back("part of a heterogeneous job, replayed by itself");
     }
     if (!row.mend.empty()) mends_.push_back(row.mend);
@@ -142,11 +144,11 @@ class SacctReader {
     auto tasks = expand_tasks(id.tasks, tasks_left_);
     if (!tasks) return std::nullopt;
     tasks_left_ -= tasks->size();
-    // Slurm gives a task its own record as it starts, but for the last, which keeps the array's.
+    // A row that names its nodes stands for one allocation, however many tasks its id lists.
     const bool one_allocation = !values.text(Field::node_list).empty();
     if (one_allocation) tasks->erase(tasks->begin(), tasks->end() - 1);
     mends_.emplace_back(one_allocation
-                            ? "an array range with one list of nodes, replayed as its last task"
+                            ? "an array range with one list of nodes, replayed as one job"
                             : "an array range, replayed as a job for each task");
     return tasks;
   }

@@ -52,10 +52,9 @@ bool describe_column(table::Column& column) {
 /// out would change everyone's shares.
 class Records {
  public:
-  Records(const std::string& path, const std::string& key_column, const std::string& command,
+  Records(TextInput input, const std::string& key_column, const std::string& command,
           Names& warnings)
-      : rows_(TextInput::open(path, {.unpacked_bytes = 1 << 30}), describe_column),
-        warnings_(warnings) {
+      : rows_(std::move(input), describe_column), warnings_(warnings) {
     if (!rows_.layout().find(lower_case(key_column))) {
       throw Error(rows_.name() + " is missing a header with the column " + key_column + ": run " +
                   command);
@@ -197,10 +196,10 @@ std::optional<double> parse_factor(std::string value) {
 
 }  // namespace
 
-std::vector<Association> read_associations(const std::string& path, Names& warnings,
+std::vector<Association> read_associations(TextInput input, Names& warnings,
                                            std::string_view cluster) {
-  Records records(path, "Account", "sacctmgr -P show assoc format=Account,User,ParentName,Share",
-                  warnings);
+  Records records(std::move(input), "Account",
+                  "sacctmgr -P show assoc format=Account,User,ParentName,Share", warnings);
   std::map<std::string, std::vector<Association>> by_cluster;
   std::optional<std::string> chosen;
   // `show assoc tree` indents each account by its depth.
@@ -231,8 +230,8 @@ std::vector<Association> read_associations(const std::string& path, Names& warni
   return associations;
 }
 
-std::vector<Qos> read_qos(const std::string& path, Names& warnings) {
-  Records records(path, "Name", "sacctmgr -P show qos", warnings);
+std::vector<Qos> read_qos(TextInput input, Names& warnings) {
+  Records records(std::move(input), "Name", "sacctmgr -P show qos", warnings);
   std::vector<Qos> all;
   while (records.next()) {
     Qos qos{.name = records.lowered("name"),
@@ -257,6 +256,15 @@ std::vector<Qos> read_qos(const std::string& path, Names& warnings) {
     all.push_back(std::move(qos));
   }
   return all;
+}
+
+std::vector<Association> read_associations(const std::string& path, Names& warnings,
+                                           std::string_view cluster) {
+  return read_associations(TextInput::open(path, settings_limits), warnings, cluster);
+}
+
+std::vector<Qos> read_qos(const std::string& path, Names& warnings) {
+  return read_qos(TextInput::open(path, settings_limits), warnings);
 }
 
 }  // namespace sjp

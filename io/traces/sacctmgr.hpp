@@ -5,10 +5,16 @@
 
 namespace sjp {
 
+class TextInput;
+
 /// No `uid` is set. A file of several clusters gives the rows of `cluster`, or else of the first.
 /// Each kind of limit that the simulator does not model adds a line to `warnings`.
 [[nodiscard]] std::vector<Association> read_associations(const std::string& path, Names& warnings,
                                                          std::string_view cluster = {});
 [[nodiscard]] std::vector<Qos> read_qos(const std::string& path, Names& warnings);
+
+[[nodiscard]] std::vector<Association> read_associations(TextInput input, Names& warnings,
+                                                         std::string_view cluster = {});
+[[nodiscard]] std::vector<Qos> read_qos(TextInput input, Names& warnings);
 
 }  // namespace sjp

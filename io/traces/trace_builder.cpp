@@ -45,6 +45,11 @@ void sort_by_submission(std::vector<TraceJob>& jobs) {
   }
 }
 
+bool is_same_run(const TraceJob& one, const TraceJob& other) {
+  return one.submit_at == other.submit_at && one.recorded_start_at == other.recorded_start_at &&
+         one.spelling == other.spelling && one.user == other.user && one.asked == other.asked;
+}
+
 /// Job numbers that a trace does not use, from above its highest.
 class SpareNumbers {
  public:
@@ -142,24 +147,23 @@ void TraceBuilder::settle_shared_ids() {
   std::ranges::stable_sort(by_id, {}, run_of);
   SpareNumbers spare(jobs, by_id);
   constexpr Seconds dropped = -1;
-  JobId id;
   std::int64_t runs = 0;
   TraceJob* kept = nullptr;
+  // What `kept` was before it got a new id.
+  TraceJob first_sight;
   for (const std::uint32_t index : by_id) {
     TraceJob& job = jobs[index];
-    if (kept == nullptr || job.id != id) runs = 0;
-    id = job.id;
-    if (runs > 0 && job.submit_at == kept->submit_at &&
-        job.recorded_start_at == kept->recorded_start_at && job.user == kept->user &&
-        job.asked == kept->asked) {
+    if (job.id != first_sight.id) runs = 0;
+    if (runs > 0 && is_same_run(job, first_sight)) {
       // The earlier sight may be of the job while it still ran.
       kept->run_s = std::max(kept->run_s, std::exchange(job.run_s, dropped));
       if (lines_[index] != 0) count_row(trace_.skipped, "repeats an earlier row", lines_[index]);
       continue;
     }
     kept = &job;
+    first_sight = job;
     if (++runs == 1) continue;
-    const std::string spelling = job.spelling != 0 ? trace_.text(job.spelling) : to_string(id);
+    const std::string spelling = job.spelling != 0 ? trace_.text(job.spelling) : to_string(job.id);
     job.spelling = new_label(spelling + "#" + std::to_string(runs));
     job.id = {.number = spare.next()};
     adjust("id requeued or recycled, so replayed as a job of its own", lines_[index]);

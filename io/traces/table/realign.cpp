@@ -146,7 +146,8 @@ bool has_shape(Shape shape, std::string_view value) {
              (value.find(' ') == npos ||
               (value.find(" by ") != npos && std::ranges::count(value, ' ') == 2));
     case Shape::list:
-      return value.find('=') == npos;
+      return value.find('=') == npos &&
+             std::ranges::count(value, '[') == std::ranges::count(value, ']');
     default:
       return true;
   }

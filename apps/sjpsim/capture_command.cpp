@@ -1,0 +1,47 @@
+// sjpsim capture DIR
+#include <ctime>
+#include <iostream>
+
+#include "apps/sjpsim/commands.hpp"
+#include "io/terminal/program.hpp"
+#include "io/terminal/progress.hpp"
+#include "io/traces/capture.hpp"
+#include "model/text.hpp"
+#include "model/time_text.hpp"
+#include "model/wording.hpp"
+
+namespace sjp {
+namespace {
+
+constexpr Seconds default_period_s = 30 * day_s;
+
+Period period_of(const Flags& flags) {
+  const Time now = std::time(nullptr);
+  const Time until = flags.until.empty() ? now + 1 : parse_moment(flags.until, now);
+  return {flags.since.empty() ? until - default_period_s : parse_moment(flags.since, now), until};
+}
+
+Captured capture_with_progress(const Flags& flags, Period period) {
+  ProgressBar bar("Reading accounting");
+  return capture_site({.folder = flags.capture_folder,
+                       .period = period,
+                       .anonymize = flags.anonymize,
+                       .on_window = [&bar](auto done, auto total) { bar.update(done, total); }});
+}
+
+}  // namespace
+
+void run_capture(const Flags& flags) {
+  const Period period = period_of(flags);
+  const Captured captured = capture_with_progress(flags, period);
+  for (const std::string& warning : captured.warnings) print_warning(warning);
+  const std::string folder = printable(flags.capture_folder);
+  std::cout << "Wrote " << folder << ": " << counted(captured.nodes, "node") << ", "
+            << counted(captured.partitions, "partition") << " and "
+            << counted(captured.job_rows, "job") << " submitted since " << stamp_text(period.since)
+            << " UTC.\n"
+            << "To see how well the simulator matches them: sjpsim validate --site " << folder
+            << '\n';
+}
+
+}  // namespace sjp
