@@ -44,6 +44,7 @@ void try_conf(const std::string& path) {
   const pid_t child = fork();
   if (child == 0) {
     dup2(ends[1], STDERR_FILENO);
+    close(STDOUT_FILENO);
     // The parent's exit handlers and buffers are not the child's to run and flush.
     if (std::atexit([] { _exit(1); }) == 0) slurm_init(path.c_str());
     _exit(0);

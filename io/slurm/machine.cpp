@@ -261,6 +261,17 @@ Reservations reservations_of(const reserve_info_msg_t& reply, const NodeList& no
   return reservations;
 }
 
+bool lacks_cores(const reserve_info_msg_t& reply, const NodeList& nodes) {
+  const std::span records(reply.reservation_array, reply.record_count);
+  return std::ranges::any_of(records, [&](const reserve_info_t& record) {
+    std::int64_t cores = 0;
+    for (const Reservation::Part& part : reservation_of(record, nodes).parts) {
+      cores += part.cpus / nodes.nodes()[part.node].threads_per_core;
+    }
+    return record.core_spec_cnt == 0 && record.core_cnt < cores;
+  });
+}
+
 std::vector<std::uint32_t> numbers_in(std::string_view ranges, std::size_t limit) {
   std::vector<std::uint32_t> numbers;
   for (const std::string_view range : split(ranges)) {

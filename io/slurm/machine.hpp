@@ -38,6 +38,10 @@ class NodeList {
 
 [[nodiscard]] Reservations reservations_of(const reserve_info_msg_t& reply, const NodeList& nodes);
 
+/// For a few seconds after it is made, a reservation of cores does not name them, and reads as one
+/// of whole nodes. That it then does is not counted as a change.
+[[nodiscard]] bool lacks_cores(const reserve_info_msg_t& reply, const NodeList& nodes);
+
 /// The first `limit` numbers of a text such as `1,4-9:2`.
 [[nodiscard]] std::vector<std::uint32_t> numbers_in(std::string_view ranges, std::size_t limit);
 

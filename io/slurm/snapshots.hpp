@@ -33,6 +33,7 @@ class SnapshotReader {
   void take_in(Replies replies);
 
   Stamps stamps_;
+  Time plans_made_at_ = never;
   // The cluster is made of these three, and any one of them may change alone.
   ConfReply conf_;
   PartitionsReply partitions_;

@@ -36,8 +36,9 @@ BOOST_AUTO_TEST_CASE(the_hook_passes_its_cases_under_each_lua) {
     for (const char* cases : {"place_cases.lua", "guard_cases.lua"}) {
       const TempDir folder;
       write_tables(folder);
-      const std::string command = "cd '" + source_path("tests/io/hook") + "' && " + lua + " " + cases +
-                                  " '" + build_path("lib/sjp") + "' '" + folder.path() + "'";
+      const std::string command = "cd '" + source_path("tests/io/hook") + "' && " + lua + " " +
+                                  cases + " '" + build_path("lib/sjp") + "' '" + folder.path() +
+                                  "'";
       BOOST_TEST(std::system(command.c_str()) == 0, lua << " " << cases);
     }
   }

@@ -61,11 +61,12 @@ function cases.a_fat_job_goes_to_the_fat_partitions()
   equal(desc.admin_comment, "sjp:" .. note)
 end
 
+-- node14 has 8 CPUs left for 2 TB, far from the job's 32 GB a CPU; its idle twin is nearer.
 function cases.a_pin_sets_the_node()
   local desc = job()
   load("uneven").place(desc, 1000)
-  equal(desc.req_nodes, "node14")
-  matches(desc.admin_comment, "^sjp:pin=node14;")
+  equal(desc.req_nodes, "node15")
+  matches(desc.admin_comment, "^sjp:pin=node15;")
 end
 
 function cases.a_partition_missing_from_part_list_is_not_offered()
@@ -75,7 +76,8 @@ function cases.a_partition_missing_from_part_list_is_not_offered()
 end
 
 function cases.the_users_nodes_are_followed_or_dropped()
-  local followed, dropped = job({ req_nodes = "node01" }), job({ req_nodes = "node01", exc_nodes = "node[08-09]", priority = 0 })
+  local followed = job({ req_nodes = "node01" })
+  local dropped = job({ req_nodes = "node01", exc_nodes = "node[08-09]", priority = 0 })
   load("idle").place(followed, 1000)
   equal(followed.partition .. "@" .. followed.req_nodes, "slim2@node01")
   load("ignore-nodes").place(dropped, 1000)

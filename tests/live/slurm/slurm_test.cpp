@@ -20,7 +20,9 @@ namespace {
 struct Connected {
   explicit Connected(const live::Options& options) : cluster(options) {}
 
-  Snapshot read() const { return slurm->read({.queue = true, .accounting = true}, std::time(nullptr)); }
+  Snapshot read() const {
+    return slurm->read({.queue = true, .accounting = true}, std::time(nullptr));
+  }
 
   JobDetail detail(const std::string& job) const {
     const Snapshot snapshot = read();
@@ -35,7 +37,10 @@ struct Connected {
     const JobFields before = fields_of(slurm->read_job(id).value().detail->request);
     return {.job = id,
             .before = before,
-            .after = {.partitions = {"fat"}, .nodelist = {"n4"}, .qos = before.qos, .admin_comment = "5% sjp:pin=n4"}};
+            .after = {.partitions = {"fat"},
+                      .nodelist = {"n4"},
+                      .qos = before.qos,
+                      .admin_comment = "5% sjp:pin=n4"}};
   }
 
   live::Cluster cluster;
@@ -54,12 +59,18 @@ std::string error_of(const std::function<void()>& call) {
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(the_machine_is_read_as_configured) {
-  const Connected live({.conf = {"GresTypes=gpu", "EnforcePartLimits=ANY", "PreemptType=preempt/partition_prio", "PreemptMode=REQUEUE",
-                                 "NodeName=g1 Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 RealMemory=9000 MemSpecLimit=1000 CoreSpecCount=2 Gres=gpu:2 Features=a,b Weight=7",
-                                 "PartitionName=odd Nodes=g1,n2 MaxTime=INFINITE AllowAccounts=x,y MaxMemPerCPU=2000 DefMemPerNode=300 PriorityTier=4 OverSubscribe=EXCLUSIVE RootOnly=YES PreemptMode=OFF State=DRAIN"},
-                        .cloud = true});
+  const Connected live(
+      {.conf = {"GresTypes=gpu", "EnforcePartLimits=ANY", "PreemptType=preempt/partition_prio",
+                "PreemptMode=REQUEUE",
+                "NodeName=g1 Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 RealMemory=9000 "
+                "MemSpecLimit=1000 CoreSpecCount=2 Gres=gpu:2 Features=a,b Weight=7",
+                "PartitionName=odd Nodes=g1,n2 MaxTime=INFINITE AllowAccounts=x,y "
+                "MaxMemPerCPU=2000 DefMemPerNode=300 PriorityTier=4 OverSubscribe=EXCLUSIVE "
+                "RootOnly=YES PreemptMode=OFF State=DRAIN"},
+       .cloud = true});
   run("scontrol update node=n3 state=drain reason=test");
-  run("scontrol create reservation=some users=root starttime=now+1hour duration=10 nodes=n6 corecnt=3");
+  run("scontrol create reservation=some users=root starttime=now+1hour duration=10 nodes=n6 "
+      "corecnt=3");
   const Snapshot snapshot = live.read();
   const Cluster& cluster = *snapshot.cluster;
   BOOST_TEST((cluster.enforce_part_limits == EnforcePartLimits::any && cluster.counts_memory));
@@ -67,14 +78,23 @@ BOOST_AUTO_TEST_CASE(the_machine_is_read_as_configured) {
   BOOST_TEST(cluster.preempt_type == "partition_prio");
   // 32 CPUs less two cores of two threads, and 9000 MB less 1000.
   BOOST_TEST((cluster.nodes.at(0) == Node{"g1", {28, 2, 8000}, 2, 2, 7, {"a", "b"}}));
-  const Partition odd{.name = "odd", .nodes = {0, 2}, .state = PartitionState::drain, .priority_tier = 4,
-                      .default_time_s = hour_s, .default_memory = {300, false}, .max_memory = {2000, true},
-                      .allow_accounts = {"x", "y"}, .gated = true, .over_subscribe = OverSubscribe::exclusive};
+  const Partition odd{.name = "odd",
+                      .nodes = {0, 2},
+                      .state = PartitionState::drain,
+                      .priority_tier = 4,
+                      .default_time_s = hour_s,
+                      .default_memory = {300, false},
+                      .max_memory = {2000, true},
+                      .allow_accounts = {"x", "y"},
+                      .gated = true,
+                      .over_subscribe = OverSubscribe::exclusive};
   BOOST_TEST((cluster.partitions.at(*cluster.find_partition("odd")) == odd));
   BOOST_TEST(cluster.partitions.at(*cluster.default_partition()).preempt_mode == "REQUEUE");
   BOOST_TEST((snapshot.nodes->at(1).condition == NodeCondition::asleep));
   BOOST_TEST((snapshot.nodes->at(3).condition == NodeCondition::unavailable));
-  BOOST_TEST((snapshot.reservations->at(0).parts == std::vector<Reservation::Part>{{6, 6}}));
+  await("three cores of two threads", [&] {
+    return live.read().reservations->at(0).parts == std::vector<Reservation::Part>{{6, 6}};
+  });
 
   const std::string job = submit("-p wide -c3 --mem-per-cpu=500 -t 5");
   live::await_field(job, "State", "CONFIGURING");
@@ -90,18 +110,26 @@ BOOST_AUTO_TEST_CASE(the_machine_is_read_as_configured) {
 
 BOOST_AUTO_TEST_CASE(a_request_is_read_back_as_it_was_made) {
   const Connected live({.cloud = true});
-  const Request plain = {.uid = geteuid(), .partitions = {"slim"}, .memory = Memory{1000, true}, .time_limit_s = hour_s, .held = true};
-  const auto differs_by = [&](const std::string& flags, const std::function<void(Request&)>& change) {
+  const Request plain = {.uid = geteuid(),
+                         .partitions = {"slim"},
+                         .memory = Memory{1000, true},
+                         .time_limit_s = hour_s,
+                         .held = true};
+  const auto differs_by = [&](const std::string& flags,
+                              const std::function<void(Request&)>& change) {
     Request wanted = plain;
     change(wanted);
     BOOST_TEST((live.detail(submit("-H " + flags)).request == wanted), flags);
   };
   differs_by("", [](Request&) {});
   differs_by("-c4", [](Request& it) { it.cpus_per_task = it.min_cpus = 4; });
-  differs_by("-n4 -N1", [](Request& it) { it.tasks = it.min_cpus = 4, it.min_nodes = it.max_nodes = 1; });
-  differs_by("--mem=2G -t 90", [](Request& it) { it.memory = Memory{2048}, it.time_limit_s = 5400; });
+  differs_by("-n4 -N1",
+             [](Request& it) { it.tasks = it.min_cpus = 4, it.min_nodes = it.max_nodes = 1; });
+  differs_by("--mem=2G -t 90",
+             [](Request& it) { it.memory = Memory{2048}, it.time_limit_s = 5400; });
   differs_by("--mem=0", [](Request& it) { it.memory = Memory{}; });
-  differs_by("-w n1 -x n[2-3]", [](Request& it) { it.nodelist = {"n1"}, it.exclude = {"n2", "n3"}; });
+  differs_by("-w n1 -x n[2-3]",
+             [](Request& it) { it.nodelist = {"n1"}, it.exclude = {"n2", "n3"}; });
   differs_by("--exclusive", [](Request& it) { it.exclusive = true; });
   differs_by("--threads-per-core=1", [](Request& it) { it.shapes_node = true; });
   differs_by("-d afterok:1", [](Request& it) { it.conditional = true; });
@@ -126,10 +154,14 @@ BOOST_AUTO_TEST_CASE(a_request_is_read_back_as_it_was_made) {
 }
 
 BOOST_AUTO_TEST_CASE(what_has_not_changed_is_neither_fetched_nor_copied) {
-  const Connected live({.conf = {"MaxNodeCount=16", "SchedulerParameters=bf_interval=-1,sched_interval=-1"}, .cloud = true});
+  const Connected live(
+      {.conf = {"MaxNodeCount=16", "SchedulerParameters=bf_interval=-1,sched_interval=-1"},
+       .cloud = true});
   const JobId job = *parse_job_id(submit("-H"));
   const Snapshot first = live.read();
-  const auto resent = [] { return run("grep -c 'dump_jobs, no change' $RIG/log/slurmctld.log || true") == "0"; };
+  const auto resent = [] {
+    return run("grep -c 'dump_jobs, no change' $RIG/log/slurmctld.log || true") == "0";
+  };
   run("scontrol setdebug debug3");
   await("a reply of no change", [&] { return live.read().queue == first.queue && !resent(); });
   submit("-H");
@@ -141,7 +173,8 @@ BOOST_AUTO_TEST_CASE(what_has_not_changed_is_neither_fetched_nor_copied) {
 
   const Snapshot quick = live.slurm->read({}, next.nodes_read_at + 5);
   BOOST_TEST(quick.queue_read_at == next.queue_read_at);
-  run("scontrol create NodeName=extra CPUs=4 State=CLOUD; scontrol update partition=wide nodes=n6,extra");
+  run("scontrol create NodeName=extra CPUs=4 State=CLOUD; scontrol update partition=wide "
+      "nodes=n6,extra");
   const Snapshot grown = live.slurm->read({}, next.nodes_read_at + 6);
   BOOST_TEST(grown.queue_read_at == next.nodes_read_at + 6);
   BOOST_TEST(grown.nodes->size() == 7U);
@@ -171,12 +204,15 @@ BOOST_AUTO_TEST_CASE(an_update_is_made_only_to_the_job_that_was_seen) {
 
   // The person's change leaves the fields as they were, so only the guard knows of it.
   const std::string changed = submit("-H --array=0-1") + "_1";
-  run("scontrol update job=" + changed + " partition=wide; scontrol update job=" + changed + " partition=slim");
+  run("scontrol update job=" + changed + " partition=wide; scontrol update job=" + changed +
+      " partition=slim");
   BOOST_TEST((live.slurm->update_job(live.move(changed)) == UpdateOutcome::refused));
 
   JobChange wrong = live.move(submit("-H"));
   wrong.after.partitions = {"none"};
-  BOOST_TEST(error_of([&] { live.slurm->update_job(wrong); }).ends_with("Invalid partition name specified"));
+  BOOST_TEST(error_of([&] {
+               live.slurm->update_job(wrong);
+             }).ends_with("Invalid partition name specified"));
 }
 
 BOOST_AUTO_TEST_CASE(without_the_hook_the_expectation_is_stored) {
@@ -191,13 +227,17 @@ BOOST_AUTO_TEST_CASE(without_the_hook_the_expectation_is_stored) {
 BOOST_AUTO_TEST_CASE(qos_and_associations_are_read_and_caps_are_written) {
   if (!live::has_users()) return;
   const Connected live({.cloud = true, .dbd = true, .hook = true});
-  run("sacctmgr -i add qos low priority=5 MaxTRESPerUser=cpu=8,mem=1G MaxWall=10 Flags=DenyOnLimit MaxSubmitJobsPerUser=3 &&"
+  run("sacctmgr -i add qos low priority=5 MaxTRESPerUser=cpu=8,mem=1G MaxWall=10 Flags=DenyOnLimit "
+      "MaxSubmitJobsPerUser=3 &&"
       "sacctmgr -i modify account a2 set qos+=low defaultqos=low MaxJobs=4 &&"
       "sacctmgr -i add user carol account=a1 partition=fat");
   await("the association", [&] { return live.read().accounting->associations.size() == 9; });
   const Accounting accounting = *live.read().accounting;
-  const Qos low{.name = "low", .priority = 5, .cpu_caps = {.per_user = 8},
-                .limits = {.max_wall_s = 600, .caps_submissions = true, .caps_more = true}, .deny_on_limit = true};
+  const Qos low{.name = "low",
+                .priority = 5,
+                .cpu_caps = {.per_user = 8},
+                .limits = {.max_wall_s = 600, .caps_submissions = true, .caps_more = true},
+                .deny_on_limit = true};
   BOOST_TEST((*accounting.find_qos("low") == low));
   BOOST_TEST((*accounting.find_qos("normal") == Qos{.name = "normal"}));
   const auto has = [&](const Association& wanted) {
@@ -207,14 +247,21 @@ BOOST_AUTO_TEST_CASE(qos_and_associations_are_read_and_caps_are_written) {
     });
   };
   BOOST_TEST(has({.account = "a1", .parent = "root", .qos = {"normal"}}));
-  BOOST_TEST(has({.account = "a1", .user = "carol", .uid = 61003, .partition = "fat", .qos = {"normal"}}));
-  BOOST_TEST(has({.account = "a2", .user = "carol", .uid = 61003, .is_default = true, .default_qos = "low",
-                  .qos = {"low", "normal"}, .limits = {.jobs_per_user = 4}}));
+  BOOST_TEST(
+      has({.account = "a1", .user = "carol", .uid = 61003, .partition = "fat", .qos = {"normal"}}));
+  BOOST_TEST(has({.account = "a2",
+                  .user = "carol",
+                  .uid = 61003,
+                  .is_default = true,
+                  .default_qos = "low",
+                  .qos = {"low", "normal"},
+                  .limits = {.jobs_per_user = 4}}));
 
   for (const CpuCaps caps : {CpuCaps{16, 32}, CpuCaps{16, 32}, CpuCaps{.per_user = 8}}) {
     live.slurm->set_cpu_caps("low", caps);
     BOOST_TEST((live.slurm->read_cpu_caps("low") == caps));
-    await("slurmctld's copy", [&] { return live.read().accounting->find_qos("low")->cpu_caps == caps; });
+    await("slurmctld's copy",
+          [&] { return live.read().accounting->find_qos("low")->cpu_caps == caps; });
   }
   BOOST_TEST((*live.read().accounting->find_qos("low") == low));
   BOOST_TEST(!live.slurm->read_cpu_caps("none"));
@@ -231,7 +278,8 @@ BOOST_AUTO_TEST_CASE(a_controller_that_is_down_is_named_and_then_found_again) {
   const Snapshot before = live.read();
   BOOST_TEST(live.slurm->is_active());
   run("rig stop slurmctld");
-  BOOST_TEST(error_of([&] { live.read(); }).find("Unable to contact slurm controller") != std::string::npos);
+  BOOST_TEST(error_of([&] { live.read(); }).find("Unable to contact slurm controller") !=
+             std::string::npos);
   run("rig start slurmctld");
   BOOST_TEST((live.read().cluster == before.cluster));
 }
