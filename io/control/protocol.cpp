@@ -1,10 +1,13 @@
 #include "io/control/protocol.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "model/error.hpp"
 #include "model/text.hpp"
+#include "model/wording.hpp"
 
 namespace sjp {
 
@@ -49,6 +52,17 @@ Names arguments_of(const Json& call) {
 }  // namespace
 
 std::string socket_path(const std::string& state_dir) { return state_dir + "/sjpd.sock"; }
+
+std::string demo_state_dir() {
+  const char* const runtime = std::getenv("XDG_RUNTIME_DIR");
+  if (runtime != nullptr && access(runtime, W_OK) == 0) return std::string(runtime) + "/sjp-demo";
+  return "/tmp/sjp-demo-" + std::to_string(geteuid());
+}
+
+JobId job_named(std::string_view word) {
+  if (const auto id = parse_job_id(word)) return *id;
+  throw UsageError(quoted_text(word) + " is not a job id, such as 39 or 39_4");
+}
 
 Call parse_call(std::string_view line) {
   if (line.size() > max_call_bytes) {

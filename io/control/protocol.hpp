@@ -3,7 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "model/cluster.hpp"
+#include "model/job.hpp"
 
 namespace sjp {
 
@@ -26,6 +26,11 @@ struct Call {
 };
 
 [[nodiscard]] std::string socket_path(const std::string& state_dir);
+/// Where this user's `sjpd --demo` keeps its socket and journal.
+[[nodiscard]] std::string demo_state_dir();
+
+/// Throws `UsageError` unless the argument is a job's id.
+[[nodiscard]] JobId job_named(std::string_view word);
 
 /// Takes any bytes, and throws `UsageError` unless they are a call of this version.
 [[nodiscard]] Call parse_call(std::string_view line);

@@ -54,15 +54,18 @@ class Server::Listener {
     unlink(path.c_str());
     acceptor_ = Local::acceptor(context_, Local::endpoint(path));
     chmod(path.c_str(), 0666);
-    accept();
-    thread_ = std::thread([this] { context_.run(); });
   }
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
   ~Listener() {
     unlink(path_.c_str());
     context_.stop();
-    thread_.join();
+    if (thread_.joinable()) thread_.join();
+  }
+
+  void start() {
+    accept();
+    thread_ = std::thread([this] { context_.run(); });
   }
 
  private:
@@ -182,5 +185,7 @@ Server::Server(const std::string& path, Service service, Bounds bounds) {
 }
 
 Server::~Server() = default;
+
+void Server::start() { listener_->start(); }
 
 }  // namespace sjp::control

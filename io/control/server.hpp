@@ -31,7 +31,6 @@ struct Bounds {
   std::int32_t trusted_connections = 64;
 };
 
-/// Serves on threads of its own until it is destroyed.
 class Server {
  public:
   /// Replaces whatever is at `path`, so the caller must hold the folder's lock.
@@ -39,6 +38,9 @@ class Server {
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();
+
+  /// Serves on threads of its own until it is destroyed. Calls made before this wait.
+  void start();
 
  private:
   class Listener;

@@ -130,6 +130,7 @@ std::optional<JobRecord> JournalReader::job(JobId id) const {
     record = {.uid = row.getColumn("uid").getUInt(),
               .user = text(row, "user"),
               .account = text(row, "account"),
+              .first_at = number(row, "first_at"),
               .submit_at = number(row, "submit_at"),
               .start_at = number(row, "start_at"),
               .end_at = number(row, "end_at"),
@@ -137,7 +138,8 @@ std::optional<JobRecord> JournalReader::job(JobId id) const {
               .nodes = split(text(row, "nodes"))};
   };
   for_each_row(path_,
-               "SELECT * FROM jobs WHERE job = ? AND task = ? ORDER BY submit_at DESC LIMIT 1",
+               "SELECT *, min(submit_at) OVER (PARTITION BY uid) AS first_at FROM jobs"
+               " WHERE job = ? AND task = ? ORDER BY submit_at DESC LIMIT 1",
                take, id.number, schema::task_column(id));
   return record;
 }

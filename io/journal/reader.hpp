@@ -26,6 +26,8 @@ struct JobRecord {
   std::uint32_t uid = 0;
   std::string user;
   std::string account;
+  /// Its first submission; a requeue gives it a later `submit_at`.
+  Time first_at = 0;
   Time submit_at = 0;
   /// Zero until it happens.
   Time start_at = 0;

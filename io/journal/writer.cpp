@@ -49,8 +49,9 @@ std::optional<std::pair<std::string, std::optional<Entry>>> open_change_of(const
     return std::pair("qos " + caps->change.qos, entry_of(event));
   }
   if (const auto* const change = std::get_if<ChangeEvent>(&event.what)) {
+    const bool is_open = is_intent(event) || change->outcome == Outcome::unknown;
     return std::pair("job " + to_string(change->change.job),
-                     is_intent(event) ? entry_of(event) : std::nullopt);
+                     is_open ? entry_of(event) : std::nullopt);
   }
   return std::nullopt;
 }

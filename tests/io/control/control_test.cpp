@@ -56,6 +56,7 @@ struct Served {
     };
     server.emplace(path, Service{answer, [](const Call& call) { return call.command == "quick"; }},
                    bounds);
+    server->start();
   }
   [[nodiscard]] std::string ask(const std::string& command) const {
     return exchange(path, call_line({.command = command}), 60s);

@@ -1,0 +1,105 @@
+#include <nlohmann/json.hpp>
+
+#include "apps/sjpctl/commands.hpp"
+#include "apps/sjpctl/printing.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+namespace sjp {
+namespace {
+
+std::string time_since(const Json& status, Time then) {
+  return duration_text(static_cast<double>(status.at("now_at").get<Time>() - then));
+}
+
+std::string mode_text(const Json& status) {
+  std::string text = status.at("mode");
+  if (status.at("mode_source") != "settings") {
+    text += " (set by " + shown_field(status, "mode_source") + ")";
+  }
+  if (!status.at("only_accounts").empty()) {
+    text += ", only for the accounts " + shown_field(status, "only_accounts");
+  }
+  return text;
+}
+
+void print_holds(const Json& status) {
+  const auto print_if = [&](const char* key, const char* label, const std::string& text) {
+    if (status.at(key).get<bool>()) print_fact(label, text, Style::caution);
+  };
+  print_if("paused", "Paused", "nothing new is done until sjpctl resume");
+  print_if("disabled", "Disabled",
+           "nothing new is done while " + shown_field(status, "disable_file") + " exists");
+  print_if("standby", "Standby", "the controller on another host is active; nothing is written");
+  print_if("dry_run", "Dry run", "nothing is written to Slurm, and the hook gets no table");
+  if (status.at("raised_caps") > 0) print_fact("Limits", "a pulse holds CPU caps raised");
+}
+
+void print_cluster(const Json& cluster) {
+  const auto field = [&](const char* key) { return shown_field(cluster, key); };
+  const auto whole = [&](const char* key) {
+    return grouped(std::llround(cluster.at(key).get<double>()));
+  };
+  print_fact("Cluster", field("name") + ": sjp manages " + field("managed_nodes") + " of " +
+                            counted(cluster.at("nodes"), "node"));
+  print_fact("CPUs", field("allocated_cpus") + " of " + field("cpus") + " allocated; " +
+                         field("free_cpus") + " free, of which " + whole("stranded_cpus") +
+                         " are stranded for want of memory");
+  print_fact("Memory", field("allocated_mem_mb") + " of " + field("mem_mb") + " allocated");
+  print_fact("Jobs", field("running_jobs") + " running, " + field("waiting_jobs") +
+                         " waiting for room, " + field("pinned_jobs") + " pinned");
+  print_fact("Table", "version " + cluster.at("table_version").dump() + "; nodes read " +
+                          field("nodes_age_s") + " ago, the queue " + field("queue_age_s") +
+                          " ago");
+}
+
+void print_health(const Json& status) {
+  if (status.at("healthy").get<bool>()) print_fact("Health", "ok", Style::good);
+  if (status.at("cluster").is_null()) {
+    print_fact("Problem", "the cluster has not been read yet, so jobs go by the site's own rule",
+               Style::bad);
+  } else if (status.at("stale").get<bool>()) {
+    print_fact("Problem", "the table is stale, so jobs go by the site's own rule", Style::bad);
+  }
+  for (const Json& problem : status.at("problems")) {
+    print_fact("Problem",
+               shown_field(problem, "part") + ", for " +
+                   time_since(status, problem.at("since_at")) + ": " + shown_field(problem, "text"),
+               Style::bad);
+  }
+  constexpr std::size_t max_warnings = 3;
+  const Json& warnings = status.at("warnings");
+  for (std::size_t at = warnings.size() - std::min(warnings.size(), max_warnings);
+       at < warnings.size(); ++at) {
+    const std::string text = warnings[at].at("text");
+    const bool is_present = std::ranges::any_of(status.at("problems"), [&](const Json& problem) {
+      return text.find(problem.at("text").get<std::string>()) != std::string::npos;
+    });
+    if (is_present) continue;
+    print_fact("Earlier", time_since(status, warnings[at].at("at")) + " ago: " + text, Style::dim);
+  }
+}
+
+}  // namespace
+
+int run_status(const Invocation& invocation) {
+  const Json status = ask(invocation);
+  if (!invocation.for_people()) {
+    print_document(status, invocation.format);
+    return 0;
+  }
+  print_fact("sjpd", shown_field(status, "version") + ", pid " + status.at("pid").dump() + ", up " +
+                         time_since(status, status.at("started_at")));
+  if (!status.at("demo_speed").is_null()) {
+    print_fact("Demo", "a simulated cluster and a synthetic workload, at " +
+                           shortest(status.at("demo_speed")) + " times real time");
+  }
+  print_fact("Mode", mode_text(status));
+  print_holds(status);
+  if (!status.at("cluster").is_null()) print_cluster(status.at("cluster"));
+  if (status.at("mode") == "enforce") print_fact("Guard", shown_field(status, "guard"));
+  print_health(status);
+  return 0;
+}
+
+}  // namespace sjp
