@@ -4,8 +4,10 @@
 
 namespace sjp {
 
-Batches::Batches(const Flags& flags, const LoadedInputs& /*loaded*/)
-    : options_{.threads = flags.threads, .metrics = flags.metrics} {}
+Batches::Batches(const Flags& flags, const LoadedInputs& loaded)
+    : options_{.threads = flags.threads, .metrics = flags.metrics} {
+  if (!flags.on_slurm.empty()) arrays_.emplace(flags, loaded);
+}
 
 std::vector<RunResult> Batches::run(const std::vector<Case>& cases, std::size_t replicas,
                                     const std::string& stage, std::size_t inspected,
@@ -17,7 +19,15 @@ std::vector<RunResult> Batches::run(const std::vector<Case>& cases, std::size_t 
     if (replay.replica == 0 && replay.case_index < inspected) inspect(replay);
   };
   options.replicas = replicas;
-  return run_cases(cases, options);
+  if (!arrays_) return run_cases(cases, options);
+
+  std::vector<RunResult> results = arrays_->run(cases, options);
+  // Schedules do not travel, so those that are wanted are made again here.
+  std::vector<Case> wanted = cases;
+  wanted.resize(std::min(inspected, cases.size()));
+  options.replicas = 1;
+  if (!arrays_->is_task()) std::ignore = run_cases(wanted, options);
+  return results;
 }
 
 }  // namespace sjp

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/sjpsim/inputs.hpp"
+#include "apps/sjpsim/job_array.hpp"
 #include "sim/experiments/runner.hpp"
 
 namespace sjp {
@@ -19,6 +20,7 @@ class Batches {
 
  private:
   RunOptions options_;
+  std::optional<JobArrays> arrays_;
 };
 
 }  // namespace sjp

@@ -48,6 +48,7 @@ class Parser {
     add_comparison();
     add_output();
     add_validate_and_tune();
+    add_capture();
   }
 
   std::optional<Flags> parse(int argc, char** argv) {
@@ -180,6 +181,12 @@ class Parser {
            std::size_t{1}, most_seeds);
     number("--threads", "N", "Runs at once (all cores)", flags_.threads, std::size_t{1},
            std::size_t{4096});
+    auto* on_slurm = text("--on-slurm", "DIR",
+                          "Run as job arrays, with results kept in DIR to resume", flags_.on_slurm);
+    text("--sbatch", "FLAGS", "For those jobs, as in --sbatch='-p short -t 30 --mem=2G'",
+         flags_.sbatch_flags)
+        ->needs(on_slurm);
+    text("--array-task", "", "", flags_.array_task)->needs(on_slurm)->group("");
   }
 
   void add_output() {
@@ -225,6 +232,16 @@ class Parser {
            std::size_t{1}, most_seeds);
     number("--rounds", "N", "The most rounds of search (3)", flags_.tune.rounds, std::size_t{1},
            std::size_t{100});
+  }
+
+  void add_capture() {
+    command("capture", Command::capture, "Write all that --site needs, from this live cluster",
+            "Every call is read-only.\n\nExample:\n  sjpsim capture site --since 30d --anonymize");
+    text("DIR", "", "The folder to write", flags_.capture_folder)->required();
+    text("--since", "DATE", "A date, or a span back such as 7d (30d)", flags_.since);
+    text("--until", "DATE", "The end of the period (now)", flags_.until);
+    flag("--anonymize", "Replace the names of users and accounts",
+         [this] { flags_.anonymize = true; });
   }
 
   static Grouping grouping_named(const std::string& name) {

@@ -7,7 +7,7 @@
 
 namespace sjp {
 
-enum class Command : std::uint8_t { compare, validate, tune };
+enum class Command : std::uint8_t { compare, validate, tune, capture };
 
 /// Empty texts stand for flags that were not given.
 struct Flags {

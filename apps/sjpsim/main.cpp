@@ -1,4 +1,5 @@
 #include "apps/sjpsim/commands.hpp"
+#include "apps/sjpsim/job_array.hpp"
 #include "io/terminal/program.hpp"
 
 namespace sjp {
@@ -12,6 +13,8 @@ void dispatch(const Flags& flags) {
       return run_validate(flags);
     case Command::tune:
       return run_tune(flags);
+    case Command::capture:
+      return run_capture(flags);
   }
 }
 
@@ -20,7 +23,11 @@ void dispatch(const Flags& flags) {
 
 int main(int argc, char** argv) {
   return sjp::run_main("sjpsim", [&] {
-    if (const auto flags = sjp::parse_flags(argc, argv)) sjp::dispatch(*flags);
+    try {
+      if (const auto flags = sjp::parse_flags(argc, argv)) sjp::dispatch(*flags);
+    } catch (const sjp::JobArrays::TaskDone&) {
+      return 0;
+    }
     return 0;
   });
 }

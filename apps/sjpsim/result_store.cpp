@@ -1,0 +1,85 @@
+#include "apps/sjpsim/result_store.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "apps/sjpsim/output_file.hpp"
+#include "io/terminal/program.hpp"
+#include "model/error.hpp"
+#include "model/wording.hpp"
+
+namespace sjp {
+
+void to_json(nlohmann::json& json, const Metrics& metrics) {
+  for (const MetricInfo& info : all_metrics) json[std::string(info.name)] = metrics.*info.metric;
+}
+
+void from_json(const nlohmann::json& json, Metrics& metrics) {
+  for (const MetricInfo& info : all_metrics) metrics.*info.metric = json.at(std::string(info.name));
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupMetrics, grouping, rank, name, metrics)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnschedulableJobs, reason, ids)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, metrics, groups, unschedulable, warnings)
+
+namespace {
+
+std::string bytes_of(const std::string& path) {
+  if (path == "-" || !std::filesystem::is_regular_file(path)) {
+    throw UsageError("--on-slurm needs files that its jobs can read too, and " +
+                     (path == "-" ? "standard input" : path) + " is not one");
+  }
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return std::move(bytes).str();
+}
+
+}  // namespace
+
+std::string hash_of(const Names& texts) {
+  std::uint64_t hash = 0;
+  for (const std::string& text : texts) hash = hash * 31 + std::hash<std::string>{}(text);
+  std::ostringstream digits;
+  digits << std::hex << std::setfill('0') << std::setw(16) << hash;
+  return digits.str();
+}
+
+ResultStore::ResultStore(const Flags& flags, const LoadedInputs& loaded) : folder_(flags.on_slurm) {
+  Names inputs = {std::string(version()),
+                  flags.workload,
+                  flags.sacct_format,
+                  std::to_string(flags.seed),
+                  shortest(flags.metrics.slowdown_threshold_s),
+                  shortest(flags.metrics.stranded_mb_per_cpu),
+                  hash_of(loaded.inputs.assignments)};
+  for (const std::string& file : loaded.files) inputs.push_back(hash_of({bytes_of(file)}));
+  for (const auto* lines : {&loaded.inputs.conf.lines, &loaded.inputs.conf.topology}) {
+    for (const SlurmConfText::Line& line : *lines) inputs.push_back(line.text);
+  }
+  inputs_hash_ = hash_of(inputs);
+}
+
+std::string ResultStore::path_of(const Case& run, std::size_t replica) const {
+  const std::string name =
+      hash_of({inputs_hash_, hash_of(run.assignments), shortest(run.workload.from_share),
+               shortest(run.workload.to_share), std::string(to_string(run.scenario.placement))});
+  return std::filesystem::path(folder_) / (name + "-" + std::to_string(replica) + ".cbor");
+}
+
+// CBOR, unlike JSON, carries names that are not UTF-8.
+std::optional<Measurement> ResultStore::load(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) return std::nullopt;
+  try {
+    return nlohmann::json::from_cbor(file).get<Measurement>();
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
+}
+
+void ResultStore::save(const std::string& path, const Measurement& measurement) {
+  write_file(path, [&](std::ostream& out) { nlohmann::json::to_cbor(measurement, out); });
+}
+
+}  // namespace sjp

@@ -1,0 +1,1 @@
+sjp_live_test(on_slurm_test NEEDS sjpsim)
