@@ -80,9 +80,15 @@ std::string Study::headline() const {
   if (counts_memory) machine.push_back(grouped(capacity.mem_mb / 1024) + " GB");
   if (capacity.gpus > 0) machine.push_back(counted(capacity.gpus, "GPU"));
   const auto replicas = static_cast<std::int64_t>(runs.empty() ? 1 : runs[0].replicas.size());
-  const std::string part = jobs_replayed ? "The last " + grouped(*jobs_replayed) + " of " : "";
-  return part + counted(jobs, "job") + " from " + source + ", on " + counted(nodes, "node") + " (" +
-         join(machine, ", ") + ")" + (replicas > 1 ? ", " + counted(replicas, "replica") : "");
+  const std::string on = ", on " + counted(nodes, "node") + " (" + join(machine, ", ") + ")";
+  if (synthetic && replicas > 1) {
+    // Each draw has its own number of jobs.
+    return (jobs_replayed ? "The later part of " : "") + counted(replicas, "draw") + " of " +
+           source + on;
+  }
+  return (jobs_replayed ? "The last " + grouped(*jobs_replayed) + " of " : "") +
+         counted(jobs, "job") + " from " + source + on +
+         (replicas > 1 ? ", " + counted(replicas, "replica") : "");
 }
 
 bool Study::shows(Metric metric) const {

@@ -11,6 +11,7 @@ namespace {
 
 constexpr Metric mean_wait = &Metrics::mean_wait_s;
 constexpr std::size_t most_rivals_named = 3;
+constexpr double wide_margin = 0.3;
 
 std::string percent(double share) {
   const double size = 100 * std::abs(share);
@@ -72,7 +73,7 @@ std::string mean_waits(const RunResult& subject, const std::vector<const RunResu
     } else if (is_difference(*change)) {
       clauses.push_back(change_phrase(*change) + " than with " + rival->label);
     } else {
-      clauses.push_back("no different from " + rival->label);
+      clauses.push_back("no different, beyond chance, from " + rival->label);
     }
   }
   return "Mean wait with " + subject.label + " is " + duration_text(subject.mean(mean_wait)) +
@@ -176,9 +177,15 @@ Names verdict(std::span<const RunResult> runs) {
   std::optional<std::string> more = busiest_is_slower(subject, runs);
   if (!more) more = side_effects(subject, *strongest(rivals));
   if (more) sentences.push_back(*more);
+  const auto too_few_replicas = [&subject](const RunResult* rival) {
+    const std::optional<Estimate> change = subject.change_from(*rival, mean_wait);
+    return change && !is_difference(*change) && change->margin > wide_margin;
+  };
   if (subject.replicas.size() == 1) {
     sentences.emplace_back(
         "This is one draw, in which 10 to 20% can be chance: --seeds 10 gives intervals.");
+  } else if (std::ranges::any_of(rivals, too_few_replicas)) {
+    sentences.emplace_back("The intervals are wide: more --seeds may show a difference.");
   }
   return sentences;
 }

@@ -65,7 +65,7 @@ const charts = (() => {
         indexAxis: "y",
         layout: { padding: { right: room } },
         scales: {
-          x: { ...xAxis, ticks: { maxRotation: 0 } },
+          x: { ...xAxis, ticks: { maxRotation: 0, maxTicksLimit: 7 } },
           y: { grid: { display: false }, ticks: { autoSkip: false, callback: (y) => short(rows[y].name) } },
         },
         plugins: {
@@ -110,7 +110,10 @@ const charts = (() => {
         scales,
         elements: { point: { radius: 0 }, line: { borderWidth: 2 } },
         interaction: { mode: "nearest", axis: "x", intersect: false },
-        plugins: { tooltip: { callbacks: { title: ([item]) => title(item.raw.x) } } },
+        plugins: {
+          legend: { labels: datasets[0].fill ? {} : { boxWidth: 28, boxHeight: 1 } },
+          tooltip: { callbacks: { title: ([item]) => title(item.raw.x) } },
+        },
       },
     });
   }
@@ -143,7 +146,7 @@ const charts = (() => {
       },
       ticks: { callback: (value) => marks.get(value) },
     });
-    lines(canvas, datasets, { x, y: ui.axis("% of jobs", { min: 0, max: 100 }) },
+    lines(canvas, datasets, { x, y: ui.axis("% of jobs", { suggestedMin: 50, max: 100 }) },
       (wait) => `% started within ${ui.duration(wait)}`);
   }
 

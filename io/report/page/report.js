@@ -74,6 +74,7 @@ const report = (() => {
       const canvas = addChart(find("key-figures"), title, meanings[metric], 56 + 28 * shown.length);
       draw(() => charts.figure(canvas, shown, metric));
     }
+    find("whiskers").hidden = data.replicas === 1;
     const names = new Set(runs.map((run) => run.placement));
     for (const name of names.size > 1 ? names : []) {
       find("placements").append(element("dt", {}, name), element("dd", {}, placements[name]));
@@ -181,7 +182,7 @@ const report = (() => {
   }
 
   function showInputs() {
-    find("rows").textContent = data.synthetic ? `${ui.number(data.jobs)} synthetic jobs.`
+    find("rows").textContent = data.synthetic ? `Synthetic jobs: ${ui.number(data.jobs)} in the first draw.`
       : `${ui.number(data.rows)} rows were read, and ${ui.number(data.jobs)} used as jobs.`;
     find("warnings").append(...[...data.unschedulable, ...data.warnings].map((line) => element("li", {}, line)));
     find("command").textContent = data.command;

@@ -1,0 +1,1 @@
+sjp_add_subfolders(tests/sim/*)
