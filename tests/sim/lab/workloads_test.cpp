@@ -79,7 +79,14 @@ BOOST_AUTO_TEST_CASE(slim_fat_has_the_published_figures) {
            {1, 0.800}, {2, 0.627}, {4, 0.508}, {6, 0.216}, {8, 0.201}, {12, 0.145}, {24, 0.131}}) {
     CHECK_NEAR(mean_of(jobs, above(gb * 1024), one), share, 0.015);
   }
-  CHECK_NEAR(mean_of(jobs, above(6001), cpu_s), 0.285, 0.03);
+  // A few long, wide jobs make most of the CPU time, so one draw of this size is 0.015 off.
+  double fat_share = 0;
+  for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+    const Trace draw =
+        draw_workload({.kind = WorkloadKind::slim_fat, .jobs = 571'248, .seed = seed});
+    fat_share += mean_of(draw.jobs, above(6001), cpu_s) / 6;
+  }
+  CHECK_NEAR(fat_share, 0.285, 0.02);
   CHECK_NEAR(median_of(jobs, &TraceJob::run_s), 160, 20.0);
   CHECK_NEAR(mean_of(jobs, [](const TraceJob& job) { return job.run_s <= 300; }, one), 0.56, 0.015);
   CHECK_NEAR(median_of(jobs, limit_used), 0.02, 0.005);
