@@ -22,6 +22,15 @@ std::string sacct_command() {
          std::string(full_format);
 }
 
+/// A tool has written every number with a point, so `12.0` is job 12 if it has a limit, which no
+/// step has.
+bool has_decimal_counts(const JobRow& values) {
+  const bool has_limit =
+      !values.text(Field::timelimit).empty() || !values.text(Field::timelimit_raw).empty();
+  return has_limit && (values.text(Field::nnodes).ends_with(".0") ||
+                       values.text(Field::req_cpus).ends_with(".0"));
+}
+
 class SacctReader {
  public:
   SacctReader(TextInput input, const SacctOptions& options)
@@ -49,6 +58,8 @@ class SacctReader {
         so_far.skipped.at(std::string(step_reason)).count == so_far.rows) {
       throw Error(rows_.name() + " holds only steps, and no job: run " + sacct_command());
     }
+    if (positions_.has(Field::req_tres) && !states_needs_)
+      warn("has no value under ReqTRES, so jobs get the default memory and no GPUs");
     Trace trace = builder_.finish();
     apply_throttles(trace);
     return trace;
@@ -108,6 +119,7 @@ class SacctReader {
     if (!tasks) return skip_unreadable(values, id_field, row.line);
 
     read_names(values, job);
+    note_file_traits(values, job);
     if (id->kind == RowId::Kind::range && !values.text(Field::node_list).empty())
       job.spelling = builder_.label(spelling);
     if (id->kind == RowId::Kind::component) {
@@ -122,6 +134,7 @@ class SacctReader {
 
   /// At its default width of 12, sacct cuts the ids of tasks and steps short.
   std::optional<RowId> read_id(const JobRow& values, std::string_view spelling) const {
+    if (spelling.ends_with(".0") && has_decimal_counts(values)) spelling.remove_suffix(2);
     if (!rows_.layout().fixed_width || !spelling.ends_with('+')) return parse_row_id(spelling);
     if (const auto raw = parse_row_id(values.text(Field::job_id_raw))) return raw;
     const bool is_clear = spelling.find_first_of(".[") != std::string_view::npos;
@@ -169,6 +182,10 @@ class SacctReader {
     job.qos = builder_.label(lower_case(values.name(Field::qos)));
     job.constraint = builder_.label(values.name(Field::constraints));
     job.reservation = builder_.label(values.name(Field::reservation));
+  }
+
+  void note_file_traits(const JobRow& values, const TraceJob& job) {
+    states_needs_ = states_needs_ || job.asked.mem_mb > 0 || !values.text(Field::req_tres).empty();
     if (!lists_nodes_)
       lists_nodes_ = values.text(Field::req_tres).find("node=") != std::string::npos;
     const std::string_view cluster = values.text(Field::cluster);
@@ -205,6 +222,7 @@ class SacctReader {
   std::size_t tasks_left_ = max_array_tasks;
   std::string cluster_;
   bool lists_nodes_ = false;
+  bool states_needs_ = false;
 };
 
 }  // namespace

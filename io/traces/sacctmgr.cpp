@@ -1,7 +1,9 @@
 #include "io/traces/sacctmgr.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
 
 #include "conf/amounts.hpp"
 #include "io/traces/table/row_reader.hpp"
@@ -64,11 +66,14 @@ class Records {
   bool next() {
     row_ = rows_.next();
     if (row_ != nullptr && !row_->fault.empty()) refuse(std::string(row_->fault));
+    if (row_ != nullptr && !row_->mend.empty()) warn(origin() + ": " + std::string(row_->mend));
     return row_ != nullptr;
   }
 
-  [[noreturn]] void refuse(const std::string& why) const {
-    throw Error(rows_.name() + ":" + std::to_string(row_->line) + ": " + why);
+  [[noreturn]] void refuse(const std::string& why) const { throw Error(origin() + ": " + why); }
+
+  [[nodiscard]] std::string origin() const {
+    return rows_.name() + ":" + std::to_string(row_->line);
   }
 
   void warn(const std::string& text) {
@@ -155,6 +160,14 @@ class Records {
   Names& warnings_;
 };
 
+/// Any 32 bits, also as a spreadsheet writes them.
+std::optional<std::uint32_t> parse_whole(std::string_view text) {
+  const auto number = parse_number<double>(text);
+  if (!number || !(*number >= 0 && *number <= UINT32_MAX) || *number != std::floor(*number))
+    return std::nullopt;
+  return static_cast<std::uint32_t>(*number);
+}
+
 Association read_association(Records& records) {
   Association association{.account = records.lowered("account"),
                           .user = records.text("user"),
@@ -162,12 +175,13 @@ Association read_association(Records& records) {
                           .default_qos = records.lowered("defqos"),
                           .qos = split(records.lowered("qos")),
                           .limits = records.limits("maxjobs", "associations")};
+  if (!records.text("priority").empty()) records.warn("Priority of associations is not modelled");
   if (association.account.empty()) records.refuse("Account has no value");
   if (association.user.empty()) association.parent = records.lowered("parentname");
   // Older versions print the number that stands for `parent`.
   association.shares_of_parent = contains({"parent", "2147483647"}, records.lowered("share"));
   if (!association.shares_of_parent) {
-    association.shares = records.read("share", parse_number<std::uint32_t>, std::uint32_t{1});
+    association.shares = records.read("share", parse_whole, std::uint32_t{1});
   }
   return association;
 }
@@ -186,6 +200,21 @@ void refuse_loops(const std::vector<Association>& associations, const std::strin
         throw Error(file + ": the parents of " + quoted_text(account) + " form a loop");
     }
   }
+}
+
+void warn_of_orphans(const std::vector<Association>& associations, Records& records) {
+  std::set<std::string_view> accounts = {"root"};
+  for (const Association& one : associations) {
+    if (one.user.empty()) accounts.insert(one.account);
+  }
+  const auto is_orphan = [&](const Association& one) {
+    return one.user.empty() && one.account != "root" && !accounts.contains(one.parent);
+  };
+  const auto first = std::ranges::find_if(associations, is_orphan);
+  if (first == associations.end()) return;
+  records.warn(records.name() + " does not list the parent of " +
+               counted(std::ranges::count_if(associations, is_orphan), "account") + ", such as " +
+               quoted_text(first->account));
 }
 
 std::optional<double> parse_factor(std::string value) {
@@ -219,14 +248,17 @@ std::vector<Association> read_associations(TextInput input, Names& warnings,
     if (!chosen || equal_ignoring_case(own_cluster, cluster)) chosen = own_cluster;
     by_cluster[own_cluster].push_back(std::move(association));
   }
-  if (!has_hierarchy)
+  if (!has_hierarchy && chosen)
     records.warn(records.name() + " has no ParentName column, so all accounts stand under root");
   if (by_cluster.size() > 1) {
     records.warn(records.name() + " holds several clusters, and only " + quoted_text(*chosen) +
                  " is read");
   }
   std::vector<Association> associations = std::move(by_cluster[chosen.value_or("")]);
+  if (associations.empty())
+    records.warn(records.name() + " has no rows, so accounts have equal shares");
   refuse_loops(associations, records.name());
+  warn_of_orphans(associations, records);
   return associations;
 }
 
@@ -235,7 +267,7 @@ std::vector<Qos> read_qos(TextInput input, Names& warnings) {
   std::vector<Qos> all;
   while (records.next()) {
     Qos qos{.name = records.lowered("name"),
-            .priority = records.read("priority", parse_number<std::uint32_t>, std::uint32_t{0}),
+            .priority = records.read("priority", parse_whole, std::uint32_t{0}),
             .usage_factor = records.read("usagefactor", parse_factor, 1.0),
             .cpu_caps = {records.cpu_cap("maxtrespu", "maxcpuspu"),
                          records.cpu_cap("maxtrespa", "maxcpuspa")},

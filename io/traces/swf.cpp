@@ -39,6 +39,12 @@ bool parse_record(std::string_view line, Record& record) {
   const char* const end = at + line.size();
   for (std::int64_t& field : record) {
     while (at != end && is_blank(*at)) ++at;
+    // Half of all fields say that they are unknown.
+    if (std::string_view(at, end).starts_with("-1 ")) {
+      field = -1;
+      at += 3;
+      continue;
+    }
     const bool negative = at != end && *at == '-';
     const char* const first_digit = at += negative ? 1 : 0;
     std::uint64_t number = 0;

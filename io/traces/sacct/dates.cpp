@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "model/text.hpp"
 #include "model/time_text.hpp"
@@ -40,6 +41,16 @@ int month_named(std::string_view text) {
 
 int number_of(std::string_view text) { return parse_number<int>(text).value_or(0); }
 
+std::optional<Time> parse_day_number(std::string text) {
+  constexpr double days_before_1970 = 25569;
+  constexpr std::size_t whole_digits = 5;
+  std::ranges::replace(text, ',', '.');
+  const auto days = text.find('.') == whole_digits ? parse_number<double>(text) : std::nullopt;
+  // From 2000 to 2100.
+  if (!days || *days < 36526 || *days > 73051) return std::nullopt;
+  return std::llround((*days - days_before_1970) * day_s);
+}
+
 }  // namespace
 
 bool needs_date_order(std::string_view text) {
@@ -65,6 +76,7 @@ DateOrder date_order_shown_by(std::string_view line) {
 }
 
 std::optional<Time> parse_local_stamp(std::string_view text, DateOrder order) {
+  if (const auto at = parse_day_number(std::string(text))) return at;
   auto [parts, rest] = split_date(text);
   const bool month_first =
       month_named(parts[0]) > 0 || (order == DateOrder::month_first && needs_date_order(text));

@@ -1,4 +1,4 @@
-// Dates as a spreadsheet rewrites them, with the year last.
+// Dates as a spreadsheet rewrites them.
 #pragma once
 
 #include <optional>
@@ -16,7 +16,8 @@ enum class DateOrder : std::uint8_t { unknown, day_first, month_first };
 /// What the first such date in a line that can be read only one way shows.
 [[nodiscard]] DateOrder date_order_shown_by(std::string_view line);
 
-/// `1/2/2024`, `01.02.24`, `2-Jan-2024` or `Jan 2, 2024`, then a time of day.
+/// `1/2/2024`, `01.02.24`, `2-Jan-2024` or `Jan 2, 2024`, then a time of day; or `45352.5`, the
+/// days since the end of 1899 that a cell holds.
 [[nodiscard]] std::optional<Time> parse_local_stamp(std::string_view text, DateOrder order);
 
 }  // namespace sjp::sacct

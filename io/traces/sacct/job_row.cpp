@@ -100,9 +100,10 @@ std::optional<Time> JobRow::stamp(Field field) {
   const std::string_view value = text(field);
   if (value.empty() || value == "0") return std::nullopt;
   std::optional<Time> at = parse_stamp(value);
-  if (!at) at = parse_local_stamp(value, date_order_);
   // A date without its time of day would pile a day's jobs onto midnight.
-  if (!at || *at < 0 || (value.size() <= 10 && value.find_first_of("-/.") != npos)) refuse(field);
+  if (at && value.size() <= 10 && value.find_first_of("-/.") != npos) refuse(field);
+  if (!at) at = parse_local_stamp(value, date_order_);
+  if (!at || *at < 0) refuse(field);
   return at;
 }
 

@@ -24,7 +24,9 @@ bool has_digit(std::string_view line) {
 }
 
 /// Blank, a rule, or a spreadsheet's empty row.
-bool is_filler(std::string_view line) { return line.find_first_not_of(" \t-+=:|,;\"\x1a") == npos; }
+bool is_filler(std::string_view line) {
+  return line.find_first_not_of(" \t-+=:|,;`\"\x1a") == npos;
+}
 
 bool is_empty(std::string_view field) { return trim(field).empty(); }
 

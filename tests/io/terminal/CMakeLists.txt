@@ -1,0 +1,1 @@
+sjp_test(terminal_test LINK sjp_terminal)

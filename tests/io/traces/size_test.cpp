@@ -1,0 +1,50 @@
+#include <sys/resource.h>
+
+#include <boost/test/unit_test.hpp>
+#include <cstdio>
+
+#include "conf/text_input.hpp"
+#include "io/traces/sacct.hpp"
+
+using namespace sjp;
+
+BOOST_AUTO_TEST_CASE(five_million_rows_take_under_200_bytes_a_job) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  BOOST_TEST_MESSAGE("SKIPPED: a sanitizer's own memory would be measured");
+#else
+  constexpr std::int64_t rows = 5'000'000;
+  // Neither ids nor submissions come in order, so that every step of sorting is paid for.
+  const auto source = [row = 0L](char* buffer, std::size_t size) mutable {
+    std::size_t filled = 0;
+    if (row == 0) {
+      filled = std::string_view("JobID|User|Account|Submit|Elapsed|Timelimit|ReqTRES\n")
+                   .copy(buffer, size);
+    }
+    for (; row < rows && filled + 100 < size; ++row) {
+      filled += static_cast<std::size_t>(std::snprintf(
+          buffer + filled, 100, "%ld|u%ld|a|%ld|00:10:00|1-00:00:00|cpu=4,mem=8G,node=1\n",
+          (row ^ 5) + 1, row % 5000, 1'700'000'000 + (row ^ 3)));
+    }
+    return filled;
+  };
+  // The first read is of a few bytes, to tell the encoding.
+  std::string block;
+  std::size_t given = 0;
+  const auto buffered = [&, fill = source](char* buffer, std::size_t size) mutable {
+    if (given == block.size()) {
+      block.resize(1 << 16);
+      block.resize(fill(block.data(), block.size()));
+      given = 0;
+    }
+    const std::size_t count = block.copy(buffer, size, given);
+    given += count;
+    return count;
+  };
+  const Trace trace = read_sacct(TextInput("rows", buffered));
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  BOOST_TEST(std::ssize(trace.jobs) == rows);
+  BOOST_TEST_MESSAGE("peak memory: " << usage.ru_maxrss * 1024 / rows << " bytes a job");
+  BOOST_TEST(usage.ru_maxrss * 1024 / rows < 200);
+#endif
+}

@@ -1,0 +1,1 @@
+sjp_live_test(live_capture_test LINK sjp_traces NEEDS sjpsim)

@@ -1,0 +1,86 @@
+// sjpsim capture on a real slurmctld and slurmdbd.
+#include <algorithm>
+
+#include "conf/slurm_conf.hpp"
+#include "io/traces/sacct.hpp"
+#include "io/traces/sacctmgr.hpp"
+#include "tests/live/support/cluster.hpp"
+#include "tests/support/refusal.hpp"
+
+using namespace sjp;
+using live::attempt;
+using live::run;
+using test::mentions;
+
+namespace {
+
+const std::string work = "/run/rig/work/";
+
+void run_some_jobs() {
+  run("sacctmgr -i add qos secretqos priority=7 MaxTRESPerUser=cpu=500");
+  run("sacctmgr -i add account secretlab parent=a1 fairshare=3");
+  run("scontrol update PartitionName=fat DenyAccounts=secretlab");
+  live::submit("-J 'secret|name' -c2 --mem=3G -t 5 --wrap 'sleep 1'", "alice");
+  live::submit("-p fat --array=1-3 --wrap 'sleep 1'", "carol");
+  run("scancel " + live::submit("--begin=now+1hour", "bob"));
+  live::await("accounting to have all four jobs",
+              [] { return run("sacct -aXn -o State | grep -c COMPLETED || true") == "4"; });
+}
+
+void check_configuration() {
+  const SlurmConf written = read_slurm_conf("/run/rig/slurm.conf");
+  SlurmConf captured = read_slurm_conf(work + "site/slurm.conf");
+  BOOST_TEST(captured.cluster.partitions.at(1).deny_accounts == Names{"secretlab"});
+  captured.cluster.partitions[1].deny_accounts.clear();
+  BOOST_TEST((captured.cluster.nodes == written.cluster.nodes));
+  BOOST_TEST((captured.cluster.partitions == written.cluster.partitions));
+  BOOST_TEST((captured.priority == written.priority && captured.scheduler == written.scheduler));
+  // The node was drained after the period began.
+  BOOST_TEST(captured.unavailable_nodes.empty());
+  BOOST_TEST(join(captured.warnings) == join(written.warnings));
+
+  Names warnings;
+  const auto associations = read_associations(work + "site/assoc.txt", warnings);
+  const auto lab = std::ranges::find(associations, "secretlab", &Association::account);
+  BOOST_TEST((lab != associations.end() && lab->parent == "a1" && lab->shares == 3));
+  BOOST_TEST(read_qos(work + "site/qos.txt", warnings).at(1).cpu_caps.per_user == 500);
+  BOOST_TEST(join(warnings) == "");
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(a_capture_is_a_site_that_validates) {
+  if (!live::has_users()) return;
+  const live::Cluster cluster({.dbd = true});
+  run_some_jobs();
+  run("scontrol update NodeName=n3 State=DRAIN Reason='secret #1'");
+
+  // The user's own zone and formats must not reach the files.
+  BOOST_TEST(mentions(run("TZ=XYZ-9 SLURM_TIME_FORMAT=relative sjpsim capture site --since 3d"),
+                      "6 nodes"));
+  check_configuration();
+  const Trace trace = read_sacct(work + "site/trace.sacct");
+  BOOST_TEST_REQUIRE(trace.jobs.size() == 4U);
+  const TraceJob& first = trace.jobs[0];
+  BOOST_TEST((first.asked == Resources{2, 0, 3072} && first.limit_s == 300 &&
+              trace.text(first.user) == "alice"));
+  BOOST_TEST(std::to_string(first.submit_at) ==
+             run("SLURM_TIME_FORMAT=%s sacct -Xn -P -j 1 -o Submit"));
+  const std::string validation = run("sjpsim validate --site site --parsable2");
+  BOOST_TEST(mentions(validation, "|4|"));
+
+  run("sjpsim capture hidden --since 3d --anonymize");
+  BOOST_TEST(
+      attempt("grep -riE 'secret|alice|bob|carol|\\ba[12]\\b|\\brig\\b|by [0-9]' hidden").text ==
+      "");
+  BOOST_TEST(run("sjpsim validate --site hidden --parsable2") == validation);
+
+  BOOST_TEST(attempt("sjpsim capture site --since 1h").ok());
+  run("mkdir etc && cp /run/rig/slurm.conf etc");
+  BOOST_TEST(mentions(attempt("sjpsim capture etc").text, "is not from an earlier capture"));
+  BOOST_TEST(run("cmp etc/slurm.conf /run/rig/slurm.conf && ls -A etc") == "slurm.conf");
+
+  run("cp -r site before && rig kill slurmdbd");
+  BOOST_TEST(mentions(attempt("sjpsim capture site").text, "sacctmgr failed"));
+  BOOST_TEST(attempt("diff -r before site").text == "");
+}
