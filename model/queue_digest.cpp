@@ -4,6 +4,8 @@
 #include <map>
 
 #include "model/room.hpp"
+#include "model/score/score.hpp"
+#include "model/shapes.hpp"
 #include "model/sizing.hpp"
 
 namespace sjp {
@@ -66,6 +68,13 @@ void add_running(QueueDigest& digest, const JobDetail& job, bool keeps_releases)
 
 }  // namespace
 
+void sort_releases(std::vector<Release>& releases) {
+  std::ranges::sort(releases, {}, [](const Release& release) {
+    return std::tuple(release.node, release.at, release.held.cpus, release.held.mem_mb,
+                      release.held.gpus);
+  });
+}
+
 std::optional<Share> claim_of(const Job& job, const Site& site) {
   const Request& request = job.detail->request;
   // A job of a reservation takes from space that is already set aside.
@@ -93,11 +102,13 @@ QueueDigest digest_queue(const Snapshot& snapshot, const Site& site) {
     if (job.state == JobState::running) {
       add_running(digest, *job.detail, site.settings.pin.wait_for_room);
       caps.add(*job.detail);
-    } else if (const auto claim = claim_of(job, site)) {
-      digest.claims.push_back(*claim);
+    } else if (!job.detail->request.nodelist.empty()) {
+      if (const auto claim = claim_of(job, site)) digest.claims.push_back(*claim);
     }
   }
   digest.cap_use = caps.uses();
+  if (learns_shapes(site.settings.policy.score))
+    digest.shapes = learn_shapes(*snapshot.queue, site.cluster);
   for (const PlannedStart& plan : snapshot.queue->plans) {
     digest.plans.push_back({.node = plan.node,
                             .priority = std::min(plan.priority, Booking::reserved - 1),
@@ -105,9 +116,7 @@ QueueDigest digest_queue(const Snapshot& snapshot, const Site& site) {
                             .held = site.cluster.nodes[plan.node].capacity});
   }
   std::ranges::stable_sort(digest.plans, {}, &Booking::node);
-  std::ranges::stable_sort(digest.releases, {}, [](const Release& release) {
-    return std::pair(release.node, release.at);
-  });
+  sort_releases(digest.releases);
   return digest;
 }
 

@@ -24,6 +24,8 @@ struct QueueDigest {
 
 [[nodiscard]] QueueDigest digest_queue(const Snapshot& snapshot, const Site& site);
 
+void sort_releases(std::vector<Release>& releases);
+
 /// What a job is charged while it is pending and tied to one node.
 [[nodiscard]] std::optional<Share> claim_of(const Job& job, const Site& site);
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "model/choice.hpp"
+#include "model/openings.hpp"
 #include "model/queue_digest.hpp"
 #include "model/tending.hpp"
 #include "model/text.hpp"
@@ -42,23 +43,15 @@ class Walk {
   /// A job that is still settling keeps its claim throughout.
   void give_back(const Share& claim) { room_.give(claim.node, claim.held); }
 
-  void find_open_nodes() {
-    for (NodeIndex node = 0; node < room_.cpus.size(); ++node) {
-      if (room_.cpus[node] > 0 && room_.mem_mb[node] > 0 && site_.scored[node] != 0) {
-        open_.push_back(node);
-      }
-    }
-  }
+  /// Once the claims are back.
+  void begin() { openings_ = Openings(room_); }
 
-  /// A quick test that most of a long queue fails. Room only shrinks as the walk goes on.
-  [[nodiscard]] bool might_change(const Job& job) const {
+  /// A quick test that most of a long queue fails.
+  [[nodiscard]] bool might_change(const Job& job) {
     if (site_.settings.pin.wait_for_room) return true;
     const Request& request = job.detail->request;
-    const Resources need = least_need(request, site_.cluster);
-    const Stay stay{now_ + request.time_limit_s.value_or(0), job.priority};
-    return std::ranges::any_of(open_, [&](NodeIndex node) {
-      return room_.cpus[node] >= need.cpus && has_room(room_, node, need, stay);
-    });
+    return openings_.admit(room_, least_need(request, site_.cluster),
+                           {now_ + request.time_limit_s.value_or(0), job.priority});
   }
 
   void visit(const Waiter& waiter, std::vector<JobChange>& changes) {
@@ -173,7 +166,7 @@ class Walk {
   const Table& table_;
   const Site& site_;
   Room room_;
-  std::vector<NodeIndex> open_;
+  Openings openings_;
   std::size_t splits_left_ = max_splits;
   bool may_pin_;
   Time now_;
@@ -200,15 +193,14 @@ Plan recheck(const Snapshot& snapshot, const Table& table, const HandsOff& hands
   std::vector<const Job*> untied;
   for (const Job& job : snapshot.queue->jobs) {
     if (!waits_for_room(job) || job.detail->mark.empty()) continue;
-    const auto claim = claim_of(job, site);
-    if (!claim) {
+    if (job.detail->request.nodelist.size() != 1) {
       untied.push_back(&job);
-    } else if (is_ours(job) && is_settled(job)) {
+    } else if (const auto claim = claim_of(job, site); claim && is_ours(job) && is_settled(job)) {
       walk.give_back(*claim);
       waiters.push_back({.job = &job, .claim = claim, .may_change = true});
     }
   }
-  walk.find_open_nodes();
+  walk.begin();
   for (const Job* job : untied) {
     if (walk.might_change(*job) && is_ours(*job)) {
       waiters.push_back({.job = job, .may_change = is_settled(*job)});

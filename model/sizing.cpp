@@ -99,6 +99,13 @@ Resources queued_need_on(const Cluster& cluster, const Node& node, const Request
   return need_on(cluster, node, terms_in(cluster, partition, request));
 }
 
+Resources least_need(const Request& request, const Cluster& cluster) {
+  const Memory memory = request.memory.value_or(Memory{});
+  const std::int32_t cpus = asked_cpus(request);
+  const std::int64_t mem_mb = std::min(memory.mb, most_mb) * (memory.per_cpu ? cpus : 1);
+  return counted(cluster, {.cpus = cpus, .gpus = request.gpus, .mem_mb = mem_mb});
+}
+
 bool could_hold(const Cluster& cluster, const Partition& partition, const Node& node,
                 const Resources& need) {
   const Memory most = max_memory(cluster, partition);

@@ -35,6 +35,9 @@ struct Terms {
 [[nodiscard]] Resources queued_need_on(const Cluster& cluster, const Node& node,
                                        const Request& request);
 
+/// The CPUs and memory of a queued job, before rounding to any node's cores.
+[[nodiscard]] Resources least_need(const Request& request, const Cluster& cluster);
+
 /// Whether the node, when empty, could give a job of this partition that much.
 [[nodiscard]] bool could_hold(const Cluster& cluster, const Partition& partition, const Node& node,
                               const Resources& need);

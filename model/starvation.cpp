@@ -8,13 +8,30 @@
 namespace sjp {
 namespace {
 
-bool may_starve(const Job& job) {
+/// A quick test that spares most of a long queue the full one.
+bool might_gain(const Request& request, const Site& site) {
+  const Resources need = least_need(request, site.cluster);
+  const auto is_big_enough = [&](const NodeKind& kind) {
+    return site.cluster.nodes[kind.example].capacity.covers(need);
+  };
+  for (PartitionIndex index = 0; index < site.partitions.size(); ++index) {
+    const PartitionFacts& partition = site.partitions[index];
+    if (partition.managed && std::ranges::any_of(partition.kinds, is_big_enough) &&
+        !contains(request.partitions, site.cluster.partitions[index].name)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool may_starve(const Job& job, const Site& site) {
   const bool for_room = job.reason == Reason::resources || job.reason == Reason::priority;
   const bool for_node = job.reason == Reason::node_unavailable || job.reason == Reason::none;
   if (job.state != JobState::pending || !(for_room || for_node)) return false;
   const JobDetail& detail = *job.detail;
   if (detail.mark.empty() || detail.request.gpus > 0) return false;
-  const bool waits = detail.request.nodelist.empty() ? for_room : detail.mark.has("eta");
+  const bool waits = detail.request.nodelist.empty() ? for_room && might_gain(detail.request, site)
+                                                     : detail.mark.has("eta");
   return waits && !detail.mark.has("skipped") && !detail.mark.has("widened");
 }
 
@@ -48,9 +65,7 @@ Plan widen_starved(const Snapshot& snapshot, const Table& table, Time now) {
 
   std::size_t splits_left = max_splits;
   for (const Job& job : snapshot.queue->jobs) {
-    if (!may_starve(job)) continue;
-    const Request& request = job.detail->request;
-    if (request.nodelist.empty() && std::ssize(request.partitions) >= managed) continue;
+    if (!may_starve(job, site)) continue;
     const Time due_at = std::max(starves_at(job, site), settles_at(job, site.settings));
     if (due_at > now) {
       plan.look_again_at = std::min(plan.look_again_at, due_at);

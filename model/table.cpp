@@ -50,9 +50,7 @@ void apply_reservations(Load& load, const Snapshot& snapshot, const Site& site,
     }
   }
   std::ranges::stable_sort(load.room.bookings, {}, &Booking::node);
-  std::ranges::stable_sort(load.releases, {}, [](const Release& release) {
-    return std::pair(release.node, release.at);
-  });
+  sort_releases(load.releases);
 }
 
 Load load_of(const Snapshot& snapshot, const Site& site, const QueueDigest& digest) {

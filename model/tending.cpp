@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/sizing.hpp"
 #include "model/text.hpp"
 
 namespace sjp {
@@ -51,15 +50,6 @@ Time starves_at(const Job& job, const Site& site) {
   const double ratio = mb_per_cpu(least_need(job.detail->request, site.cluster));
   const double hours = ratio >= budget.fat_ratio_threshold ? budget.fat_hours : budget.slim_hours;
   return job.detail->eligible_at + static_cast<Seconds>(std::min(hours * hour_s, 1e12)) + 1;
-}
-
-Resources least_need(const Request& request, const Cluster& cluster) {
-  const Memory memory = request.memory.value_or(Memory{});
-  const std::int32_t cpus = asked_cpus(request);
-  const std::int64_t mem_mb = std::min<std::int64_t>(memory.mb, std::int64_t{1} << 40);
-  return counted(
-      cluster,
-      {.cpus = cpus, .gpus = request.gpus, .mem_mb = mem_mb * (memory.per_cpu ? cpus : 1)});
 }
 
 std::vector<JobId> ids_of(const Job& job, std::size_t most) {

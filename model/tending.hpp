@@ -2,6 +2,7 @@
 // one.
 #pragma once
 
+#include "model/sizing.hpp"
 #include "model/upkeep.hpp"
 
 namespace sjp {
@@ -20,9 +21,6 @@ inline constexpr std::size_t max_splits = 16;
 
 /// Rule 23: from when the job has waited longer than its budget.
 [[nodiscard]] Time starves_at(const Job& job, const Site& site);
-
-/// The CPUs and memory of a queued job, before rounding to any node's cores.
-[[nodiscard]] Resources least_need(const Request& request, const Cluster& cluster);
 
 /// The job's id, or those of the array tasks that its record stands for, `most` at most.
 [[nodiscard]] std::vector<JobId> ids_of(const Job& job, std::size_t most);

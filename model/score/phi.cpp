@@ -5,7 +5,8 @@
 
 namespace sjp {
 
-void score_phi(const Scoring& scoring, const Spots& spots, std::span<double> losses) {
+SJP_VECTORISED void score_phi(const Scoring& scoring, const Spots& spots,
+                              std::span<double> losses) {
   const double need_cpus = scoring.need.cpus;
   const auto need_mb = static_cast<double>(scoring.need.mem_mb);
   for (const DemandPoint point : scoring.policy.demand) {

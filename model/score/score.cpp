@@ -9,13 +9,16 @@ namespace {
 struct NamedRule {
   std::string_view name;
   ScoreRule rule;
+  bool learns = false;
 };
 
-constexpr std::array rules = {NamedRule{"phi", score_phi}};
+constexpr std::array rules = {NamedRule{"phi", score_phi}, NamedRule{"best-fit", score_best_fit},
+                              NamedRule{"alignment", score_alignment},
+                              NamedRule{"fragmentation", score_fragmentation, true}};
 
-ScoreRule rule_named(std::string_view name) {
+const NamedRule& rule_named(std::string_view name) {
   const auto* found = std::ranges::find(rules, name, &NamedRule::name);
-  return found == rules.end() ? score_phi : found->rule;
+  return found == rules.end() ? rules.front() : *found;
 }
 
 }  // namespace
@@ -26,12 +29,15 @@ Names score_names() {
   return names;
 }
 
-void score(const Scoring& scoring, const Spots& spots, std::vector<double>& losses) {
+bool learns_shapes(std::string_view rule) { return rule_named(rule).learns; }
+
+SJP_VECTORISED void score(const Scoring& scoring, const Spots& spots, std::vector<double>& losses) {
   losses.resize(spots.nodes.size());
   for (std::size_t spot = 0; spot < losses.size(); ++spot) {
     losses[spot] = spots.covers(spot, scoring.need) ? 0 : no_room_loss;
   }
-  rule_named(scoring.policy.score)(scoring, spots, losses);
+  rule_named(scoring.policy.score).rule(scoring, spots, losses);
+  if (scoring.policy.gpus) score_gpus(scoring, spots, losses);
 }
 
 }  // namespace sjp

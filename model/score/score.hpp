@@ -1,8 +1,10 @@
 // A scoring rule says what a job would waste on each node, in CPUs. Less is better.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
+#include "model/score/vectors.hpp"
 #include "model/table.hpp"
 
 namespace sjp {
@@ -16,8 +18,9 @@ struct Spots {
   std::vector<double> gpus;
 
   [[nodiscard]] bool covers(std::size_t spot, const Resources& need) const {
-    return cpus[spot] >= need.cpus && mem_mb[spot] >= static_cast<double>(need.mem_mb) &&
-           gpus[spot] >= need.gpus;
+    // Written without a branch, so that a loop over spots can use vector instructions.
+    return std::min({cpus[spot] - need.cpus, mem_mb[spot] - static_cast<double>(need.mem_mb),
+                     gpus[spot] - need.gpus}) >= 0;
   }
   [[nodiscard]] Resources free(std::size_t spot) const {
     return {.cpus = static_cast<std::int32_t>(cpus[spot]),
@@ -39,6 +42,13 @@ struct Scoring {
 using ScoreRule = void (*)(const Scoring& scoring, const Spots& spots, std::span<double> losses);
 
 void score_phi(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+void score_best_fit(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+void score_alignment(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+void score_fragmentation(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+void score_gpus(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+
+/// Whether the rule of that name reads `Load::shapes`.
+[[nodiscard]] bool learns_shapes(std::string_view rule);
 
 inline constexpr double no_room_loss = std::numeric_limits<double>::infinity();
 /// Losses closer than this differ only by rounding.
