@@ -44,7 +44,10 @@ bool shapes_node(const JobDesc& desc) {
   // Lua is not shown `--overcommit`, but then the tasks outnumber the CPUs asked for.
   const bool overcommits = stated(desc.num_tasks, unset32) && stated(desc.min_cpus, unset32) &&
                            desc.min_cpus < desc.num_tasks;
-  return overcommits || (stated(desc.shared, unset16) && desc.shared > shares_freely) ||
+  // With `--time-min`, where a job goes decides how long it may run (rule 27).
+  const bool time_varies = count_of(desc.time_min, unset32) > 0;
+  return overcommits || time_varies ||
+         (stated(desc.shared, unset16) && desc.shared > shares_freely) ||
          count_of(desc.pn_min_tmp_disk, unset32) > 0 ||
          std::ranges::any_of(std::initializer_list{desc.sockets_per_node, desc.cores_per_socket,
                                                    desc.threads_per_core, desc.ntasks_per_core,
@@ -85,7 +88,9 @@ std::optional<Request> request_of(const JobDesc& desc, std::size_t max_nodes) {
       .array = !desc.array_inx.empty(),
       .heterogeneous = stated(desc.het_job_offset, unset32),
       .cron = desc.cron_job > 0,
-      .begin_at = stated(desc.begin_time, never) ? static_cast<Time>(desc.begin_time) : 0,
+      .begin_at = stated(desc.begin_time, static_cast<double>(never))
+                      ? static_cast<Time>(desc.begin_time)
+                      : 0,
       .admin_comment = std::string(desc.admin_comment)};
   set_gres(request, {.per_job = desc.tres_per_job,
                      .per_node = desc.tres_per_node,

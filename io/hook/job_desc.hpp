@@ -13,10 +13,10 @@ struct JobDesc {
       tres_per_job, tres_per_node, tres_per_socket, tres_per_task;
   double user_id = -1, num_tasks = -1, cpus_per_task = -1, ntasks_per_node = -1, min_cpus = -1,
          pn_min_cpus = -1, min_nodes = -1, max_nodes = -1, min_mem_per_cpu = -1,
-         min_mem_per_node = -1, time_limit = -1, begin_time = -1, priority = -1, shared = -1,
-         het_job_offset = -1, cron_job = -1, sockets_per_node = -1, cores_per_socket = -1,
-         threads_per_core = -1, ntasks_per_core = -1, ntasks_per_socket = -1, pn_min_tmp_disk = -1,
-         core_spec = -1;
+         min_mem_per_node = -1, time_limit = -1, time_min = -1, begin_time = -1, priority = -1,
+         shared = -1, het_job_offset = -1, cron_job = -1, sockets_per_node = -1,
+         cores_per_socket = -1, threads_per_core = -1, ntasks_per_core = -1, ntasks_per_socket = -1,
+         pn_min_tmp_disk = -1, core_spec = -1;
   /// The names in `part_list`, joined by commas, if the site passed it.
   std::optional<std::string_view> part_list;
 };

@@ -50,7 +50,7 @@ constexpr std::array number_fields = {
     FIELD(min_mem_per_node), FIELD(time_limit), FIELD(begin_time), FIELD(priority), FIELD(shared),
     FIELD(het_job_offset), FIELD(cron_job), FIELD(sockets_per_node), FIELD(cores_per_socket),
     FIELD(threads_per_core), FIELD(ntasks_per_core), FIELD(ntasks_per_socket),
-    FIELD(pn_min_tmp_disk), FIELD(core_spec)};
+    FIELD(pn_min_tmp_disk), FIELD(time_min), FIELD(core_spec)};
 #undef FIELD
 // clang-format on
 

@@ -9,7 +9,10 @@ if(NOT slurm_headers OR NOT slurm_library)
   message(FATAL_ERROR "Found no slurm.h and libslurm: install libslurm-dev, or set SLURM_ROOT to Slurm's prefix")
 endif()
 
-sjp_library(sjp_slurm PUBLIC sjp_model PRIVATE ${slurm_library})
-target_include_directories(sjp_slurm SYSTEM PRIVATE ${slurm_headers})
+add_library(libslurm INTERFACE)
+target_include_directories(libslurm SYSTEM INTERFACE ${slurm_headers})
+target_link_libraries(libslurm INTERFACE ${slurm_library})
+
+sjp_library(sjp_slurm PUBLIC sjp_model PRIVATE libslurm)
 set_source_files_properties(library.cpp PROPERTIES COMPILE_DEFINITIONS
   "SJP_SLURM_ROOT=\"${SLURM_ROOT}\"")

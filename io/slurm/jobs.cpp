@@ -80,7 +80,8 @@ bool shapes_node(const slurm_job_info_t& record) {
                  count_of(record.threads_per_core) + count_of(record.ntasks_per_core) +
                  count_of(record.ntasks_per_socket) + count_of(record.core_spec) >
              0 ||
-         count_of(record.pn_min_tmp_disk) > 0 || count_of(record.shared) > JOB_SHARED_OK ||
+         count_of(record.pn_min_tmp_disk) > 0 || count_of(record.time_min) > 0 ||
+         count_of(record.shared) > JOB_SHARED_OK ||
          count_of(record.num_tasks) > count_of(record.num_cpus);
 }
 

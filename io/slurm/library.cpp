@@ -65,7 +65,7 @@ void try_conf(const std::string& path) {
 }
 
 std::string explanation_of(int code) {
-  const std::string cause = code != 0 ? slurm_strerror(code) : "no reply";
+  std::string cause = code != 0 ? slurm_strerror(code) : "no reply";
   const std::string rebuild = "this program's libslurm is " + libslurm_version() +
                               ", and needs a controller of that release or of one of the next two";
   switch (code) {

@@ -96,6 +96,7 @@ function cases.each_field_leads_to_its_decline()
     { "constraint", { features = "avx" } },
     { "constraint", { prefer = "avx" } },
     { "constraint", { threads_per_core = 1 } },
+    { "constraint", { time_min = 5 } },
     { "constraint", { num_tasks = 8, min_cpus = 1 } },
     { "multi-node", { min_nodes = 2 } },
     { "no memory", { min_mem_per_node = 0 } },

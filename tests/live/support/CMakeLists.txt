@@ -1,1 +1,1 @@
-sjp_library(sjp_live PUBLIC sjp_test_support)
+sjp_library(sjp_live PUBLIC sjp_test_support PRIVATE sjp_table_file)

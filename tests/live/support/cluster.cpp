@@ -11,6 +11,7 @@
 #include <iostream>
 #include <thread>
 
+#include "io/table_file/table_file.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
 #include "tests/support/files.hpp"
@@ -105,6 +106,16 @@ void await_field(const std::string& job, const std::string& field, const std::st
   } catch (const Error& error) {
     throw Error(error.what() + ("\n" + attempt("scontrol show job " + job).text));
   }
+}
+
+void await_table() {
+  const Time now = parse_number<Time>(run("date +%s")).value();
+  TableReader reader;
+  await("a newer table", [&] {
+    if (!std::filesystem::exists("/run/sjp/table")) return false;
+    const Table table = reader.read("/run/sjp/table");
+    return std::min(table.nodes_read_at, table.queue_read_at) > now;
+  });
 }
 
 bool has_users() {

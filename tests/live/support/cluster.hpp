@@ -39,6 +39,9 @@ std::string submit(const std::string& flags, const std::string& user = "");
 
 void await_field(const std::string& job, const std::string& field, const std::string& value);
 
+/// Waits until the hook's table comes from reads of the nodes and the queue that began after now.
+void await_table();
+
 /// Only root can act as alice, bob and carol. For others this prints that the test is skipped.
 [[nodiscard]] bool has_users();
 

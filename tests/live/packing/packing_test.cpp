@@ -1,0 +1,153 @@
+// The life of a job on a real slurmctld, with the hook and sjpd in enforce mode.
+#include <boost/test/unit_test.hpp>
+
+#include "model/mark.hpp"
+#include "model/text.hpp"
+#include "tests/live/support/cluster.hpp"
+
+using namespace sjp;
+using namespace sjp::live;
+
+namespace {
+
+std::vector<std::string> brisk(std::vector<std::string> more = {}) {
+  more.insert(more.begin(), {"cadence.queue_poll_interval=1", "cadence.act_interval=1",
+                             "recheck.interval=1", "recheck.settle_max=2", "pin.max_age=60"});
+  return more;
+}
+
+Mark mark_of(const std::string& job) { return parse_comment(job_field(job, "admin_comment")).mark; }
+
+void await_mark(const std::string& job, const std::string& key) {
+  await("job " + job + " to be marked " + key, [&] { return mark_of(job).has(key); });
+}
+
+/// Waits until the hook's table shows the job's node as busy as Slurm does.
+std::string start(const std::string& flags) {
+  const std::string job = submit(flags);
+  await("job " + job + " to start", [&] { return !job_field(job, "NodeList").empty(); });
+  await_table();
+  return job;
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(a_fat_job_goes_to_the_fat_partitions_and_without_sjpd_to_the_sites) {
+  const live::Cluster cluster(
+      {.machine = "slim-fat", .cloud = true, .sjpd = "enforce", .settings = {"pin.max_age=5"}});
+  std::string job;
+  await("a fresh table", [&] { return !mark_of(job = submit("-c1 --mem=32G")).has("skipped"); });
+  const Mark mark = mark_of(job);
+  BOOST_TEST(mark.text(mark.has("pin") ? "from" : "placed") == "fat1,fat2");
+  BOOST_TEST(mark.text("job") == "1c,32G,32.0G/c");
+  await_field(job, "State", "CONFIGURING");
+  BOOST_TEST(job_field(job, "Partition") == "fat1");
+
+  run("rig kill sjpd");
+  await("the table to go stale",
+        [&] { return mark_of(job = submit("-H -c1 --mem=32G")).text("skipped") == "stale"; });
+  BOOST_TEST(job_field(job, "Partition") == "slim1");
+  run("rm /run/sjp/table");
+  job = submit("-c1 --mem=32G");
+  await_field(job, "State", "CONFIGURING");
+  BOOST_TEST(job_field(job, "Partition") == "slim1");
+  BOOST_TEST(job_field(job, "admin_comment") == "sjp:skipped=no table");
+}
+
+BOOST_AUTO_TEST_CASE(a_pinned_job_runs_on_its_node_and_a_pin_that_cannot_start_is_released) {
+  const live::Cluster cluster(
+      {.sjpd = "enforce", .settings = brisk({"pin.release_after=3", "recheck.interval=0"})});
+  // n3 keeps 28 CPUs and 8 GB, which only a job that is light on memory can use.
+  start("-w n3 -c4 --mem=120G");
+  const std::string light = submit("-c4 --mem=1G --wrap 'echo $SLURMD_NODENAME >ran_on'");
+  BOOST_TEST(mark_of(light).text("pin") == "n3");
+  await_field(light, "State", "COMPLETED");
+  BOOST_TEST(run("cat ran_on") == "n3");
+
+  // The hook's table cannot learn that n3 has filled up.
+  await_table();
+  run("kill -STOP $(rig pid sjpd)");
+  await_field(submit("-w n3 -c28 --mem=1G"), "State", "RUNNING");
+  const std::string stuck = submit("-c4 --mem=1G");
+  BOOST_TEST(job_field(stuck, "ReqNodes") == "n3");
+  const Names partitions = mark_of(stuck).list("from");
+  run("kill -CONT $(rig pid sjpd)");
+  await_field(stuck, "State", "RUNNING");
+  BOOST_TEST(mark_of(stuck).text("released") == "n3");
+  BOOST_TEST(job_field(stuck, "ReqNodes") == "");
+  BOOST_TEST(contains(partitions, job_field(stuck, "Partition")));
+}
+
+BOOST_AUTO_TEST_CASE(a_waiting_job_is_moved_when_room_opens) {
+  const live::Cluster cluster({.cloud = true, .sjpd = "enforce", .settings = brisk()});
+  start("-p slim -N3 --exclusive");
+  start("-p wide --exclusive");
+  const std::string blocker = start("-p fat -N2 --exclusive");
+  const std::string job = submit("-c4 --mem=8G");
+  BOOST_TEST(mark_of(job).text("skipped") == "no room");
+  BOOST_TEST(job_field(job, "Partition") == "slim");
+
+  run("scancel " + blocker);
+  await_field(job, "State", "CONFIGURING");
+  BOOST_TEST(job_field(job, "Partition") == "fat");
+  BOOST_TEST(mark_of(job).text("moved") == "slim>fat");
+}
+
+BOOST_AUTO_TEST_CASE(a_starved_job_is_widened) {
+  const live::Cluster cluster({.cloud = true,
+                               .sjpd = "enforce",
+                               .settings = brisk({"policy.always_place=true", "recheck.interval=0",
+                                                  "starvation.budget_hours.fat=0.001"})});
+  for (const char* flags : {"-p slim -N3", "-p fat -N2", "-p wide"})
+    start(std::string(flags) + " --exclusive");
+  const std::string job = submit("-c2 --mem=100G");
+  BOOST_TEST(mark_of(job).text("room") == "no");
+  BOOST_TEST(!contains(mark_of(job).list("placed"), "slim"));
+  await_mark(job, "widened");
+  BOOST_TEST(same_set(split(job_field(job, "Partition")), {"slim", "fat", "wide"}));
+}
+
+BOOST_AUTO_TEST_CASE(a_burst_never_pins_more_to_a_node_than_it_has_free) {
+  const live::Cluster cluster(
+      {.machine = "slim-fat",
+       .cloud = true,
+       .sjpd = "enforce",
+       .settings = brisk({"pin.max_age=200", "pin.min_gain=0", "pin.min_ratio_gain=0"})});
+  start("-w node13 -c200 --mem=1300G");
+  start("-w node16 -c100 --mem=100G");
+  const Names nodes =
+      split(run("sinfo -hN -O 'NodeList: ,CPUsState: ,Memory: ,AllocMem:' | tr / ' '"), '\n');
+  // No read of the queue or the nodes comes between the first job and the last.
+  run("kill -STOP $(rig pid sjpd)");
+  run("for n in {1..200}; do sbatch -Q -J burst --wrap true -c$((4 + n % 3 * 6)) --mem=$((8 + n % "
+      "5 * 20))G; done");
+  const auto sum = [](const std::string& node, int column) {
+    return *parse_number<int>(run("squeue -hn burst -o '%n %c %m' | awk '$1 == \"" + node +
+                                  "\" { sum += $" + std::to_string(column) +
+                                  " } END { print sum + 0 }'"));
+  };
+  int filled = 0;
+  for (const std::string& line : nodes) {
+    // The name; allocated, idle, other and all CPUs; all and allocated memory.
+    const Names node = split(line, ' ');
+    const int free_cpus = *parse_number<int>(node.at(2));
+    const int free_gb = (*parse_number<int>(node.at(5)) - *parse_number<int>(node.at(6))) / 1024;
+    const int cpus = sum(node[0], 2);
+    const int mem_gb = sum(node[0], 3);
+    BOOST_TEST((cpus <= free_cpus && mem_gb <= free_gb),
+               line << " has pins for " << cpus << " CPUs, " << mem_gb << " GB");
+    filled += cpus > free_cpus - 16 || mem_gb > free_gb - 88 ? 1 : 0;
+  }
+  BOOST_TEST(filled >= 3, "the pins filled only " << filled << " nodes");
+}
+
+BOOST_AUTO_TEST_CASE(a_name_or_comment_full_of_separators_stays_text) {
+  const live::Cluster cluster({.cloud = true, .sjpd = "enforce", .settings = brisk()});
+  const std::string text = "a;b|c=d %s%n\nsjp:pin=n1;expect=x";
+  const std::string job =
+      submit("-H -c1 --mem=1G -J " + shell_word(text) + " --comment " + shell_word(text));
+  run("scontrol update job=" + job + " comment=" + shell_word(text + "!"));
+  BOOST_TEST(job_field(job, "Name") == text);
+  BOOST_TEST(job_field(job, "Comment") == text + "!");
+  BOOST_TEST((mark_of(job).has("placed") && !mark_of(job).has("pin")));
+}

@@ -1,0 +1,1 @@
+sjp_live_test(live_races_test NEEDS sjp_hook sjpd)

@@ -1,0 +1,1 @@
+sjp_live_test(live_rejection_test NEEDS sjp_hook sjpd)
