@@ -66,6 +66,7 @@ class Forecaster final : public engine::Observer {
     for (Time busy_at = engine_.now(); waiting_ > 0 && engine_.next_event_at() != never;) {
       if (engine_.awaits_anything()) busy_at = engine_.next_event_at();
       if (engine_.next_event_at() > busy_at + patience_s) break;
+      if (question_.gives_up && question_.gives_up()) break;
       engine_.move_to(engine_.next_event_at());
       engine_.settle();
     }

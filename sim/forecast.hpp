@@ -1,6 +1,8 @@
 // Runs a live queue forward, with every job taking its whole time limit and none arriving.
 #pragma once
 
+#include <functional>
+
 #include "model/slurm_policy.hpp"
 #include "model/snapshot.hpp"
 
@@ -15,6 +17,8 @@ struct ForecastQuestion {
   /// The policy to run under.
   PriorityPolicy priority;
   SchedulerPolicy scheduler;
+  /// Asked at each step. Once it says so, the jobs that still wait get no start.
+  std::function<bool()> gives_up;
 };
 
 struct ForecastStart {

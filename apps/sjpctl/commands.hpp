@@ -8,7 +8,16 @@
 namespace sjp {
 
 /// What a command takes after its name.
-enum class Takes : std::uint8_t { nothing, job, mode, passed_on, period, log_flags, fit_flags };
+enum class Takes : std::uint8_t {
+  nothing,
+  job,
+  mode,
+  passed_on,
+  period,
+  log_flags,
+  fit_flags,
+  job_and_changes
+};
 
 struct Command {
   const char* group;
@@ -23,6 +32,7 @@ struct Command {
 int run_status(const Invocation& invocation);
 int run_explain(const Invocation& invocation);
 int run_place(const Invocation& invocation);
+int run_forecast(const Invocation& invocation);
 int run_doctor(const Invocation& invocation);
 
 // These read the journal themselves, and so work without the daemon.

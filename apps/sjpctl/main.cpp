@@ -43,7 +43,7 @@ void declare_period(CLI::App& app, Invocation& invocation) {
 
 void declare_arguments(CLI::App& app, Takes takes, Invocation& invocation) {
   const auto positional = [&](const char* name, const char* help) {
-    const auto keep = [&](const std::string& word) { invocation.arguments = {word}; };
+    const auto keep = [&](const std::string& word) { invocation.arguments.push_back(word); };
     return app.add_option_function<std::string>(name, keep, help)->type_name("");
   };
   switch (takes) {
@@ -54,6 +54,12 @@ void declare_arguments(CLI::App& app, Takes takes, Invocation& invocation) {
       break;
     case Takes::mode:
       positional("MODE", "observe, advise or enforce")->required();
+      break;
+    case Takes::job_and_changes:
+      positional("JOB", "Only this job");
+      positional("--set", "Try a priority setting or scheduler parameter of slurm.conf")
+          ->option_text("KEY=VALUE")
+          ->trigger_on_parse();
       break;
     case Takes::passed_on:
       app.allow_extras();

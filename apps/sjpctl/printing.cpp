@@ -40,7 +40,8 @@ std::string number_shown(std::string_view key, const Json& value) {
   const double number = value;
   if (key == "at" || key.ends_with("_at")) return local_time_text(value);
   if (key.ends_with("_mb")) return memory_text(value);
-  if (key.ends_with("_s")) return number < 10 ? shortest(number) + " s" : duration_text(number);
+  if (key.ends_with("_s"))
+    return std::abs(number) < 10 ? shortest(number) + " s" : duration_text(number);
   if (key.ends_with("_share")) return fixed(100 * number, 1) + "%";
   return value.is_number_integer() ? grouped(value) : fixed(number, 2);
 }

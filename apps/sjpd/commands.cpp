@@ -5,6 +5,7 @@
 
 #include "apps/sjpd/doctor.hpp"
 #include "apps/sjpd/explain.hpp"
+#include "apps/sjpd/forecast.hpp"
 #include "apps/sjpd/sbatch_flags.hpp"
 #include "apps/sjpd/views.hpp"
 #include "model/wording.hpp"
@@ -122,6 +123,8 @@ constexpr auto commands = std::to_array<Command>({
     {"explain", Access::anyone, 1, explain},
     {"place", Access::anyone, any_number, place},
     {"doctor", Access::trusted, 0, [](auto& at) { return doctor_view(at.scene()); }},
+    {"forecast", Access::trusted, any_number,
+     [](auto& at) { return forecast_view(at.scene(), at.arguments); }},
     {"mode", Access::trusted, 1, mode},
     {"pause", Access::trusted, 0, [](auto& at) { return pause(at, true); }},
     {"resume", Access::trusted, 0, [](auto& at) { return pause(at, false); }},
