@@ -8,6 +8,7 @@ set(SJP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,unde
 include(GNUInstallDirs)
 include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
+include(cmake/install.cmake)
 include(cmake/embed.cmake)
 
 add_subdirectory(model)

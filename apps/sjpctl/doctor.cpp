@@ -1,5 +1,3 @@
-#include <array>
-#include <cstdio>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -8,6 +6,7 @@
 #include "conf/settings_file.hpp"
 #include "io/control/client.hpp"
 #include "io/control/finding.hpp"
+#include "io/terminal/command.hpp"
 #include "model/text.hpp"
 
 namespace sjp {
@@ -30,12 +29,13 @@ Finding settings_finding(const std::string& path) {
 
 /// The hook tells a job of this name about itself, and `--test-only` queues nothing.
 std::string probe_output() {
-  FILE* const pipe = popen("timeout 30 sbatch --test-only -J sjp-doctor --wrap true 2>&1", "r");
-  if (pipe == nullptr) return "cannot run sbatch";
-  std::array<char, 8192> text{};
-  const std::size_t size = std::fread(text.data(), 1, text.size(), pipe);
-  pclose(pipe);
-  return {text.data(), size};
+  try {
+    return run_command({"sbatch", "--test-only", "-J", "sjp-doctor", "--wrap", "true"},
+                       {.timeout_s = 30})
+        .err;
+  } catch (const Error& error) {
+    return error.what();
+  }
 }
 
 std::string line_after(const std::string& output, std::string_view tag) {
@@ -72,8 +72,8 @@ std::vector<Finding> hook_findings(const Json& status) {
   if (line.empty()) {
     const Names lines = split(output, '\n');
     return {{"hook", status.at("mode") == "observe" ? warning : failure,
-             "sjp.place did not answer a trial submission; sbatch said: " +
-                 (lines.empty() ? "nothing" : lines.back()),
+             "sjp.place did not answer a trial submission: " +
+                 (lines.empty() ? "sbatch said nothing" : lines.back()),
              "Call sjp.place in job_submit.lua, before any rule that returns, and run scontrol "
              "reconfigure."}};
   }

@@ -1,3 +1,4 @@
+#include <ctime>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <numeric>
@@ -18,10 +19,23 @@
 namespace sjp {
 namespace {
 
+/// Results show local time, as Slurm's commands do, so a time without a zone is local too.
+Time local_moment(const std::string& text, Time now) {
+  const auto offset_s = [](std::time_t at) {
+    std::tm parts{};
+    localtime_r(&at, &parts);
+    return parts.tm_gmtoff;
+  };
+  if (!parse_stamp(text)) return parse_moment(text, now + offset_s(now)) - offset_s(now);
+  const Time as_utc = parse_moment(text, now);
+  const bool lacks_zone = parse_stamp(text + "T00:00Z") || parse_stamp(text + "Z");
+  return lacks_zone ? as_utc - offset_s(as_utc - offset_s(as_utc)) : as_utc;
+}
+
 TimeRange period_of(const Invocation& invocation, Time now, Time default_since) {
   const TimeRange period{
-      .since = invocation.since.empty() ? default_since : parse_moment(invocation.since, now),
-      .until = invocation.until.empty() ? now + 1 : parse_moment(invocation.until, now)};
+      .since = invocation.since.empty() ? default_since : local_moment(invocation.since, now),
+      .until = invocation.until.empty() ? now + 1 : local_moment(invocation.until, now)};
   if (period.since >= period.until) throw UsageError("--since must be before --until, and past");
   return period;
 }
@@ -157,7 +171,7 @@ int run_log(const Invocation& invocation) {
 
 int run_report(const Invocation& invocation) {
   const JournalPlace place = find_journal(invocation);
-  const Time end = invocation.until.empty() ? place.now : parse_moment(invocation.until, place.now);
+  const Time end = invocation.until.empty() ? place.now : local_moment(invocation.until, place.now);
   const Json report =
       report_of(JournalReader(place.path), period_of(invocation, place.now, end - 7 * day_s));
   if (!invocation.for_people()) {

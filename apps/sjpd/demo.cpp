@@ -7,6 +7,7 @@
 #include "apps/sjpd/backend.hpp"
 #include "model/observation.hpp"
 #include "model/placer.hpp"
+#include "model/tending.hpp"
 #include "sim/packer.hpp"
 #include "sim/replay/users.hpp"
 #include "sim/workloads/synthetic.hpp"
@@ -56,6 +57,17 @@ class Arrivals {
   Seconds shift_s_ = 0;
   std::size_t next_ = 0;
 };
+
+/// For the jobs that sjp declines: every partition that is big enough.
+Names site_rule(const Cluster& cluster, const Request& request) {
+  const Resources need = least_need(request, cluster);
+  const auto holds = [&](NodeIndex node) { return cluster.nodes[node].capacity.covers(need); };
+  Names names;
+  for (const Partition& partition : cluster.partitions) {
+    if (std::ranges::any_of(partition.nodes, holds)) names.push_back(partition.name);
+  }
+  return names;
+}
 
 /// The simulated controller behind a lock, with the hook's `Placer` before it. Each read first
 /// plays all that has come due, so it needs no thread.
@@ -127,18 +139,13 @@ class Demo final : public Backend, public Controller {
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// The site's own rule is to list every partition.
   void play_until(Time time, const std::function<Placement(const Request&)>& hook) {
     while (arrivals_.next_at() <= time) {
       simulated_.advance_to(arrivals_.next_at());
       Submission submission = arrivals_.take();
       Request& request = submission.request;
       request = applied(request, hook(request));
-      if (request.partitions.empty()) {
-        for (const Partition& partition : simulated_.cluster().partitions) {
-          request.partitions.push_back(partition.name);
-        }
-      }
+      if (request.partitions.empty()) request.partitions = site_rule(simulated_.cluster(), request);
       simulated_.submit(submission);
     }
     simulated_.advance_to(time);

@@ -13,6 +13,7 @@ set_target_properties(sjp_hook PROPERTIES
 
 foreach(script sjp.lua job_submit.lua)
   configure_file(${script} ${folder}/${script} @ONLY)
-  install(FILES ${folder}/${script} DESTINATION ${CMAKE_INSTALL_LIBDIR}/sjp)
+  sjp_install_relocated(${folder}/${script} ${CMAKE_INSTALL_LIBDIR}/sjp
+                        ${SJP_HOOK_DIR} ${CMAKE_INSTALL_LIBDIR}/sjp)
 endforeach()
 install(TARGETS sjp_hook LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/sjp)

@@ -77,8 +77,8 @@ std::string with_error(const std::string& text, const std::string& error) {
 std::string placement_text(const PlacementEvent& event) {
   std::string text = "left to the site's rule: " + event.declined;
   if (event.declined.empty()) {
-    text = event.pin.empty() ? "placed in " : "pinned to " + event.pin + " in ";
-    text += join(event.partitions);
+    text = "placed in " + join(event.partitions);
+    if (!event.pin.empty()) text += " and pinned to " + event.pin;
   }
   if (!event.hypothetical) return text;
   return "would have been " + text + "; it went to " + join(event.actual_partitions);

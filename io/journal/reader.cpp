@@ -198,8 +198,8 @@ Summary JournalReader::summary(TimeRange period) const {
 Trace JournalReader::trace() const {
   TraceBuilder builder;
   for_each_row(path_,
-               "SELECT *, (SELECT max(seen_at) FROM jobs) AS seen_until FROM jobs"
-               " ORDER BY submit_at, job, task",
+               std::string("SELECT *, (") + schema::seen_until +
+                   ") AS seen_until FROM jobs ORDER BY submit_at, job, task",
                [&](Row& row) { builder.add(row); });
   return builder.take();
 }

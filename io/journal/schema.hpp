@@ -10,6 +10,10 @@ namespace sjp::schema {
 /// The columns that `entry_in` reads, in `events` and in `open_changes`.
 inline constexpr const char* entry_columns = "at, kind, outcome, job, task, text, detail";
 
+inline constexpr const char* seen_until =
+    "SELECT max(ifnull((SELECT max(at) FROM samples), 0),"
+    " ifnull((SELECT max(seen_at) FROM jobs), 0))";
+
 inline constexpr int busy_timeout_ms = 2000;
 
 /// Brings an empty or older database up to date.

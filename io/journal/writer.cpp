@@ -114,13 +114,7 @@ class SqliteJournal::Connection {
     transaction.commit();
   }
 
-  [[nodiscard]] Time seen_until() {
-    return database_
-        .execAndGet(
-            "SELECT max(ifnull((SELECT max(at) FROM samples), 0),"
-            " ifnull((SELECT max(seen_at) FROM jobs), 0))")
-        .getInt64();
-  }
+  [[nodiscard]] Time seen_until() { return database_.execAndGet(schema::seen_until).getInt64(); }
 
  private:
   template <class... More>

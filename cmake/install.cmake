@@ -1,0 +1,15 @@
+# sjp_install_relocated(file destination old_path new_path)
+# Installs a file with a path in it replaced. Both `destination` and `new_path` are under the
+# prefix, which `cmake --install --prefix` may choose long after configuring.
+function(sjp_install_relocated file destination old_path new_path)
+  cmake_path(GET file FILENAME name)
+  install(CODE "block(PROPAGATE CMAKE_INSTALL_MANIFEST_FILES)
+    get_filename_component(prefix \"\${CMAKE_INSTALL_PREFIX}/\" ABSOLUTE)
+    get_filename_component(folder \"${destination}\" ABSOLUTE BASE_DIR \"\${prefix}\")
+    get_filename_component(path \"${new_path}\" ABSOLUTE BASE_DIR \"\${prefix}\")
+    file(READ \"${file}\" text)
+    string(REPLACE \"${old_path}\" \"\${path}\" text \"\${text}\")
+    file(INSTALL \"${file}\" DESTINATION \"\${folder}\")
+    file(WRITE \"\$ENV{DESTDIR}\${folder}/${name}\" \"\${text}\")
+  endblock()")
+endfunction()
