@@ -29,6 +29,7 @@ struct RunDetail {
   /// From the first submission to the last end.
   Time from = 0;
   Time until = 0;
+  Time last_submit_at = 0;
   std::int32_t cpus = 0;
 
   /// Means over equal steps of that time.

@@ -12,6 +12,8 @@ namespace {
 constexpr Metric mean_wait = &Metrics::mean_wait_s;
 constexpr std::size_t most_rivals_named = 3;
 constexpr double wide_margin = 0.3;
+/// In a single draw.
+constexpr double least_worth_a_clause = 0.05;
 
 std::string percent(double share) {
   const double size = 100 * std::abs(share);
@@ -32,9 +34,10 @@ Names describe_one(const RunResult& run) {
     return {"No job waits: the CPUs are only " + busy + " busy, so no policy can do better."};
   }
   Names sentences = {"Half of the jobs start within " +
-                     duration_text(run.mean(&Metrics::median_wait_s)) + " and 95% within " +
-                     duration_text(run.mean(&Metrics::p95_wait_s)) + ", with the CPUs " + busy +
-                     " busy."};
+                     figure_text(run.mean(&Metrics::median_wait_s), Unit::seconds) +
+                     " and 95% within " +
+                     figure_text(run.mean(&Metrics::p95_wait_s), Unit::seconds) +
+                     ", with the CPUs " + busy + " busy."};
   const double accuracy = run.mean(&Metrics::time_limit_accuracy);
   if (run.backfill && accuracy > 0 && accuracy < 0.5) {
     sentences.push_back("Jobs use " + percent(accuracy) +
@@ -76,8 +79,8 @@ std::string mean_waits(const RunResult& subject, const std::vector<const RunResu
       clauses.push_back("no different, beyond chance, from " + rival->label);
     }
   }
-  return "Mean wait with " + subject.label + " is " + duration_text(subject.mean(mean_wait)) +
-         ": " + in_prose(clauses) + ".";
+  return "Mean wait with " + subject.label + " is " +
+         figure_text(subject.mean(mean_wait), Unit::seconds) + ": " + in_prose(clauses) + ".";
 }
 
 /// A mean can be won by starving large jobs or a few unlucky ones.
@@ -90,6 +93,7 @@ std::optional<std::string> side_effects(const RunResult& subject, const RunResul
   for (const auto& [metric, words] : watched) {
     const std::optional<Estimate> change = subject.change_from(rival, metric);
     if (!change || !is_difference(*change)) continue;
+    if (!change->margin && std::abs(change->mean) < least_worth_a_clause) continue;
     clauses.push_back(std::string(words) + change_phrase(*change));
   }
   if (clauses.empty()) return std::nullopt;

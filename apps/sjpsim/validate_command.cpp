@@ -22,6 +22,9 @@ constexpr std::array compared = {info_of(&Metrics::mean_wait_s), info_of(&Metric
 Cell deviation_cell(const ValidationRow& row, Metric metric) {
   const std::optional<double> deviation = row.deviation(metric);
   if (!deviation) return {};
+  // One second against two would alarm for nothing.
+  if (std::max(row.recorded.*metric, row.simulated.*metric) < minute_s)
+    return Cell(*deviation).shown_as("-");
   return Cell(*deviation)
       .shown_as((*deviation > 0 ? "+" : "") + figure_text(*deviation, Unit::share));
 }

@@ -51,6 +51,7 @@ std::string packed(const std::vector<std::uint8_t>& levels) {
 
 void write_detail(JsonWriter& json, const RunDetail& run) {
   json.field("from", run.from).field("until", run.until).field("cpus", run.cpus);
+  json.field("last_submit", run.last_submit_at);
   json.field("allocated", rounded(run.allocated_cpus, 10));
   json.field("stranded", rounded(run.stranded_cpus, 10));
   json.field("waiting", rounded(run.waiting_jobs, 10));

@@ -99,8 +99,9 @@ Names verdict_on(const Validation& validation) {
   const ValidationRow& all = validation.overall;
   const double error_s = all.simulated.mean_wait_s - all.recorded.mean_wait_s;
   const std::optional<double> deviation = all.deviation(&Metrics::mean_wait_s);
-  std::string finding = "The simulated mean wait is " + duration_text(all.simulated.mean_wait_s) +
-                        " against " + duration_text(all.recorded.mean_wait_s) + " recorded";
+  std::string finding = "The simulated mean wait is " +
+                        figure_text(all.simulated.mean_wait_s, Unit::seconds) + " against " +
+                        figure_text(all.recorded.mean_wait_s, Unit::seconds) + " recorded";
   if (deviation) {
     finding += ", " + figure_text(std::abs(*deviation), Unit::share) +
                (error_s < 0 ? " lower" : " higher");

@@ -118,6 +118,7 @@ NodeTimeline timeline_of(const Schedule& schedule, const RunDetail& run, double 
 RunDetail detail_of(const Trace& trace, const Schedule& schedule, const MetricOptions& options,
                     std::size_t timeline_cells) {
   RunDetail run{.from = trace.jobs.empty() ? 0 : trace.jobs.front().submit_at,
+                .last_submit_at = trace.jobs.empty() ? 0 : trace.jobs.back().submit_at,
                 .cpus = schedule.cluster->capacity().cpus};
   run.until = run.from + 1;
   for (const ScheduledJob& job : schedule.jobs) run.until = std::max(run.until, job.end_at);

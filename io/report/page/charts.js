@@ -102,16 +102,39 @@ const charts = (() => {
     bars(canvas, rows, ui.axis(`← shorter    ${unit.name}    longer →`, range), 0);
   }
 
-  function lines(canvas, datasets, scales, title) {
+  /** Marks where the trace ends, after which the machine only drains. */
+  const lastArrival = (detail, unit) => ({
+    id: "lastArrival",
+    afterDraw({ ctx, chartArea: area, scales }) {
+      const x = scales.x.getPixelForValue((detail.last_submit - detail.from) / unit.seconds);
+      if (x < area.left || x > area.left + 0.95 * area.width) return;
+      const text = "last job arrives";
+      ctx.save();
+      ctx.strokeStyle = ui.colour("text");
+      ctx.setLineDash([3, 3]);
+      ctx.stroke(new Path2D(`M${x} ${area.top}V${area.bottom}`));
+      const width = ctx.measureText(text).width + 6;
+      const left = x + width < area.right ? x + 1 : x - width - 1;
+      ctx.fillStyle = ui.colour("card");
+      ctx.fillRect(left, area.top, width, 17);
+      ctx.fillStyle = ui.colour("text");
+      ctx.fillText(text, left + 3, area.top + 12);
+      ctx.restore();
+    },
+  });
+
+  function lines(canvas, datasets, scales, title, plugins = []) {
+    const key = datasets[0].fill ? {} : { boxWidth: 28, boxHeight: 1 };
     ui.chart(canvas, {
       type: "line",
+      plugins,
       data: { datasets },
       options: {
         scales,
         elements: { point: { radius: 0 }, line: { borderWidth: 2 } },
         interaction: { mode: "nearest", axis: "x", intersect: false },
         plugins: {
-          legend: { labels: datasets[0].fill ? {} : { boxWidth: 28, boxHeight: 1 } },
+          legend: { labels: { ...key, sort: (one, other) => one.datasetIndex - other.datasetIndex } },
           tooltip: { callbacks: { title: ([item]) => title(item.raw.x) } },
         },
       },
@@ -124,6 +147,8 @@ const charts = (() => {
     borderColor: runColour(run),
     backgroundColor: runColour(run),
     borderDash: runDash(run),
+    // Dashes go on top, so that two runs that agree both show.
+    order: runDash(run).length > 0 ? 0 : 1,
   });
 
   function overTime(detail, values, unit) {
@@ -154,7 +179,7 @@ const charts = (() => {
     const unit = timeUnit(span);
     lines(canvas, runs.map((run) => runLine(run, overTime(run.detail, run.detail.waiting, unit))),
       { x: clockAxis(unit, span), y: ui.axis("jobs waiting", { min: 0 }) },
-      (at) => `after ${ui.duration(at * unit.seconds)}`);
+      (at) => `after ${ui.duration(at * unit.seconds)}`, [lastArrival(runs[0].detail, unit)]);
   }
 
   function capacity(canvas, detail, span, canStrand) {
@@ -171,7 +196,7 @@ const charts = (() => {
       }));
     const y = ui.axis("CPUs", { stacked: true, min: 0, max: detail.cpus });
     lines(canvas, datasets, { x: clockAxis(unit, span), y },
-      (at) => `after ${ui.duration(at * unit.seconds)}`);
+      (at) => `after ${ui.duration(at * unit.seconds)}`, [lastArrival(detail, unit)]);
   }
 
   const pointLabels = {
@@ -225,5 +250,5 @@ const charts = (() => {
     });
   }
 
-  return { timeUnit, clockAxis, figure, changes, waits, queue, capacity, tradeOff };
+  return { timeUnit, clockAxis, lastArrival, figure, changes, waits, queue, capacity, tradeOff };
 })();

@@ -21,7 +21,7 @@ const report = (() => {
     time_limit_accuracy: "Run time over the time that jobs asked for.",
   };
   const placements = {
-    recorded: "Each job goes to the partition that the trace names, or as under open if it names none.",
+    recorded: "Each job goes to the partition that the trace names, or as under open if it names none. The waits are simulated too.",
     static: "A fixed rule: jobs with much memory per CPU go to the fat partitions, and the rest to the slim ones.",
     open: "Each job lists every partition that is big enough. It needs no software.",
     sjp: "sjp chooses each job's partitions and node, so that the space left over stays usable.",

@@ -24,7 +24,7 @@ class Timeline {
   show(detail, resource) {
     const { rows, columns, cpus, memory, stranded } = detail.timeline;
     const sameRows = this.rows?.length === rows.length;
-    Object.assign(this, { rows, columns, resource, step: (detail.until - detail.from) / columns });
+    Object.assign(this, { detail, rows, columns, resource, step: (detail.until - detail.from) / columns });
     this.cells = {
       cpus: Timeline.shares(cpus),
       memory: Timeline.shares(memory),
@@ -53,7 +53,7 @@ class Timeline {
     this.chart = ui.chart(this.canvas, {
       type: "scatter",
       data: { datasets: [] },
-      plugins: [{ id: "cells", afterDraw: (chart) => this.paint(chart) }],
+      plugins: [{ id: "cells", afterDraw: (chart) => this.paint(chart) }, charts.lastArrival(this.detail, this.unit)],
       options: { events: [], scales: this.scales(), plugins: { legend: { display: false } } },
     });
   }
@@ -63,9 +63,10 @@ class Timeline {
     const every = Math.ceil((bottom - top) / 36);
     const ticks = [];
     for (let row = top; row < bottom; row += every) ticks.push({ value: row + 0.5 });
+    const differ = new Set(this.rows.map((row) => row.partitions.join())).size > 1;
     const name = (value) => {
       const { name, partitions } = this.rows[Math.floor(value)];
-      return (partitions.length === 1 ? `${name} (${partitions[0]})` : name).slice(0, 40);
+      return (differ && partitions.length === 1 ? `${name} (${partitions[0]})` : name).slice(0, 40);
     };
     return {
       x: { ...charts.clockAxis(this.unit, until), min: from / this.unit.seconds, grid: { drawOnChartArea: false } },

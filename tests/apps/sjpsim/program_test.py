@@ -42,10 +42,10 @@ class Site(Test):
 
     def test_text_lists_what_cannot_run_and_ends_with_the_meaning(self):
         printed = text(*self.site, "--compare-backfill", "--by", "account")
-        self.assertRegex(printed, r"mean wait +9 min +3 min")
+        self.assertRegex(printed, r"mean wait +9.0 min +3.0 min")
         self.assertRegex(printed, r"1 job unschedulable: .* \(4\)")
-        self.assertRegex(printed, r"physics +backfill off +2 +9 min")
-        self.assertIn("Mean wait with backfill on is 3 min: 67% lower", printed.split("\n\n")[-1])
+        self.assertRegex(printed, r"physics +backfill off +2 +9.0 min")
+        self.assertIn("Mean wait with backfill on is 3.0 min: 67% lower", printed.split("\n\n")[-1])
         self.assertNotIn("\x1b", printed)
 
     def test_parsable_has_the_figures_of_json(self):
