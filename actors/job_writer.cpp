@@ -67,8 +67,8 @@ void JobWriter::step() {
   }
 }
 
-Elapsed JobWriter::next_at() const {
-  return std::min(memory_.agenda.next_at(desk_.now(), per_minute()),
+Elapsed JobWriter::next_at(Elapsed now) const {
+  return std::min(memory_.agenda.next_at(now, per_minute()),
                   memory_.doubts.empty() ? forever : memory_.doubts.front().due_at);
 }
 

@@ -35,7 +35,7 @@ class JobWriter {
 
   /// Does one thing, if any is due.
   void step();
-  [[nodiscard]] Elapsed next_at() const;
+  [[nodiscard]] Elapsed next_at(Elapsed now) const;
 
  private:
   struct Attempt {

@@ -31,11 +31,11 @@ void Updater::on(Wake) {
   const Elapsed now = context_.now();
   if (desk_.busy()) {
     if (desk_.gives_up_at() <= now) desk_.give_up();
-  } else if (caps_.next_at() <= now && (caps_go_next_ || jobs_.next_at() > now)) {
+  } else if (caps_.next_at() <= now && (caps_go_next_ || jobs_.next_at(now) > now)) {
     // They take turns, so that a slurmdbd that hangs does not hold up the release of pins.
     caps_go_next_ = false;
     caps_.step();
-  } else if (jobs_.next_at() <= now) {
+  } else if (jobs_.next_at(now) <= now) {
     caps_go_next_ = true;
     jobs_.step();
   } else if (next_ping_at_ <= now) {
@@ -91,7 +91,7 @@ void Updater::on(const Recovered& recovered) {
 
 void Updater::carry_on() {
   const Elapsed now = context_.now();
-  const bool has_work_now = desk_.busy() || caps_.next_at() <= now || jobs_.next_at() <= now;
+  const bool has_work_now = desk_.busy() || caps_.next_at() <= now || jobs_.next_at(now) <= now;
   if (memory_.heard_from_journal && !has_work_now) {
     for (ErrandPtr& errand : errands_) {
       if (errand->sweeps() && !caps_.failure().empty()) errand->fail(caps_.failure());
@@ -112,7 +112,7 @@ void Updater::carry_on() {
     context_.report(std::move(state));
   }
   context_.wake_at(desk_.busy() ? desk_.gives_up_at()
-                                : std::min({caps_.next_at(), jobs_.next_at(), next_ping_at_}));
+                                : std::min({caps_.next_at(), jobs_.next_at(now), next_ping_at_}));
 }
 
 }  // namespace sjp::actors

@@ -43,13 +43,14 @@ void PollSchedule::record_read(ReadPlan plan, Elapsed began_at, Elapsed cost) {
   if (plan.queue) reads_[queue].last_at = began_at;
   if (plan.accounting) reads_[accounting].last_at = began_at;
 
-  // A read includes the kinds before it, which are charged for by themselves.
-  const Kind kind = plan.accounting ? accounting : plan.queue ? queue : nodes;
-  double included_s = 0;
-  for (std::size_t lesser = 0; lesser < kind; ++lesser) included_s += reads_[lesser].typical_cost_s;
-  // Where the queue is read at each tick, the nodes are never timed alone.
-  if (kind == queue && queue_ticks().interval <= node_ticks().interval) included_s = 0;
-  reads_[kind].add_cost(elapsed_of(seconds_of(cost) - included_s));
+  if (plan.accounting) {
+    // It rides on a read of the queue, which is charged for by itself.
+    reads_[accounting].add_cost(elapsed_of(seconds_of(cost) - reads_[queue].typical_cost_s));
+  } else if (plan.queue) {
+    reads_[queue].add_cost(cost);
+  }
+  // Where each of their ticks is one of the queue's too, the nodes are never timed alone.
+  if (!plan.queue || seconds_of(cost) < reads_[nodes].typical_cost_s) reads_[nodes].add_cost(cost);
   space_out(began_at);
 }
 

@@ -33,6 +33,7 @@ class Replayed final : public Controller {
 
   std::optional<Job> read_job(JobId id) override { return controller_.read_job(id); }
   UpdateOutcome update_job(const JobChange& change) override {
+    if (is_past) throw std::logic_error("a poll that was skipped would have led to a change");
     return controller_.update_job(change);
   }
   std::optional<CpuCaps> read_cpu_caps(const std::string& qos) override {
@@ -102,7 +103,8 @@ class Packer::Running final : Calendar, TableSink {
 
   /// The controller moves in whole seconds, so the ticks within one all run at its end.
   [[nodiscard]] Elapsed first_tick_to_come(Ticks ticks, Elapsed not_before = {}) const {
-    return ticks.after(std::max(past_until(), not_before - Elapsed(1)));
+    return ticks.after(
+        std::max<Elapsed>(past_until(), std::chrono::ceil<seconds>(not_before) - seconds(1)));
   }
 
   [[nodiscard]] Elapsed next_due() const {
