@@ -111,7 +111,7 @@ void read_some(pollfd& pipe, std::string& text) {
 
 }  // namespace
 
-CommandResult run_command(const Names& arguments, const CommandOptions& options) {
+CommandOutcome run_command(const Names& arguments, const CommandOptions& options) {
   using Clock = std::chrono::steady_clock;
   const auto deadline = Clock::now() + std::chrono::seconds(options.timeout_s);
   Pipe out;
@@ -119,7 +119,7 @@ CommandResult run_command(const Names& arguments, const CommandOptions& options)
   Child child(arguments, environment_with(options.environment), out, err);
   out.close_writer();
   err.close_writer();
-  CommandResult result;
+  CommandOutcome result;
   std::array<pollfd, 2> pipes = {{{out.reader(), POLLIN, 0}, {err.reader(), POLLIN, 0}}};
   while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
     if (Clock::now() >= deadline) {
@@ -138,7 +138,7 @@ CommandResult run_command(const Names& arguments, const CommandOptions& options)
 }
 
 std::string command_output(const Names& arguments, const CommandOptions& options) {
-  CommandResult result = run_command(arguments, options);
+  CommandOutcome result = run_command(arguments, options);
   if (result.status == 0) return std::move(result.out);
   const std::string_view words = trim(result.err.empty() ? result.out : result.err);
   const std::string last_line(words.substr(words.rfind('\n') + 1));

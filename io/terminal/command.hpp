@@ -12,7 +12,7 @@ struct CommandOptions {
   Seconds timeout_s = 10 * minute_s;
 };
 
-struct CommandResult {
+struct CommandOutcome {
   /// 128 and the signal's number, if one ended it.
   int status = 0;
   std::string out;
@@ -21,7 +21,8 @@ struct CommandResult {
 
 /// Runs a program from the PATH, without a shell or any input. Throws `Error` if it cannot be
 /// started, runs out of time, or prints more than 4 GB.
-[[nodiscard]] CommandResult run_command(const Names& arguments, const CommandOptions& options = {});
+[[nodiscard]] CommandOutcome run_command(const Names& arguments,
+                                         const CommandOptions& options = {});
 
 /// Its standard output. A status other than 0 is an `Error` too, with the program's last words.
 [[nodiscard]] std::string command_output(const Names& arguments,

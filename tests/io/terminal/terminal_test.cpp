@@ -76,7 +76,7 @@ BOOST_AUTO_TEST_CASE(an_error_becomes_one_line_and_a_status) {
 
 BOOST_AUTO_TEST_CASE(a_command_gets_its_words_and_environment_without_a_shell) {
   setenv("SJP_TEST_UNSET", "set", 1);
-  const CommandResult result = run_command(
+  const CommandOutcome result = run_command(
       {"sh", "-c", R"(echo "$0 $SJP_TEST_SET$SJP_TEST_UNSET"; echo oh >&2; exit 3)", "$HOME;"},
       {.environment = {"SJP_TEST_SET=a=b", "SJP_TEST_UNSET"}});
   BOOST_TEST((result.status == 3 && result.out == "$HOME; a=b\n" && result.err == "oh\n"));
