@@ -72,8 +72,8 @@ std::optional<Layout> layout_of_header(std::string_view line, Schema schema) {
     known += schema(column) ? 1 : 0;
   }
   if (known < 2 || (known < 5 && 2 * known <= named)) return std::nullopt;
-  // `sacct -p` ends each line with the delimiter.
-  while (layout.columns.back().name.empty()) layout.columns.pop_back();
+  for (auto column = layout.columns.rbegin(); column->name.empty(); ++column)
+    column->shape = Shape::padding;
   return layout;
 }
 
@@ -91,11 +91,17 @@ Layout layout_of_format(std::string_view format, Schema schema, const Fields& sa
       return fields.size() > 1 && 2 * fields.size() > layout.columns.size();
     });
     // Commas and blanks also occur within values, so a later one must do clearly better.
-    if (count <= 2 * best_count) continue;
+    if (best_count >= 0 && count <= 2 * best_count) continue;
     best_count = count;
     layout.delimiter = delimiter;
   }
   layout.quotes = takes_quotes(layout.delimiter);
+  const std::ptrdiff_t padded = std::ranges::count_if(sample, [&](std::string_view line) {
+    split_plain(line, layout.delimiter, fields);
+    return fields.size() == layout.columns.size() + 1 && fields.back().empty();
+  });
+  if (!layout.columns.empty() && 2 * padded > best_count)
+    layout.columns.push_back({.shape = Shape::padding});
   return layout;
 }
 

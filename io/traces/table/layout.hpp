@@ -21,6 +21,8 @@ enum class Shape : std::uint8_t {
   list,
   /// Features joined by `&`, `|` or commas.
   constraint,
+  /// Always empty: what follows the delimiter with which `sacct -p` ends a line.
+  padding,
   tres,
   number,
   stamp,

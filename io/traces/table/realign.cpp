@@ -34,6 +34,8 @@ bool is_tres(std::string_view value) {
   return true;
 }
 
+enum class Outcome : std::uint8_t { certain, constraint_unsure, ambiguous, impossible };
+
 /// The ways to deal out one row's pieces. Column `c` at shift `s` begins at piece `c + s`.
 class Dealer {
  public:
@@ -41,11 +43,16 @@ class Dealer {
       : layout_(layout),
         pieces_(pieces),
         tidy_(tidy),
-        shifts_(pieces.size() - layout.columns.size() + 1) {}
+        shifts_(pieces.size() - layout.columns.size() + 1),
+        next_stamp_(pieces.size() + 1, pieces.size()) {
+    for (std::size_t at = pieces.size(); at-- > 0;)
+      next_stamp_[at] = is_stamp(pieces[at]) ? at : next_stamp_[at + 1];
+  }
 
-  Alignment deal(bool open_ended, Fields& fields) const {
+  Outcome deal(bool open_ended, Fields& fields) const {
     const std::vector<std::vector<bool>> can_finish = find_finishes(open_ended);
-    if (!can_finish[0][0]) return Alignment::impossible;
+    if (!can_finish[0][0]) return Outcome::impossible;
+    Outcome outcome = Outcome::certain;
     fields.assign(layout_.columns.size(), {});
     std::vector<bool> reached(shifts_);
     reached[0] = true;
@@ -57,7 +64,8 @@ class Dealer {
           if (!can_finish[column + 1][to] || !fits(column, from, to)) continue;
           const std::string_view found = value(column, from, to);
           if (dealt && layout_.columns[column].used && found != fields[column]) {
-            return Alignment::ambiguous;
+            if (layout_.columns[column].shape != Shape::constraint) return Outcome::ambiguous;
+            outcome = Outcome::constraint_unsure;
           }
           fields[column] = found;
           next[to] = dealt = true;
@@ -65,7 +73,7 @@ class Dealer {
       }
       reached = std::move(next);
     }
-    return Alignment::certain;
+    return outcome;
   }
 
  private:
@@ -99,7 +107,9 @@ class Dealer {
                                                  shape == Shape::job_id)) ||
                            (trim(delimiter).empty() && shape == Shape::state);
     const bool may_begin = !pieces_[column + from].empty() || (shape == Shape::text && !tidy_);
-    return stretches && may_begin ? shifts_ - 1 : from;
+    const std::size_t stamp = next_stamp_[column + from];
+    if (!stretches || !may_begin || stamp == column + from) return from;
+    return std::min(shifts_ - 1, stamp - column - 1);
   }
 
   [[nodiscard]] std::string_view value(std::size_t column, std::size_t from, std::size_t to) const {
@@ -121,15 +131,24 @@ class Dealer {
   /// No value begins with the delimiter.
   bool tidy_;
   std::size_t shifts_;
+  /// For each piece, the first stamp at or after it.
+  std::vector<std::size_t> next_stamp_;
 };
 
 }  // namespace
+
+bool is_stamp(std::string_view piece) {
+  return parse_stamp(trim(piece.substr(0, piece.find('\n')))) ||
+         parse_stamp(trim(piece.substr(piece.rfind('\n') + 1)));
+}
 
 bool has_shape(Shape shape, std::string_view value) {
   if (shape == Shape::text) return true;
   if (value.empty()) return shape != Shape::job_id && shape != Shape::state;
   if (value.find('\n') != npos) return false;
   switch (shape) {
+    case Shape::padding:
+      return false;
     case Shape::tres:
       return is_tres(value);
     case Shape::number:
@@ -148,6 +167,8 @@ bool has_shape(Shape shape, std::string_view value) {
     case Shape::list:
       return value.find('=') == npos &&
              std::ranges::count(value, '[') == std::ranges::count(value, ']');
+    case Shape::word:
+      return value.find('=') == npos;
     default:
       return true;
   }
@@ -157,11 +178,13 @@ Alignment realign(const Layout& layout, const Fields& pieces, bool open_ended, F
   const std::size_t columns = layout.columns.size();
   if (pieces.size() < columns || pieces.size() > columns + max_surplus)
     return Alignment::impossible;
-  // Many columns of text are empty, and each could be said to hold a lone delimiter. That reading
-  // is the last resort.
-  const Alignment tidy = Dealer(layout, pieces, true).deal(open_ended, fields);
-  if (tidy != Alignment::impossible) return tidy;
-  return Dealer(layout, pieces, false).deal(open_ended, fields);
+  Outcome outcome = Dealer(layout, pieces, false).deal(open_ended, fields);
+  if (outcome == Outcome::impossible) return Alignment::impossible;
+  // sacct puts Comment just before Constraints. In `|a|b`, an empty comment and the features `a|b`
+  // are far likelier than a comment that begins with the delimiter.
+  if (outcome == Outcome::constraint_unsure)
+    outcome = Dealer(layout, pieces, true).deal(open_ended, fields);
+  return outcome == Outcome::certain ? Alignment::certain : Alignment::ambiguous;
 }
 
 }  // namespace sjp::table

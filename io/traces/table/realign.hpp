@@ -15,4 +15,8 @@ enum class Alignment : std::uint8_t { certain, ambiguous, impossible };
 
 [[nodiscard]] bool has_shape(Shape shape, std::string_view value);
 
+/// A piece that is a whole stamp belongs to a column of its own, and never to a user's text. That
+/// keeps a broken row from swallowing its neighbour.
+[[nodiscard]] bool is_stamp(std::string_view piece);
+
 }  // namespace sjp::table

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/traces/table/realign.hpp"
 #include "model/text.hpp"
 
 namespace sjp::table {
@@ -13,7 +12,7 @@ constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t max_title_lines = 200;
 constexpr std::size_t max_lines_in_row = 1000;
 constexpr std::size_t max_lines_in_quotes = 100;
-constexpr std::size_t max_row_bytes = InputLimits{}.line_bytes;
+constexpr std::size_t max_row_bytes = 1 << 20;
 
 constexpr std::string_view too_few = "it has too few fields";
 constexpr std::string_view misplaced = "its fields do not fit the columns";
@@ -25,10 +24,29 @@ bool has_digit(std::string_view line) {
 
 /// Blank, a rule, or a spreadsheet's empty row.
 bool is_filler(std::string_view line) {
-  return line.find_first_not_of(" \t-+=:|,;`\"\x1a") == npos;
+  return line.find_first_not_of(" \t-+=:|,;`\"\x1a") == npos &&
+         std::ranges::count(line, '"') % 2 == 0;
 }
 
 bool is_empty(std::string_view field) { return trim(field).empty(); }
+
+std::size_t count_fields(std::string_view line, std::string_view delimiter) {
+  if (delimiter.size() == 1)
+    return 1 + static_cast<std::size_t>(std::ranges::count(line, delimiter[0]));
+  Fields fields;
+  split_plain(line, delimiter, fields);
+  return fields.size();
+}
+
+using Names = std::vector<std::string>;
+
+Names used_values(const Layout& layout, const Fields& fields) {
+  Names values;
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    if (layout.columns[index].used) values.emplace_back(fields[index]);
+  }
+  return values;
+}
 
 }  // namespace
 
@@ -105,10 +123,8 @@ bool RowReader::take_line() {
 
 /// Files that were joined repeat the header, and not always the same one.
 bool RowReader::take_header() {
-  if (has_digit(line_) && line_ != header_) return false;
-  auto layout = layout_of_header(line_, schema_);
-  if (!layout) return false;
-  layout_ = std::move(*layout);
+  if (!is_header(line_)) return false;
+  layout_ = *layout_of_header(line_, schema_);
   header_ = line_;
   if (const Line* const rule = peek(0);
       rule != nullptr && rule->text.find_first_not_of("- ") == npos) {
@@ -123,6 +139,9 @@ const Row* RowReader::next() {
   while (has_layout() && take_line()) {
     if (is_filler(line_) || take_header()) continue;
     row_.fault = row_.mend = {};
+    if (new_layout_)
+      has_text_ = !layout_.delimiter.empty() &&
+                  std::ranges::count(layout_.columns, Shape::text, &Column::shape) > 0;
     divide();
     if (!row_.fault.empty() && line_.starts_with('#')) continue;
     row_.new_layout = std::exchange(new_layout_, false);
@@ -133,38 +152,45 @@ const Row* RowReader::next() {
 
 void RowReader::divide() {
   Fields& fields = row_.fields;
-  const std::size_t columns = layout_.columns.size();
   if (layout_.fixed_width) {
     if (!split_fixed(line_, layout_, fields)) row_.fault = misplaced;
     return;
   }
   if (layout_.quotes && line_.find('"') != npos && divide_quoted()) return;
+  // Before the line is divided, since looking ahead moves it.
+  const bool may_go_on = has_text_ && peek(0) != nullptr;
+  Alignment alignment = align_alone();
+  if (may_go_on) alignment = join_lines(alignment);
+  if (row_.line <= doubted_line_) alignment = Alignment::ambiguous;
+  if (alignment == Alignment::ambiguous) {
+    row_.fault =
+        "a value holds the delimiter or a newline, and the row can be read in several ways";
+  } else if (alignment == Alignment::impossible) {
+    split_plain(line_, layout_.delimiter, fields);
+    if (fields.size() < layout_.columns.size()) return pad_short_row();
+    row_.fault = misplaced;
+  }
+}
+
+Alignment RowReader::align_alone() {
+  Fields& fields = row_.fields;
+  const std::size_t columns = layout_.columns.size();
   split_plain(line_, layout_.delimiter, fields);
-  if (fields.size() == columns) return;
-  if (fields.size() < columns) {
-    if (!join_lines()) pad_short_row();
-    return;
-  }
-  // `sacct -p` leaves an empty field at the end. So does a row whose last value is empty and whose
-  // name holds a delimiter: without a header to say which, only the values' shapes can.
-  if (fields.size() == columns + 1 && fields.back().empty() &&
-      header_.ends_with(layout_.delimiter)) {
-    fields.pop_back();
-    return;
-  }
+  const bool is_padded = layout_.columns.back().shape == Shape::padding;
+  if (fields.size() == columns && (!is_padded || is_empty(fields.back())))
+    return Alignment::certain;
   pieces_.swap(fields);
-  Alignment alignment = realign(layout_, pieces_, false, fields);
-  if (alignment == Alignment::impossible && from_format_) {
-    alignment = realign(layout_, pieces_, true, fields);
+  const Alignment alignment = realign(layout_, pieces_, false, fields);
+  if (alignment == Alignment::impossible && from_format_ && pieces_.size() > columns) {
     row_.mend = "it has more fields than the format names";
-  } else if (alignment == Alignment::certain && layout_.delimiter != "," &&
-             fields.back().end() != pieces_[columns - 1].end()) {
+    return realign(layout_, pieces_, true, fields);
+  }
+  // Lists hold commas as a matter of course.
+  if (alignment == Alignment::certain && layout_.delimiter != "," &&
+      fields.back().end() != pieces_[columns - 1].end()) {
     row_.mend = rejoined;
   }
-  if (alignment == Alignment::impossible) row_.fault = misplaced;
-  if (alignment == Alignment::ambiguous) {
-    row_.fault = "a value holds the delimiter, and the row can be read in several ways";
-  }
+  return alignment;
 }
 
 /// False if the quotes turn out to be part of the values.
@@ -188,35 +214,65 @@ bool RowReader::divide_quoted() {
   return true;
 }
 
-/// Takes further lines into a short row, if a newline in a user's text explains it.
-bool RowReader::join_lines() {
+/// Weighs each reading in which a newline in a user's text carries the row into further lines. Even
+/// a line that looks complete may go on, if its text also holds delimiters.
+Alignment RowReader::join_lines(Alignment alone) {
   const std::size_t columns = layout_.columns.size();
-  std::size_t count = row_.fields.size();
-  const bool may_end_in_text = std::any_of(
-      layout_.columns.begin(), layout_.columns.begin() + static_cast<std::ptrdiff_t>(count),
-      [](const Column& column) { return column.shape == Shape::text; });
-  if (count < 2 || !may_end_in_text || layout_.delimiter.empty()) return false;
-  joined_ = line_;
-  bool joined = false;
+  std::size_t count = count_fields(line_, layout_.delimiter);
+  const bool both_full =
+      count >= columns && count_fields(ahead_[0].text, layout_.delimiter) >= columns;
+  if (count < 2 || both_full || alone == Alignment::ambiguous) return alone;
+  std::optional<Names> reading;
+  if (alone == Alignment::certain) reading = used_values(layout_, row_.fields);
   std::size_t taken = 0;
-  // Delimiters in the text can make the count look complete before the row is.
-  while (!joined && count < 2 * columns && taken < max_lines_in_row &&
-         joined_.size() < max_row_bytes && peek(taken) != nullptr) {
-    split_plain(ahead_[taken].text, layout_.delimiter, pieces_);
-    if (pieces_.size() >= columns) break;
-    joined_.append("\n").append(ahead_[taken++].text);
+  std::size_t taken_bytes = 0;
+  Fields fields;
+  split_plain(line_, layout_.delimiter, pieces_);
+  // A second line with stamps that does not fit is another row, and ends the search.
+  int stamped_lines = std::ranges::any_of(pieces_, is_stamp) ? 1 : 0;
+  joined_ = line_;
+  for (std::size_t next = 0; count < 3 * columns && may_join(next); ++next) {
+    const std::string& text = ahead_[next].text;
+    split_plain(text, layout_.delimiter, pieces_);
+    const bool is_own_row = realign(layout_, pieces_, false, fields) != Alignment::impossible;
+    if (is_own_row && reading) break;
+    const bool has_delimiters = pieces_.size() > 1;
+    stamped_lines += std::ranges::any_of(pieces_, is_stamp) ? 1 : 0;
+    joined_.append("\n").append(text);
     count += pieces_.size() - 1;
-    if (count < columns || pieces_.size() == 1) continue;
+    if (count < columns || (!has_delimiters && (is_filler(text) || text.starts_with('#'))))
+      continue;
     split_plain(joined_, layout_.delimiter, pieces_);
-    joined = realign(layout_, pieces_, false, row_.fields) == Alignment::certain;
+    const Alignment alignment = realign(layout_, pieces_, false, fields);
+    if (alignment == Alignment::impossible && stamped_lines > 1) break;
+    if (alignment == Alignment::impossible) continue;
+
+    if (is_own_row || alignment == Alignment::ambiguous ||
+        (reading && *reading != used_values(layout_, fields))) {
+      doubted_line_ = ahead_[next].number;
+      return Alignment::ambiguous;
+    }
+    // It would change nothing here, and may be the start of another row.
+    if (reading && has_delimiters) break;
+    reading = used_values(layout_, fields);
+    taken = next + 1;
+    taken_bytes = joined_.size();
   }
-  if (!joined) {
-    split_plain(line_, layout_.delimiter, row_.fields);
-    return false;
-  }
+  if (taken == 0) return alone;
   ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(taken));
   row_.mend = rejoined;
-  return true;
+  joined_.resize(taken_bytes);
+  split_plain(joined_, layout_.delimiter, pieces_);
+  return realign(layout_, pieces_, false, row_.fields);
+}
+
+bool RowReader::may_join(std::size_t next) {
+  return next < max_lines_in_row && joined_.size() < max_row_bytes && peek(next) != nullptr &&
+         !is_header(ahead_[next].text);
+}
+
+bool RowReader::is_header(std::string_view line) const {
+  return (!has_digit(line) || line == header_) && layout_of_header(line, schema_);
 }
 
 /// Accepts a row that lacks only names at its end, if all that it has is in shape.
@@ -224,15 +280,16 @@ void RowReader::pad_short_row() {
   Fields& fields = row_.fields;
   for (std::size_t index = 0; index < layout_.columns.size(); ++index) {
     const Column& column = layout_.columns[index];
-    const bool is_name = column.shape <= Shape::constraint;
+    const bool is_name = column.shape <= Shape::padding;
     if (index < fields.size() ? !has_shape(column.shape, trim(fields[index]))
                               : column.used && !is_name) {
       row_.fault = too_few;
       return;
     }
   }
+  if (layout_.columns[fields.size()].shape != Shape::padding)
+    row_.mend = "its last fields are missing";
   fields.resize(layout_.columns.size());
-  row_.mend = "its last fields are missing";
 }
 
 }  // namespace sjp::table

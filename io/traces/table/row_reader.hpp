@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "conf/text_input.hpp"
-#include "io/traces/table/layout.hpp"
+#include "io/traces/table/realign.hpp"
 
 namespace sjp::table {
 
@@ -52,16 +52,21 @@ class RowReader {
   bool take_line();
   /// A line that is still to be taken, or null past the end.
   const Line* peek(std::size_t index);
+  [[nodiscard]] bool is_header(std::string_view line) const;
   bool take_header();
   void divide();
   bool divide_quoted();
-  bool join_lines();
+  Alignment align_alone();
+  Alignment join_lines(Alignment alone);
+  bool may_join(std::size_t next);
   void pad_short_row();
 
   TextInput input_;
   Schema schema_;
   Layout layout_;
   bool from_format_ = false;
+  /// A column may hold newlines.
+  bool has_text_ = false;
   bool blank_ = true;
   std::string header_;
 
@@ -74,6 +79,8 @@ class RowReader {
   Fields pieces_;
   Row row_;
   bool new_layout_ = true;
+  /// Lines up to this one may be parts of a row that could not be read.
+  std::int64_t doubted_line_ = 0;
 };
 
 }  // namespace sjp::table

@@ -82,7 +82,7 @@ BOOST_AUTO_TEST_CASE(every_way_of_saving_a_table_gives_the_same_jobs) {
   for (unsigned seed = 0; seed < 40; ++seed) {
     std::mt19937 random(seed);
     const Rows rows =
-        draw_table(random, [&] { return Names{"", "run", "a b", "\xff\xfe"}[random() % 4]; });
+        draw_table(random, [&] { return Names{"", "run", "a b", "\xe9\xff"}[random() % 4]; });
     const std::string plain = written(rows, "|");
     Rows second_half = rows;
     second_half.erase(second_half.begin() + 1, second_half.begin() + 7);
@@ -108,6 +108,7 @@ BOOST_AUTO_TEST_CASE(every_way_of_saving_a_table_gives_the_same_jobs) {
     }
     for (const char* end : {"\n", "|\n"}) {
       const std::string bare = written({rows.begin() + 1, rows.end()}, "|", end);
+      BOOST_TEST_INFO_SCOPE(bare);
       BOOST_TEST(jobs_of(parse_sacct(bare, {.format = join(rows[0])})) == expected,
                  "no header, seed " << seed);
     }
@@ -117,7 +118,7 @@ BOOST_AUTO_TEST_CASE(every_way_of_saving_a_table_gives_the_same_jobs) {
 BOOST_AUTO_TEST_CASE(a_users_text_never_shifts_a_column_unnoticed) {
   const Names pieces = {"a", "b c", "7", "|", "|", "\n", "\"", "00:01:00", ","};
   std::size_t read = 0;
-  constexpr unsigned seeds = 300;
+  constexpr unsigned seeds = 2000;
   for (unsigned seed = 0; seed < seeds; ++seed) {
     std::mt19937 random(seed);
     const Rows rows = draw_table(random, [&] {
@@ -128,9 +129,11 @@ BOOST_AUTO_TEST_CASE(a_users_text_never_shifts_a_column_unnoticed) {
       return text;
     });
     const Names truth = jobs_of(parse_sacct(written(transformed(rows, in_quotes), ",")));
-    BOOST_TEST_REQUIRE(truth.size() == 12U);
+    BOOST_TEST_REQUIRE(truth.size() == 12U, "seed " << seed);
+    const std::string text = written(rows, "|", seed % 2 == 0 ? "\n" : "|\n");
+    BOOST_TEST_INFO_SCOPE(text);
     try {
-      const Trace trace = parse_sacct(written(rows, "|"));
+      const Trace trace = parse_sacct(text);
       BOOST_TEST(std::ssize(trace.jobs) + skipped_rows(trace) == trace.rows);
       BOOST_TEST(trace.rows >= 12, "seed " << seed);
       for (const std::string& job : jobs_of(trace))
@@ -154,6 +157,14 @@ BOOST_AUTO_TEST_CASE(pipes_and_newlines_are_recovered_where_the_row_is_unambiguo
   BOOST_TEST(trace.text(trace.jobs[0].constraint) == "x|y");
   BOOST_TEST(mentions(row_notes(trace), "can be read in several ways (line 6)"));
   BOOST_TEST(mentions(row_notes(trace), "too few fields (line 7)"));
+}
+
+BOOST_AUTO_TEST_CASE(a_script_in_the_last_column_is_part_of_its_row) {
+  const Trace trace = parse_sacct(
+      "JobID|Submit|Elapsed|Timelimit|ReqTRES|SubmitLine\n"
+      "1|1709287200|00:01|1:00|cpu=1|sbatch --wrap 'cd\n\n# go\nmake\nmake test'\n"
+      "2|1709287200|00:01|1:00|cpu=1|sbatch --wrap 'a | b'\n");
+  BOOST_TEST((ids_of(trace) == "1 2" && trace.rows == 2));
 }
 
 BOOST_AUTO_TEST_CASE(commas_without_quotes_part_one_list_from_the_next) {

@@ -14,33 +14,20 @@ BOOST_AUTO_TEST_CASE(five_million_rows_take_under_200_bytes_a_job) {
 #else
   constexpr std::int64_t rows = 5'000'000;
   // Neither ids nor submissions come in order, so that every step of sorting is paid for.
-  const auto source = [row = 0L](char* buffer, std::size_t size) mutable {
-    std::size_t filled = 0;
-    if (row == 0) {
-      filled = std::string_view("JobID|User|Account|Submit|Elapsed|Timelimit|ReqTRES\n")
-                   .copy(buffer, size);
+  const auto source = [line = std::string("JobID|User|Account|Submit|Elapsed|Timelimit|ReqTRES\n"),
+                       row = 0L](char* buffer, std::size_t size) mutable {
+    if (line.empty() && row < rows) {
+      line.resize(100);
+      line.resize(static_cast<std::size_t>(std::snprintf(
+          line.data(), line.size(), "%ld|u%ld|a|%ld|00:10:00|1-00:00:00|cpu=4,mem=8G,node=1\n",
+          (row ^ 5) + 1, row % 5000, 1'700'000'000 + (row ^ 3))));
+      ++row;
     }
-    for (; row < rows && filled + 100 < size; ++row) {
-      filled += static_cast<std::size_t>(std::snprintf(
-          buffer + filled, 100, "%ld|u%ld|a|%ld|00:10:00|1-00:00:00|cpu=4,mem=8G,node=1\n",
-          (row ^ 5) + 1, row % 5000, 1'700'000'000 + (row ^ 3)));
-    }
-    return filled;
-  };
-  // The first read is of a few bytes, to tell the encoding.
-  std::string block;
-  std::size_t given = 0;
-  const auto buffered = [&, fill = source](char* buffer, std::size_t size) mutable {
-    if (given == block.size()) {
-      block.resize(1 << 16);
-      block.resize(fill(block.data(), block.size()));
-      given = 0;
-    }
-    const std::size_t count = block.copy(buffer, size, given);
-    given += count;
+    const std::size_t count = line.copy(buffer, size);
+    line.erase(0, count);
     return count;
   };
-  const Trace trace = read_sacct(TextInput("rows", buffered));
+  const Trace trace = read_sacct(TextInput("rows", source));
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   BOOST_TEST(std::ssize(trace.jobs) == rows);
