@@ -109,6 +109,7 @@ class Graph::Running {
   void for_each(Action action) {
     // The updater first: it must hear of a pause before anything else happens.
     action(updater);
+    action(monitor);
     action(builder);
     action(pin_keeper);
     action(rechecker);
@@ -116,7 +117,6 @@ class Graph::Running {
     action(limit_helper);
     action(poller);
     action(journal);
-    action(monitor);
   }
 
   void wire(const Ports& ports);

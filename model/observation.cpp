@@ -90,11 +90,10 @@ class Comparison {
   }
 
   void add_stage(JobEvent::Stage stage, Time at, const Job& job, const Job* old) {
-    const Cluster& cluster = *after_.snapshot.cluster;
     // A job that has ended shows no shares, so they come from when it ran.
-    const bool looks_back = job.detail->shares.empty() && old != nullptr &&
-                            before_->snapshot.cluster == after_.snapshot.cluster;
+    const bool looks_back = job.detail->shares.empty() && old != nullptr;
     const JobDetail& holding = looks_back ? *old->detail : *job.detail;
+    const Cluster& cluster = *(looks_back ? *before_ : after_).snapshot.cluster;
     JobEvent event{
         .stage = stage, .job = job.id, .detail = job.detail, .size = size_of(holding, cluster)};
     if (stage != JobEvent::Stage::submitted) {

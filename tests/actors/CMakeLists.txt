@@ -1,0 +1,2 @@
+add_subdirectory(support)
+sjp_test(actors_test LINK sjp_world)

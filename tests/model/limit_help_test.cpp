@@ -1,0 +1,196 @@
+// Rules 25 and 26.
+#include "model/limit_help.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+#include "tests/support/rack.hpp"
+
+using namespace sjp;
+using namespace sjp::test;
+
+namespace {
+
+/// Two nodes of 16 CPUs and 64 GB, under a demand of 4 GB a CPU alone: phi is min(CPUs, GB / 4).
+/// The user's cap is 8 CPUs, and they run on n1 with 32 GB.
+struct Capped : Rack {
+  Capped() {
+    add_node("n1", 16, 64 * gb, {"main"});
+    add_node("n2", 16, 64 * gb, {"main"});
+    settings.policy.demand = {{4 * gb, 1}};
+    settings.limits.mode = LimitsMode::flex;
+    accounting.qos = {{.name = "flex"}, {.name = "normal", .cpu_caps = {.per_user = 8}}};
+    accounting.associations = {
+        {.account = "a", .user = "u", .uid = 1000, .qos = {"flex", "normal"}}};
+    run("n1", mine(8, 32));
+  }
+
+  static Request mine(std::int32_t cpus, std::int64_t mem_gb, const std::string& qos = "normal") {
+    Request request = ask(cpus, mem_gb * gb);
+    request.account = "a";
+    request.qos = qos;
+    return request;
+  }
+  JobId capped(const Request& request, std::uint32_t priority = 1) {
+    const JobId id = enqueue(request, priority);
+    job(id).reason = Reason::user_cpu_cap;
+    return id;
+  }
+
+  Qos& flex() { return accounting.qos[0]; }
+  [[nodiscard]] double idle() const { return idle_share(snapshot(), table()); }
+  [[nodiscard]] Plan moves() const { return move_to_flex(snapshot(), table(), {}, now); }
+  [[nodiscard]] Plan reverts() const { return revert_flex(queue, settings.limits, now); }
+  [[nodiscard]] Names worth_raising() const { return qos_worth_raising(snapshot(), table(), now); }
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(limit_help, Capped)
+
+BOOST_AUTO_TEST_CASE(the_idle_share_is_phi_over_cpus) {
+  // (8 + 16) / 32.
+  BOOST_TEST(idle() == 0.75);
+  // n2 keeps 15 CPUs but only 16 GB: (8 + 4) / 32.
+  run("n2", ask(1, 48 * gb));
+  BOOST_TEST(idle() == 0.375);
+  // A job that waits for room counts, if asked, and a capped one never: (12 - 6) / 32.
+  enqueue(ask(6, gb));
+  capped(mine(4, 4));
+  BOOST_TEST(idle() == 0.375);
+  settings.limits.count_pending = true;
+  BOOST_TEST(idle() == 0.1875);
+}
+
+BOOST_AUTO_TEST_CASE(rule_25_moves_by_priority_while_there_is_room) {
+  // n1 has 8 CPUs and n2 16. The first takes 12 of n2, the second 8 of n1, and 4 are too few.
+  const JobId third = capped(mine(6, 6), 1);
+  const JobId first = capped(mine(12, 12), 3);
+  const JobId second = capped(mine(8, 8), 2);
+  const Plan plan = moves();
+  BOOST_REQUIRE(apply(plan) == 2U);
+  BOOST_TEST((plan.changes[0].job == first && plan.changes[1].job == second));
+  BOOST_TEST(request_of(first).qos == "flex");
+  BOOST_TEST(request_of(first).admin_comment == "sjp:qos=normal>flex;at=1000000");
+  // Those that have moved keep their room until they start.
+  BOOST_TEST(moves().changes.empty());
+  BOOST_TEST(request_of(third).qos == "normal");
+}
+
+BOOST_AUTO_TEST_CASE(rule_25_needs_the_idle_share) {
+  capped(mine(4, 4));
+  settings.limits.min_idle_share = 0.75;
+  BOOST_TEST(moves().changes.size() == 1U);
+  settings.limits.min_idle_share = 0.76;
+  BOOST_TEST(moves().changes.empty());
+}
+
+BOOST_AUTO_TEST_CASE(rule_25_refuses_a_job_that_strands_more_than_its_cpus) {
+  // 2 CPUs with 12 GB lose 3 on either node; with 8 GB, 2.
+  capped(mine(2, 12));
+  BOOST_TEST(moves().changes.empty());
+  capped(mine(2, 8));
+  BOOST_TEST(moves().changes.size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(rule_25_keeps_within_the_flex_qos) {
+  run("n2", mine(2, 2, "flex"));
+  for (int count = 0; count < 3; ++count) capped(mine(4, 4));
+  const auto moved_under = [&](const Qos& qos) {
+    flex() = qos;
+    flex().name = "flex";
+    return moves().changes.size();
+  };
+  BOOST_TEST(moved_under({}) == 3U);
+  // 2 + 4 + 4 = 10.
+  BOOST_TEST(moved_under({.cpu_caps = {.per_user = 10}}) == 2U);
+  BOOST_TEST(moved_under({.cpu_caps = {.per_account = 9}}) == 1U);
+  BOOST_TEST(moved_under({.limits = {.group_cpus = 5}}) == 0U);
+  BOOST_TEST(moved_under({.limits = {.cpus_per_job = 3}}) == 0U);
+  BOOST_TEST(moved_under({.limits = {.jobs_per_user = 2}}) == 1U);
+  BOOST_TEST(moved_under({.limits = {.max_wall_s = hour_s - 1}}) == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(rule_25_leaves_what_it_may_not_or_cannot_help) {
+  const std::pair<const char*, std::function<void(Capped&, JobId)>> cases[] = {
+      {"association",
+       [](Capped& rack, JobId) { rack.accounting.associations[0].qos = {"normal"}; }},
+      {"partition", [](Capped& rack, JobId) { rack.partition("main").deny_qos = {"flex"}; }},
+      {"partition's cap", [](Capped& rack, JobId) { rack.partition("main").qos = "normal"; }},
+      {"no such QOS", [](Capped& rack, JobId) { rack.settings.limits.flex_qos_name = "x"; }},
+      {"rollout", [](Capped& rack, JobId) { rack.settings.policy.only_accounts = {"b"}; }},
+      {"other limit", [](Capped& rack, JobId id) { rack.job(id).reason = Reason::usage_limit; }},
+      {"two nodes",
+       [](Capped& rack, JobId id) { rack.edit(id, [](auto& job) { job.request.min_nodes = 2; }); }},
+      {"age", [](Capped& rack, JobId) {
+         rack.cluster.weighs_age = rack.flex().limits.caps_accrual = true;
+       }}};
+  for (const auto& [name, spoil] : cases) {
+    Capped rack;
+    const JobId id = rack.capped(mine(4, 4));
+    BOOST_TEST(rack.moves().changes.size() == 1U, name);
+    spoil(rack, id);
+    BOOST_TEST(rack.moves().changes.empty(), name);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(rule_25_reverts_and_retries_on_time) {
+  const JobId id = capped(mine(4, 4));
+  apply(moves());
+  now += 59;
+  BOOST_TEST(reverts().changes.empty());
+  BOOST_TEST(reverts().look_again_at == now + 1);
+  now += 1;
+  BOOST_REQUIRE(apply(reverts()) == 1U);
+  BOOST_TEST(request_of(id).qos == "normal");
+  BOOST_TEST(request_of(id).admin_comment == "sjp:unflexed=flex;at=1000060");
+
+  job(id).evaluated_at = now + 1;
+  now += 59;
+  BOOST_TEST(moves().changes.empty());
+  BOOST_TEST(moves().look_again_at == now + 1);
+  now += 1;
+  BOOST_TEST(apply(moves()) == 1U);
+
+  settings.limits.mode = LimitsMode::off;
+  BOOST_TEST(reverts().changes.size() == 1U);
+  // A QOS that a person has set since stands.
+  edit(id, [](JobDetail& job) { job.request.qos = "high"; });
+  BOOST_TEST(reverts().changes.empty());
+}
+
+BOOST_AUTO_TEST_CASE(rule_26_wants_a_job_that_the_raised_cap_would_start) {
+  // 8 in use + 9 > 2 x 8.
+  capped(mine(9, 9));
+  BOOST_TEST(worth_raising().empty());
+  // 100 GB fit no node.
+  capped(mine(1, 100));
+  BOOST_TEST(worth_raising().empty());
+  capped(mine(8, 8));
+  BOOST_TEST(worth_raising() == Names{"normal"});
+}
+
+BOOST_AUTO_TEST_CASE(rule_26_counts_steps_in_a_row_then_pulses_and_rests) {
+  Pulse pulse;
+  std::vector<Time> raises;
+  for (Time at = 0; at <= 1000; at += 15) {
+    const double idle_now = at == 45 ? 0.24 : 0.25;
+    if (pulse.step(settings.limits, idle_now, true, at) == Pulse::Action::raise)
+      raises.push_back(at);
+  }
+  // The count starts afresh at 60, so the fifth step is at 120. After 60 + 300 s more, at 480,
+  // five steps lead to 540; and so on to 960.
+  BOOST_TEST(raises == (std::vector<Time>{120, 540, 960}));
+}
+
+BOOST_AUTO_TEST_CASE(rule_26_ends_early_when_the_machine_fills) {
+  settings.limits.hysteresis = 1;
+  Pulse pulse;
+  BOOST_TEST((pulse.step(settings.limits, 0.5, true, 0) == Pulse::Action::raise));
+  BOOST_TEST((pulse.step(settings.limits, 0.10, true, 15) == Pulse::Action::none));
+  BOOST_TEST((pulse.step(settings.limits, 0.09, true, 30) == Pulse::Action::lower));
+  BOOST_TEST(pulse.next_step_at(30) == 330);
+  BOOST_TEST((pulse.step(settings.limits, 0.5, true, 329) == Pulse::Action::none));
+  BOOST_TEST((pulse.step(settings.limits, 0.5, true, 330) == Pulse::Action::raise));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
