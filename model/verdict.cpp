@@ -67,16 +67,25 @@ std::vector<const RunResult*> rivals_of(const RunResult& subject, std::span<cons
   return rivals;
 }
 
+/// In a sweep of one key, naming it once is enough.
+std::string label_beside(const RunResult& rival, const RunResult& subject) {
+  const std::size_t equals = rival.label.find('=');
+  const bool same_key = rival.settings.size() == 1 && equals != std::string::npos &&
+                        subject.label.starts_with(rival.label.substr(0, equals + 1));
+  return same_key ? rival.label.substr(equals + 1) : rival.label;
+}
+
 std::string mean_waits(const RunResult& subject, const std::vector<const RunResult*>& rivals) {
   Names clauses;
   for (const RunResult* rival : rivals) {
     const std::optional<Estimate> change = subject.change_from(*rival, mean_wait);
+    const std::string label = label_beside(*rival, subject);
     if (!change) {
-      clauses.push_back("no job waits with " + rival->label);
+      clauses.push_back("no job waits with " + label);
     } else if (is_difference(*change)) {
-      clauses.push_back(change_phrase(*change) + " than with " + rival->label);
+      clauses.push_back(change_phrase(*change) + " than with " + label);
     } else {
-      clauses.push_back("no different, beyond chance, from " + rival->label);
+      clauses.push_back("no different, beyond chance, from " + label);
     }
   }
   return "Mean wait with " + subject.label + " is " +

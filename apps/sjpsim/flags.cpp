@@ -145,7 +145,7 @@ class Parser {
     run_key("nodes", "N", "Replaces the machine with N nodes alike, and keeps the policy");
     run_key("cpus", "C", "CPUs on each");
     run_key("gpus", "G", "GPUs on each");
-    run_key("mem", "MB", "Memory on each");
+    run_key("mem", "MB", "Memory on each; a unit is allowed, as in 250G");
     run_key("slurm-version", "V", "The release whose choice of nodes to follow");
   }
 

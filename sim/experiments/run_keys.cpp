@@ -1,5 +1,6 @@
 #include "sim/experiments/run_keys.hpp"
 
+#include "conf/amounts.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
 #include "model/wording.hpp"
@@ -10,7 +11,6 @@ namespace {
 
 constexpr std::int32_t most_nodes = 1'000'000;
 constexpr std::int32_t most_on_a_node = 1'000'000;
-constexpr std::int64_t most_mem_mb = std::int64_t{1} << 32U;
 constexpr std::size_t most_jobs = 50'000'000;
 
 /// The value of one assignment, read as whatever its key needs.
@@ -106,7 +106,7 @@ bool apply_to_conf(std::string_view key, const Value& value, ConfChanges& change
   } else if (key == "gpus") {
     changes.gpus = value.between(0, most_on_a_node);
   } else if (key == "mem") {
-    changes.mem_mb = value.between<std::int64_t>(0, most_mem_mb);
+    changes.mem_mb = value.require(parse_size_mb(value.text()), "a size such as 256000 or 250G");
   } else {
     return false;
   }

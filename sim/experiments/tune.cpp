@@ -198,6 +198,13 @@ Tuning search(const Inputs& inputs, const TuneOptions& options, const BatchRunne
 }
 
 void judge(const std::vector<RunResult>& runs, const TuneOptions& options, Tuning& tuning) {
+  // A large share of a few seconds is no reason to change a cluster.
+  if (runs.front().mean(&Metrics::mean_wait_s) < minute_s &&
+      runs.front().mean(&Metrics::work_weighted_wait_s) < minute_s) {
+    tuning.verdict = {"The later jobs hardly wait under today's set-up: keep it.",
+                      "To plan for more load, tune on a busier period or with --time-scale."};
+    return;
+  }
   for (std::size_t next = 1; next < runs.size(); ++next) {
     const Estimate change = objective_change(runs[next], runs[tuning.advised], options);
     if (change.mean < 0 && change.excludes_zero()) tuning.advised = next;

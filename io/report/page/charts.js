@@ -208,13 +208,13 @@ const charts = (() => {
       ctx.fillStyle = ui.colour("text");
       chart.data.datasets.forEach((dataset, set) => {
         chart.getDatasetMeta(set).data.forEach(({ x, y }, i) => {
-          const { name } = dataset.data[i];
-          const width = ctx.measureText(name).width;
+          const { tag } = dataset.data[i];
+          const width = ctx.measureText(tag).width;
           const left = x + 8 + width < chartArea.right ? x + 8 : x - 8 - width;
           const covers = (other) => Math.abs(other.y - y) < 14 && other.left < left + width && left < other.right;
           if (taken.some(covers)) return;
           taken.push({ y, left, right: left + width });
-          ctx.fillText(name, left, y - 8);
+          ctx.fillText(tag, left, y - 8);
         });
       });
       ctx.restore();
@@ -230,12 +230,13 @@ const charts = (() => {
       const family = run.settings.slice(0, -1).join(" ");
       families.set(family, [...(families.get(family) ?? []), {
         name: run.label,
+        tag: run.settings.at(-1).replace(/^[^=]*=/, ""),
         x: run.figures[metric].mean / across.divisor,
         y: run.figures.mean_wait_s.mean / up.divisor,
       }]);
     }
-    const datasets = [...families.values()].map((data, index) =>
-      ({ ...runLine({ index, label: "" }, data), showLine: true, borderWidth: 1.5, pointRadius: 5 }));
+    const datasets = [...families].map(([family, data], index) =>
+      ({ ...runLine({ index, label: family || "others" }, data), showLine: true, borderWidth: 1.5, pointRadius: 5 }));
     ui.chart(canvas, {
       type: "scatter",
       plugins: [pointLabels],
@@ -245,7 +246,10 @@ const charts = (() => {
           x: ui.axis(`${label}, ${across.name}`, { grace: "5%" }),
           y: ui.axis(`mean wait, ${up.name}`, { grace: "10%" }),
         },
-        plugins: { legend: { display: false }, tooltip: { callbacks: { title: ([item]) => item.raw.name } } },
+        plugins: {
+          legend: { display: families.size > 1, labels: { boxWidth: 28, boxHeight: 1 } },
+          tooltip: { callbacks: { title: ([item]) => item.raw.name } },
+        },
       },
     });
   }

@@ -113,7 +113,12 @@ const report = (() => {
     const metrics = ["cpu_utilization", "work_weighted_wait_s", "p99_wait_s", "stranded_cpu_hours"];
     const select = offer(find("trade-off-metric"),
       metrics.filter((metric) => metric in data.metrics).map((metric) => [metric, data.metrics[metric]]), metrics[0]);
-    draw(() => charts.tradeOff(find("trade-off-chart"), runs, select.value, data.metrics[select.value]), select);
+    draw(() => {
+      const corner = select.value === "cpu_utilization" ? "right" : "left";
+      const swept = runs.at(-1).settings.at(-1).split("=")[0];
+      find("trade-off-note").textContent = `Each is labelled with its ${swept}. The lower ${corner} is best.`;
+      charts.tradeOff(find("trade-off-chart"), runs, select.value, data.metrics[select.value]);
+    }, select);
   }
 
   function showOverTime() {

@@ -63,8 +63,8 @@ class Site(Test):
         self.assertEqual(rows[3][rows[0].index("account")], "'=1+1")
 
     def test_flags_override_the_site(self):
-        result = study(*self.site, "--nodes", 2, "--cpus", 64, "--mem", 9000, "--gpus", 1)
-        self.assertEqual(result["cluster"], {"nodes": 2, "cpus": 128, "mem_mb": 18000, "gpus": 2})
+        result = study(*self.site, "--nodes", 2, "--cpus", 64, "--mem", "9G", "--gpus", 1)
+        self.assertEqual(result["cluster"], {"nodes": 2, "cpus": 128, "mem_mb": 18432, "gpus": 2})
         self.assertEqual((result["runs"][0]["jobs"], result["runs"][0]["max_wait_s"]), (4, 0))
 
     def test_gzip_and_standard_input(self):

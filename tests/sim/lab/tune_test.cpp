@@ -70,4 +70,12 @@ BOOST_AUTO_TEST_CASE(the_least_change_that_does_as_well_is_advised) {
   BOOST_TEST(advice({500, 590, 410}, {400, 495, 305}).starts_with("tuned: Adopt"));
 }
 
+BOOST_AUTO_TEST_CASE(nothing_is_advised_where_jobs_hardly_wait) {
+  Tuning tuning;
+  judge({result_with("today", {9, 9}), result_with("open", {9, 9}), result_with("tuned", {1, 1})},
+        {}, tuning);
+  BOOST_TEST(tuning.advised == 0);
+  BOOST_TEST(tuning.verdict.front().ends_with("keep it."));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
