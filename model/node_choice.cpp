@@ -17,6 +17,8 @@ struct Candidate {
   double skew = 1;
 };
 
+bool has_room_at(double loss) { return loss != no_room_loss; }
+
 Seconds busy_s(const Survey& survey, NodeIndex node) {
   return std::max(survey.room.busy_until[node] - survey.now, minute_s);
 }
@@ -26,65 +28,106 @@ double time_skew(const Survey& survey, NodeIndex node) {
       1.0, static_cast<double>(survey.offer.limit_s) / static_cast<double>(busy_s(survey, node)));
 }
 
-void add_candidates(std::vector<Candidate>& candidates, const Survey& survey, const Patch& patch,
-                    std::vector<double>& losses) {
-  survey.losses(patch, losses);
-  const Spots& spots = patch.spots;
-  const double job_ratio = mb_per_cpu(*patch.need);
-  const bool time_aware = survey.table.site->settings.pin.time_aware;
-  candidates.reserve(candidates.size() + losses.size());
-  for (std::uint32_t spot = 0; spot < losses.size(); ++spot) {
-    if (losses[spot] == no_room_loss) continue;
+/// A patch's spots as candidates, in columns. Where there is no room the skew is 1.
+struct Entrants {
+  const Patch* patch = nullptr;
+  std::vector<double> losses;
+  std::vector<double> skews;
+
+  [[nodiscard]] Candidate at(std::uint32_t spot) const {
+    return {patch, spot, patch->spots.nodes[spot], losses[spot], skews[spot]};
+  }
+};
+
+SJP_VECTORISED void fill_skews(Entrants& entrants) {
+  const Spots& spots = entrants.patch->spots;
+  const double job_ratio = mb_per_cpu(*entrants.patch->need);
+  entrants.skews.assign(entrants.losses.size(), 1);
+  if (job_ratio <= 0) return;
+#pragma omp simd
+  for (std::size_t spot = 0; spot < entrants.losses.size(); ++spot) {
     const double has_mb = spots.mem_mb[spot];
     const double wants_mb = spots.cpus[spot] * job_ratio;
-    double skew = job_ratio > 0 ? std::max(has_mb, wants_mb) / std::min(has_mb, wants_mb) : 1;
-    if (time_aware) skew *= time_skew(survey, spots.nodes[spot]);
-    candidates.push_back({&patch, spot, spots.nodes[spot], losses[spot], skew});
+    const double skew =
+        (has_mb > wants_mb ? has_mb : wants_mb) / (has_mb < wants_mb ? has_mb : wants_mb);
+    entrants.skews[spot] = entrants.losses[spot] < no_room_loss ? skew : 1;
   }
 }
 
-/// The nodes with room in the highest tier that has any.
-std::vector<Candidate> candidates_of(const Survey& survey,
-                                     const std::vector<std::size_t>& options) {
-  const auto tier_of = [&](std::size_t option) {
-    const PartitionIndex partition = survey.offer.options[option].partition;
-    return survey.table.site->cluster.partitions[partition].priority_tier;
+/// The patches with room in the highest tier that has any.
+std::vector<Entrants> entrants_of(const Survey& survey, const std::vector<std::size_t>& options) {
+  const Site& site = *survey.table.site;
+  const auto tier_of = [&](const Patch& patch) {
+    return site.cluster.partitions[survey.offer.options[patch.option].partition].priority_tier;
   };
-  std::vector<Candidate> candidates;
-  std::vector<double> losses;
+  std::vector<Entrants> all;
   for (const Patch& patch : survey.patches) {
     if (!patch.need || !std::ranges::binary_search(options, patch.option)) continue;
-    if (!candidates.empty() && tier_of(patch.option) < tier_of(candidates.front().patch->option)) {
-      break;
+    if (!all.empty() && tier_of(patch) < tier_of(*all.front().patch)) break;
+    Entrants entrants{.patch = &patch};
+    survey.losses(patch, entrants.losses);
+    if (std::ranges::none_of(entrants.losses, has_room_at)) continue;
+    fill_skews(entrants);
+    for (std::size_t spot = 0; site.settings.pin.time_aware && spot < entrants.skews.size();
+         ++spot) {
+      if (has_room_at(entrants.losses[spot]))
+        entrants.skews[spot] *= time_skew(survey, patch.spots.nodes[spot]);
     }
-    add_candidates(candidates, survey, patch, losses);
+    all.push_back(std::move(entrants));
   }
-  return candidates;
+  return all;
 }
 
 /// What the candidates have at best and at worst.
 struct Field {
   bool any_up = false;
-  bool several = false;
   double least_loss = no_room_loss;
   double worst_loss = -no_room_loss;
   double worst_skew = 1;
 };
 
-Field field_of(const std::vector<Candidate>& candidates, const Room& room) {
-  Field field;
-  double least_asleep = no_room_loss;
-  for (const Candidate& one : candidates) {
-    const bool up = room.condition[one.node] == NodeCondition::up;
-    field.any_up |= up;
-    field.several |= one.node != candidates.front().node;
-    double& least = up ? field.least_loss : least_asleep;
-    least = std::min(least, one.loss);
-    field.worst_loss = std::max(field.worst_loss, one.loss);
-    field.worst_skew = std::max(field.worst_skew, one.skew);
+SJP_VECTORISED void take_in(Field& field, const Entrants& entrants) {
+  double least_loss = field.least_loss;
+  double worst_loss = field.worst_loss;
+  double worst_skew = field.worst_skew;
+#pragma omp simd reduction(min : least_loss) reduction(max : worst_loss, worst_skew)
+  for (std::size_t spot = 0; spot < entrants.losses.size(); ++spot) {
+    const double loss = entrants.losses[spot];
+    const double real_loss = loss < no_room_loss ? loss : -no_room_loss;
+    const double skew = entrants.skews[spot];
+    least_loss = loss < least_loss ? loss : least_loss;
+    worst_loss = real_loss > worst_loss ? real_loss : worst_loss;
+    worst_skew = skew > worst_skew ? skew : worst_skew;
   }
-  if (!field.any_up) field.least_loss = least_asleep;
+  field = {.least_loss = least_loss, .worst_loss = worst_loss, .worst_skew = worst_skew};
+}
+
+Field field_of(const std::vector<Entrants>& all, const Room& room) {
+  Field field;
+  double least_up = no_room_loss;
+  for (const Entrants& entrants : all) {
+    take_in(field, entrants);
+    for (std::size_t spot = 0; spot < entrants.losses.size(); ++spot) {
+      if (entrants.losses[spot] < least_up &&
+          room.condition[entrants.patch->spots.nodes[spot]] == NodeCondition::up) {
+        least_up = entrants.losses[spot];
+      }
+    }
+  }
+  field.any_up = has_room_at(least_up);
+  if (field.any_up) field.least_loss = least_up;
   return field;
+}
+
+/// Partitions may share a node, so two candidates can be one.
+bool has_rival(const std::vector<Entrants>& all, NodeIndex node) {
+  for (const Entrants& entrants : all) {
+    for (std::size_t spot = 0; spot < entrants.losses.size(); ++spot) {
+      if (has_room_at(entrants.losses[spot]) && entrants.patch->spots.nodes[spot] != node)
+        return true;
+    }
+  }
+  return false;
 }
 
 class Ranking {
@@ -114,7 +157,13 @@ class Ranking {
 };
 
 void explain(Explanation& explanation, const Survey& survey, const Ranking& ranking,
-             std::vector<Candidate> candidates) {
+             const std::vector<Entrants>& all) {
+  std::vector<Candidate> candidates;
+  for (const Entrants& entrants : all) {
+    for (std::uint32_t spot = 0; spot < entrants.losses.size(); ++spot) {
+      if (has_room_at(entrants.losses[spot])) candidates.push_back(entrants.at(spot));
+    }
+  }
   std::ranges::sort(candidates, [&](const Candidate& one, const Candidate& other) {
     if (ranking.is_finalist(one) != ranking.is_finalist(other)) return ranking.is_finalist(one);
     if (!ranking.is_finalist(one) && one.loss != other.loss) return one.loss < other.loss;
@@ -136,17 +185,22 @@ void explain(Explanation& explanation, const Survey& survey, const Ranking& rank
 
 std::optional<NodePick> pick_node(const Survey& survey, const std::vector<std::size_t>& options,
                                   Explanation* explanation) {
-  const std::vector<Candidate> candidates = candidates_of(survey, options);
-  const Field field = field_of(candidates, survey.room);
+  const std::vector<Entrants> all = entrants_of(survey, options);
+  const Field field = field_of(all, survey.room);
   const Ranking ranking(survey, field);
-  const Candidate* winner = nullptr;
-  for (const Candidate& one : candidates) {
-    if (ranking.is_finalist(one) && (winner == nullptr || ranking.beats(one, *winner))) {
-      winner = &one;
+  std::optional<Candidate> winner;
+  double skew_to_match = no_room_loss;
+  for (const Entrants& entrants : all) {
+    for (std::uint32_t spot = 0; spot < entrants.skews.size(); ++spot) {
+      if (entrants.skews[spot] > skew_to_match) continue;
+      const Candidate one = entrants.at(spot);
+      if (!ranking.is_finalist(one) || (winner && !ranking.beats(one, *winner))) continue;
+      winner = one;
+      skew_to_match = one.skew;
     }
   }
-  if (winner == nullptr) return std::nullopt;
-  if (explanation != nullptr) explain(*explanation, survey, ranking, candidates);
+  if (!winner) return std::nullopt;
+  if (explanation != nullptr) explain(*explanation, survey, ranking, all);
 
   const Site& site = *survey.table.site;
   const PinSettings& pin = site.settings.pin;
@@ -155,7 +209,7 @@ std::optional<NodePick> pick_node(const Survey& survey, const std::vector<std::s
   NodePick pick{.node = winner->node,
                 .need = *winner->patch->need,
                 .free = counted(site.cluster, winner->patch->spots.free(winner->spot)),
-                .worth_a_pin = field.several && gains};
+                .worth_a_pin = gains && has_rival(all, winner->node)};
   if (pin.time_aware) {
     pick.time_penalty = std::log(time_skew(survey, pick.node));
     pick.busy_s = busy_s(survey, pick.node);

@@ -118,7 +118,35 @@ class Judge {
     return bar_on(site_, request_, submitter_, partition, home_, standing, most, terms_.limit_s);
   }
 
+  /// Whether the job's size would depend on which of the partitions that the user named it gets.
+  [[nodiscard]] bool named_ones_differ() const {
+    return std::ranges::any_of(request_.partitions, [&](const std::string& name) {
+      const PartitionIndex index = *site_.cluster.find_partition(name);
+      const Partition& partition = site_.cluster.partitions[index];
+      return resizes(partition, option_in(index)) || (!holds_job(at_home_) && !alike(partition));
+    });
+  }
+
  private:
+  [[nodiscard]] static bool holds_job(const Option& option) {
+    return std::ranges::any_of(option.needs, [](const auto& need) { return need.has_value(); });
+  }
+
+  /// Whether its nodes round to whole cores as some of home's do.
+  [[nodiscard]] bool alike(const Partition& partition) const {
+    if (site_.cluster.allocation_unit != AllocationUnit::core) return true;
+    const auto kinds_of = [&](const Partition& one) -> const std::vector<NodeKind>& {
+      return site_.partitions[static_cast<std::size_t>(&one - site_.cluster.partitions.data())]
+          .kinds;
+    };
+    const auto threads = [&](const NodeKind& kind) {
+      return site_.cluster.nodes[kind.example].threads_per_core;
+    };
+    return std::ranges::all_of(kinds_of(partition), [&](const NodeKind& kind) {
+      return std::ranges::count(kinds_of(home_), threads(kind), threads) > 0;
+    });
+  }
+
   [[nodiscard]] Standing standing_in(const Partition& partition) const {
     if (contains(request_.partitions, partition.name) || contains(queued_in_, partition.name)) {
       return Standing::own;
@@ -139,13 +167,18 @@ class Judge {
         partition.other_sizing != home_.other_sizing || may_have_been_raised(partition)) {
       return true;
     }
+    // Near `MaxCPUsPerNode`, Slurm gives a job fewer CPUs than `--mincpus` asks for.
+    const std::int64_t for_tasks = std::int64_t{terms_.tasks} * std::max(request_.cpus_per_task, 1);
+    if (request_.min_cpus > for_tasks && partition.max_cpus_per_node != home_.max_cpus_per_node)
+      return true;
+    // Tasks that spread over nodes are rounded up on each.
+    if (terms_.tasks > 1 && request_.max_nodes != 1 && !alike(partition)) return true;
     // Whole cores and whole nodes differ in size from one kind of node to the next.
     const auto& at_home = at_home_.needs;
     const auto is_new = [&](const auto& need) {
       return need && std::ranges::find(at_home, need) == at_home.end();
     };
-    return std::ranges::any_of(at_home, [](const auto& need) { return need.has_value(); }) &&
-           std::ranges::any_of(option.needs, is_new);
+    return holds_job(at_home_) && std::ranges::any_of(option.needs, is_new);
   }
 
   /// The queue shows a job's CPUs as `MaxMemPerCPU` raised them; elsewhere they would fall back.
@@ -267,6 +300,8 @@ Offer make_offer(const Table& table, const Request& request, const Names& queued
   if (site.cluster.counts_memory && judge.terms().memory.mb == 0) {
     return {.decline = Decline::no_memory};
   }
+  if (request.partitions.size() > 1 && judge.named_ones_differ())
+    return {.decline = Decline::partition};
   offer.limit_s = judge.terms().limit_s;
   find_options(offer, site, judge, explanation);
   const Partition& own = site.cluster.partitions[*home];

@@ -17,6 +17,9 @@ void Placer::set_table(Table table) {
   const bool unchanged = table.site == table_.site && table.load == table_.load &&
                          table.queue_read_at == table_.queue_read_at;
   if (!unchanged) room_good_until_ = std::numeric_limits<Time>::min();
+  if (table.site && table.site != table_.site) {
+    for (Claim& claim : claims_) claim.index = table.site->find_node(claim.node);
+  }
   table_ = std::move(table);
 }
 
@@ -32,6 +35,7 @@ Placement Placer::place(const Request& request, Time now) {
   Placement placement = place_in(table_, room_, request, no_pin, now, nullptr);
   if (!placement.pin.empty()) {
     claims_.push_back({.node = placement.pin,
+                       .index = table_.site->find_node(placement.pin),
                        .held = placement.size,
                        .made_at = now,
                        .ends_at = std::min(now + placement.limit_s, never),
@@ -56,7 +60,7 @@ void Placer::refresh_room(Time now) {
 }
 
 void Placer::charge(const Claim& claim, Time now) {
-  const auto node = table_.site->find_node(claim.node);
+  const auto node = claim.index;
   if (!node) return;
   // A read that began within the claim's own second may have missed the job.
   if (claim.made_at >= table_.queue_read_at) room_.take(*node, claim.held);

@@ -20,6 +20,8 @@ class Placer {
  private:
   struct Claim {
     std::string node;
+    /// In the present table's cluster.
+    std::optional<NodeIndex> index;
     Resources held;
     Time made_at = 0;
     Time ends_at = 0;

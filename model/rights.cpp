@@ -49,12 +49,14 @@ bool admits(const Names& allowed, const Names& denied, std::string_view name) {
 
 std::string_view bar_on_person(const Site& site, const Request& request, const Submitter& submitter,
                                const Partition& partition, Standing standing) {
-  if (standing != Standing::own && partition.gated) {
+  // Slurm accepts a list that has closed partitions in it, so being on one proves nothing.
+  const bool vouched_for = standing == Standing::own && request.partitions.size() <= 1;
+  if (!vouched_for && partition.gated) {
     return "it is kept for root, reservations or certain submit hosts";
   }
   if (request.group_partitions) {
     if (!contains(*request.group_partitions, partition.name)) return "it bars the user's groups";
-  } else if (standing != Standing::own && !partition.allow_groups.empty()) {
+  } else if (!vouched_for && !partition.allow_groups.empty()) {
     return "it is restricted by group, and the user's groups are not known";
   }
   // From Slurm 23.02, denying an account denies those below it.

@@ -1,6 +1,8 @@
 #include "model/survey.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <ranges>
 
 namespace sjp {
 namespace {
@@ -19,23 +21,68 @@ void set_spot(Spots& spots, std::size_t spot, NodeIndex node, const Resources& f
   spots.gpus[spot] = free.gpus;
 }
 
-void gather(Spots& spots, const NodeKind& kind, const Room& room, const NodeFilter& filter,
-            const Stay& stay) {
-  resize(spots, kind.nodes.size());
-  const bool filters = !filter.empty();
-  // Both the nodes and the bookings ascend, so one pass serves for both.
-  auto booking = std::ranges::lower_bound(room.bookings, kind.example, {}, &Booking::node);
+/// Columns that surveys on this thread have finished with. Allocating and clearing new ones would
+/// cost more than filling them.
+thread_local std::vector<Spots> spare_spots;
+
+Spots recycled_spots() {
+  constexpr std::size_t most_spare = 256;
+  spare_spots.reserve(most_spare);
+  if (spare_spots.empty()) return {};
+  Spots spots = std::move(spare_spots.back());
+  spare_spots.pop_back();
+  return spots;
+}
+
+/// Finds the nodes with a free CPU 64 at a time, so that no store waits on a load and no branch
+/// turns on one.
+void gather_free(Spots& spots, std::span<const NodeIndex> nodes, const Room& room) {
+  resize(spots, nodes.size());
   std::size_t count = 0;
-  for (const NodeIndex node : kind.nodes) {
-    if (filters && !filter.admits(node)) continue;
-    Resources free = room.free(node);
-    for (; booking != room.bookings.end() && booking->node <= node; ++booking) {
-      if (booking->node == node && stay.meets(*booking)) free -= booking->held;
+  while (!nodes.empty()) {
+    const std::span block = nodes.first(std::min<std::size_t>(nodes.size(), 64));
+    nodes = nodes.subspan(block.size());
+    std::uint64_t free = 0;
+    for (const NodeIndex node : block | std::views::reverse)
+      free = 2 * free + (room.cpus[node] > 0 ? 1 : 0);
+    for (; free != 0; free &= free - 1) {
+      const NodeIndex node = block[static_cast<std::size_t>(std::countr_zero(free))];
+      set_spot(spots, count++, node, room.free(node));
     }
-    set_spot(spots, count, node, free);
-    count += free.cpus > 0 ? 1 : 0;
   }
   resize(spots, count);
+}
+
+/// A spot that this leaves without a CPU stays, and has room for nothing.
+void subtract_bookings(Spots& spots, const std::vector<Booking>& bookings, const Stay& stay) {
+  if (spots.nodes.empty()) return;
+  // Both the nodes and the bookings ascend, so one pass serves for both.
+  std::size_t spot = 0;
+  for (auto booking = std::ranges::lower_bound(bookings, spots.nodes.front(), {}, &Booking::node);
+       booking != bookings.end() && booking->node <= spots.nodes.back(); ++booking) {
+    while (spots.nodes[spot] < booking->node) ++spot;
+    if (spots.nodes[spot] != booking->node || !stay.meets(*booking)) continue;
+    set_spot(spots, spot, booking->node, spots.free(spot) -= booking->held);
+  }
+}
+
+void gather(Spots& spots, const NodeKind& kind, const Room& room, const NodeFilter& filter,
+            const Stay& stay) {
+  std::vector<NodeIndex> admitted;
+  if (!filter.empty()) {
+    std::ranges::copy_if(kind.nodes, std::back_inserter(admitted),
+                         [&](NodeIndex node) { return filter.admits(node); });
+  }
+  gather_free(spots, filter.empty() ? kind.nodes : admitted, room);
+  subtract_bookings(spots, room.bookings, stay);
+}
+
+SJP_VECTORISED double least_of(std::span<const double> losses) {
+  double least = no_room_loss;
+#pragma omp simd reduction(min : least)
+  for (std::size_t spot = 0; spot < losses.size(); ++spot)
+    least = losses[spot] < least ? losses[spot] : least;
+  return least;
 }
 
 template <class Fill>
@@ -46,10 +93,15 @@ Survey survey_with(const Table& table, const Room& room, const Offer& offer, Tim
     const std::vector<NodeKind>& kinds = site.partitions[offer.options[option].partition].kinds;
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
       if (!kinds[kind].scored) continue;
-      Patch patch{.option = option, .need = offer.options[option].needs[kind]};
+      Patch patch{
+          .option = option, .need = offer.options[option].needs[kind], .spots = recycled_spots()};
       patch.spots.capacity = room_when_empty(site.cluster, site.cluster.nodes[kinds[kind].example]);
       fill(patch.spots, kinds[kind]);
-      if (!patch.spots.nodes.empty()) survey.patches.push_back(std::move(patch));
+      if (patch.spots.nodes.empty()) {
+        spare_spots.push_back(std::move(patch.spots));
+      } else {
+        survey.patches.push_back(std::move(patch));
+      }
     }
   }
   return survey;
@@ -66,18 +118,25 @@ Scoring scoring_of(const Survey& survey, const Resources& need) {
 
 }  // namespace
 
+Patches::~Patches() {
+  // In reverse, so that the next survey finds each at about the size that it needs.
+  for (; !empty() && spare_spots.size() < spare_spots.capacity(); pop_back()) {
+    spare_spots.push_back(std::move(back().spots));
+  }
+}
+
 void Survey::losses(const Patch& patch, std::vector<double>& losses) const {
   score(scoring_of(*this, *patch.need), patch.spots, losses);
 }
 
 Costs Survey::costs(const std::optional<Resources>& shape) const {
   Costs costs(offer.options.size(), no_room_loss);
-  std::vector<double> scratch;
+  thread_local std::vector<double> scratch;
   for (const Patch& patch : patches) {
     const std::optional<Resources>& need = shape ? shape : patch.need;
     if (!need || !patch.spots.capacity.covers(*need)) continue;
     score(scoring_of(*this, *need), patch.spots, scratch);
-    costs[patch.option] = std::min(costs[patch.option], std::ranges::min(scratch));
+    costs[patch.option] = std::min(costs[patch.option], least_of(scratch));
   }
   return costs;
 }

@@ -16,6 +16,13 @@ struct Patch {
   Spots spots;
 };
 
+/// Leaves its columns to the thread's next survey.
+struct Patches : std::vector<Patch> {
+  Patches() = default;
+  Patches(Patches&&) = default;
+  ~Patches();
+};
+
 /// Parallel to `Offer::options`: the least loss, or `no_room_loss`.
 using Costs = std::vector<double>;
 
@@ -25,7 +32,7 @@ struct Survey {
   const Offer& offer;
   Time now = 0;
   /// In order of option.
-  std::vector<Patch> patches;
+  Patches patches;
 
   /// The job's own loss at each spot of a patch that has a need.
   void losses(const Patch& patch, std::vector<double>& losses) const;

@@ -55,22 +55,30 @@ local function set_fuse(fuse, state)
   return fuse:seek("set") and fuse:write(state) and fuse:flush()
 end
 
--- Returns the open file, or nil and why the core must stay off.
-local function arm_fuse()
-  local path = sjp.config.fuse_path or folder_of(sjp.config.table_path) .. "/fuse"
+local function open_fuse(path)
   local fuse, fault = io.open(path, "r+")
   if not fuse then fuse, fault = io.open(path, "w+") end
   if not fuse then return nil, "cannot open " .. fault end
   local state = fuse:read(4)
-  if state == "busy" or state == "blow" then
-    set_fuse(fuse, "blown\n")
-    fault = BLOWN .. ": slurmctld once died inside the core. Remove " .. path .. " to try it again"
-  elseif set_fuse(fuse, "busy\n") then
-    return fuse
-  else
-    fault = "cannot write " .. path
-  end
+  if state ~= "busy" and state ~= "blow" then return fuse end
+  set_fuse(fuse, "blown\n")
   fuse:close()
+  return nil, BLOWN .. ": slurmctld once died inside the core. Remove " .. path .. " to try it again"
+end
+
+-- The file is opened afresh once a second, since its folder goes when sjpd stops.
+local held_fuse, held_fuse_at
+
+-- Returns the open file, or nil and why the core must stay off.
+local function arm_fuse()
+  local now, fault = os.time(), "cannot write the fuse beside the table"
+  if not held_fuse or now ~= held_fuse_at then
+    if held_fuse then held_fuse:close() end
+    local why
+    held_fuse, why = open_fuse(sjp.config.fuse_path or folder_of(sjp.config.table_path) .. "/fuse")
+    held_fuse_at, fault = now, why or fault
+  end
+  if held_fuse and set_fuse(held_fuse, "busy\n") then return held_fuse end
   return nil, fault
 end
 
@@ -99,7 +107,6 @@ local function call_fused(job_desc, submit_uid, part_list)
   if not fuse then return "no table", fault end
   local function disarm(returned, kind, ...)
     set_fuse(fuse, "idle\n")
-    fuse:close()
     if returned and kind then return kind, ... end
     return "failed", tostring(kind or "out of memory")
   end

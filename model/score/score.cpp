@@ -33,8 +33,10 @@ bool learns_shapes(std::string_view rule) { return rule_named(rule).learns; }
 
 SJP_VECTORISED void score(const Scoring& scoring, const Spots& spots, std::vector<double>& losses) {
   losses.resize(spots.nodes.size());
+  const Resources need = scoring.need;
+#pragma omp simd
   for (std::size_t spot = 0; spot < losses.size(); ++spot) {
-    losses[spot] = spots.covers(spot, scoring.need) ? 0 : no_room_loss;
+    losses[spot] = spots.covers(spot, need) ? 0 : no_room_loss;
   }
   rule_named(scoring.policy.score).rule(scoring, spots, losses);
   if (scoring.policy.gpus) score_gpus(scoring, spots, losses);

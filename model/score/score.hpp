@@ -19,8 +19,11 @@ struct Spots {
 
   [[nodiscard]] bool covers(std::size_t spot, const Resources& need) const {
     // Written without a branch, so that a loop over spots can use vector instructions.
-    return std::min({cpus[spot] - need.cpus, mem_mb[spot] - static_cast<double>(need.mem_mb),
-                     gpus[spot] - need.gpus}) >= 0;
+    const double spare_cpus = cpus[spot] - need.cpus;
+    const double spare_mb = mem_mb[spot] - static_cast<double>(need.mem_mb);
+    const double spare_gpus = gpus[spot] - need.gpus;
+    const double least = spare_cpus < spare_mb ? spare_cpus : spare_mb;
+    return (least < spare_gpus ? least : spare_gpus) >= 0;
   }
   [[nodiscard]] Resources free(std::size_t spot) const {
     return {.cpus = static_cast<std::int32_t>(cpus[spot]),

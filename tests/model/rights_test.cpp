@@ -128,4 +128,49 @@ BOOST_AUTO_TEST_CASE(a_queued_job_keeps_what_may_have_been_a_default) {
   BOOST_TEST(rack.where(stated) == "extra");
 }
 
+BOOST_AUTO_TEST_CASE(being_on_the_users_list_does_not_show_that_a_partition_is_open) {
+  Rack rack = home_and_extra();
+  rack.partition("extra").gated = true;
+  Request request = ask(1, gb);
+  request.partitions = {"extra", "home"};
+  BOOST_TEST(rack.answer(request) == "home");
+  rack.partition("extra").gated = false;
+  rack.partition("extra").allow_groups = {"staff"};
+  BOOST_TEST(rack.answer(request) == "home");
+  request.partitions = {"extra"};
+  BOOST_TEST(rack.answer(request) == "extra");
+}
+
+BOOST_AUTO_TEST_CASE(a_users_list_is_not_narrowed_if_the_size_depends_on_the_choice) {
+  Rack rack = home_and_extra();
+  rack.cluster.nodes[1].threads_per_core = 2;
+  // Three CPUs become four in extra; four stay four.
+  Request request = ask(3, gb);
+  request.partitions = {"home", "extra"};
+  BOOST_TEST(rack.answer(request) == "partition");
+  request.cpus_per_task = request.min_cpus = 4;
+  BOOST_TEST(rack.answer(request) == "home,extra");
+}
+
+BOOST_AUTO_TEST_CASE(tasks_that_may_spread_keep_to_cores_of_their_own_kind) {
+  Rack rack = home_and_extra();
+  rack.cluster.nodes[1].threads_per_core = 2;
+  // Spread as three and one, they would hold four CPUs and two.
+  Request request = ask(1, gb);
+  request.tasks = 4;
+  request.max_nodes = 0;
+  BOOST_TEST(rack.answer(request) == "home");
+  request.max_nodes = 1;
+  BOOST_TEST(rack.answer(request) == "home,extra");
+}
+
+BOOST_AUTO_TEST_CASE(mincpus_keeps_a_job_from_a_partition_that_caps_cpus_on_a_node) {
+  Rack rack = home_and_extra();
+  rack.partition("extra").max_cpus_per_node = 8;
+  Request request = ask(1, gb);
+  BOOST_TEST(rack.answer(request) == "home,extra");
+  request.min_cpus = 5;
+  BOOST_TEST(rack.answer(request) == "home");
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -50,44 +50,31 @@ Table busy_table(std::mt19937& random) {
   return rack.table();
 }
 
-class Bench {
+/// place_bench.lua, in a Lua of its own.
+class Script {
  public:
-  Bench() {
+  explicit Script(const std::string& table_path) {
     luaL_openlibs(lua_.get());
     check(luaL_loadfile(lua_.get(), test::source_path("tests/bench/hook/place_bench.lua").c_str()));
     lua_pushstring(lua_.get(), test::build_path("lib/sjp").c_str());
-    lua_pushstring(lua_.get(), folder_.path("table").c_str());
+    lua_pushstring(lua_.get(), table_path.c_str());
     check(lua_pcall(lua_.get(), 2, 1, 0));
-    for (NodeIndex node = 0; node < node_count; ++node)
-      call("add_node", table_.load->room.free(node));
   }
 
-  std::vector<double> plain_loop() {
-    std::vector<double> samples(100);
-    for (double& sample : samples) sample = timed("score_each_node", draw_job());
-    return samples;
-  }
+  struct Call {
+    double result = 0;
+    double took_us = 0;
+  };
 
-  /// Each round has the hook gather 150 claims unmeasured, and is measured up to 250.
-  std::vector<double> hook(int calls_to_a_table) {
-    std::vector<double> samples;
-    int calls = 0;
-    while (samples.size() < 4000) {
-      // A queue read from the future outdates every claim.
-      publish(+1);
-      call("next_job", draw_job());
-      call("place", {});
-      publish(-100);
-      for (pins_ = 0; pins_ < claim_count + 50;) {
-        const bool measured = pins_ >= claim_count - 50;
-        if (measured && ++calls % calls_to_a_table == 0) publish(-100);
-        call("next_job", draw_job());
-        const double sample = timed("place", {});
-        if (measured) samples.push_back(sample);
-        pins_ += static_cast<int>(result_);
-      }
-    }
-    return samples;
+  Call call(const char* function, const Resources& amount = {}) {
+    lua_getfield(lua_.get(), -1, function);
+    lua_pushnumber(lua_.get(), amount.cpus);
+    lua_pushnumber(lua_.get(), static_cast<double>(amount.mem_mb));
+    const double start_us = cpu_time_us();
+    check(lua_pcall(lua_.get(), 2, 1, 0));
+    const Call done{.result = lua_tonumber(lua_.get(), -1), .took_us = cpu_time_us() - start_us};
+    lua_pop(lua_.get(), 1);
+    return done;
   }
 
  private:
@@ -95,19 +82,45 @@ class Bench {
     if (status != 0) throw Error(lua_tostring(lua_.get(), -1));
   }
 
-  void call(const char* function, const Resources& amount) {
-    lua_getfield(lua_.get(), -1, function);
-    lua_pushnumber(lua_.get(), amount.cpus);
-    lua_pushnumber(lua_.get(), static_cast<double>(amount.mem_mb));
-    check(lua_pcall(lua_.get(), 2, 1, 0));
-    result_ = lua_tonumber(lua_.get(), -1);
-    lua_pop(lua_.get(), 1);
+  std::unique_ptr<lua_State, decltype(&lua_close)> lua_{luaL_newstate(), lua_close};
+};
+
+class Bench {
+ public:
+  Bench() {
+    for (NodeIndex node = 0; node < node_count; ++node)
+      baseline_.call("add_node", table_.load->room.free(node));
   }
 
-  double timed(const char* function, const Resources& amount) {
-    const double start_us = cpu_time_us();
-    call(function, amount);
-    return cpu_time_us() - start_us;
+  /// In each round the loop runs once, and the hook is measured from 150 claims up to 250.
+  void run(const char* what, int calls_to_a_table, int target) {
+    std::vector<double> loops;
+    std::vector<double> calls;
+    while (calls.size() < 10000) {
+      loops.push_back(baseline_.call("score_each_node", draw_job()).took_us);
+      // A queue read from the future outdates every claim.
+      publish(+1);
+      place();
+      publish(-100);
+      for (double pins = 0; pins < claim_count + 50;) {
+        const bool measured = pins >= claim_count - 50;
+        if (measured && calls.size() % calls_to_a_table == 0) publish(-100);
+        const auto [pinned, took_us] = place();
+        if (measured) calls.push_back(took_us);
+        pins += pinned;
+      }
+    }
+    const double loop_us = quantile(loops, 0.5);
+    const double p99_us = quantile(calls, 0.99);
+    std::printf(
+        "sjp.place, %s: median %.0f us, p99 %.0f us = 1/%.0f of the loop's %.0f us (target 1/%d)\n",
+        what, quantile(calls, 0.5), p99_us, loop_us / p99_us, loop_us, target);
+  }
+
+ private:
+  Script::Call place() {
+    hook_.call("next_job", draw_job());
+    return hook_.call("place");
   }
 
   Resources draw_job() {
@@ -130,25 +143,16 @@ class Bench {
   Table table_ = busy_table(random_);
   test::TempDir folder_;
   TableWriter writer_{folder_.path("table")};
-  std::unique_ptr<lua_State, decltype(&lua_close)> lua_{luaL_newstate(), lua_close};
-  double result_ = 0;
-  int pins_ = 0;
+  Script hook_{folder_.path("table")};
+  Script baseline_{folder_.path("table")};
 };
 
 }  // namespace
 
 int main() try {
   Bench bench;
-  const double loop_us = quantile(bench.plain_loop(), 0.5);
-  std::printf("plain Lua loop over %d nodes: median %.0f us\n", node_count, loop_us);
-  const auto report = [&](const char* what, int calls_to_a_table, int target) {
-    const std::vector<double> samples = bench.hook(calls_to_a_table);
-    const double p99_us = quantile(samples, 0.99);
-    std::printf("sjp.place, %s: median %.0f us, p99 %.0f us = 1/%.0f of the loop (target 1/%d)\n",
-                what, quantile(samples, 0.5), p99_us, loop_us / p99_us, target);
-  };
-  report("a new table each second at 250 calls a second", 250, 100);
-  report("a new table before every call", 1, 40);
+  bench.run("a new table each second, at 250 calls a second", 250, 100);
+  bench.run("a new table before every call", 1, 40);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "place_bench: %s\n", error.what());
   return 1;
