@@ -70,13 +70,14 @@ std::optional<Tres> parse_tres(std::string_view text) {
     const std::string_view name = trim(take_piece(amount, '='));
     amount = trim(amount);
     bool understood = !amount.empty();
-    if (equal_ignoring_case(name, "cpu")) {
+    // slurmdbd's tables have numbers for names.
+    if (equal_ignoring_case(name, "cpu") || name == "1") {
       understood = (tres.cpus = parse_count(amount)).has_value();
-    } else if (equal_ignoring_case(name, "mem")) {
+    } else if (equal_ignoring_case(name, "mem") || name == "2") {
       understood = (tres.mem_mb = parse_size_mb(amount)).has_value();
-    } else if (equal_ignoring_case(name, "node")) {
+    } else if (equal_ignoring_case(name, "node") || name == "4") {
       understood = (tres.nodes = parse_count(amount)).has_value();
-    } else if (equal_ignoring_case(name, "gres/gpu")) {
+    } else if (equal_ignoring_case(name, "gres/gpu") || name == "gres:gpu" || name == "gpu") {
       understood = (tres.gpus = parse_count(amount)).has_value();
     } else if (equal_ignoring_case(name.substr(0, typed_gpu.size()), typed_gpu)) {
       const auto count = parse_count(amount);
@@ -92,7 +93,10 @@ std::optional<Tres> parse_tres(std::string_view text) {
 std::optional<Gres> parse_gres(std::string_view text) {
   Gres gres;
   for (const std::string& item : split(lower_case(without_parentheses(text)))) {
-    const Names parts = split(trim(item), ':');
+    Names parts = split(trim(item), ':');
+    // As sacct has shown a job's request.
+    if (parts.size() > 1 && (parts[0] == "per_node" || parts[0] == "gres"))
+      parts.erase(parts.begin());
     if (parts.empty()) return std::nullopt;
     if (parts.front() != "gpu") {
       gres.others.push_back(parts.front());

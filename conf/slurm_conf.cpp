@@ -110,7 +110,7 @@ class Sorter {
     for (Value& value : pairs) {
       warnings_.check(scope, value);
       if (equal_ignoring_case(value.key, "Feature")) value.key = "Features";
-      if (equal_ignoring_case(value.key, "Shared")) value.key = "OverSubscribe";
+
       if (bearing_of(scope, value.key) <= Bearing::unmodelled) record.set(std::move(value));
     }
   }

@@ -145,7 +145,8 @@ bool lists_key(std::string_view list, std::string_view key) {
 bool is_switched_off(const Value& value) {
   if (value.text.empty()) return true;
   const std::string key = lower_case(value.key);
-  if (key == "suspendtime") return value.is("-1") || value.is("INFINITE") || value.is("NONE");
+  if (key == "suspendtime")
+    return value.is("-1") || value.is("INFINITE") || value.is("NONE") || value.is("GLOBAL");
   if (key == "maxcpuspersocket") return value.is("UNLIMITED") || value.is("INFINITE");
   if (key == "allowgroups" || key == "allocnodes") return value.is("ALL");
   return value.is_neutral() || value.is("(null)");

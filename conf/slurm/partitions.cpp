@@ -45,7 +45,8 @@ void read_limits(const Values& values, Partition& partition) {
 }
 
 void read_sharing(const Values& values, Partition& partition, Warnings& warnings) {
-  if (const Value* const sharing = values.find("OverSubscribe")) {
+  if (const Value* const sharing =
+          values.find(values.has("OverSubscribe") ? "OverSubscribe" : "Shared")) {
     Value kind = *sharing;
     kind.text.erase(std::min(kind.text.find(':'), kind.text.size()));
     partition.over_subscribe =
@@ -92,14 +93,21 @@ void read_partitions(const Sections& sections, NodeFinder& finder, Cluster& clus
       name.refuse("is past the limit of " + counted(max_partitions, "partition"));
     }
     Partition partition{.name = name.text, .is_default = values.truth("Default")};
-    if (const Value* const nodes = values.find("Nodes")) partition.nodes = finder.find(*nodes);
+    if (const Value* const nodes = values.find("Nodes")) {
+      partition.nodes = finder.find(*nodes);
+      if (partition.nodes.empty())
+        warnings.add(nodes->origin + ": Nodes=" + quoted_text(nodes->text) + " holds no node");
+    }
     if (const Value* const state = values.find("State")) {
       partition.state =
           static_cast<PartitionState>(state->choice({"up", "down", "drain", "inactive"}));
     }
-    const std::int32_t priority = values.count("Priority", 1, max_priority);
-    partition.priority_tier = values.count("PriorityTier", priority, max_priority);
-    partition.priority_job_factor = values.count("PriorityJobFactor", priority, max_priority);
+    // The old key sets both, and wins even from a DEFAULT line.
+    const auto priority = [&](const char* key) {
+      return values.count(values.has("Priority") ? "Priority" : key, 1, max_priority);
+    };
+    partition.priority_tier = priority("PriorityTier");
+    partition.priority_job_factor = priority("PriorityJobFactor");
     read_limits(values, partition);
     read_access(values, partition);
     read_sharing(values, partition, warnings);

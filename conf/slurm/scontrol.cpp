@@ -64,12 +64,9 @@ std::string restate_record(const Line& record, Scope scope, Time down_by) {
 }  // namespace
 
 bool is_unavailable_state(std::string_view state) {
-  const Names flags = split(lower_case(state), '+');
-  // scontrol shows a cloud node that is merely off as DOWN+CLOUD+POWERED_DOWN in some versions.
-  const bool asleep = contains(flags, "powered_down") || contains(flags, "power");
-  return std::ranges::any_of(flags, [asleep](const std::string& flag) {
-    return (flag.starts_with("down") && !asleep) || flag.starts_with("drain") ||
-           flag.starts_with("fail") || flag.starts_with("future");
+  return std::ranges::any_of(split(lower_case(state), '+'), [](const std::string& flag) {
+    return flag.starts_with("down") || flag.starts_with("drain") || flag.starts_with("fail") ||
+           flag.starts_with("future");
   });
 }
 
@@ -78,8 +75,9 @@ std::vector<Line> restate_scontrol(const std::vector<Line>& lines, Time down_by)
   std::vector<Line> restated;
   for (auto line = lines.begin(); line != lines.end();) {
     if (!begins_record(*line)) {
+      const bool is_prompt = line->text.find("scontrol ") != npos && line->text.find('=') == npos;
       restated.push_back(
-          {line->origin, has_config_dump ? restate_setting(line->text) : line->text});
+          {line->origin, has_config_dump || is_prompt ? restate_setting(line->text) : line->text});
       ++line;
       continue;
     }

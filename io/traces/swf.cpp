@@ -27,35 +27,33 @@ enum Field : std::uint8_t {
 
 using Record = std::array<std::int64_t, field_count>;
 
-/// Under the blank and the tab, which divide fields, there are only control characters.
-bool is_blank(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
+bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-/// Fractions are dropped, and so are fields past the standard's. One pass over the bytes, because
-/// reading is much of the time that a replay under EASY takes.
-bool parse_record(std::string_view line, Record& record) {
+/// Fractions are dropped, and so are fields past the standard's. Reading is much of the time that
+/// a replay under EASY takes, so this is one pass, which the string's final NUL ends.
+bool parse_record(const std::string& line, Record& record) {
   constexpr std::ptrdiff_t max_digits = 13;
-  const char* at = line.data();
-  const char* const end = at + line.size();
+  const char* at = line.c_str();
   for (std::int64_t& field : record) {
-    while (at != end && is_blank(*at)) ++at;
+    while (is_blank(*at)) ++at;
     // Half of all fields say that they are unknown.
-    if (std::string_view(at, end).starts_with("-1 ")) {
+    if (at[0] == '-' && at[1] == '1' && at[2] == ' ') {
       field = -1;
       at += 3;
       continue;
     }
-    const bool negative = at != end && *at == '-';
+    const bool negative = *at == '-';
     const char* const first_digit = at += negative ? 1 : 0;
     std::uint64_t number = 0;
-    for (; at != end && is_digit(*at); ++at)
-      number = number * 10 + static_cast<unsigned>(*at - '0');
+    for (; is_digit(*at); ++at) number = number * 10 + static_cast<unsigned>(*at - '0');
     if (at == first_digit || at - first_digit > max_digits) return false;
-    if (at != end && *at == '.') {
-      while (++at != end && is_digit(*at)) continue;
+    field = negative ? -static_cast<std::int64_t>(number) : static_cast<std::int64_t>(number);
+    if (*at == '.') {
+      while (is_digit(*++at)) continue;
     }
-    if (at != end && !is_blank(*at)) return false;
-    field = (negative ? -1 : 1) * static_cast<std::int64_t>(number);
+    if (*at == '\0') return &field == &record.back();
+    if (!is_blank(*at++)) return false;
   }
   return true;
 }
@@ -79,13 +77,14 @@ class SwfReader {
     std::int32_t max_nodes = 0;
     std::int32_t& max_processors = builder_.trace().max_processors;
     Record record{};
+    std::string terminated;
     while (const auto whole_line = input.next_line()) {
       const std::string_view line = trim(*whole_line);
       if (line.empty()) continue;
       if (line[0] == ';' || line[0] == '#') {
         max_processors = header_number(line.substr(1), "MaxProcs").value_or(max_processors);
         max_nodes = header_number(line.substr(1), "MaxNodes").value_or(max_nodes);
-      } else if (parse_record(line, record)) {
+      } else if (parse_record(terminated.assign(line), record)) {
         add(record, input.line_number());
       } else {
         builder_.skip_faulty("it is not the 18 numbers of SWF", input.line_number(), line);

@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE(default_lines_add_up_and_apply_from_where_they_stand) {
   const Partition& first = cluster.partitions[0];
   const Partition& second = cluster.partitions[1];
   BOOST_TEST((first.max_time_s == 60 * hour_s && first.default_time_s == 30 * minute_s));
-  BOOST_TEST((second.max_time_s == minute_s && second.priority_tier == 2 &&
+  BOOST_TEST((second.max_time_s == minute_s && second.priority_tier == 5 &&
               second.priority_job_factor == 5));
   BOOST_TEST((!first.is_default && second.is_default));
 }
@@ -223,6 +223,7 @@ NodeName=a Arch=x86_64 CoresPerSocket=4
    AllocTRES=
    Reason=bad Weight=7 [root@2024-03-01T09:00:00]
 
+$ scontrol -o show node b
 NodeName=b CoresPerSocket=1 CPUTot=2 OS=Linux #1 SMP RealMemory=500 Sockets=2 State=IDLE
 PartitionName=p
    AllowGroups=ALL AllowAccounts=ALL AllowQos=ALL

@@ -91,6 +91,8 @@ BOOST_AUTO_TEST_CASE(amounts_count_in_powers_of_1024) {
 BOOST_AUTO_TEST_CASE(typed_gpus_are_not_counted_twice) {
   BOOST_TEST(*parse_tres("gres/gpu:a100=2,gres/gpu=2,gres/gpumem=80G")->gpus == 2);
   BOOST_TEST(*parse_tres("gres/gpu:a100=2,gres/gpu:v100=1")->gpus == 3);
+  BOOST_TEST(*parse_tres("1=4,2=1000,4=1")->mem_mb == 1000);
+  BOOST_TEST(parse_gres("PER_NODE:gpu:2")->gpus == 2);
   BOOST_TEST(!parse_tres("cpu=two"));
   BOOST_TEST(parse_gres("gpu:a100:4(S:0,1),gpu:2080:2,gpu:v100,mps:100")->gpus == 7);
   BOOST_TEST(parse_gres("gpu,mps:100")->others == Names{"mps"});

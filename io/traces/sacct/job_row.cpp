@@ -64,17 +64,18 @@ JobRow::JobRow(const table::Layout& layout, const Positions& positions, const ta
                DateOrder date_order, std::vector<std::string_view>& mends)
     : layout_(layout),
       positions_(positions),
-      fields_(fields),
+
       date_order_(date_order),
       mends_(mends) {
   mends_.clear();
-}
-
-std::string_view JobRow::text(Field field) const {
-  const auto position = positions_.of(field);
-  const std::string_view value = position ? trim(fields_[*position]) : "";
-  // A user or an account may well be called "unknown".
-  return (field < user || field > qos) && is_no_value(value) ? "" : value;
+  for (std::size_t index = 0; index < field_count; ++index) {
+    const auto field = static_cast<Field>(index);
+    const auto position = positions.of(field);
+    if (!position) continue;
+    const std::string_view value = trim(fields[*position]);
+    // A user or an account may well be called "unknown".
+    if ((field >= user && field <= qos) || !is_no_value(value)) texts_[index] = value;
+  }
 }
 
 bool JobRow::is_cut_short(std::string_view value) const {

@@ -16,7 +16,9 @@ class JobRow {
          DateOrder date_order, std::vector<std::string_view>& mends);
 
   /// Trimmed; empty if the column is absent or holds a word for no value, such as `Unknown`.
-  [[nodiscard]] std::string_view text(Field field) const;
+  [[nodiscard]] std::string_view text(Field field) const {
+    return texts_[static_cast<std::size_t>(field)];
+  }
   /// The same, noting a name that a fixed width has cut short.
   [[nodiscard]] std::string_view name(Field field);
 
@@ -43,7 +45,7 @@ class JobRow {
 
   const table::Layout& layout_;
   const Positions& positions_;
-  const table::Fields& fields_;
+  std::array<std::string_view, field_count> texts_;
   DateOrder date_order_;
   std::vector<std::string_view>& mends_;
   std::optional<Field> unreadable_;

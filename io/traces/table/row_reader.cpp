@@ -167,7 +167,9 @@ void RowReader::divide() {
         "a value holds the delimiter or a newline, and the row can be read in several ways";
   } else if (alignment == Alignment::impossible) {
     split_plain(line_, layout_.delimiter, fields);
-    if (fields.size() < layout_.columns.size()) return pad_short_row();
+    // Between blanks, any field may be the one that is missing.
+    if (fields.size() < layout_.columns.size() && !layout_.delimiter.empty())
+      return pad_short_row();
     row_.fault = misplaced;
   }
 }
