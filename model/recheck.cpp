@@ -1,5 +1,6 @@
 // Rules 19 to 22: deciding afresh for the jobs that still wait.
 #include <algorithm>
+#include <array>
 
 #include "model/choice.hpp"
 #include "model/openings.hpp"
@@ -57,8 +58,9 @@ class Walk {
   void visit(const Waiter& waiter, std::vector<JobChange>& changes) {
     const Job& job = *waiter.job;
     bool moved = false;
-    if (might_change(job)) {
+    if (might_change(job) && !is_like_one_without_room(job)) {
       const Offer offer = offer_to(job);
+      if (offer.decline != Decline::none) note_without_room(job);
       for (const JobId id : ids_of(job, JobDetail::max_listed_tasks)) {
         if (offer.decline != Decline::none) break;
         const Choice choice = decide(job, offer);
@@ -74,13 +76,27 @@ class Walk {
           occupy(room_, choice.pick->node, choice.pick->need,
                  choice.has_room ? now_ + offer.limit_s : 0);
         }
-        if (!moves && !choice.has_room) break;
+        if (moves || choice.has_room) continue;
+        if (!site_.settings.pin.wait_for_room) note_without_room(job);
+        break;
       }
     }
     if (waiter.claim && !moved) room_.take(waiter.claim->node, waiter.claim->held);
   }
 
  private:
+  /// Room only shrinks and priority only falls, so the same request would fare no better. A long
+  /// queue is mostly runs of jobs alike.
+  [[nodiscard]] bool is_like_one_without_room(const Job& job) const {
+    return std::ranges::any_of(without_room_, [&](const Request* other) {
+      return other != nullptr && *other == job.detail->request;
+    });
+  }
+  void note_without_room(const Job& job) {
+    std::shift_right(without_room_.begin(), without_room_.end(), 1);
+    without_room_.front() = &job.detail->request;
+  }
+
   [[nodiscard]] Offer offer_to(const Job& job) const {
     Request request = as_submitted(job, site_);
     request.array = false;
@@ -167,6 +183,8 @@ class Walk {
   const Site& site_;
   Room room_;
   Openings openings_;
+  /// The last few, newest first.
+  std::array<const Request*, 16> without_room_{};
   std::size_t splits_left_ = max_splits;
   bool may_pin_;
   Time now_;
