@@ -15,7 +15,7 @@ using namespace sjp::live;
 
 namespace {
 
-constexpr std::size_t batch_size = 50;
+constexpr std::size_t batch_size = 125;
 
 struct Submission {
   std::string user;
@@ -153,7 +153,7 @@ void compare(const Submission& job, const Fate& plain, const Fate& packed, Tally
 
 BOOST_AUTO_TEST_CASE(random_jobs_are_neither_rejected_nor_resized) {
   if (!has_users()) return;
-  const std::size_t count = from_environment("SJP_SUBMISSIONS", batch_size);
+  const std::size_t count = from_environment("SJP_SUBMISSIONS", 60);
   std::mt19937 random(from_environment("SJP_SEED", 1));
   for (const char* enforcement : enforcements) {
     const RestrictedCluster cluster(enforcement);
