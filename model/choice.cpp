@@ -134,9 +134,9 @@ void explain_outcome(Explanation& explanation, const Site& site, const Choice& c
 }  // namespace
 
 Choice choose(const Table& table, const Room& room, const Offer& offer, std::uint32_t priority,
-              Time now, Explanation* explanation) {
+              Time now, Explanation* explanation, KeptSpots* kept) {
   const Settings& settings = table.site->settings;
-  const Survey survey = survey_room(table, room, offer, priority, now);
+  const Survey survey = survey_room(table, room, offer, priority, now, kept);
   Options options = suited_options(survey, explanation);
   Choice choice{.has_room = !options.empty()};
   if (choice.has_room) {

@@ -19,7 +19,8 @@ struct Choice {
 
 /// `priority` is zero for a new job.
 [[nodiscard]] Choice choose(const Table& table, const Room& room, const Offer& offer,
-                            std::uint32_t priority, Time now, Explanation* explanation = nullptr);
+                            std::uint32_t priority, Time now, Explanation* explanation = nullptr,
+                            KeptSpots* kept = nullptr);
 
 /// The mark of a job that is given this choice. `asked` is the user's `-p`.
 [[nodiscard]] Mark mark_of(const Table& table, const Offer& offer, const Choice& choice,
@@ -27,6 +28,7 @@ struct Choice {
 
 /// `place`, over other room than the table's own. A reason in `no_pin` withholds the pin.
 [[nodiscard]] Placement place_in(const Table& table, const Room& room, const Request& request,
-                                 std::string_view no_pin, Time now, Explanation* explanation);
+                                 std::string_view no_pin, Time now, Explanation* explanation,
+                                 KeptSpots* kept = nullptr);
 
 }  // namespace sjp

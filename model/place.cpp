@@ -84,14 +84,14 @@ Placement declined(const Request& request, Decline reason) {
 }
 
 Placement place_in(const Table& table, const Room& room, const Request& request,
-                   std::string_view no_pin, Time now, Explanation* explanation) {
+                   std::string_view no_pin, Time now, Explanation* explanation, KeptSpots* kept) {
   Offer offer = make_offer(table, request, {}, now, explanation);
   if (turns_on_the_table(offer.decline) && is_stale(table, now)) offer.decline = Decline::stale;
   if (offer.decline != Decline::none)
     return explained(declined(request, offer.decline), explanation);
   if (offer.no_pin.empty()) offer.no_pin = no_pin;
 
-  const Choice choice = choose(table, room, offer, 0, now, explanation);
+  const Choice choice = choose(table, room, offer, 0, now, explanation, kept);
   Placement placement;
   if (choice.partitions.empty()) {
     placement = explained(declined(request, Decline::no_room), explanation);

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "model/place.hpp"
+#include "model/survey.hpp"
 
 namespace sjp {
 
@@ -36,6 +37,7 @@ class Placer {
   /// The table's room less the claims, good until `room_good_until_`.
   Room room_;
   Time room_good_until_ = 0;
+  KeptSpots spots_;
 };
 
 }  // namespace sjp

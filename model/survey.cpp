@@ -67,14 +67,17 @@ void subtract_bookings(Spots& spots, const std::vector<Booking>& bookings, const
 }
 
 void gather(Spots& spots, const NodeKind& kind, const Room& room, const NodeFilter& filter,
-            const Stay& stay) {
-  std::vector<NodeIndex> admitted;
+            KeptSpots* kept) {
   if (!filter.empty()) {
+    std::vector<NodeIndex> admitted;
     std::ranges::copy_if(kind.nodes, std::back_inserter(admitted),
                          [&](NodeIndex node) { return filter.admits(node); });
+    gather_free(spots, admitted, room);
+  } else if (kept != nullptr) {
+    spots = kept->of(kind, room);
+  } else {
+    gather_free(spots, kind.nodes, room);
   }
-  gather_free(spots, filter.empty() ? kind.nodes : admitted, room);
-  subtract_bookings(spots, room.bookings, stay);
 }
 
 SJP_VECTORISED double least_of(std::span<const double> losses) {
@@ -95,8 +98,8 @@ Survey survey_with(const Table& table, const Room& room, const Offer& offer, Tim
       if (!kinds[kind].scored) continue;
       Patch patch{
           .option = option, .need = offer.options[option].needs[kind], .spots = recycled_spots()};
-      patch.spots.capacity = room_when_empty(site.cluster, site.cluster.nodes[kinds[kind].example]);
       fill(patch.spots, kinds[kind]);
+      patch.spots.capacity = room_when_empty(site.cluster, site.cluster.nodes[kinds[kind].example]);
       if (patch.spots.nodes.empty()) {
         spare_spots.push_back(std::move(patch.spots));
       } else {
@@ -117,6 +120,29 @@ Scoring scoring_of(const Survey& survey, const Resources& need) {
 }
 
 }  // namespace
+
+const Spots& KeptSpots::of(const NodeKind& kind, const Room& room) {
+  const std::span used(entries_.data(), used_);
+  const auto found = std::ranges::find(used, &kind, &Entry::kind);
+  if (found != used.end()) return found->spots;
+  if (used_ == entries_.size()) entries_.emplace_back();
+  Entry& entry = entries_[used_];
+  entry.kind = &kind;
+  gather_free(entry.spots, kind.nodes, room);
+  ++used_;
+  return entry.spots;
+}
+
+void KeptSpots::update(NodeIndex node, const Room& room) {
+  for (Entry& entry : std::span(entries_.data(), used_)) {
+    const std::vector<NodeIndex>& nodes = entry.spots.nodes;
+    const auto found = std::ranges::lower_bound(nodes, node);
+    if (found == nodes.end() || *found != node) continue;
+    set_spot(entry.spots, static_cast<std::size_t>(found - nodes.begin()), node, room.free(node));
+  }
+}
+
+void KeptSpots::forget() { used_ = 0; }
 
 Patches::~Patches() {
   // In reverse, so that the next survey finds each at about the size that it needs.
@@ -153,17 +179,19 @@ std::int32_t Survey::nodes_with_room(std::size_t option, std::int32_t most) cons
 }
 
 Survey survey_room(const Table& table, const Room& room, const Offer& offer, std::uint32_t priority,
-                   Time now) {
+                   Time now, KeptSpots* kept) {
   const Stay stay{.ends_at = now + offer.limit_s, .priority = priority};
   return survey_with(table, room, offer, now, [&](Spots& spots, const NodeKind& kind) {
-    gather(spots, kind, room, offer.nodes, stay);
+    gather(spots, kind, room, offer.nodes, kept);
+    subtract_bookings(spots, room.bookings, stay);
   });
 }
 
 Survey survey_empty_cluster(const Table& table, const Offer& offer, Time now) {
-  return survey_with(table, table.load->room, offer, now, [](Spots& spots, const NodeKind& kind) {
+  return survey_with(table, table.load->room, offer, now, [&](Spots& spots, const NodeKind& kind) {
+    const Cluster& cluster = table.site->cluster;
     resize(spots, 1);
-    set_spot(spots, 0, kind.example, spots.capacity);
+    set_spot(spots, 0, kind.example, room_when_empty(cluster, cluster.nodes[kind.example]));
   });
 }
 

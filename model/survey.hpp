@@ -42,8 +42,28 @@ struct Survey {
   [[nodiscard]] std::int32_t nodes_with_room(std::size_t option, std::int32_t most) const;
 };
 
+/// The spots of one room, kept from survey to survey, since gathering them costs more than scoring.
+class KeptSpots {
+ public:
+  [[nodiscard]] const Spots& of(const NodeKind& kind, const Room& room);
+  /// Follows a node that has lost room.
+  void update(NodeIndex node, const Room& room);
+  /// For any other change to the room, or to the site.
+  void forget();
+
+ private:
+  struct Entry {
+    const NodeKind* kind = nullptr;
+    Spots spots;
+  };
+
+  /// Those past `used_` are kept only for their memory.
+  std::vector<Entry> entries_;
+  std::size_t used_ = 0;
+};
+
 [[nodiscard]] Survey survey_room(const Table& table, const Room& room, const Offer& offer,
-                                 std::uint32_t priority, Time now);
+                                 std::uint32_t priority, Time now, KeptSpots* kept = nullptr);
 
 /// One empty node of each kind.
 [[nodiscard]] Survey survey_empty_cluster(const Table& table, const Offer& offer, Time now);

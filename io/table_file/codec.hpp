@@ -70,12 +70,12 @@ void decode(std::string_view& bytes, T& value) {
     using Item = typename T::value_type;
     std::uint32_t count = 0;
     decode(bytes, count);
-    value.clear();
     if constexpr (Plain<Item>) {
       if (count > bytes.size() / sizeof(Item)) throw Error("a list runs past its section");
       value.resize(count);
       take_bytes(bytes, value.data(), count * sizeof(Item));
     } else {
+      value.clear();
       // It grows as items prove to be there, so that a false count claims no memory.
       while (value.size() < count) decode(bytes, value.emplace_back());
     }

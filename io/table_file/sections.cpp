@@ -150,8 +150,9 @@ std::shared_ptr<const Site> decode_site(std::string_view bytes) {
   return make_site(std::move(settings), std::move(cluster), std::move(accounting));
 }
 
-std::shared_ptr<const Load> decode_load(std::string_view bytes, const Site& site) {
-  auto load = std::make_shared<Load>();
+std::shared_ptr<Load> decode_load(std::string_view bytes, const Site& site,
+                                  std::shared_ptr<Load> spare) {
+  auto load = spare.use_count() == 1 ? std::move(spare) : std::make_shared<Load>();
   decode_all(bytes, *load);
   check(*load, site.cluster.nodes.size());
   return load;

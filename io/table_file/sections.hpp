@@ -15,6 +15,8 @@ namespace sjp {
 
 /// Each takes any bytes, and throws `Error` unless every index, length and amount is in range.
 [[nodiscard]] std::shared_ptr<const Site> decode_site(std::string_view bytes);
-[[nodiscard]] std::shared_ptr<const Load> decode_load(std::string_view bytes, const Site& site);
+/// It reuses the memory of a `spare` that nothing else refers to.
+[[nodiscard]] std::shared_ptr<Load> decode_load(std::string_view bytes, const Site& site,
+                                                std::shared_ptr<Load> spare = nullptr);
 
 }  // namespace sjp

@@ -184,7 +184,10 @@ void TableReader::read_open(int file, std::size_t file_bytes) {
   }
   // The load is checked against the site's nodes, so a new site needs it read again.
   if (table.site != last_.site || header.load.checksum != load_checksum_) {
-    table.load = decode_load(read_section(file, sizeof header, header.load, buffer_), *table.site);
+    const std::string_view bytes = read_section(file, sizeof header, header.load, buffer_);
+    spare_load_ = decode_load(bytes, *table.site, std::move(spare_load_));
+    std::swap(load_, spare_load_);
+    table.load = load_;
   }
   last_ = std::move(table);
   site_checksum_ = header.site.checksum;

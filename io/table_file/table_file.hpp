@@ -39,6 +39,9 @@ class TableReader {
   std::uint64_t site_checksum_ = 0;
   std::uint64_t load_checksum_ = 0;
   std::string buffer_;
+  /// The newest load and the one before it, whose memory the next may take.
+  std::shared_ptr<Load> load_;
+  std::shared_ptr<Load> spare_load_;
   /// The last file found faulty, so that it does not cost a whole read each time.
   std::uint64_t faulty_file_ = 0;
   std::string fault_;
