@@ -129,6 +129,14 @@ Resources size_of(const JobDetail& detail, const Cluster& cluster) {
   return size;
 }
 
+Resources free_on(const Snapshot& snapshot, const Table& table, NodeIndex node) {
+  if ((*snapshot.nodes)[node].condition == NodeCondition::unavailable) return {};
+  const Resources room = table.load->room.free(node);
+  return {.cpus = std::max(room.cpus, 0),
+          .gpus = std::max(room.gpus, 0),
+          .mem_mb = std::max<std::int64_t>(room.mem_mb, 0)};
+}
+
 Sample sample_of(const Snapshot& snapshot, const Table& table) {
   const Site& site = *table.site;
   const PolicySettings& policy = site.settings.policy;
@@ -139,11 +147,9 @@ Sample sample_of(const Snapshot& snapshot, const Table& table) {
     const NodeState& state = (*snapshot.nodes)[index];
     sample.capacity += node.capacity;
     sample.allocated += state.allocated;
-    if (state.condition == NodeCondition::unavailable) continue;
     const Resources empty = room_when_empty(site.cluster, node);
-    Resources free = empty;
-    free -= state.allocated;
-    sample.free_cpus += std::max(free.cpus, 0);
+    const Resources free = free_on(snapshot, table, index);
+    sample.free_cpus += free.cpus;
     sample.usable_cpus += phi(policy.demand, free);
     sample.stranded_cpus += stranded_cpus(free, empty, policy.demand_median);
   }

@@ -60,7 +60,7 @@ void print_decision(const Json& decision) {
     print_line("");
     print_rows(decision.at(key), OutputFormat::aligned);
   }
-  if (!decision.at("candidate_partitions").empty()) {
+  if (decision.at("room").get<bool>()) {
     print_line("");
     print_line("LOSS is the usable free space, in CPUs, that a job takes away. Less is better.",
                Style::dim);

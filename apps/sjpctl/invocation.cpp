@@ -69,7 +69,6 @@ JournalPlace find_journal(const Invocation& invocation) {
     if (invocation.demo) throw;
     place.path = load_settings(invocation.config).settings.general.database;
   }
-  if (place.path.empty()) throw Error("there is no journal, since general.database is empty");
   return place;
 }
 

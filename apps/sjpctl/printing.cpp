@@ -39,7 +39,10 @@ Column column_of(const std::string& key) {
 std::string number_shown(std::string_view key, const Json& value) {
   const double number = value;
   if (key == "at" || key.ends_with("_at")) return local_time_text(value);
-  if (key.ends_with("_mb")) return memory_text(value);
+  constexpr double tb_in_mb = 1 << 20;
+  if (key.ends_with("_mb")) {
+    return number < 10 * tb_in_mb ? memory_text(value) : fixed(number / tb_in_mb, 1) + "T";
+  }
   if (key.ends_with("_s"))
     return std::abs(number) < 10 ? shortest(number) + " s" : duration_text(number);
   if (key.ends_with("_share")) return fixed(100 * number, 1) + "%";

@@ -84,8 +84,8 @@ class Demo final : public Backend, public Controller {
 
   void begin(const Settings& settings, Journal& journal) override {
     Packer packer(simulated_, settings);
-    std::vector<Event> samples;
-    Table table;
+    std::vector<Event> events;
+    Sighting last;
     for (Time sample_at = start_at_ - day_s; sample_at < start_at_;) {
       const Time at = std::min(
           {arrivals_.next_at(), simulated_.next_event_at(), packer.next_wake_at(), sample_at});
@@ -93,12 +93,15 @@ class Demo final : public Backend, public Controller {
       packer.run();
       if (at < sample_at) continue;
       const Snapshot snapshot = simulated_.read({.queue = true}, at);
-      table = build_table(snapshot, settings, table);
-      samples.push_back({at, sample_of(snapshot, table)});
+      const Sighting sighting{snapshot, build_table(snapshot, settings, last.table)};
+      std::ranges::move(job_events(last.table.site ? &last : nullptr, sighting, 0),
+                        std::back_inserter(events));
+      events.push_back({at, sample_of(snapshot, sighting.table)});
+      last = sighting;
       sample_at += Sample::period_s;
     }
-    placer_.set_table(table);
-    journal.append(samples);
+    placer_.set_table(last.table);
+    journal.append(events);
     began_ = Clock::now();
   }
 

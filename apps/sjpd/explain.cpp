@@ -142,10 +142,8 @@ struct Past {
 };
 
 Past past_of(const Scene& scene, JobId id) {
-  const std::string& database = scene.settings().general.database;
-  if (database.empty()) return {};
   try {
-    const JournalReader journal(database);
+    const JournalReader journal(scene.settings().general.database);
     Past past{.record = journal.job(id)};
     if (past.record) {
       past.entries = journal.entries({.period = {.since = past.record->first_at}, .job = id});

@@ -190,7 +190,6 @@ Json trend_view(const Scene& scene) {
     double waiting_jobs = 0;
   };
   const std::string& database = scene.settings().general.database;
-  if (database.empty()) throw Error("there is no trend without general.database");
   std::map<Time, Sums> steps;
   for (const auto& [at, sample] : JournalReader(database).samples({.since = scene.now - day_s})) {
     Sums& sums = steps[at - at % step_s];

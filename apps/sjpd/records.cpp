@@ -12,23 +12,21 @@ Records::Records(const GeneralSettings& general, Calendar& calendar, Board& boar
     : calendar_(calendar),
       board_(board),
       prints_notices_(prints_notices),
-      logs_(general.log_file, general.text_log) {
-  if (general.database.empty()) return;
-  database_.emplace(general.database, general.keep_days, [this](const std::string& text) {
+      logs_(general.log_file, general.text_log),
+ database_(general.database, general.keep_days, [this](const std::string& text) {
     add_own({.is_warning = true, .text = text});
-  });
-}
+  }) {}
 
 void Records::append(std::span<const Event> events) {
   const std::scoped_lock lock(mutex_);
   log(events);
-  if (database_) database_->append(events);
+  database_.append(events);
   store_own();
 }
 
 Recovery Records::recover() {
   const std::scoped_lock lock(mutex_);
-  return database_ ? database_->recover() : Recovery{};
+  return database_.recover();
 }
 
 void Records::note(const Notice& notice) {
@@ -39,7 +37,7 @@ void Records::note(const Notice& notice) {
 
 void Records::set_keep_days(std::int32_t keep_days) {
   const std::scoped_lock lock(mutex_);
-  if (database_) database_->set_keep_days(keep_days);
+  database_.set_keep_days(keep_days);
 }
 
 void Records::add_own(const Notice& notice) {
@@ -47,14 +45,14 @@ void Records::add_own(const Notice& notice) {
   const Event event{.at = calendar_.now(), .what = notice};
   log({&event, 1});
   if (notice.is_warning) board_.add_warning(event);
-  if (database_ && unstored_.size() < max_unstored) unstored_.push_back(event);
+  if (unstored_.size() < max_unstored) unstored_.push_back(event);
 }
 
 void Records::store_own() {
   if (unstored_.empty()) return;
   std::vector<Event> batch = std::exchange(unstored_, {});
   try {
-    database_->append(batch);
+    database_.append(batch);
   } catch (const Error&) {
     unstored_ = std::move(batch);
   }

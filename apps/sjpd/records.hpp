@@ -31,7 +31,7 @@ class Records final : public Journal {
   Logs logs_;
   /// The daemon's own notices, until the database has them.
   std::vector<Event> unstored_;
-  std::optional<SqliteJournal> database_;
+  SqliteJournal database_;
 };
 
 }  // namespace sjp

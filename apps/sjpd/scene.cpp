@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "model/error.hpp"
+#include "model/observation.hpp"
 #include "model/phi.hpp"
 #include "model/room.hpp"
 
@@ -30,23 +31,18 @@ NodeFigures figures_of(const Scene& scene, NodeIndex node) {
   constexpr std::array<std::string_view, 3> states = {"up", "asleep", "unavailable"};
   const Cluster& cluster = *scene.status.snapshot.cluster;
   const NodeState& state = (*scene.status.snapshot.nodes)[node];
+  const PolicySettings& policy = scene.settings().policy;
+  const Resources empty = room_when_empty(cluster, cluster.nodes[node]);
+  const Resources free = free_on(scene.status.snapshot, scene.status.table, node);
   NodeFigures figures{.state = states.at(static_cast<std::size_t>(state.condition)),
                       .capacity = cluster.nodes[node].capacity,
-                      .allocated = state.allocated};
-  const Resources empty = room_when_empty(cluster, cluster.nodes[node]);
-  Resources unallocated = empty;
-  unallocated -= state.allocated;
-  if (state.condition != NodeCondition::unavailable) {
-    const Resources room = scene.status.table.load->room.free(node);
-    figures.free = {.cpus = std::max(0, std::min(room.cpus, unallocated.cpus)),
-                    .gpus = std::max(0, std::min(room.gpus, unallocated.gpus)),
-                    .mem_mb = std::max<std::int64_t>(0, std::min(room.mem_mb, unallocated.mem_mb))};
-    const PolicySettings& policy = scene.settings().policy;
-    figures.usable_cpus = phi(policy.demand, figures.free);
-    figures.stranded_cpus = stranded_cpus(figures.free, empty, policy.demand_median);
-  }
-  figures.withheld = unallocated;
-  figures.withheld -= figures.free;
+                      .allocated = state.allocated,
+                      .withheld = empty,
+                      .free = free,
+                      .usable_cpus = phi(policy.demand, free),
+                      .stranded_cpus = stranded_cpus(free, empty, policy.demand_median)};
+  figures.withheld -= state.allocated;
+  figures.withheld -= free;
   if (!cluster.counts_memory) figures.free.mem_mb = figures.withheld.mem_mb = 0;
   return figures;
 }

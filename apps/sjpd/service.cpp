@@ -38,6 +38,8 @@ void run_one_order(Daemon& daemon, const DaemonOptions& options) {
   const CommandResult result = daemon.order([&](Graph& graph, Reply reply) {
     options.undo ? graph.undo(std::move(reply)) : graph.cycle(std::move(reply));
   });
+  // A stop would only wait for the same controller again.
+  if (!result.error.empty() && result.applied + result.failed == 0) throw Error(result.error);
   const CommandResult last = daemon.stop();
   std::cout << result_text(result, options.json) << '\n';
   if (!last.error.empty()) throw Error(last.error);
@@ -53,7 +55,9 @@ void reload(Daemon& daemon) {
   }
 }
 
-void serve(Daemon& daemon, const sigset_t& signals, bool reloads) {
+void serve(Daemon& daemon, const sigset_t& signals) {
+  // A demo without a file has nothing to reload, and ends with its terminal.
+  const bool reloads = daemon.scene().demo_speed == 0 || !daemon.scene().config_path.empty();
   sd_notify(0, "READY=1");
   for (std::int64_t heartbeats = 0;;) {
     const timespec second{.tv_sec = 1};
@@ -109,6 +113,8 @@ void run_service(const DaemonOptions& options) {
   umask(022);
   for (const int number : {SIGPIPE, SIGXFSZ}) (void)std::signal(number, SIG_IGN);
   const sigset_t signals = hold_signals();
+  // Wrong usage shows before anything is touched.
+  if (!options.listen.empty()) (void)http::parse_address(options.listen);
 
   Daemon daemon(options);
   if (options.once || options.undo) {
@@ -126,7 +132,7 @@ void run_service(const DaemonOptions& options) {
   socket.start();
   if (web) welcome(options, state_dir, *web);
   end_with([&] {
-    serve(daemon, signals, !options.demo);
+    serve(daemon, signals);
     unlink(socket_path.c_str());
   });
 }

@@ -102,16 +102,20 @@ class SqliteJournal::Connection {
     database_.exec(std::ranges::any_of(events, is_intent) ? "PRAGMA synchronous = FULL"
                                                           : "PRAGMA synchronous = NORMAL");
     SQLite::Transaction transaction(database_);
+    std::optional<Time> sampled_at;
     for (const Event& event : events) {
       if (const auto* const job = std::get_if<JobEvent>(&event.what)) add(event.at, *job);
       if (const auto* const sample = std::get_if<Sample>(&event.what)) {
         add(event.at, *sample);
-        prune(event.at - keep_s);
+        sampled_at = event.at;
       }
       if (const auto entry = entry_of(event)) insert(add_event_, *entry);
       if (const auto open = open_change_of(event)) set_open_change(open->first, open->second);
     }
+    if (sampled_at) prune(*sampled_at - keep_s);
     transaction.commit();
+    // So that a copy of the one file, made for sjpsim, lacks a minute at most.
+    if (sampled_at) database_.tryExec("PRAGMA wal_checkpoint(PASSIVE)");
   }
 
   [[nodiscard]] Time seen_until() { return database_.execAndGet(schema::seen_until).getInt64(); }

@@ -79,7 +79,7 @@
       tile(number(cluster.free_cpus - stranded), "idle", "other CPUs free"),
       tile(share(cluster.allocated_mem_mb, cluster.mem_mb), null, "of memory in use"),
       tile(number(cluster.waiting_jobs), null, "jobs wait for room"),
-      tile(number(cluster.pinned_jobs), null, "are pinned to a node"));
+      tile(number(cluster.pinned_jobs), null, "pending jobs pinned"));
     byId("meaning").textContent =
       `A stranded CPU is free, but its node has too little memory left for a typical job (${memory(typical)} a CPU).` +
       (cluster.managed_nodes < cluster.nodes ? ` The totals are of the ${counted(cluster.managed_nodes, "node")} that sjp manages.` : "");
@@ -127,15 +127,15 @@
   function nodeSummary(node) {
     if (node.state === "unavailable") return "down or drained";
     if (node.stranded_cpus > 0) {
-      return [element("b", {}, `${number(node.stranded_cpus)} stranded`), `; ${memory(node.free.mem_mb)} free`];
+      return [element("b", {}, `${counted(node.stranded_cpus, "CPU")} stranded`), `, ${memory(node.free.mem_mb)}`];
     }
     if (node.reservations.length > 0) return `reserved: ${node.reservations.join(", ")}`;
-    return node.free.cpus === 0 ? "full" : `${counted(node.free.cpus, "CPU")}, ${memory(node.free.mem_mb)} free`;
+    return node.free.cpus === 0 ? "no CPU" : `${counted(node.free.cpus, "CPU")}, ${memory(node.free.mem_mb)}`;
   }
 
   function showNodes({ nodes }) {
     const heading = element("div", { className: "node heading" },
-      ["Node and partition", "CPUs", "Memory", ""].map((text) => element("div", {}, text)));
+      ["Node and partition", "CPUs", "Memory", "Free"].map((text) => element("div", {}, text)));
     const rows = nodes.map((node) => element("div", { className: "node" },
       element("div", { title: `${counted(node.capacity.cpus, "CPU")}, ${memory(node.capacity.mem_mb)}; ${node.partitions.join(", ")}` },
         node.node, element("small", {}, node.partitions.join(", "))),
@@ -201,7 +201,7 @@
       ["Memory", (job) => memory(job.mem_mb), true],
       ["Waited", (job) => duration(job.waited_s), true],
       ["Partitions", (job) => job.partitions.join(", ")],
-      ["Pinned to", (job) => job.pin],
+      ...(pending.some((job) => job.pin) ? [["Pinned to", (job) => job.pin]] : []),
       ["Reason", (job) => job.reason],
     ], pending));
   }
@@ -218,7 +218,7 @@
   }
 
   function decision(now) {
-    const loss = (row) => (row.loss === null ? "" : number(row.loss, 2));
+    const loss = (row) => (row.loss === null ? "no room" : number(row.loss, 2));
     return [
       element("h3", {}, "If it were submitted now"),
       paragraph([now.verdict, now.caveat].filter(Boolean).join(" ")),
@@ -228,7 +228,7 @@
       table([["Node", (row) => row.node], ["Free CPUs", (row) => number(row.free_cpus), true],
         ["Free memory", (row) => memory(row.free_mem_mb), true], ["Loss (CPUs)", loss, true],
         ["", (row) => (row.node === now.pin ? "chosen" : "")]], now.candidate_nodes),
-      now.candidate_partitions.length > 0 ? paragraph("The loss is the usable free space that the job would take away there. Less is better.", "muted") : "",
+      now.room ? paragraph("The loss is the usable free space that the job would take away there. Less is better.", "muted") : "",
     ];
   }
 

@@ -101,6 +101,12 @@ BOOST_FIXTURE_TEST_CASE(pruning_spares_the_base_of_a_raised_cap, Open) {
   BOOST_TEST((base == CpuCaps{.per_user = 8}));
 }
 
+BOOST_FIXTURE_TEST_CASE(a_copy_of_the_one_file_has_all_up_to_the_last_sample, Open) {
+  append({move_of(1, Outcome::applied), {120, Sample{}}});
+  std::filesystem::copy(path, folder.path("copy.db"));
+  BOOST_TEST(JournalReader(folder.path("copy.db")).entries({}).size() == 1);
+}
+
 BOOST_FIXTURE_TEST_CASE(a_deleted_file_is_begun_anew_with_the_raised_cap, Open) {
   append({raise_at(100)});
   std::filesystem::remove(path);

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "apps/sjpd/scene.hpp"
+#include "model/observation.hpp"
+#include "tests/support/rack.hpp"
+
+namespace sjp::test {
+
+/// A daemon that has just read the rack.
+[[nodiscard]] inline Scene scene_of(const Rack& rack) {
+  Settings settings = rack.settings;
+  settings.general.database = "/nonexistent/sjp.db";
+  Status status{.settings = std::make_shared<Settings>(settings),
+                .snapshot = rack.snapshot(),
+                .table = rack.table()};
+  status.sample = sample_of(status.snapshot, status.table);
+  return {.status = status, .now = rack.now};
+}
+
+}  // namespace sjp::test

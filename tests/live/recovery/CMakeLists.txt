@@ -1,0 +1,1 @@
+sjp_live_test(recovery_test NEEDS sjpd sjpctl sjp_hook)

@@ -1,0 +1,105 @@
+// An administrator's commands, beside a real Slurm.
+#include <boost/test/unit_test.hpp>
+
+#include "tests/live/support/daemon.hpp"
+
+using namespace sjp::live;
+
+namespace {
+
+bool is_placed(const std::string& job) {
+  return job_field(job, "admin_comment").starts_with("sjp:p");
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(place_foretells_the_hook_and_release_and_undo_take_pins_back) {
+  const Cluster cluster(standstill(3600));
+  const std::string foretold = run("sjpctl place --json " + pinnable + " | jq -r .pin");
+  const std::string first = submit(pinnable);
+  BOOST_TEST(job_field(first, "ReqNodes") == foretold);
+  const std::string second = submit(pinnable);
+  await_status(".cluster.pinned_jobs == 2");
+  BOOST_TEST(attempt("sjpctl pins --parsable2").has("\n" + first + "|" + foretold + "|"));
+
+  BOOST_TEST(run("sjpctl release " + first) == "1 change made.");
+  BOOST_TEST(job_field(first, "ReqNodes") == "");
+  BOOST_TEST(job_field(second, "ReqNodes") != "");
+  await("its history", [&] { return attempt("sjpctl explain " + first).has("release (applied)"); });
+  run("sjpctl undo");
+  BOOST_TEST(!any_job_is_pinned());
+
+  submit(pinnable);
+  BOOST_REQUIRE(any_job_is_pinned());
+  run("rig kill sjpd; rm $RIG/host/sjp.db*; sjpd --undo --dry-run");
+  BOOST_TEST(any_job_is_pinned());
+  BOOST_TEST(run("sjpctl undo --json 2>/dev/null | jq .applied") == "1");
+  BOOST_TEST(!any_job_is_pinned());
+}
+
+BOOST_AUTO_TEST_CASE(a_pause_and_a_mode_reach_the_hook_and_outlast_a_crash) {
+  const Cluster cluster(standstill(3600));
+  run("sjpctl mode advise");
+  BOOST_TEST(is_placed(submit(pinnable)));
+  BOOST_TEST(!any_job_is_pinned());
+  run("sjpctl pause");
+  BOOST_TEST(!is_placed(submit(pinnable)));
+
+  run("rig kill sjpd; rig start sjpd");
+  await_status(".healthy and .paused and .mode == \"advise\"");
+  run("sjpctl resume");
+  BOOST_TEST(is_placed(submit(pinnable)));
+  run("rig stop sjpd; rig start sjpd");
+  await_status(".mode == \"enforce\"");
+}
+
+BOOST_AUTO_TEST_CASE(once_leaves_a_table_without_pins_and_a_dry_run_leaves_none) {
+  const Cluster cluster({.machine = standstill(0).machine,
+                         .cloud = true,
+                         .hook = true,
+                         .settings = {"pin.max_age=300"}});
+  run("sjpd --once --dry-run");
+  BOOST_TEST(!is_placed(submit(pinnable)));
+  run("sjpd --once");
+  BOOST_TEST(job_field(submit(pinnable), "admin_comment").starts_with("sjp:placed="));
+}
+
+BOOST_AUTO_TEST_CASE(other_users_change_nothing_and_see_only_their_own_jobs) {
+  if (!has_users()) return;
+  const Cluster cluster(standstill(3600));
+  run("cp $(command -v sjpctl) .");
+  const std::string as_alice = "rig as alice ./sjpctl ";
+  const std::string hers = submit(pinnable, "alice");
+  const std::string his = submit(pinnable, "bob");
+  await_status(".cluster.pinned_jobs == 2");
+
+  BOOST_TEST(run(as_alice + "pins --json | jq -r '.[].job'") == hers);
+  BOOST_TEST(attempt(as_alice + "explain " + hers).has("sjp pinned it"));
+  BOOST_TEST(attempt(as_alice + "explain " + his).has("knows no job"));
+  for (const std::string& command : std::vector<std::string>{
+           "mode observe", "pause", "resume", "reload", "recheck", "release " + hers, "undo",
+           "doctor", "log", "report", "place --uid bob"}) {
+    const Output refusal = attempt(as_alice + command);
+    BOOST_TEST((refusal.status == 1 && refusal.has("root and sjpd's")), refusal.text);
+  }
+  BOOST_TEST(status_has(".cluster.pinned_jobs == 2 and .mode == \"enforce\" and (.paused | not)"));
+}
+
+BOOST_AUTO_TEST_CASE(doctor_tells_each_way_in_which_the_hook_can_be_broken) {
+  const Cluster cluster(standstill(3600));
+  const auto failures = [] {
+    return run(R"(sjpctl doctor --json | jq -r '.[] | select(.verdict == "failure") | .check'; :)");
+  };
+  BOOST_TEST(attempt("sjpctl doctor").ok());
+  run("echo blown >/run/sjp/fuse");
+  BOOST_TEST(failures() == "core");
+  run("rm /run/sjp/fuse; echo 'sjp.config.table_path = \"/run/rig/table\"' >>$RIG/job_submit.lua;"
+      "touch -d '+1 minute' $RIG/job_submit.lua");
+  BOOST_TEST(failures() == "table");
+  run("sed -i 's/loaded and sjp.place/false and sjp.place/' $RIG/job_submit.lua;"
+      "touch -d '+2 minutes' $RIG/job_submit.lua");
+  BOOST_TEST(failures() == "hook");
+  BOOST_TEST(attempt("sjpctl doctor").status == 1);
+  run("rig stop sjpd");
+  BOOST_TEST(failures() == "sjpd");
+}
