@@ -1,0 +1,1 @@
+sjp_test(engine_test LINK sjp_sim sjp_traces)
