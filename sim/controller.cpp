@@ -114,7 +114,8 @@ UpdateOutcome SimulatedController::update_job(const JobChange& change) {
   }
   bool is_applied = false;
   for (Record* record : parts_->ledger.records_of(change.job)) {
-    if (parts_->has_guard && !is_as_expected(*read_job(record->id), change.before)) continue;
+    // For the bare id of an array, only the tasks that are still in its record.
+    if (record->id != change.job && !parts_->ledger.is_in_array_record(record->id)) continue;
     JobFields fields =
         with_differences(fields_of(record->detail->request), change.before, change.after);
     fields.admin_comment = parts_->has_guard

@@ -26,7 +26,8 @@ void Backfill::run(Time now, Extent extent) {
   begin_cycle(now, extent);
   const auto is_worth_more = [&] { return extent == Extent::whole_plan || any_may_start(); };
   if (!is_worth_more()) return;
-  for (walk_.begin_by_partition(); !walk_.done() && !is_over() && is_worth_more();) {
+  walk_.begin_by_partition(Walk::Strays::left_out);
+  while (!walk_.done() && !is_over() && is_worth_more()) {
     if (walk_.here().entry().is_gone || consider(walk_.here())) {
       walk_.next();
     } else {

@@ -71,6 +71,13 @@ void fit_under(std::int64_t max_mb_per_cpu, Shape& shape) {
   }
 }
 
+bool takes_any_cpus(const Shape& shape, const Cluster& cluster) {
+  return shape.least_cpus == 1 && shape.min_nodes == 1 && shape.max_nodes >= shape.cpus &&
+         shape.most_cpus >= shape.cpus && shape.gpus == 0 && shape.memory.mb == 0 &&
+         !shape.all_memory && !shape.exclusive && shape.required.empty() &&
+         shape.nodes.has_at_least(static_cast<std::int32_t>(cluster.nodes.size()));
+}
+
 Catalog::OptionKey key_of(const Request& request, PartitionIndex partition, Seconds limit_s) {
   const Memory memory = request.memory.value_or(Memory{.mb = -1});
   return {partition,
@@ -156,10 +163,11 @@ Bar Catalog::find_nodes(const Request& request, PartitionIndex partition, Shape&
   }
   for (const std::string& name : request.nodelist) {
     const auto node = find_node(name);
-    if (!node || !shape.nodes.contains(*node)) return Bar::nodelist;
+    if (!node) return Bar::nodelist;
     if (std::ranges::count(shape.required, *node) == 0) shape.required.push_back(*node);
   }
   std::ranges::sort(shape.required);
+  if (!shape.nodes.contains_all(shape.required)) return Bar::nodelist;
   if (std::ssize(shape.required) >= shape.max_nodes) {
     shape.nodes = NodeSet(cluster.nodes.size(), shape.required);
   }
@@ -184,6 +192,7 @@ const std::shared_ptr<const Option>& Catalog::option(const Request& request,
       made.bar = Bar::size;
     }
   }
+  made.takes_any_cpus = takes_any_cpus(made.shape, conf_.cluster);
   made.priority = request_priority(conf_, partition, made.shape, limit_s);
   kept = std::make_shared<const Option>(std::move(made));
   return kept;
@@ -221,12 +230,14 @@ std::shared_ptr<const Demand> Catalog::demand(const Request& request, const Owne
     const Bar bar = bar_of(*one, owner, limit_s, access);
     made.bar = std::min(made.bar, bar);
     if (bar == Bar::none && std::ranges::count(made.options, one) == 0) made.options.push_back(one);
+    if (bar == Bar::nodelist) made.strays.push_back(one);
   }
   std::ranges::sort(made.options, {},
                     [](const auto& one) { return std::pair(-one->tier, one->partition); });
   std::vector<const Option*> options;
-  options.reserve(made.options.size());
-  for (const auto& one : made.options) options.push_back(one.get());
+  for (const auto* list : {&made.options, &made.strays}) {
+    for (const auto& one : *list) options.push_back(one.get());
+  }
   auto& kept = demands_[{std::move(options), made.bar}];
   if (!kept) kept = std::make_shared<const Demand>(std::move(made));
   return kept;

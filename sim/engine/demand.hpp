@@ -37,6 +37,8 @@ struct Option {
   std::int32_t tier = 0;
   Bar bar = Bar::none;
   Shape shape;
+  /// Any free CPUs of the machine will do for it, as for the jobs of an SWF log.
+  bool takes_any_cpus = false;
   /// The weighted job size, partition and TRES factors.
   double priority = 0;
 
@@ -48,6 +50,8 @@ struct Option {
 struct Demand {
   /// None of them barred, by falling tier.
   std::vector<std::shared_ptr<const Option>> options;
+  /// Partitions that it lists though they lack a node that it names. Slurm still tries them.
+  std::vector<std::shared_ptr<const Option>> strays;
   /// Without options: the bar of the partition that came closest.
   Bar bar = Bar::none;
 };

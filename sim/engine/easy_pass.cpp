@@ -85,10 +85,14 @@ bool EasyPass::start_until_blocked() {
 }
 
 void EasyPass::reserve_for_head() {
-  const auto look_ahead = [this](const Lane& lane) {
-    context_.machine.find_room(lane.shape(), now_, planned_end(now_, head_.entry().limit_s),
-                               head_room_);
-    head_outlook_.begin(lane.shape(), head_room_);
+  const Planner& planner = context_.machine.planner();
+  const auto look_ahead = [&](const Lane& lane) {
+    const Shape& shape = lane.shape();
+    context_.machine.find_room(shape, now_, planned_end(now_, head_.entry().limit_s), head_room_);
+    head_minds_nodes_ = !lane.option->takes_any_cpus || head_room_.nodes != shape.nodes ||
+                        head_room_.free.data() != planner.free().data();
+    if (!head_minds_nodes_) return planner.first_with_free_cpus(shape.cpus);
+    head_outlook_.begin(shape, head_room_);
     return head_outlook_.advance_until_fit();
   };
   const Lane* soonest = nullptr;
@@ -99,7 +103,12 @@ void EasyPass::reserve_for_head() {
     head_at_ = at;
     soonest = &lane;
   }
-  if (soonest != nullptr && soonest != &head_.line->lanes.back()) look_ahead(*soonest);
+  if (soonest == nullptr) {
+    head_minds_nodes_ = false;
+    return;
+  }
+  if (soonest != &head_.line->lanes.back()) look_ahead(*soonest);
+  spare_cpus_ = planner.free_cpus_at(*head_at_) - soonest->shape().cpus;
 }
 
 bool EasyPass::find_shares_sparing_head(const Shape& shape) {
@@ -114,30 +123,41 @@ bool EasyPass::find_shares_sparing_head(const Shape& shape) {
   return false;
 }
 
+bool EasyPass::spares_head(const Lane& lane, Seconds limit_s) {
+  if (planned_end(now_, limit_s) <= *head_at_) {
+    if (!find_shares(lane, limit_s)) return false;
+    // The outlook must keep what it knows of these nodes, which get their room back in time.
+    if (head_minds_nodes_) {
+      for (const Share& share : shares_) head_outlook_.deduct(share.node, {});
+    }
+    return true;
+  }
+  if (lane.shape().cpus > spare_cpus_ || !find_shares(lane, limit_s)) return false;
+  if (head_minds_nodes_ && !find_shares_sparing_head(lane.shape())) return false;
+  std::int64_t cpus = 0;
+  for (const Share& share : shares_) cpus += share.held.cpus;
+  if (!head_minds_nodes_ && cpus > spare_cpus_) return false;
+  spare_cpus_ -= cpus;
+  return true;
+}
+
 EasyPass::Verdict EasyPass::try_behind_head(const Walk::Cursor& cursor) {
   const Seconds limit_s = cursor.entry().limit_s;
   const Seconds shortest_s = cursor.line->shortest_s;
-  Verdict verdict = Verdict::none_fits;
+  if (!head_at_) reserve_for_head();
   for (const Lane& lane : cursor.line->lanes) {
-    if (!find_shares(lane, limit_s)) {
-      if (limit_s > shortest_s && context_.machine.has_reservation_to_come(now_)) {
-        verdict = Verdict::shorter_may_fit;
-      }
-      continue;
-    }
-    if (!head_at_) reserve_for_head();
-    if (planned_end(now_, limit_s) <= *head_at_) {
-      if (*head_at_ != never) {
-        for (const Share& share : shares_) head_outlook_.deduct(share.node, {});
-      }
-    } else if (!find_shares_sparing_head(lane.shape())) {
-      if (planned_end(now_, shortest_s) <= *head_at_) verdict = Verdict::shorter_may_fit;
-      continue;
-    }
+    if (!spares_head(lane, limit_s)) continue;
     context_.starter.start(cursor, lane, shares_, true);
     return Verdict::started;
   }
-  return verdict;
+  const bool only_shorter_are_in_time =
+      planned_end(now_, shortest_s) <= *head_at_ && planned_end(now_, limit_s) > *head_at_;
+  const bool is_worth_going_on =
+      (only_shorter_are_in_time ||
+       (limit_s > shortest_s && context_.machine.has_reservation_to_come(now_))) &&
+      std::ranges::any_of(cursor.line->lanes,
+                          [&](const Lane& lane) { return find_shares(lane, shortest_s); });
+  return is_worth_going_on ? Verdict::shorter_may_fit : Verdict::none_fits;
 }
 
 void EasyPass::backfill() {

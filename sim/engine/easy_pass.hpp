@@ -25,6 +25,7 @@ class EasyPass {
   template <class Accepts>
   bool first_fit(const Shape& shape, Accepts accepts);
   bool find_shares_sparing_head(const Shape& shape);
+  bool spares_head(const Lane& lane, Seconds limit_s);
   void reserve_for_head();
 
   PassContext context_;
@@ -40,6 +41,10 @@ class EasyPass {
   Walk::Cursor head_;
   /// When the head can start. It is worked out only once a later job needs it.
   std::optional<Time> head_at_;
+  /// The CPUs that are free then, over all nodes, beyond the head's own.
+  std::int64_t spare_cpus_ = 0;
+  /// False for a head to which all CPUs are alike, of which `spare_cpus_` tells all.
+  bool head_minds_nodes_ = false;
   Room head_room_;
   /// At `head_at_`, less what jobs that run past it have taken. It names no nodes for the head,
   /// which may take any that are left.

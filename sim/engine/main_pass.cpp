@@ -23,7 +23,8 @@ void MainPass::run(Time now, Depth depth) {
   // Jobs of closed partitions count towards the depth, so only a full pass may skip them whole.
   const bool is_full = depth == Depth::full;
   std::int32_t looked_at = 0;
-  for (walk_.begin_by_partition(); !walk_.done() && !all_are_closed_;) {
+  walk_.begin_by_partition(Walk::Strays::included);
+  while (!walk_.done() && !all_are_closed_) {
     const Walk::Cursor& cursor = walk_.here();
     if (cursor.entry().is_gone) {
       walk_.next();
@@ -60,6 +61,10 @@ bool MainPass::try_start(const Walk::Cursor& cursor) {
   const Machine& machine = context_.machine;
   const Option& option = *cursor.lane->option;
   const Shape& shape = option.shape;
+  if (option.bar != Bar::none) {
+    block(cursor);
+    return false;
+  }
   room_.nodes.assign_both(machine.partition_nodes(option.partition), open_nodes_);
   if (!room_.nodes.has_at_least(shape.min_nodes) && shape.required.empty()) {
     block(cursor);
@@ -89,6 +94,7 @@ void MainPass::block(const Walk::Cursor& cursor) {
     for (const NodeIndex node : shape.required) open_nodes_.erase(node);
     return;
   }
+  if (option.bar != Bar::none) return;
   if (!shape.reservation.empty()) {
     closed_reservations_.push_back(shape.reservation);
   } else if (may_reserve(context_.policy, cursor, now_)) {

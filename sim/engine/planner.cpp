@@ -49,6 +49,23 @@ std::vector<Share> Planner::shares_of(HoldKey key, Time until) const {
   return shares;
 }
 
+Time Planner::first_with_free_cpus(std::int64_t cpus) const {
+  for (const Release& release : releases_) {
+    cpus -= release.amount.cpus;
+    if (cpus <= free_cpus_) return release.at;
+  }
+  return never;
+}
+
+std::int64_t Planner::free_cpus_at(Time time) const {
+  std::int64_t cpus = free_cpus_;
+  for (const Release& release : releases_) {
+    if (release.at > time) break;
+    cpus += release.amount.cpus;
+  }
+  return cpus;
+}
+
 Outlook::Outlook(const Planner& planner)
     : planner_(planner),
       offering_(planner.sizes().size()),

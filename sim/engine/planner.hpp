@@ -29,6 +29,9 @@ class Planner {
   [[nodiscard]] std::int64_t free_cpus() const { return free_cpus_; }
   /// The nodes with a free CPU.
   [[nodiscard]] const NodeSet& with_room() const { return with_room_; }
+  /// The first release at which so many CPUs are free in all, or `never`.
+  [[nodiscard]] Time first_with_free_cpus(std::int64_t cpus) const;
+  [[nodiscard]] std::int64_t free_cpus_at(Time time) const;
   /// In order of time.
   [[nodiscard]] std::span<const Release> releases() const { return releases_; }
 

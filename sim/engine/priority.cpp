@@ -3,11 +3,24 @@
 namespace sjp::engine {
 namespace {
 
+/// The CPUs that it would be given, were all its nodes like the first.
+std::int32_t given_cpus(const Cluster& cluster, const Shape& shape) {
+  std::int32_t unit = 1;
+  shape.nodes.any_also_in(shape.nodes, [&](NodeIndex node) {
+    unit = shape.held(size_of(cluster, cluster.nodes[node]), 1).cpus;
+    return true;
+  });
+  const auto units = [unit](std::int32_t cpus) { return (cpus + unit - 1) / unit; };
+  const std::int64_t on_least_nodes = std::int64_t{shape.min_nodes} * units(shape.least_cpus);
+  return static_cast<std::int32_t>(std::max<std::int64_t>(units(shape.cpus), on_least_nodes) *
+                                   unit);
+}
+
 double job_size_factor(const SlurmConf& conf, const Shape& shape, Seconds limit_s) {
   const auto all_nodes = static_cast<double>(conf.cluster.nodes.size());
   const auto all_cpus = static_cast<double>(conf.cluster.capacity().cpus);
   const double of_nodes = shape.min_nodes / all_nodes;
-  const double of_cpus = shape.cpus / all_cpus;
+  const double of_cpus = given_cpus(conf.cluster, shape) / all_cpus;
   double size = (of_nodes + of_cpus) / 2;
   if (conf.priority.small_relative_to_time) {
     const Seconds minutes = (limit_s + minute_s - 1) / minute_s;

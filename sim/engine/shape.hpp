@@ -12,6 +12,7 @@ struct NodeSize {
   std::int32_t unit_cpus = 1;
 };
 
+[[nodiscard]] NodeSize size_of(const Cluster& cluster, const Node& node);
 [[nodiscard]] std::vector<NodeSize> node_sizes(const Cluster& cluster);
 
 /// A job's request within one partition, with every default filled in.

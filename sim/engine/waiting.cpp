@@ -32,6 +32,7 @@ Line& Waiting::join(const LineKey& key, const std::shared_ptr<const Demand>& dem
   if (found == all_.end()) {
     found = all_.try_emplace(key, Line{.key = key, .demand = demand}).first;
     read_caps(found->second);
+    for (const auto& stray : demand->strays) found->second.strays.push_back({stray.get()});
   }
   Line& line = found->second;
   ++line.members;

@@ -62,6 +62,8 @@ struct Line {
   LineKey key;
   std::shared_ptr<const Demand> demand;
   std::vector<Lane> lanes;
+  /// For `Demand::strays`.
+  std::vector<Lane> strays;
   /// Those before `first` have left.
   std::vector<Entry> entries;
   std::size_t first = 0;

@@ -10,7 +10,7 @@ bool goes_before(const Walk::Cursor& one, const Walk::Cursor& other) {
   if (one.standing != other.standing) return one.standing > other.standing;
   if (one.rank_at != other.rank_at) return one.rank_at < other.rank_at;
   if (one.order != other.order) return one.order < other.order;
-  return one.lane < other.lane;
+  return one.lane->option->partition < other.lane->option->partition;
 }
 
 }  // namespace
@@ -34,13 +34,17 @@ inline void Walk::add(Line& line, Lane& lane, std::uint64_t rank) {
   heap_.push_back(cursor);
 }
 
-void Walk::begin_by_partition() {
+void Walk::begin_by_partition(Strays strays) {
+  const auto add_all = [this](Line& line, std::vector<Lane>& lanes) {
+    for (Lane& lane : lanes) {
+      const auto tier = static_cast<std::uint64_t>(std::max(lane.option->tier, 0));
+      add(line, lane, lane.shape().reservation.empty() ? tier : tier | above_every_tier);
+    }
+  };
   heap_.clear();
   for (Line* line : waiting_.lines()) {
-    for (Lane& lane : line->lanes) {
-      const auto tier = static_cast<std::uint64_t>(std::max(lane.option->tier, 0));
-      add(*line, lane, lane.shape().reservation.empty() ? tier : tier | above_every_tier);
-    }
+    add_all(*line, line->lanes);
+    if (strays == Strays::included) add_all(*line, line->strays);
   }
   make_heap();
 }

@@ -22,10 +22,12 @@ class Walk {
     [[nodiscard]] std::uint32_t priority() const { return static_cast<std::uint32_t>(standing); }
   };
 
+  enum class Strays : std::uint8_t { left_out, included };
+
   explicit Walk(const Waiting& waiting) : waiting_(waiting) {}
 
   /// Each job once for each of its partitions, as Slurm has it.
-  void begin_by_partition();
+  void begin_by_partition(Strays strays);
   /// Each job once, by its priority in its first partition.
   void begin_by_job();
 

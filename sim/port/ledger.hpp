@@ -28,6 +28,7 @@ class Ledger final : public Observer {
   void add(Record record, bool in_array_record);
   void set_detail(Record& record, JobDetail detail);
   void split_off(JobId task);
+  [[nodiscard]] bool is_in_array_record(JobId id) const;
 
   /// The job, or for the bare id of an array all its tasks.
   [[nodiscard]] std::vector<Record*> records_of(JobId id);
@@ -42,7 +43,6 @@ class Ledger final : public Observer {
   void touched(JobSlot job) override;
 
  private:
-  [[nodiscard]] bool is_in_array_record(JobId id) const;
   /// The record behind a row of the queue, or null if there is no such row.
   [[nodiscard]] const Record* shown_as(JobId id) const;
   [[nodiscard]] Job row(JobId id, const Record& record) const;

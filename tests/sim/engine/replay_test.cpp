@@ -26,7 +26,8 @@ void add_job(Trace& trace, TraceJob job) {
 }
 
 /// For each job: its partition, or why it could not run.
-Names outcomes(const Trace& trace, PlacementKind placement, SlurmConf conf = conf_of(slim_and_fat)) {
+Names outcomes(const Trace& trace, PlacementKind placement,
+               SlurmConf conf = conf_of(slim_and_fat)) {
   const Schedule schedule = simulate(
       {.trace = std::make_shared<Trace>(trace), .conf = std::move(conf), .placement = placement});
   Names names(trace.jobs.size());
@@ -69,10 +70,13 @@ Trace draw_trace(Draws& draws) {
 
 Scenario draw_scenario(std::uint64_t seed) {
   Draws draws(seed);
-  const std::array<std::string, 7> parameters = {
-      "bf_interval=30",         "bf_max_job_test=5,bf_window=60", "bf_max_job_user=2",
-      "bf_one_resv_per_job",    "bf_min_age_reserve=400,defer",   "default_queue_depth=2",
-      "bf_resolution=600,bf_busy_nodes,bf_interval=45"};
+  const std::array<std::string, 7> parameters = {"bf_interval=30",
+                                                 "bf_max_job_test=5,bf_window=60",
+                                                 "bf_max_job_user=2",
+                                                 "bf_one_resv_per_job",
+                                                 "bf_min_age_reserve=400,defer",
+                                                 "default_queue_depth=2",
+                                                 "bf_resolution=600,bf_busy_nodes,bf_interval=45"};
   const std::array<std::string, 3> flags = {"", "PriorityFlags=NO_FAIR_TREE\n",
                                             "PriorityType=priority/basic\n"};
   Scenario scenario = {.trace = std::make_shared<Trace>(draw_trace(draws))};
@@ -210,7 +214,13 @@ BOOST_AUTO_TEST_CASE(capacity_is_never_exceeded_and_skipping_idle_work_changes_n
     if (!compares) continue;
     scenario.skips_idle = false;
     const Schedule plain = simulate(scenario);
-    BOOST_REQUIRE(quick.jobs == plain.jobs);
+    const auto [ours, theirs] = std::ranges::mismatch(quick.jobs, plain.jobs);
+    BOOST_REQUIRE(quick.jobs.size() == plain.jobs.size());
+    if (ours != quick.jobs.end()) {
+      BOOST_FAIL("job " << ours->job << " starts at " << ours->start_at
+                        << ", but without skipping job " << theirs->job << " at "
+                        << theirs->start_at);
+    }
     BOOST_REQUIRE(quick.shares == plain.shares && quick.unschedulable == plain.unschedulable);
   }
 }

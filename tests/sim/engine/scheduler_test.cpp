@@ -204,7 +204,8 @@ BOOST_AUTO_TEST_CASE(a_reservation_keeps_out_jobs_that_would_reach_into_it) {
   for (const SchedulerKind kind : both) {
     for (const std::int32_t cpus : {8, 6}) {
       Bench bench(one_node, kind);
-      bench.controller.add_reservation({"r", opening + hour_s, opening + (2 * hour_s), {{0, cpus}}});
+      bench.controller.add_reservation(
+          {"r", opening + hour_s, opening + (2 * hour_s), {{0, cpus}}});
       Request inside = job_of(4, 600);
       inside.reservation = "r";
       const JobId own = bench.submit(inside);

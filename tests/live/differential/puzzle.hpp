@@ -1,0 +1,27 @@
+// A seeded scenario for both a real slurmctld and the simulator.
+#pragma once
+
+#include "model/request.hpp"
+
+namespace sjp::test {
+
+struct PuzzleJob {
+  std::string user;
+  Request request;
+  std::int32_t nice = 0;
+};
+
+struct Puzzle {
+  /// Lines of slurm.conf.
+  std::string machine;
+  Names policy;
+  /// Each is pinned, and they all fit at once.
+  std::vector<PuzzleJob> running;
+  std::vector<PuzzleJob> queued;
+};
+
+[[nodiscard]] Puzzle draw_puzzle(std::uint64_t seed);
+
+[[nodiscard]] std::string sbatch_flags(const PuzzleJob& job);
+
+}  // namespace sjp::test
