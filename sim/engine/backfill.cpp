@@ -1,5 +1,7 @@
 #include "sim/engine/backfill.hpp"
 
+#include <ranges>
+
 namespace sjp::engine {
 namespace {
 
@@ -26,6 +28,7 @@ void Backfill::run(Time now, Extent extent) {
   begin_cycle(now, extent);
   const auto is_worth_more = [&] { return extent == Extent::whole_plan || any_may_start(); };
   if (!is_worth_more()) return;
+  find_first_room();
   walk_.begin_by_partition(Walk::Strays::left_out);
   while (!walk_.done() && !is_over() && is_worth_more()) {
     if (walk_.here().entry().is_gone || consider(walk_.here())) {
@@ -58,6 +61,15 @@ void Backfill::begin_cycle(Time now, Extent extent) {
       }
     }
   }
+}
+
+void Backfill::find_first_room() {
+  const Planner& planner = context_.machine.planner();
+  first_room_at_.assign(planner.sizes().size(), never);
+  for (const Planner::Release& release : planner.releases() | std::views::reverse) {
+    first_room_at_[release.node] = release.at;
+  }
+  planner.with_room().for_each([this](NodeIndex node) { first_room_at_[node] = now_; });
 }
 
 bool Backfill::is_over() const {
@@ -142,8 +154,7 @@ Backfill::Outcome Backfill::plan(const Walk::Cursor& cursor, Time from, bool now
     Time next_try_at = never;
     if (find_unbooked(shape, from, limit_s, &next_try_at)) {
       is_tested = true;
-      outlook_.begin(shape, room_);
-      const Time fit_at = expected_fit_at(now_only ? now_ : std::min(next_try_at, last_at));
+      const Time fit_at = expected_fit_at(shape, now_only ? now_ : std::min(next_try_at, last_at));
       const Time start_at = std::max(fit_at, from);
       if (start_at == now_) {
         context_.starter.start(cursor, *cursor.lane, chooser_.choose(rule, shape, outlook_), true);
@@ -173,7 +184,14 @@ Backfill::Outcome Backfill::plan(const Walk::Cursor& cursor, Time from, bool now
   return outcome;
 }
 
-Time Backfill::expected_fit_at(Time latest) {
+Time Backfill::expected_fit_at(const Shape& shape, Time latest) {
+  std::int32_t nodes = 0;
+  const bool may_fit = room_.nodes.any_also_in(room_.nodes, [&](NodeIndex node) {
+    nodes += static_cast<int>(first_room_at_[node] <= latest);
+    return nodes >= shape.min_nodes;
+  });
+  if (!may_fit) return never;
+  outlook_.begin(shape, room_);
   if (outlook_.fits()) return now_;
   // Slurm takes the running jobs away in batches that span twice as long each time, and looks for
   // a fit only after a whole batch. The start that it expects is the last end in that batch.
@@ -181,12 +199,9 @@ Time Backfill::expected_fit_at(Time latest) {
   const Time base_at = at - (at % first_batch_s) + first_batch_s;
   for (Seconds span_s = first_batch_s; at <= latest; span_s *= 2) {
     if (at > base_at + span_s) continue;
-    Time last_end_at = at;
-    for (; at <= base_at + span_s; at = outlook_.next_at()) {
-      if (at > latest) return never;
-      last_end_at = at;
-      outlook_.step();
-    }
+    const Time last_end_at = outlook_.advance_to(std::min(base_at + span_s, latest));
+    at = outlook_.next_at();
+    if (at <= base_at + span_s) return never;
     // A job past its limit is still in the way now.
     if (outlook_.fits()) return std::max(last_end_at, now_ + 1);
   }

@@ -12,7 +12,7 @@ EasyPass::EasyPass(const PassContext& context)
 void EasyPass::run(Time now) {
   now_ = now;
   blocked_.clear();
-  walk_.begin_by_job();
+  walk_.begin_by_job(first_misfit_is_head() ? context_.machine.planner().free_cpus() : no_cap);
   if (start_until_blocked() && context_.policy.backfill) backfill();
 }
 
@@ -70,13 +70,12 @@ bool EasyPass::start_until_blocked() {
     } else if (std::ranges::all_of(lanes, &Lane::is_capped)) {
       walk_.skip_lane();
       continue;
-    } else if (std::ranges::any_of(lanes, [&](const Lane& lane) {
+    } else if (first_misfit_is_head() || std::ranges::any_of(lanes, [&](const Lane& lane) {
                  context_.machine.find_room(lane.shape(), now_, planned_end(now_, limit_s), room_);
                  return fits_when_idle(context_.machine, lane.shape(), room_);
                })) {
       head_ = cursor;
       blocked_.push_back(cursor.entry().job);
-      walk_.next();
       return true;
     }
     walk_.next();
@@ -89,8 +88,7 @@ void EasyPass::reserve_for_head() {
   const auto look_ahead = [&](const Lane& lane) {
     const Shape& shape = lane.shape();
     context_.machine.find_room(shape, now_, planned_end(now_, head_.entry().limit_s), head_room_);
-    head_minds_nodes_ = !lane.option->takes_any_cpus || head_room_.nodes != shape.nodes ||
-                        head_room_.free.data() != planner.free().data();
+    head_minds_nodes_ = !lane.option->takes_any_cpus || !context_.machine.is_all_in_use();
     if (!head_minds_nodes_) return planner.first_with_free_cpus(shape.cpus);
     head_outlook_.begin(shape, head_room_);
     return head_outlook_.advance_until_fit();
@@ -144,6 +142,7 @@ bool EasyPass::spares_head(const Lane& lane, Seconds limit_s) {
 EasyPass::Verdict EasyPass::try_behind_head(const Walk::Cursor& cursor) {
   const Seconds limit_s = cursor.entry().limit_s;
   const Seconds shortest_s = cursor.line->shortest_s;
+  if (cursor.line->least_cpus > context_.machine.planner().free_cpus()) return Verdict::none_fits;
   if (!head_at_) reserve_for_head();
   for (const Lane& lane : cursor.line->lanes) {
     if (!spares_head(lane, limit_s)) continue;
@@ -163,9 +162,11 @@ EasyPass::Verdict EasyPass::try_behind_head(const Walk::Cursor& cursor) {
 void EasyPass::backfill() {
   const Planner& planner = context_.machine.planner();
   head_at_.reset();
-  walk_.skip_lanes_if([&planner](const Walk::Cursor& cursor) {
-    return cursor.line->lanes.size() == 1 && cursor.lane->shape().cpus > planner.free_cpus();
-  });
+  if (head_.line->least_cpus > planner.free_cpus()) {
+    walk_.skip_lane();
+  } else {
+    walk_.next();
+  }
   while (!walk_.done() && planner.free_cpus() > 0) {
     if (try_behind_head(walk_.here()) == Verdict::none_fits) {
       walk_.skip_lane();

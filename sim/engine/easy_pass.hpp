@@ -18,6 +18,10 @@ class EasyPass {
   /// What holds for the jobs behind this one in its line.
   enum class Verdict : std::uint8_t { started, none_fits, shorter_may_fit };
 
+  /// A job that does not fit is passed over only for a cap, or for nodes that are out of use.
+  [[nodiscard]] bool first_misfit_is_head() const {
+    return context_.machine.is_all_in_use() && !context_.waiting.has_caps();
+  }
   bool start_until_blocked();
   void backfill();
   Verdict try_behind_head(const Walk::Cursor& cursor);

@@ -81,6 +81,7 @@ void Engine::queue_or_park(JobSlot slot) {
     set_timer(eligibilities_, slot, job.eligible_at);
   } else if (!job.line->lanes.empty()) {
     job.phase = Phase::queued;
+    last_queued_at_ = now_;
     waiting_.enqueue(*job.line, job.entry);
   }
   ask_for_pass();

@@ -176,6 +176,9 @@ class Engine final : private Starter {
   void drop_dead_timers();
 
   [[nodiscard]] bool is_easy() const { return options_.scheduler == SchedulerKind::easy; }
+  /// Otherwise only the work that can start a job is done.
+  [[nodiscard]] bool does_all_work() const { return options_.is_watched || !options_.skips_idle; }
+  [[nodiscard]] bool is_worth_a_pass() const;
   [[nodiscard]] Time next_timer_at() const;
   void begin_second(Time time);
   void refresh_priorities();
@@ -207,6 +210,7 @@ class Engine final : private Starter {
   /// This second's, in order of start.
   std::vector<Timer> due_ends_;
   Timers eligibilities_;
+  Time last_queued_at_ = 0;
   Time reservation_edge_at_ = never;
   std::size_t known_associations_ = 0;
   bool easy_pass_is_due_ = false;

@@ -71,9 +71,14 @@ void Engine::refresh_priorities() {
   timetable_.note_change();
 }
 
+bool Engine::is_worth_a_pass() const {
+  return does_all_work() || waiting_.has_job_within(machine_.planner().free_cpus());
+}
+
 void Engine::react() {
   if (!easy_pass_is_due_) return;
   easy_pass_is_due_ = false;
+  if (!is_worth_a_pass()) return;
   easy_pass_.run(now_);
   after_pass(easy_pass_.blocked());
 }
@@ -114,22 +119,25 @@ void Engine::run_slurm_passes() {
     } else {
       timetable_.begin_quick_pass(now_);
     }
-    main_pass_.run(now_, is_full ? MainPass::Depth::full : MainPass::Depth::quick);
-    after_pass(main_pass_.blocked());
+    if (is_worth_a_pass()) {
+      main_pass_.run(now_, is_full ? MainPass::Depth::full : MainPass::Depth::quick);
+      after_pass(main_pass_.blocked());
+    }
   }
-  // Time alone changes what can start once jobs begin to reach into a reservation.
-  const bool time_matters = !waiting_.empty() && machine_.has_reservation_to_come(now_);
   if (timetable_.cycle_at() <= now_ && timetable_.cycle_has_work()) {
     timetable_.begin_cycle();
-    const bool plans_all = options_.is_watched || !options_.skips_idle;
-    backfill_.run(now_, plans_all ? Backfill::Extent::whole_plan : Backfill::Extent::starts_only);
+    backfill_.run(now_,
+                  does_all_work() ? Backfill::Extent::whole_plan : Backfill::Extent::starts_only);
     waiting_.tidy();
     if (options_.is_watched && promises_ != backfill_.promises()) {
       promises_ = backfill_.promises();
       ++versions_.promises;
     }
   }
-  if (time_matters) timetable_.note_change();
+  // Time alone is a change while jobs grow old enough to reserve, or reach into a reservation.
+  const bool time_matters = now_ < last_queued_at_ + conf_.scheduler.bf_min_age_reserve_s ||
+                            machine_.has_reservation_to_come(now_);
+  if (time_matters && !waiting_.empty()) timetable_.note_change();
 }
 
 void Engine::after_pass(const std::vector<JobSlot>& blocked) {

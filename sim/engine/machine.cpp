@@ -42,7 +42,9 @@ void Machine::sort_by_weight() {
 }
 
 void Machine::set_condition(NodeIndex node, NodeCondition condition) {
-  conditions_.at(node) = condition;
+  unavailable_ += static_cast<int>(condition == NodeCondition::unavailable) -
+                  static_cast<int>(conditions_.at(node) == NodeCondition::unavailable);
+  conditions_[node] = condition;
   available_.assign(node, condition != NodeCondition::unavailable);
   const std::uint64_t weight =
       cluster_.nodes[node].weight + (condition == NodeCondition::asleep ? asleep_weight : 0);

@@ -16,6 +16,8 @@ class Machine {
   [[nodiscard]] const NodeSet& partition_nodes(PartitionIndex partition) const {
     return partition_nodes_[partition];
   }
+  /// No node is unavailable, and there is no reservation.
+  [[nodiscard]] bool is_all_in_use() const { return unavailable_ == 0 && reserved_.empty(); }
   [[nodiscard]] NodeCondition condition(NodeIndex node) const { return conditions_[node]; }
   /// Lower goes first: `Weight`, after which a node that is asleep comes behind all that are up.
   [[nodiscard]] std::uint64_t weight(NodeIndex node) const { return weights_[node]; }
@@ -59,6 +61,7 @@ class Machine {
   const Cluster& cluster_;
   Planner planner_;
   NodeSet available_;
+  std::int32_t unavailable_ = 0;
   std::vector<NodeSet> partition_nodes_;
   std::vector<NodeCondition> conditions_;
   std::vector<std::uint64_t> weights_;

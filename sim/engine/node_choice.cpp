@@ -6,7 +6,7 @@ namespace sjp::engine {
 namespace {
 
 constexpr SlurmVersion first_fit_since = {.year = 26, .month = 5};
-constexpr std::int32_t most_gpus_counted = 255;
+constexpr std::int32_t most_gpus = 255;
 
 }  // namespace
 
@@ -24,32 +24,43 @@ NodeRule slurm_node_rule(const Cluster& cluster, const SchedulerPolicy& policy,
 std::span<const Share> NodeChooser::choose(NodeRule rule, const Shape& shape,
                                            const Outlook& outlook) {
   shape_ = &shape;
-  gather(outlook);
-  // A rule can use up the nodes allowed on offers that are too small. Slurm then tries again
-  // without the smallest, and in the end only the largest are left, which are known to do.
-  while (!try_rule(rule) && drop_smallest_offers()) {
+  outlook_ = &outlook;
+  gather();
+  leaves_cores_ = true;
+  if (!try_rule(rule)) {
+    // A rule can use up the nodes allowed on offers that are too small. Slurm then tries again
+    // without the smallest, and in the end only the largest are left, which are known to do.
+    leaves_cores_ = false;
+    while (!try_rule(rule) && drop_smallest_offers()) {
+    }
   }
   if (shares_.size() > 1) std::ranges::sort(shares_, {}, &Share::node);
   return shares_;
 }
 
-void NodeChooser::gather(const Outlook& outlook) {
-  required_.clear();
-  offers_.clear();
+void NodeChooser::gather() {
+  const Shape& shape = *shape_;
+  const Outlook& outlook = *outlook_;
   const std::span<const NodeSize> sizes = machine_.planner().sizes();
+  const bool uses_all_it_finds = shape.task_cpus == 1 && shape.most_cpus == no_cap;
+  offers_.resize(outlook.offer_count());
+  Offer* offer = offers_.data();
   outlook.offering().for_each([&](NodeIndex node) {
-    const Resources& free = outlook.free(node);
+    const std::int32_t cpus = outlook.offer(node);
     // Between nodes of one weight, a job with GPUs goes to where most of them are free.
-    const std::int32_t gpus = shape_->gpus > 0 ? std::min(free.gpus, most_gpus_counted) : 0;
-    const bool is_required = std::ranges::binary_search(shape_->required, node);
-    (is_required ? required_ : offers_)
-        .push_back({.weight = (machine_.weight(node) << 8U) +
-                              static_cast<std::uint64_t>(most_gpus_counted - gpus),
-                    .node = node,
-                    .cpus = shape_->offer(sizes[node], free),
-                    .spare_cpus = shape_->spare_cpus(sizes[node], free),
-                    .free_cpus = free.cpus});
+    const std::int32_t gpus = shape.gpus > 0 ? std::min(outlook.free(node).gpus, most_gpus) : 0;
+    *offer++ = {
+        .weight = (machine_.weight(node) << 8U) + static_cast<std::uint64_t>(most_gpus - gpus),
+        .node = node,
+        .cpus = cpus,
+        .spare_cpus = uses_all_it_finds ? cpus : shape.spare_cpus(sizes[node], outlook.free(node))};
   });
+  required_.clear();
+  for (const NodeIndex node : shape.required) {
+    const auto found = std::ranges::lower_bound(offers_, node, {}, &Offer::node);
+    required_.push_back(*found);
+    offers_.erase(found);
+  }
 }
 
 bool NodeChooser::try_rule(NodeRule rule) {
@@ -77,10 +88,11 @@ bool NodeChooser::drop_smallest_offers() {
 }
 
 void NodeChooser::take(const Offer& offer) {
-  const std::int32_t cpus = lacking_->wanted_of(offer.cpus);
+  const NodeSize& size = machine_.planner().sizes()[offer.node];
+  const std::int32_t cpus = lacking_->wanted_of(offer.cpus, leaves_cores_ ? size.unit_cpus : 1);
   if (cpus == 0) return;
   lacking_->take(cpus);
-  shares_.push_back({offer.node, shape_->held(machine_.planner().sizes()[offer.node], cpus)});
+  shares_.push_back({offer.node, shape_->held(size, cpus)});
 }
 
 void NodeChooser::take_in_turn(std::span<const Offer> offers) {
@@ -96,7 +108,8 @@ void NodeChooser::take_sorted(NodeRule rule) {
     const std::int32_t all_cpus = planner.sizes()[offer.node].capacity.cpus;
     double order = 0;
     if (rule == NodeRule::last_fit) order = -static_cast<double>(offer.node);
-    if (rule == NodeRule::least_loaded) order = -static_cast<double>(offer.free_cpus) / all_cpus;
+    if (rule == NodeRule::least_loaded)
+      order = -static_cast<double>(outlook_->free(offer.node).cpus) / all_cpus;
     if (rule == NodeRule::busy_first && planner.free()[offer.node].cpus == all_cpus) order = 1;
     return std::tuple(offer.weight, order, offer.node);
   };
@@ -117,7 +130,6 @@ NodeChooser::Group* NodeChooser::best_run() {
   Group* best = nullptr;
   bool best_suffices = false;
   for (Group& run : groups_) {
-    if (run.offers.empty()) continue;
     const bool enough = suffices(run);
     bool better = best == nullptr || run.offers[0].weight < best->offers[0].weight;
     if (!better && run.offers[0].weight == best->offers[0].weight) {
@@ -133,16 +145,16 @@ NodeChooser::Group* NodeChooser::best_run() {
 
 void NodeChooser::take_neighbours() {
   groups_.clear();
-  const Offer* previous = nullptr;
-  for (Offer& offer : offers_) {
-    if (previous == nullptr || previous->node + 1 != offer.node ||
-        previous->weight != offer.weight) {
-      groups_.push_back({.offers = {&offer, 0}});
+  for (auto first = offers_.begin(); first != offers_.end();) {
+    std::int64_t spare_cpus = first->spare_cpus;
+    auto last = first + 1;
+    for (; last != offers_.end() && last->node == (last - 1)->node + 1 &&
+           last->weight == first->weight;
+         ++last) {
+      spare_cpus += last->spare_cpus;
     }
-    Group& run = groups_.back();
-    run.offers = {run.offers.data(), run.offers.size() + 1};
-    run.spare_cpus += offer.spare_cpus;
-    previous = &offer;
+    groups_.push_back({{first, last}, spare_cpus});
+    first = last;
   }
   while (!lacking_->met() && lacking_->may_add_node()) {
     Group* const run = best_run();
@@ -154,7 +166,7 @@ void NodeChooser::take_neighbours() {
       if (alone == nullptr || offer.spare_cpus < alone->spare_cpus) alone = &offer;
     }
     take_in_turn(alone != nullptr ? std::span(alone, 1) : run->offers);
-    run->offers = {};
+    groups_.erase(groups_.begin() + (run - groups_.data()));
   }
 }
 

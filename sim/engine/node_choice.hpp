@@ -40,7 +40,6 @@ class NodeChooser {
     /// What the job could use, and what the node has: rules compare the latter.
     std::int32_t cpus = 0;
     std::int32_t spare_cpus = 0;
-    std::int32_t free_cpus = 0;
   };
   /// A stretch of `offers_`.
   struct Group {
@@ -48,7 +47,7 @@ class NodeChooser {
     std::int64_t spare_cpus = 0;
   };
 
-  void gather(const Outlook& outlook);
+  void gather();
   bool try_rule(NodeRule rule);
   bool drop_smallest_offers();
   void take(const Offer& offer);
@@ -61,6 +60,9 @@ class NodeChooser {
 
   const Machine& machine_;
   const Shape* shape_ = nullptr;
+  const Outlook* outlook_ = nullptr;
+  /// Slurm leaves a whole core's worth of tasks for each node still to come.
+  bool leaves_cores_ = true;
   std::optional<Shortfall> lacking_;
   std::vector<Offer> required_;
   /// In order of node.

@@ -70,6 +70,7 @@ Outlook::Outlook(const Planner& planner)
     : planner_(planner),
       offering_(planner.sizes().size()),
       offers_(planner.sizes().size()),
+      to_recount_(planner.sizes().size()),
       changed_(planner.sizes().size()),
       future_(planner.sizes().size()) {}
 
@@ -119,20 +120,27 @@ Time Outlook::next_at() {
   return next < releases.size() ? releases[next].at : never;
 }
 
-void Outlook::step() {
+Time Outlook::advance_to(Time time) {
   const std::span<const Planner::Release> releases = planner_.releases();
-  const Time at = next_at();
-  for (; next_ < releases.size() && releases[next_].at == at; ++next_) {
-    const Planner::Release& release = releases[next_];
-    if (!room_->nodes.contains(release.node)) continue;
+  const NodeSet& nodes = room_->nodes;
+  Time last_at = 0;
+  std::size_t next = next_;
+  for (; next < releases.size() && releases[next].at <= time; ++next) {
+    const Planner::Release& release = releases[next];
+    if (!nodes.contains(release.node)) continue;
     future_of(release.node) += release.amount;
-    recount(release.node);
+    to_recount_.insert(release.node);
+    last_at = release.at;
   }
+  next_ = next;
+  to_recount_.for_each([this](NodeIndex node) { recount(node); });
+  to_recount_.clear();
+  return last_at;
 }
 
 Time Outlook::advance_until_fit() {
   for (Time at = next_at(); at != never; at = next_at()) {
-    step();
+    advance_to(at);
     if (fits()) return at;
   }
   return never;

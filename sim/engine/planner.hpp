@@ -68,8 +68,8 @@ class Outlook {
   }
   /// The time of the next release, or `never`.
   [[nodiscard]] Time next_at();
-  /// Passes all releases of that time.
-  void step();
+  /// Passes all releases up to and including `time`, and gives the time of the last.
+  Time advance_to(Time time);
   /// Goes to the earliest release at which the shape fits, and gives its time, or `never`.
   Time advance_until_fit();
 
@@ -79,6 +79,8 @@ class Outlook {
 
   /// The nodes that have something for the shape at the time reached.
   [[nodiscard]] const NodeSet& offering() const { return offering_; }
+  [[nodiscard]] std::int32_t offer(NodeIndex node) const { return offers_[node]; }
+  [[nodiscard]] std::size_t offer_count() const { return static_cast<std::size_t>(nodes_); }
   [[nodiscard]] const Resources& free(NodeIndex node) const {
     return changed_.contains(node) ? future_[node] : room_->free[node];
   }
@@ -99,6 +101,7 @@ class Outlook {
   NodeSet offering_;
   /// Good for the nodes in `offering_`.
   std::vector<std::int32_t> offers_;
+  NodeSet to_recount_;
   NodeSet changed_;
   /// Good for the nodes in `changed_`.
   std::vector<Resources> future_;

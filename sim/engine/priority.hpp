@@ -16,6 +16,7 @@ class Priorities {
   Priorities(const PriorityPolicy& policy, const Accounting& accounting, Time start_at);
 
   [[nodiscard]] FairShare& fair_share() { return fair_share_; }
+  [[nodiscard]] bool is_multifactor() const { return policy_.multifactor; }
   [[nodiscard]] bool weighs_age() const { return policy_.multifactor && policy_.weight_age > 0; }
   [[nodiscard]] bool weighs_usage() const {
     return policy_.multifactor && policy_.weight_fairshare > 0;

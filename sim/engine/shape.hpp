@@ -85,11 +85,13 @@ class Shortfall {
   [[nodiscard]] std::int32_t cpus() const { return cpus_; }
   [[nodiscard]] std::int32_t nodes() const { return nodes_; }
 
-  /// How much of an offer to take, leaving the least for each node still to come. Zero if the
-  /// node would be the last one allowed, and is not enough.
-  [[nodiscard]] std::int32_t wanted_of(std::int32_t offer) const {
+  /// How much of an offer to take, leaving at least `left_cpus` for each node still to come. Zero
+  /// if the node would be the last one allowed, and is not enough.
+  [[nodiscard]] std::int32_t wanted_of(std::int32_t offer, std::int32_t left_cpus = 1) const {
     if (offer == 0 || nodes_allowed_ == 0 || (nodes_allowed_ == 1 && offer < cpus_)) return 0;
-    const std::int32_t for_others = std::max(nodes_ - 1, 0) * least_cpus_;
+    if (nodes_ <= 1) return std::max(least_cpus_, std::min(offer, cpus_));
+    const std::int32_t each = left_cpus % least_cpus_ == 0 ? left_cpus : least_cpus_;
+    const std::int32_t for_others = (nodes_ - 1) * each;
     return std::max(least_cpus_, std::min(offer, cpus_ - for_others));
   }
   void take(std::int32_t used_cpus) {

@@ -51,6 +51,8 @@ void Waiting::read_caps(Line& line) {
     if (line.key.throttle > 0) {
       lane.caps.push_back({.use = &array_uses_[line.key.array], .jobs = line.key.throttle});
     }
+    has_caps_ = has_caps_ || !lane.caps.empty() || !option->shape.reservation.empty();
+    line.least_cpus = std::min(line.least_cpus, option->shape.cpus);
     line.lanes.push_back(std::move(lane));
   }
 }

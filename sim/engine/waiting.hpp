@@ -70,6 +70,8 @@ struct Line {
   /// The shortest limit among the entries, and how many have it.
   Seconds shortest_s = unlimited;
   std::size_t shortest_count = 0;
+  /// The fewest CPUs that a job of it takes in any lane.
+  std::int32_t least_cpus = no_cap;
   /// The jobs that point to it, held and running ones too.
   std::size_t members = 0;
   /// Its position among the lines with entries.
@@ -95,11 +97,19 @@ class Waiting {
   void reread_caps();
 
   [[nodiscard]] bool empty() const { return lines_.empty(); }
+  /// Whether any job so far has had a cap or a reservation to obey.
+  [[nodiscard]] bool has_caps() const { return has_caps_; }
   /// Those with entries, in no order.
   [[nodiscard]] const std::vector<Line*>& lines() const { return lines_; }
 
+  [[nodiscard]] bool has_job_within(std::int64_t cpus) const {
+    return std::ranges::any_of(lines_,
+                               [cpus](const Line* line) { return line->least_cpus <= cpus; });
+  }
+
   /// All weighted factors but age.
   [[nodiscard]] double ageless_priority(const Line& line, const Lane& lane) const {
+    if (!priorities_.is_multifactor()) return 0;
     return lane.option->priority + priorities_.of_owner(*line.key.owner) +
            static_cast<double>(line.key.bias);
   }
@@ -122,6 +132,7 @@ class Waiting {
   const Priorities& priorities_;
   std::unordered_map<LineKey, Line, KeyHash> all_;
   std::size_t forget_at_size_ = 0;
+  bool has_caps_ = false;
   std::vector<Line*> lines_;
   std::vector<Line*> untidy_;
   std::map<std::uint32_t, Use> array_uses_;

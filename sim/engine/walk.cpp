@@ -23,7 +23,7 @@ inline void Walk::read_entry(Cursor& cursor) const {
   cursor.order = entry.order;
 }
 
-inline void Walk::add(Line& line, Lane& lane, std::uint64_t rank) {
+inline Walk::Cursor Walk::cursor_of(Line& line, Lane& lane, std::uint64_t rank) const {
   lane.is_passed = false;
   Cursor cursor = {.standing = rank << priority_bits,
                    .position = static_cast<std::uint32_t>(line.first),
@@ -31,14 +31,15 @@ inline void Walk::add(Line& line, Lane& lane, std::uint64_t rank) {
                    .lane = &lane,
                    .ageless_priority = waiting_.ageless_priority(line, lane)};
   read_entry(cursor);
-  heap_.push_back(cursor);
+  return cursor;
 }
 
 void Walk::begin_by_partition(Strays strays) {
   const auto add_all = [this](Line& line, std::vector<Lane>& lanes) {
     for (Lane& lane : lanes) {
       const auto tier = static_cast<std::uint64_t>(std::max(lane.option->tier, 0));
-      add(line, lane, lane.shape().reservation.empty() ? tier : tier | above_every_tier);
+      heap_.push_back(
+          cursor_of(line, lane, lane.shape().reservation.empty() ? tier : tier | above_every_tier));
     }
   };
   heap_.clear();
@@ -49,9 +50,18 @@ void Walk::begin_by_partition(Strays strays) {
   make_heap();
 }
 
-void Walk::begin_by_job() {
+void Walk::begin_by_job(std::int64_t cpus) {
   heap_.clear();
-  for (Line* line : waiting_.lines()) add(*line, line->lanes.front(), 0);
+  std::optional<Cursor> first_too_large;
+  for (Line* line : waiting_.lines()) {
+    const Cursor cursor = cursor_of(*line, line->lanes.front(), 0);
+    if (line->least_cpus <= cpus) {
+      heap_.push_back(cursor);
+    } else if (!first_too_large || goes_before(cursor, *first_too_large)) {
+      first_too_large = cursor;
+    }
+  }
+  if (first_too_large) heap_.push_back(*first_too_large);
   make_heap();
 }
 

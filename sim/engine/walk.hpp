@@ -28,8 +28,9 @@ class Walk {
 
   /// Each job once for each of its partitions, as Slurm has it.
   void begin_by_partition(Strays strays);
-  /// Each job once, by its priority in its first partition.
-  void begin_by_job();
+  /// Each job once, by its priority in its first partition. Lines whose jobs need more than `cpus`
+  /// are left out, but for the first of them: none behind it can matter to EASY.
+  void begin_by_job(std::int64_t cpus);
 
   [[nodiscard]] bool done() const { return heap_.empty(); }
   /// The job may have started in another partition since the walk began.
@@ -39,15 +40,9 @@ class Walk {
   void next();
   /// Leaves out this job and all behind it in its lane.
   void skip_lane();
-  template <class Skips>
-  void skip_lanes_if(Skips skips) {
-    std::erase_if(
-        heap_, [&skips](const Cursor& cursor) { return cursor.lane->is_passed = skips(cursor); });
-    make_heap();
-  }
 
  private:
-  void add(Line& line, Lane& lane, std::uint64_t rank);
+  [[nodiscard]] Cursor cursor_of(Line& line, Lane& lane, std::uint64_t rank) const;
   void read_entry(Cursor& cursor) const;
   void make_heap();
   void sift_down(std::size_t at);

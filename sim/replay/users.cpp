@@ -39,6 +39,8 @@ Accounting with_users_of(const Trace& trace, Accounting accounting) {
     }
   }
   if (known.emplace("", "root").second) all.push_back({.account = "root"});
+  // Every cluster has this user, and Fair Tree's ranks are shares of the number of users.
+  if (known.emplace("root", "root").second) all.push_back({.account = "root", .user = "root"});
 
   std::map<std::string, std::uint32_t> uids;
   for (const TraceJob* job : examples_of(trace)) {

@@ -121,8 +121,11 @@ Real run_on_slurm(const Puzzle& puzzle) {
   }
   await_backfill_cycle();
   real.opened_at = number_from("scontrol delete reservation=gate && date +%s");
-  await_backfill_cycle();
-  await_backfill_cycle();
+  // Under a cap on the jobs tested, each cycle gets further than the last.
+  for (std::string before; before != live::run("squeue -h -t PD -o %i -S i");) {
+    before = live::run("squeue -h -t PD -o %i -S i");
+    await_backfill_cycle();
+  }
   const Snapshot after = read();
   real.read_at = cluster_time();
 
