@@ -35,12 +35,12 @@ struct Entrants {
   std::vector<double> skews;
 
   [[nodiscard]] Candidate at(std::uint32_t spot) const {
-    return {patch, spot, patch->spots.nodes[spot], losses[spot], skews[spot]};
+    return {patch, spot, patch->spots().nodes[spot], losses[spot], skews[spot]};
   }
 };
 
 SJP_VECTORISED void fill_skews(Entrants& entrants) {
-  const Spots& spots = entrants.patch->spots;
+  const Spots& spots = entrants.patch->spots();
   const double job_ratio = mb_per_cpu(*entrants.patch->need);
   entrants.skews.assign(entrants.losses.size(), 1);
   if (job_ratio <= 0) return;
@@ -71,7 +71,7 @@ std::vector<Entrants> entrants_of(const Survey& survey, const std::vector<std::s
     for (std::size_t spot = 0; site.settings.pin.time_aware && spot < entrants.skews.size();
          ++spot) {
       if (has_room_at(entrants.losses[spot]))
-        entrants.skews[spot] *= time_skew(survey, patch.spots.nodes[spot]);
+        entrants.skews[spot] *= time_skew(survey, patch.spots().nodes[spot]);
     }
     all.push_back(std::move(entrants));
   }
@@ -109,7 +109,7 @@ Field field_of(const std::vector<Entrants>& all, const Room& room) {
     take_in(field, entrants);
     for (std::size_t spot = 0; spot < entrants.losses.size(); ++spot) {
       if (entrants.losses[spot] < least_up &&
-          room.condition[entrants.patch->spots.nodes[spot]] == NodeCondition::up) {
+          room.condition[entrants.patch->spots().nodes[spot]] == NodeCondition::up) {
         least_up = entrants.losses[spot];
       }
     }
@@ -123,7 +123,7 @@ Field field_of(const std::vector<Entrants>& all, const Room& room) {
 bool has_rival(const std::vector<Entrants>& all, NodeIndex node) {
   for (const Entrants& entrants : all) {
     for (std::size_t spot = 0; spot < entrants.losses.size(); ++spot) {
-      if (has_room_at(entrants.losses[spot]) && entrants.patch->spots.nodes[spot] != node)
+      if (has_room_at(entrants.losses[spot]) && entrants.patch->spots().nodes[spot] != node)
         return true;
     }
   }
@@ -174,7 +174,7 @@ void explain(Explanation& explanation, const Survey& survey, const Ranking& rank
   for (const Candidate& one : candidates) {
     explanation.nodes.push_back(
         {.name = survey.table.site->cluster.nodes[one.node].name,
-         .free = counted(survey.table.site->cluster, one.patch->spots.free(one.spot)),
+         .free = counted(survey.table.site->cluster, one.patch->spots().free(one.spot)),
          .loss = one.loss,
          .mismatch = std::log(one.skew),
          .finalist = ranking.is_finalist(one)});
@@ -208,7 +208,7 @@ std::optional<NodePick> pick_node(const Survey& survey, const std::vector<std::s
                      std::log(field.worst_skew / winner->skew) >= pin.min_ratio_gain;
   NodePick pick{.node = winner->node,
                 .need = *winner->patch->need,
-                .free = counted(site.cluster, winner->patch->spots.free(winner->spot)),
+                .free = counted(site.cluster, winner->patch->spots().free(winner->spot)),
                 .worth_a_pin = gains && has_rival(all, winner->node)};
   if (pin.time_aware) {
     pick.time_penalty = std::log(time_skew(survey, pick.node));

@@ -66,18 +66,23 @@ void subtract_bookings(Spots& spots, const std::vector<Booking>& bookings, const
   }
 }
 
-void gather(Spots& spots, const NodeKind& kind, const Room& room, const NodeFilter& filter,
-            KeptSpots* kept) {
+void gather(Patch& patch, const NodeKind& kind, const Room& room, const NodeFilter& filter,
+            const Stay& stay, KeptSpots* kept) {
   if (!filter.empty()) {
     std::vector<NodeIndex> admitted;
     std::ranges::copy_if(kind.nodes, std::back_inserter(admitted),
                          [&](NodeIndex node) { return filter.admits(node); });
-    gather_free(spots, admitted, room);
-  } else if (kept != nullptr) {
-    spots = kept->of(kind, room);
+    gather_free(patch.own, admitted, room);
+  } else if (kept == nullptr) {
+    gather_free(patch.own, kind.nodes, room);
+  } else if (std::ranges::none_of(room.bookings,
+                                  [&](const Booking& one) { return stay.meets(one); })) {
+    patch.kept = &kept->of(kind, patch.own.capacity, room);
+    return;
   } else {
-    gather_free(spots, kind.nodes, room);
+    patch.own = kept->of(kind, patch.own.capacity, room);
   }
+  subtract_bookings(patch.own, room.bookings, stay);
 }
 
 SJP_VECTORISED double least_of(std::span<const double> losses) {
@@ -97,11 +102,11 @@ Survey survey_with(const Table& table, const Room& room, const Offer& offer, Tim
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
       if (!kinds[kind].scored) continue;
       Patch patch{
-          .option = option, .need = offer.options[option].needs[kind], .spots = recycled_spots()};
-      fill(patch.spots, kinds[kind]);
-      patch.spots.capacity = room_when_empty(site.cluster, site.cluster.nodes[kinds[kind].example]);
-      if (patch.spots.nodes.empty()) {
-        spare_spots.push_back(std::move(patch.spots));
+          .option = option, .need = offer.options[option].needs[kind], .own = recycled_spots()};
+      patch.own.capacity = room_when_empty(site.cluster, site.cluster.nodes[kinds[kind].example]);
+      fill(patch, kinds[kind]);
+      if (patch.spots().nodes.empty()) {
+        spare_spots.push_back(std::move(patch.own));
       } else {
         survey.patches.push_back(std::move(patch));
       }
@@ -121,20 +126,21 @@ Scoring scoring_of(const Survey& survey, const Resources& need) {
 
 }  // namespace
 
-const Spots& KeptSpots::of(const NodeKind& kind, const Room& room) {
-  const std::span used(entries_.data(), used_);
+const Spots& KeptSpots::of(const NodeKind& kind, const Resources& capacity, const Room& room) {
+  auto used = entries_ | std::views::take(used_);
   const auto found = std::ranges::find(used, &kind, &Entry::kind);
   if (found != used.end()) return found->spots;
   if (used_ == entries_.size()) entries_.emplace_back();
   Entry& entry = entries_[used_];
   entry.kind = &kind;
+  entry.spots.capacity = capacity;
   gather_free(entry.spots, kind.nodes, room);
   ++used_;
   return entry.spots;
 }
 
 void KeptSpots::update(NodeIndex node, const Room& room) {
-  for (Entry& entry : std::span(entries_.data(), used_)) {
+  for (Entry& entry : entries_ | std::views::take(used_)) {
     const std::vector<NodeIndex>& nodes = entry.spots.nodes;
     const auto found = std::ranges::lower_bound(nodes, node);
     if (found == nodes.end() || *found != node) continue;
@@ -147,12 +153,12 @@ void KeptSpots::forget() { used_ = 0; }
 Patches::~Patches() {
   // In reverse, so that the next survey finds each at about the size that it needs.
   for (; !empty() && spare_spots.size() < spare_spots.capacity(); pop_back()) {
-    spare_spots.push_back(std::move(back().spots));
+    spare_spots.push_back(std::move(back().own));
   }
 }
 
 void Survey::losses(const Patch& patch, std::vector<double>& losses) const {
-  score(scoring_of(*this, *patch.need), patch.spots, losses);
+  score(scoring_of(*this, *patch.need), patch.spots(), losses);
 }
 
 Costs Survey::costs(const std::optional<Resources>& shape) const {
@@ -160,8 +166,8 @@ Costs Survey::costs(const std::optional<Resources>& shape) const {
   thread_local std::vector<double> scratch;
   for (const Patch& patch : patches) {
     const std::optional<Resources>& need = shape ? shape : patch.need;
-    if (!need || !patch.spots.capacity.covers(*need)) continue;
-    score(scoring_of(*this, *need), patch.spots, scratch);
+    if (!need || !patch.spots().capacity.covers(*need)) continue;
+    score(scoring_of(*this, *need), patch.spots(), scratch);
     costs[patch.option] = std::min(costs[patch.option], least_of(scratch));
   }
   return costs;
@@ -171,8 +177,8 @@ std::int32_t Survey::nodes_with_room(std::size_t option, std::int32_t most) cons
   std::int32_t count = 0;
   for (const Patch& patch : patches) {
     if (patch.option != option || !patch.need) continue;
-    for (std::size_t spot = 0; spot < patch.spots.nodes.size() && count < most; ++spot) {
-      count += patch.spots.covers(spot, *patch.need) ? 1 : 0;
+    for (std::size_t spot = 0; spot < patch.spots().nodes.size() && count < most; ++spot) {
+      count += patch.spots().covers(spot, *patch.need) ? 1 : 0;
     }
   }
   return count;
@@ -181,17 +187,15 @@ std::int32_t Survey::nodes_with_room(std::size_t option, std::int32_t most) cons
 Survey survey_room(const Table& table, const Room& room, const Offer& offer, std::uint32_t priority,
                    Time now, KeptSpots* kept) {
   const Stay stay{.ends_at = now + offer.limit_s, .priority = priority};
-  return survey_with(table, room, offer, now, [&](Spots& spots, const NodeKind& kind) {
-    gather(spots, kind, room, offer.nodes, kept);
-    subtract_bookings(spots, room.bookings, stay);
+  return survey_with(table, room, offer, now, [&](Patch& patch, const NodeKind& kind) {
+    gather(patch, kind, room, offer.nodes, stay, kept);
   });
 }
 
 Survey survey_empty_cluster(const Table& table, const Offer& offer, Time now) {
-  return survey_with(table, table.load->room, offer, now, [&](Spots& spots, const NodeKind& kind) {
-    const Cluster& cluster = table.site->cluster;
-    resize(spots, 1);
-    set_spot(spots, 0, kind.example, room_when_empty(cluster, cluster.nodes[kind.example]));
+  return survey_with(table, table.load->room, offer, now, [](Patch& patch, const NodeKind& kind) {
+    resize(patch.own, 1);
+    set_spot(patch.own, 0, kind.example, patch.own.capacity);
   });
 }
 

@@ -1,6 +1,8 @@
 // The room that one job sees in the partitions open to it, and what each would cost (rule 6).
 #pragma once
 
+#include <deque>
+
 #include "model/offer.hpp"
 #include "model/room.hpp"
 #include "model/score/score.hpp"
@@ -13,7 +15,11 @@ struct Patch {
   std::size_t option = 0;
   /// What the job would hold on one of them, if it could.
   std::optional<Resources> need;
-  Spots spots;
+  /// The spots are those of a `KeptSpots` where this job sees them unchanged, or else its own.
+  const Spots* kept = nullptr;
+  Spots own;
+
+  [[nodiscard]] const Spots& spots() const { return kept != nullptr ? *kept : own; }
 };
 
 /// Leaves its columns to the thread's next survey.
@@ -45,7 +51,7 @@ struct Survey {
 /// The spots of one room, kept from survey to survey, since gathering them costs more than scoring.
 class KeptSpots {
  public:
-  [[nodiscard]] const Spots& of(const NodeKind& kind, const Room& room);
+  [[nodiscard]] const Spots& of(const NodeKind& kind, const Resources& capacity, const Room& room);
   /// Follows a node that has lost room.
   void update(NodeIndex node, const Room& room);
   /// For any other change to the room, or to the site.
@@ -58,7 +64,7 @@ class KeptSpots {
   };
 
   /// Those past `used_` are kept only for their memory.
-  std::vector<Entry> entries_;
+  std::deque<Entry> entries_;
   std::size_t used_ = 0;
 };
 
