@@ -1,8 +1,8 @@
 // Deterministic fault simulation. `./dev faults` runs many more seeds.
 #include <boost/test/unit_test.hpp>
 
-#include "tests/actors/support/knob.hpp"
 #include "tests/actors/support/storm.hpp"
+#include "tests/support/knob.hpp"
 
 using namespace sjp::test;
 

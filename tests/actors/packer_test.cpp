@@ -3,8 +3,8 @@
 #include <boost/test/unit_test.hpp>
 
 #include "sim/workloads/draws.hpp"
-#include "tests/actors/support/knob.hpp"
 #include "tests/actors/support/world.hpp"
+#include "tests/support/knob.hpp"
 
 using namespace sjp;
 using namespace sjp::test;
