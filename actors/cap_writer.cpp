@@ -45,12 +45,15 @@ Elapsed CapWriter::next_at() const {
 void CapWriter::raise(const std::string& qos) {
   const auto is_it = [&](const Raise& raise) { return raise.change.qos == qos; };
   const LimitsSettings& limits = context_.settings().limits;
-  std::optional<CpuCaps> base;
   if (!memory_.knows_the_past || std::ranges::any_of(memory_.raises, is_it) ||
-      !desk_.stance().allows_new() || !desk_.bar_to_writing().empty() ||
-      !read_caps(qos, base).empty() || !base) {
+      !desk_.stance().allows_new() || !desk_.bar_to_writing().empty()) {
     return;
   }
+  std::optional<CpuCaps> base;
+  if (const std::string error = read_caps(qos, base); !error.empty()) {
+    context_.report(Health{"pulse", error, true});
+  }
+  if (!base) return;
   const QosChange change{.qos = qos, .before = *base, .after = raised_caps(*base, limits.ceiling)};
   if (change.after == change.before) return;
   if (desk_.dry_run()) return desk_.record(QosEvent{change, true, Outcome::rehearsed});

@@ -209,7 +209,7 @@ JobWriter::Attempt JobWriter::call_and_read_back(const JobChange& change) {
     const bool applied = controller.update_job(change) == UpdateOutcome::applied;
     attempt.outcome = applied ? Outcome::applied : Outcome::refused;
   });
-  context_.report(Health{"updates", attempt.error});
+  context_.report(Health{"updates", attempt.error, true});
   if (attempt.outcome == Outcome::refused) return attempt;
 
   const bool was_read = read_job(change.job, attempt.job).empty();

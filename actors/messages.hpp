@@ -135,6 +135,8 @@ struct Health {
   std::string_view part;
   /// Empty if all is well.
   std::string problem;
+  /// For a call that may not be made again soon: unless it recurs, the problem goes by itself.
+  bool lapses = false;
 };
 
 struct Restarted {

@@ -8,6 +8,8 @@ namespace sjp::actors {
 namespace {
 
 constexpr std::size_t max_warnings = 20;
+/// Two rechecks, by when a change that is still wanted has been tried again.
+constexpr Elapsed lapses_after = std::chrono::seconds(150);
 
 template <class Tally>
 void add_to(Tally& total, const Tally& more) {
@@ -38,6 +40,9 @@ Monitor::Monitor(Context& context, const Links& links)
 
 void Monitor::on(Wake) {
   context_.wake_at(context_.now() + links_.heartbeat);
+  for (const auto& [part, time] : std::map(lapse_at_)) {
+    if (time <= context_.now()) take(Health{part});
+  }
   publish();
 }
 
@@ -70,6 +75,8 @@ bool Monitor::take(const Timed& timed) {
 }
 
 bool Monitor::take(const Health& health) {
+  lapse_at_.erase(health.part);
+  if (health.lapses) lapse_at_[health.part] = context_.now() + lapses_after;
   const std::string part(health.part);
   const auto known = status_.problems.find(part);
   if (known == status_.problems.end()) {

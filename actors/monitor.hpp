@@ -44,6 +44,7 @@ class Monitor {
   Context& context_;
   const Links& links_;
   Status& status_;
+  std::map<std::string_view, Elapsed> lapse_at_;
 };
 
 }  // namespace sjp::actors

@@ -42,13 +42,13 @@ void NodePoller::poll(const ErrandPtr& errand) {
   const Time now = links_.calendar.now();
   ReadPlan plan = schedule_.plan(began_at);
   // After a jump, the stamp of the last queue read would belie its age.
-  if (calendar_jumped(now, began_at) || errand || failing_) plan.queue = true;
+  if (calendar_jumped(now, began_at) || errand || schedule_.is_failing()) plan.queue = true;
 
   Polled polled{.began_at = began_at, .whole = plan.queue, .errand = errand};
   try {
     polled.snapshot = links_.controller.read(plan, now);
   } catch (const Error& error) {
-    failing_ = true;
+    schedule_.record_failure(context_.now(), context_.now() - began_at);
     context_.report(Timed{call_name(plan), context_.now() - began_at, true});
     context_.report(Health{"controller", error.what()});
     if (errand) errand->fail(error.what());
@@ -56,7 +56,6 @@ void NodePoller::poll(const ErrandPtr& errand) {
   }
   const Elapsed took = context_.now() - began_at;
   schedule_.record_read(plan, began_at, took);
-  failing_ = false;
   context_.report(Timed{call_name(plan), took});
   context_.report(Health{"controller"});
   report_pace();

@@ -35,7 +35,6 @@ class NodePoller {
   /// The calendar less the monotonic clock, at the last poll.
   double calendar_lead_s_ = 0;
   bool has_polled_ = false;
-  bool failing_ = false;
   bool builder_ready_ = true;
   /// The newest snapshot that the builder has not had.
   std::optional<Polled> unsent_;

@@ -7,13 +7,7 @@ namespace {
 
 Plan release_one(const View& view, Errand& errand) {
   const Job* job = view.snapshot.queue->find(errand.job());
-  if (job != nullptr && our_pin(*job)) {
-    if (auto change = undo_job(*job, UndoScope::pins_and_limits, view.now())) {
-      change->kind = ChangeKind::release;
-      change->why = "an administrator released it";
-      return {.changes = {*std::move(change)}};
-    }
-  }
+  if (job != nullptr && our_pin(*job)) return {.changes = {release_on_request(*job, view.now())}};
   const std::string_view fault = job == nullptr                    ? " is not in the queue"
                                  : job->state != JobState::pending ? " is not pending"
                                                                    : " has no pin of sjp's";

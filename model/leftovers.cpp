@@ -1,5 +1,7 @@
 #include "model/leftovers.hpp"
 
+#include "model/tending.hpp"
+
 namespace sjp {
 
 std::vector<JobChange> undo_all(const Queue& queue, UndoScope scope, const std::string& why,
@@ -12,6 +14,15 @@ std::vector<JobChange> undo_all(const Queue& queue, UndoScope scope, const std::
     }
   }
   return changes;
+}
+
+JobChange release_on_request(const Job& job, Time now) {
+  Edit edit(job);
+  const std::string why = "released from " + std::string(edit.mark.text("pin")) + " on request";
+  // Rule 29. The next recheck would pin a waiting job to the same node again.
+  if (edit.mark.has("eta")) edit.mark.set("left", "released");
+  edit.release_pin();
+  return edit.finish(job.id, ChangeKind::release, why, now);
 }
 
 Leftovers::Leftovers(const Queue& queue, Time now, std::string why) : why_(std::move(why)) {

@@ -8,6 +8,9 @@ namespace sjp {
 [[nodiscard]] std::vector<JobChange> undo_all(const Queue& queue, UndoScope scope,
                                               const std::string& why, Time now);
 
+/// `sjpctl release`, of a job that has our pin.
+[[nodiscard]] JobChange release_on_request(const Job& job, Time now);
+
 /// The pins and flex moves that a queue held at one moment, for as long as they last.
 class Leftovers {
  public:

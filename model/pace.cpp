@@ -36,10 +36,13 @@ ReadPlan PollSchedule::plan(Elapsed now) const {
 }
 
 Elapsed PollSchedule::next_after(Elapsed now) const {
-  return std::min(node_ticks().after(now), queue_ticks().after(now));
+  const Elapsed from = std::max(now, rests_until_);
+  return std::min(node_ticks().after(from), queue_ticks().after(from));
 }
 
 void PollSchedule::record_read(ReadPlan plan, Elapsed began_at, Elapsed cost) {
+  failures_ = 0;
+  rests_until_ = {};
   if (plan.queue) reads_[queue].last_at = began_at;
   if (plan.accounting) reads_[accounting].last_at = began_at;
 
@@ -52,6 +55,11 @@ void PollSchedule::record_read(ReadPlan plan, Elapsed began_at, Elapsed cost) {
   // Where each of their ticks is one of the queue's too, the nodes are never timed alone.
   if (!plan.queue || seconds_of(cost) < reads_[nodes].typical_cost_s) reads_[nodes].add_cost(cost);
   space_out(began_at);
+}
+
+void PollSchedule::record_failure(Elapsed now, Elapsed cost) {
+  rests_until_ = now + std::min(cost * failures_ / 4, minute / 2);
+  ++failures_;
 }
 
 void PollSchedule::record_write(Elapsed now, Elapsed cost) {

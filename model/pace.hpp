@@ -44,6 +44,9 @@ class PollSchedule {
   [[nodiscard]] Elapsed next_after(Elapsed now) const;
 
   void record_read(ReadPlan plan, Elapsed began_at, Elapsed cost);
+  /// A controller that times out may be overloaded, so the rests between such reads grow.
+  void record_failure(Elapsed now, Elapsed cost);
+  [[nodiscard]] bool is_failing() const { return failures_ > 0; }
   /// Our other calls, which leave less of the share to reads.
   void record_write(Elapsed now, Elapsed cost);
 
@@ -74,6 +77,8 @@ class PollSchedule {
   /// As it was at `written_at_`; it fades over a minute.
   double write_share_ = 0;
   Elapsed written_at_{0};
+  std::int64_t failures_ = 0;
+  Elapsed rests_until_{0};
 };
 
 /// At most so many calls in any 60 seconds.

@@ -43,14 +43,17 @@ bool has_landed(const JobChange& change, const Job& job) {
 
 std::optional<JobChange> mend_of(const JobChange& change, const Job& job, bool prefers_finishing) {
   const JobFields present = fields_of(job.detail->request);
-  const auto old_or_new = [&](auto field, auto same) {
-    return same(present.*field, change.before.*field) || same(present.*field, change.after.*field);
+  const auto old_or_new = [&](Names JobFields::* field) {
+    return same_set(present.*field, change.before.*field) ||
+           same_set(present.*field, change.after.*field);
   };
-  const bool half_done =
-      job.state == JobState::pending && !is_pending_with(job, change.before) &&
-      !is_pending_with(job, change.after) && old_or_new(&JobFields::admin_comment, same_comment) &&
-      old_or_new(&JobFields::partitions, same_set) && old_or_new(&JobFields::nodelist, same_set) &&
-      old_or_new(&JobFields::exclude, same_set) && old_or_new(&JobFields::qos, std::equal_to{});
+  // Slurm writes the comment first, so new fields under the old comment are a person's doing.
+  const bool half_done = job.state == JobState::pending && !is_pending_with(job, change.before) &&
+                         !is_pending_with(job, change.after) &&
+                         same_comment(present.admin_comment, change.after.admin_comment) &&
+                         old_or_new(&JobFields::partitions) && old_or_new(&JobFields::nodelist) &&
+                         old_or_new(&JobFields::exclude) &&
+                         (present.qos == change.before.qos || present.qos == change.after.qos);
   if (!half_done) return std::nullopt;
 
   JobChange mend{.job = change.job,

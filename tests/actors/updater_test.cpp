@@ -106,8 +106,11 @@ BOOST_FIXTURE_TEST_CASE(a_call_that_fails_yet_applies_is_read_back, FullWorld) {
   const JobId job = submit(ask(8, 8 * gb));
   fate = next(Call::update_job, {Fate::Kind::fails_yet_applies});
   free("n3");
-  run_for(200);
+  run_for(100);
   BOOST_TEST(journal.changes_of(job) == "move intended, move applied");
+  BOOST_TEST(status()->problems.contains("updates"));
+  run_for(200);
+  BOOST_TEST(status()->problems.empty());
 }
 
 BOOST_FIXTURE_TEST_CASE(a_release_that_wrote_only_the_mark_is_finished, WaitingWorld) {
@@ -165,8 +168,8 @@ BOOST_FIXTURE_TEST_CASE(an_outage_is_told_once_and_ends_by_itself, FullWorld) {
   BOOST_TEST(table().nodes_read_at == read_at);
   BOOST_TEST(status()->problems.at("controller").text == "the call failed");
   fate = nullptr;
-  run_for(2);
-  BOOST_TEST(table().queue_read_at >= cluster.now() - 1);
+  BOOST_TEST(run_until([&] { return table().nodes_read_at > read_at; }) <= 31);
+  BOOST_TEST(table().queue_read_at == cluster.now());
   BOOST_TEST(status()->problems.empty());
   BOOST_TEST(journal.all<Notice>().size() == 2U);
 }

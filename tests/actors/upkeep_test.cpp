@@ -222,7 +222,8 @@ BOOST_FIXTURE_TEST_CASE(release_frees_one_job_or_says_why_not, WaitingWorld) {
     return command([id](Graph& graph, Reply reply) { graph.release(id, std::move(reply)); });
   };
   BOOST_TEST(release(waiter).applied == 1);
-  BOOST_TEST(mark(waiter).has("released"));
+  run_for(600);
+  BOOST_TEST(where(waiter) == "slim");
   BOOST_TEST(release(waiter).error == "job " + to_string(waiter) + " has no pin of sjp's");
   BOOST_TEST(release({999}).error == "job 999 is not in the queue");
 }

@@ -57,6 +57,20 @@ BOOST_AUTO_TEST_CASE(one_stall_slows_nothing) {
   BOOST_TEST(!schedule.backing_off());
 }
 
+BOOST_AUTO_TEST_CASE(reads_that_time_out_are_followed_by_growing_rests) {
+  PollSchedule schedule({});
+  std::vector<double> rests_s;
+  for (Elapsed now = 20s; rests_s.size() < 8; now += 20s) {
+    schedule.record_failure(now, 20s);
+    rests_s.push_back(seconds_of(schedule.next_after(now) - now));
+    now = schedule.next_after(now);
+  }
+  // A quarter of the time lost so far, 30 s at most, and then the next tick.
+  BOOST_TEST(rests_s == (std::vector<double>{1, 6, 11, 16, 21, 26, 31, 31}));
+  schedule.record_read({}, 1h, 0s);
+  BOOST_TEST(seconds_of(schedule.next_after(1h)) == 3601);
+}
+
 BOOST_AUTO_TEST_CASE(writes_leave_less_to_reads) {
   // 3% of reads fit, until 1.2 s of writes in a minute take another 2%.
   PollSchedule schedule({});

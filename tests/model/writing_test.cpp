@@ -56,6 +56,7 @@ BOOST_FIXTURE_TEST_CASE(what_a_person_did_is_not_mended, Move) {
   BOOST_TEST(!mend_of(change, found({"gpu"}, {}, "sjp:pin=n3"), false));
   BOOST_TEST(!mend_of(change, found({"fat"}, {"n4"}, "sjp:pin=n3"), false));
   BOOST_TEST(!mend_of(change, found({"fat"}, {}, "held by the help desk"), false));
+  BOOST_TEST(!mend_of(change, found({"fat"}, {}, "sjp:placed=slim"), false));
 }
 
 BOOST_AUTO_TEST_CASE(rule_26_lowers_only_what_is_still_ours) {
