@@ -73,8 +73,11 @@ void measure(bool held) {
   std::mt19937 random(1);
   std::array<std::vector<double>, 2> samples;
   for (int round = 0; round < 5; ++round) {
-    const live::Cluster cluster(
-        {.machine = machine, .cloud = true, .lua = job_submit, .sjpd = "enforce"});
+    const live::Cluster cluster({.machine = machine,
+                                 .cloud = true,
+                                 .lua = job_submit,
+                                 .sjpd = "enforce",
+                                 .settings = {"pin.max_age=300"}});
     const auto library = connect_slurm();
     for (int job = 0; job < 1000; ++job) {
       const bool packed = random() % 2 == 1;

@@ -149,28 +149,34 @@ void compare(const Submission& job, const Fate& plain, const Fate& packed, Tally
   }
 }
 
-}  // namespace
-
-BOOST_AUTO_TEST_CASE(random_jobs_are_neither_rejected_nor_resized) {
+void run_campaign(std::size_t column) {
   if (!has_users()) return;
   const std::size_t count = from_environment("SJP_SUBMISSIONS", 60);
-  std::mt19937 random(from_environment("SJP_SEED", 1));
-  for (const char* enforcement : enforcements) {
-    const RestrictedCluster cluster(enforcement);
-    Tally tally;
-    for (std::size_t done = 0; done < count; done += batch_size) {
-      std::vector<Submission> jobs(std::min(batch_size, count - done));
-      std::ranges::generate(jobs, [&] { return draw(random); });
-      const std::vector<Fate> plain = fates_of(jobs, "plain");
-      const std::vector<Fate> packed = fates_of(jobs, "packed");
-      for (std::size_t index = 0; index < jobs.size(); ++index)
-        compare(jobs[index], plain[index], packed[index], tally);
-    }
+  std::mt19937 random(from_environment("SJP_SEED", 1) * enforcements.size() + column);
+  const RestrictedCluster cluster(enforcements.at(column));
+  Tally tally;
+  for (std::size_t done = 0; done < count;) {
+    std::vector<Submission> jobs(std::min(batch_size, count - done));
+    std::ranges::generate(jobs, [&] { return draw(random); });
+    const std::vector<Fate> plain = fates_of(jobs, "plain");
+    const std::vector<Fate> packed = fates_of(jobs, "packed");
+    for (std::size_t index = 0; index < jobs.size(); ++index)
+      compare(jobs[index], plain[index], packed[index], tally);
+    done += jobs.size();
+    if (done < count && done % 500 != 0) continue;
     BOOST_TEST_MESSAGE("EnforcePartLimits="
-                       << enforcement << ": " << count << " submitted, " << tally.accepted
-                       << " accepted, " << tally.placed << " placed, " << tally.pinned
-                       << " pinned; sizes compared for " << tally.compared << ", of which "
-                       << tally.elsewhere << " started in another partition");
-    BOOST_TEST(tally.elsewhere > count / 10);
+                       << enforcements.at(column) << ": " << done << " submitted, "
+                       << tally.accepted << " accepted, " << tally.placed << " placed, "
+                       << tally.pinned << " pinned; sizes compared for " << tally.compared
+                       << ", of which " << tally.elsewhere << " started in another partition");
   }
+  BOOST_TEST(tally.elsewhere > count / 10);
 }
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(random_jobs_are_neither_rejected_nor_resized)
+BOOST_AUTO_TEST_CASE(under_no) { run_campaign(0); }
+BOOST_AUTO_TEST_CASE(under_any) { run_campaign(1); }
+BOOST_AUTO_TEST_CASE(under_all) { run_campaign(2); }
+BOOST_AUTO_TEST_SUITE_END()
