@@ -54,6 +54,14 @@ Options suited_options(const Survey& survey, Explanation* explanation) {
   Options all = every_option(survey.offer);
   if (std::ranges::none_of(all, has_room)) return {};
   if (all.size() == 1 && explanation == nullptr) return all;
+  if (rule_of(site.settings.policy).keeps_all_partitions) {
+    if (explanation != nullptr) {
+      explain_costs(*explanation, survey, survey.costs());
+      explanation->steps.push_back("Under the score " + site.settings.policy.score +
+                                   ", it keeps every partition open to it.");
+    }
+    return all;
+  }
 
   const double tolerance = site.settings.policy.tolerance;
   const Resources typical = typical_of(site, survey.offer.size);
@@ -142,7 +150,9 @@ Choice choose(const Table& table, const Room& room, const Offer& offer, std::uin
   if (choice.has_room) {
     choice.pick = pick_node(survey, options, explanation);
   } else if (settings.policy.always_place || settings.pin.wait_for_room) {
-    options = suited_options(survey_empty_cluster(table, offer, now), nullptr);
+    if (!rule_of(settings.policy).keeps_all_partitions) {
+      options = suited_options(survey_empty_cluster(table, offer, now), nullptr);
+    }
     if (options.empty()) options = every_option(offer);
     if (settings.pin.wait_for_room && offer.no_pin.empty()) {
       choice.pick = pick_node_to_wait_for(table, room, offer, now);

@@ -60,10 +60,11 @@ std::vector<Entrants> entrants_of(const Survey& survey, const std::vector<std::s
   const auto tier_of = [&](const Patch& patch) {
     return site.cluster.partitions[survey.offer.options[patch.option].partition].priority_tier;
   };
+  const bool minds_tiers = !rule_of(site.settings.policy).keeps_all_partitions;
   std::vector<Entrants> all;
   for (const Patch& patch : survey.patches) {
     if (!patch.need || !std::ranges::binary_search(options, patch.option)) continue;
-    if (!all.empty() && tier_of(patch) < tier_of(*all.front().patch)) break;
+    if (minds_tiers && !all.empty() && tier_of(patch) < tier_of(*all.front().patch)) break;
     Entrants entrants{.patch = &patch};
     survey.losses(patch, entrants.losses);
     if (std::ranges::none_of(entrants.losses, has_room_at)) continue;

@@ -107,7 +107,7 @@ QueueDigest digest_queue(const Snapshot& snapshot, const Site& site) {
     }
   }
   digest.cap_use = caps.uses();
-  if (learns_shapes(site.settings.policy.score))
+  if (rule_of(site.settings.policy).learns_shapes)
     digest.shapes = learn_shapes(*snapshot.queue, site.cluster);
   for (const PlannedStart& plan : snapshot.queue->plans) {
     digest.plans.push_back({.node = plan.node,

@@ -6,30 +6,26 @@
 namespace sjp {
 namespace {
 
-struct NamedRule {
-  std::string_view name;
-  ScoreRule rule;
-  bool learns = false;
-};
-
-constexpr std::array rules = {NamedRule{"phi", score_phi}, NamedRule{"best-fit", score_best_fit},
-                              NamedRule{"alignment", score_alignment},
-                              NamedRule{"fragmentation", score_fragmentation, true}};
-
-const NamedRule& rule_named(std::string_view name) {
-  const auto* found = std::ranges::find(rules, name, &NamedRule::name);
-  return found == rules.end() ? rules.front() : *found;
-}
+constexpr std::array<NamedRule, 5> rules = {{
+    {.name = "phi", .rule = score_phi},
+    {.name = "best-fit", .rule = score_best_fit},
+    {.name = "alignment", .rule = score_alignment},
+    {.name = "fragmentation", .rule = score_fragmentation, .learns_shapes = true},
+    {.name = "gaps", .rule = score_gaps, .learns_shapes = true, .keeps_all_partitions = true},
+}};
 
 }  // namespace
+
+const NamedRule& rule_of(const PolicySettings& policy) {
+  const auto* found = std::ranges::find(rules, policy.score, &NamedRule::name);
+  return found == rules.end() ? rules.front() : *found;
+}
 
 Names score_names() {
   Names names;
   for (const NamedRule& rule : rules) names.emplace_back(rule.name);
   return names;
 }
-
-bool learns_shapes(std::string_view rule) { return rule_named(rule).learns; }
 
 SJP_VECTORISED void score(const Scoring& scoring, const Spots& spots, std::vector<double>& losses) {
   losses.resize(spots.nodes.size());
@@ -38,7 +34,7 @@ SJP_VECTORISED void score(const Scoring& scoring, const Spots& spots, std::vecto
   for (std::size_t spot = 0; spot < losses.size(); ++spot) {
     losses[spot] = spots.covers(spot, need) ? 0 : no_room_loss;
   }
-  rule_named(scoring.policy.score).rule(scoring, spots, losses);
+  rule_of(scoring.policy).rule(scoring, spots, losses);
   if (scoring.policy.gpus) score_gpus(scoring, spots, losses);
 }
 

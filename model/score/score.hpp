@@ -48,10 +48,20 @@ void score_phi(const Scoring& scoring, const Spots& spots, std::span<double> los
 void score_best_fit(const Scoring& scoring, const Spots& spots, std::span<double> losses);
 void score_alignment(const Scoring& scoring, const Spots& spots, std::span<double> losses);
 void score_fragmentation(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+void score_gaps(const Scoring& scoring, const Spots& spots, std::span<double> losses);
 void score_gpus(const Scoring& scoring, const Spots& spots, std::span<double> losses);
 
-/// Whether the rule of that name reads `Load::shapes`.
-[[nodiscard]] bool learns_shapes(std::string_view rule);
+/// A rule that `policy.score` may name.
+struct NamedRule {
+  std::string_view name;
+  ScoreRule rule = nullptr;
+  /// It reads `Load::shapes`.
+  bool learns_shapes = false;
+  /// It only picks the node, from any tier, and leaves the job every partition open to it.
+  bool keeps_all_partitions = false;
+};
+
+[[nodiscard]] const NamedRule& rule_of(const PolicySettings& policy);
 
 inline constexpr double no_room_loss = std::numeric_limits<double>::infinity();
 /// Losses closer than this differ only by rounding.

@@ -65,6 +65,25 @@ BOOST_AUTO_TEST_CASE(fragmentation_counts_cpus_that_a_shape_cannot_use) {
   BOOST_TEST(loss("fragmentation", 6, 64000) == -2.0);
 }
 
+BOOST_AUTO_TEST_CASE(gaps_adds_whole_jobs_and_time_to_phi) {
+  // 10 CPUs held one job of 8 and five of 2; 6 hold none and three: 0.5 x 8 + 0.5 x 2 x 2 = 6.
+  // The 6 CPUs left cost 0.1 each.
+  BOOST_TEST(loss("gaps", 10, 64000) - loss("phi", 10, 64000) == 6.6);
+  // From 14, the wide job still fits: 0.5 x 2 x 2, and 10 left.
+  BOOST_TEST(loss("gaps", 14, 64000) - loss("phi", 14, 64000) == 3.0);
+  // Alone for three quarters of its hour, it keeps the other 12 CPUs from being a whole node.
+  BOOST_TEST(loss("gaps", 14, 64000, hour_s / 4) - loss("gaps", 14, 64000) == 9.0);
+}
+
+BOOST_AUTO_TEST_CASE(gaps_keeps_every_partition_and_picks_from_any_tier) {
+  Rack rack = Rack::slim_fat();
+  rack.settings.policy.score = "gaps";
+  rack.run("node09", ask(100, 100 * gb));
+  const JobId id = rack.submit(ask(1, gb));
+  BOOST_TEST(rack.where(id) == "fat2@node09");
+  BOOST_TEST(rack.mark_of(id).text("from") == "slim1,slim2,fat1,fat2");
+}
+
 BOOST_AUTO_TEST_CASE(shapes_are_learnt_from_the_queue_by_their_cpus) {
   Rack rack = Rack::slim_fat();
   rack.run("node01", ask(10, 10 * gb));
