@@ -26,7 +26,8 @@ std::vector<double> RunResult::samples(Metric metric) const {
 
 Estimate RunResult::figure(Metric metric) const { return estimate(samples(metric)); }
 
-std::optional<Estimate> RunResult::change_from(const RunResult& baseline, Metric metric) const {
+std::optional<RelativeChange> RunResult::change_from(const RunResult& baseline,
+                                                     Metric metric) const {
   return paired_change(samples(metric), baseline.samples(metric));
 }
 

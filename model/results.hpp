@@ -22,7 +22,8 @@ struct RunResult {
   [[nodiscard]] Estimate figure(Metric metric) const;
   [[nodiscard]] double mean(Metric metric) const { return figure(metric).mean; }
   /// As a share of the baseline's figure; nothing if that is zero.
-  [[nodiscard]] std::optional<Estimate> change_from(const RunResult& baseline, Metric metric) const;
+  [[nodiscard]] std::optional<RelativeChange> change_from(const RunResult& baseline,
+                                                          Metric metric) const;
   /// No site can have it: it shows what is left to win.
   [[nodiscard]] bool is_reference() const { return placement == "pooled"; }
 };

@@ -40,13 +40,27 @@ Estimate paired_difference(std::span<const double> samples, std::span<const doub
   return estimate(differences);
 }
 
-std::optional<Estimate> paired_change(std::span<const double> samples,
-                                      std::span<const double> baseline) {
-  const double base = estimate(baseline).mean;
-  if (base <= 0) return std::nullopt;
-  Estimate change = paired_difference(samples, baseline);
-  change.mean /= base;
-  if (change.margin) *change.margin /= base;
+// The interval is Fieller's: every ratio r for which the interval of (sample - r * baseline) holds
+// zero. It allows for the doubt in the baseline, and agrees with the paired difference at r = 1.
+std::optional<RelativeChange> paired_change(std::span<const double> samples,
+                                            std::span<const double> baseline) {
+  const Estimate x = estimate(baseline);
+  if (x.mean <= 0) return std::nullopt;
+  const Estimate y = estimate(samples);
+  const Estimate difference = paired_difference(samples, baseline);
+  RelativeChange change{.share = difference.mean / x.mean};
+  if (!difference.margin) return change;
+  change.significant = difference.excludes_zero();
+
+  // The ends are the roots of a r^2 - 2 b r + c.
+  const double xx = *x.margin * *x.margin;
+  const double yy = *y.margin * *y.margin;
+  const double a = x.mean * x.mean - xx;
+  const double b = x.mean * y.mean - (xx + yy - *difference.margin * *difference.margin) / 2;
+  const double c = y.mean * y.mean - yy;
+  if (a <= 0) return change;
+  const double root = std::sqrt(std::max(0.0, b * b - a * c));
+  change.interval = {std::max(0.0, (b - root) / a) - 1, (b + root) / a - 1};
   return change;
 }
 

@@ -22,9 +22,23 @@ struct Estimate {
 [[nodiscard]] Estimate paired_difference(std::span<const double> samples,
                                          std::span<const double> baseline);
 
-/// The same as a share of the baseline's mean; nothing if that is zero.
-[[nodiscard]] std::optional<Estimate> paired_change(std::span<const double> samples,
-                                                    std::span<const double> baseline);
+/// One mean over another, less one.
+struct RelativeChange {
+  struct Interval {
+    double low = 0;
+    double high = 0;
+  };
+
+  double share = 0;
+  /// The interval of the paired difference excludes zero. One sample cannot tell.
+  std::optional<bool> significant;
+  /// At 95%. There is none if the baseline's own interval reaches zero.
+  std::optional<Interval> interval;
+};
+
+/// Of figures that are never negative. Nothing if the baseline's mean is zero.
+[[nodiscard]] std::optional<RelativeChange> paired_change(std::span<const double> samples,
+                                                          std::span<const double> baseline);
 
 /// Interpolates between the two nearest values. Zero if there are none.
 [[nodiscard]] double quantile(std::span<const double> ascending, double share);

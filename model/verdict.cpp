@@ -11,13 +11,22 @@ namespace {
 
 constexpr Metric mean_wait = &Metrics::mean_wait_s;
 constexpr std::size_t most_rivals_named = 3;
-constexpr double wide_margin = 0.3;
+constexpr double wide_interval = 0.6;
 /// In a single draw.
 constexpr double least_worth_a_clause = 0.05;
 
 std::string percent(double share) {
   const double size = 100 * std::abs(share);
   return fixed(size, size > 0 && size < 0.95 ? 1 : 0);
+}
+
+/// Of a change that is a difference, so both ends have its sign.
+std::string interval_text(const RelativeChange& change) {
+  if (!change.interval) return "";
+  const auto [low, high] = *change.interval;
+  const std::string least = percent(change.share < 0 ? high : low);
+  const std::string most = percent(change.share < 0 ? low : high);
+  return least == most ? "" : " (" + least + " to " + most + ")";
 }
 
 std::string in_prose(Names clauses) {
@@ -78,7 +87,7 @@ std::string label_beside(const RunResult& rival, const RunResult& subject) {
 std::string mean_waits(const RunResult& subject, const std::vector<const RunResult*>& rivals) {
   Names clauses;
   for (const RunResult* rival : rivals) {
-    const std::optional<Estimate> change = subject.change_from(*rival, mean_wait);
+    const std::optional<RelativeChange> change = subject.change_from(*rival, mean_wait);
     const std::string label = label_beside(*rival, subject);
     if (!change) {
       clauses.push_back("no job waits with " + label);
@@ -100,9 +109,10 @@ std::optional<std::string> side_effects(const RunResult& subject, const RunResul
        {&Metrics::stranded_cpu_hours, "stranded CPU-hours are "}}};
   Names clauses;
   for (const auto& [metric, words] : watched) {
-    const std::optional<Estimate> change = subject.change_from(rival, metric);
+    const std::optional<RelativeChange> change = subject.change_from(rival, metric);
     if (!change || !is_difference(*change)) continue;
-    if (!change->margin && std::abs(change->mean) < least_worth_a_clause) continue;
+    if (!change->significant.has_value() && std::abs(change->share) < least_worth_a_clause)
+      continue;
     clauses.push_back(std::string(words) + change_phrase(*change));
   }
   if (clauses.empty()) return std::nullopt;
@@ -116,8 +126,8 @@ std::optional<std::string> busiest_is_slower(const RunResult& subject,
     return run.is_reference() ? 0 : run.mean(&Metrics::cpu_utilization);
   };
   const RunResult& busiest = *std::ranges::max_element(runs, {}, busy);
-  const std::optional<Estimate> wait = busiest.change_from(subject, mean_wait);
-  if (busy(busiest) < busy(subject) + 0.02 || !wait || wait->mean <= 0 || !is_difference(*wait)) {
+  const std::optional<RelativeChange> wait = busiest.change_from(subject, mean_wait);
+  if (busy(busiest) < busy(subject) + 0.02 || !wait || wait->share <= 0 || !is_difference(*wait)) {
     return std::nullopt;
   }
   return "The CPUs are busiest with " + busiest.label + " (" +
@@ -127,12 +137,12 @@ std::optional<std::string> busiest_is_slower(const RunResult& subject,
 
 }  // namespace
 
-bool is_difference(const Estimate& change) {
-  return change.margin ? change.excludes_zero() : std::abs(change.mean) >= 0.005;
+bool is_difference(const RelativeChange& change) {
+  return change.significant.value_or(std::abs(change.share) >= 0.005);
 }
 
-bool improves(const Estimate& change, const MetricInfo& info) {
-  return (change.mean < 0) == (info.better == Better::lower);
+bool improves(const RelativeChange& change, const MetricInfo& info) {
+  return (change.share < 0) == (info.better == Better::lower);
 }
 
 std::string estimate_text(const Estimate& figure, Unit unit) {
@@ -141,15 +151,14 @@ std::string estimate_text(const Estimate& figure, Unit unit) {
   return margin == figure_text(0, unit) ? mean : mean + " ± " + margin;
 }
 
-std::string change_text(const Estimate& change) {
+std::string change_text(const RelativeChange& change) {
   if (!is_difference(change)) return "none";
-  return (change.mean < 0 ? "-" : "+") + percent(change.mean) + "%" +
-         (change.margin ? " ±" + percent(*change.margin) : "");
+  return (change.share < 0 ? "-" : "+") + percent(change.share) + "%" + interval_text(change);
 }
 
-std::string change_phrase(const Estimate& change) {
-  return percent(change.mean) + (change.mean < 0 ? "% lower" : "% higher") +
-         (change.margin ? " (±" + percent(*change.margin) + ")" : "");
+std::string change_phrase(const RelativeChange& change) {
+  return percent(change.share) + "%" + interval_text(change) +
+         (change.share < 0 ? " lower" : " higher");
 }
 
 std::size_t subject_of(std::span<const RunResult> runs) {
@@ -191,8 +200,9 @@ Names verdict(std::span<const RunResult> runs) {
   if (!more) more = side_effects(subject, *strongest(rivals));
   if (more) sentences.push_back(*more);
   const auto too_few_replicas = [&subject](const RunResult* rival) {
-    const std::optional<Estimate> change = subject.change_from(*rival, mean_wait);
-    return change && !is_difference(*change) && change->margin > wide_margin;
+    const std::optional<RelativeChange> change = subject.change_from(*rival, mean_wait);
+    return change && !is_difference(*change) &&
+           (!change->interval || change->interval->high - change->interval->low > wide_interval);
   };
   if (subject.replicas.size() == 1) {
     sentences.emplace_back(

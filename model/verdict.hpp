@@ -15,17 +15,17 @@ namespace sjp {
 [[nodiscard]] Names unschedulable_lines(std::span<const RunResult> runs, std::size_t most_ids);
 
 /// Whether to speak of it: its interval excludes zero or, without one, it rounds to a percent.
-[[nodiscard]] bool is_difference(const Estimate& change);
+[[nodiscard]] bool is_difference(const RelativeChange& change);
 
-[[nodiscard]] bool improves(const Estimate& change, const MetricInfo& info);
+[[nodiscard]] bool improves(const RelativeChange& change, const MetricInfo& info);
 
 /// `12 min ± 80 s`.
 [[nodiscard]] std::string estimate_text(const Estimate& figure, Unit unit);
 
-/// `-31% ±4`, `+8%`, or `none`.
-[[nodiscard]] std::string change_text(const Estimate& change);
+/// `-31% (27 to 35)`, `+8%`, or `none`.
+[[nodiscard]] std::string change_text(const RelativeChange& change);
 
-/// `31% lower (±4)`, to be followed by "than".
-[[nodiscard]] std::string change_phrase(const Estimate& change);
+/// `31% (27 to 35) lower`, to be followed by "than".
+[[nodiscard]] std::string change_phrase(const RelativeChange& change);
 
 }  // namespace sjp

@@ -30,9 +30,9 @@ std::vector<MetricInfo> shown_metrics(const Study& study, bool only_key) {
 }
 
 Cell change_cell(const RunResult& run, const RunResult& baseline, const MetricInfo& info) {
-  const std::optional<Estimate> change = run.change_from(baseline, info.metric);
+  const std::optional<RelativeChange> change = run.change_from(baseline, info.metric);
   if (!change) return {};
-  const Cell cell = Cell(change->mean).shown_as(change_text(*change));
+  const Cell cell = Cell(change->share).shown_as(change_text(*change));
   if (!is_difference(*change)) return cell.in_style(Style::dim);
   return cell.in_style(improves(*change, info) ? Style::good : Style::caution);
 }

@@ -75,7 +75,7 @@ void write_figures(JsonWriter& json, const RunResult& run, const RunResult& base
     const Estimate figure = run.figure(info.metric);
     json.key(info.name).begin_object().field("mean", figure.mean).field("margin", figure.margin);
     json.field("text", estimate_text(figure, info.unit));
-    const std::optional<Estimate> change = run.change_from(baseline, info.metric);
+    const std::optional<RelativeChange> change = run.change_from(baseline, info.metric);
     if (&run != &baseline && change && info.better != Better::neither) {
       json.field("change", change_text(*change));
       if (is_difference(*change)) json.field("improves", improves(*change, info));

@@ -144,11 +144,11 @@ std::vector<Case> finalists(const Inputs& later, const Names& settings) {
   return cases;
 }
 
-Estimate objective_change(const RunResult& run, const RunResult& baseline,
-                          const TuneOptions& options) {
+RelativeChange objective_change(const RunResult& run, const RunResult& baseline,
+                                const TuneOptions& options) {
   return paired_change(objective_samples(run, options.objective),
                        objective_samples(baseline, options.objective))
-      .value_or(Estimate{});
+      .value_or(RelativeChange{});
 }
 
 std::string objective_name(const std::vector<Metric>& objective) {
@@ -162,7 +162,7 @@ Names verdict_on(const std::vector<RunResult>& runs, const RunResult& advised,
                  const TuneOptions& options) {
   const RunResult& tuned = runs.back();
   const auto against = [&](const RunResult& rival) {
-    const Estimate change = objective_change(tuned, rival, options);
+    const RelativeChange change = objective_change(tuned, rival, options);
     return (is_difference(change) ? change_phrase(change) + " than " : "no different from ") +
            rival.label + "'s";
   };
@@ -206,8 +206,8 @@ void judge(const std::vector<RunResult>& runs, const TuneOptions& options, Tunin
     return;
   }
   for (std::size_t next = 1; next < runs.size(); ++next) {
-    const Estimate change = objective_change(runs[next], runs[tuning.advised], options);
-    if (change.mean < 0 && change.excludes_zero()) tuning.advised = next;
+    const RelativeChange change = objective_change(runs[next], runs[tuning.advised], options);
+    if (change.share < 0 && change.significant.value_or(false)) tuning.advised = next;
   }
   tuning.verdict = verdict_on(runs, runs[tuning.advised], options);
 }

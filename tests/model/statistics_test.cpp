@@ -38,11 +38,26 @@ BOOST_AUTO_TEST_CASE(an_interval_follows_students_t) {
 
 BOOST_AUTO_TEST_CASE(pairing_finds_a_small_gain_among_very_unlike_replicas) {
   const std::vector baseline{100.0, 1000.0, 1900.0};
-  const Estimate change = *paired_change(std::vector{51.0, 950.0, 1849.0}, baseline);
-  BOOST_TEST(change.mean == -0.05, tolerance(1e-9));
-  BOOST_TEST(change_text(change) == "-5% ±0.2");
+  const RelativeChange change = *paired_change(std::vector{51.0, 950.0, 1849.0}, baseline);
+  BOOST_TEST(change.share == -0.05, tolerance(1e-9));
+  BOOST_TEST(change.significant.value_or(false));
+  // The baseline is 1000 give or take 2236, so no share of it can be bounded.
+  BOOST_TEST(change_text(change) == "-5%");
   BOOST_TEST(change_text(*paired_change(std::vector{150.0, 700.0, 1900.0}, baseline)) == "none");
   BOOST_TEST(!paired_change(baseline, std::vector{0.0, 0.0, 0.0}));
+}
+
+BOOST_AUTO_TEST_CASE(the_interval_of_a_change_ends_where_a_paired_test_would_just_fail) {
+  const std::vector baseline{100.0, 140.0, 90.0, 120.0};
+  const std::vector samples{30.0, 50.0, 20.0, 45.0};
+  const RelativeChange change = *paired_change(samples, baseline);
+  for (const double end : {change.interval->low, change.interval->high}) {
+    std::vector<double> scaled = baseline;
+    for (double& value : scaled) value *= 1 + end;
+    const Estimate left = paired_difference(samples, scaled);
+    BOOST_TEST(std::abs(left.mean) == *left.margin, tolerance(1e-9));
+  }
+  BOOST_TEST(change_phrase({-0.31, true, {{-0.35, -0.27}}}) == "31% (27 to 35) lower");
 }
 
 BOOST_AUTO_TEST_CASE(a_quantile_lies_between_its_neighbours) {
@@ -56,7 +71,7 @@ BOOST_AUTO_TEST_CASE(the_verdict_tells_of_a_loss_and_leaves_out_the_reference) {
   const std::vector runs{run_with("static", {200, 200}), run_with("open", {80, 80}),
                          run_with("sjp", {100, 100}), run_with("pooled", {1, 1})};
   BOOST_TEST(join(verdict(runs)) ==
-             "Mean wait with sjp is 100 s: 50% lower (±0) than with static, and 25% higher (±0) "
+             "Mean wait with sjp is 100 s: 50% lower than with static, and 25% higher "
              "than with open.");
 }
 

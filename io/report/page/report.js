@@ -104,7 +104,8 @@ const report = (() => {
   function showTable() {
     find("table-note").textContent = [
       data.replicas > 1 ? `Means of ${data.replicas} replicas; ± gives the 95% interval.` : "One replay.",
-      runs.length > 1 ? `Under each figure is its change from ${runs[0].label}: blue is better, orange worse.` : "",
+      runs.length > 1 ? `Under each figure is its change from ${runs[0].label}` +
+        `${data.replicas > 1 ? ", with that interval in brackets" : ""}: blue is better, orange worse.` : "",
     ].join(" ");
     find("table").append(table(runs, Object.keys(data.metrics)));
   }
