@@ -30,7 +30,7 @@ double quantile(std::vector<double> samples, double share) {
 }
 
 /// The slim-fat machine over and over, each node partly used, and so a candidate.
-Table busy_table(std::mt19937& random) {
+Table busy_table(std::mt19937& random, const std::string& score) {
   const test::Rack model = test::Rack::slim_fat();
   test::Rack rack;
   for (int count = 0; count < node_count;) {
@@ -47,6 +47,9 @@ Table busy_table(std::mt19937& random) {
       rack.partition(partition.name).priority_tier = partition.priority_tier;
     }
   }
+  // For a score that learns: as many shapes as it keeps.
+  for (int cpus = 1; cpus <= 128; cpus *= 2) rack.enqueue(test::ask(cpus, cpus * (4 * test::gb)));
+  rack.settings.policy.score = score;
   return rack.table();
 }
 
@@ -87,7 +90,7 @@ class Script {
 
 class Bench {
  public:
-  Bench() {
+  explicit Bench(const std::string& score) : table_(busy_table(random_, score)) {
     for (NodeIndex node = 0; node < node_count; ++node)
       baseline_.call("add_node", table_.load->room.free(node));
   }
@@ -140,7 +143,7 @@ class Bench {
   }
 
   std::mt19937 random_{1};
-  Table table_ = busy_table(random_);
+  Table table_;
   test::TempDir folder_;
   TableWriter writer_{folder_.path("table")};
   Script hook_{folder_.path("table")};
@@ -150,9 +153,12 @@ class Bench {
 }  // namespace
 
 int main() try {
-  Bench bench;
-  bench.run("a new table each second, at 250 calls a second", 250, 100);
-  bench.run("a new table before every call", 1, 40);
+  for (const char* score : {"phi", "gaps"}) {
+    std::printf("score = %s\n", score);
+    Bench bench(score);
+    bench.run("a new table each second, at 250 calls a second", 250, 100);
+    bench.run("a new table before every call", 1, 40);
+  }
 } catch (const std::exception& error) {
   std::fprintf(stderr, "place_bench: %s\n", error.what());
   return 1;

@@ -1,0 +1,33 @@
+"""What the benchmarks of sjpsim share: running it, the public traces, and printing a table."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+SJPSIM = str(ROOT / "build/bin/sjpsim")
+SHARED = ROOT.parent / "shared"
+TRACES = SHARED / "data/traces"
+
+
+def has_public_data(what: str) -> bool:
+    if not TRACES.is_dir():
+        print(f"SKIPPED: {what} needs the public traces in ../shared\n")
+    return TRACES.is_dir()
+
+
+def simulate(*flags: str) -> list[dict]:
+    """The runs of one sjpsim command."""
+    done = subprocess.run([SJPSIM, "--json", *flags], capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(done.stderr)
+    return list(json.loads(done.stdout)["runs"])
+
+
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    """In Markdown, so that it can go into the manual as it is."""
+    widths = [max(len(row[column]) for row in [header, *rows]) for column in range(len(header))]
+    for row in [header, ["-" * width for width in widths], *rows]:
+        print("| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths)) + " |")
+    print(flush=True)
