@@ -1,4 +1,5 @@
 // What the report and the live view share: safe elements, units, and charts that follow the theme.
+/* exported ui */
 "use strict";
 
 const ui = (() => {

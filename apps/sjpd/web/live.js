@@ -1,5 +1,6 @@
 
 // The live view, after theme.js. Every text from the daemon enters the page as text.
+/* global ui */
 (() => {
   const { element, number, duration, memory } = ui;
   const byId = (id) => document.getElementById(id);

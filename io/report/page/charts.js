@@ -1,4 +1,6 @@
 // The report's charts. Each takes a canvas and figures, and knows nothing of the page.
+/* global ui */
+/* exported charts */
 "use strict";
 
 const charts = (() => {

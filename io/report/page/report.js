@@ -1,4 +1,6 @@
 // Fills the page from its data.
+/* global ui, charts, Timeline */
+/* exported report */
 "use strict";
 
 const report = (() => {

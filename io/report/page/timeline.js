@@ -1,4 +1,6 @@
 // The strips of nodes over time. Chart.js draws the axes, and a plugin paints the cells.
+/* global ui, charts */
+/* exported Timeline */
 "use strict";
 
 class Timeline {

@@ -64,7 +64,8 @@ class Report(Test):
         self.assertIn("5 jobs unschedulable", page.text("#warnings"))
 
     def test_markup_in_a_name_stays_text(self):
-        trace = self.write("<i>trace", "JobID|JobName|Account|Submit|Elapsed|Timelimit|NNodes|ReqCPUS|ReqTRES\n" + "".join(
+        header = "JobID|JobName|Account|Submit|Elapsed|Timelimit|NNodes|ReqCPUS|ReqTRES\n"
+        trace = self.write("<i>trace", header + "".join(
             f"{n}|{MARKUP}|{MARKUP}|2024-01-01T00:00:00|00:10:00|00:20:00|1|8|cpu=8\n" for n in (1, 2)))
         page = self.open("--sacct", trace, "--nodes", 1, "--compare-backfill")
         self.assertEqual(page.evaluate("Chart.getChart('account-chart').data.datasets[0].data[0].name"), MARKUP)

@@ -12,8 +12,8 @@ if not os.path.exists("/run/rig-sandbox"):
                                    "--sjp", "general.show_names=true", "--sjp", "pin.max_age=60",
                                    sys.executable, "-B", *sys.argv])
 
-from browser import Browser
-from sjpd import Daemon, wait_for
+from browser import Browser  # noqa: E402
+from sjpd import Daemon, wait_for  # noqa: E402
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
