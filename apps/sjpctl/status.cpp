@@ -62,6 +62,10 @@ void print_health(const Json& status) {
     print_fact("Problem", "the table is stale, so jobs go by the site's own rule", Style::bad);
   }
   for (const Json& problem : status.at("problems")) {
+    if (problem.at("part") == "polling") {
+      print_fact("Slowed", shown_field(problem, "text"), Style::caution);
+      continue;
+    }
     print_fact("Problem",
                shown_field(problem, "part") + ", for " +
                    time_since(status, problem.at("since_at")) + ": " + shown_field(problem, "text"),

@@ -126,7 +126,7 @@ Finding part_limits_finding(const Cluster& cluster) {
   const char* const value = cluster.enforce_part_limits == EnforcePartLimits::all ? "ALL" : "ANY";
   return {"EnforcePartLimits", note,
           std::string(value) + ": one wrong partition could get a job rejected; sjp offers none",
-          "After you restrict a partition, run sjpctl recheck, which reads the change at once."};
+          "sjpd sees a change of accounts or QOS within a minute; sjpctl pause covers that gap."};
 }
 
 Finding associations_finding(const Accounting& accounting) {

@@ -13,6 +13,12 @@
 namespace sjp {
 namespace {
 
+/// Polling that backs off does no harm for as long as the table stays fresh.
+bool is_healthy(const Scene& scene) {
+  const auto& problems = scene.status.problems;
+  return problems.size() == problems.count("polling") && !scene.is_stale();
+}
+
 Json problems_of(const Scene& scene) {
   Json problems = Json::array();
   for (const auto& [part, problem] : scene.status.problems) {
@@ -98,7 +104,7 @@ Json status_view(const Scene& scene, const Viewer& viewer) {
           {"mode", to_string(general.mode)},
           {"mode_source", scene.mode_source},
           {"only_accounts", scene.settings().policy.only_accounts},
-          {"healthy", status.problems.empty() && !scene.is_stale()},
+          {"healthy", is_healthy(scene)},
           {"stale", scene.is_stale()},
           {"paused", status.paused},
           {"disabled", status.disabled},

@@ -60,7 +60,8 @@
       cluster && status.stale && `These figures are stale: ${age} old. New jobs go by the site's own rule.`,
       status.paused && "sjp is paused. New jobs go by the site's own rule.",
       status.disabled && "sjp is disabled. New jobs go by the site's own rule.",
-      ...status.problems.map((problem) => `Problem with the ${problem.part}: ${problem.text}`),
+      ...status.problems.filter(({ part }) => status.stale || part !== "polling")
+        .map(({ part, text }) => `Problem (${part}): ${text}`),
     ].filter(Boolean), status.stale);
     byId("mode").textContent = [
       status.demo_speed && `Synthetic demo at ${status.demo_speed} times real time.`,
@@ -131,7 +132,7 @@
       return [element("b", {}, `${counted(node.stranded_cpus, "CPU")} stranded`), `, ${memory(node.free.mem_mb)}`];
     }
     if (node.reservations.length > 0) return `reserved: ${node.reservations.join(", ")}`;
-    return node.free.cpus === 0 ? "no CPU" : `${counted(node.free.cpus, "CPU")}, ${memory(node.free.mem_mb)}`;
+    return `${counted(node.free.cpus, "CPU")}, ${memory(node.free.mem_mb)}`;
   }
 
   function showNodes({ nodes }) {
@@ -179,8 +180,8 @@
         pen.fillStyle = colour;
         pen.fillRect(x, y + inner - height, inner, height);
       }
-      pen.strokeStyle = text;
-      if (at >= first && at < first + nodes.length) pen.strokeRect(x + 0.5, y + 0.5, inner - 1, inner - 1);
+      pen.fillStyle = text;
+      if (at >= first && at < first + nodes.length) pen.fillRect(x, y + inner - 2, side, side - inner + 2);
     });
   }
 
@@ -252,6 +253,7 @@
     if (!trend) return;
     const { points = [], now_at: now, step_s: step } = trend;
     byId("trend-note").textContent = trend.error ?? (points.length < 2 ? "The trend fills in as sjpd watches." : "");
+    byId("trends").hidden = points.length < 2;
     const area = (label, name, value) => ({
       label, data: points.map((point) => ({ x: (point.at - now) / 3600, y: value(point) })),
       backgroundColor: ui.colour(name), borderWidth: 0, pointRadius: 0, fill: "stack", spanGaps: (1.5 * step) / 3600,
@@ -291,6 +293,11 @@
       const fresh = await ask("view", { ...Object.fromEntries(FILTERS.map((id) => [id, byId(id).value])), first });
       if (request !== latestRequest) return;
       if (fresh.error) return showAlerts([fresh.error], true);
+      // Where only some nodes fit on the page, begin with those that matter.
+      if (!view?.map && fresh.map?.length > fresh.page_size && !byId("sort").value) {
+        byId("sort").value = "stranded";
+        return refresh(0);
+      }
       [view, first, heardAt] = [fresh, fresh.first ?? 0, Date.now()];
     } catch {
       return showAlerts([`sjpd does not answer. These figures are stale: ${duration((Date.now() - heardAt) / 1000)} old.`], true);
