@@ -137,6 +137,14 @@ void print_figures(const Json& report) {
   table.print(std::cout);
 }
 
+std::string replay_command(const JournalPlace& place) {
+  if (place.is_demo) return "sjpsim --workload slim-fat --placement static,open,sjp";
+  const char* const slurm_conf = std::getenv("SLURM_CONF");
+  return "sjpsim --journal " + place.path + " --slurm-conf " +
+         (slurm_conf != nullptr ? slurm_conf : "/etc/slurm/slurm.conf") +
+         " --placement recorded,open,sjp";
+}
+
 Trace trace_to_fit(const Invocation& invocation, TimeRange period) {
   if (!invocation.sacct.empty()) {
     return read_sacct(invocation.sacct, {.format = invocation.sacct_format, .needs_limits = false});
@@ -183,8 +191,7 @@ int run_report(const Invocation& invocation) {
   print_figures(report);
   print_line("");
   print_line("Waits follow the load. To learn what sjp gains, replay these jobs with and without:");
-  print_line("  sjpsim --journal " + place.path +
-             " --slurm-conf /etc/slurm/slurm.conf --placement recorded,open,sjp");
+  print_line("  " + replay_command(place));
   return 0;
 }
 

@@ -64,7 +64,9 @@ JournalPlace find_journal(const Invocation& invocation) {
   if (!place.path.empty()) return place;
   try {
     const Json status = ask(invocation, {.command = "status"});
-    place = {.path = status.at("database"), .now = status.at("now_at")};
+    place = {.path = status.at("database"),
+             .now = status.at("now_at"),
+             .is_demo = !status.at("demo_speed").is_null()};
   } catch (const control::NoDaemon&) {
     if (invocation.demo) throw;
     place.path = load_settings(invocation.config).settings.general.database;

@@ -37,6 +37,7 @@ struct JournalPlace {
   std::string path;
   /// On the daemon's calendar, which in a demo runs ahead.
   Time now = 0;
+  bool is_demo = false;
 };
 
 /// `--journal`, else the running daemon's, else the one in the settings.

@@ -77,7 +77,7 @@ void print_health(const Json& status) {
        at < warnings.size(); ++at) {
     const std::string text = warnings[at].at("text");
     const bool is_present = std::ranges::any_of(status.at("problems"), [&](const Json& problem) {
-      return text.find(problem.at("text").get<std::string>()) != std::string::npos;
+      return text.starts_with(shown_field(problem, "part") + ":") || problem.at("text") == text;
     });
     if (is_present) continue;
     print_fact("Earlier", time_since(status, warnings[at].at("at")) + " ago: " + text, Style::dim);

@@ -79,7 +79,7 @@ class Demo final : public Backend, public Controller {
 
   Time now() override {
     const std::chrono::duration<double> real = Clock::now() - began_.load();
-    return start_at_ + static_cast<Seconds>(real.count() * speed_);
+    return start_at_ + static_cast<Seconds>(std::max(real.count(), 0.0) * speed_);
   }
 
   void begin(const Settings& settings, Journal& journal) override {
@@ -156,7 +156,8 @@ class Demo final : public Backend, public Controller {
 
   double speed_;
   Time start_at_ = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
-  std::atomic<Clock::time_point> began_ = Clock::now();
+  /// The calendar stands still until the warm-up is over.
+  std::atomic<Clock::time_point> began_ = Clock::time_point::max();
   std::mutex mutex_;
   Arrivals arrivals_{start_at_ - warm_up_s};
   SimulatedController simulated_{machine_of(workload),

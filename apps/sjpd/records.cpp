@@ -13,9 +13,8 @@ Records::Records(const GeneralSettings& general, Calendar& calendar, Board& boar
       board_(board),
       prints_notices_(prints_notices),
       logs_(general.log_file, general.text_log),
- database_(general.database, general.keep_days, [this](const std::string& text) {
-    add_own({.is_warning = true, .text = text});
-  }) {}
+      database_(general.database, general.keep_days,
+                [this](const std::string& text) { add_own({.is_warning = true, .text = text}); }) {}
 
 void Records::append(std::span<const Event> events) {
   const std::scoped_lock lock(mutex_);

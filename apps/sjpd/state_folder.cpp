@@ -41,8 +41,7 @@ StateFolder::StateFolder(const GeneralSettings& general, bool is_demo) : path_(g
   if (is_held_by_another(lock_.emplace(path_ + "/sjpd.lock", 0600))) {
     throw Error("another sjpd runs on " + path_ + "; use sjpctl, or another --state-dir");
   }
-  if (
-      is_held_by_another(journal_lock_.emplace(general.database + ".lock", 0600))) {
+  if (is_held_by_another(journal_lock_.emplace(general.database + ".lock", 0600))) {
     throw Error("another sjpd writes " + general.database + "; give each its own general.database");
   }
   if (!is_demo) return;

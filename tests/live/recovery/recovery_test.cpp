@@ -90,7 +90,8 @@ BOOST_AUTO_TEST_CASE(a_stopped_controller_is_named_and_waited_for) {
   check_that_all_works();
 
   run("rig stop slurmctld");
-  const Output once = attempt("sed s,host/,work/once/, $SJP_CONFIG >once.toml; sjpd --once -c once.toml --state-dir once");
+  const Output once = attempt(
+      "sed s,host/,work/once/, $SJP_CONFIG >once.toml; sjpd --once -c once.toml --state-dir once");
   BOOST_TEST((once.status == 1 && once.has("controller") && !once.has("\n")), once.text);
   await_status(".stale and " + problem_with("controller"));
   run("rig start slurmctld");
