@@ -118,11 +118,14 @@ class Judge {
     return bar_on(site_, request_, submitter_, partition, home_, standing, most, terms_.limit_s);
   }
 
-  /// Whether the job's size would depend on which of the partitions that the user named it gets.
+  /// Whether the job's size, or how many more jobs its user may submit, would depend on which of
+  /// the partitions that the user named it gets.
   [[nodiscard]] bool named_ones_differ() const {
     return std::ranges::any_of(request_.partitions, [&](const std::string& name) {
       const PartitionIndex index = *site_.cluster.find_partition(name);
       const Partition& partition = site_.cluster.partitions[index];
+      const Qos* qos = site_.accounting.find_qos(partition.qos);
+      if (qos != nullptr && qos->limits.caps_submissions) return true;
       return resizes(partition, option_in(index)) || (!holds_job(at_home_) && !alike(partition));
     });
   }

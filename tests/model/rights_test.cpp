@@ -152,6 +152,16 @@ BOOST_AUTO_TEST_CASE(a_users_list_is_not_narrowed_if_the_size_depends_on_the_cho
   BOOST_TEST(rack.answer(request) == "home,extra");
 }
 
+BOOST_AUTO_TEST_CASE(a_users_list_is_not_narrowed_if_the_choice_uses_up_submissions) {
+  Rack rack = home_and_extra();
+  rack.partition("extra").qos = "part";
+  Request request = ask(1, gb);
+  request.partitions = {"home", "extra"};
+  BOOST_TEST(rack.answer(request) == "home,extra");
+  rack.accounting.qos[1].limits.caps_submissions = true;
+  BOOST_TEST(rack.answer(request) == "partition");
+}
+
 BOOST_AUTO_TEST_CASE(tasks_that_may_spread_keep_to_cores_of_their_own_kind) {
   Rack rack = home_and_extra();
   rack.cluster.nodes[1].threads_per_core = 2;

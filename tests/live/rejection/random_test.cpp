@@ -84,7 +84,8 @@ Names submit_all(const std::vector<Submission>& jobs, const std::string& name) {
 void await_scheduler() {
   std::string pending;
   await("the scheduler", [&] {
-    const std::string before = std::exchange(pending, run("squeue -aht PD -o '%i %r' | sort"));
+    const std::string before =
+        std::exchange(pending, run("squeue -ahn plain,packed -t PD -o '%i %r' | sort"));
     if (pending.empty()) return true;
     const auto cycles = [] { return run("sdiag | grep -m1 'Total cycles' | tr -dc 0-9"); };
     const int first = *parse_number<int>(cycles());
@@ -119,7 +120,7 @@ std::vector<Fate> fates_of(const std::vector<Submission>& jobs, const std::strin
                      .comment = row[8]});
   }
   run("scancel -n " + name);
-  await("an empty queue", [] { return run("squeue -ah").empty(); });
+  await("an empty queue", [] { return run("squeue -ahn plain,packed").empty(); });
   return fates;
 }
 

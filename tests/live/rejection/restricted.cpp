@@ -35,6 +35,7 @@ RestrictedCluster::RestrictedCluster(const std::string& enforce_part_limits)
       until scontrol update partition=$name qos=$name; do ((SECONDS < 60)); sleep 0.2; done
     done
     until scontrol show assoc_mgr flags=assoc | grep -q Partition=open; do ((SECONDS < 60)); sleep 0.2; done
+    for user in alice bob carol; do rig as $user sbatch --hold -J filler -p cap --wrap true; done
     rig start sjpd)");
   await_table();
 }

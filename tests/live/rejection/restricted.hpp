@@ -10,7 +10,8 @@ namespace sjp::live {
 inline constexpr std::array<const char*, 3> enforcements = {"NO", "ANY", "ALL"};
 
 /// A job named `plain` goes past the hook. alice and carol may use the QOS `high`, and bob has an
-/// association of his own in `open`.
+/// association of his own in `open`. Each has reached the limit on submissions to `cap`, so that
+/// whether a job is accepted never depends on the jobs before it.
 class RestrictedCluster {
  public:
   explicit RestrictedCluster(const std::string& enforce_part_limits);

@@ -43,7 +43,7 @@ BOOST_AUTO_TEST_CASE(no_partition_that_could_get_a_job_rejected_is_offered) {
   if (!has_users()) return;
   for (std::size_t column = 0; column < enforcements.size(); ++column) {
     const RestrictedCluster cluster(enforcements[column]);
-    submit("-H -J plain -p cap", "alice");
+
     // The table goes on showing `gone`.
     run("kill -STOP $(rig pid sjpd) && scontrol delete partition=gone");
     for (const Row& row : rows) {
