@@ -3,7 +3,9 @@
 
 # Generous, since tests run side by side.
 patience_s=120
-database=(--no-defaults --datadir=/run/rig/db --innodb-log-file-size=8M --innodb-buffer-pool-size=32M)
+# Servers that share /tmp delete each other's temporary tables.
+database=(--no-defaults --datadir=/run/rig/db --tmpdir=/run/rig/spool --innodb-log-file-size=8M
+  --innodb-buffer-pool-size=32M)
 
 on_cluster_clock() {
   # shellcheck source=/dev/null
