@@ -21,6 +21,9 @@ struct Task {
   bool urgent = false;
   ErrandPtr errand;
 
+  /// Of a mend: the change that was half made.
+  std::optional<JobChange> mends;
+
   /// Of a touch that restores age: when it is due, and the priority to regain if another may
   /// follow.
   Elapsed due_at{0};

@@ -78,9 +78,9 @@ void CapWriter::lower(std::size_t index) {
   Raise& raise = memory_.raises[index];
   raise.due_at = desk_.now() + retry_after;
   std::optional<CpuCaps> present;
-  if (std::string error = read_caps(raise.change.qos, present); !error.empty()) {
+  if (const std::string error = read_caps(raise.change.qos, present); !error.empty()) {
     raise.due_at = desk_.now() + retry_after;
-    return set_failure(std::move(error));
+    return set_failure(error);
   }
 
   // Its events name the raised caps and the base, which is what a later start needs.
@@ -97,12 +97,12 @@ void CapWriter::lower(std::size_t index) {
   }
   const QosChange change{raise.change.qos, *present, lowered_caps(raise.change, *present)};
   desk_.record_first(std::move(event), [this, change, index](const std::string&) {
-    std::string error = set_caps(change);
+    const std::string error = set_caps(change);
     Raise& same = memory_.raises[index];
     // Read it back at once; but if it was lowered before and did not hold, do not spin.
     same.due_at = error.empty() && !same.was_lowered ? Elapsed(0) : desk_.now() + retry_after;
     same.was_lowered |= error.empty();
-    set_failure(std::move(error));
+    set_failure(error);
   });
 }
 
@@ -115,7 +115,7 @@ std::string CapWriter::set_caps(const QosChange& change) {
                     [&](Controller& slurm) { slurm.set_cpu_caps(change.qos, change.after); });
 }
 
-void CapWriter::set_failure(std::string failure) {
+void CapWriter::set_failure(const std::string& failure) {
   failure_ = failure.empty() ? "" : "a QOS's caps may still be raised: " + failure;
   context_.report(Health{"pulse", failure_});
 }

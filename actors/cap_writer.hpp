@@ -41,7 +41,7 @@ class CapWriter {
   void lower(std::size_t index);
   std::string read_caps(const std::string& qos, std::optional<CpuCaps>& caps);
   std::string set_caps(const QosChange& change);
-  void set_failure(std::string failure);
+  void set_failure(const std::string& failure);
 
   Context& context_;
   Desk& desk_;

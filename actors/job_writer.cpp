@@ -59,9 +59,9 @@ void JobWriter::add(Proposal proposal) {
 
 void JobWriter::step() {
   if (!memory_.doubts.empty() && memory_.doubts.front().due_at <= desk_.now()) {
-    Doubt first = std::move(memory_.doubts.front());
+    // It leaves the line last, so that a restart in between does not lose it.
+    settle(memory_.doubts.front());
     memory_.doubts.pop_front();
-    settle(std::move(first));
   } else if (auto task = memory_.agenda.take(desk_.now(), per_minute())) {
     begin(*task);
   }
@@ -87,9 +87,20 @@ GuardState JobWriter::guard_now() const {
   return desk_.now() - memory_.guard_seen_at < good_for ? memory_.guard : GuardState::untested;
 }
 
+bool JobWriter::is_in_doubt(JobId job) const {
+  return std::ranges::any_of(memory_.doubts,
+                             [job](const Doubt& doubt) { return doubt.change.job == job; });
+}
+
 void JobWriter::begin(const Task& task) {
   if (!is_allowed(task)) return task.conclude(Outcome::failed, "the mode changed meanwhile");
   if (desk_.dry_run()) return forgo(task, Outcome::rehearsed, rehearsal_holds_for);
+  const bool is_touch = task.change.kind == ChangeKind::touch;
+  // The journal's last word on the job must stay the doubt, for the next start to find.
+  if (is_in_doubt(task.change.job) != task.mends.has_value()) {
+    if (is_touch && task.priority_to_regain) owe_touch(task, std::nullopt);
+    return task.conclude(Outcome::refused);
+  }
   if (task.change.sets_pin() && guard_now() == GuardState::absent) {
     rechecker_({memory_.guard_seen_at + guard_absent_for});
     return task.conclude(Outcome::refused);
@@ -97,7 +108,6 @@ void JobWriter::begin(const Task& task) {
 
   std::optional<Job> job;
   const std::string error = read_job(task.change.job, job);
-  const bool is_touch = task.change.kind == ChangeKind::touch;
   if (!error.empty()) {
     // Each of the others would block for as long, only to fail in the same way.
     task.conclude(Outcome::failed, error);
@@ -105,6 +115,8 @@ void JobWriter::begin(const Task& task) {
     if (is_touch && task.priority_to_regain) owe_touch(task, std::nullopt);
   } else if (is_touch) {
     if (job) restore_age(task, *job);
+  } else if (task.mends) {
+    if (job && still_holds(task.change, *job)) make_mend(task, *job);
   } else if (!job || !still_holds(task.change, *job)) {
     forgo(task, Outcome::refused, Elapsed(0));
   } else if (task.change.sets_pin() && guard_now() != GuardState::live) {
@@ -122,6 +134,17 @@ void JobWriter::make_change(const Task& task, const Job& job) {
           if (applied && task.drops_age) owe_touch(task, priority);
           task.conclude(attempt.outcome, applied ? "" : attempt.error);
         });
+}
+
+/// It is journalled as another try at the change that it mends, whose outcome `settle` records.
+void JobWriter::make_mend(const Task& task, const Job& job) {
+  desk_.record_first(ChangeEvent{.change = *task.mends},
+                     [this, task, priority = job.priority](const std::string&) {
+                       const bool applied =
+                           call_and_read_back(task.change).outcome == Outcome::applied;
+                       memory_.agenda.close_job(task.change.job, desk_.now());
+                       if (applied && task.drops_age) owe_touch(task, priority);
+                     });
 }
 
 /// Rule 28. Without the guard, a pin that meets a job as it starts would resize it.
@@ -182,7 +205,8 @@ void JobWriter::settle(Doubt doubt) {
     memory_.agenda.put_back({.change = *std::move(mend),
                              .drops_age = drops_age,
                              .in_any_mode = true,
-                             .urgent = context_.config().stopping});
+                             .urgent = context_.config().stopping,
+                             .mends = change});
   }
   doubt.due_at = desk_.now() + doubt_retry;
   memory_.doubts.push_back(std::move(doubt));
@@ -220,8 +244,7 @@ JobWriter::Attempt JobWriter::call_and_read_back(const JobChange& change) {
   } else if (!was_read || (attempt.job && mend_of(change, *attempt.job, false))) {
     attempt.outcome = Outcome::unknown;
     // A mend has the doubt of its cause already.
-    const auto same_job = [&](const Doubt& other) { return other.change.job == change.job; };
-    if (change.kind != ChangeKind::touch && std::ranges::none_of(memory_.doubts, same_job)) {
+    if (change.kind != ChangeKind::touch && !is_in_doubt(change.job)) {
       memory_.doubts.push_front({.change = change});
     }
   }

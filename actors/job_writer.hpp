@@ -49,9 +49,11 @@ class JobWriter {
   [[nodiscard]] std::size_t per_minute() const;
   [[nodiscard]] bool is_allowed(const Task& task) const;
   [[nodiscard]] GuardState guard_now() const;
+  [[nodiscard]] bool is_in_doubt(JobId job) const;
 
   void begin(const Task& task);
   void make_change(const Task& task, const Job& job);
+  void make_mend(const Task& task, const Job& job);
   void probe_guard(const Task& task, const Job& job);
   void restore_age(const Task& touch, const Job& job);
   void owe_touch(const Task& cause, std::optional<std::uint32_t> priority_to_regain);

@@ -29,7 +29,7 @@ BOOST_FIXTURE_TEST_CASE(memory_is_flat_however_many_jobs_pass, World) {
   for (std::int64_t submitted = 0; submitted < jobs; run_for(1)) {
     for (; submitted < jobs && cluster.live_jobs() < 50; ++submitted) {
       const auto cpus = draws.one_of(std::array{1, 1, 2, 4});
-      submit(ask(cpus, cpus * draws.one_of(std::array{1, 4, 8}) * gb),
+      submit(ask(cpus, gb * cpus * draws.one_of(std::array{1, 4, 8})),
              1 + static_cast<Seconds>(draws.below(20)));
     }
     auto& quarter = most_kb.at(static_cast<std::size_t>((submitted - 1) * 4 / jobs));

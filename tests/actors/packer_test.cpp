@@ -51,7 +51,7 @@ Replay replay(std::uint64_t seed, bool skips_idle) {
         {left > 0 ? next_submission : never, controller.next_event_at(), packer.next_wake_at()}));
     for (; left > 0 && next_submission == controller.now(); --left) {
       const auto cpus = draws.one_of(std::array{1, 2, 4, 8, 12});
-      Request request = ask(cpus, cpus * draws.one_of(std::array{1, 2, 5}) * gb);
+      Request request = ask(cpus, gb * cpus * draws.one_of(std::array{1, 2, 5}));
       request.uid += static_cast<std::uint32_t>(draws.below(3));
       request.time_limit_s = 20 * minute_s;
       controller.submit({.request = applied(request, packer.place(request)),

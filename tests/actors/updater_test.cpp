@@ -119,12 +119,25 @@ BOOST_FIXTURE_TEST_CASE(a_release_that_wrote_only_the_mark_is_finished, WaitingW
   BOOST_TEST(where(waiter) == "slim");
 }
 
+BOOST_FIXTURE_TEST_CASE(a_crash_while_mending_leaves_the_mend_to_the_next_start, WaitingWorld) {
+  fate = [calls = 0](Call call) mutable {
+    if (call != Call::update_job || ++calls > 2) return Fate{};
+    return Fate{calls == 1 ? Fate::Kind::applies_in_part : Fate::Kind::kills_before};
+  };
+  graph().release(waiter, {});
+  run_until([&] { return !is_up(); });
+  BOOST_TEST(where(waiter) == "slim@n2");
+  start();
+  BOOST_TEST(where(waiter) == "slim");
+}
+
 BOOST_FIXTURE_TEST_CASE(a_move_that_wrote_only_the_mark_is_reversed_and_made_again, FullWorld) {
   const JobId job = submit(ask(8, 8 * gb));
   fate = next(Call::update_job, {Fate::Kind::applies_in_part});
   free("n3");
   run_for(200);
-  BOOST_TEST(journal.changes_of(job).starts_with("move intended, move unknown, undo intended"));
+  BOOST_TEST(journal.changes_of(job).starts_with(
+      "move intended, move unknown, move intended, move failed"));
   BOOST_TEST(where(job) == "running on n3");
 }
 

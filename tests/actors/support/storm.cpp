@@ -203,7 +203,7 @@ class Storm {
   void let_users_act() {
     if (chance(0.13)) {
       const auto cpus = draws_.one_of(std::array{1, 2, 4, 4, 8, 12});
-      Request request = ask(cpus, cpus * draws_.one_of(std::array{1, 2, 4, 4, 5}) * gb);
+      Request request = ask(cpus, gb * cpus * draws_.one_of(std::array{1, 2, 4, 4, 5}));
       request.uid += static_cast<std::uint32_t>(draws_.below(3));
       request.time_limit_s = (2 + up_to(8)) * minute_s;
       const JobId id = world_.submit(request, 20 + up_to(160), chance(0.08) ? 3 : 1);
