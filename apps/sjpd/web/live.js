@@ -84,6 +84,7 @@
       tile(number(cluster.pinned_jobs), null, "pending jobs pinned"));
     byId("meaning").textContent =
       `A stranded CPU is free, but its node has too little memory left for a typical job (${memory(typical)} a CPU).` +
+      " What a node would lack even when empty does not count." +
       (cluster.managed_nodes < cluster.nodes ? ` The totals are of the ${counted(cluster.managed_nodes, "node")} that sjp manages.` : "");
   }
 
