@@ -49,7 +49,8 @@ std::optional<double> limit_factor(const Value& value) {
   if (text == "exact") return 1;
   std::optional<double> factor;
   if (text.starts_with('x')) factor = parse_number<double>(text.substr(1));
-  if (factor && !(*factor >= 1 && *factor <= 1000)) factor.reset();
+  const bool in_range = factor >= 1 && factor <= 1000;
+  if (!in_range) factor.reset();
   return value.require(factor, "recorded, exact, or xN for N times the run time (1 to 1000)");
 }
 

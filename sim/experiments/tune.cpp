@@ -87,6 +87,7 @@ class Climb {
     }
     std::ranges::stable_sort(helpful, {}, cost_of);
     std::vector<Names> sums;
+    sums.reserve(helpful.size());
     for (const Names& turn : helpful) sums.push_back(with(sums.empty() ? held : sums.back(), turn));
     try_out(sums, stage + ", combined");
 
