@@ -1,7 +1,5 @@
 #include "sim/engine/backfill.hpp"
 
-#include <ranges>
-
 namespace sjp::engine {
 namespace {
 
@@ -28,7 +26,7 @@ void Backfill::run(Time now, Extent extent) {
   begin_cycle(now, extent);
   const auto is_worth_more = [&] { return extent == Extent::whole_plan || any_may_start(); };
   if (!is_worth_more()) return;
-  find_first_room();
+  readiness_.reset(context_.machine.planner(), now_, plan_.window_end());
   walk_.begin_by_partition(Walk::Strays::left_out);
   while (!walk_.done() && !is_over() && is_worth_more()) {
     if (walk_.here().entry().is_gone || consider(walk_.here())) {
@@ -61,15 +59,6 @@ void Backfill::begin_cycle(Time now, Extent extent) {
       }
     }
   }
-}
-
-void Backfill::find_first_room() {
-  const Planner& planner = context_.machine.planner();
-  first_room_at_.assign(planner.sizes().size(), never);
-  for (const Planner::Release& release : planner.releases() | std::views::reverse) {
-    first_room_at_[release.node] = release.at;
-  }
-  planner.with_room().for_each([this](NodeIndex node) { first_room_at_[node] = now_; });
 }
 
 bool Backfill::is_over() const {
@@ -146,7 +135,7 @@ Backfill::Outcome Backfill::plan(const Walk::Cursor& cursor, Time from, bool now
   const NodeRule rule =
       slurm_node_rule(context_.machine.cluster(), context_.policy, option.partition, shape);
   const NodeRule rule_ahead = context_.policy.bf_busy_nodes ? NodeRule::busy_first : rule;
-  const bool skips_early_tries = from > now_;
+  bool skips_tries = from > now_;
   bool is_tested = false;
   Outcome outcome = Outcome::unplanned;
 
@@ -170,27 +159,33 @@ Backfill::Outcome Backfill::plan(const Walk::Cursor& cursor, Time from, bool now
       }
       if (fit_at != never && start_at > from) next_try_at = start_at;
     }
-    from = next_try_at;
+    from = now_only ? never : first_useful_try(shape, next_try_at, limit_s);
+    skips_tries = skips_tries || (!now_only && from != next_try_at);
   }
   if (!now_only && outcome != Outcome::started) {
     note(option, limit_s, outcome == Outcome::booked ? from : never);
   }
   // A job counts against `bf_max_job_test` if at some try enough nodes were not promised. For the
   // tries that were skipped, the first and the last stand in.
-  if (is_tested || (skips_early_tries && (find_unbooked(shape, now_, limit_s) ||
-                                          (!now_only && find_unbooked(shape, last_at, limit_s))))) {
+  if (is_tested || (skips_tries && (find_unbooked(shape, now_, limit_s) ||
+                                    (!now_only && find_unbooked(shape, last_at, limit_s))))) {
     ++tested_;
   }
   return outcome;
 }
 
+Time Backfill::first_useful_try(const Shape& shape, Time from, Seconds limit_s) {
+  if (from >= plan_.window_end() || context_.machine.next_reservation_edge(from) != never)
+    return from;
+  // A try looks no further than the next one, and a promise may be up to a resolution short.
+  const Seconds length_s = planned_end(0, limit_s) - context_.policy.bf_resolution_s;
+  const Time gap_at = plan_.first_gap(from, length_s, shape.nodes, shape.min_nodes, readiness_);
+  return gap_at == never ? never : plan_.last_release(from, gap_at, shape.nodes);
+}
+
 Time Backfill::expected_fit_at(const Shape& shape, Time latest) {
-  std::int32_t nodes = 0;
-  const bool may_fit = room_.nodes.any_also_in(room_.nodes, [&](NodeIndex node) {
-    nodes += static_cast<int>(first_room_at_[node] <= latest);
-    return nodes >= shape.min_nodes;
-  });
-  if (!may_fit) return never;
+  unbooked_.assign_both(room_.nodes, readiness_.by(latest));
+  if (!unbooked_.has_at_least(shape.min_nodes)) return never;
   outlook_.begin(shape, room_);
   if (outlook_.fits()) return now_;
   // Slurm takes the running jobs away in batches that span twice as long each time, and looks for

@@ -38,7 +38,6 @@ class Backfill {
   };
 
   void begin_cycle(Time now, Extent extent);
-  void find_first_room();
   [[nodiscard]] bool is_over() const;
   [[nodiscard]] bool any_may_start();
   [[nodiscard]] bool may_start(const Hopeful& hopeful);
@@ -47,6 +46,8 @@ class Backfill {
   Outcome plan(const Walk::Cursor& cursor, Time from, bool now_only);
   /// Leaves in `room_` the nodes that are not promised while a job would run.
   bool find_unbooked(const Shape& shape, Time from, Seconds limit_s, Time* next_try_at = nullptr);
+  /// Slurm tries each time at which a promise ends. This skips those that must fail.
+  [[nodiscard]] Time first_useful_try(const Shape& shape, Time from, Seconds limit_s);
   /// When Slurm expects the shape to fit in `room_`, or `never` if not by `latest`.
   [[nodiscard]] Time expected_fit_at(const Shape& shape, Time latest);
   bool try_book(const Walk::Cursor& cursor, Time start_at, std::span<const Share> shares);
@@ -64,8 +65,7 @@ class Backfill {
   Room room_;
   NodeSet chosen_;
   NodeSet unbooked_;
-  /// By node: no CPU of it is free before then. It rules most tries out at little cost.
-  std::vector<Time> first_room_at_;
+  Readiness readiness_;
 
   std::uint32_t cycle_ = 0;
   Time now_ = 0;

@@ -65,15 +65,52 @@ void NodePlan::keep_unbooked(Time from, Time until, NodeSet& nodes) const {
   }
 }
 
+inline bool NodePlan::releases(std::size_t slot, const NodeSet& nodes) const {
+  const NodeSet::Word* const before = &rows_[slots_[slot - 1].row];
+  const NodeSet::Word* const during = &rows_[slots_[slot].row];
+  NodeSet::Word released = 0;
+  for (std::size_t at = 0; at < width_; ++at) {
+    released |= during[at] & ~before[at] & nodes.words()[at];
+  }
+  return released != 0;
+}
+
 Time NodePlan::next_release(Time after, const NodeSet& nodes) const {
   for (std::size_t slot = slot_at(after) + 1; slot < slots_.size(); ++slot) {
-    const NodeSet::Word* const before = &rows_[slots_[slot - 1].row];
-    const NodeSet::Word* const during = &rows_[slots_[slot].row];
-    NodeSet::Word released = 0;
-    for (std::size_t at = 0; at < width_; ++at) {
-      released |= during[at] & ~before[at] & nodes.words()[at];
+    if (releases(slot, nodes)) return slots_[slot].from;
+  }
+  return never;
+}
+
+Time NodePlan::last_release(Time after, Time before, const NodeSet& nodes) const {
+  for (std::size_t slot = slot_at(before - 1); slot > 0 && slots_[slot].from > after; --slot) {
+    if (releases(slot, nodes)) return slots_[slot].from;
+  }
+  return after;
+}
+
+Time NodePlan::first_gap(Time from, Seconds length_s, const NodeSet& nodes, std::int32_t count,
+                         const Readiness& ready) {
+  kept_ = nodes;
+  const std::span<NodeSet::Word> kept = kept_.words();
+  std::size_t first = slot_at(from);
+  std::size_t last = first;
+  // From the far end of the span back, so that a shortage rules out every start up to its slot.
+  while (first < slots_.size()) {
+    while (last + 1 < slots_.size() && slots_[last + 1].from < from + length_s) ++last;
+    std::size_t slot = last;
+    Time ends_at = slot + 1 < slots_.size() ? slots_[slot + 1].from : window_end_;
+    for (const NodeSet::Word* left = nodes.words().data();; left = kept.data()) {
+      const NodeSet::Word* const row = &rows_[slots_[slot].row];
+      const std::span<const NodeSet::Word> in_time = ready.by(ends_at).words();
+      for (std::size_t at = 0; at < width_; ++at) kept[at] = left[at] & row[at] & in_time[at];
+      if (!kept_.has_at_least(count)) break;
+      if (slot == first) return from;
+      ends_at = slots_[slot--].from;
     }
-    if (released != 0) return slots_[slot].from;
+    from = ends_at;
+    first = slot + 1;
+    last = std::max(last, first);
   }
   return never;
 }

@@ -1,7 +1,7 @@
 // Backfill's plan: which whole nodes are promised to waiting jobs, and when.
 #pragma once
 
-#include "sim/engine/node_set.hpp"
+#include "sim/engine/readiness.hpp"
 
 namespace sjp::engine {
 
@@ -18,6 +18,13 @@ class NodePlan {
   /// inside the window.
   [[nodiscard]] Time next_release(Time after, const NodeSet& nodes) const;
 
+  /// The last such time before `before`, or `after` if there is none since.
+  [[nodiscard]] Time last_release(Time after, Time before, const NodeSet& nodes) const;
+  /// From `from` on, no earlier time has `count` of `nodes` that are ready and then not promised
+  /// for `length_s`. `never` if no time inside the window has.
+  [[nodiscard]] Time first_gap(Time from, Seconds length_s, const NodeSet& nodes,
+                               std::int32_t count, const Readiness& ready);
+
   [[nodiscard]] Time window_end() const { return window_end_; }
   /// The slots made so far, those since merged included: what `bf_node_space_size` bounds.
   [[nodiscard]] std::size_t slots_made() const { return rows_.size() / width_; }
@@ -30,12 +37,14 @@ class NodePlan {
   };
 
   [[nodiscard]] std::size_t slot_at(Time time) const;
+  [[nodiscard]] bool releases(std::size_t slot, const NodeSet& nodes) const;
   /// Makes a slot begin at `time`, and gives its position.
   std::size_t cut_at(Time time);
   void merge_with_previous(std::size_t slot);
 
   Time window_end_ = 0;
   std::size_t width_ = 1;
+  NodeSet kept_;
   std::vector<Slot> slots_;
   std::vector<NodeSet::Word> rows_;
 };

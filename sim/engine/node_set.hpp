@@ -37,7 +37,10 @@ class NodeSet {
   [[nodiscard]] bool empty() const { return !has_at_least(1); }
   [[nodiscard]] bool has_at_least(std::int32_t count) const {
     for (const Word word : words_) {
-      if (word != 0 && (count <= 1 || (count -= std::popcount(word)) <= 0)) return true;
+      if (word == 0) continue;
+      if (count <= 1) return true;
+      count -= ones_in(word);
+      if (count <= 0) return true;
     }
     return count <= 0;
   }
@@ -83,6 +86,13 @@ class NodeSet {
   }
 
  private:
+  /// `std::popcount` is a library call unless the build may assume the instruction.
+  static std::int32_t ones_in(Word word) {
+    word -= (word >> 1U) & 0x5555555555555555U;
+    word = (word & 0x3333333333333333U) + ((word >> 2U) & 0x3333333333333333U);
+    word = (word + (word >> 4U)) & 0x0f0f0f0f0f0f0f0fU;
+    return static_cast<std::int32_t>((word * 0x0101010101010101U) >> 56U);
+  }
   static Word bit(NodeIndex node) { return Word{1} << (node % word_bits); }
 
   std::vector<Word> words_;

@@ -30,7 +30,8 @@ Recorder::Recorder(const Scenario& scenario, Engine& engine, const ProgressFunct
   const std::int64_t node_cpus = std::max<std::int64_t>(cluster.capacity().cpus / node_count, 1);
   std::int64_t shares = 0;
   for (const TraceJob& job : scenario.trace->jobs) {
-    const std::int64_t nodes = job.nodes > 0 ? job.nodes : 1 + (2 * job.asked.cpus / node_cpus);
+    const std::int64_t nodes =
+        job.nodes > 0 ? job.nodes : 1 + (2 * std::int64_t{job.asked.cpus} / node_cpus);
     shares += std::clamp<std::int64_t>(nodes, 1, node_count);
   }
   schedule_.shares.reserve(static_cast<std::size_t>(shares));

@@ -46,6 +46,10 @@ Router::Router(const Scenario& scenario, Engine& engine)
     for (const NodeIndex node : cluster.partitions[partition].nodes) {
       capacity += cluster.nodes[node].capacity;
     }
+    if (cluster.partitions[partition].max_cpus_per_node != no_cap) {
+      warnings_.insert(
+          "MaxCPUsPerNode is modelled for each job, not for a partition's jobs together");
+    }
     all_.push_back(partition);
     managed_.push_back(site->partitions[partition].managed);
     fat_.push_back(is_fat(capacity));

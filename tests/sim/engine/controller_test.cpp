@@ -148,7 +148,7 @@ BOOST_AUTO_TEST_CASE(a_requeued_job_keeps_its_pin_and_waits_out_a_drain_and_a_ho
 
 BOOST_AUTO_TEST_CASE(one_bad_partition_gets_a_job_rejected_as_in_slurm) {
   for (const std::string mode : {"NO", "ANY", "ALL"}) {
-    Bench bench(machine + "EnforcePartLimits=" + mode);
+    Bench bench(join({machine, "EnforcePartLimits=", mode}, ""));
     const auto is_rejected = [&](const Request& request) {
       try {
         bench.submit(request);

@@ -188,6 +188,39 @@ BOOST_AUTO_TEST_CASE(the_node_plan_is_that_of_a_table_of_every_second) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(the_first_gap_is_never_later_than_that_of_brute_force) {
+  constexpr Time window = 30;
+  int skips = 0;
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
+    Draws draws(seed);
+    const Cluster cluster = draw_cluster(draws);
+    Machine machine(cluster);
+    const std::vector<Hold> holds = load(draws, machine);
+    Readiness readiness;
+    readiness.reset(machine.planner(), 0, window);
+    NodePlan plan;
+    plan.reset(0, window, machine.available());
+    for (int step = 0; step < 8; ++step) {
+      const Time from = between(draws, 0, window);
+      plan.book(from, from + between(draws, 1, 10), some_nodes(draws, node_count, 0.4));
+    }
+    const int count = between(draws, 1, 4);
+    const Seconds length_s = between(draws, 1, 12);
+    const auto is_gap = [&](Time time) {
+      const std::vector<Resources> free = free_at(cluster, holds, time);
+      NodeSet nodes(node_count);
+      for (NodeIndex node = 0; node < node_count; ++node) nodes.assign(node, free[node].cpus > 0);
+      plan.keep_unbooked(time, time + length_s, nodes);
+      return nodes.has_at_least(count);
+    };
+    const Time found = plan.first_gap(0, length_s, machine.available(), count, readiness);
+    BOOST_TEST_INFO_SCOPE("seed " << seed);
+    for (Time time = 0; time < std::min(found, window); ++time) BOOST_REQUIRE(!is_gap(time));
+    skips += static_cast<int>(found > 0);
+  }
+  BOOST_CHECK_GT(skips, 300);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace sjp::engine
