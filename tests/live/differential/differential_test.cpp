@@ -107,6 +107,7 @@ Real run_on_slurm(const Puzzle& puzzle) {
   const auto read = [&] { return slurm->read({.queue = true, .accounting = true}, 0); };
 
   const std::vector<JobId> running = submit_all(puzzle.running);
+  BOOST_REQUIRE_MESSAGE(std::ranges::count(running, JobId{}) == 0, "Slurm refused a running job");
   live::await("jobs to start", [] { return live::run("squeue -h -t PD").empty(); });
   live::run(
       "scontrol create reservation reservationname=gate nodes=ALL users=root starttime=now "

@@ -65,6 +65,7 @@ Names draw_policy(Draws& draws) {
                                         ",bf_max_job_user=4", ",bf_resolution=600"});
   return {parameters,
           "PriorityCalcPeriod=3",
+          "MessageTimeout=1000",
           "SelectTypeParameters=CR_Core_Memory",
           "GresTypes=gpu",
           "EnforcePartLimits=NO",
