@@ -148,7 +148,9 @@ Choice choose(const Table& table, const Room& room, const Offer& offer, std::uin
   Options options = suited_options(survey, explanation);
   Choice choice{.has_room = !options.empty()};
   if (choice.has_room) {
-    choice.pick = pick_node(survey, options, explanation);
+    // A queued job takes up its node in the recheck's walk. A new one needs a node only for a pin.
+    const bool needs_node = offer.no_pin.empty() || priority > 0 || explanation != nullptr;
+    if (needs_node) choice.pick = pick_node(survey, options, explanation);
   } else if (settings.policy.always_place || settings.pin.wait_for_room) {
     if (!rule_of(settings.policy).keeps_all_partitions) {
       options = suited_options(survey_empty_cluster(table, offer, now), nullptr);

@@ -139,6 +139,8 @@ class Ranking {
         any_up_(field.any_up),
         most_loss_(field.least_loss + survey.table.site->settings.pin.min_gain + loss_noise) {}
 
+  [[nodiscard]] double most_loss() const { return most_loss_; }
+
   [[nodiscard]] bool is_finalist(const Candidate& one) const {
     return one.loss <= most_loss_ && (!any_up_ || room_.condition[one.node] == NodeCondition::up);
   }
@@ -190,10 +192,13 @@ std::optional<NodePick> pick_node(const Survey& survey, const std::vector<std::s
   const Field field = field_of(all, survey.room);
   const Ranking ranking(survey, field);
   std::optional<Candidate> winner;
-  double skew_to_match = no_room_loss;
+  double skew_to_match = std::numeric_limits<double>::max();
   for (const Entrants& entrants : all) {
     for (std::uint32_t spot = 0; spot < entrants.skews.size(); ++spot) {
-      if (entrants.skews[spot] > skew_to_match) continue;
+      // One test for both, since each alone is a coin's toss to the branch predictor.
+      if (std::max(entrants.skews[spot] - skew_to_match,
+                   entrants.losses[spot] - ranking.most_loss()) > 0)
+        continue;
       const Candidate one = entrants.at(spot);
       if (!ranking.is_finalist(one) || (winner && !ranking.beats(one, *winner))) continue;
       winner = one;
