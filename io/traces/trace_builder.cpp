@@ -155,8 +155,10 @@ void TraceBuilder::settle_shared_ids() {
     TraceJob& job = jobs[index];
     if (job.id != first_sight.id) runs = 0;
     if (runs > 0 && is_same_run(job, first_sight)) {
-      // The earlier sight may be of the job while it still ran.
-      kept->run_s = std::max(kept->run_s, std::exchange(job.run_s, dropped));
+      // The earlier sight may be of the job while it still ran, and before its limit was raised.
+      if (job.run_s > kept->run_s)
+        std::tie(kept->run_s, kept->limit_s) = std::tie(job.run_s, job.limit_s);
+      job.run_s = dropped;
       if (lines_[index] != 0) count_row(trace_.skipped, "repeats an earlier row", lines_[index]);
       continue;
     }

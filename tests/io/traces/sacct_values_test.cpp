@@ -125,6 +125,9 @@ BOOST_AUTO_TEST_CASE(a_shared_id_is_a_repeat_or_another_run) {
   BOOST_TEST(ids_of(trace) == "5 6 5#2");
   BOOST_TEST((trace.jobs[0].run_s == 2 && trace.jobs[2].id.number == 7));
   BOOST_TEST(mentions(row_notes(trace), "repeats an earlier row (line 5)"));
+  const TraceJob extended =
+      table_of("Elapsed|Timelimit", {"00:01:00|00:02:00", "00:05:00|00:09:00"}).jobs.at(0);
+  BOOST_TEST((extended.run_s == 300 && extended.limit_s == 540));
 }
 
 BOOST_AUTO_TEST_CASE(a_spreadsheets_dates_are_read_only_when_they_are_certain) {
