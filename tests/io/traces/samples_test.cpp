@@ -34,6 +34,14 @@ struct Samples {
   std::optional<std::string> data = shared_path("data");
 };
 
+/// The format with those columns under a name that is not read.
+std::string hiding(std::string_view format, const Names& hidden) {
+  Names columns = split(format);
+  std::ranges::replace_if(
+      columns, [&](const std::string& name) { return contains(hidden, name); }, "Extra");
+  return join(columns);
+}
+
 const TraceJob& job_numbered(const Trace& trace, std::uint32_t number) {
   const auto found = std::ranges::find(trace.jobs, JobId{number}, &TraceJob::id);
   BOOST_TEST_REQUIRE((found != trace.jobs.end()));
@@ -48,11 +56,14 @@ BOOST_AUTO_TEST_CASE(files_without_a_header) {
   if (!data) return;
   const Trace pozidriv = read("xdmod-pozidriv.txt.gz", {xdmod});
   BOOST_TEST(pozidriv.rows == 11704);
-  // All 58 rows with Partition_Limit are among those that never started.
+
   BOOST_TEST((pozidriv.skipped.size() == 1 && pozidriv.skipped.at("never started").count == 419));
+  // The 58 rows with Partition_Limit never started, so they show only once all signs of that are
+  // hidden.
+  const Trace all = read("xdmod-pozidriv.txt.gz", {hiding(xdmod, {"Start", "State", "NodeList"})});
+  BOOST_TEST(mentions(row_notes(all), "adjusted 58 rows: Partition_Limit"));
   // Eight CPUs at 2147486448Mn, which is 2800 MB for each. Only ReqMem says so once TRES is hidden.
-  std::string without_tres = xdmod;
-  without_tres.replace(without_tres.find("ReqTRES,AllocTRES"), 17, "Extra,Comment");
+  const std::string without_tres = hiding(xdmod, {"ReqTRES", "AllocTRES"});
   BOOST_TEST(job_numbered(read("xdmod-pozidriv.txt.gz", {without_tres}), 996759).asked.mem_mb ==
              22400);
   BOOST_TEST(ids_of(read("xdmod-arrays.txt", {xdmod}))
