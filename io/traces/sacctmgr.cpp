@@ -162,10 +162,9 @@ class Records {
 
 /// Any 32 bits, also as a spreadsheet writes them.
 std::optional<std::uint32_t> parse_whole(std::string_view text) {
-  const auto number = parse_number<double>(text);
-  if (!number || !(*number >= 0 && *number <= UINT32_MAX) || *number != std::floor(*number))
-    return std::nullopt;
-  return static_cast<std::uint32_t>(*number);
+  const double number = parse_number<double>(text).value_or(-1);
+  if (number < 0 || number > UINT32_MAX || number != std::floor(number)) return std::nullopt;
+  return static_cast<std::uint32_t>(number);
 }
 
 Association read_association(Records& records) {

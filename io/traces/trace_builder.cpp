@@ -59,7 +59,9 @@ class SpareNumbers {
   }
 
   std::uint32_t next() {
-    while (++last_ == 0 || std::ranges::binary_search(taken_, last_)) continue;
+    do {
+      ++last_;
+    } while (last_ == 0 || std::ranges::binary_search(taken_, last_));
     return last_;
   }
 
