@@ -28,7 +28,15 @@ void Agenda::add(Task task) {
   line.insert(place, std::move(task));
 }
 
-void Agenda::put_back(Task task) { line_of(task).push_front(std::move(task)); }
+void Agenda::put_back(Task task) {
+  Line& line = line_of(task);
+  // A doubt asks for its mend again each time that it is read, but one try is owed, not several.
+  if (task.mends) {
+    std::erase_if(line,
+                  [&](const Task& old) { return old.mends && old.change.job == task.change.job; });
+  }
+  line.push_front(std::move(task));
+}
 
 void Agenda::withdraw(Reader from) {
   for (Line* line : {&take_backs_, &new_changes_}) {

@@ -138,6 +138,8 @@ void JobWriter::make_change(const Task& task, const Job& job) {
 
 /// It is journalled as another try at the change that it mends, whose outcome `settle` records.
 void JobWriter::make_mend(const Task& task, const Job& job) {
+  // Only calls count: the rate limit or an outage may hold a mend up for long.
+  for (Doubt& doubt : memory_.doubts) doubt.mends += doubt.change.job == task.change.job ? 1 : 0;
   desk_.record_first(ChangeEvent{.change = *task.mends},
                      [this, task, priority = job.priority](const std::string&) {
                        const bool applied =
@@ -200,7 +202,6 @@ void JobWriter::settle(Doubt doubt) {
       if (landed && memory_.weighs_age && change.drops_age()) owe_touch({.change = change}, 1);
       return;
     }
-    ++doubt.mends;
     const bool drops_age = memory_.weighs_age && change.drops_age();
     memory_.agenda.put_back({.change = *std::move(mend),
                              .drops_age = drops_age,
