@@ -91,7 +91,9 @@ BOOST_AUTO_TEST_CASE(doctor_tells_each_way_in_which_the_hook_can_be_broken) {
     return run(R"(sjpctl doctor --json | jq -r '.[] | select(.verdict == "failure") | .check'; :)");
   };
   BOOST_TEST(attempt("sjpctl doctor").ok());
-  run("echo blown >/run/sjp/fuse");
+  // A fuse blows across a restart, which loads the script afresh. A running one holds the file
+  // open.
+  run("echo blown >/run/sjp/fuse; touch -d '+30 seconds' $RIG/job_submit.lua");
   BOOST_TEST(failures() == "core");
   run("rm /run/sjp/fuse; echo 'sjp.config.table_path = \"/run/rig/table\"' >>$RIG/job_submit.lua;"
       "touch -d '+1 minute' $RIG/job_submit.lua");
