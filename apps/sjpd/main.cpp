@@ -66,7 +66,8 @@ int run(int argc, char** argv) {
     throw UsageError(std::string(error.what()) + "; see sjpd --help");
   }
   if (app.count("--mode") > 0) flags.options.mode = mode_named(flags.mode);
-  if (!(flags.options.speed >= 1 && flags.options.speed <= 1000)) {
+  const bool speed_is_sane = flags.options.speed >= 1 && flags.options.speed <= 1000;
+  if (!speed_is_sane) {
     throw UsageError("--speed must be from 1 to 1000");
   }
   if (!flags.print_config && !flags.check_config) run_service(flags.options);
