@@ -58,7 +58,8 @@ Time projected_start(const Load& load, const Room& room, NodeIndex node, const R
     const Time start = std::max(release.at, now);
     // Plans are redrawn every cycle and say when a node is taken, not when it is given back.
     Resources free = room_for(room, node, {start + limit_s, Booking::reserved - 1});
-    if ((free += returned).covers(need)) return start;
+    free += returned;
+    if (free.covers(need)) return start;
   }
   return never;
 }

@@ -88,8 +88,7 @@ void gather(Patch& patch, const NodeKind& kind, const Room& room, const NodeFilt
 SJP_VECTORISED double least_of(std::span<const double> losses) {
   double least = no_room_loss;
 #pragma omp simd reduction(min : least)
-  for (std::size_t spot = 0; spot < losses.size(); ++spot)
-    least = losses[spot] < least ? losses[spot] : least;
+  for (const double loss : losses) least = loss < least ? loss : least;
   return least;
 }
 
