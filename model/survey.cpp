@@ -88,7 +88,10 @@ void gather(Patch& patch, const NodeKind& kind, const Room& room, const NodeFilt
 SJP_VECTORISED double least_of(std::span<const double> losses) {
   double least = no_room_loss;
 #pragma omp simd reduction(min : least)
-  for (const double loss : losses) least = loss < least ? loss : least;
+  // NOLINTNEXTLINE(modernize-loop-convert): g++ 12 cannot apply the pragma to a range loop.
+  for (std::size_t spot = 0; spot < losses.size(); ++spot) {
+    least = losses[spot] < least ? losses[spot] : least;
+  }
   return least;
 }
 

@@ -93,6 +93,7 @@ BOOST_FIXTURE_TEST_CASE(the_rate_limit_holds_and_leaves_room_for_touches, FullWo
   settings.starvation.slim_hours = 0.1;
   reload();
   std::vector<JobId> jobs;
+  jobs.reserve(9);
   for (int count = 0; count < 9; ++count) jobs.push_back(submit(ask(8, 8 * gb)));
   run_until([&] { return update_calls() > 0; });
   run_for(59);

@@ -132,8 +132,8 @@ Real run_on_slurm(const Puzzle& puzzle) {
 
   real.accounting = *after.accounting;
   for (const JobId id : running) real.times.push_back(after.queue->find(id)->detail->start_at);
-  for (std::size_t at = 0; at < queued.size(); ++at) {
-    const Job* const job = after.queue->find(queued[at]);
+  for (const JobId id : queued) {
+    const Job* const job = after.queue->find(id);
     real.times.push_back(job != nullptr ? job->detail->submit_at : real.times.back());
     real.fates.push_back(
         job != nullptr ? Fate{false, priorities[to_string(job->id)], nodes_of(*after.cluster, *job)}

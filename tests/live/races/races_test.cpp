@@ -132,14 +132,15 @@ BOOST_AUTO_TEST_CASE(in_a_churning_queue_no_job_is_resized_or_stranded_and_users
   for (int round = 0; round < 70; ++round) {
     const std::string cpus = std::to_string(8 + random() % 17);
     const std::string mem_gb = std::to_string(4 + random() % 100);
-    cpus_of[submit("-N1 -n" + cpus + " --mem=" + mem_gb + "G -t 1 --wrap 'sleep 1'", "alice")] =
-        cpus;
+    const Names flags = {"-N1 -t 1 --wrap 'sleep 1' -n", cpus, "--mem", mem_gb + "G"};
+    cpus_of[submit(join(flags, " "), "alice")] = cpus;
     if (round % 7 == 0) attempt("scontrol requeue " + any_of("R"));
     const std::string job = round % 3 == 0 ? any_of("PD") : "";
     // Only a real change counts as the user's choice.
     const std::string partition = random() % 2 == 0 ? "fat,wide,slim" : "wide,slim";
+    const Names update = {"rig as alice scontrol update", "job=" + job, "partition=" + partition};
     if (!job.empty() && !same_set(split(job_field(job, "Partition")), split(partition)) &&
-        attempt("rig as alice scontrol update job=" + job + " partition=" + partition).ok()) {
+        attempt(join(update, " ")).ok()) {
       partition_chosen[job] = partition;
     }
   }
