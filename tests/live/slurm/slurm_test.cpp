@@ -59,14 +59,16 @@ std::string error_of(const std::function<void()>& call) {
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(the_machine_is_read_as_configured) {
+  const char* const node =
+      "NodeName=g1 Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 RealMemory=9000 "
+      "MemSpecLimit=1000 CoreSpecCount=2 Gres=gpu:2 Features=a,b Weight=7";
+  const char* const partition =
+      "PartitionName=odd Nodes=g1,n2 MaxTime=INFINITE AllowAccounts=x,y "
+      "MaxMemPerCPU=2000 DefMemPerNode=300 PriorityTier=4 OverSubscribe=EXCLUSIVE "
+      "RootOnly=YES PreemptMode=OFF State=DRAIN";
   const Connected live(
       {.conf = {"GresTypes=gpu", "EnforcePartLimits=ANY", "PreemptType=preempt/partition_prio",
-                "PreemptMode=REQUEUE",
-                "NodeName=g1 Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 RealMemory=9000 "
-                "MemSpecLimit=1000 CoreSpecCount=2 Gres=gpu:2 Features=a,b Weight=7",
-                "PartitionName=odd Nodes=g1,n2 MaxTime=INFINITE AllowAccounts=x,y "
-                "MaxMemPerCPU=2000 DefMemPerNode=300 PriorityTier=4 OverSubscribe=EXCLUSIVE "
-                "RootOnly=YES PreemptMode=OFF State=DRAIN"},
+                "PreemptMode=REQUEUE", node, partition},
        .cloud = true});
   run("scontrol update node=n3 state=drain reason=test");
   run("scontrol create reservation=some users=root starttime=now+1hour duration=10 nodes=n6 "
