@@ -6,3 +6,7 @@ set_target_properties(replay_plan PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_
 
 sjp_python_test(replay_test replay_test.py ${PROJECT_BINARY_DIR})
 set_tests_properties(replay_test PROPERTIES LABELS live)
+
+add_library(faketime_waits MODULE faketime_waits.cpp)
+set_target_properties(faketime_waits PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+add_dependencies(replay_plan faketime_waits)

@@ -133,6 +133,8 @@ void write_settings(const fs::path& out, Settings settings) {
                       .max_updates_per_minute = settings.general.max_updates_per_minute};
   // The site's rule comes as -p, and must stand only when sjp declines.
   settings.policy.user_partitions = UserChoice::ignore;
+  // On the sped-up clock every call seems as many times dearer, and polling backs off to match.
+  settings.pin.max_age_s = std::max(settings.pin.max_age_s, 2 * minute_s);
   std::ofstream(out / "sjp.toml") << settings_toml(settings);
 }
 

@@ -21,9 +21,12 @@ with tempfile.TemporaryDirectory() as folder:
     Path(folder, "trace.sacct").write_text(TRACE)
     Path(folder, "slurm.conf").write_text(CONF)
     printed = subprocess.run(
-        [CHECKOUT / "dev", "replay", "--site", folder, "--out", f"{folder}/out", "--speed", "50", "--json"],
+        [CHECKOUT / "dev", "replay", "--site", folder, "--out", f"{folder}/out", "--speed", "50", "--json", "--sjp"],
         env=os.environ | {"SJP_BUILD": sys.argv[1]}, stdout=subprocess.PIPE, check=True).stdout
+    log = Path(folder, "out/sjp.log").read_text()
 
+# sjpd kept up with the sped-up clock: it saw the last job, which its GPU left to the site's rule.
+assert "job 3 placement (declined): left to the site's rule: gpu" in log, log
 overall = json.loads(printed)["validation"][0]
 assert overall["jobs"] == 3, overall
 # A slow machine submits late and ends jobs late, by 50 s for each real second.

@@ -52,7 +52,11 @@ start() {
       mkdir -p "$RIG/spool/${1#*.}"
       launch "$1" slurmd -D -N "${1#*.}" -d "$(command -v slurmstepd)"
       ;;
-    sjpd) launch "$1" sjpd && ready "$1" test -S /run/sjp/sjpd.sock ;;
+    sjpd)
+      # shellcheck disable=SC2016
+      launch "$1" sh -c 'LD_PRELOAD="${LD_PRELOAD:-} ${SJPD_PRELOAD:-}" exec sjpd'
+      ready "$1" test -S /run/sjp/sjpd.sock
+      ;;
     sjpd.backup) launch "$1" "$self" on-backup sjpd && ready "$1" test -S "$RIG/backup/sjp/sjpd.sock" ;;
     *) die "no daemon is called $1" ;;
   esac
