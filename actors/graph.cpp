@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "actors/caf_runtime.hpp"
+#include "actors/gatherer.hpp"
 #include "actors/journalist.hpp"
 #include "actors/limit_helper.hpp"
 #include "actors/monitor.hpp"
@@ -31,7 +32,7 @@ class Graph::Running {
  public:
   Running(const Ports& ports, Settings settings, const GraphOptions& options)
       : config{std::make_shared<const Settings>(std::move(settings)), options.start_paused},
-        runtime(options, 9) {
+        runtime(options, 10) {
     wire(ports);
     for_each([](auto& actor) { actor.start(); });
   }
@@ -98,11 +99,12 @@ class Graph::Running {
   Supervised<NodePoller> poller{runtime, 1, config};
   Supervised<TableBuilder> builder{runtime, 2, config};
   Supervised<PinKeeper> pin_keeper{runtime, 3, config};
-  Supervised<Rechecker> rechecker{runtime, 4, config};
-  Supervised<StarvationWatcher> starvation_watcher{runtime, 5, config};
-  Supervised<LimitHelper> limit_helper{runtime, 6, config};
-  Supervised<Updater> updater{runtime, 7, config};
-  Supervised<Monitor> monitor{runtime, 8, config};
+  Supervised<Gatherer> gatherer{runtime, 4, config};
+  Supervised<Rechecker> rechecker{runtime, 5, config};
+  Supervised<StarvationWatcher> starvation_watcher{runtime, 6, config};
+  Supervised<LimitHelper> limit_helper{runtime, 7, config};
+  Supervised<Updater> updater{runtime, 8, config};
+  Supervised<Monitor> monitor{runtime, 9, config};
 
  private:
   template <class Action>
@@ -112,6 +114,7 @@ class Graph::Running {
     action(monitor);
     action(builder);
     action(pin_keeper);
+    action(gatherer);
     action(rechecker);
     action(starvation_watcher);
     action(limit_helper);
@@ -133,6 +136,7 @@ void Graph::Running::wire(const Ports& ports) {
 
   Feed& feed = builder_memory.feed;
   feed.add(Reader::pin_keeper, pin_keeper.inbox<Look>());
+  feed.add(Reader::gatherer, gatherer.inbox<Look>());
   feed.add(Reader::rechecker, rechecker.inbox<Look>());
   feed.add(Reader::starvation_watcher, starvation_watcher.inbox<Look>());
   feed.add(Reader::limit_helper, limit_helper.inbox<Look>());
@@ -150,6 +154,7 @@ void Graph::Running::wire(const Ports& ports) {
                 .updater = decider.updater},
                news);
   pin_keeper.link({decider, pin_memory}, news);
+  gatherer.link(decider, news);
   rechecker.link(decider, news);
   starvation_watcher.link(decider, news);
   limit_helper.link({decider, pulse, updater.inbox<StartPulse>(), updater.inbox<EndPulse>()}, news);
@@ -160,7 +165,7 @@ void Graph::Running::wire(const Ports& ports) {
                          .journal = records,
                          .poller = poller.inbox<TimeSpent>()},
                 .memory = updater_memory,
-                .rechecker = rechecker.inbox<Unguarded>()},
+                .jobs = {rechecker.inbox<Unguarded>(), builder.inbox<PinTried>()}},
                news);
   journal.link({ports.journal, wants, updater.inbox<Recorded>(), updater.inbox<Recovered>()}, news);
   monitor.link({.status = status,
@@ -174,9 +179,10 @@ void Graph::Running::wire(const Ports& ports) {
 
   status.started_at = ports.calendar.now();
   status.dry_run = options.dry_run;
-  for (const std::string_view name : {NodePoller::name, TableBuilder::name, PinKeeper::name,
-                                      Rechecker::name, StarvationWatcher::name, LimitHelper::name,
-                                      Updater::name, Journalist::name, Monitor::name}) {
+  for (const std::string_view name :
+       {NodePoller::name, TableBuilder::name, PinKeeper::name, Gatherer::name, Rechecker::name,
+        StarvationWatcher::name, LimitHelper::name, Updater::name, Journalist::name,
+        Monitor::name}) {
     status.restarts[std::string(name)] = 0;
   }
 }

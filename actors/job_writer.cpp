@@ -21,15 +21,15 @@ constexpr Elapsed guard_live_for = minutes(1);
 constexpr Elapsed guard_absent_for = minutes(10);
 
 constexpr Elapsed doubt_retry = seconds(2);
+constexpr Elapsed running_doubt_retry = seconds(30);
 constexpr std::int32_t max_mends = 10;
 /// A dry run changes nothing, so the deciders repeat themselves.
 constexpr Elapsed rehearsal_holds_for = minutes(10);
 
 }  // namespace
 
-JobWriter::JobWriter(Context& context, Desk& desk, Memory& memory,
-                     const Outbox<Unguarded>& rechecker)
-    : context_(context), desk_(desk), memory_(memory), rechecker_(rechecker) {
+JobWriter::JobWriter(Context& context, Desk& desk, Memory& memory, const Links& links)
+    : context_(context), desk_(desk), memory_(memory), links_(links) {
   if (memory_.in_flight) doubt(*std::exchange(memory_.in_flight, std::nullopt));
 }
 
@@ -72,6 +72,15 @@ Elapsed JobWriter::next_at(Elapsed now) const {
                   memory_.doubts.empty() ? forever : memory_.doubts.front().due_at);
 }
 
+bool JobWriter::has_doubts() const {
+  return !std::ranges::all_of(memory_.doubts, &Doubt::job_runs);
+}
+
+void JobWriter::line_up(Doubt doubt) {
+  const auto place = std::ranges::upper_bound(memory_.doubts, doubt.due_at, {}, &Doubt::due_at);
+  memory_.doubts.insert(place, std::move(doubt));
+}
+
 std::size_t JobWriter::per_minute() const {
   return static_cast<std::size_t>(context_.settings().general.max_updates_per_minute);
 }
@@ -102,7 +111,8 @@ void JobWriter::begin(const Task& task) {
     return task.conclude(Outcome::refused);
   }
   if (task.change.sets_pin() && guard_now() == GuardState::absent) {
-    rechecker_({memory_.guard_seen_at + guard_absent_for});
+    links_.builder({.worked = false});
+    links_.rechecker({memory_.guard_seen_at + guard_absent_for});
     return task.conclude(Outcome::refused);
   }
 
@@ -132,6 +142,9 @@ void JobWriter::make_change(const Task& task, const Job& job) {
           const bool applied = attempt.outcome == Outcome::applied;
           memory_.agenda.close_job(task.change.job, desk_.now());
           if (applied && task.drops_age) owe_touch(task, priority);
+          if (task.change.sets_pin() && attempt.outcome != Outcome::refused) {
+            links_.builder({.worked = applied});
+          }
           task.conclude(attempt.outcome, applied ? "" : attempt.error);
         });
 }
@@ -145,7 +158,10 @@ void JobWriter::make_mend(const Task& task, const Job& job) {
                        const bool applied =
                            call_and_read_back(task.change).outcome == Outcome::applied;
                        memory_.agenda.close_job(task.change.job, desk_.now());
-                       if (applied && task.drops_age) owe_touch(task, priority);
+                       if (!applied) return;
+                       if (task.drops_age) owe_touch(task, priority);
+                       // A person's next change could look like the other half again.
+                       for (Doubt& doubt : memory_.doubts) doubt.due_at = Elapsed(0);
                      });
 }
 
@@ -156,6 +172,7 @@ void JobWriter::probe_guard(const Task& task, const Job& job) {
           if (guard_now() != GuardState::untested) {
             memory_.agenda.put_back(task);
           } else {
+            if (!attempt.error.empty()) links_.builder({.worked = false});
             task.conclude(attempt.error.empty() ? Outcome::refused : Outcome::failed,
                           attempt.error);
           }
@@ -190,7 +207,9 @@ void JobWriter::owe_touch(const Task& cause, std::optional<std::uint32_t> priori
 void JobWriter::settle(Doubt doubt) {
   const JobChange& change = doubt.change;
   std::optional<Job> job;
-  if (read_job(change.job, job).empty()) {
+  const bool was_read = read_job(change.job, job).empty();
+  if (was_read) doubt.job_runs = job && started_half_changed(change, *job);
+  if (was_read && !doubt.job_runs) {
     // Reversing is the last resort of a take-back: the mark then tells the truth again.
     const bool finishes = takes_back(change.kind) && doubt.mends < max_mends / 2;
     auto mend = job && doubt.mends < max_mends ? mend_of(change, *job, finishes) : std::nullopt;
@@ -209,8 +228,8 @@ void JobWriter::settle(Doubt doubt) {
                              .urgent = context_.config().stopping,
                              .mends = change});
   }
-  doubt.due_at = desk_.now() + doubt_retry;
-  memory_.doubts.push_back(std::move(doubt));
+  doubt.due_at = desk_.now() + (doubt.job_runs ? running_doubt_retry : doubt_retry);
+  line_up(std::move(doubt));
 }
 
 void JobWriter::write(const JobChange& change, bool is_new, const ErrandPtr& errand,
@@ -240,14 +259,15 @@ JobWriter::Attempt JobWriter::call_and_read_back(const JobChange& change) {
   const bool was_read = read_job(change.job, attempt.job).empty();
   if (attempt.error.empty()) {
     if (attempt.job) note_guard(change, *attempt.job);
-  } else if (attempt.job && has_landed(change, *attempt.job)) {
-    attempt.outcome = Outcome::applied;
-  } else if (!was_read || (attempt.job && mend_of(change, *attempt.job, false))) {
+  } else if (!was_read || (attempt.job && (started_half_changed(change, *attempt.job) ||
+                                           mend_of(change, *attempt.job, false)))) {
     attempt.outcome = Outcome::unknown;
     // A mend has the doubt of its cause already.
     if (change.kind != ChangeKind::touch && !is_in_doubt(change.job)) {
       memory_.doubts.push_front({.change = change});
     }
+  } else if (attempt.job && has_landed(change, *attempt.job)) {
+    attempt.outcome = Outcome::applied;
   }
   return attempt;
 }
@@ -257,7 +277,7 @@ void JobWriter::note_guard(const JobChange& applied, const Job& job) {
   // Someone else may have written the comment since.
   if (without_expectation(comment) != without_expectation(applied.after.admin_comment)) return;
   const GuardState seen = guard_was_absent(comment) ? GuardState::absent : GuardState::live;
-  if (seen == GuardState::live && memory_.guard == GuardState::absent) rechecker_({});
+  if (seen == GuardState::live && memory_.guard == GuardState::absent) links_.rechecker({});
   memory_.guard = seen;
   memory_.guard_seen_at = desk_.now();
 }

@@ -14,9 +14,12 @@ class JobWriter {
     JobChange change;
     Elapsed due_at{0};
     std::int32_t mends = 0;
+    /// Nothing can be mended unless the job is requeued.
+    bool job_runs = false;
   };
   struct Memory {
     Agenda agenda;
+    /// In order of `due_at`.
     std::deque<Doubt> doubts;
     /// Between its intent and its outcome.
     std::optional<JobChange> in_flight;
@@ -24,14 +27,18 @@ class JobWriter {
     Elapsed guard_seen_at{0};
     bool weighs_age = true;
   };
+  struct Links {
+    Outbox<Unguarded> rechecker;
+    Outbox<PinTried> builder;
+  };
 
-  JobWriter(Context& context, Desk& desk, Memory& memory, const Outbox<Unguarded>& rechecker);
+  JobWriter(Context& context, Desk& desk, Memory& memory, const Links& links);
 
   void add(Proposal proposal);
-  void doubt(JobChange change) { memory_.doubts.push_back({.change = std::move(change)}); }
+  void doubt(JobChange change) { line_up({.change = std::move(change)}); }
 
   /// Whether a job may be left half changed.
-  [[nodiscard]] bool has_doubts() const { return !memory_.doubts.empty(); }
+  [[nodiscard]] bool has_doubts() const;
 
   /// Does one thing, if any is due.
   void step();
@@ -58,6 +65,7 @@ class JobWriter {
   void restore_age(const Task& touch, const Job& job);
   void owe_touch(const Task& cause, std::optional<std::uint32_t> priority_to_regain);
   void settle(Doubt doubt);
+  void line_up(Doubt doubt);
 
   /// `is_new` changes are not made without their intent on the disk.
   void write(const JobChange& change, bool is_new, const ErrandPtr& errand, Sequel sequel);
@@ -69,7 +77,7 @@ class JobWriter {
   Context& context_;
   Desk& desk_;
   Memory& memory_;
-  const Outbox<Unguarded>& rechecker_;
+  const Links& links_;
 };
 
 }  // namespace sjp::actors

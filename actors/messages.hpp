@@ -51,6 +51,7 @@ struct View {
 
 enum class Reader : std::uint8_t {
   pin_keeper,
+  gatherer,
   rechecker,
   starvation_watcher,
   limit_helper,
@@ -97,6 +98,11 @@ struct EndPulse {};
 /// Updater to rechecker: until then, the updater would set no pin.
 struct Unguarded {
   Elapsed until{0};
+};
+
+/// Updater to table builder: a pin was set, or could not be although its job was as expected.
+struct PinTried {
+  bool worked = false;
 };
 
 /// Updater to poller.

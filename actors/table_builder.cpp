@@ -3,6 +3,10 @@
 namespace sjp::actors {
 namespace {
 
+/// One failure may be chance, and to stop gathering costs an update for each gathered job.
+constexpr std::int32_t most_failed_pins = 3;
+constexpr Elapsed rest_after_failed_pins = std::chrono::minutes(10);
+
 Settings hook_settings(const Configure& config) {
   Settings settings = *config.settings;
   if (config.paused) settings.general.mode = Mode::observe;
@@ -17,8 +21,8 @@ bool same_parts(const Snapshot& one, const Snapshot& other) {
 /// The journal comes first, and is the only one that does not answer to the updater.
 std::vector<Reader> readers_for(Errand::Kind kind) {
   if (kind == Errand::Kind::cycle) {
-    return {Reader::journal, Reader::pin_keeper, Reader::rechecker, Reader::starvation_watcher,
-            Reader::limit_helper};
+    return {Reader::journal,   Reader::pin_keeper,         Reader::gatherer,
+            Reader::rechecker, Reader::starvation_watcher, Reader::limit_helper};
   }
   return {Reader::journal, kind == Errand::Kind::recheck ? Reader::rechecker : Reader::pin_keeper};
 }
@@ -61,16 +65,34 @@ void TableBuilder::on(const Polled& polled) {
   links_.ready({});
 }
 
+void TableBuilder::on(PinTried tried) {
+  Memory& memory = links_.memory;
+  memory.pins_work |= tried.worked;
+  memory.pins_failed_in_a_row = tried.worked ? 0 : memory.pins_failed_in_a_row + 1;
+  if (memory.pins_failed_in_a_row < most_failed_pins) return;
+  memory.pins_work = false;
+  memory.gathers_from = context_.now() + rest_after_failed_pins;
+}
+
+Steering TableBuilder::steering(const Stance& stance, Elapsed read_at) {
+  if (!hook_settings_.gather.enabled) return Steering::off;
+  const bool rests = read_at < links_.memory.gathers_from;
+  context_.report(Health{"gathering", rests ? "pins are failing, so no job is gathered" : ""});
+  if (rests || !stance.allows_new()) return Steering::off;
+  return links_.memory.pins_work ? Steering::works : Steering::untried;
+}
+
 std::shared_ptr<const View> TableBuilder::view_of(const Snapshot& snapshot, Elapsed read_at) {
   static const View first{.hands_off = std::make_shared<const HandsOff>()};
   const View& last = links_.memory.feed.newest() ? *links_.memory.feed.newest() : first;
 
   const Elapsed began_at = context_.now();
+  const Stance stance = stance_of(context_.config(), links_.disable);
   View view{.snapshot = snapshot,
-            .table = build_table(snapshot, hook_settings_, last.table),
+            .table = build_table(snapshot, hook_settings_, last.table, steering(stance, read_at)),
             .settings = context_.config().settings,
             .hands_off = last.hands_off,
-            .stance = stance_of(context_.config(), links_.disable),
+            .stance = stance,
             .read_at = read_at};
   if (snapshot.queue != last.snapshot.queue) {
     auto hands_off = std::make_shared<HandsOff>(*last.hands_off);
@@ -80,7 +102,8 @@ std::shared_ptr<const View> TableBuilder::view_of(const Snapshot& snapshot, Elap
   context_.report(Timed{"build_table", context_.now() - began_at});
 
   const bool new_policy = view.settings != last.settings || view.stance != last.stance;
-  const bool changed = new_policy || !same_parts(snapshot, last.snapshot);
+  const bool changed =
+      new_policy || !same_parts(snapshot, last.snapshot) || view.table.plan != last.table.plan;
   view.policy_revision = last.policy_revision + (new_policy ? 1 : 0);
   view.revision = last.revision + (changed ? 1 : 0);
   links_.memory.has_acted |= view.stance.allows_taking_back();

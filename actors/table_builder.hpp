@@ -8,11 +8,14 @@ namespace sjp::actors {
 class TableBuilder {
  public:
   static constexpr std::string_view name = "table_builder";
-  using Accepts = MessageList<Command, Polled, Want>;
+  using Accepts = MessageList<Command, Polled, Want, PinTried>;
   struct Memory {
     Feed feed;
     /// There has been a view outside observe mode, so a stop may find something to take back.
     bool has_acted = false;
+    bool pins_work = false;
+    std::int32_t pins_failed_in_a_row = 0;
+    Elapsed gathers_from{0};
   };
   struct Links {
     Memory& memory;
@@ -29,8 +32,10 @@ class TableBuilder {
   void on(const Command& command);
   void on(const Polled& polled);
   void on(const Want& want) { links_.memory.feed.take(want); }
+  void on(PinTried tried);
 
  private:
+  [[nodiscard]] Steering steering(const Stance& stance, Elapsed read_at);
   [[nodiscard]] std::shared_ptr<const View> view_of(const Snapshot& snapshot, Elapsed read_at);
   void publish(const View& view);
 

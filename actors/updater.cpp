@@ -17,7 +17,7 @@ Updater::Updater(Context& context, const Links& links)
       links_(links),
       memory_(links.memory),
       desk_(context, links.desk),
-      jobs_(context, desk_, links.memory.jobs, links.rechecker),
+      jobs_(context, desk_, links.memory.jobs, links.jobs),
       caps_(context, desk_, links.memory.caps),
       next_ping_at_(context.monitor() ? context.now() : forever) {
   if (!links_.desk.journal) {

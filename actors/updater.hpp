@@ -19,7 +19,7 @@ class Updater {
   struct Links {
     Desk::Links desk;
     Memory& memory;
-    Outbox<Unguarded> rechecker;
+    JobWriter::Links jobs;
   };
 
   Updater(Context& context, const Links& links);

@@ -25,7 +25,7 @@ ChoiceField choice(std::string& field, const Names& names) {
 }  // namespace
 
 std::vector<SettingsKey> keys_of(Settings& settings) {
-  auto& [general, cadence, topology, policy, pin, recheck, starvation, limits] = settings;
+  auto& [general, cadence, topology, policy, pin, gather, recheck, starvation, limits] = settings;
   return {
       {"general.mode", choice(general.mode, {"observe", "advise", "enforce"})},
       {"general.state_dir", &general.state_dir, not_empty},
@@ -64,6 +64,9 @@ std::vector<SettingsKey> keys_of(Settings& settings) {
       {"pin.max_age", &pin.max_age_s, at_least_one},
       {"pin.time_aware", &pin.time_aware},
       {"pin.wait_for_room", &pin.wait_for_room},
+      {"gather.enabled", &gather.enabled},
+      {"gather.window_hours", &gather.window_hours, {0.01, 8760}},
+      {"gather.max_jobs", &gather.max_jobs, {1, 100000}},
       {"recheck.interval", &recheck.interval_s},
       {"recheck.settle_max", &recheck.settle_max_s},
       {"starvation.enabled", &starvation.enabled},

@@ -96,6 +96,10 @@ std::vector<PartitionIndex> holding(const Cluster& cluster, std::vector<Partitio
   return partitions;
 }
 
+bool shares_nodes(const Partition& partition) {
+  return !partition.exclusive_user && partition.over_subscribe != OverSubscribe::exclusive;
+}
+
 /// Sets the pin, or says why not.
 std::string_view try_pin(Choice& choice, const Cluster& cluster, const Offer& offer) {
   if (!offer.no_pin.empty()) return offer.no_pin;
@@ -109,10 +113,7 @@ std::string_view try_pin(Choice& choice, const Cluster& cluster, const Offer& of
     return "restoring its partitions afterwards would cost the job its age";
   }
   for (const PartitionIndex index : pinned_in) {
-    const Partition& partition = cluster.partitions[index];
-    if (partition.exclusive_user || partition.over_subscribe == OverSubscribe::exclusive) {
-      return "its partition does not share nodes";
-    }
+    if (!shares_nodes(cluster.partitions[index])) return "its partition does not share nodes";
   }
   choice.pinned_in = std::move(pinned_in);
   return {};
@@ -168,6 +169,22 @@ Choice choose(const Table& table, const Room& room, const Offer& offer, std::uin
   return choice;
 }
 
+bool may_gather(const Site& site, const Offer& offer) {
+  const auto is_shared = [&](const Option& option) {
+    return shares_nodes(site.cluster.partitions[option.partition]);
+  };
+  return offer.decline == Decline::none && offer.no_pin.empty() &&
+         (!offer.moving_loses_age || offer.options.size() == 1) &&
+         std::ranges::all_of(offer.options, is_shared);
+}
+
+std::optional<Choice> holding_choice(const Table& table, const Offer& offer) {
+  Choice choice{.partitions = partitions_of(offer, every_option(offer)),
+                .pick = pick_holding_node(table, offer)};
+  if (!try_pin(choice, table.site->cluster, offer).empty()) return std::nullopt;
+  return choice;
+}
+
 Mark mark_of(const Table& table, const Offer& offer, const Choice& choice, const Names& asked,
              Time now) {
   const Site& site = *table.site;
@@ -186,6 +203,7 @@ Mark mark_of(const Table& table, const Offer& offer, const Choice& choice, const
       mark.set("in", join(partition_names(site, choice.pinned_in)));
     }
     if (pick.eta) mark.set("eta", std::to_string(*pick.eta - now) + "s");
+    if (pick.holds) mark.set("gathered", "yes");
     if (pick.busy_s) {
       mark.set("time", fixed(pick.time_penalty, 2));
       mark.set("busy", *pick.busy_s < never / 2 ? std::to_string(*pick.busy_s) + "s" : "unlimited");

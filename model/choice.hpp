@@ -22,13 +22,27 @@ struct Choice {
                             std::uint32_t priority, Time now, Explanation* explanation = nullptr,
                             KeptSpots* kept = nullptr);
 
+/// Rule 32: whether the job could be pinned to any node of its offer, at no cost to it.
+[[nodiscard]] bool may_gather(const Site& site, const Offer& offer);
+
+/// For a job that `may_gather`. Nothing if no node of its offer is up.
+[[nodiscard]] std::optional<Choice> holding_choice(const Table& table, const Offer& offer);
+
 /// The mark of a job that is given this choice. `asked` is the user's `-p`.
 [[nodiscard]] Mark mark_of(const Table& table, const Offer& offer, const Choice& choice,
                            const Names& asked, Time now);
 
-/// `place`, over other room than the table's own. A reason in `no_pin` withholds the pin.
-[[nodiscard]] Placement place_in(const Table& table, const Room& room, const Request& request,
-                                 std::string_view no_pin, Time now, Explanation* explanation,
-                                 KeptSpots* kept = nullptr);
+/// What a caller knows that the table does not.
+struct Standpoint {
+  const Room& room;
+  /// A reason here withholds the pin.
+  std::string_view no_pin;
+  /// Jobs gathered since the table's read of the queue.
+  std::int32_t gathered = 0;
+  KeptSpots* kept = nullptr;
+};
+
+[[nodiscard]] Placement place_from(const Standpoint& standpoint, const Table& table,
+                                   const Request& request, Time now, Explanation* explanation);
 
 }  // namespace sjp

@@ -212,10 +212,12 @@ std::optional<NodePick> pick_node(const Survey& survey, const std::vector<std::s
   const PinSettings& pin = site.settings.pin;
   const bool gains = field.worst_loss - winner->loss >= pin.min_gain ||
                      std::log(field.worst_skew / winner->skew) >= pin.min_ratio_gain;
+  // Left to itself, Slurm might take room that is kept for a gathered job.
+  const bool is_planned = site.settings.gather.enabled;
   NodePick pick{.node = winner->node,
                 .need = *winner->patch->need,
                 .free = counted(site.cluster, winner->patch->spots().free(winner->spot)),
-                .worth_a_pin = gains && has_rival(all, winner->node)};
+                .worth_a_pin = is_planned || (gains && has_rival(all, winner->node))};
   if (pin.time_aware) {
     pick.time_penalty = std::log(time_skew(survey, pick.node));
     pick.busy_s = busy_s(survey, pick.node);
@@ -248,6 +250,34 @@ std::optional<NodePick> pick_node_to_wait_for(const Table& table, const Room& ro
                 .eta = eta};
         best_tier = tier;
       }
+    }
+  }
+  return best;
+}
+
+std::optional<NodePick> pick_holding_node(const Table& table, const Offer& offer) {
+  const Cluster& cluster = table.site->cluster;
+  const Room& room = table.load->room;
+  const auto rank = [&](NodeIndex node) {
+    const Resources& capacity = cluster.nodes[node].capacity;
+    return std::tuple(capacity.cpus, capacity.mem_mb, node);
+  };
+  const auto is_usable = [&](NodeIndex node) {
+    return room.condition[node] == NodeCondition::up && offer.nodes.admits(node);
+  };
+  std::optional<NodePick> best;
+  for (const Option& option : offer.options) {
+    const std::vector<NodeKind>& kinds = table.site->partitions[option.partition].kinds;
+    for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+      if (!kinds[kind].scored || !option.needs[kind]) continue;
+      const std::vector<NodeIndex>& nodes = kinds[kind].nodes;
+      const auto node = std::find_if(nodes.rbegin(), nodes.rend(), is_usable);
+      if (node == nodes.rend() || (best && rank(*node) <= rank(best->node))) continue;
+      best = {.node = *node,
+              .need = *option.needs[kind],
+              .free = counted(cluster, room.free(*node)),
+              .worth_a_pin = true,
+              .holds = true};
     }
   }
   return best;

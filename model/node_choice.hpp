@@ -1,4 +1,4 @@
-// Rules 15, 16 and 18: the node that a job should have.
+// Rules 15, 16, 18 and 32: the node that a job should have.
 #pragma once
 
 #include "model/survey.hpp"
@@ -16,6 +16,8 @@ struct NodePick {
   std::optional<Seconds> busy_s;
   /// Of a node that has no room yet: when it will.
   std::optional<Time> eta;
+  /// The job is gathered on this node, and is not expected to run there.
+  bool holds = false;
 };
 
 /// Among the options at those positions, which are by falling tier. Nothing if none has room.
@@ -26,5 +28,8 @@ struct NodePick {
 /// The node, of any option, whose projected free space covers the job soonest.
 [[nodiscard]] std::optional<NodePick> pick_node_to_wait_for(const Table& table, const Room& room,
                                                             const Offer& offer, Time now);
+
+/// Rule 32: the largest node that is up, of any option, so that most jobs agree on one.
+[[nodiscard]] std::optional<NodePick> pick_holding_node(const Table& table, const Offer& offer);
 
 }  // namespace sjp

@@ -131,7 +131,7 @@ Resources size_of(const JobDetail& detail, const Cluster& cluster) {
 
 Resources free_on(const Snapshot& snapshot, const Table& table, NodeIndex node) {
   if ((*snapshot.nodes)[node].condition == NodeCondition::unavailable) return {};
-  const Resources room = table.load->room.free(node);
+  const Resources room = (table.unplanned ? table.unplanned : table.load)->room.free(node);
   return {.cpus = std::max(room.cpus, 0),
           .gpus = std::max(room.gpus, 0),
           .mem_mb = std::max<std::int64_t>(room.mem_mb, 0)};

@@ -11,6 +11,8 @@ struct Option {
   PartitionIndex partition = 0;
   /// Parallel to the partition's kinds of node: what the job would hold on one, if it could.
   std::vector<std::optional<Resources>> needs;
+
+  bool operator==(const Option&) const = default;
 };
 
 /// The user's `--nodelist` and `--exclude`.

@@ -1,7 +1,7 @@
 // Rules 17, 18 and 24: when a pin goes.
 #include <algorithm>
 
-#include "model/tending.hpp"
+#include "model/move.hpp"
 #include "model/text.hpp"
 
 namespace sjp {
@@ -12,6 +12,7 @@ std::string_view why_now(const Job& job, const Table& table, std::string_view pi
   const JobDetail& detail = *job.detail;
   if (detail.restarts > detail.mark.number("run").value_or(0)) return "the job was requeued";
   if (!is_as_we_left_it(job)) return "a person changed the job's partitions";
+  if (!table.plan && is_gathered(job)) return "sjpd is not gathering jobs now";
   switch (job.reason) {
     case Reason::user_cpu_cap:
     case Reason::account_cpu_cap:
@@ -51,6 +52,8 @@ Plan release_pins(const Snapshot& snapshot, const Table& table, Time now) {
     const auto pin = our_pin(job);
     if (!pin) continue;
     std::string_view why = why_now(job, table, *pin);
+    // The queue plan sees to it.
+    if (why.empty() && is_gathered(job) && waits_for_room(job)) continue;
     if (why.empty()) {
       const Time expiry = expires_at(job, *table.site, now);
       if (expiry > now) {

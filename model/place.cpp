@@ -65,6 +65,24 @@ Placement explained(Placement placement, Explanation* explanation) {
   return placement;
 }
 
+Choice choose_or_gather(const Standpoint& standpoint, const Table& table, const Offer& offer,
+                        Time now, Explanation* explanation) {
+  const std::size_t steps = explanation != nullptr ? explanation->steps.size() : 0;
+  Choice choice = choose(table, standpoint.room, offer, 0, now, explanation, standpoint.kept);
+  if (choice.has_room || standpoint.gathered >= table.load->places_to_gather ||
+      !may_gather(*table.site, offer)) {
+    return choice;
+  }
+  const std::optional<Choice> held = holding_choice(table, offer);
+  if (held && explanation != nullptr) {
+    explanation->steps.resize(steps);
+    explanation->steps.push_back(
+        "No node has room that the jobs ahead can spare, so it is gathered on " +
+        table.site->cluster.nodes[held->pick->node].name + " until one has (rule 32).");
+  }
+  return held.value_or(std::move(choice));
+}
+
 }  // namespace
 
 std::string_view to_string(Decline reason) {
@@ -83,15 +101,15 @@ Placement declined(const Request& request, Decline reason) {
   return placement;
 }
 
-Placement place_in(const Table& table, const Room& room, const Request& request,
-                   std::string_view no_pin, Time now, Explanation* explanation, KeptSpots* kept) {
+Placement place_from(const Standpoint& standpoint, const Table& table, const Request& request,
+                     Time now, Explanation* explanation) {
   Offer offer = make_offer(table, request, {}, now, explanation);
   if (turns_on_the_table(offer.decline) && is_stale(table, now)) offer.decline = Decline::stale;
   if (offer.decline != Decline::none)
     return explained(declined(request, offer.decline), explanation);
-  if (offer.no_pin.empty()) offer.no_pin = no_pin;
+  if (offer.no_pin.empty()) offer.no_pin = standpoint.no_pin;
 
-  const Choice choice = choose(table, room, offer, 0, now, explanation, kept);
+  const Choice choice = choose_or_gather(standpoint, table, offer, now, explanation);
   Placement placement;
   if (choice.partitions.empty()) {
     placement = explained(declined(request, Decline::no_room), explanation);
@@ -113,7 +131,7 @@ Placement place_in(const Table& table, const Room& room, const Request& request,
 
 Placement place(const Table& table, const Request& request, Time now, Explanation* explanation) {
   if (table.site && table.load) {
-    return place_in(table, table.load->room, request, {}, now, explanation);
+    return place_from({.room = table.load->room}, table, request, now, explanation);
   }
   const Decline reason = decline_of(request, {});
   return explained(declined(request, reason == Decline::none ? Decline::no_table : reason),

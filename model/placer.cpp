@@ -32,7 +32,8 @@ Placement Placer::place(const Request& request, Time now) {
   const std::string_view no_pin = mode != Mode::enforce          ? "only enforce mode pins"
                                   : claims_.size() >= max_claims ? "too many pins are unconfirmed"
                                                                  : "";
-  Placement placement = place_in(table_, room_, request, no_pin, now, nullptr, &spots_);
+  Placement placement =
+      place_from({room_, no_pin, gathered_, &spots_}, table_, request, now, nullptr);
   if (!placement.pin.empty()) {
     claims_.push_back({.node = placement.pin,
                        .index = table_.site->find_node(placement.pin),
@@ -56,6 +57,7 @@ void Placer::refresh_room(Time now) {
   });
   room_ = table_.load->room;
   room_good_until_ = never;
+  gathered_ = 0;
   spots_.forget();
   for (const Claim& claim : claims_) charge(claim, now);
 }
@@ -64,7 +66,10 @@ void Placer::charge(const Claim& claim, Time now) {
   const auto node = claim.index;
   if (!node) return;
   // A read that began within the claim's own second may have missed the job.
-  if (claim.made_at >= table_.queue_read_at) room_.take(*node, claim.held);
+  if (claim.made_at >= table_.queue_read_at) {
+    room_.take(*node, claim.held);
+    gathered_ += claim.waits ? 1 : 0;
+  }
   spots_.update(*node, room_);
   const Time recent_until = claim.made_at + recent_pin_s;
   if (table_.site->settings.pin.time_aware && !claim.waits && now < recent_until) {

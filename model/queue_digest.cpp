@@ -7,6 +7,7 @@
 #include "model/score/score.hpp"
 #include "model/shapes.hpp"
 #include "model/sizing.hpp"
+#include "model/upkeep.hpp"
 
 namespace sjp {
 namespace {
@@ -66,6 +67,12 @@ void add_running(QueueDigest& digest, const JobDetail& job, bool keeps_releases)
   }
 }
 
+void add_holding_node(QueueDigest& digest, const Site& site, const std::string& name) {
+  const auto is_it = [&](NodeIndex node) { return site.cluster.nodes[node].name == name; };
+  if (std::ranges::any_of(digest.holding_nodes, is_it)) return;
+  if (const auto node = site.find_node(name)) digest.holding_nodes.push_back(*node);
+}
+
 }  // namespace
 
 void sort_releases(std::vector<Release>& releases) {
@@ -85,12 +92,9 @@ std::optional<Share> claim_of(const Job& job, const Site& site) {
   const auto index = site.find_node(request.nodelist.front());
   if (!index) return std::nullopt;
   const Node& node = site.cluster.nodes[*index];
-  Resources held = queued_need_on(site.cluster, node, request);
   // What does not fit spills onto other nodes.
-  held.cpus = std::min(held.cpus, node.capacity.cpus);
-  held.gpus = std::min(held.gpus, node.capacity.gpus);
-  held.mem_mb = std::min(held.mem_mb, node.capacity.mem_mb);
-  return Share{.node = *index, .held = held};
+  return Share{.node = *index,
+               .held = least_of(queued_need_on(site.cluster, node, request), node.capacity)};
 }
 
 QueueDigest digest_queue(const Snapshot& snapshot, const Site& site) {
@@ -100,10 +104,12 @@ QueueDigest digest_queue(const Snapshot& snapshot, const Site& site) {
   CapCounter caps(site);
   for (const Job& job : snapshot.queue->jobs) {
     if (job.state == JobState::running) {
-      add_running(digest, *job.detail, site.settings.pin.wait_for_room);
+      add_running(digest, *job.detail, site.settings.looks_ahead());
       caps.add(*job.detail);
+    } else if (is_gathered(job)) {
+      add_holding_node(digest, site, job.detail->request.nodelist.front());
     } else if (!job.detail->request.nodelist.empty()) {
-      if (const auto claim = claim_of(job, site)) digest.claims.push_back(*claim);
+      if (const auto claim = claim_of(job, site)) digest.claims.emplace_back(&job, *claim);
     }
   }
   digest.cap_use = caps.uses();

@@ -12,7 +12,9 @@ struct QueueDigest {
   std::shared_ptr<const Queue> queue;
 
   /// Rule 4: pending jobs that are tied to one node.
-  std::vector<Share> claims;
+  std::vector<std::pair<const Job*, Share>> claims;
+  /// Rule 32: where jobs are gathered. Those jobs claim nothing.
+  std::vector<NodeIndex> holding_nodes;
   /// What running jobs hold, with the name of their reservation.
   std::vector<std::pair<std::string_view, Share>> in_reservations;
   std::vector<Time> busy_until;

@@ -2,32 +2,14 @@
 #include <algorithm>
 #include <array>
 
-#include "model/choice.hpp"
+#include "model/move.hpp"
 #include "model/openings.hpp"
 #include "model/queue_digest.hpp"
-#include "model/tending.hpp"
+#include "model/queue_plan.hpp"
 #include "model/text.hpp"
 
 namespace sjp {
 namespace {
-
-bool waits_for_room(const Job& job) {
-  const bool for_node = job.reason == Reason::node_unavailable && our_pin(job);
-  return job.state == JobState::pending &&
-         (job.reason == Reason::none || job.reason == Reason::resources ||
-          job.reason == Reason::priority || for_node);
-}
-
-/// Rule 21.
-bool may_take_over(const Job& job, const PolicySettings& policy) {
-  const Mark& mark = job.detail->mark;
-  const std::string_view reason = mark.text("skipped");
-  const bool for_now = reason == to_string(Decline::no_room) ||
-                       reason == to_string(Decline::stale) ||
-                       reason == to_string(Decline::no_table);
-  return for_now && !mark.has("left") &&
-         (job.detail->request.nodelist.empty() || policy.user_nodes == UserChoice::ignore);
-}
 
 /// Rule 4's claims are in the table already; they come back here in order of priority.
 struct Waiter {
@@ -68,7 +50,7 @@ class Walk {
         const bool moves = waiter.may_change && (!splits || splits_left_ > 0) &&
                            should_move(waiter, offer, choice);
         if (moves) {
-          changes.push_back(move(job, id, offer, choice));
+          changes.push_back(move_of(table_, job, id, offer, choice, now_));
           splits_left_ -= splits ? 1 : 0;
           moved = true;
         }
@@ -98,9 +80,7 @@ class Walk {
   }
 
   [[nodiscard]] Offer offer_to(const Job& job) const {
-    Request request = as_submitted(job, site_);
-    request.array = false;
-    Offer offer = make_offer(table_, request, unpinned_partitions(job), now_);
+    Offer offer = offer_to_queued(table_, job, now_);
     if (!may_pin_) offer.no_pin = "the guard has not been seen to work";
     return offer;
   }
@@ -119,10 +99,6 @@ class Walk {
     return site_.cluster.nodes[choice.pick->node].name;
   }
 
-  [[nodiscard]] Names partitions_under(const Choice& choice) const {
-    return partition_names(site_, choice.pins() ? choice.pinned_in : choice.partitions);
-  }
-
   /// Rule 20.
   [[nodiscard]] bool is_sooner(const Waiter& waiter, const Offer& offer, Time eta) const {
     if (!waiter.claim) return true;
@@ -138,7 +114,7 @@ class Walk {
       return false;
     }
     const Names& had = job.detail->request.partitions;
-    const Names gets = partitions_under(choice);
+    const Names gets = partitions_under(site_, choice);
     const std::string_view pin = our_pin(job).value_or("");
     const bool same_partitions = same_set(had, gets);
     if (choice.pins() ? node_name(choice) == pin : pin.empty() && same_partitions) return false;
@@ -152,31 +128,6 @@ class Walk {
         mark.has("widened") || (!mark.has("skipped") && starves_at(job, site_) <= now_);
     const auto is_kept = [&](const std::string& name) { return contains(gets, name); };
     return !starved || (choice.has_room && std::ranges::all_of(had, is_kept));
-  }
-
-  [[nodiscard]] JobChange move(const Job& job, JobId id, const Offer& offer,
-                               const Choice& choice) const {
-    Edit edit(job);
-    edit.remember_origin();
-    const Mark old = edit.mark;
-    edit.mark = mark_of(table_, offer, choice, old.list("asked"), now_);
-    edit.fields.partitions = partitions_under(choice);
-    edit.fields.nodelist = choice.pins() ? Names{node_name(choice)} : Names{};
-    if (offer.drops_user_nodes) edit.fields.exclude.clear();
-
-    const std::string from(our_pin(job).value_or(join(job.detail->request.partitions)));
-    const std::string to = choice.pins() ? node_name(choice) : join(edit.fields.partitions);
-    edit.mark.set("moved", from + ">" + to);
-    for (const std::string_view key : {"was", "qos", "unflexed", "released"}) {
-      if (old.has(key)) edit.mark.set(key, std::string(old.text(key)));
-    }
-    if (old.has("widened")) edit.mark.set("widened", join(edit.fields.partitions));
-    if (choice.pins() && job.detail->restarts > 0) {
-      edit.mark.set("run", std::to_string(job.detail->restarts));
-    }
-    const std::string_view has = choice.has_room ? ", which has room" : ", to wait for room";
-    return edit.finish(id, ChangeKind::move, "moved from " + from + " to " + to + std::string(has),
-                       now_);
   }
 
   const Table& table_;
@@ -198,8 +149,8 @@ Plan recheck(const Snapshot& snapshot, const Table& table, const HandsOff& hands
   Plan plan;
   Walk walk(table, may_pin, now);
   const auto is_ours = [&](const Job& job) {
-    return !hands_off.holds(job.id) &&
-           (may_take_over(job, site.settings.policy) || is_as_we_left_it(job));
+    const bool is_steered = table.plan && (our_pin(job) || table.plan->steers(job.id));
+    return !is_steered && !hands_off.holds(job.id) && may_move(job, site.settings.policy);
   };
   const auto is_settled = [&](const Job& job) {
     const Time settled_at = settles_at(job, site.settings);

@@ -4,6 +4,12 @@
 
 namespace sjp {
 
+void Room::set(NodeIndex node, const Resources& amount) {
+  cpus[node] = amount.cpus;
+  gpus[node] = amount.gpus;
+  mem_mb[node] = amount.mem_mb;
+}
+
 void Room::take(NodeIndex node, const Resources& amount) {
   cpus[node] -= amount.cpus;
   gpus[node] -= amount.gpus;

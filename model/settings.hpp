@@ -90,6 +90,14 @@ struct PinSettings {
   bool operator==(const PinSettings&) const = default;
 };
 
+struct GatherSettings {
+  bool enabled = false;
+  double window_hours = 24;
+  std::int32_t max_jobs = 1000;
+
+  bool operator==(const GatherSettings&) const = default;
+};
+
 struct RecheckSettings {
   Seconds interval_s = 60;
   Seconds settle_max_s = 120;
@@ -128,11 +136,15 @@ struct Settings {
   TopologySettings topology;
   PolicySettings policy;
   PinSettings pin;
+  GatherSettings gather;
   RecheckSettings recheck;
   StarvationSettings starvation;
   LimitsSettings limits;
 
   bool operator==(const Settings&) const = default;
+
+  /// Whether a decision turns on when the running jobs reach their limits.
+  [[nodiscard]] bool looks_ahead() const { return pin.wait_for_room || gather.enabled; }
 };
 
 [[nodiscard]] std::string_view to_string(Mode mode);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "model/queue_digest.hpp"
+#include "model/queue_plan.hpp"
 #include "model/room.hpp"
 
 namespace sjp {
@@ -29,7 +30,7 @@ void set_aside(Load& load, const Reservation& reservation, const Site& site,
     load.room.take(part.node, {.cpus = std::max(held.cpus - used.cpus, 0),
                                .gpus = std::max(held.gpus - used.gpus, 0),
                                .mem_mb = std::max<std::int64_t>(held.mem_mb - used.mem_mb, 0)});
-    if (site.settings.pin.wait_for_room) {
+    if (site.settings.looks_ahead()) {
       load.releases.push_back({.node = part.node, .at = reservation.end_at, .held = held});
     }
   }
@@ -70,7 +71,7 @@ Load load_of(const Snapshot& snapshot, const Site& site, const QueueDigest& dige
     room.give(node, room_when_empty(site.cluster, site.cluster.nodes[node]));
     room.take(node, state.allocated);
   }
-  for (const Share& claim : digest.claims) room.take(claim.node, claim.held);
+  for (const auto& [job, claim] : digest.claims) room.take(claim.node, claim.held);
   if (!snapshot.reservations->empty()) apply_reservations(load, snapshot, site, digest);
   return load;
 }
@@ -83,9 +84,36 @@ bool same_site(const Table& previous, const Snapshot& snapshot, const Settings& 
           previous.site->accounting == *snapshot.accounting);
 }
 
+/// A plan is made only from a read of the queue, when nodes and jobs are of one moment.
+bool needs_new_plan(const Snapshot& snapshot, const Table& table, const Table& previous) {
+  const QueuePlan* plan = previous.plan.get();
+  if (plan == nullptr || table.digest != previous.digest) return true;
+  return snapshot.queue_read_at != previous.queue_read_at &&
+         (snapshot.nodes != plan->snapshot.nodes ||
+          snapshot.reservations != plan->snapshot.reservations ||
+          snapshot.queue_read_at >= plan->good_until ||
+          snapshot.queue_read_at < plan->snapshot.queue_read_at);
+}
+
+void add_plan(Table& table, Load& load, const Snapshot& snapshot, const Table& previous,
+              Steering steering) {
+  table.unplanned = std::make_shared<Load>(load);
+  // The hook has no other use for them, and reads them under the controller's locks.
+  if (!table.site->settings.pin.wait_for_room) load.releases = {};
+  if (needs_new_plan(snapshot, table, previous)) {
+    const Table unplanned{.site = table.site, .load = table.unplanned, .digest = table.digest};
+    table.plan = std::make_shared<QueuePlan>(plan_queue(snapshot, unplanned, previous.plan.get()));
+  }
+  keep_to(*table.plan, load.room);
+  if (steering != Steering::works) return;
+  const auto taken = static_cast<std::int32_t>(table.plan->turns.size());
+  load.places_to_gather = std::max(table.site->settings.gather.max_jobs - taken, 0);
+}
+
 }  // namespace
 
-Table build_table(const Snapshot& snapshot, const Settings& settings, const Table& previous) {
+Table build_table(const Snapshot& snapshot, const Settings& settings, const Table& previous,
+                  Steering steering) {
   Table table = previous;
   table.nodes_read_at = snapshot.nodes_read_at;
   table.queue_read_at = snapshot.queue_read_at;
@@ -99,6 +127,12 @@ Table build_table(const Snapshot& snapshot, const Settings& settings, const Tabl
     table.digest = std::make_shared<QueueDigest>(digest_queue(snapshot, *table.site));
   }
   Load load = load_of(snapshot, *table.site, *table.digest);
+  if (settings.gather.enabled && steering != Steering::off) {
+    add_plan(table, load, snapshot, previous, steering);
+  } else {
+    table.plan = nullptr;
+    table.unplanned = nullptr;
+  }
   if (!table.load || *table.load != load) table.load = std::make_shared<Load>(std::move(load));
   if (table.site != previous.site || table.load != previous.load) ++table.version;
   return table;

@@ -72,6 +72,7 @@ struct Room {
   [[nodiscard]] Resources free(NodeIndex node) const {
     return {.cpus = cpus[node], .gpus = gpus[node], .mem_mb = mem_mb[node]};
   }
+  void set(NodeIndex node, const Resources& amount);
   void take(NodeIndex node, const Resources& amount);
   void give(NodeIndex node, const Resources& amount);
 };
@@ -112,11 +113,14 @@ struct Load {
   std::vector<CapUse> cap_use;
   /// Filled only for a scoring rule that learns.
   std::vector<ShapeDemand> shapes;
+  /// How many more jobs the hook may gather (rule 32).
+  std::int32_t places_to_gather = 0;
 
   bool operator==(const Load&) const = default;
 };
 
 struct QueueDigest;
+struct QueuePlan;
 
 struct Table {
   std::shared_ptr<const Site> site;
@@ -128,12 +132,24 @@ struct Table {
   Time queue_read_at = 0;
   /// What the next `build_table` need not work out again. Not stored.
   std::shared_ptr<const QueueDigest> digest;
+  /// Both null unless jobs are being gathered, and not stored either: the plan, and the load before
+  /// the plan took its share of the room.
+  std::shared_ptr<const QueuePlan> plan;
+  std::shared_ptr<const Load> unplanned;
+};
+
+/// Rule 36: a gathered job depends on the daemon to move it, so gathering follows whether it can.
+enum class Steering : std::uint8_t {
+  off,
+  /// Only the daemon gathers, so that no job is gathered unless its pins work.
+  untried,
+  works,
 };
 
 /// Keeps of `previous`, which may be empty, whatever still holds. `version` goes up by one if
 /// anything else than the times differs.
 [[nodiscard]] Table build_table(const Snapshot& snapshot, const Settings& settings,
-                                const Table& previous);
+                                const Table& previous, Steering steering = Steering::off);
 
 /// When time alone next changes the table of this snapshot: a reservation begins or ends.
 [[nodiscard]] Time table_changes_at(const Snapshot& snapshot);

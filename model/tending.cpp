@@ -24,6 +24,8 @@ std::optional<std::string_view> our_pin(const Job& job) {
   return pin == nodes.front() ? std::optional(pin) : std::nullopt;
 }
 
+bool is_gathered(const Job& job) { return our_pin(job) && job.detail->mark.has("gathered"); }
+
 bool is_as_we_left_it(const Job& job) {
   const Mark& mark = job.detail->mark;
   const Request& request = job.detail->request;
@@ -99,7 +101,7 @@ void Edit::release_pin() {
   fields.partitions = unpinned_partitions(job_);
   fields.nodelist.clear();
   if (mark.has("widened")) mark.set("widened", join(fields.partitions));
-  mark.rename("pin", "released").erase("in").erase("eta").erase("run");
+  mark.rename("pin", "released").erase("in").erase("eta").erase("gathered").erase("run");
 }
 
 void Edit::remember_origin() {

@@ -49,6 +49,13 @@ struct Resources {
   }
 };
 
+/// Quantity by quantity.
+[[nodiscard]] constexpr Resources least_of(const Resources& one, const Resources& other) {
+  return {.cpus = one.cpus < other.cpus ? one.cpus : other.cpus,
+          .gpus = one.gpus < other.gpus ? one.gpus : other.gpus,
+          .mem_mb = one.mem_mb < other.mem_mb ? one.mem_mb : other.mem_mb};
+}
+
 /// What a job or a reservation holds on one node.
 struct Share {
   NodeIndex node = 0;

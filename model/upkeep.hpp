@@ -29,6 +29,10 @@ class HandsOff {
 [[nodiscard]] Plan recheck(const Snapshot& snapshot, const Table& table, const HandsOff& hands_off,
                            bool may_pin, std::size_t max_changes, Time now);
 
+/// Rules 33 to 35: what the table's queue plan asks for, if it has one.
+[[nodiscard]] Plan steer(const Table& table, const HandsOff& hands_off, std::size_t max_changes,
+                         Time now);
+
 /// Rule 23, and the end of a wait pin under rule 18.
 [[nodiscard]] Plan widen_starved(const Snapshot& snapshot, const Table& table, Time now);
 
@@ -48,5 +52,8 @@ enum class UndoScope : std::uint8_t {
 
 /// The node of our pin, if the job is pending and still has it.
 [[nodiscard]] std::optional<std::string_view> our_pin(const Job& job);
+
+/// Whether that pin is to a holding node (rule 32).
+[[nodiscard]] bool is_gathered(const Job& job);
 
 }  // namespace sjp

@@ -41,6 +41,12 @@ bool has_landed(const JobChange& change, const Job& job) {
              : same_comment(job.detail->request.admin_comment, change.after.admin_comment);
 }
 
+bool started_half_changed(const JobChange& change, const Job& job) {
+  const Names& nodelist = job.detail->request.nodelist;
+  return job.state == JobState::running && has_landed(change, job) &&
+         same_set(nodelist, change.before.nodelist) && !same_set(nodelist, change.after.nodelist);
+}
+
 std::optional<JobChange> mend_of(const JobChange& change, const Job& job, bool prefers_finishing) {
   const JobFields present = fields_of(job.detail->request);
   const auto old_or_new = [&](Names JobFields::* field) {

@@ -31,6 +31,9 @@ struct Stance {
 /// Whether all of the change is there. Of a job that has started, only the comment can tell.
 [[nodiscard]] bool has_landed(const JobChange& change, const Job& job);
 
+/// Whether it runs with the new mark and the old pin, which a requeue would bring back.
+[[nodiscard]] bool started_half_changed(const JobChange& change, const Job& job);
+
 /// Slurm writes an update field by field and stops at the first fault, so a call that fails can
 /// leave, say, a pin under a mark that calls it released. This finishes such a change or reverses
 /// it: the one that `prefers_finishing` says, unless that would set a pin.

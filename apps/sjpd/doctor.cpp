@@ -1,5 +1,6 @@
 #include "apps/sjpd/doctor.hpp"
 
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -112,6 +113,23 @@ Finding backfill_finding(const SlurmFacts& facts) {
           "Try it first: sjpsim --set bf_one_resv_per_job. Then add it to SchedulerParameters."};
 }
 
+/// The queue plan should keep room for every job that backfill would have.
+Finding gathering_finding(const GatherSettings& gather, const SlurmFacts& facts) {
+  const char* const check = "gathering";
+  if (!facts.scheduler_type.ends_with("backfill")) {
+    return {check, warning, "lets small jobs go first, as backfill does, and backfill is off",
+            "For strict priority order, turn gather.enabled off."};
+  }
+  constexpr std::string_view key = "bf_window=";
+  double hours = 24;
+  for (const std::string& parameter : facts.scheduler_parameters) {
+    if (parameter.starts_with(key)) hours = std::strtod(&parameter[key.size()], nullptr) / 60;
+  }
+  if (gather.window_hours >= hours) return {check, ok, "plans as far ahead as backfill does"};
+  return {check, warning, "plans less far ahead than backfill, so wide jobs may wait longer",
+          "Set gather.window_hours to " + shortest(std::ceil(hours)) + ", as bf_window has it."};
+}
+
 Finding partitions_finding(const Site& site) {
   Names managed;
   for (std::size_t at = 0; at < site.partitions.size(); ++at) {
@@ -187,12 +205,15 @@ std::vector<Finding> daemon_findings(const Scene& scene) {
 
 std::vector<Finding> controller_findings(const Scene& scene, const SlurmFacts& facts,
                                          const std::optional<std::string>& hook_script) {
-  return {libslurm_finding(facts),
-          rights_finding(scene, facts),
-          privacy_finding(facts),
-          plugin_finding(scene, facts, hook_script),
-          guard_finding(scene, hook_script),
-          backfill_finding(facts)};
+  std::vector findings = {libslurm_finding(facts),
+                          rights_finding(scene, facts),
+                          privacy_finding(facts),
+                          plugin_finding(scene, facts, hook_script),
+                          guard_finding(scene, hook_script),
+                          backfill_finding(facts)};
+  const GatherSettings& gather = scene.settings().gather;
+  if (gather.enabled) findings.push_back(gathering_finding(gather, facts));
+  return findings;
 }
 
 std::vector<Finding> policy_findings(const Scene& scene) {

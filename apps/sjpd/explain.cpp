@@ -6,6 +6,7 @@
 #include "model/error.hpp"
 #include "model/hostlist.hpp"
 #include "model/place.hpp"
+#include "model/queue_plan.hpp"
 #include "model/text.hpp"
 #include "model/upkeep.hpp"
 #include "model/wording.hpp"
@@ -29,6 +30,7 @@ std::string field_sentence(const std::string& key, const std::string& value) {
   if (key == "room") return "None had room at the time, so they were chosen by its shape alone.";
   if (key == "pin") return "sjp pinned it to " + value + ".";
   if (key == "eta") return "No node had room, and that one was due to have it soonest.";
+  if (key == "gathered") return "That was to hold it in the queue until any node had room for it.";
   if (key == "released") return "sjp had pinned it to " + value + ", and released that pin.";
   if (key == "moved") return "While it waited, sjp moved it " + from_to(value) + ".";
   if (key == "widened") return "It had waited too long, so sjp widened it to " + value + ".";
@@ -92,6 +94,21 @@ const Job* find_job(const Scene& scene, JobId id) {
   return holds_task ? array : nullptr;
 }
 
+std::string turn_sentence(const Turn& turn, const Site& site, Time now) {
+  if (turn.verdict == Turn::Verdict::is_left) return "For now, Slurm alone decides when it starts.";
+  if (turn.choice) {
+    return "It is about to be pinned to " + site.cluster.nodes[turn.choice->pick->node].name +
+           ", which has room.";
+  }
+  if (turn.start_at == never) {
+    return "If every job takes its whole limit, no node has room for it within " +
+           duration_text(site.settings.gather.window_hours * hour_s) + ".";
+  }
+  return "Room is kept for it on " + site.cluster.nodes[turn.node].name + " in " +
+         duration_text(static_cast<double>(std::max<Seconds>(turn.start_at - now, 0))) +
+         ", if every job takes its whole limit.";
+}
+
 Json view_of_queued(const Scene& scene, const Job& job, const Viewer& viewer) {
   Names nodes;
   for (const Share& share : job.detail->shares) {
@@ -100,6 +117,10 @@ Json view_of_queued(const Scene& scene, const Job& job, const Viewer& viewer) {
   Json view = job_view(scene, job, viewer);
   view["nodes"] = compress_hostlist(nodes);
   view["story"] = mark_story(job.detail->mark);
+  const std::shared_ptr<const QueuePlan>& plan = scene.status.table.plan;
+  if (const Turn* turn = plan ? plan->turn_of(job.id) : nullptr) {
+    view["story"].push_back(turn_sentence(*turn, *plan->site, scene.now));
+  }
   view["now"] = place_view(scene, as_submitted(job, *scene.status.table.site));
   return view;
 }
@@ -160,6 +181,7 @@ Names mark_story(const Mark& mark) {
   if (mark.empty()) return {"It has no mark: sjp neither placed nor changed it."};
   Names story;
   for (const auto& [key, value] : mark.fields()) {
+    if (key == "room" && mark.has("gathered")) continue;
     std::string sentence = field_sentence(key, value);
     if (!sentence.empty()) story.push_back(std::move(sentence));
   }

@@ -11,6 +11,7 @@
 #include "model/error.hpp"
 #include "model/hostlist.hpp"
 #include "model/text.hpp"
+#include "model/upkeep.hpp"
 #include "model/wording.hpp"
 #include "sim/forecast.hpp"
 #include "sim/workloads/synthetic.hpp"
@@ -153,6 +154,9 @@ Json forecast_view(const Scene& scene, const Names& arguments) {
 
   Names warnings = tried.warnings;
   if (scene.is_stale()) warnings.emplace_back("sjpd's view of the queue is stale");
+  if (std::ranges::any_of(scene.status.snapshot.queue->jobs, is_gathered)) {
+    warnings.emplace_back("gathered jobs are forecast as Slurm alone would start them");
+  }
   if (!query.changes.empty() && !differs) {
     warnings.emplace_back("--set changes no priority setting or scheduler parameter");
   }

@@ -172,7 +172,7 @@ Json pins_view(const Scene& scene, const Viewer& viewer) {
     if (!our_pin(job) || !viewer.sees(job.detail->request.uid)) continue;
     Json row = job_view(scene, job, viewer);
     row["from"] = job.detail->mark.list("from");
-    row["waits_for_room"] = job.detail->mark.has("eta");
+    row["waits_for_room"] = job.detail->mark.has("eta") || is_gathered(job);
     rows.push_back(std::move(row));
   }
   return rows;

@@ -6,12 +6,13 @@
 namespace sjp {
 namespace {
 
-constexpr std::array<NamedRule, 5> rules = {{
+constexpr std::array<NamedRule, 6> rules = {{
     {.name = "phi", .rule = score_phi},
     {.name = "best-fit", .rule = score_best_fit},
     {.name = "alignment", .rule = score_alignment},
     {.name = "fragmentation", .rule = score_fragmentation, .learns_shapes = true},
     {.name = "gaps", .rule = score_gaps, .learns_shapes = true, .keeps_all_partitions = true},
+    {.name = "snug", .rule = score_snug, .keeps_all_partitions = true},
 }};
 
 }  // namespace

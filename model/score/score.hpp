@@ -49,6 +49,7 @@ void score_best_fit(const Scoring& scoring, const Spots& spots, std::span<double
 void score_alignment(const Scoring& scoring, const Spots& spots, std::span<double> losses);
 void score_fragmentation(const Scoring& scoring, const Spots& spots, std::span<double> losses);
 void score_gaps(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+void score_snug(const Scoring& scoring, const Spots& spots, std::span<double> losses);
 void score_gpus(const Scoring& scoring, const Spots& spots, std::span<double> losses);
 
 /// A rule that `policy.score` may name.

@@ -22,12 +22,26 @@ BOOST_AUTO_TEST_CASE(no_promise_is_broken_under_any_seed) {
 
   // The promises mean little unless the storms struck, and the actors had work to do in them.
   if (seeds < 200) return;
-  for (const char* what :
-       {"lost call", "late reply", "call that fails yet applies", "call that lands late",
-        "call that applies in part", "crash between intent and call",
-        "crash between call and outcome", "outage", "failing actor", "full disk", "clock jump",
-        "move", "widen", "release", "flex", "unflex", "touch", "pin on a queued job",
-        "second with a raised cap"}) {
+  for (const char* what : {"lost call",
+                           "late reply",
+                           "call that fails yet applies",
+                           "call that lands late",
+                           "call that applies in part",
+                           "crash between intent and call",
+                           "crash between call and outcome",
+                           "outage",
+                           "failing actor",
+                           "full disk",
+                           "clock jump",
+                           "move",
+                           "widen",
+                           "release",
+                           "flex",
+                           "unflex",
+                           "touch",
+                           "pin on a queued job",
+                           "change of a gathered job",
+                           "second with a raised cap"}) {
     BOOST_TEST(tally[what] >= 10, "hardly any " << what);
   }
 }

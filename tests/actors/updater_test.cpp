@@ -132,6 +132,22 @@ BOOST_FIXTURE_TEST_CASE(a_crash_while_mending_leaves_the_mend_to_the_next_start,
   BOOST_TEST(where(waiter) == "slim");
 }
 
+BOOST_FIXTURE_TEST_CASE(a_job_that_started_half_released_is_mended_if_requeued, WaitingWorld) {
+  fate = [&, calls = 0](Call call) mutable {
+    if (call != Call::update_job || ++calls > 2) return Fate{};
+    if (calls == 1) return Fate{Fate::Kind::applies_in_part};
+    free("n2");
+    return Fate{Fate::Kind::fails, 5s};
+  };
+  graph().release(waiter, {});
+  run_for(60);
+  BOOST_TEST(where(waiter) == "running on n2");
+  cluster.requeue(waiter);
+  BOOST_TEST(where(waiter) == "slim@n2");
+  run_for(40);
+  BOOST_TEST(where(waiter) == "slim");
+}
+
 BOOST_FIXTURE_TEST_CASE(a_move_that_wrote_only_the_mark_is_reversed_and_made_again, FullWorld) {
   const JobId job = submit(ask(8, 8 * gb));
   fate = next(Call::update_job, {Fate::Kind::applies_in_part});

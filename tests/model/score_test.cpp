@@ -65,6 +65,12 @@ BOOST_AUTO_TEST_CASE(fragmentation_counts_cpus_that_a_shape_cannot_use) {
   BOOST_TEST(loss("fragmentation", 6, 64000) == -2.0);
 }
 
+BOOST_AUTO_TEST_CASE(snug_counts_stranded_cpus_and_then_what_is_left) {
+  // 10 CPUs with memory for 3 strand 7; then 6 with memory for 1 strand 5. Each left costs 0.01.
+  BOOST_TEST(loss("snug", 10, 12000) == -1.94);
+  BOOST_TEST(loss("snug", 10, 64000) == 0.06);
+}
+
 BOOST_AUTO_TEST_CASE(gaps_adds_whole_jobs_and_time_to_phi) {
   // 10 CPUs held one job of 8 and five of 2; 6 hold none and three: 0.5 x 8 + 0.5 x 2 x 2 = 6.
   // The 6 CPUs left cost 0.1 each.

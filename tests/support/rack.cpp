@@ -138,13 +138,15 @@ Snapshot Rack::snapshot() const {
           .queue_read_at = now};
 }
 
-Table Rack::table() const { return build_table(snapshot(), settings, {}); }
+Table Rack::table() const { return build_table(snapshot(), settings, {}, steering); }
 
 Placement Rack::place(const Request& request) const { return sjp::place(table(), request, now); }
 
 Plan Rack::recheck(const HandsOff& hands_off, bool may_pin) const {
   return sjp::recheck(snapshot(), table(), hands_off, may_pin, 1000, now);
 }
+
+Plan Rack::steer() const { return sjp::steer(table(), {}, 1000, now); }
 
 Plan Rack::release_pins() const { return sjp::release_pins(snapshot(), table(), now); }
 

@@ -27,6 +27,7 @@ class Rack {
   Queue queue;
   NodeStates states;
   Settings settings;
+  Steering steering = Steering::works;
   Time now = 1'000'000;
 
   /// Adds the node to those partitions, making any that is new. The first made is the default.
@@ -56,6 +57,7 @@ class Rack {
   [[nodiscard]] Table table() const;
   [[nodiscard]] Placement place(const Request& request) const;
   [[nodiscard]] Plan recheck(const HandsOff& hands_off = {}, bool may_pin = true) const;
+  [[nodiscard]] Plan steer() const;
   [[nodiscard]] Plan release_pins() const;
   [[nodiscard]] Plan widen_starved() const;
 

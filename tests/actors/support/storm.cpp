@@ -60,16 +60,20 @@ class Referee {
     if (plan.queue) queue_read_at_ = read_at_;
   }
 
+  /// A queue plan changes with the mode too, with no new read.
+  static const Load& as_read(const Table& table) {
+    return table.unplanned ? *table.unplanned : *table.load;
+  }
+
   void see_table(const Table& table) {
     if (table.nodes_read_at == 0) return;
-    if (table.nodes_read_at == world_.table().nodes_read_at && table.load == world_.table().load) {
-      return;
-    }
+    const Table& last = world_.table();
+    if (table.nodes_read_at == last.nodes_read_at && as_read(table) == as_read(last)) return;
     require(table.nodes_read_at == last_read_.nodes_read_at &&
                 table.queue_read_at == last_read_.queue_read_at,
             "a table does not bear the times of its reads");
-    if (table.load != world_.table().load) {
-      require(*table.load == *build_table(last_read_, table.site->settings, {}).load,
+    if (table.load != last.load) {
+      require(as_read(table) == *build_table(last_read_, table.site->settings, {}).load,
               "a table does not hold what was read at its time");
     }
     table_read_at_ = read_at_;
@@ -94,6 +98,9 @@ class Referee {
   void see_applied(const JobChange& change) {
     ++report_.tally[std::string(to_string(change.kind))];
     if (change.sets_pin()) ++report_.tally["pin on a queued job"];
+    if (parse_comment(change.before.admin_comment).mark.has("gathered")) {
+      ++report_.tally["change of a gathered job"];
+    }
     // Without the guard, Slurm cannot be kept from applying a call that was thought lost.
     if (change.kind == ChangeKind::touch || !has_guard) return;
     const std::string key =
@@ -119,6 +126,7 @@ class Storm {
     Settings& settings = world_.settings;
     settings.general.max_updates_per_minute = draws_.one_of(std::array{4, 20, 600});
     settings.pin.wait_for_room = chance(0.5);
+    settings.gather.enabled = chance(0.4);
     settings.pin.release_after_s = 20;
     settings.recheck = {.interval_s = 15, .settle_max_s = 20};
     settings.starvation.fat_hours = settings.starvation.slim_hours = 0.04;

@@ -1,0 +1,202 @@
+// Rules 32 to 36: gathering, and the queue plan.
+#include <boost/test/unit_test.hpp>
+
+#include "model/observation.hpp"
+#include "model/queue_plan.hpp"
+#include "tests/support/rack.hpp"
+
+using namespace sjp;
+using namespace sjp::test;
+
+namespace {
+
+Request ask_for(std::int32_t cpus, Seconds limit_s) {
+  Request request = ask(cpus, cpus * gb);
+  request.time_limit_s = limit_s;
+  return request;
+}
+
+/// `big` is full for two days. On `work`, 4 CPUs are free, 8 more in an hour and the last 4 in ten.
+struct Gathering : Rack {
+  JobId brief;
+
+  Gathering() {
+    settings.gather.enabled = true;
+    add_node("work", 16, 64 * gb, {"a"});
+    add_node("big", 32, 64 * gb, {"b"});
+    running("big", 32, 2 * day_s);
+    running("work", 4, 10 * hour_s);
+    brief = running("work", 8, hour_s);
+    now += 1;
+  }
+
+  JobId running(std::string_view node, std::int32_t cpus, Seconds limit_s) {
+    const JobId id = run(node, ask_for(cpus, limit_s));
+    edit(id, [&](JobDetail& job) { job.request.admin_comment = "sjp:pin=" + std::string(node); });
+    return id;
+  }
+
+  /// Of two nodes, so that sjp leaves it to Slurm.
+  JobId submit_rival(std::uint32_t priority) {
+    Request request = ask(1, gb);
+    request.min_nodes = 2;
+    return submit(request, priority);
+  }
+
+  /// Seconds from now to the start that the plan keeps room for.
+  Seconds planned_in(JobId id) {
+    const Table planned = table();
+    const Time start_at = planned.plan->turn_of(id)->start_at;
+    return start_at == never ? never : start_at - now;
+  }
+
+  /// As if Slurm had looked at every job since its last change.
+  std::size_t settle_and_steer() {
+    ++now;
+    for (Job& one : queue.jobs) one.evaluated_at = now;
+    return apply(steer());
+  }
+};
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(gathering)
+
+BOOST_FIXTURE_TEST_CASE(rule_32_a_job_without_room_waits_on_the_largest_node, Gathering) {
+  const JobId id = submit(ask(8, 8 * gb));
+  BOOST_TEST(request_of(id).admin_comment ==
+             "sjp:pin=big;from=a,b;job=8c,8G,1.0G/c;free=0c,32G;v=1;in=b;gathered=yes;room=no");
+  now += 30 * minute_s;
+  BOOST_TEST(apply(steer()) + apply(release_pins()) + apply(recheck()) == 0U);
+
+  state_of("big").condition = NodeCondition::asleep;
+  BOOST_TEST(answer(ask(8, 8 * gb)) == "a@work");
+}
+
+BOOST_FIXTURE_TEST_CASE(rule_32_only_jobs_that_can_be_pinned_and_only_so_many, Gathering) {
+  Request array = ask(8, gb);
+  array.array = true;
+  BOOST_TEST(answer(array) == "no room");
+  partition("a").exclusive_user = true;
+  settings.topology.batch_partitions = {"a", "b"};
+  BOOST_TEST(answer(ask(8, gb)) == "no room");
+  partition("a").exclusive_user = false;
+
+  settings.gather.max_jobs = 1;
+  const JobId first = submit(ask(8, gb));
+  const JobId second = submit(ask(8, gb), 9);
+  BOOST_TEST(apply(steer()) == 0U);
+  BOOST_TEST(where(first) + " " + where(second) == "b@big a");
+  finish(first);
+  apply(steer());
+  BOOST_TEST(where(second) == "b@big");
+}
+
+BOOST_FIXTURE_TEST_CASE(rule_33_room_goes_by_priority_and_only_once, Gathering) {
+  const JobId low = submit(ask(8, gb), 1);
+  const JobId high = submit(ask(10, gb), 9);
+  finish(brief);
+  BOOST_TEST(apply(steer()) == 1U);
+  BOOST_TEST(where(high) + " " + where(low) == "a@work b@big");
+  BOOST_TEST(!mark_of(high).has("gathered"));
+  BOOST_TEST(settle_and_steer() == 0U);
+  BOOST_TEST(planned_in(low) == hour_s);
+}
+
+BOOST_FIXTURE_TEST_CASE(rule_34_only_what_the_waiting_job_needs_is_kept, Gathering) {
+  const JobId waiter = submit(ask(10, gb), 9);
+  BOOST_TEST(planned_in(waiter) == hour_s - 1);
+  // In an hour 12 CPUs are free, of which it can spare 2. Until then all 4 can be used.
+  BOOST_TEST(answer(ask_for(2, day_s)) == "a@work");
+  BOOST_TEST(answer(ask_for(3, hour_s)) == "b@big");
+  BOOST_TEST(answer(ask_for(4, hour_s - 1)) == "a@work");
+
+  const JobId behind = submit(ask_for(3, day_s), 5);
+  BOOST_TEST(apply(steer()) == 0U);
+  job(behind).priority = 10;
+  apply(steer());
+  BOOST_TEST(where(behind) == "a@work");
+}
+
+BOOST_FIXTURE_TEST_CASE(rule_34_every_job_within_the_window_has_room_kept, Gathering) {
+  const JobId first = submit(ask(8, gb), 9);
+  const JobId second = submit(ask(16, gb), 8);
+  BOOST_TEST(planned_in(first) == hour_s - 1);
+  BOOST_TEST(planned_in(second) == 10 * hour_s - 1);
+  BOOST_TEST(answer(ask_for(1, day_s)) == "b@big");
+  settings.gather.window_hours = 9;
+  BOOST_TEST(planned_in(second) == never);
+  BOOST_TEST(answer(ask_for(1, day_s)) == "a@work");
+}
+
+BOOST_FIXTURE_TEST_CASE(rule_34_reservations_and_slurms_own_plans_stand, Gathering) {
+  const JobId id = submit(ask(8, gb), 5);
+  const JobId other = submit_rival(6);
+  finish(brief);
+  queue.plans = {{.node = index_of("work"), .job = other, .priority = 6, .start_at = now + 60}};
+  BOOST_TEST(planned_in(id) == 60 + hour_s);
+  queue.plans.front().priority = 4;
+  BOOST_TEST(steer().changes.size() == 1U);
+  reservations = {{.name = "r", .start_at = now + 60, .parts = {{index_of("work"), 8}}}};
+  BOOST_TEST(steer().changes.empty());
+}
+
+BOOST_FIXTURE_TEST_CASE(rule_34_room_that_opens_between_plans_is_not_for_new_jobs, Gathering) {
+  submit(ask(12, gb), 9);
+  Snapshot later = snapshot();
+  const Table planned = build_table(later, settings, {}, Steering::works);
+  finish(brief);
+  later.nodes = snapshot().nodes;
+  later.nodes_read_at = ++now;
+  const Table table = build_table(later, settings, planned, Steering::works);
+  BOOST_TEST(sjp::place(table, ask_for(8, minute_s), now).pin == "big");
+  // The reports still tell what is free.
+  BOOST_TEST(free_on(later, table, index_of("work")).cpus == 12);
+}
+
+BOOST_FIXTURE_TEST_CASE(rule_35_a_starved_job_goes_back_if_it_could_be_overtaken, Gathering) {
+  const JobId id = submit(ask(16, gb), 5);
+  const JobId rival = submit_rival(4);
+  BOOST_TEST(steer().look_again_at == now + 4 * hour_s + 1);
+  now += 4 * hour_s + 1;
+  job(rival).priority = 6;
+  BOOST_TEST(steer().changes.empty());
+  job(rival).priority = 4;
+  apply(steer());
+  BOOST_TEST(where(id) == "a,b");
+  BOOST_TEST(settle_and_steer() == 0U);
+
+  // A rival that started at once still counts for an hour.
+  job(rival).state = JobState::running;
+  edit(rival, [&](JobDetail& job) { job.start_at = now; });
+  BOOST_TEST(settle_and_steer() == 0U);
+  now = steer().look_again_at;
+  BOOST_TEST(now - job(rival).detail->start_at == hour_s);
+  apply(steer());
+  BOOST_TEST(where(id) == "b@big");
+}
+
+BOOST_FIXTURE_TEST_CASE(rule_36_nothing_stays_gathered_without_a_daemon_to_move_it, Gathering) {
+  const JobId id = submit(ask(8, gb));
+  steering = Steering::untried;
+  BOOST_TEST(answer(ask(8, gb)) == "no room");
+  BOOST_TEST(release_pins().changes.empty());
+  steering = Steering::off;
+  apply(release_pins());
+  BOOST_TEST(where(id) == "a,b");
+  BOOST_TEST(!mark_of(id).has("gathered"));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_gathered_job_that_is_held_or_changed_loses_its_pin, Gathering) {
+  const JobId held = submit(ask(8, gb));
+  const JobId changed = submit(ask(8, gb));
+  job(held).reason = Reason::held;
+  edit(changed, [](JobDetail& job) { job.request.partitions = {"a", "b"}; });
+  now += minute_s;
+  BOOST_TEST(apply(release_pins()) == 2U);
+  BOOST_TEST(where(held) + " " + where(changed) == "a,b a,b");
+  finish(brief);
+  BOOST_TEST(settle_and_steer() == 0U);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
