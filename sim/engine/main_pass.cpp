@@ -103,9 +103,7 @@ void MainPass::block(const Walk::Cursor& cursor) {
   } else {
     return;
   }
-  all_are_closed_ = std::ranges::all_of(walk_.cursors(), [this](const Walk::Cursor& other) {
-    return is_closed(*other.lane->option);
-  });
+  all_are_closed_ = walk_.all_lanes([this](const Lane* lane) { return is_closed(*lane->option); });
 }
 
 }  // namespace sjp::engine

@@ -38,20 +38,38 @@ void Walk::begin_by_partition(Strays strays) {
   const auto add_all = [this](Line& line, std::vector<Lane>& lanes) {
     for (Lane& lane : lanes) {
       const auto tier = static_cast<std::uint64_t>(std::max(lane.option->tier, 0));
-      heap_.push_back(
-          cursor_of(line, lane, lane.shape().reservation.empty() ? tier : tier | above_every_tier));
+      lane.is_passed = false;
+      later_.push_back(
+          {lane.shape().reservation.empty() ? tier : tier | above_every_tier, &line, &lane});
     }
   };
   heap_.clear();
+  later_.clear();
   for (Line* line : waiting_.lines()) {
     add_all(*line, line->lanes);
     if (strays == Strays::included) add_all(*line, line->strays);
   }
+  begin_next_tier();
+}
+
+void Walk::begin_next_tier() {
+  if (later_.empty()) return;
+  const std::uint64_t rank = std::ranges::max(later_, {}, &Later::rank).rank;
+  std::size_t kept = 0;
+  for (const Later& one : later_) {
+    if (one.rank == rank) {
+      heap_.push_back(cursor_of(*one.line, *one.lane, rank));
+    } else {
+      later_[kept++] = one;
+    }
+  }
+  later_.resize(kept);
   make_heap();
 }
 
 void Walk::begin_by_job(std::int64_t cpus) {
   heap_.clear();
+  later_.clear();
   std::optional<Cursor> first_too_large;
   for (Line* line : waiting_.lines()) {
     const Cursor cursor = cursor_of(*line, line->lanes.front(), 0);
@@ -79,7 +97,7 @@ void Walk::skip_lane() {
   heap_.front().lane->is_passed = true;
   heap_.front() = heap_.back();
   heap_.pop_back();
-  if (!heap_.empty()) sift_down(0);
+  heap_.empty() ? begin_next_tier() : sift_down(0);
 }
 
 void Walk::make_heap() {
@@ -90,7 +108,7 @@ void Walk::sift_down(std::size_t at) {
   const Cursor moving = heap_[at];
   const std::size_t size = heap_.size();
   for (std::size_t child = (2 * at) + 1; child < size; child = (2 * at) + 1) {
-    if (child + 1 < size && goes_before(heap_[child + 1], heap_[child])) ++child;
+    if (child + 1 < size) child += goes_before(heap_[child + 1], heap_[child]) ? 1 : 0;
     if (!goes_before(heap_[child], moving)) break;
     heap_[at] = heap_[child];
     at = child;

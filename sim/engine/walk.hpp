@@ -35,13 +35,26 @@ class Walk {
   [[nodiscard]] bool done() const { return heap_.empty(); }
   /// The job may have started in another partition since the walk began.
   [[nodiscard]] const Cursor& here() const { return heap_.front(); }
-  [[nodiscard]] std::span<const Cursor> cursors() const { return heap_; }
+  /// Of the lanes that are still to be walked.
+  template <class Test>
+  [[nodiscard]] bool all_lanes(Test test) const {
+    return std::ranges::all_of(heap_, test, &Cursor::lane) &&
+           std::ranges::all_of(later_, test, &Later::lane);
+  }
 
   void next();
   /// Leaves out this job and all behind it in its lane.
   void skip_lane();
 
  private:
+  /// A lane whose tier the walk has not reached. Most walks end in the first.
+  struct Later {
+    std::uint64_t rank = 0;
+    Line* line = nullptr;
+    Lane* lane = nullptr;
+  };
+
+  void begin_next_tier();
   [[nodiscard]] Cursor cursor_of(Line& line, Lane& lane, std::uint64_t rank) const;
   void read_entry(Cursor& cursor) const;
   void make_heap();
@@ -49,6 +62,7 @@ class Walk {
 
   const Waiting& waiting_;
   std::vector<Cursor> heap_;
+  std::vector<Later> later_;
 };
 
 }  // namespace sjp::engine
