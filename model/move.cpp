@@ -61,8 +61,8 @@ JobChange move_of(const Table& table, const Job& job, JobId id, const Offer& off
     edit.mark.set("run", std::to_string(job.detail->restarts));
   }
   const std::string_view has = choice.has_room ? ", which has room" : ", to wait for room";
-  return edit.finish(id, ChangeKind::move, "moved from " + from + " to " + to + std::string(has),
-                     now);
+  const std::string what = from == to ? "kept on " + to : "moved from " + from + " to " + to;
+  return edit.finish(id, ChangeKind::move, what + std::string(has), now);
 }
 
 }  // namespace sjp

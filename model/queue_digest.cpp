@@ -67,12 +67,6 @@ void add_running(QueueDigest& digest, const JobDetail& job, bool keeps_releases)
   }
 }
 
-void add_holding_node(QueueDigest& digest, const Site& site, const std::string& name) {
-  const auto is_it = [&](NodeIndex node) { return site.cluster.nodes[node].name == name; };
-  if (std::ranges::any_of(digest.holding_nodes, is_it)) return;
-  if (const auto node = site.find_node(name)) digest.holding_nodes.push_back(*node);
-}
-
 }  // namespace
 
 void sort_releases(std::vector<Release>& releases) {
@@ -106,9 +100,7 @@ QueueDigest digest_queue(const Snapshot& snapshot, const Site& site) {
     if (job.state == JobState::running) {
       add_running(digest, *job.detail, site.settings.looks_ahead());
       caps.add(*job.detail);
-    } else if (is_gathered(job)) {
-      add_holding_node(digest, site, job.detail->request.nodelist.front());
-    } else if (!job.detail->request.nodelist.empty()) {
+    } else if (!job.detail->request.nodelist.empty() && !is_gathered(job)) {
       if (const auto claim = claim_of(job, site)) digest.claims.emplace_back(&job, *claim);
     }
   }

@@ -11,10 +11,8 @@ struct QueueDigest {
   std::shared_ptr<const Accounting> accounting;
   std::shared_ptr<const Queue> queue;
 
-  /// Rule 4: pending jobs that are tied to one node.
+  /// Rule 4: pending jobs that are tied to one node, but for those that are gathered there.
   std::vector<std::pair<const Job*, Share>> claims;
-  /// Rule 32: where jobs are gathered. Those jobs claim nothing.
-  std::vector<NodeIndex> holding_nodes;
   /// What running jobs hold, with the name of their reservation.
   std::vector<std::pair<std::string_view, Share>> in_reservations;
   std::vector<Time> busy_until;

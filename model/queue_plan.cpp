@@ -67,10 +67,12 @@ class Planner {
       keep_slurms_plans_from(turn.job->priority);
       // Room only shrinks, and a long queue is mostly runs of jobs alike.
       const bool is_hopeless = last_without_room != nullptr && is_alike(*last_without_room, turn);
-      if (is_hopeless && last_without_room->start_at == never) continue;
       if (!is_hopeless && try_start(turn)) continue;
-      book(turn);
-      last_without_room = &turn;
+      if (!is_hopeless || last_without_room->start_at != never) {
+        book(turn);
+        last_without_room = &turn;
+      }
+      keep_holding_node(*turn.job);
     }
     keep_slurms_plans_from(0);
     sum_up();
@@ -84,19 +86,19 @@ class Planner {
            first.nodes.empty();
   }
 
-  /// Rule 4. Slurm alone fills a holding node.
+  /// Rule 4.
   void charge_tied_jobs() {
     for (const auto& [job, claim] : table_.digest->claims) {
       timelines_[claim.node].take(now_, now_ + limit_of(*job), claim.held);
     }
-    for (const NodeIndex node : table_.digest->holding_nodes) timelines_[node] = Timeline(now_, {});
   }
 
-  /// Rule 5, for the jobs that are not ours to steer.
+  /// Rule 5.
   void find_slurms_plans() {
     for (const PlannedStart& start : plan_.snapshot.queue->plans) {
-      if (!plan_.steers(start.job)) slurms_plans_.push_back(&start);
+      (plan_.steers(start.job) ? plans_on_holding_nodes_ : slurms_plans_).push_back(&start);
     }
+    std::ranges::sort(plans_on_holding_nodes_, {}, &PlannedStart::job);
     std::ranges::sort(slurms_plans_, {}, &PlannedStart::priority);
   }
 
@@ -105,10 +107,21 @@ class Planner {
          slurms_plans_.pop_back()) {
       const PlannedStart& start = *slurms_plans_.back();
       const Job* job = plan_.snapshot.queue->find(start.job);
-      if (job == nullptr || our_pin(*job)) continue;
-      timelines_[start.node].take(start.start_at, std::max(start.start_at, now_) + limit_of(*job),
-                                  site_.cluster.nodes[start.node].capacity);
+      if (job != nullptr && !our_pin(*job)) keep_whole_node(start, *job);
     }
+  }
+
+  /// Slurm does not know that the job is meant to run elsewhere.
+  void keep_holding_node(const Job& job) {
+    for (const PlannedStart* start :
+         std::ranges::equal_range(plans_on_holding_nodes_, job.id, {}, &PlannedStart::job)) {
+      if (our_pin(job) == site_.cluster.nodes[start->node].name) keep_whole_node(*start, job);
+    }
+  }
+
+  void keep_whole_node(const PlannedStart& start, const Job& job) {
+    timelines_[start.node].take(start.start_at, std::max(start.start_at, now_) + limit_of(job),
+                                site_.cluster.nodes[start.node].capacity);
   }
 
   template <class Visit>
@@ -190,6 +203,8 @@ class Planner {
   std::vector<bool> is_booked_;
   /// By rising priority.
   std::vector<const PlannedStart*> slurms_plans_;
+  /// In order of job.
+  std::vector<const PlannedStart*> plans_on_holding_nodes_;
 };
 
 }  // namespace

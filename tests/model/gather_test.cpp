@@ -141,6 +141,19 @@ BOOST_FIXTURE_TEST_CASE(rule_34_reservations_and_slurms_own_plans_stand, Gatheri
   BOOST_TEST(steer().changes.empty());
 }
 
+BOOST_FIXTURE_TEST_CASE(rule_34_a_holding_node_is_used_until_slurm_plans_to, Gathering) {
+  const JobId wide = submit(ask(32, gb), 9);
+  const JobId narrow = submit(ask(8, gb), 1);
+  finish(queue.jobs.front().id);
+  running("big", 24, 2 * hour_s);
+  queue.plans = {{.node = index_of("big"), .job = wide, .priority = 9, .start_at = now + 60}};
+  BOOST_TEST(steer().changes.empty());
+  queue.plans.front().start_at = now + 2 * hour_s;
+  apply(steer());
+  BOOST_TEST((where(narrow) == "b@big" && !mark_of(narrow).has("gathered")));
+  BOOST_TEST(mark_of(wide).has("gathered"));
+}
+
 BOOST_FIXTURE_TEST_CASE(rule_34_room_that_opens_between_plans_is_not_for_new_jobs, Gathering) {
   submit(ask(12, gb), 9);
   Snapshot later = snapshot();

@@ -1,6 +1,7 @@
-// replay_plan OUT SITE RULE CONFIG: writes what `drive` needs to replay a site on the rig.
+// replay_plan OUT SITE RULE CONFIG SCALE: writes what `drive` needs to replay a site on the rig.
 // SITE and CONFIG may be empty. Jobs ask for just what they would ask for in the simulator.
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 
@@ -89,7 +90,8 @@ Names size_flags(const Request& request) {
 }
 
 /// A line for each job: when it becomes eligible, its run time, and its flags, parted by tabs.
-void write_jobs(const fs::path& out, const Scenario& scenario, PlacementKind rule) {
+void write_jobs(const fs::path& out, const Scenario& scenario, PlacementKind rule,
+                double time_scale) {
   const Trace& trace = *scenario.trace;
   engine::Engine engine(scenario.conf, engine::with_users_of(trace, scenario.accounting), {});
   engine::Router router(scenario, engine);
@@ -109,8 +111,9 @@ void write_jobs(const fs::path& out, const Scenario& scenario, PlacementKind rul
     if (!request.account.empty()) flags.push_back("--account=" + request.account);
     if (scenario.accounting.find_qos(request.qos) != nullptr)
       flags.push_back("--qos=" + request.qos);
-    file << job.eligible_at - jobs.front().eligible_at << '\t' << job.run_s << '\t'
-         << join(flags, "\t") << '\n';
+    const auto after_s = static_cast<double>(job.eligible_at - jobs.front().eligible_at);
+    file << std::llround(after_s * time_scale) << '\t' << job.run_s << '\t' << join(flags, "\t")
+         << '\n';
   }
 }
 
@@ -139,7 +142,7 @@ void write_settings(const fs::path& out, Settings settings) {
 }
 
 int plan(const fs::path& out, const fs::path& site, const std::string& rule,
-         const std::string& config) {
+         const std::string& config, double time_scale) {
   SlurmConfText text =
       load_slurm_conf(site.empty() ? "tests/live/machines/small.conf" : site / "slurm.conf");
   if (site.empty()) {
@@ -163,7 +166,7 @@ int plan(const fs::path& out, const fs::path& site, const std::string& rule,
                 counted(most_jobs, "job") + " at most");
   }
   write_machine(out, text, scenario.conf.cluster);
-  write_jobs(out, scenario, *kind);
+  write_jobs(out, scenario, *kind, time_scale);
   write_accounting(out, scenario);
   write_settings(out, scenario.settings);
   return 0;
@@ -174,7 +177,7 @@ int plan(const fs::path& out, const fs::path& site, const std::string& rule,
 
 int main(int argc, char** argv) {
   return sjp::run_main("replay", [&] {
-    if (argc != 5) throw sjp::UsageError("usage: replay_plan OUT SITE RULE CONFIG");
-    return sjp::plan(argv[1], argv[2], argv[3], argv[4]);
+    if (argc != 6) throw sjp::UsageError("usage: replay_plan OUT SITE RULE CONFIG SCALE");
+    return sjp::plan(argv[1], argv[2], argv[3], argv[4], std::stod(argv[5]));
   });
 }
