@@ -1,4 +1,4 @@
-// What the four actors that decide about queued jobs have in common. They have no timers: they
+// What the actors that decide about queued jobs have in common. They have no timers: they
 // work only on a view fresh from a read of the queue, so an outage stops them by itself.
 #pragma once
 

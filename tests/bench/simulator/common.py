@@ -19,7 +19,7 @@ def has_public_data(what: str) -> bool:
 
 def simulate(*flags: str) -> list[dict]:
     """The runs of one sjpsim command."""
-    done = subprocess.run([SJPSIM, "--json", *flags], capture_output=True, text=True, check=False)
+    done = subprocess.run([SJPSIM, *flags, "--json"], capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(done.stderr)
     return list(json.loads(done.stdout)["runs"])

@@ -15,7 +15,8 @@ SYNTHETIC_CASES = {
     "D": ["--workload=slim-fat", "--load=0.65"],
     "E": ["--workload=slim-fat", "--load=0.85"],
 }
-SCORES = ["phi", "best-fit", "alignment", "fragmentation", "gaps"]
+SCORES = ["phi", "best-fit", "alignment", "fragmentation", "gaps", "snug"]
+RECOMMENDED = ["--config", str(ROOT / "conf/sjp.recommended.toml")]
 METRICS = {
     "mean_wait_s": "Mean wait",
     "work_weighted_wait_s": "Work-weighted wait",
@@ -24,28 +25,41 @@ METRICS = {
 }
 
 
-def run_case(flags: list[str], replicas: int) -> dict[str, dict]:
-    """The runs by name. `open` comes first in each command, so that differences are against it."""
+def against_first(runs: list[dict], names: list[str]) -> dict[str, tuple[dict, dict]]:
+    return {name: (run, runs[0]) for name, run in zip(names, runs, strict=True)}
+
+
+def run_case(flags: list[str], replicas: int) -> dict[str, tuple[dict, dict]]:
+    """By name, each run and the run of `open` that it is held against."""
     flags = [*flags, f"--seeds={replicas}"]
     runs = simulate(*flags, "--placement=open,static,pooled,sjp",
                     "--sweep=policy.score=" + ",".join(SCORES))
-    named = dict(zip(["open", "static", "pooled", *SCORES], runs, strict=True))
-    named["recommended"] = simulate(*flags, "--placement=open,sjp", "--config",
-                                    str(ROOT / "conf/sjp.recommended.toml"))[1]
+    named = against_first(runs, ["open", "static", "pooled", *SCORES])
+    named |= against_first(simulate(*flags, "--placement=open,sjp", *RECOMMENDED),
+                           ["open", "recommended"])
+    # These two are of the later jobs alone, which the search did not see.
+    runs = simulate("tune", *flags, "--placement=open", *RECOMMENDED, "--rounds=1",
+                    "--search-seeds=2")
+    named["tuned"] = (runs[-1], runs[0])
     return named
 
 
-def print_metric(metric: str, results: dict[str, dict[str, dict]]) -> None:
-    rows = [["open", *(f"{runs['open'][metric]:,.0f}" for runs in results.values()), ""]]
-    for name in ["static", *SCORES, "recommended", "pooled"]:
-        ratios = [runs[name][metric] / runs["open"][metric] for runs in results.values()]
-        stars = ["*" * runs[name]["against_first"][metric]["significant"]
-                 for runs in results.values()]
+def print_metric(metric: str, results: dict[str, dict[str, tuple[dict, dict]]]) -> None:
+    rows = [["open", *(f"{case['open'][0][metric]:,.0f}" for case in results.values()), ""]]
+    for name in ["static", *SCORES, "recommended", "tuned", "pooled"]:
+        pairs = [case[name] for case in results.values()]
+        ratios = [run[metric] / baseline[metric] for run, baseline in pairs]
+        stars = ["\\*" * run["against_first"][metric]["significant"] for run, _ in pairs]
         mean = statistics.geometric_mean(ratios) if min(ratios) > 0 else 0
-        rows.append([name, *(f"{ratio - 1:+.0%}{star}" for ratio, star in zip(ratios, stars)),
-                     f"{mean - 1:+.0%}"])
+        rows.append([name, *(change(ratio) + star for ratio, star in zip(ratios, stars)),
+                     change(mean)])
     unit = " (s)" if metric.endswith("_s") else ""
     print_table([METRICS[metric] + unit, *results, "Geometric mean"], rows)
+
+
+def change(ratio: float) -> str:
+    percent = round(100 * (ratio - 1))
+    return f"{percent:+}%" if percent else "0%"
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-add_executable(replay_plan plan.cpp busy_trace.cpp)
+add_executable(replay_plan plan.cpp workloads.cpp)
 sjp_expose_headers(replay_plan PRIVATE)
 target_link_libraries(replay_plan PRIVATE sjp_sim sjp_traces sjp_terminal)
 target_compile_options(replay_plan PRIVATE -O0)

@@ -1,5 +1,6 @@
-// replay_plan OUT SITE RULE CONFIG SCALE: writes what `drive` needs to replay a site on the rig.
-// SITE and CONFIG may be empty. Jobs ask for just what they would ask for in the simulator.
+// replay_plan OUT SITE RULE CONFIG SCALE WORKLOAD: writes what `drive` needs to replay a site on
+// the rig. SITE and CONFIG may be empty. Jobs ask for just what they would ask for in the
+// simulator.
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
@@ -16,7 +17,7 @@
 #include "model/wording.hpp"
 #include "sim/replay/router.hpp"
 #include "sim/replay/users.hpp"
-#include "tests/live/replay/busy_trace.hpp"
+#include "tests/live/replay/workloads.hpp"
 
 namespace sjp {
 namespace {
@@ -142,16 +143,17 @@ void write_settings(const fs::path& out, Settings settings) {
 }
 
 int plan(const fs::path& out, const fs::path& site, const std::string& rule,
-         const std::string& config, double time_scale) {
+         const std::string& config, double time_scale, const std::string& workload) {
   SlurmConfText text =
       load_slurm_conf(site.empty() ? "tests/live/machines/small.conf" : site / "slurm.conf");
   if (site.empty()) {
     std::ranges::copy(slurm_conf_from_string(busy_policy).lines, std::back_inserter(text.lines));
   }
-  Scenario scenario{.trace = std::make_shared<const Trace>(
-                        site.empty() ? busy_trace() : read_sacct(site / "trace.sacct")),
-                    .conf = interpret_slurm_conf(text),
-                    .settings = config.empty() ? Settings() : read_settings(config).settings};
+  Scenario scenario{
+      .trace = std::make_shared<const Trace>(site.empty() ? replay_workload(workload)
+                                                          : read_sacct(site / "trace.sacct")),
+      .conf = interpret_slurm_conf(text),
+      .settings = config.empty() ? Settings() : read_settings(config).settings};
   Names ignored;
   if (!site.empty() && fs::exists(site / "qos.txt")) {
     scenario.accounting.qos = read_qos(site / "qos.txt", ignored);
@@ -177,7 +179,7 @@ int plan(const fs::path& out, const fs::path& site, const std::string& rule,
 
 int main(int argc, char** argv) {
   return sjp::run_main("replay", [&] {
-    if (argc != 6) throw sjp::UsageError("usage: replay_plan OUT SITE RULE CONFIG SCALE");
-    return sjp::plan(argv[1], argv[2], argv[3], argv[4], std::stod(argv[5]));
+    if (argc != 7) throw sjp::UsageError("usage: replay_plan OUT SITE RULE CONFIG SCALE WORKLOAD");
+    return sjp::plan(argv[1], argv[2], argv[3], argv[4], std::stod(argv[5]), argv[6]);
   });
 }
