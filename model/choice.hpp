@@ -25,7 +25,7 @@ struct Choice {
 /// Rule 32: whether the job could be pinned to any node of its offer, at no cost to it.
 [[nodiscard]] bool may_gather(const Site& site, const Offer& offer);
 
-/// For a job that `may_gather`. Nothing if no node of its offer is up.
+/// For a job that `may_gather`. Nothing if no node of its offer is in service.
 [[nodiscard]] std::optional<Choice> holding_choice(const Table& table, const Offer& offer);
 
 /// The mark of a job that is given this choice. `asked` is the user's `-p`.

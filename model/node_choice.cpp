@@ -263,7 +263,7 @@ std::optional<NodePick> pick_holding_node(const Table& table, const Offer& offer
     return std::tuple(capacity.cpus, capacity.mem_mb, node);
   };
   const auto is_usable = [&](NodeIndex node) {
-    return room.condition[node] == NodeCondition::up && offer.nodes.admits(node);
+    return room.condition[node] != NodeCondition::unavailable && offer.nodes.admits(node);
   };
   std::optional<NodePick> best;
   for (const Option& option : offer.options) {

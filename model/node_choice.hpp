@@ -29,7 +29,7 @@ struct NodePick {
 [[nodiscard]] std::optional<NodePick> pick_node_to_wait_for(const Table& table, const Room& room,
                                                             const Offer& offer, Time now);
 
-/// Rule 32: the largest node that is up, of any option, so that most jobs agree on one.
+/// Rule 32: the largest node in service, of any option, so that most jobs agree on one.
 [[nodiscard]] std::optional<NodePick> pick_holding_node(const Table& table, const Offer& offer);
 
 }  // namespace sjp

@@ -69,7 +69,7 @@ BOOST_FIXTURE_TEST_CASE(rule_32_a_job_without_room_waits_on_the_largest_node, Ga
   now += 30 * minute_s;
   BOOST_TEST(apply(steer()) + apply(release_pins()) + apply(recheck()) == 0U);
 
-  state_of("big").condition = NodeCondition::asleep;
+  state_of("big").condition = NodeCondition::unavailable;
   BOOST_TEST(answer(ask(8, 8 * gb)) == "a@work");
 }
 
