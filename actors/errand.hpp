@@ -27,6 +27,7 @@ class Errand {
   /// An errand begins as one part. This turns one part into so many, which may be none.
   void split(std::size_t parts) { open_parts_ += static_cast<std::int64_t>(parts) - 1; }
   void count(Outcome outcome);
+  [[nodiscard]] std::int64_t applied_so_far() const { return applied_; }
   /// The first reason stands.
   void fail(const std::string& reason);
 

@@ -50,8 +50,9 @@ class Graph::Running {
     for_each([this](auto& actor) { actor.reconfigure(config); });
   }
 
+  void order(ErrandPtr errand) const { builder.send(Command{std::move(errand)}); }
   void order(Errand::Kind kind, Reply reply, JobId job = {}) const {
-    builder.send(Command{std::make_shared<Errand>(kind, std::move(reply), job)});
+    order(std::make_shared<Errand>(kind, std::move(reply), job));
   }
 
   /// Real time, whatever the speed.
@@ -68,14 +69,21 @@ class Graph::Running {
     }
   }
 
-  /// One round of a stop. Nothing if it has not ended by the deadline.
-  std::optional<CommandResult> sweep(Elapsed deadline) {
+  /// One round of a stop, or as much of it as is done by the deadline.
+  CommandResult sweep(Elapsed deadline) {
     const auto promise = std::make_shared<std::promise<CommandResult>>();
     std::future<CommandResult> result = promise->get_future();
-    order(Errand::Kind::stop,
-          [promise](CommandResult done) { promise->set_value(std::move(done)); });
+    auto errand = std::make_shared<Errand>(
+        Errand::Kind::stop, [promise](CommandResult done) { promise->set_value(std::move(done)); });
+    const std::weak_ptr under_way = errand;
+    order(std::move(errand));
     while (result.wait_for(Elapsed(0)) != std::future_status::ready) {
-      if (stopwatch() >= deadline) return std::nullopt;
+      if (const ErrandPtr late = stopwatch() >= deadline ? under_way.lock() : nullptr) {
+        return {
+            .applied = late->applied_so_far(),
+            .error =
+                "there was too much to do, or the controller or the disk did not answer in time"};
+      }
       wait(std::chrono::milliseconds(10));
     }
     return result.get();
@@ -215,13 +223,14 @@ CommandResult Graph::stop() {
   running_->reconfigure([](Configure& config) { config.stopping = true; });
 
   // It is done only when a fresh read shows nothing left to take back.
-  CommandResult total{.error = "the controller or the disk did not answer in time"};
-  while (const auto round = running_->sweep(deadline)) {
-    total.applied += round->applied;
-    total.refused += round->refused;
-    total.failed = round->failed;
-    total.error = round->error;
-    if (round->applied + round->refused + round->failed == 0 && round->error.empty()) return total;
+  CommandResult total;
+  for (;;) {
+    const CommandResult round = running_->sweep(deadline);
+    total.applied += round.applied;
+    total.refused += round.refused;
+    total.failed = round.failed;
+    total.error = round.error;
+    if (round.applied + round.refused + round.failed == 0 && round.error.empty()) return total;
     if (running_->stopwatch() + stop_retry >= deadline) break;
     running_->wait(stop_retry);
   }

@@ -1,5 +1,7 @@
 #include "model/leftovers.hpp"
 
+#include <algorithm>
+
 #include "model/tending.hpp"
 
 namespace sjp {
@@ -13,6 +15,10 @@ std::vector<JobChange> undo_all(const Queue& queue, UndoScope scope, const std::
       changes.push_back(*std::move(change));
     }
   }
+  // A stop may run out of time, and what is left should be what would have waited anyway.
+  std::ranges::stable_sort(changes, std::greater(), [&](const JobChange& change) {
+    return queue.find(change.job)->priority;
+  });
   return changes;
 }
 

@@ -15,7 +15,6 @@ struct Prospect {
   /// Nothing if the job cannot be gathered.
   std::optional<Offer> offer;
   bool is_gathered = false;
-  Time starves_at = never;
 };
 
 struct Turn {
@@ -40,6 +39,8 @@ struct QueuePlan {
 
   /// By falling priority.
   std::vector<Turn> turns;
+  /// More jobs wait than may be gathered, so all are left to Slurm, and not all have a turn.
+  bool overflows = false;
   /// Those of them that are not left to Slurm, ascending.
   std::vector<JobId> steered;
   /// For each node, what is free once the jobs that start have theirs. Empty without a turn.

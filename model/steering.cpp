@@ -18,7 +18,9 @@ std::optional<JobChange> change_for(const Turn& turn, const Table& table, Time n
   const Job& job = *turn.job;
   const bool is_gathered = turn.prospect->is_gathered;
   if (turn.verdict == Turn::Verdict::is_left && turn.prospect->offer) {
-    return release_of(job, "it is past its budget, and jobs outside the plan could overtake it",
+    return release_of(job,
+                      table.plan->overflows ? "more jobs wait than gather.max_jobs"
+                                            : "a job outside the plan could overtake it",
                       now);
   }
   // The plan's own offer may date from before the user reached a cap.

@@ -105,8 +105,9 @@ void add_plan(Table& table, Load& load, const Snapshot& snapshot, const Table& p
     table.plan = std::make_shared<QueuePlan>(plan_queue(snapshot, unplanned, previous.plan.get()));
   }
   keep_to(*table.plan, load.room);
-  if (steering != Steering::works) return;
   const auto taken = static_cast<std::int32_t>(table.plan->turns.size());
+  // While every waiting job is left to Slurm, a new one would most likely be released again.
+  if (steering != Steering::works || (taken > 0 && table.plan->steered.empty())) return;
   load.places_to_gather = std::max(table.site->settings.gather.max_jobs - taken, 0);
 }
 

@@ -17,10 +17,7 @@ class Rivals {
   explicit Rivals(const Cluster& cluster)
       : cluster_(cluster), least_priority_(cluster.partitions.size(), no_rival) {}
 
-  /// One that was pinned by us has had its turn.
   void add(const Job& job) {
-    const Mark& mark = job.detail->mark;
-    if (mark.has("pin") || mark.has("released")) return;
     for (const std::string& name : job.detail->request.partitions) {
       if (const auto index = cluster_.find_partition(name)) {
         least_priority_[*index] = std::min(least_priority_[*index], job.priority);
@@ -71,9 +68,13 @@ std::shared_ptr<const Prospect> prospect_of(const Job& job, const Table& table,
       may_move(job, site.settings.policy)) {
     Offer offer = offer_to_queued(table, job, now);
     if (may_gather(site, offer)) prospect.offer = std::move(offer);
-    prospect.starves_at = starves_at(job, site);
   }
   return std::make_shared<const Prospect>(std::move(prospect));
+}
+
+/// One that we pinned or released has had its turn.
+bool started_outside_the_plan(const Job& job) {
+  return !job.detail->mark.has("pin") && !job.detail->mark.has("released");
 }
 
 }  // namespace
@@ -81,45 +82,35 @@ std::shared_ptr<const Prospect> prospect_of(const Job& job, const Table& table,
 void line_up(QueuePlan& plan, const Table& table, const QueuePlan* previous) {
   const Time now = plan.snapshot.queue_read_at;
   Rivals rivals(table.site->cluster);
-  std::vector<const Job*> waiting;
-  std::int32_t places = table.site->settings.gather.max_jobs;
   Time rival_goes_at = never;
+  // So that a queue near the limit is not gathered and released by turns.
+  const bool overflowed = previous != nullptr && previous->overflows;
+  const std::int32_t most_turns = table.site->settings.gather.max_jobs / (overflowed ? 2 : 1);
+
   for (const Job& job : plan.snapshot.queue->jobs) {
-    const Time counts_until = job.detail->start_at + started_rival_counts_s;
-    if (job.state == JobState::running && counts_until > now && !job.detail->mark.has("pin")) {
+    if (job.state == JobState::running) {
+      const Time counts_until = job.detail->start_at + started_rival_counts_s;
+      if (counts_until <= now || !started_outside_the_plan(job)) continue;
       rivals.add(job);
       rival_goes_at = std::min(rival_goes_at, counts_until);
-    } else if (waits_for_room(job)) {
-      const bool gathered = is_gathered(job);
-      if (gathered || !our_pin(job)) waiting.push_back(&job);
-      places -= gathered ? 1 : 0;
+    } else if (waits_for_room(job) && (is_gathered(job) || !(plan.overflows || our_pin(job)))) {
+      std::shared_ptr<const Prospect> prospect = prospect_of(job, table, previous, now);
+      plan.prospects.emplace_back(job.id, prospect);
+      if (!prospect->offer) rivals.add(job);
+      if (!prospect->offer && !prospect->is_gathered) continue;
+      plan.turns.push_back({.job = &job, .prospect = std::move(prospect)});
+      plan.overflows = std::ssize(plan.turns) > most_turns;
     }
   }
-  std::ranges::stable_sort(waiting, std::greater(), &Job::priority);
-
-  for (const Job* job : waiting) {
-    if (job->detail->mark.empty() || (places <= 0 && !our_pin(*job))) {
-      rivals.add(*job);
-      continue;
-    }
-    std::shared_ptr<const Prospect> prospect = prospect_of(*job, table, previous, now);
-    plan.prospects.emplace_back(job->id, prospect);
-    if (prospect->offer || prospect->is_gathered) {
-      places -= prospect->is_gathered ? 0 : 1;
-      plan.turns.push_back({.job = job, .prospect = std::move(prospect)});
-    } else {
-      rivals.add(*job);
-    }
-  }
-  std::ranges::sort(plan.prospects, {}, [](const auto& entry) { return entry.first; });
+  std::ranges::stable_sort(plan.turns, std::greater(),
+                           [](const Turn& turn) { return turn.job->priority; });
 
   rivals.spread();
   for (Turn& turn : plan.turns) {
-    const Prospect& prospect = *turn.prospect;
-    if (prospect.offer && !rivals.could_overtake(*turn.job, *prospect.offer)) continue;
-    const bool is_left = !prospect.offer || prospect.starves_at <= now;
-    if (is_left) turn.verdict = Turn::Verdict::is_left;
-    plan.good_until = std::min(plan.good_until, is_left ? rival_goes_at : prospect.starves_at);
+    const std::optional<Offer>& offer = turn.prospect->offer;
+    if (!plan.overflows && offer && !rivals.could_overtake(*turn.job, *offer)) continue;
+    turn.verdict = Turn::Verdict::is_left;
+    plan.good_until = rival_goes_at;
   }
 }
 

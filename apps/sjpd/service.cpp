@@ -74,7 +74,9 @@ void serve(Daemon& daemon, const sigset_t& signals) {
   alarm(stop_deadline_s);
   const CommandResult result = daemon.stop();
   daemon.note("sjpd stops, having taken back " + counted(result.applied, "change") +
-              (result.error.empty() ? "" : "; the next start does the rest: " + result.error));
+              (result.error.empty()
+                   ? ""
+                   : "; sjpctl undo or the next start does the rest: " + result.error));
 }
 
 std::unique_ptr<http::Server> listen(Daemon& daemon, const DaemonOptions& options) {

@@ -10,6 +10,8 @@ namespace {
 
 struct GatheringWorld : FullWorld {
   GatheringWorld() {
+    // Until then the jobs that fill the nodes count as rivals (rule 35).
+    run_for(hour_s);
     settings.gather.enabled = true;
     reload();
   }
@@ -61,6 +63,17 @@ BOOST_FIXTURE_TEST_CASE(when_pins_cannot_be_journalled_the_jobs_go_back, Gatheri
   fate = nullptr;
   run_until([&] { return where(waiting) == "fat@n4"; }, 15 * minute_s);
   BOOST_TEST(!status()->problems.contains("gathering"));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_stop_that_runs_out_of_time_says_how_far_it_got, GatheringWorld) {
+  std::vector<JobId> ids = {gather()};
+  while (ids.size() < 20) ids.push_back(submit(ask(8, 8 * gb)));
+  fate = [](Call call) {
+    return Fate{.takes = std::chrono::seconds(call == Call::update_job ? 1 : 0)};
+  };
+  const CommandResult result = stop();
+  BOOST_TEST(result.error.starts_with("there was too much to do"));
+  BOOST_TEST((result.applied >= 5 && result.applied <= 10));
 }
 
 BOOST_AUTO_TEST_CASE(every_way_of_turning_it_off_releases_the_jobs) {

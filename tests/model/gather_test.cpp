@@ -1,6 +1,8 @@
 // Rules 32 to 36: gathering, and the queue plan.
+#include <array>
 #include <boost/test/unit_test.hpp>
 
+#include "model/leftovers.hpp"
 #include "model/observation.hpp"
 #include "model/queue_plan.hpp"
 #include "tests/support/rack.hpp"
@@ -73,7 +75,7 @@ BOOST_FIXTURE_TEST_CASE(rule_32_a_job_without_room_waits_on_the_largest_node, Ga
   BOOST_TEST(answer(ask(8, 8 * gb)) == "a@work");
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_32_only_jobs_that_can_be_pinned_and_only_so_many, Gathering) {
+BOOST_FIXTURE_TEST_CASE(rule_32_only_jobs_that_can_be_pinned, Gathering) {
   Request array = ask(8, gb);
   array.array = true;
   BOOST_TEST(answer(array) == "no room");
@@ -81,15 +83,7 @@ BOOST_FIXTURE_TEST_CASE(rule_32_only_jobs_that_can_be_pinned_and_only_so_many, G
   settings.topology.batch_partitions = {"a", "b"};
   BOOST_TEST(answer(ask(8, gb)) == "no room");
   partition("a").exclusive_user = false;
-
-  settings.gather.max_jobs = 1;
-  const JobId first = submit(ask(8, gb));
-  const JobId second = submit(ask(8, gb), 9);
-  BOOST_TEST(apply(steer()) == 0U);
-  BOOST_TEST(where(first) + " " + where(second) == "b@big a");
-  finish(first);
-  apply(steer());
-  BOOST_TEST(where(second) == "b@big");
+  BOOST_TEST(answer(ask(8, gb)) == "b@big");
 }
 
 BOOST_FIXTURE_TEST_CASE(rule_33_room_goes_by_priority_and_only_once, Gathering) {
@@ -167,12 +161,29 @@ BOOST_FIXTURE_TEST_CASE(rule_34_room_that_opens_between_plans_is_not_for_new_job
   BOOST_TEST(free_on(later, table, index_of("work")).cpus == 12);
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_35_a_starved_job_goes_back_if_it_could_be_overtaken, Gathering) {
+BOOST_FIXTURE_TEST_CASE(rule_35_a_queue_that_is_too_long_goes_back_until_half_is_left, Gathering) {
+  settings.gather.max_jobs = 2;
+  const std::array ids = {submit(ask(8, gb)), submit(ask(8, gb)), submit(ask(8, gb))};
+  BOOST_TEST(where(ids[1]) + " " + where(ids[2]) == "b@big a");
+  Table last;
+  const auto steer_on = [&] {
+    now += 200;
+    last = build_table(snapshot(), settings, last, steering);
+    return apply(sjp::steer(last, {}, 1000, now));
+  };
+  BOOST_TEST(steer_on() == 2U);
+  BOOST_TEST(where(ids[0]) + " " + where(ids[1]) == "a,b a,b");
+  finish(ids[2]);
+  BOOST_TEST(steer_on() == 0U);
+  BOOST_TEST(last.load->places_to_gather == 0);
+  finish(ids[1]);
+  steer_on();
+  BOOST_TEST(where(ids[0]) == "b@big");
+}
+
+BOOST_FIXTURE_TEST_CASE(rule_35_a_job_goes_back_while_it_could_be_overtaken, Gathering) {
   const JobId id = submit(ask(16, gb), 5);
-  const JobId rival = submit_rival(4);
-  BOOST_TEST(steer().look_again_at == now + 4 * hour_s + 1);
-  now += 4 * hour_s + 1;
-  job(rival).priority = 6;
+  const JobId rival = submit_rival(6);
   BOOST_TEST(steer().changes.empty());
   job(rival).priority = 4;
   apply(steer());
@@ -198,6 +209,12 @@ BOOST_FIXTURE_TEST_CASE(rule_36_nothing_stays_gathered_without_a_daemon_to_move_
   apply(release_pins());
   BOOST_TEST(where(id) == "a,b");
   BOOST_TEST(!mark_of(id).has("gathered"));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_stop_releases_the_head_of_the_queue_first, Gathering) {
+  submit(ask(8, gb), 1);
+  const JobId high = submit(ask(8, gb), 9);
+  BOOST_TEST((undo_all(queue, UndoScope::pins_and_limits, "", now).at(0).job == high));
 }
 
 BOOST_FIXTURE_TEST_CASE(a_gathered_job_that_is_held_or_changed_loses_its_pin, Gathering) {

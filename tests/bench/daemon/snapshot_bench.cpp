@@ -13,6 +13,7 @@
 #include "io/slurm/slurm.hpp"
 #include "io/table_file/table_file.hpp"
 #include "model/observation.hpp"
+#include "model/queue_plan.hpp"
 #include "model/text.hpp"
 #include "tests/live/support/cluster.hpp"
 #include "tests/support/knob.hpp"
@@ -163,6 +164,25 @@ std::pair<double, double> time_decisions(const Rack& rack) {
   return {each_ms + nodes_ms, each_ms + whole_ms};
 }
 
+/// The longest queue that the recommended settings gather.
+void time_queue_plan(Rack rack) {
+  constexpr std::int32_t gathered = 5000;
+  std::int32_t waiting = 0;
+  std::erase_if(rack.queue.jobs, [&](const Job& job) {
+    return job.state == JobState::pending && ++waiting > gathered;
+  });
+  rack.settings.gather = {.enabled = true, .max_jobs = gathered};
+  rack.now += hour_s / 2;
+  for (Job& job : rack.queue.jobs) {
+    if (job.state == JobState::running) job.priority = std::numeric_limits<std::uint32_t>::max();
+  }
+  const Table first = rack.table();
+  const Snapshot next = rack.snapshot();
+  const Cost cost = cost_of([&] { (void)build_table(next, rack.settings, first, rack.steering); });
+  std::printf("a table with a queue plan for %zu jobs: %.0f ms\n", first.plan->steered.size(),
+              cost.cpu_ms);
+}
+
 void measure(std::uint64_t jobs) {
   const live::Cluster cluster({.machine = machine, .cloud = true, .sjpd = "observe"});
   live::run("rig stop sjpd");
@@ -182,13 +202,15 @@ void measure(std::uint64_t jobs) {
   std::printf("%zu nodes, %zu jobs; our processor time:\n  %-28s %8.1f ms\n",
               snapshot.cluster->nodes.size(), snapshot.queue->jobs.size(), "convert the replies",
               convert_ms);
-  const auto [nodes_ms, whole_ms] = time_decisions(busy_rack(*snapshot.cluster, jobs));
+  const Rack rack = busy_rack(*snapshot.cluster, jobs);
+  const auto [nodes_ms, whole_ms] = time_decisions(rack);
   std::printf("nodes alone: %.1f ms of ours, %.1f ms to fetch = %.2f\n", nodes_ms, nodes.wall_ms,
               nodes_ms / nodes.wall_ms);
   std::printf(
       "with the queue and every decision: %.0f ms of ours, %.0f ms to fetch = %.2f (target under "
       "1)\n",
       whole_ms + convert_ms, whole.wall_ms, (whole_ms + convert_ms) / whole.wall_ms);
+  time_queue_plan(rack);
 
   live::run("rig start sjpd");
   for (int round = 0; round < 3; ++round) {
