@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <memory>
 
-#include "io/slurm/versions.hpp"
+#include "io/slurm/leaks.hpp"
 #include "model/controller.hpp"
 
 namespace sjp::slurm {
@@ -27,10 +27,10 @@ template <class Message, auto release>
 using Owned = std::unique_ptr<Message, Releaser<release>>;
 
 using ConfReply = Owned<slurm_conf_t, free_conf>;
-using JobsReply = Owned<job_info_msg_t, slurm_free_job_info_msg>;
-using NodesReply = Owned<node_info_msg_t, slurm_free_node_info_msg>;
-using PartitionsReply = Owned<partition_info_msg_t, slurm_free_partition_info_msg>;
-using ReservationsReply = Owned<reserve_info_msg_t, slurm_free_reservation_info_msg>;
+using JobsReply = Owned<job_info_msg_t, free_jobs>;
+using NodesReply = Owned<node_info_msg_t, free_nodes>;
+using PartitionsReply = Owned<partition_info_msg_t, free_partitions>;
+using ReservationsReply = Owned<reserve_info_msg_t, free_reservations>;
 using AccountsReply = Owned<assoc_mgr_info_msg_t, slurm_free_assoc_mgr_info_msg>;
 
 /// The reply that `load(&reply)` gives. Null if the controller answers with the code `no_reply`.

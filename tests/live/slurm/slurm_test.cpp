@@ -1,6 +1,8 @@
 // The libslurm adapter and the guard, with no daemon between them and the test.
 #include "io/slurm/slurm.hpp"
 
+#include <malloc.h>
+
 #include <boost/test/unit_test.hpp>
 #include <cstdlib>
 #include <ctime>
@@ -273,6 +275,23 @@ BOOST_AUTO_TEST_CASE(qos_and_associations_are_read_and_caps_are_written) {
   BOOST_TEST(facts.controller_version == libslurm_version());
   BOOST_TEST(facts.lua_version.starts_with("5."));
   BOOST_TEST((facts.may_update && facts.has_slurmdbd && contains(facts.job_submit_plugins, "lua")));
+}
+
+BOOST_AUTO_TEST_CASE(reading_a_job_does_not_leak_its_comment) {
+  constexpr std::size_t comment_bytes = 1000;
+  constexpr std::size_t reads = 200;
+  const Connected live({.cloud = true});
+  const std::string job = submit("--hold --wrap true");
+  run("scontrol update job=" + job + " admincomment=" + std::string(comment_bytes, 'x'));
+  const auto heap_after = [&](std::size_t times) {
+    for (; times > 0; --times) {
+      const Job read = live.slurm->read_job(*parse_job_id(job)).value();
+      BOOST_TEST_REQUIRE(read.detail->request.admin_comment.size() == comment_bytes);
+    }
+    return mallinfo2().uordblks;
+  };
+  const std::size_t before = heap_after(10);
+  BOOST_TEST(heap_after(reads) < before + (reads * comment_bytes / 4));
 }
 
 BOOST_AUTO_TEST_CASE(a_controller_that_is_down_is_named_and_then_found_again) {
