@@ -17,6 +17,23 @@ Elapsed Feed::Subscription::wants_from(const View& view) const {
   return is_news ? want->not_before : std::max(want->not_before, want->deadline);
 }
 
+void Feed::Subscription::send(const Look& look) {
+  want.reset();
+  revision = look.view->revision;
+  policy_revision = look.view->policy_revision;
+  outbox(look);
+}
+
+void Feed::take(const Want& want) {
+  Subscription& reader = subscription(want.reader);
+  reader.want = want;
+  // It was busy when the settings changed, and a controller that hangs brings no next view.
+  if (want.on == Want::On::any_read && newest_ &&
+      newest_->policy_revision != reader.policy_revision) {
+    reader.send({.view = newest_});
+  }
+}
+
 void Feed::offer(const std::shared_ptr<const View>& view, bool whole,
                  std::span<const Reader> ordered, const ErrandPtr& errand) {
   newest_ = view;
@@ -26,10 +43,7 @@ void Feed::offer(const std::shared_ptr<const View>& view, bool whole,
     const bool is_wanted =
         each.wants_from(*view) <= view->read_at && (whole || each.want->on == Want::On::any_read);
     if (!is_ordered && !is_wanted) continue;
-    each.want.reset();
-    each.revision = view->revision;
-    each.policy_revision = view->policy_revision;
-    each.outbox({view, is_ordered ? errand : nullptr});
+    each.send({view, is_ordered ? errand : nullptr});
   }
 }
 

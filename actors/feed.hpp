@@ -9,7 +9,7 @@ class Feed {
  public:
   /// The reader starts out wanting the first view.
   void add(Reader reader, Outbox<Look> outbox);
-  void take(const Want& want) { subscription(want.reader).want = want; }
+  void take(const Want& want);
 
   /// Sends it to those who want it, and to `ordered`, with the errand, whether they do or not.
   void offer(const std::shared_ptr<const View>& view, bool whole,
@@ -28,6 +28,7 @@ class Feed {
     std::uint64_t policy_revision = 0;
 
     [[nodiscard]] Elapsed wants_from(const View& view) const;
+    void send(const Look& look);
   };
 
   Subscription& subscription(Reader reader) {

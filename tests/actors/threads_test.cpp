@@ -48,7 +48,11 @@ class Threaded : public Controller, public TableSink {
     job_ = rack_.enqueue(request);
     journal.before_call = [this] { disk.pass(); };
   }
-  ~Threaded() override {
+  ~Threaded() override { teardown(); }
+
+  /// Boost.Test calls it before any destructor, each of which rewrites the pointer by which the
+  /// actors call this object.
+  void teardown() {
     for (Gate* gate : {&reads, &tables, &disk}) gate->open();
     graph.reset();
   }
