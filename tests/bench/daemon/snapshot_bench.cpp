@@ -165,7 +165,8 @@ std::pair<double, double> time_decisions(const Rack& rack) {
 }
 
 /// The longest queue that the recommended settings gather.
-void time_queue_plan(Rack rack) {
+void time_queue_plan(const Rack& busy) {
+  Rack rack = busy;
   constexpr std::int32_t gathered = 5000;
   std::int32_t waiting = 0;
   std::erase_if(rack.queue.jobs, [&](const Job& job) {
