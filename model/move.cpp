@@ -65,4 +65,12 @@ JobChange move_of(const Table& table, const Job& job, JobId id, const Offer& off
   return edit.finish(id, ChangeKind::move, what + std::string(has), now);
 }
 
+JobChange release_of(const Job& job, std::string_view why, Time now) {
+  Edit edit(job);
+  const std::string text =
+      "released from " + std::string(edit.mark.text("pin")) + ": " + std::string(why);
+  edit.release_pin();
+  return edit.finish(job.id, ChangeKind::release, text, now);
+}
+
 }  // namespace sjp

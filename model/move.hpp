@@ -1,5 +1,5 @@
-// What the recheck and the queue plan share: which queued jobs may move, and the change that
-// moves one.
+// What the recheck and the queue plan share: which queued jobs may move, and the changes that
+// move or release one.
 #pragma once
 
 #include "model/choice.hpp"
@@ -21,5 +21,8 @@ namespace sjp {
 /// `id` is the job's own, or that of a task to split off.
 [[nodiscard]] JobChange move_of(const Table& table, const Job& job, JobId id, const Offer& offer,
                                 const Choice& choice, Time now);
+
+/// Of a job that has our pin.
+[[nodiscard]] JobChange release_of(const Job& job, std::string_view why, Time now);
 
 }  // namespace sjp

@@ -230,28 +230,23 @@ std::optional<NodePick> pick_node_to_wait_for(const Table& table, const Room& ro
   const Cluster& cluster = table.site->cluster;
   std::optional<NodePick> best;
   std::int32_t best_tier = 0;
-  for (const Option& option : offer.options) {
+  for_each_kind(*table.site, offer, [&](const Option& option, const auto& nodes, const auto& need) {
     const std::int32_t tier = cluster.partitions[option.partition].priority_tier;
-    const std::vector<NodeKind>& kinds = table.site->partitions[option.partition].kinds;
-    for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
-      if (!kinds[kind].scored || !option.needs[kind]) continue;
-      for (const NodeIndex node : kinds[kind].nodes) {
-        if (!offer.nodes.admits(node)) continue;
-        const Resources& need = *option.needs[kind];
-        const Time eta = projected_start(*table.load, room, node, need, offer.limit_s, now);
-        if (eta >= never) continue;
-        const bool wins_tie = best && eta == *best->eta && tier == best_tier &&
-                              cluster.nodes[node].name < cluster.nodes[best->node].name;
-        if (best && eta >= *best->eta && !wins_tie) continue;
-        best = {.node = node,
-                .need = need,
-                .free = counted(cluster, room.free(node)),
-                .worth_a_pin = true,
-                .eta = eta};
-        best_tier = tier;
-      }
+    for (const NodeIndex node : nodes) {
+      if (!offer.nodes.admits(node)) continue;
+      const Time eta = projected_start(*table.load, room, node, need, offer.limit_s, now);
+      if (eta >= never) continue;
+      const bool wins_tie = best && eta == *best->eta && tier == best_tier &&
+                            cluster.nodes[node].name < cluster.nodes[best->node].name;
+      if (best && eta >= *best->eta && !wins_tie) continue;
+      best = {.node = node,
+              .need = need,
+              .free = counted(cluster, room.free(node)),
+              .worth_a_pin = true,
+              .eta = eta};
+      best_tier = tier;
     }
-  }
+  });
   return best;
 }
 
@@ -266,20 +261,15 @@ std::optional<NodePick> pick_holding_node(const Table& table, const Offer& offer
     return room.condition[node] != NodeCondition::unavailable && offer.nodes.admits(node);
   };
   std::optional<NodePick> best;
-  for (const Option& option : offer.options) {
-    const std::vector<NodeKind>& kinds = table.site->partitions[option.partition].kinds;
-    for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
-      if (!kinds[kind].scored || !option.needs[kind]) continue;
-      const std::vector<NodeIndex>& nodes = kinds[kind].nodes;
-      const auto node = std::find_if(nodes.rbegin(), nodes.rend(), is_usable);
-      if (node == nodes.rend() || (best && rank(*node) <= rank(best->node))) continue;
-      best = {.node = *node,
-              .need = *option.needs[kind],
-              .free = counted(cluster, room.free(*node)),
-              .worth_a_pin = true,
-              .holds = true};
-    }
-  }
+  for_each_kind(*table.site, offer, [&](const Option&, const auto& nodes, const auto& need) {
+    const auto node = std::find_if(nodes.rbegin(), nodes.rend(), is_usable);
+    if (node == nodes.rend() || (best && rank(*node) <= rank(best->node))) return;
+    best = {.node = *node,
+            .need = need,
+            .free = counted(cluster, room.free(*node)),
+            .worth_a_pin = true,
+            .holds = true};
+  });
   return best;
 }
 

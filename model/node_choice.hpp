@@ -20,6 +20,18 @@ struct NodePick {
   bool holds = false;
 };
 
+/// Calls `visit(option, nodes, need)` for each scored kind of node that could hold the job.
+template <class Visit>
+void for_each_kind(const Site& site, const Offer& offer, Visit visit) {
+  for (const Option& option : offer.options) {
+    const std::vector<NodeKind>& kinds = site.partitions[option.partition].kinds;
+    for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+      const std::optional<Resources>& need = option.needs[kind];
+      if (kinds[kind].scored && need) visit(option, kinds[kind].nodes, *need);
+    }
+  }
+}
+
 /// Among the options at those positions, which are by falling tier. Nothing if none has room.
 [[nodiscard]] std::optional<NodePick> pick_node(const Survey& survey,
                                                 const std::vector<std::size_t>& options,

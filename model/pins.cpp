@@ -62,10 +62,7 @@ Plan release_pins(const Snapshot& snapshot, const Table& table, Time now) {
       }
       why = "the job has not started there";
     }
-    Edit edit(job);
-    edit.release_pin();
-    const std::string text = "released from " + std::string(*pin) + ": " + std::string(why);
-    plan.changes.push_back(edit.finish(job.id, ChangeKind::release, text, now));
+    plan.changes.push_back(release_of(job, why, now));
   }
   return plan;
 }

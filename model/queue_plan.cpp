@@ -126,15 +126,11 @@ class Planner {
 
   template <class Visit>
   void for_each_node(const Offer& offer, Visit visit) const {
-    for (const Option& option : offer.options) {
-      const std::vector<NodeKind>& kinds = site_.partitions[option.partition].kinds;
-      for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
-        if (!kinds[kind].scored || !option.needs[kind]) continue;
-        for (const NodeIndex node : kinds[kind].nodes) {
-          if (offer.nodes.empty() || offer.nodes.admits(node)) visit(node, *option.needs[kind]);
-        }
+    for_each_kind(site_, offer, [&](const Option&, const auto& nodes, const auto& need) {
+      for (const NodeIndex node : nodes) {
+        if (offer.nodes.empty() || offer.nodes.admits(node)) visit(node, need);
       }
-    }
+    });
   }
 
   bool try_start(Turn& turn) {

@@ -41,9 +41,9 @@ struct QueuePlan {
   std::vector<Turn> turns;
   /// More jobs wait than may be gathered, so all are left to Slurm, and not all have a turn.
   bool overflows = false;
-  /// Those of them that are not left to Slurm, ascending.
+  /// The turns that are not left to Slurm, ascending.
   std::vector<JobId> steered;
-  /// For each node, what is free once the jobs that start have theirs. Empty without a turn.
+  /// For each node, what is free once the jobs that start have theirs. Empty if none is steered.
   std::vector<Resources> left;
   /// What the waiting jobs will need of that. In order of node.
   std::vector<Booking> bookings;

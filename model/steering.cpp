@@ -7,13 +7,6 @@
 namespace sjp {
 namespace {
 
-JobChange release_of(const Job& job, std::string_view why, Time now) {
-  Edit edit(job);
-  edit.release_pin();
-  return edit.finish(job.id, ChangeKind::release,
-                     "released from " + std::string(*our_pin(job)) + ": " + std::string(why), now);
-}
-
 std::optional<JobChange> change_for(const Turn& turn, const Table& table, Time now) {
   const Job& job = *turn.job;
   const bool is_gathered = turn.prospect->is_gathered;

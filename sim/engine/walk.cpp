@@ -24,7 +24,6 @@ inline void Walk::read_entry(Cursor& cursor) const {
 }
 
 inline Walk::Cursor Walk::cursor_of(Line& line, Lane& lane, std::uint64_t rank) const {
-  lane.is_passed = false;
   Cursor cursor = {.standing = rank << priority_bits,
                    .position = static_cast<std::uint32_t>(line.first),
                    .line = &line,
@@ -72,6 +71,7 @@ void Walk::begin_by_job(std::int64_t cpus) {
   later_.clear();
   std::optional<Cursor> first_too_large;
   for (Line* line : waiting_.lines()) {
+    line->lanes.front().is_passed = false;
     const Cursor cursor = cursor_of(*line, line->lanes.front(), 0);
     if (line->least_cpus <= cpus) {
       heap_.push_back(cursor);
