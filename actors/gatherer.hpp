@@ -1,7 +1,7 @@
 // Moves jobs onto and off the holding node, as the queue plan says (rules 32 to 36).
 #pragma once
 
-#include "actors/decider.hpp"
+#include "actors/runtime/policy_actor.hpp"
 
 namespace sjp::actors {
 

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <thread>
 
-#include "actors/caf_runtime.hpp"
+#include "actors/runtime/caf_runtime.hpp"
 #include "actors/gatherer.hpp"
-#include "actors/journalist.hpp"
+#include "actors/journal_writer.hpp"
 #include "actors/limit_helper.hpp"
 #include "actors/monitor.hpp"
 #include "actors/node_poller.hpp"
@@ -14,7 +14,7 @@
 #include "actors/rechecker.hpp"
 #include "actors/starvation_watcher.hpp"
 #include "actors/table_builder.hpp"
-#include "actors/updater.hpp"
+#include "actors/updater/updater.hpp"
 
 namespace sjp {
 

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "model/pace.hpp"
-#include "model/ports.hpp"
+#include "model/daemon/poll_schedule.hpp"
+#include "model/daemon/ports.hpp"
 
 namespace sjp {
 

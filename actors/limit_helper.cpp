@@ -1,6 +1,6 @@
 #include "actors/limit_helper.hpp"
 
-#include "model/wording.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp::actors {
 

@@ -1,8 +1,8 @@
 // Lets capped jobs use an idle machine: flex moves (rule 25) and the global pulse (rule 26).
 #pragma once
 
-#include "actors/decider.hpp"
-#include "model/limit_help.hpp"
+#include "actors/runtime/policy_actor.hpp"
+#include "model/pending/limits/qos_flex.hpp"
 
 namespace sjp::actors {
 

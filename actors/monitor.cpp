@@ -1,8 +1,8 @@
 #include "actors/monitor.hpp"
 
-#include "model/observation.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/daemon/queue_diff.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp::actors {
 namespace {

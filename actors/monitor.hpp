@@ -2,7 +2,7 @@
 // current while the controller or the disk hangs.
 #pragma once
 
-#include "actors/context.hpp"
+#include "actors/runtime/context.hpp"
 
 namespace sjp::actors {
 

@@ -1,7 +1,7 @@
 // Reads the controller, as often as it can bear.
 #pragma once
 
-#include "actors/context.hpp"
+#include "actors/runtime/context.hpp"
 
 namespace sjp::actors {
 

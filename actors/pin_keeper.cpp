@@ -1,6 +1,6 @@
 #include "actors/pin_keeper.hpp"
 
-#include "model/wording.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp::actors {
 namespace {

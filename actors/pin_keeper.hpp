@@ -2,8 +2,8 @@
 // and whatever `release`, `undo` or a stop names.
 #pragma once
 
-#include "actors/decider.hpp"
-#include "model/leftovers.hpp"
+#include "actors/runtime/policy_actor.hpp"
+#include "model/pending/rollback.hpp"
 
 namespace sjp::actors {
 

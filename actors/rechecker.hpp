@@ -1,7 +1,7 @@
 // Decides afresh for the jobs that wait (rules 19 to 22).
 #pragma once
 
-#include "actors/decider.hpp"
+#include "actors/runtime/policy_actor.hpp"
 
 namespace sjp::actors {
 

@@ -1,7 +1,7 @@
 // Widens the jobs that have waited past their budget (rule 23).
 #pragma once
 
-#include "actors/decider.hpp"
+#include "actors/runtime/policy_actor.hpp"
 
 namespace sjp::actors {
 

@@ -1,7 +1,7 @@
 // Turns each snapshot into the hook's table, and into a view for the other actors.
 #pragma once
 
-#include "actors/feed.hpp"
+#include "actors/runtime/subscriptions.hpp"
 
 namespace sjp::actors {
 

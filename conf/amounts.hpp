@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "model/cluster.hpp"
+#include "model/slurm/cluster.hpp"
 
 namespace sjp {
 

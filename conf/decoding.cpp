@@ -7,7 +7,7 @@
 #include <memory>
 #include <utility>
 
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp {
 namespace {

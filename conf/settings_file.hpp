@@ -1,7 +1,7 @@
 // Reading, checking and printing `sjp.toml`.
 #pragma once
 
-#include "model/settings.hpp"
+#include "model/settings/settings.hpp"
 
 namespace sjp {
 

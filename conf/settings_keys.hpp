@@ -4,7 +4,7 @@
 #include <functional>
 #include <variant>
 
-#include "model/settings.hpp"
+#include "model/settings/settings.hpp"
 
 namespace sjp {
 

@@ -4,10 +4,10 @@
 
 #include "conf/slurm/scontrol.hpp"
 #include "conf/slurm/sections.hpp"
-#include "model/error.hpp"
-#include "model/hostlist.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/slurm/hostlist.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

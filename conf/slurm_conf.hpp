@@ -1,7 +1,7 @@
 // Reading `slurm.conf`, or what `scontrol show config`, `nodes` and `partitions` print.
 #pragma once
 
-#include "model/slurm_policy.hpp"
+#include "model/slurm/scheduler_config.hpp"
 
 namespace sjp {
 

@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "conf/decoding.hpp"
-#include "model/error.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

@@ -1,6 +1,6 @@
 sjp_library(sjp_model)
 
 # The scoring loops are written for the vectoriser, which -O2 leaves all but off.
-file(GLOB scoring score/*.cpp survey.cpp node_choice.cpp)
+file(GLOB scoring placement/score/*.cpp placement/candidates.cpp placement/select_node.cpp)
 set_source_files_properties(${scoring} PROPERTIES
   COMPILE_OPTIONS "-ftree-vectorize;-fno-trapping-math;-fopenmp-simd")

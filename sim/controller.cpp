@@ -1,7 +1,7 @@
 #include "sim/controller.hpp"
 
-#include "model/guard.hpp"
-#include "model/text.hpp"
+#include "model/daemon/conditional_update.hpp"
+#include "model/util/strings.hpp"
 #include "sim/port/admission.hpp"
 #include "sim/port/parts.hpp"
 

@@ -1,7 +1,7 @@
 // A Slurm controller on the virtual clock, behind the same port as libslurm.
 #pragma once
 
-#include "model/controller.hpp"
+#include "model/daemon/controller.hpp"
 #include "sim/scenario.hpp"
 
 namespace sjp {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "model/tending.hpp"
+#include "model/pending/job_edit.hpp"
 #include "sim/engine/engine.hpp"
 
 namespace sjp {

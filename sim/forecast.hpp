@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "model/slurm_policy.hpp"
-#include "model/snapshot.hpp"
+#include "model/slurm/scheduler_config.hpp"
+#include "model/slurm/snapshot.hpp"
 
 namespace sjp {
 

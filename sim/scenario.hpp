@@ -1,10 +1,10 @@
 // Everything that decides the outcome of one simulated run.
 #pragma once
 
-#include "model/settings.hpp"
-#include "model/slurm_policy.hpp"
-#include "model/snapshot.hpp"
-#include "model/trace.hpp"
+#include "model/settings/settings.hpp"
+#include "model/slurm/scheduler_config.hpp"
+#include "model/slurm/snapshot.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp {
 

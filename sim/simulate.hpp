@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "model/schedule.hpp"
+#include "model/study/schedule.hpp"
 #include "sim/scenario.hpp"
 
 namespace sjp {

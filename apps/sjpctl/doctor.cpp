@@ -7,7 +7,7 @@
 #include "io/control/client.hpp"
 #include "io/control/finding.hpp"
 #include "io/terminal/command.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

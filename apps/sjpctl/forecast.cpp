@@ -3,7 +3,7 @@
 #include "apps/sjpctl/commands.hpp"
 #include "apps/sjpctl/printing.hpp"
 #include "io/terminal/program.hpp"
-#include "model/wording.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

@@ -9,7 +9,7 @@
 #include "conf/settings_file.hpp"
 #include "io/control/client.hpp"
 #include "io/terminal/program.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

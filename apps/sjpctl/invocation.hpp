@@ -5,7 +5,7 @@
 
 #include "io/control/protocol.hpp"
 #include "io/terminal/text_table.hpp"
-#include "model/settings.hpp"
+#include "model/settings/settings.hpp"
 
 namespace sjp {
 

@@ -2,9 +2,9 @@
 
 #include "apps/sjpctl/commands.hpp"
 #include "io/terminal/program.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "io/journal/entry.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

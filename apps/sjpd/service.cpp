@@ -7,10 +7,10 @@
 #include <csignal>
 #include <iostream>
 
-#include "apps/sjpd/commands.hpp"
-#include "apps/sjpd/pages.hpp"
+#include "apps/sjpd/commands/commands.hpp"
+#include "apps/sjpd/http/pages.hpp"
 #include "io/terminal/program.hpp"
-#include "model/wording.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "apps/sjpd/configuration.hpp"
-#include "model/error.hpp"
+#include "apps/sjpd/daemon/configuration.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp {
 

@@ -3,9 +3,9 @@
 #include <CLI/CLI.hpp>
 
 #include "io/terminal/program.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 #include "sim/experiments/run_keys.hpp"
 
 namespace sjp {

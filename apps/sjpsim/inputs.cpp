@@ -10,9 +10,9 @@
 #include "io/traces/sacct.hpp"
 #include "io/traces/sacctmgr.hpp"
 #include "io/traces/swf.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

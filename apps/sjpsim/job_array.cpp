@@ -7,9 +7,9 @@
 
 #include "apps/sjpsim/output_file.hpp"
 #include "io/terminal/command.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

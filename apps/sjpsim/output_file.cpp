@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

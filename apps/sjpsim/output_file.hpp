@@ -3,7 +3,7 @@
 #include <functional>
 #include <iosfwd>
 
-#include "model/cluster.hpp"
+#include "model/slurm/cluster.hpp"
 
 namespace sjp {
 

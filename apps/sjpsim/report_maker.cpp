@@ -1,7 +1,7 @@
 #include "apps/sjpsim/report_maker.hpp"
 
 #include "apps/sjpsim/output_file.hpp"
-#include "model/verdict.hpp"
+#include "model/study/summary_text.hpp"
 #include "sim/metrics/detail.hpp"
 
 namespace sjp {

@@ -6,8 +6,8 @@
 
 #include "apps/sjpsim/output_file.hpp"
 #include "io/terminal/program.hpp"
-#include "model/error.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 

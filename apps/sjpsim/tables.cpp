@@ -4,8 +4,8 @@
 #include <functional>
 #include <iostream>
 
-#include "model/text.hpp"
-#include "model/verdict.hpp"
+#include "model/util/strings.hpp"
+#include "model/study/summary_text.hpp"
 
 namespace sjp {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/terminal/text_table.hpp"
-#include "model/results.hpp"
+#include "model/study/study.hpp"
 
 namespace sjp {
 

@@ -7,9 +7,9 @@
 #include "apps/sjpsim/tables.hpp"
 #include "conf/settings_file.hpp"
 #include "io/report/study_json.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp::slurm_conf {
 namespace {

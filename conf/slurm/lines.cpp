@@ -5,9 +5,9 @@
 
 #include "conf/slurm/scontrol.hpp"
 #include "conf/text_input.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

@@ -5,9 +5,9 @@
 #include "conf/amounts.hpp"
 #include "conf/slurm/scontrol.hpp"
 #include "conf/slurm/sections.hpp"
-#include "model/hostlist.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/slurm/hostlist.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp::slurm_conf {
 namespace {

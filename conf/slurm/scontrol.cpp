@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "conf/slurm/keys.hpp"
-#include "model/text.hpp"
-#include "model/time_text.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/time_format.hpp"
 
 namespace sjp::slurm_conf {
 namespace {

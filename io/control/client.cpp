@@ -3,7 +3,7 @@
 #include <boost/asio/basic_socket_iostream.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
 
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::control {
 

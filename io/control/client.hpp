@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "io/control/protocol.hpp"
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp::control {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "model/job.hpp"
+#include "model/slurm/job.hpp"
 
 namespace sjp {
 

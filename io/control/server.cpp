@@ -12,7 +12,7 @@
 #include <set>
 #include <thread>
 
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp::control {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "io/hook/job_desc.hpp"
 #include "io/table_file/table_file.hpp"
-#include "model/placer.hpp"
+#include "model/placement/submit_placer.hpp"
 
 namespace sjp {
 

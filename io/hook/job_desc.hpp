@@ -1,7 +1,7 @@
 // A submission as Slurm's Lua plugin shows it, and what that means as a `Request`.
 #pragma once
 
-#include "model/request.hpp"
+#include "model/slurm/job_request.hpp"
 
 namespace sjp {
 

@@ -32,7 +32,7 @@ local function log_fault(fault)
   end
 end
 
--- A mark's values, as model/mark.hpp writes them.
+-- A mark's values, as model/slurm/admin_comment.hpp writes them.
 local function escaped(value)
   return (value:gsub("[%c%%;=:]", function(byte) return string.format("%%%02X", byte:byte()) end))
 end
@@ -221,7 +221,7 @@ local function sorted(list)
   return table.concat(names, ",")
 end
 
--- The comment, and the `expect` field at its end if there is one (model/guard.hpp).
+-- The comment, and the `expect` field at its end if there is one (model/daemon/conditional_update.hpp).
 local function split_expectation(comment)
   local rest, expected = (comment or ""):match("^(.*);expect=([^;:]*)$")
   return rest or comment or "", expected

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "model/cluster.hpp"
+#include "model/slurm/cluster.hpp"
 
 namespace sjp::http {
 

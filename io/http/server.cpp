@@ -11,7 +11,7 @@
 #include <boost/beast/http/write.hpp>
 #include <thread>
 
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp::http {
 namespace {

@@ -4,8 +4,8 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

@@ -1,7 +1,7 @@
 // Events as people and scripts read them, in the journal and in the logs alike.
 #pragma once
 
-#include "model/event.hpp"
+#include "model/daemon/journal_event.hpp"
 
 namespace sjp {
 

@@ -1,6 +1,6 @@
 #include "io/journal/logs.hpp"
 
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp {
 

@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp {
 namespace {

@@ -9,8 +9,8 @@
 #include <unordered_map>
 
 #include "io/journal/schema.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "io/journal/entry.hpp"
-#include "model/trace.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp {
 

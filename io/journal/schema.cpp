@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp::schema {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "io/journal/owned_file.hpp"
 #include "io/journal/schema.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "io/journal/entry.hpp"
-#include "model/ports.hpp"
+#include "model/daemon/ports.hpp"
 
 namespace sjp {
 

@@ -6,7 +6,7 @@
 #include "io/report/study_json.hpp"
 #include "io/terminal/program.hpp"
 #include "io/web/assets.hpp"
-#include "model/verdict.hpp"
+#include "model/study/summary_text.hpp"
 
 namespace sjp {
 

@@ -3,8 +3,8 @@
 
 #include <iosfwd>
 
-#include "model/results.hpp"
-#include "model/run_detail.hpp"
+#include "model/study/study.hpp"
+#include "model/study/time_series.hpp"
 
 namespace sjp {
 

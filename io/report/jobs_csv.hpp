@@ -2,8 +2,8 @@
 
 #include <iosfwd>
 
-#include "model/schedule.hpp"
-#include "model/trace.hpp"
+#include "model/study/schedule.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp {
 

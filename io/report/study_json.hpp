@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/terminal/json_writer.hpp"
-#include "model/results.hpp"
+#include "model/study/study.hpp"
 
 namespace sjp {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::slurm {
 namespace {

@@ -7,8 +7,8 @@
 #include "io/slurm/accounts.hpp"
 #include "io/slurm/slurm.hpp"
 #include "io/slurm/snapshots.hpp"
-#include "model/guard.hpp"
-#include "model/text.hpp"
+#include "model/daemon/conditional_update.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace slurm {

@@ -7,7 +7,7 @@
 
 #include "io/slurm/library.hpp"
 #include "io/slurm/slurm.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace slurm {

@@ -8,9 +8,9 @@
 #include <span>
 #include <tuple>
 
-#include "model/gres.hpp"
-#include "model/hostlist.hpp"
-#include "model/text.hpp"
+#include "model/slurm/tres_parse.hpp"
+#include "model/slurm/hostlist.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::slurm {
 namespace {

@@ -10,7 +10,7 @@
 #include <system_error>
 
 #include "io/slurm/slurm.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 

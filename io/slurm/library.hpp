@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "io/slurm/leaks.hpp"
-#include "model/controller.hpp"
+#include "model/daemon/controller.hpp"
 
 namespace sjp::slurm {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <span>
 
-#include "model/gres.hpp"
-#include "model/hostlist.hpp"
-#include "model/text.hpp"
+#include "model/slurm/tres_parse.hpp"
+#include "model/slurm/hostlist.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::slurm {
 namespace {

@@ -1,7 +1,7 @@
 // A real Slurm, through libslurm. `SLURM_CONF` says which.
 #pragma once
 
-#include "model/controller.hpp"
+#include "model/daemon/controller.hpp"
 
 namespace sjp {
 

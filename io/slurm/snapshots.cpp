@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "io/slurm/accounts.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::slurm {
 namespace {

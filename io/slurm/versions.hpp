@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "model/units.hpp"
+#include "model/slurm/tres.hpp"
 
 #define SJP_SLURM_FROM(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp::codec {
 

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "io/table_file/codec.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

@@ -9,7 +9,7 @@
 #include <system_error>
 
 #include "io/table_file/sections.hpp"
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp {
 namespace {

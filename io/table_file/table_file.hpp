@@ -1,7 +1,7 @@
 // The file through which sjpd hands the table to the submit hook. docs/hook.md has the format.
 #pragma once
 
-#include "model/table.hpp"
+#include "model/placement/placement_table.hpp"
 
 namespace sjp {
 

@@ -13,8 +13,8 @@
 #include <cstring>
 #include <utility>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

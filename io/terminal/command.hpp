@@ -1,7 +1,7 @@
 // Running another program, such as one of Slurm's commands.
 #pragma once
 
-#include "model/cluster.hpp"
+#include "model/slurm/cluster.hpp"
 
 namespace sjp {
 

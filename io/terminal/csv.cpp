@@ -1,6 +1,6 @@
 #include "io/terminal/csv.hpp"
 
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "model/utf8.hpp"
-#include "model/wording.hpp"
+#include "model/util/utf8.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <iostream>
 
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

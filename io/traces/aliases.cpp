@@ -4,7 +4,7 @@
 
 #include "conf/slurm/values.hpp"
 #include "io/traces/table/layout.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

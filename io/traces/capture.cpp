@@ -11,10 +11,10 @@
 
 #include "conf/slurm/scontrol.hpp"
 #include "io/traces/aliases.hpp"
-#include "model/error.hpp"
-#include "model/hostlist.hpp"
-#include "model/text.hpp"
-#include "model/time_text.hpp"
+#include "model/util/error.hpp"
+#include "model/slurm/hostlist.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/time_format.hpp"
 
 namespace sjp {
 namespace {

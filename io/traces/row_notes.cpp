@@ -1,7 +1,7 @@
 #include "io/traces/row_notes.hpp"
 
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

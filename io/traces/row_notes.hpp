@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/trace.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp {
 

@@ -6,9 +6,9 @@
 #include "io/traces/sacct/job_row.hpp"
 #include "io/traces/table/row_reader.hpp"
 #include "io/traces/trace_builder.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

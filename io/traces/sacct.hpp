@@ -1,7 +1,7 @@
 // Reading the output of `sacct`, in any form that people save it.
 #pragma once
 
-#include "model/trace.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp {
 

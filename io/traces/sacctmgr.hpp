@@ -1,7 +1,7 @@
 // Reading `sacctmgr -P show assoc` and `show qos`. The files may be gzipped, or `-`.
 #pragma once
 
-#include "model/accounting.hpp"
+#include "model/slurm/accounting.hpp"
 
 namespace sjp {
 

@@ -8,9 +8,9 @@
 #include "io/terminal/command.hpp"
 #include "io/traces/sacct.hpp"
 #include "io/traces/sacct/columns.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/time_text.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/time_format.hpp"
 
 namespace sjp {
 namespace {

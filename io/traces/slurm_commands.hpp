@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "model/trace.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp {
 

@@ -5,7 +5,7 @@
 #include "conf/amounts.hpp"
 #include "conf/text_input.hpp"
 #include "io/traces/trace_builder.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

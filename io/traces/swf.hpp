@@ -1,7 +1,7 @@
 // Reading the Standard Workload Format.
 #pragma once
 
-#include "model/trace.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp {
 

@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "model/trace.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp::engine {
 

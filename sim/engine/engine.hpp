@@ -3,11 +3,11 @@
 
 #include <queue>
 
-#include "sim/engine/backfill.hpp"
-#include "sim/engine/catalog.hpp"
-#include "sim/engine/easy_pass.hpp"
-#include "sim/engine/main_pass.hpp"
-#include "sim/engine/timetable.hpp"
+#include "sim/engine/sched/backfill.hpp"
+#include "sim/engine/queue/request_cache.hpp"
+#include "sim/engine/sched/easy_pass.hpp"
+#include "sim/engine/sched/main_pass.hpp"
+#include "sim/engine/sched/cycle_timer.hpp"
 #include "sim/scenario.hpp"
 
 namespace sjp::engine {

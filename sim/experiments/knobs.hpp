@@ -1,7 +1,7 @@
 // What tuning may turn, and to which values.
 #pragma once
 
-#include "model/trace.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp {
 

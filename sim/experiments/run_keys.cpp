@@ -1,9 +1,9 @@
 #include "sim/experiments/run_keys.hpp"
 
 #include "conf/amounts.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 #include "sim/workloads/machines.hpp"
 
 namespace sjp {

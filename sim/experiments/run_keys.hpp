@@ -1,9 +1,9 @@
 // The keys that describe a run itself. Each is also a flag of sjpsim.
 #pragma once
 
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
 #include "sim/experiments/cases.hpp"
 
 namespace sjp {

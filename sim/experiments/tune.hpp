@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "model/results.hpp"
+#include "model/study/study.hpp"
 #include "sim/experiments/cases.hpp"
 
 namespace sjp {

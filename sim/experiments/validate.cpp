@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/time_text.hpp"
-#include "model/wording.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/time_format.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/run_detail.hpp"
+#include "model/study/time_series.hpp"
 #include "sim/metrics/measure.hpp"
 
 namespace sjp {

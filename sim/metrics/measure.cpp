@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "model/statistics.hpp"
+#include "model/study/statistics.hpp"
 #include "sim/metrics/occupancy.hpp"
 
 namespace sjp {

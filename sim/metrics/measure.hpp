@@ -1,9 +1,9 @@
 // From a schedule to its figures.
 #pragma once
 
-#include "model/metrics.hpp"
-#include "model/schedule.hpp"
-#include "model/trace.hpp"
+#include "model/study/run_metrics.hpp"
+#include "model/study/schedule.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/phi.hpp"
+#include "model/placement/score/usable_cpus.hpp"
 
 namespace sjp {
 namespace {

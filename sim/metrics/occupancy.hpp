@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "model/schedule.hpp"
-#include "model/trace.hpp"
+#include "model/study/schedule.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp {
 

@@ -1,7 +1,7 @@
 #include "sim/port/admission.hpp"
 
-#include "model/sizing.hpp"
-#include "model/text.hpp"
+#include "model/slurm/job_size.hpp"
+#include "model/util/strings.hpp"
 #include "sim/controller.hpp"
 
 namespace sjp::engine {

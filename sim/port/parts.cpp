@@ -1,6 +1,6 @@
 #include "sim/port/parts.hpp"
 
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 #include "sim/port/admission.hpp"
 
 namespace sjp {

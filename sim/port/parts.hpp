@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/controller.hpp"
-#include "sim/port/ledger.hpp"
+#include "sim/port/job_table.hpp"
 
 namespace sjp {
 

@@ -1,4 +1,4 @@
-#include "sim/packer.hpp"
+#include "sim/daemon_driver.hpp"
 #include "sim/port/admission.hpp"
 #include "sim/port/parts.hpp"
 #include "sim/replay/recorder.hpp"

@@ -1,8 +1,8 @@
 #include "sim/replay/router.hpp"
 
-#include "model/sizing.hpp"
-#include "model/table.hpp"
-#include "model/text.hpp"
+#include "model/slurm/job_size.hpp"
+#include "model/placement/placement_table.hpp"
+#include "model/util/strings.hpp"
 #include "sim/replay/users.hpp"
 
 namespace sjp::engine {

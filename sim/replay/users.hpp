@@ -1,8 +1,8 @@
 // The users and accounts of a trace, as a controller would know them.
 #pragma once
 
-#include "model/accounting.hpp"
-#include "model/trace.hpp"
+#include "model/slurm/accounting.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp::engine {
 

@@ -1,7 +1,7 @@
 // Clusters that need no file, as lines of slurm.conf, so that `--set` works on them as on any.
 #pragma once
 
-#include "model/cluster.hpp"
+#include "model/slurm/cluster.hpp"
 
 namespace sjp {
 

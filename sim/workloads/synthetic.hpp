@@ -1,9 +1,9 @@
 // The synthetic workloads. docs/simulation.md states what each assumes.
 #pragma once
 
-#include "model/accounting.hpp"
-#include "model/slurm_policy.hpp"
-#include "model/trace.hpp"
+#include "model/slurm/accounting.hpp"
+#include "model/slurm/scheduler_config.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp {
 

@@ -1,4 +1,4 @@
-#include "sim/packer.hpp"
+#include "sim/daemon_driver.hpp"
 
 #include <boost/test/unit_test.hpp>
 

@@ -3,7 +3,7 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 #include "tests/fuzz/targets.hpp"
 
 using namespace sjp;

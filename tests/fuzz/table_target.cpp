@@ -4,7 +4,7 @@
 
 #include "io/table_file/sections.hpp"
 #include "io/table_file/table_file.hpp"
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/rack.hpp"

@@ -11,9 +11,9 @@
 #include "io/traces/sacct.hpp"
 #include "io/traces/sacctmgr.hpp"
 #include "io/traces/swf.hpp"
-#include "model/error.hpp"
-#include "model/hostlist.hpp"
-#include "model/text.hpp"
+#include "model/util/error.hpp"
+#include "model/slurm/hostlist.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::fuzz {
 namespace {

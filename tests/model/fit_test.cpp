@@ -1,4 +1,4 @@
-#include "model/fit.hpp"
+#include "model/study/demand_fit.hpp"
 
 #include "tests/support/refusal.hpp"
 

@@ -2,9 +2,9 @@
 #include <array>
 #include <boost/test/unit_test.hpp>
 
-#include "model/leftovers.hpp"
-#include "model/observation.hpp"
-#include "model/queue_plan.hpp"
+#include "model/pending/rollback.hpp"
+#include "model/daemon/queue_diff.hpp"
+#include "model/pending/gather/planner.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

@@ -1,4 +1,4 @@
-#include "model/gres.hpp"
+#include "model/slurm/tres_parse.hpp"
 
 #include <boost/test/unit_test.hpp>
 

@@ -1,4 +1,4 @@
-#include "model/guard.hpp"
+#include "model/daemon/conditional_update.hpp"
 
 #include <boost/test/unit_test.hpp>
 

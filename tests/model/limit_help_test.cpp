@@ -1,5 +1,5 @@
 // Rules 25 and 26.
-#include "model/limit_help.hpp"
+#include "model/pending/limits/qos_flex.hpp"
 
 #include <boost/test/unit_test.hpp>
 

@@ -1,4 +1,4 @@
-#include "model/mark.hpp"
+#include "model/slurm/admin_comment.hpp"
 
 #include <boost/test/unit_test.hpp>
 

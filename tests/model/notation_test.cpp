@@ -1,9 +1,9 @@
 // Host lists, durations and stamps.
 #include <random>
 
-#include "model/hostlist.hpp"
-#include "model/time_text.hpp"
-#include "model/wording.hpp"
+#include "model/slurm/hostlist.hpp"
+#include "model/util/time_format.hpp"
+#include "model/util/format.hpp"
 #include "tests/support/refusal.hpp"
 
 using namespace sjp;

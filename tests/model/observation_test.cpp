@@ -1,8 +1,8 @@
-#include "model/observation.hpp"
+#include "model/daemon/queue_diff.hpp"
 
 #include <boost/test/unit_test.hpp>
 
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

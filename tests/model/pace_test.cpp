@@ -1,4 +1,4 @@
-#include "model/pace.hpp"
+#include "model/daemon/poll_schedule.hpp"
 
 #include <boost/test/unit_test.hpp>
 

@@ -1,9 +1,9 @@
 // Rules 8 to 16, 18 and 30: one submission.
 #include <boost/test/unit_test.hpp>
 
-#include "model/placer.hpp"
-#include "model/sizing.hpp"
-#include "model/text.hpp"
+#include "model/placement/submit_placer.hpp"
+#include "model/slurm/job_size.hpp"
+#include "model/util/strings.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

@@ -1,7 +1,7 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
-#include "model/placer.hpp"
+#include "model/placement/submit_placer.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

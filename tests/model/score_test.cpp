@@ -1,9 +1,9 @@
 // The scoring rules other than phi, and GPUs as a third resource.
-#include "model/score/score.hpp"
+#include "model/placement/score/score.hpp"
 
 #include <boost/test/unit_test.hpp>
 
-#include "model/shapes.hpp"
+#include "model/placement/job_mix.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

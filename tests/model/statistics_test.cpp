@@ -1,10 +1,10 @@
-#include "model/statistics.hpp"
+#include "model/study/statistics.hpp"
 
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 
-#include "model/text.hpp"
-#include "model/verdict.hpp"
+#include "model/util/strings.hpp"
+#include "model/study/summary_text.hpp"
 
 using namespace sjp;
 using boost::test_tools::tolerance;

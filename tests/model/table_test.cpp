@@ -1,10 +1,10 @@
 // Rules 1 to 7: free space and the table.
 #include <boost/test/unit_test.hpp>
 
-#include "model/buckets.hpp"
-#include "model/phi.hpp"
-#include "model/placer.hpp"
-#include "model/text.hpp"
+#include "model/placement/buckets.hpp"
+#include "model/placement/score/usable_cpus.hpp"
+#include "model/placement/submit_placer.hpp"
+#include "model/util/strings.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

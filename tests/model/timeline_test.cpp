@@ -1,4 +1,4 @@
-#include "model/timeline.hpp"
+#include "model/slurm/availability.hpp"
 
 #include <boost/test/unit_test.hpp>
 #include <random>

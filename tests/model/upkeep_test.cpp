@@ -1,7 +1,7 @@
 // Rules 17 to 24, 28, 29 and 31: jobs that are already queued.
 #include <boost/test/unit_test.hpp>
 
-#include "model/tending.hpp"
+#include "model/pending/job_edit.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

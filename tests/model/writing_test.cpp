@@ -1,4 +1,4 @@
-#include "model/writing.hpp"
+#include "model/daemon/update_recovery.hpp"
 
 #include <boost/test/unit_test.hpp>
 

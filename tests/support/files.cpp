@@ -6,7 +6,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp::test {
 

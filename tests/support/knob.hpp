@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::test {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "model/error.hpp"
-#include "model/sizing.hpp"
-#include "model/text.hpp"
+#include "model/util/error.hpp"
+#include "model/slurm/job_size.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::test {
 

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "model/place.hpp"
-#include "model/upkeep.hpp"
+#include "model/placement/place.hpp"
+#include "model/pending/upkeep.hpp"
 
 namespace sjp::test {
 

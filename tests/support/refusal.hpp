@@ -3,8 +3,8 @@
 
 #include <boost/test/unit_test.hpp>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::test {
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "io/traces/table/layout.hpp"
-#include "model/cluster.hpp"
+#include "model/slurm/cluster.hpp"
 
 namespace sjp::sacct {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "model/text.hpp"
-#include "model/time_text.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/time_format.hpp"
 
 namespace sjp::sacct {
 namespace {

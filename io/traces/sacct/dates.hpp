@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "model/units.hpp"
+#include "model/slurm/tres.hpp"
 
 namespace sjp::sacct {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::sacct {
 namespace {

@@ -1,7 +1,7 @@
 // The forms of sacct's JobID.
 #pragma once
 
-#include "model/job.hpp"
+#include "model/slurm/job.hpp"
 
 namespace sjp::sacct {
 

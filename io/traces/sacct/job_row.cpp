@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "model/hostlist.hpp"
-#include "model/text.hpp"
-#include "model/time_text.hpp"
+#include "model/slurm/hostlist.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/time_format.hpp"
 
 namespace sjp::sacct {
 namespace {

@@ -4,7 +4,7 @@
 #include "conf/amounts.hpp"
 #include "io/traces/sacct/columns.hpp"
 #include "io/traces/sacct/dates.hpp"
-#include "model/trace.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp::sacct {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/text.hpp"
-#include "model/time_text.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/time_format.hpp"
 
 namespace sjp::table {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::table {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <ctime>
 
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::test {
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <mutex>
 
-#include "model/ports.hpp"
+#include "model/daemon/ports.hpp"
 
 namespace sjp::test {
 

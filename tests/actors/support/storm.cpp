@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 #include "sim/workloads/draws.hpp"
 #include "tests/actors/support/world.hpp"
 

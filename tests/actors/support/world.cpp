@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "conf/slurm_conf.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::test {
 

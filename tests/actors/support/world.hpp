@@ -3,7 +3,7 @@
 #pragma once
 
 #include "actors/graph.hpp"
-#include "model/placer.hpp"
+#include "model/placement/submit_placer.hpp"
 #include "sim/controller.hpp"
 #include "tests/actors/support/stand_ins.hpp"
 #include "tests/support/rack.hpp"

@@ -1,10 +1,10 @@
 #include <boost/test/unit_test.hpp>
 
-#include "apps/sjpd/configuration.hpp"
-#include "apps/sjpd/doctor.hpp"
-#include "apps/sjpd/sbatch_flags.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "apps/sjpd/daemon/configuration.hpp"
+#include "apps/sjpd/commands/doctor.hpp"
+#include "apps/sjpd/commands/sbatch_flags.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
 #include "tests/apps/sjpd/scenes.hpp"
 #include "tests/support/files.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "apps/sjpd/scene.hpp"
-#include "model/observation.hpp"
+#include "apps/sjpd/daemon/request_context.hpp"
+#include "model/daemon/queue_diff.hpp"
 #include "tests/support/rack.hpp"
 
 namespace sjp::test {

@@ -1,12 +1,12 @@
-#include "apps/sjpd/views.hpp"
+#include "apps/sjpd/commands/views.hpp"
 
 #include <boost/test/unit_test.hpp>
 #include <nlohmann/json.hpp>
 
-#include "apps/sjpd/explain.hpp"
-#include "apps/sjpd/live_view.hpp"
-#include "apps/sjpd/metrics.hpp"
-#include "model/error.hpp"
+#include "apps/sjpd/commands/explain.hpp"
+#include "apps/sjpd/http/live_view.hpp"
+#include "apps/sjpd/http/metrics.hpp"
+#include "model/util/error.hpp"
 #include "tests/apps/sjpd/scenes.hpp"
 
 using namespace sjp;

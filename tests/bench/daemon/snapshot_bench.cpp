@@ -12,9 +12,9 @@
 
 #include "io/slurm/slurm.hpp"
 #include "io/table_file/table_file.hpp"
-#include "model/observation.hpp"
-#include "model/queue_plan.hpp"
-#include "model/text.hpp"
+#include "model/daemon/queue_diff.hpp"
+#include "model/pending/gather/planner.hpp"
+#include "model/util/strings.hpp"
 #include "tests/live/support/cluster.hpp"
 #include "tests/support/knob.hpp"
 #include "tests/support/rack.hpp"

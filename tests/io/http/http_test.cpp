@@ -5,7 +5,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "io/http/server.hpp"
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 
 using namespace sjp;
 using namespace sjp::http;

@@ -8,7 +8,7 @@
 #include "io/journal/logs.hpp"
 #include "io/journal/reader.hpp"
 #include "io/journal/writer.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 #include "tests/support/files.hpp"
 
 using namespace sjp;

@@ -7,7 +7,7 @@
 #include <random>
 
 #include "io/table_file/sections.hpp"
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/rack.hpp"
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <random>
 
-#include "model/time_text.hpp"
+#include "model/util/time_format.hpp"
 #include "tests/io/traces/rows.hpp"
 
 using namespace sjp;

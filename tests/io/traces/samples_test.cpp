@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "io/traces/swf.hpp"
-#include "model/fit.hpp"
+#include "model/study/demand_fit.hpp"
 #include "tests/io/traces/rows.hpp"
 #include "tests/support/files.hpp"
 

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "conf/slurm_conf.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 #include "tests/live/support/cluster.hpp"
 
 using namespace sjp;

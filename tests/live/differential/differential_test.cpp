@@ -12,7 +12,7 @@
 
 #include "conf/slurm_conf.hpp"
 #include "io/slurm/slurm.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 #include "sim/controller.hpp"
 #include "tests/live/differential/puzzle.hpp"
 #include "tests/live/support/cluster.hpp"

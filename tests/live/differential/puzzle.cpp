@@ -4,7 +4,7 @@
 #include <array>
 
 #include "conf/slurm_conf.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 #include "sim/workloads/draws.hpp"
 
 namespace sjp::test {

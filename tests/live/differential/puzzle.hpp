@@ -1,7 +1,7 @@
 // A seeded scenario for both a real slurmctld and the simulator.
 #pragma once
 
-#include "model/request.hpp"
+#include "model/slurm/job_request.hpp"
 
 namespace sjp::test {
 

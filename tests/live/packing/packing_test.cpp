@@ -1,8 +1,8 @@
 // The life of a job on a real slurmctld, with the hook and sjpd in enforce mode.
 #include <boost/test/unit_test.hpp>
 
-#include "model/mark.hpp"
-#include "model/text.hpp"
+#include "model/slurm/admin_comment.hpp"
+#include "model/util/strings.hpp"
 #include "tests/live/support/cluster.hpp"
 
 using namespace sjp;

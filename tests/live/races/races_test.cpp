@@ -4,8 +4,8 @@
 #include <map>
 #include <random>
 
-#include "model/guard.hpp"
-#include "model/text.hpp"
+#include "model/daemon/conditional_update.hpp"
+#include "model/util/strings.hpp"
 #include "tests/live/support/cluster.hpp"
 
 using namespace sjp;

@@ -4,7 +4,7 @@
 #include <random>
 #include <thread>
 
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 #include "tests/live/support/daemon.hpp"
 
 using namespace sjp;

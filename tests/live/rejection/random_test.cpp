@@ -6,8 +6,8 @@
 #include <map>
 #include <random>
 
-#include "model/cluster.hpp"
-#include "model/text.hpp"
+#include "model/slurm/cluster.hpp"
+#include "model/util/strings.hpp"
 #include "tests/live/rejection/restricted.hpp"
 
 using namespace sjp;

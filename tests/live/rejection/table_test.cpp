@@ -1,8 +1,8 @@
 // Rule 27, cell by cell: what one bad partition in a list does to a job, and that ours has none.
 #include <boost/test/unit_test.hpp>
 
-#include "model/cluster.hpp"
-#include "model/text.hpp"
+#include "model/slurm/cluster.hpp"
+#include "model/util/strings.hpp"
 #include "tests/live/rejection/restricted.hpp"
 
 using namespace sjp;

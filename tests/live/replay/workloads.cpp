@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/error.hpp"
+#include "model/util/error.hpp"
 #include "sim/workloads/draws.hpp"
 
 namespace sjp {

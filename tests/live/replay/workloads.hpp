@@ -1,7 +1,7 @@
 // Synthetic traces for tests/live/machines/small.conf, short enough for a sped-up real Slurm.
 #pragma once
 
-#include "model/trace.hpp"
+#include "model/study/trace.hpp"
 
 namespace sjp {
 

@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "model/guard.hpp"
-#include "model/text.hpp"
+#include "model/daemon/conditional_update.hpp"
+#include "model/util/strings.hpp"
 #include "tests/live/support/cluster.hpp"
 
 using namespace sjp;

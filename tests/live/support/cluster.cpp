@@ -12,8 +12,8 @@
 #include <thread>
 
 #include "io/table_file/table_file.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
 #include "tests/support/files.hpp"
 
 namespace sjp::live {

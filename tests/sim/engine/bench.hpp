@@ -2,7 +2,7 @@
 #pragma once
 
 #include "conf/slurm_conf.hpp"
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 #include "sim/controller.hpp"
 
 namespace sjp::test {

@@ -1,7 +1,7 @@
 // The simulated controller through its port.
 #include <boost/test/unit_test.hpp>
 
-#include "model/guard.hpp"
+#include "model/daemon/conditional_update.hpp"
 #include "sim/forecast.hpp"
 #include "tests/sim/engine/bench.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "sim/engine/fair_share.hpp"
+#include "sim/engine/priority/fair_share.hpp"
 #include "tests/sim/engine/bench.hpp"
 
 namespace sjp::test {

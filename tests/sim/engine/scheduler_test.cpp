@@ -1,7 +1,7 @@
 // One short scenario for each rule of the two schedulers.
 #include <boost/test/unit_test.hpp>
 
-#include "sim/engine/features.hpp"
+#include "model/slurm/constraint.hpp"
 #include "tests/sim/engine/bench.hpp"
 
 namespace sjp::test {
@@ -193,10 +193,10 @@ BOOST_AUTO_TEST_CASE(cores_are_given_whole_and_memory_follows) {
 BOOST_AUTO_TEST_CASE(constraints_read_from_left_to_right) {
   const Names features = {"ib", "intel"};
   for (const char* met : {"ib", "ib&intel", "amd|intel", "(amd|intel)&ib", "[amd|intel]", "ib*2"}) {
-    BOOST_CHECK_MESSAGE(engine::has_features(features, met), met);
+    BOOST_CHECK_MESSAGE(has_features(features, met), met);
   }
   for (const char* unmet : {"amd", "ib,amd", "ib|intel&amd", "ib&(amd|arm", "i"}) {
-    BOOST_CHECK_MESSAGE(!engine::has_features(features, unmet), unmet);
+    BOOST_CHECK_MESSAGE(!has_features(features, unmet), unmet);
   }
 }
 

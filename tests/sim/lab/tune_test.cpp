@@ -3,7 +3,7 @@
 
 #include <boost/test/unit_test.hpp>
 
-#include "model/text.hpp"
+#include "model/util/strings.hpp"
 #include "sim/experiments/runner.hpp"
 
 using namespace sjp;

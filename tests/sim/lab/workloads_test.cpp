@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
 
-#include "model/statistics.hpp"
+#include "model/study/statistics.hpp"
 #include "sim/experiments/workload_source.hpp"
 #include "sim/workloads/draws.hpp"
 

@@ -1,0 +1,86 @@
+#include "actors/journal_writer.hpp"
+
+#include <algorithm>
+
+namespace sjp::actors {
+namespace {
+
+constexpr Elapsed recovery_retry = std::chrono::seconds(10);
+
+Counters counted_in(std::span<const Event> events) {
+  Counters counters;
+  for (const Event& event : events) {
+    if (const auto* placement = std::get_if<PlacementEvent>(&event.what)) {
+      auto& tally =
+          placement->hypothetical ? counters.hypothetical_placements : counters.placements;
+      ++tally[outcome_of(*placement)];
+    } else if (const auto* change = std::get_if<ChangeEvent>(&event.what)) {
+      if (change->outcome != Outcome::intended) {
+        ++counters.changes[{change->change.kind, change->outcome}];
+      }
+    } else if (const auto* qos = std::get_if<QosEvent>(&event.what)) {
+      counters.pulses += qos->raises && qos->outcome == Outcome::applied ? 1 : 0;
+    }
+  }
+  return counters;
+}
+
+}  // namespace
+
+Journalist::Journalist(Context& context, const Links& links) : context_(context), links_(links) {
+  context_.wake_at(context_.now() + (context_.is_restart() ? recovery_retry : Elapsed(0)));
+  if (context_.is_restart()) links_.builder({.reader = Reader::journal});
+}
+
+void Journalist::on(Wake) {
+  has_tried_recovery_ = true;
+  try {
+    Recovery recovery = links_.journal != nullptr ? links_.journal->recover() : Recovery{};
+    seen_until_ = recovery.seen_until;
+    context_.wake_at(forever);
+    links_.recovered({std::move(recovery)});
+  } catch (const Error& error) {
+    context_.report(Health{"journal", error.what()});
+    context_.wake_at(context_.now() + recovery_retry);
+    links_.recovered({});
+  }
+}
+
+void Journalist::on(const Look& look) {
+  if (!has_tried_recovery_) on(Wake{});
+  const View& view = *look.view;
+  Sighting sighting{view.snapshot, view.table};
+  std::vector<Event> events = job_events(last_ ? &*last_ : nullptr, sighting, seen_until_);
+  last_ = std::move(sighting);
+  if (view.read_at >= next_sample_at_) {
+    events.push_back({view.now(), sample_of(view.snapshot, view.table)});
+    next_sample_at_ = Ticks{std::chrono::seconds(Sample::period_s)}.after(view.read_at);
+  }
+  store(events);
+  links_.builder({.reader = Reader::journal, .deadline = next_sample_at_});
+}
+
+void Journalist::on(const Record& record) {
+  std::string error = store(record.events);
+  if (record.ticket != 0) links_.recorded({record.ticket, std::move(error)});
+}
+
+std::string Journalist::store(std::span<const Event> events) {
+  if (events.empty()) return {};
+  Counters counters = counted_in(events);
+  std::string failure;
+  try {
+    if (links_.journal != nullptr) links_.journal->append(events);
+  } catch (const Error& error) {
+    failure = error.what();
+    counters.events_lost = std::ssize(events);
+  }
+  // A change in the journal's health is itself a notice, which must not bring about the next.
+  if (!std::holds_alternative<Notice>(events.front().what)) {
+    context_.report(Health{"journal", failure});
+  }
+  if (counters != Counters{}) context_.report(Counted{std::move(counters)});
+  return failure;
+}
+
+}  // namespace sjp::actors

@@ -1,0 +1,40 @@
+// The journal's actor: it notes what it sees of jobs, and stores what the others send it. It
+// alone waits on the disk.
+#pragma once
+
+#include "actors/runtime/context.hpp"
+#include "model/daemon/queue_diff.hpp"
+
+namespace sjp::actors {
+
+class Journalist {
+ public:
+  static constexpr std::string_view name = "journal";
+  using Accepts = MessageList<Look, Record>;
+  struct Links {
+    Journal* journal = nullptr;
+    Outbox<Want> builder;
+    Outbox<Recorded> recorded;
+    Outbox<Recovered> recovered;
+  };
+
+  Journalist(Context& context, const Links& links);
+
+  /// Reads back what earlier runs left, until that succeeds.
+  void on(Wake);
+  void on(const Look& look);
+  void on(const Record& record);
+
+ private:
+  /// Returns the error, or nothing.
+  std::string store(std::span<const Event> events);
+
+  Context& context_;
+  const Links& links_;
+  bool has_tried_recovery_ = false;
+  Time seen_until_ = 0;
+  std::optional<Sighting> last_;
+  Elapsed next_sample_at_{0};
+};
+
+}  // namespace sjp::actors

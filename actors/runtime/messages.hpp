@@ -1,0 +1,178 @@
+// All that the actors say to each other.
+#pragma once
+
+#include "actors/runtime/errand.hpp"
+#include "model/pending/upkeep.hpp"
+#include "model/daemon/update_recovery.hpp"
+
+namespace sjp::actors {
+
+/// The actor's alarm has gone off.
+struct Wake {};
+
+/// Graph to every actor.
+struct Configure {
+  std::shared_ptr<const Settings> settings;
+  bool paused = false;
+  bool stopping = false;
+};
+
+/// Graph to table builder to poller.
+struct Command {
+  ErrandPtr errand;
+};
+
+/// Poller to table builder.
+struct Polled {
+  Snapshot snapshot;
+  Elapsed began_at{0};
+  /// The queue was read too.
+  bool whole = false;
+  ErrandPtr errand;
+};
+
+/// Table builder to poller: it can take another snapshot.
+struct Ready {};
+
+/// A snapshot, and all that goes with it.
+struct View {
+  Snapshot snapshot;
+  Table table;
+  std::shared_ptr<const Settings> settings;
+  std::shared_ptr<const HandsOff> hands_off;
+  Stance stance;
+  Elapsed read_at{0};
+  /// The first goes up with any difference but the times; the second with settings and stance.
+  std::uint64_t revision = 0;
+  std::uint64_t policy_revision = 0;
+
+  [[nodiscard]] Time now() const { return snapshot.nodes_read_at; }
+};
+
+enum class Reader : std::uint8_t {
+  pin_keeper,
+  gatherer,
+  rechecker,
+  starvation_watcher,
+  limit_helper,
+  journal,
+  monitor,
+};
+
+/// A reader to the table builder: send me one view.
+struct Want {
+  enum class On : std::uint8_t { any_read, change, new_policy };
+
+  Reader reader = Reader::pin_keeper;
+  /// All but `any_read` wait for a read of the queue.
+  On on = On::change;
+  Elapsed not_before{0};
+  /// From then on, even a view that has not changed.
+  Elapsed deadline{0};
+};
+
+/// Table builder to a reader.
+struct Look {
+  std::shared_ptr<const View> view;
+  ErrandPtr errand;
+};
+
+/// A decider to the updater. It replaces what the same decider proposed before.
+struct Proposal {
+  Reader from = Reader::pin_keeper;
+  std::vector<JobChange> changes;
+  /// When the queue that they were decided on was read.
+  Elapsed read_at{0};
+  bool weighs_age = false;
+  /// Take-backs that go on even in observe mode.
+  bool in_any_mode = false;
+  ErrandPtr errand;
+};
+
+/// Limit helper to updater. The updater lowers the caps again by its own clock, or on `EndPulse`.
+struct StartPulse {
+  Names qos;
+};
+struct EndPulse {};
+
+/// Updater to rechecker: until then, the updater would set no pin.
+struct Unguarded {
+  Elapsed until{0};
+};
+
+/// Updater to table builder: a pin was set, or could not be although its job was as expected.
+struct PinTried {
+  bool worked = false;
+};
+
+/// Updater to poller.
+struct TimeSpent {
+  Elapsed in_calls{0};
+};
+
+/// To the journal, which answers a `ticket` other than zero with `Recorded`.
+struct Record {
+  std::vector<Event> events;
+  std::uint64_t ticket = 0;
+  ErrandPtr errand;
+};
+struct Recorded {
+  std::uint64_t ticket = 0;
+  /// Empty if the events are on the disk.
+  std::string error;
+};
+
+/// Journal to updater. Nothing if the journal could not be read; it then tries again.
+struct Recovered {
+  std::optional<Recovery> recovery;
+};
+
+// The rest is news for the monitor.
+
+struct Timed {
+  /// A key of `Status::costs`, and a literal.
+  std::string_view call;
+  Elapsed took{0};
+  bool failed = false;
+};
+
+struct Health {
+  /// A key of `Status::problems`, and a literal.
+  std::string_view part;
+  /// Empty if all is well.
+  std::string problem;
+  /// For a call that may not be made again soon: unless it recurs, the problem goes by itself.
+  bool lapses = false;
+};
+
+struct Restarted {
+  /// A literal.
+  std::string_view actor;
+  std::string cause;
+};
+
+struct PollingState {
+  Elapsed node_interval{0};
+  Elapsed queue_interval{0};
+  bool backing_off = false;
+
+  bool operator==(const PollingState&) const = default;
+};
+
+struct UpdaterState {
+  bool standby = false;
+  GuardState guard = GuardState::untested;
+  std::size_t queued_changes = 0;
+  std::vector<QosChange> raised_caps;
+};
+
+/// What to add to the counters.
+struct Counted {
+  Counters more;
+};
+
+struct News {
+  std::variant<Timed, Health, Restarted, PollingState, UpdaterState, Counted> item;
+};
+
+}  // namespace sjp::actors

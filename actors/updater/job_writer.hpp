@@ -1,0 +1,83 @@
+// The updater's writes to jobs. Each goes: read the job, journal the intent, call, read it back,
+// journal the outcome.
+#pragma once
+
+#include "actors/updater/update_queue.hpp"
+#include "actors/updater/journaled_rpc.hpp"
+
+namespace sjp::actors {
+
+class JobWriter {
+ public:
+  /// A change of which we do not know how much was made.
+  struct Doubt {
+    JobChange change;
+    Elapsed due_at{0};
+    std::int32_t mends = 0;
+    /// Nothing can be mended unless the job is requeued.
+    bool job_runs = false;
+  };
+  struct Memory {
+    Agenda agenda;
+    /// In order of `due_at`.
+    std::deque<Doubt> doubts;
+    /// Between its intent and its outcome.
+    std::optional<JobChange> in_flight;
+    GuardState guard = GuardState::untested;
+    Elapsed guard_seen_at{0};
+    bool weighs_age = true;
+  };
+  struct Links {
+    Outbox<Unguarded> rechecker;
+    Outbox<PinTried> builder;
+  };
+
+  JobWriter(Context& context, Desk& desk, Memory& memory, const Links& links);
+
+  void add(Proposal proposal);
+  void doubt(JobChange change) { line_up({.change = std::move(change)}); }
+
+  /// Whether a job may be left half changed.
+  [[nodiscard]] bool has_doubts() const;
+
+  /// Does one thing, if any is due.
+  void step();
+  [[nodiscard]] Elapsed next_at(Elapsed now) const;
+
+ private:
+  struct Attempt {
+    Outcome outcome = Outcome::failed;
+    std::string error;
+    /// As read back.
+    std::optional<Job> job;
+  };
+  using Sequel = std::function<void(const Attempt&)>;
+
+  [[nodiscard]] std::size_t per_minute() const;
+  [[nodiscard]] bool is_allowed(const Task& task) const;
+  [[nodiscard]] GuardState guard_now() const;
+  [[nodiscard]] bool is_in_doubt(JobId job) const;
+
+  void begin(const Task& task);
+  void make_change(const Task& task, const Job& job);
+  void make_mend(const Task& task, const Job& job);
+  void probe_guard(const Task& task, const Job& job);
+  void restore_age(const Task& touch, const Job& job);
+  void owe_touch(const Task& cause, std::optional<std::uint32_t> priority_to_regain);
+  void settle(Doubt doubt);
+  void line_up(Doubt doubt);
+
+  /// `is_new` changes are not made without their intent on the disk.
+  void write(const JobChange& change, bool is_new, const ErrandPtr& errand, Sequel sequel);
+  [[nodiscard]] Attempt call_and_read_back(const JobChange& change);
+  void note_guard(const JobChange& applied, const Job& job);
+  void forgo(const Task& task, Outcome outcome, Elapsed closes_job_for);
+  std::string read_job(JobId id, std::optional<Job>& job);
+
+  Context& context_;
+  Desk& desk_;
+  Memory& memory_;
+  const Links& links_;
+};
+
+}  // namespace sjp::actors

@@ -1,0 +1,252 @@
+#include "apps/sjpd/commands/doctor.hpp"
+
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
+
+namespace sjp {
+namespace {
+
+using enum Verdict;
+
+std::string script_path(const SlurmFacts& facts) {
+  return std::filesystem::path(facts.conf_path).replace_filename("job_submit.lua");
+}
+
+/// Without its one-line comments, in which a call does nothing.
+std::optional<std::string> read_script(const std::string& path) {
+  std::ifstream file(path);
+  if (!file) return std::nullopt;
+  std::string code;
+  for (std::string line; std::getline(file, line);) code += line.substr(0, line.find("--")) + '\n';
+  return code;
+}
+
+bool calls(const std::optional<std::string>& script, std::string_view function) {
+  return script && script->find(function) != std::string::npos;
+}
+
+/// Observe mode needs neither the hook nor the right to write.
+Verdict needed_to_act(const Scene& scene) {
+  return scene.settings().general.mode == Mode::observe ? warning : failure;
+}
+
+std::string mend_for(const std::string& part) {
+  if (part == "controller") return "Try scontrol ping. sjpd recovers by itself.";
+  if (part == "settings") return "Mend the file, then run sjpctl reload.";
+  if (part == "polling") return "See sjpctl stats. If the hook declines, raise pin.max_age.";
+  if (part == "journal" || part == "logs" || part == "table") {
+    return "Free some space there, or let sjpd's user write there. sjpd recovers by itself.";
+  }
+  return "See sjpctl log. sjpd tries again by itself.";
+}
+
+Finding libslurm_finding(const SlurmFacts& facts) {
+  const auto release = [](const std::string& version) {
+    return version.substr(0, version.find('.', version.find('.') + 1));
+  };
+  const std::string text =
+      "built for " + libslurm_version() + "; the controller is " + facts.controller_version;
+  if (release(libslurm_version()) == release(facts.controller_version)) {
+    return {"libslurm", ok, text};
+  }
+  return {"libslurm", warning, text, "Build sjp against the controller's Slurm (SLURM_ROOT)."};
+}
+
+Finding rights_finding(const Scene& scene, const SlurmFacts& facts) {
+  if (facts.may_update) return {"rights", ok, "sjpd's user may update jobs"};
+  return {"rights", needed_to_act(scene), "sjpd's user may not update jobs",
+          "Run sjpd as " + facts.slurm_user + ": set User= with systemctl edit sjpd."};
+}
+
+Finding privacy_finding(const SlurmFacts& facts) {
+  if (facts.private_data.empty()) return {"PrivateData", ok, "hides nothing that sjpd reads"};
+  const std::string hidden = join(facts.private_data, ", ");
+  if (!facts.may_update) {
+    return {"PrivateData", failure, "hides " + hidden + " from sjpd",
+            "Run sjpd as " + facts.slurm_user + "."};
+  }
+  return {"PrivateData", note,
+          "hides " + hidden + " from users; sjpctl shows them nodes, and the live view jobs too",
+          "Leave --listen off, or put it behind a proxy that asks for a login."};
+}
+
+Finding plugin_finding(const Scene& scene, const SlurmFacts& facts,
+                       const std::optional<std::string>& script) {
+  const char* const check = "job_submit";
+  if (!contains(facts.job_submit_plugins, "lua")) {
+    return {check, needed_to_act(scene), "JobSubmitPlugins lacks lua, so no job is placed",
+            "Install job_submit.lua, add lua to JobSubmitPlugins, and restart slurmctld."};
+  }
+  if (!script) {
+    return {check, note, "sjpd cannot read " + script_path(facts),
+            "Check by eye that it calls sjp.place and sjp.modify."};
+  }
+  if (calls(script, "sjp.place")) return {check, ok, script_path(facts) + " calls sjp.place"};
+  return {check, warning, script_path(facts) + " does not call sjp.place itself",
+          "Add the lines of the example job_submit.lua that lies beside sjp.lua."};
+}
+
+Finding guard_finding(const Scene& scene, const std::optional<std::string>& script) {
+  if (scene.status.guard == GuardState::live) return {"guard", ok, "sjp.modify was seen to run"};
+  if (scene.status.guard == GuardState::untested && calls(script, "sjp.modify")) {
+    return {"guard", ok, "sjp.modify is in the script; sjpd tests it before it pins a queued job"};
+  }
+  return {"guard", warning,
+          std::string(scene.status.guard == GuardState::absent ? "sjp.modify did not run"
+                                                               : "found no call of sjp.modify") +
+              ", so sjpd pins no queued job",
+          "In slurm_job_modify, return sjp.modify(job_desc, job_rec, modify_uid)."};
+}
+
+Finding backfill_finding(const SlurmFacts& facts) {
+  const char* const check = "bf_one_resv_per_job";
+  if (!facts.scheduler_type.ends_with("backfill")) return {check, ok, "backfill is off"};
+  if (contains(facts.scheduler_parameters, check)) return {check, ok, "set"};
+  return {check, note, "not set, so a waiting job reserves nodes in each of its partitions",
+          "Try it first: sjpsim --set bf_one_resv_per_job. Then add it to SchedulerParameters."};
+}
+
+/// The queue plan should keep room for every job that backfill would have.
+Finding gathering_finding(const GatherSettings& gather, const SlurmFacts& facts) {
+  const char* const check = "gathering";
+  if (!facts.scheduler_type.ends_with("backfill")) {
+    return {check, warning, "lets small jobs go first, as backfill does, and backfill is off",
+            "For strict priority order, turn gather.enabled off."};
+  }
+  constexpr std::string_view key = "bf_window=";
+  double hours = 24;
+  for (const std::string& parameter : facts.scheduler_parameters) {
+    if (parameter.starts_with(key)) hours = std::strtod(&parameter[key.size()], nullptr) / 60;
+  }
+  if (gather.window_hours >= hours) return {check, ok, "plans as far ahead as backfill does"};
+  return {check, warning, "plans less far ahead than backfill, so wide jobs may wait longer",
+          "Set gather.window_hours to " + shortest(std::ceil(hours)) + ", as bf_window has it."};
+}
+
+Finding partitions_finding(const Site& site) {
+  Names managed;
+  for (std::size_t at = 0; at < site.partitions.size(); ++at) {
+    if (site.partitions[at].managed) managed.push_back(site.cluster.partitions[at].name);
+  }
+  if (!managed.empty()) return {"partitions", ok, "sjp manages " + join(managed, ", ")};
+  return {"partitions", failure, "sjp manages none", "Look at [topology] in sjp.toml."};
+}
+
+Finding part_limits_finding(const Cluster& cluster) {
+  if (cluster.enforce_part_limits == EnforcePartLimits::no) return {"EnforcePartLimits", ok, "NO"};
+  const char* const value = cluster.enforce_part_limits == EnforcePartLimits::all ? "ALL" : "ANY";
+  return {"EnforcePartLimits", note,
+          std::string(value) + ": one wrong partition could get a job rejected; sjp offers none",
+          "sjpd sees a change of accounts or QOS within a minute; sjpctl pause covers that gap."};
+}
+
+Finding associations_finding(const Accounting& accounting) {
+  std::set<std::string> users;
+  for (const Association& association : accounting.associations) {
+    if (!association.partition.empty()) users.insert(association.user);
+  }
+  if (users.empty()) return {"associations", ok, "none is tied to a partition"};
+  return {"associations", note,
+          "sjp adds no partition to the jobs of " + counted(std::ssize(users), "user") +
+              " whose associations are tied to one",
+          "To have them packed, use AllowAccounts in place of Partition= in sacctmgr."};
+}
+
+Finding accrual_finding(const Site& site) {
+  const auto caps = [](const auto& holder) { return holder.limits.caps_accrual; };
+  const auto limits = std::ranges::count_if(site.accounting.qos, caps) +
+                      std::ranges::count_if(site.accounting.associations, caps);
+  if (limits == 0 || !site.cluster.weighs_age) {
+    return {"accrue limits", ok, "a move costs no job its age"};
+  }
+  return {"accrue limits", note,
+          "jobs under " + counted(limits, "such limit") + " would lose their age, so are not moved",
+          "To have them moved, clear MaxJobsAccrue and GrpJobsAccrue."};
+}
+
+Finding preemption_finding(const Site& site) {
+  if (site.cluster.preempt_type.empty()) return {"preemption", ok, "off"};
+  return {"preemption", note,
+          site.cluster.preempt_type +
+              ": sjp offers no partition where a job's risk differs, and counts no preemptible "
+              "job as room",
+          "If such partitions are alike to you, name them in topology.batch_partitions."};
+}
+
+}  // namespace
+
+std::vector<Finding> daemon_findings(const Scene& scene) {
+  const Status& status = scene.status;
+  std::vector<Finding> findings = {
+      {"sjpd", ok, "runs in " + std::string(to_string(scene.settings().general.mode)) + " mode"}};
+  if (status.paused) findings.push_back({"sjpd", note, "is paused", "Run sjpctl resume."});
+  if (status.disabled) {
+    findings.push_back(
+        {"sjpd", note, "is disabled", "Remove " + scene.settings().general.disable_file + "."});
+  }
+  if (status.standby) findings.push_back({"sjpd", ok, "stands by, as its controller does"});
+  for (const auto& [part, problem] : status.problems) {
+    if (part == "guard") continue;
+    findings.push_back({part, part == "polling" ? warning : failure, problem.text, mend_for(part)});
+  }
+  if (scene.has_data() && scene.is_stale()) {
+    findings.push_back(
+        {"table", failure, "is stale, so the hook declines", mend_for("controller")});
+  }
+  return findings;
+}
+
+std::vector<Finding> controller_findings(const Scene& scene, const SlurmFacts& facts,
+                                         const std::optional<std::string>& hook_script) {
+  std::vector findings = {libslurm_finding(facts),
+                          rights_finding(scene, facts),
+                          privacy_finding(facts),
+                          plugin_finding(scene, facts, hook_script),
+                          guard_finding(scene, hook_script),
+                          backfill_finding(facts)};
+  const GatherSettings& gather = scene.settings().gather;
+  if (gather.enabled) findings.push_back(gathering_finding(gather, facts));
+  return findings;
+}
+
+std::vector<Finding> policy_findings(const Scene& scene) {
+  const Site& site = *scene.status.table.site;
+  std::vector<Finding> findings = {partitions_finding(site), part_limits_finding(site.cluster),
+                                   associations_finding(site.accounting), accrual_finding(site),
+                                   preemption_finding(site)};
+  if (!site.cluster.counts_memory) {
+    findings.push_back({"memory", warning, "Slurm does not count it, so there is little to pack",
+                        "Set SelectTypeParameters=CR_Core_Memory."});
+  }
+  const LimitsSettings& limits = scene.settings().limits;
+  if (limits.mode == LimitsMode::flex &&
+      site.accounting.find_qos(limits.flex_qos_name) == nullptr) {
+    findings.push_back({"limits", warning, "there is no QOS " + quoted_text(limits.flex_qos_name),
+                        "Add it with sacctmgr, or set limits.flex_qos_name."});
+  }
+  return findings;
+}
+
+Json doctor_view(const Scene& scene) {
+  Json rows = Json::array();
+  append_findings(rows, daemon_findings(scene));
+  if (scene.demo_speed == 0 && !scene.status.problems.contains("controller")) {
+    try {
+      const SlurmFacts facts = read_slurm_facts();
+      append_findings(rows, controller_findings(scene, facts, read_script(script_path(facts))));
+    } catch (const Error& error) {
+      append_findings(rows, {{"controller", failure, error.what(), mend_for("controller")}});
+    }
+  }
+  if (scene.has_data()) append_findings(rows, policy_findings(scene));
+  return rows;
+}
+
+}  // namespace sjp

@@ -1,0 +1,22 @@
+// The checks of `sjpctl doctor` that need the controller's settings and the daemon's own state.
+#pragma once
+
+#include "apps/sjpd/daemon/request_context.hpp"
+#include "io/control/finding.hpp"
+#include "io/slurm/slurm.hpp"
+
+namespace sjp {
+
+[[nodiscard]] std::vector<Finding> daemon_findings(const Scene& scene);
+
+/// `hook_script` is the text of job_submit.lua, if that could be read.
+[[nodiscard]] std::vector<Finding> controller_findings(
+    const Scene& scene, const SlurmFacts& facts, const std::optional<std::string>& hook_script);
+
+/// The site's rules that narrow what sjp may do. The scene must have data.
+[[nodiscard]] std::vector<Finding> policy_findings(const Scene& scene);
+
+/// All three. It calls the controller, and so can take 10 s.
+[[nodiscard]] Json doctor_view(const Scene& scene);
+
+}  // namespace sjp

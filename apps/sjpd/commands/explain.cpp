@@ -1,0 +1,226 @@
+#include "apps/sjpd/commands/explain.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "io/journal/reader.hpp"
+#include "model/util/error.hpp"
+#include "model/slurm/hostlist.hpp"
+#include "model/placement/place.hpp"
+#include "model/pending/gather/planner.hpp"
+#include "model/util/strings.hpp"
+#include "model/pending/upkeep.hpp"
+#include "model/util/format.hpp"
+
+namespace sjp {
+namespace {
+
+constexpr std::size_t max_nodes_shown = 12;
+
+/// `old>new` as `from old to new`.
+std::string from_to(const std::string& value) {
+  const std::size_t arrow = value.find('>');
+  if (arrow == std::string::npos) return "to " + value;
+  return "from " + value.substr(0, arrow) + " to " + value.substr(arrow + 1);
+}
+
+std::string field_sentence(const std::string& key, const std::string& value) {
+  if (key == "asked") return "Its user asked for " + value + ".";
+  if (key == "placed") return "sjp offered it the partitions " + value + ".";
+  if (key == "from") return "sjp chose among the partitions " + value + ".";
+  if (key == "room") return "None had room at the time, so they were chosen by its shape alone.";
+  if (key == "pin") return "sjp pinned it to " + value + ".";
+  if (key == "eta") return "No node had room, and that one was due to have it soonest.";
+  if (key == "gathered") return "That was to hold it in the queue until any node had room for it.";
+  if (key == "released") return "sjp had pinned it to " + value + ", and released that pin.";
+  if (key == "moved") return "While it waited, sjp moved it " + from_to(value) + ".";
+  if (key == "widened") return "It had waited too long, so sjp widened it to " + value + ".";
+  if (key == "qos") return "A CPU cap held it, so sjp changed its QOS " + from_to(value) + ".";
+  if (key == "skipped") return "At submission sjp left it to the site's own rule: " + value + ".";
+  if (key == "unflexed") return "sjp lent it the QOS " + value + ", and took that back.";
+  if (key == "left" && value == "undo") return "After an undo, sjp leaves it alone.";
+  if (key == "left") return "A person changed it, so sjp leaves it alone.";
+  return "";
+}
+
+std::string verdict_of(const Placement& placement) {
+  if (!placement.placed()) {
+    return "sjp would leave it to the site's own rule: " +
+           std::string(to_string(placement.decline)) + ".";
+  }
+  const std::string pin = placement.pin.empty() ? "" : ", pinned to " + placement.pin;
+  return "It would go to " + join(placement.partitions) + pin +
+         (placement.has_room ? "." : ", and wait there for room.");
+}
+
+/// `place` answers as enforce mode would.
+Json caveat_of(const Scene& scene) {
+  const Status& status = scene.status;
+  const Mode mode = scene.settings().general.mode;
+  if (status.paused || status.disabled || status.dry_run || mode == Mode::observe) {
+    return "That is what enforce mode would do. At present sjp changes nothing.";
+  }
+  return mode == Mode::advise ? Json("In advise mode, no job is pinned.") : Json();
+}
+
+void add_candidates(Json& view, const Explanation& explanation) {
+  Json& partitions = view["candidate_partitions"] = Json::array();
+  for (const Explanation::PartitionRow& row : explanation.partitions) {
+    partitions.push_back({{"partition", row.name},
+                          {"tier", row.tier},
+                          {"nodes_with_room", row.nodes_with_room},
+                          {"loss", row.cost ? Json(rounded(*row.cost)) : Json()},
+                          {"chosen", row.chosen},
+                          {"barred", row.barred}});
+  }
+  Json& nodes = view["candidate_nodes"] = Json::array();
+  for (const Explanation::NodeRow& row : explanation.nodes) {
+    if (nodes.size() == max_nodes_shown) break;
+    nodes.push_back({{"node", row.name},
+                     {"free_cpus", row.free.cpus},
+                     {"free_mem_mb", row.free.mem_mb},
+                     {"loss", rounded(row.loss)},
+                     {"mismatch", rounded(row.mismatch)},
+                     {"finalist", row.finalist}});
+  }
+}
+
+const Job* find_job(const Scene& scene, JobId id) {
+  if (!scene.has_data()) return nullptr;
+  const Queue& queue = *scene.status.snapshot.queue;
+  if (const Job* const job = queue.find(id)) return job;
+  const Job* const array = queue.find({.number = id.number});
+  const bool holds_task =
+      array != nullptr && std::ranges::binary_search(array->detail->queued_tasks, id.task);
+  return holds_task ? array : nullptr;
+}
+
+std::string turn_sentence(const Turn& turn, const Site& site, Time now) {
+  if (turn.verdict == Turn::Verdict::is_left) return "For now, Slurm alone decides when it starts.";
+  if (turn.choice) {
+    return "It is about to be pinned to " + site.cluster.nodes[turn.choice->pick->node].name +
+           ", which has room.";
+  }
+  if (turn.start_at == never) {
+    return "If every job takes its whole limit, no node has room for it within " +
+           duration_text(site.settings.gather.window_hours * hour_s) + ".";
+  }
+  return "Room is kept for it on " + site.cluster.nodes[turn.node].name + " in " +
+         duration_text(static_cast<double>(std::max<Seconds>(turn.start_at - now, 0))) +
+         ", if every job takes its whole limit.";
+}
+
+Json view_of_queued(const Scene& scene, const Job& job, const Viewer& viewer) {
+  Names nodes;
+  for (const Share& share : job.detail->shares) {
+    nodes.push_back(scene.status.snapshot.cluster->nodes[share.node].name);
+  }
+  Json view = job_view(scene, job, viewer);
+  view["nodes"] = compress_hostlist(nodes);
+  view["story"] = mark_story(job.detail->mark);
+  const std::shared_ptr<const QueuePlan>& plan = scene.status.table.plan;
+  if (const Turn* turn = plan ? plan->turn_of(job.id) : nullptr) {
+    view["story"].push_back(turn_sentence(*turn, *plan->site, scene.now));
+  }
+  view["now"] = place_view(scene, as_submitted(job, *scene.status.table.site));
+  return view;
+}
+
+Json view_of_past(JobId id, const JobRecord& record, const Viewer& viewer) {
+  return {{"job", to_string(id)},
+          {"user", viewer.sees_names ? Json(record.user) : Json()},
+          {"account", record.account},
+          {"state", "no longer in the queue"},
+          {"cpus", record.size.cpus},
+          {"mem_mb", record.size.mem_mb},
+          {"waited_s", record.start_at == 0 ? Json() : Json(record.start_at - record.submit_at)},
+          {"nodes", compress_hostlist(record.nodes)},
+          {"story", Json::array()},
+          {"now", nullptr}};
+}
+
+Json history_of(const std::vector<Entry>& entries, const JobRecord& record) {
+  std::multimap<Time, std::string> lines = {{record.submit_at, "submitted"}};
+  for (const Entry& entry : entries) {
+    if (entry.kind == "placement" || entry.kind == "observation") {
+      lines.emplace(record.submit_at, entry.text);
+    } else if (entry.kind != to_string(ChangeKind::touch)) {
+      lines.emplace(entry.at, entry.kind + " (" + entry.outcome + "): " + entry.text);
+    }
+  }
+  if (record.start_at != 0) {
+    lines.emplace(record.start_at, "started on " + compress_hostlist(record.nodes));
+  }
+  if (record.end_at != 0) lines.emplace(record.end_at, "ended");
+  Json history = Json::array();
+  for (const auto& [at, text] : lines) history.push_back({{"at", at}, {"event", text}});
+  return history;
+}
+
+struct Past {
+  std::optional<JobRecord> record;
+  std::vector<Entry> entries;
+  std::string error;
+};
+
+Past past_of(const Scene& scene, JobId id) {
+  try {
+    const JournalReader journal(scene.settings().general.database);
+    Past past{.record = journal.job(id)};
+    if (past.record) {
+      past.entries = journal.entries({.period = {.since = past.record->first_at}, .job = id});
+    }
+    return past;
+  } catch (const Error& error) {
+    return {.error = error.what()};
+  }
+}
+
+}  // namespace
+
+Names mark_story(const Mark& mark) {
+  if (mark.empty()) return {"It has no mark: sjp neither placed nor changed it."};
+  Names story;
+  for (const auto& [key, value] : mark.fields()) {
+    if (key == "room" && mark.has("gathered")) continue;
+    std::string sentence = field_sentence(key, value);
+    if (!sentence.empty()) story.push_back(std::move(sentence));
+  }
+  return story;
+}
+
+Json place_view(const Scene& scene, const Request& request) {
+  Explanation explanation;
+  const Placement placement = place(scene.status.table, request, scene.now, &explanation);
+  Json view = {{"placed", placement.placed()},
+               {"declined", placement.placed() ? Json() : Json(to_string(placement.decline))},
+               {"partitions", placement.partitions},
+               {"pin", placement.pin},
+               {"room", placement.has_room},
+               {"cpus", placement.size.cpus},
+               {"mem_mb", placement.size.mem_mb},
+               {"verdict", verdict_of(placement)},
+               {"caveat", caveat_of(scene)},
+               {"steps", explanation.steps}};
+  add_candidates(view, explanation);
+  return view;
+}
+
+Json explain_view(const Scene& scene, JobId id, const Viewer& viewer) {
+  const Job* const job = find_job(scene, id);
+  Past past = past_of(scene, id);
+  // Slurm uses an id again, and the journal may know only its last owner.
+  if (past.record && job != nullptr && past.record->uid != job->detail->request.uid) past = {};
+  const bool visible = job != nullptr ? viewer.sees(job->detail->request.uid)
+                                      : past.record && viewer.sees(past.record->uid);
+  if (!visible) {
+    throw Error("sjpd knows no job " + to_string(id) + (viewer.only_uid ? " of yours" : "") +
+                "; a new job shows within " + duration_text(scene.status.queue_poll_interval_s));
+  }
+  Json view =
+      job != nullptr ? view_of_queued(scene, *job, viewer) : view_of_past(id, *past.record, viewer);
+  view["history"] = past.record ? history_of(past.entries, *past.record) : Json::array();
+  if (!past.error.empty()) view["warnings"] = {past.error};
+  return view;
+}
+
+}  // namespace sjp

@@ -1,0 +1,17 @@
+// Why a job went where it did, and where one would go.
+#pragma once
+
+#include "apps/sjpd/commands/views.hpp"
+
+namespace sjp {
+
+/// What a mark records, a sentence to an event.
+[[nodiscard]] Names mark_story(const Mark& mark);
+
+/// The decision for a request now, with the candidates and their losses.
+[[nodiscard]] Json place_view(const Scene& scene, const Request& request);
+
+/// From the queue and the journal. Throws `Error` if neither has such a job for this viewer.
+[[nodiscard]] Json explain_view(const Scene& scene, JobId id, const Viewer& viewer);
+
+}  // namespace sjp

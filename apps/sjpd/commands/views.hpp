@@ -1,0 +1,33 @@
+// The results of the commands that only read. A key ends with its unit, by which sjpctl shows it.
+#pragma once
+
+#include "apps/sjpd/daemon/request_context.hpp"
+#include "io/control/protocol.hpp"
+
+namespace sjp {
+
+/// What the one who asks may see.
+struct Viewer {
+  /// Only this user's jobs.
+  std::optional<std::uint32_t> only_uid;
+  /// Of users and jobs.
+  bool sees_names = false;
+  /// Past warnings, which may speak of anyone's jobs.
+  bool sees_warnings = false;
+
+  [[nodiscard]] bool sees(std::uint32_t uid) const { return !only_uid || *only_uid == uid; }
+};
+
+[[nodiscard]] Json status_view(const Scene& scene, const Viewer& viewer);
+[[nodiscard]] Json nodes_view(const Scene& scene);
+[[nodiscard]] Json table_view(const Scene& scene);
+[[nodiscard]] Json pins_view(const Scene& scene, const Viewer& viewer);
+[[nodiscard]] Json stats_view(const Scene& scene);
+
+/// The fields that every list of jobs has.
+[[nodiscard]] Json job_view(const Scene& scene, const Job& job, const Viewer& viewer);
+
+/// Null for zero and for `never`.
+[[nodiscard]] Json time_or_null(Time time);
+
+}  // namespace sjp

@@ -1,0 +1,98 @@
+#include "apps/sjpd/daemon/request_context.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "model/util/error.hpp"
+#include "model/daemon/queue_diff.hpp"
+#include "model/placement/score/usable_cpus.hpp"
+#include "model/placement/free_resources.hpp"
+
+namespace sjp {
+
+bool Scene::has_data() const {
+  return status.snapshot.cluster && status.table.site &&
+         status.table.site->cluster.nodes.size() == status.snapshot.nodes->size();
+}
+
+void Scene::require_data() const {
+  if (has_data()) return;
+  const auto problem = status.problems.find("controller");
+  throw Error("sjpd has not read the cluster yet" +
+              (problem == status.problems.end() ? "" : ": " + problem->second.text));
+}
+
+bool Scene::is_stale() const {
+  return !status.table.site || now - status.table.nodes_read_at > settings().pin.max_age_s ||
+         now - status.table.queue_read_at > settings().cadence.policy_max_age_s;
+}
+
+NodeFigures figures_of(const Scene& scene, NodeIndex node) {
+  constexpr std::array<std::string_view, 3> states = {"up", "asleep", "unavailable"};
+  const Cluster& cluster = *scene.status.snapshot.cluster;
+  const NodeState& state = (*scene.status.snapshot.nodes)[node];
+  const PolicySettings& policy = scene.settings().policy;
+  const Resources empty = room_when_empty(cluster, cluster.nodes[node]);
+  const Resources free = free_on(scene.status.snapshot, scene.status.table, node);
+  NodeFigures figures{.state = states.at(static_cast<std::size_t>(state.condition)),
+                      .capacity = cluster.nodes[node].capacity,
+                      .allocated = state.allocated,
+                      .withheld = empty,
+                      .free = free,
+                      .usable_cpus = phi(policy.demand, free),
+                      .stranded_cpus = stranded_cpus(free, empty, policy.demand_median)};
+  figures.withheld -= state.allocated;
+  figures.withheld -= free;
+  if (!cluster.counts_memory) figures.free.mem_mb = figures.withheld.mem_mb = 0;
+  return figures;
+}
+
+std::vector<Names> partitions_by_node(const Cluster& cluster) {
+  std::vector<Names> names(cluster.nodes.size());
+  for (const Partition& partition : cluster.partitions) {
+    for (const NodeIndex node : partition.nodes) names[node].push_back(partition.name);
+  }
+  return names;
+}
+
+std::string_view state_text(JobState state) {
+  constexpr std::array<std::string_view, 3> names = {"pending", "running", "ended"};
+  return names.at(static_cast<std::size_t>(state));
+}
+
+std::string_view reason_text(Reason reason) {
+  switch (reason) {
+    case Reason::none:
+      return "not looked at yet";
+    case Reason::resources:
+      return "no room";
+    case Reason::priority:
+      return "behind other jobs";
+    case Reason::node_unavailable:
+      return "its node is not available";
+    case Reason::bad_constraints:
+      return "no node can meet its request";
+    case Reason::user_cpu_cap:
+      return "its user's CPU cap";
+    case Reason::account_cpu_cap:
+      return "its account's CPU cap";
+    case Reason::usage_limit:
+      return "a usage limit";
+    case Reason::held:
+      return "held";
+    case Reason::dependency:
+      return "a dependency";
+    case Reason::begin_time:
+      return "its begin time";
+    case Reason::other:
+      break;
+  }
+  return "see squeue";
+}
+
+double rounded(double value, int decimals) {
+  const double scale = std::pow(10, decimals);
+  return std::round(value * scale) / scale;
+}
+
+}  // namespace sjp

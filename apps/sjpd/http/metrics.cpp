@@ -1,0 +1,141 @@
+#include "apps/sjpd/http/metrics.hpp"
+
+#include "io/slurm/slurm.hpp"
+#include "io/terminal/program.hpp"
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
+
+namespace sjp {
+namespace {
+
+constexpr std::int64_t bytes_per_mb = std::int64_t{1} << 20U;
+
+class Exposition {
+ public:
+  using Labels = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+  /// A name that ends in `_total` is a counter, and any other a gauge.
+  Exposition& family(std::string_view name, const std::string& help) {
+    name_ = "sjp_" + std::string(name);
+    text_ += "# HELP " + name_ + " " + help + "\n# TYPE " + name_ +
+             (name.ends_with("_total") ? " counter\n" : " gauge\n");
+    return *this;
+  }
+
+  template <class Number>
+  Exposition& add(Number value, Labels labels = {}) {
+    Names pairs;
+    for (const auto& [key, text] : labels) {
+      pairs.push_back(std::string(key) + "=\"" + escaped(text) + "\"");
+    }
+    text_ += name_ + (pairs.empty() ? "" : "{" + join(pairs) + "}") + " " +
+             shortest(static_cast<double>(value)) + "\n";
+    return *this;
+  }
+
+  void add_each(const std::map<std::string, std::int64_t>& counts, std::string_view key) {
+    for (const auto& [name, count] : counts) add(count, {{key, name}});
+  }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  static std::string escaped(std::string_view text) {
+    std::string safe;
+    for (const char letter : printable(text)) {
+      if (letter == '"' || letter == '\\') safe += '\\';
+      safe += letter;
+    }
+    return safe;
+  }
+
+  std::string name_;
+  std::string text_;
+};
+
+void add_state(Exposition& out, const Scene& scene) {
+  const Status& status = scene.status;
+  out.family("build_info", "The versions of sjp and of its libslurm.")
+      .add(1, {{"version", version()}, {"libslurm", libslurm_version()}});
+  out.family("start_time_seconds", "When sjpd started.").add(status.started_at);
+  out.family("mode", "1 for the mode in force.");
+  for (const Mode mode : {Mode::observe, Mode::advise, Mode::enforce}) {
+    out.add(mode == scene.settings().general.mode, {{"mode", to_string(mode)}});
+  }
+  out.family("guard", "1 for what is known of sjp.modify in the controller.");
+  for (const GuardState state : {GuardState::untested, GuardState::live, GuardState::absent}) {
+    out.add(state == status.guard, {{"state", to_string(state)}});
+  }
+  out.family("paused", "1 after sjpctl pause.").add(status.paused);
+  out.family("disabled", "1 while the disable file exists.").add(status.disabled);
+  out.family("standby", "1 beside a standby controller.").add(status.standby);
+  out.family("stale", "1 while the table is too old for the hook.").add(scene.is_stale());
+  out.family("problems", "Things that are wrong now.").add(status.problems.size());
+  out.family("problem", "1 for each part that does not work now.");
+  for (const auto& [part, problem] : status.problems) out.add(1, {{"part", part}});
+  out.family("poll_interval_seconds", "Longer than configured while polling backs off.")
+      .add(status.node_poll_interval_s, {{"part", "nodes"}})
+      .add(status.queue_poll_interval_s, {{"part", "queue"}});
+}
+
+void add_cluster(Exposition& out, const Scene& scene) {
+  const Sample& sample = scene.status.sample;
+  out.family("data_age_seconds", "The time since the controller was last read.")
+      .add(scene.now - scene.status.table.nodes_read_at, {{"part", "nodes"}})
+      .add(scene.now - scene.status.table.queue_read_at, {{"part", "queue"}});
+  out.family("capacity_cpus", "CPUs of the managed nodes.").add(sample.capacity.cpus);
+  out.family("allocated_cpus", "CPUs that jobs hold.").add(sample.allocated.cpus);
+  out.family("free_cpus", "CPUs that a job could be given now.").add(sample.free_cpus);
+  out.family("usable_cpus", "Free CPUs that the demand mix can use.").add(sample.usable_cpus);
+  out.family("stranded_cpus", "Free CPUs that lack memory for a typical job.")
+      .add(sample.stranded_cpus);
+  out.family("capacity_memory_bytes", "Memory of the managed nodes.")
+      .add(sample.capacity.mem_mb * bytes_per_mb);
+  out.family("allocated_memory_bytes", "Memory that jobs hold.")
+      .add(sample.allocated.mem_mb * bytes_per_mb);
+  out.family("running_jobs", "Jobs that run.").add(sample.running_jobs);
+  out.family("waiting_jobs", "Jobs that wait for room.").add(sample.waiting_jobs);
+  out.family("pinned_jobs", "Pending jobs that sjp has pinned.").add(sample.pinned_jobs);
+}
+
+void add_work(Exposition& out, const Status& status) {
+  const Counters& counters = status.counters;
+  out.family("placements_total", "New jobs, by placed, pinned or the reason for a decline.")
+      .add_each(counters.placements, "outcome");
+  out.family("observations_total", "The same, for what observe mode would have done.")
+      .add_each(counters.hypothetical_placements, "outcome");
+  out.family("changes_total", "Updates of pending jobs.");
+  for (const auto& [what, count] : counters.changes) {
+    out.add(count, {{"kind", to_string(what.first)}, {"outcome", to_string(what.second)}});
+  }
+  out.family("queued_changes", "Updates that wait for the rate limit.").add(status.queued_changes);
+  out.family("raised_caps", "QOS whose CPU caps are raised now.").add(status.raised_caps.size());
+  out.family("pulses_total", "Times that CPU caps were raised.").add(counters.pulses);
+  out.family("lost_events_total", "Events that the journal lost.").add(counters.events_lost);
+  out.family("actor_restarts_total", "Restarts after a failure.")
+      .add_each(status.restarts, "actor");
+
+  const auto add_costs = [&](auto member) {
+    for (const auto& [call, cost] : status.costs) out.add(cost.*member, {{"call", call}});
+  };
+  out.family("calls_total", "Calls to the controller, and builds of the table.");
+  add_costs(&CallCost::calls);
+  out.family("call_failures_total", "Calls that failed.");
+  add_costs(&CallCost::failures);
+  out.family("call_seconds_total", "The time that calls took.");
+  add_costs(&CallCost::total_s);
+  out.family("call_max_seconds", "The longest call since the start.");
+  add_costs(&CallCost::max_s);
+}
+
+}  // namespace
+
+std::string metrics_text(const Scene& scene) {
+  Exposition out;
+  add_state(out, scene);
+  if (scene.has_data()) add_cluster(out, scene);
+  add_work(out, scene.status);
+  return out.text();
+}
+
+}  // namespace sjp

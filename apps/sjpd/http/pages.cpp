@@ -1,0 +1,61 @@
+#include "apps/sjpd/http/pages.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "apps/sjpd/commands/explain.hpp"
+#include "apps/sjpd/http/live_view.hpp"
+#include "apps/sjpd/http/metrics.hpp"
+#include "io/web/assets.hpp"
+#include "model/util/error.hpp"
+#include "model/util/strings.hpp"
+
+namespace sjp {
+namespace {
+
+http::Response text(const std::string& type, std::string_view body) {
+  return {.content_type = "text/" + type + "; charset=utf-8", .body = std::string(body)};
+}
+
+/// A job that has just gone, or a journal being replaced, is an answer for the page to show.
+http::Response json(const std::function<Json()>& view) {
+  const auto sent = [](unsigned status, const Json& body) {
+    return http::Response{status, "application/json", json_line(body)};
+  };
+  try {
+    return sent(200, view());
+  } catch (const UsageError& error) {
+    return sent(400, {{"error", error.what()}});
+  } catch (const Error& error) {
+    return sent(200, {{"error", error.what()}});
+  }
+}
+
+ViewFilter filter_of(const http::Target& target) {
+  return {.partition = target.parameter("partition"),
+          .account = target.parameter("account"),
+          .user = target.parameter("user"),
+          .node = target.parameter("node"),
+          .most_stranded_first = target.parameter("sort") == "stranded",
+          .first = parse_number<std::size_t>(target.parameter("first")).value_or(0)};
+}
+
+}  // namespace
+
+http::Response page_for(const Scene& scene, const http::Target& target) {
+  const std::string& path = target.path;
+  const Viewer viewer{.sees_names = scene.settings().general.show_names};
+  if (path == "/metrics") return text("plain; version=0.0.4", metrics_text(scene));
+  if (path == "/") return text("html", live_html());
+  if (path == "/live.css") return text("css", std::string(theme_css()).append(live_css()));
+  if (path == "/chart.js") return text("javascript", chart_js());
+  if (path == "/live.js") return text("javascript", std::string(theme_js()).append(live_js()));
+  if (path == "/api/view") return json([&] { return live_view(scene, filter_of(target), viewer); });
+  if (path == "/api/trend") return json([&] { return trend_view(scene); });
+  if (path == "/api/job") {
+    return json(
+        [&] { return explain_view(scene, control::job_named(target.parameter("id")), viewer); });
+  }
+  return {.status = 404, .body = "sjpd serves / and /metrics\n"};
+}
+
+}  // namespace sjp

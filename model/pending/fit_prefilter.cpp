@@ -1,0 +1,39 @@
+#include "model/pending/fit_prefilter.hpp"
+
+#include <algorithm>
+
+namespace sjp {
+
+Openings::Openings(const Room& room) {
+  for (NodeIndex node = 0; node < room.cpus.size(); ++node) {
+    if (room.cpus[node] > 0 && room.mem_mb[node] > 0) {
+      openings_.push_back({node, room.cpus[node], bookings_on(room, node)});
+    }
+  }
+  std::ranges::sort(openings_, std::greater(), &Opening::cpus_at_first);
+}
+
+bool Openings::admit(const Room& room, const Resources& need, const Stay& stay) {
+  if (need.covers(refusal_.need) && stay.ends_at >= refusal_.ends_at &&
+      stay.priority < refusal_.priority) {
+    return false;
+  }
+  std::uint32_t least_to_pass = Booking::reserved;
+  for (const Opening& opening : openings_) {
+    if (opening.cpus_at_first < need.cpus) break;
+    Resources free = room.free(opening.node);
+    if (!free.covers(need)) continue;
+    std::uint32_t least_met = Booking::reserved;
+    for (const Booking& booking : opening.bookings) {
+      if (!stay.meets(booking)) continue;
+      free -= booking.held;
+      least_met = std::min(least_met, booking.priority);
+    }
+    if (free.covers(need)) return true;
+    least_to_pass = std::min(least_to_pass, least_met);
+  }
+  refusal_ = {.need = need, .ends_at = stay.ends_at, .priority = least_to_pass};
+  return false;
+}
+
+}  // namespace sjp

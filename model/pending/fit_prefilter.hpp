@@ -1,0 +1,34 @@
+#pragma once
+
+#include "model/placement/free_resources.hpp"
+
+namespace sjp {
+
+/// Tells quickly whether any node has room for a job, while room only shrinks. A long queue is
+/// mostly runs of jobs alike, so the last refusal is remembered.
+class Openings {
+ public:
+  Openings() = default;
+  explicit Openings(const Room& room);
+
+  [[nodiscard]] bool admit(const Room& room, const Resources& need, const Stay& stay);
+
+ private:
+  struct Opening {
+    NodeIndex node = 0;
+    std::int32_t cpus_at_first = 0;
+    std::span<const Booking> bookings;
+  };
+  struct Refusal {
+    Resources need;
+    Time ends_at = 0;
+    /// It stands for every priority below this.
+    std::uint32_t priority = 0;
+  };
+
+  /// By falling free CPUs.
+  std::vector<Opening> openings_;
+  Refusal refusal_;
+};
+
+}  // namespace sjp

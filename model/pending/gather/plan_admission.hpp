@@ -1,0 +1,11 @@
+// Rules 32 and 35: which of the waiting jobs the queue plan steers, and which it leaves to Slurm.
+#pragma once
+
+#include "model/pending/gather/planner.hpp"
+
+namespace sjp {
+
+/// Fills in `turns`, each as waiting or left, with `overflows`, `prospects` and `good_until`.
+void line_up(QueuePlan& plan, const Table& table, const QueuePlan* previous);
+
+}  // namespace sjp

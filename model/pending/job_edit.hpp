@@ -1,0 +1,47 @@
+// What the decisions about queued jobs share: reading a job's mark, and changing job and mark as
+// one.
+#pragma once
+
+#include "model/slurm/job_size.hpp"
+#include "model/pending/upkeep.hpp"
+
+namespace sjp {
+
+/// Rule 22: how many array tasks one plan may split off.
+inline constexpr std::size_t max_splits = 16;
+
+/// Rule 29: we placed the job, and it has the partitions and the node that we last gave it.
+[[nodiscard]] bool is_as_we_left_it(const Job& job);
+
+/// The partitions that the job has, or will have again when our pin goes.
+[[nodiscard]] Names unpinned_partitions(const Job& job);
+
+/// Rule 24: from when a job that we changed may be changed again.
+[[nodiscard]] Time settles_at(const Job& job, const Settings& settings);
+
+/// Rule 23: from when the job has waited longer than its budget.
+[[nodiscard]] Time starves_at(const Job& job, const Site& site);
+
+/// The job's id, or those of the array tasks that its record stands for, `most` at most.
+[[nodiscard]] std::vector<JobId> ids_of(const Job& job, std::size_t most);
+
+/// A change in the making.
+class Edit {
+ public:
+  explicit Edit(const Job& job);
+
+  JobFields fields;
+  Mark mark;
+
+  /// Rule 17. If a person has changed the job's partitions meanwhile, theirs stand.
+  void release_pin();
+  /// Notes the partitions that `sjpctl undo` goes back to, unless an earlier change did.
+  void remember_origin();
+
+  [[nodiscard]] JobChange finish(JobId id, ChangeKind kind, std::string why, Time now) const;
+
+ private:
+  const Job& job_;
+};
+
+}  // namespace sjp

@@ -1,0 +1,76 @@
+#include "model/pending/job_move.hpp"
+
+#include "model/util/strings.hpp"
+
+namespace sjp {
+namespace {
+
+bool may_take_over(const Job& job, const PolicySettings& policy) {
+  const Mark& mark = job.detail->mark;
+  const std::string_view reason = mark.text("skipped");
+  const bool for_now = reason == to_string(Decline::no_room) ||
+                       reason == to_string(Decline::stale) ||
+                       reason == to_string(Decline::no_table);
+  return for_now && !mark.has("left") &&
+         (job.detail->request.nodelist.empty() || policy.user_nodes == UserChoice::ignore);
+}
+
+}  // namespace
+
+bool waits_for_room(const Job& job) {
+  const bool for_node = job.reason == Reason::node_unavailable && our_pin(job);
+  return job.state == JobState::pending &&
+         (job.reason == Reason::none || job.reason == Reason::resources ||
+          job.reason == Reason::priority || for_node);
+}
+
+bool may_move(const Job& job, const PolicySettings& policy) {
+  return may_take_over(job, policy) || is_as_we_left_it(job);
+}
+
+Offer offer_to_queued(const Table& table, const Job& job, Time now) {
+  Request request = as_submitted(job, *table.site);
+  request.array = false;
+  return make_offer(table, request, unpinned_partitions(job), now);
+}
+
+Names partitions_under(const Site& site, const Choice& choice) {
+  return partition_names(site, choice.pins() ? choice.pinned_in : choice.partitions);
+}
+
+JobChange move_of(const Table& table, const Job& job, JobId id, const Offer& offer,
+                  const Choice& choice, Time now) {
+  const Site& site = *table.site;
+  Edit edit(job);
+  edit.remember_origin();
+  const Mark old = edit.mark;
+  edit.mark = mark_of(table, offer, choice, old.list("asked"), now);
+  edit.fields.partitions = partitions_under(site, choice);
+  edit.fields.nodelist.clear();
+  if (choice.pins()) edit.fields.nodelist = {site.cluster.nodes[choice.pick->node].name};
+  if (offer.drops_user_nodes) edit.fields.exclude.clear();
+
+  const std::string from(our_pin(job).value_or(join(job.detail->request.partitions)));
+  const std::string to = join(choice.pins() ? edit.fields.nodelist : edit.fields.partitions);
+  edit.mark.set("moved", from + ">" + to);
+  for (const std::string_view key : {"was", "qos", "unflexed", "released"}) {
+    if (old.has(key)) edit.mark.set(key, std::string(old.text(key)));
+  }
+  if (old.has("widened")) edit.mark.set("widened", join(edit.fields.partitions));
+  if (choice.pins() && job.detail->restarts > 0) {
+    edit.mark.set("run", std::to_string(job.detail->restarts));
+  }
+  const std::string_view has = choice.has_room ? ", which has room" : ", to wait for room";
+  const std::string what = from == to ? "kept on " + to : "moved from " + from + " to " + to;
+  return edit.finish(id, ChangeKind::move, what + std::string(has), now);
+}
+
+JobChange release_of(const Job& job, std::string_view why, Time now) {
+  Edit edit(job);
+  const std::string text =
+      "released from " + std::string(edit.mark.text("pin")) + ": " + std::string(why);
+  edit.release_pin();
+  return edit.finish(job.id, ChangeKind::release, text, now);
+}
+
+}  // namespace sjp

@@ -1,0 +1,70 @@
+// Rules 17, 18 and 24: when a pin goes.
+#include <algorithm>
+
+#include "model/pending/job_move.hpp"
+#include "model/util/strings.hpp"
+
+namespace sjp {
+namespace {
+
+/// Why the pin must go at once, or empty.
+std::string_view why_now(const Job& job, const Table& table, std::string_view pin) {
+  const JobDetail& detail = *job.detail;
+  if (detail.restarts > detail.mark.number("run").value_or(0)) return "the job was requeued";
+  if (!is_as_we_left_it(job)) return "a person changed the job's partitions";
+  if (!table.plan && is_gathered(job)) return "sjpd is not gathering jobs now";
+  switch (job.reason) {
+    case Reason::user_cpu_cap:
+    case Reason::account_cpu_cap:
+    case Reason::usage_limit:
+      return "a usage limit holds the job";
+    case Reason::bad_constraints:
+      return "Slurm finds that the job cannot run there";
+    default:
+      break;
+  }
+  const auto node = table.site->find_node(pin);
+  if (!node || table.load->room.condition[*node] == NodeCondition::unavailable) {
+    return "the node is out of service";
+  }
+  return {};
+}
+
+Time expires_at(const Job& job, const Site& site, Time now) {
+  const Settings& settings = site.settings;
+  const JobDetail& detail = *job.detail;
+  const Time pinned_at = detail.mark.number("at").value_or(detail.submit_at);
+  // Only a clock that was set back puts the pin this far in the future.
+  if (pinned_at > now + settings.pin.release_after_s) return now;
+  const bool waits = detail.mark.has("eta") && settings.pin.wait_for_room &&
+                     settings.general.mode == Mode::enforce && !detail.request.held &&
+                     detail.eligible_at < never;
+  // `widen_starved` ends a wait pin; this is for when widening is not allowed.
+  if (waits) return starves_at(job, site) + settings.pin.release_after_s;
+  return std::max(pinned_at + settings.pin.release_after_s, settles_at(job, settings));
+}
+
+}  // namespace
+
+Plan release_pins(const Snapshot& snapshot, const Table& table, Time now) {
+  Plan plan;
+  for (const Job& job : snapshot.queue->jobs) {
+    const auto pin = our_pin(job);
+    if (!pin) continue;
+    std::string_view why = why_now(job, table, *pin);
+    // The queue plan sees to it.
+    if (why.empty() && is_gathered(job) && waits_for_room(job)) continue;
+    if (why.empty()) {
+      const Time expiry = expires_at(job, *table.site, now);
+      if (expiry > now) {
+        plan.look_again_at = std::min(plan.look_again_at, expiry);
+        continue;
+      }
+      why = "the job has not started there";
+    }
+    plan.changes.push_back(release_of(job, why, now));
+  }
+  return plan;
+}
+
+}  // namespace sjp

@@ -1,0 +1,57 @@
+#include "model/pending/rollback.hpp"
+
+#include <algorithm>
+
+#include "model/pending/job_edit.hpp"
+
+namespace sjp {
+
+std::vector<JobChange> undo_all(const Queue& queue, UndoScope scope, const std::string& why,
+                                Time now) {
+  std::vector<JobChange> changes;
+  for (const Job& job : queue.jobs) {
+    if (auto change = undo_job(job, scope, now)) {
+      change->why = why;
+      changes.push_back(*std::move(change));
+    }
+  }
+  // A stop may run out of time, and what is left should be what would have waited anyway.
+  std::ranges::stable_sort(changes, std::greater(), [&](const JobChange& change) {
+    return queue.find(change.job)->priority;
+  });
+  return changes;
+}
+
+JobChange release_on_request(const Job& job, Time now) {
+  Edit edit(job);
+  const std::string why = "released from " + std::string(edit.mark.text("pin")) + " on request";
+  // Rule 29. The next recheck would pin a waiting job to the same node again.
+  if (edit.mark.has("eta") || edit.mark.has("gathered")) edit.mark.set("left", "released");
+  edit.release_pin();
+  return edit.finish(job.id, ChangeKind::release, why, now);
+}
+
+Leftovers::Leftovers(const Queue& queue, Time now, std::string why) : why_(std::move(why)) {
+  for (const Job& job : queue.jobs) {
+    if (undo_job(job, UndoScope::pins_and_limits, now))
+      jobs_.emplace_back(job.id, job.detail->mark);
+  }
+}
+
+std::vector<JobChange> Leftovers::undo(const Queue& queue, Time now) {
+  std::vector<JobChange> changes;
+  std::vector<std::pair<JobId, Mark>> left;
+  for (auto& [id, mark] : jobs_) {
+    const Job* job = queue.find(id);
+    if (job == nullptr || job->detail->mark != mark) continue;
+    if (auto change = undo_job(*job, UndoScope::pins_and_limits, now)) {
+      change->why = why_;
+      changes.push_back(*std::move(change));
+      left.emplace_back(id, std::move(mark));
+    }
+  }
+  jobs_ = std::move(left);
+  return changes;
+}
+
+}  // namespace sjp

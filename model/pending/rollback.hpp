@@ -1,0 +1,29 @@
+// Rule 31, from the marks alone.
+#pragma once
+
+#include "model/pending/upkeep.hpp"
+
+namespace sjp {
+
+[[nodiscard]] std::vector<JobChange> undo_all(const Queue& queue, UndoScope scope,
+                                              const std::string& why, Time now);
+
+/// `sjpctl release`, of a job that has our pin.
+[[nodiscard]] JobChange release_on_request(const Job& job, Time now);
+
+/// The pins and flex moves that a queue held at one moment, for as long as they last.
+class Leftovers {
+ public:
+  Leftovers() = default;
+  Leftovers(const Queue& queue, Time now, std::string why);
+
+  /// The changes that take back those that `queue` still holds. The others are forgotten.
+  [[nodiscard]] std::vector<JobChange> undo(const Queue& queue, Time now);
+
+ private:
+  /// The mark tells a leftover from a later pin on the same job.
+  std::vector<std::pair<JobId, Mark>> jobs_;
+  std::string why_;
+};
+
+}  // namespace sjp

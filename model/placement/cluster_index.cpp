@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <tuple>
+
+#include "model/placement/placement_table.hpp"
+#include "model/util/strings.hpp"
+
+namespace sjp {
+namespace {
+
+std::vector<NodeKind> kinds_of(const Partition& partition, const Site& site) {
+  const bool scores_gpu_nodes =
+      !site.settings.topology.exclude_gpu_nodes || site.settings.policy.gpus;
+  std::map<std::tuple<int, int, std::int64_t, int, int>, std::size_t> positions;
+  std::vector<NodeKind> kinds;
+  for (const NodeIndex index : partition.nodes) {
+    const Node& node = site.cluster.nodes[index];
+    const auto [position, is_new] =
+        positions.try_emplace({node.capacity.cpus, node.capacity.gpus, node.capacity.mem_mb,
+                               node.sockets, node.threads_per_core},
+                              kinds.size());
+    if (is_new) {
+      kinds.push_back({.example = index, .scored = scores_gpu_nodes || node.capacity.gpus == 0});
+    }
+    kinds[position->second].nodes.push_back(index);
+  }
+  return kinds;
+}
+
+bool is_managed(const Partition& partition, const std::vector<NodeKind>& kinds,
+                const TopologySettings& topology) {
+  const bool listed =
+      topology.batch_partitions.empty() || contains(topology.batch_partitions, partition.name);
+  const bool interactive = equal_ignoring_case(partition.name, "interactive");
+  return listed && !contains(topology.exclude_partitions, partition.name) &&
+         !(interactive && topology.exclude_interactive) &&
+         std::ranges::any_of(kinds, &NodeKind::scored);
+}
+
+void describe_partitions(Site& site) {
+  site.scored.assign(site.cluster.nodes.size(), 0);
+  for (const Partition& partition : site.cluster.partitions) {
+    PartitionFacts& facts = site.partitions.emplace_back();
+    facts.kinds = kinds_of(partition, site);
+    facts.managed = is_managed(partition, facts.kinds, site.settings.topology);
+    for (const NodeKind& kind : facts.kinds) {
+      if (!facts.managed || !kind.scored) continue;
+      for (const NodeIndex node : kind.nodes) site.scored[node] = 1;
+    }
+  }
+}
+
+void make_indexes(Site& site) {
+  site.nodes_by_name.resize(site.cluster.nodes.size());
+  std::iota(site.nodes_by_name.begin(), site.nodes_by_name.end(), 0);
+  std::ranges::sort(site.nodes_by_name, {}, [&](NodeIndex node) -> const std::string& {
+    return site.cluster.nodes[node].name;
+  });
+
+  const std::vector<Association>& all = site.accounting.associations;
+  for (std::uint32_t index = 0; index < all.size(); ++index) {
+    if (all[index].user.empty()) {
+      site.accounts_by_name.push_back(index);
+    } else if (all[index].uid) {
+      site.associations_by_uid.push_back(index);
+    }
+  }
+  std::ranges::sort(site.associations_by_uid, {},
+                    [&](std::uint32_t index) { return std::pair(*all[index].uid, index); });
+  std::ranges::sort(site.accounts_by_name, {},
+                    [&](std::uint32_t index) -> const std::string& { return all[index].account; });
+}
+
+}  // namespace
+
+std::optional<NodeIndex> Site::find_node(std::string_view name) const {
+  const auto name_of = [this](NodeIndex node) {
+    return std::string_view(cluster.nodes[node].name);
+  };
+  const auto found = std::ranges::lower_bound(nodes_by_name, name, {}, name_of);
+  if (found == nodes_by_name.end() || name_of(*found) != name) return std::nullopt;
+  return *found;
+}
+
+std::shared_ptr<const Site> make_site(Settings settings, Cluster cluster, Accounting accounting) {
+  auto site = std::make_shared<Site>();
+  site->settings = std::move(settings);
+  site->cluster = std::move(cluster);
+  site->accounting = std::move(accounting);
+  describe_partitions(*site);
+  make_indexes(*site);
+  return site;
+}
+
+}  // namespace sjp

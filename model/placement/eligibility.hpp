@@ -1,0 +1,53 @@
+// Rules 8 to 11, 14 and 27: all that can be said of a job before free space is looked at.
+#pragma once
+
+#include "model/placement/place.hpp"
+#include "model/placement/partition_access.hpp"
+
+namespace sjp {
+
+/// A partition that the job may use, and that is big enough.
+struct Option {
+  PartitionIndex partition = 0;
+  /// Parallel to the partition's kinds of node: what the job would hold on one, if it could.
+  std::vector<std::optional<Resources>> needs;
+
+  bool operator==(const Option&) const = default;
+};
+
+/// The user's `--nodelist` and `--exclude`.
+struct NodeFilter {
+  /// Both ascending. An empty `only` admits all.
+  std::vector<NodeIndex> only;
+  std::vector<NodeIndex> without;
+
+  [[nodiscard]] bool empty() const { return only.empty() && without.empty(); }
+  [[nodiscard]] bool admits(NodeIndex node) const;
+};
+
+struct Offer {
+  Decline decline = Decline::none;
+  /// By falling tier, and then as configured. Never empty unless declined.
+  std::vector<Option> options;
+  NodeFilter nodes;
+  /// On the first node that could hold the job.
+  Resources size;
+  Seconds limit_s = 0;
+  /// Why the job gets no pin, or empty.
+  std::string_view no_pin;
+  bool drops_user_nodes = false;
+  /// Its partitions must not change once it is queued (rule 28).
+  bool moving_loses_age = false;
+};
+
+/// The reasons of rule 8 that need no table.
+[[nodiscard]] Decline decline_of(const Request& request, const PolicySettings& policy);
+
+/// `queued_in` is empty at submission. For a queued job it names the partitions that stand for the
+/// job's own, and `request` is `as_submitted`.
+[[nodiscard]] Offer make_offer(const Table& table, const Request& request, const Names& queued_in,
+                               Time now, Explanation* explanation = nullptr);
+
+[[nodiscard]] Names partition_names(const Site& site, const std::vector<PartitionIndex>& indexes);
+
+}  // namespace sjp

@@ -1,0 +1,45 @@
+// Rules 3 and 5: free space as one job may count on it.
+#pragma once
+
+#include <span>
+
+#include "model/placement/placement_table.hpp"
+
+namespace sjp {
+
+/// The memory of every node on a cluster that does not count memory.
+inline constexpr std::int64_t uncounted_mb = std::int64_t{1} << 40;
+
+/// How long a job would stay, and whose plans it must respect.
+struct Stay {
+  Time ends_at = 0;
+  /// Zero for a new job, whose priority is not known yet: it gives way to every plan.
+  std::uint32_t priority = 0;
+
+  [[nodiscard]] bool meets(const Booking& booking) const {
+    return ends_at > booking.from && booking.priority > priority;
+  }
+};
+
+[[nodiscard]] std::span<const Booking> bookings_on(const Room& room, NodeIndex node);
+
+/// What is free, less the bookings that the job would run into. It can be below zero.
+[[nodiscard]] Resources room_for(const Room& room, NodeIndex node, const Stay& stay);
+
+[[nodiscard]] bool has_room(const Room& room, NodeIndex node, const Resources& need,
+                            const Stay& stay);
+
+/// The node's free space when nothing runs on it.
+[[nodiscard]] Resources room_when_empty(const Cluster& cluster, const Node& node);
+
+/// Takes the space, and notes that the node is busy until then.
+void occupy(Room& room, NodeIndex node, const Resources& need, Time ends_at);
+
+[[nodiscard]] std::span<const Release> releases_on(const Load& load, NodeIndex node);
+
+/// Rule 18: when the node's free space will cover the need, if every job runs to its limit.
+/// `never` if it will not.
+[[nodiscard]] Time projected_start(const Load& load, const Room& room, NodeIndex node,
+                                   const Resources& need, Seconds limit_s, Time now);
+
+}  // namespace sjp

@@ -1,0 +1,153 @@
+#include "model/placement/place.hpp"
+
+#include <array>
+
+#include "model/placement/select_partitions.hpp"
+#include "model/util/strings.hpp"
+
+namespace sjp {
+namespace {
+
+struct DeclineText {
+  std::string_view name;
+  std::string_view meaning;
+};
+
+constexpr std::array<DeclineText, 19> decline_texts = {{
+    {"", ""},
+    {"not batch", "it is not a batch job"},
+    {"gpu", "it asks for GPUs"},
+    {"reservation", "it runs in a reservation"},
+    {"constraint", "it asks for features, generic resources or a layout of its node"},
+    {"multi-node", "it needs more than one node"},
+    {"no memory", "it takes all of a node's memory"},
+    {"heterogeneous", "it is part of a heterogeneous job"},
+    {"cron", "it comes from scrontab"},
+    {"account", "its account is not in only_accounts"},
+    {"partition", "it names a partition that is not managed, or no managed one is open to it"},
+    {"no table", "there is no table"},
+    {"stale", "the table is too old to trust"},
+    {"no usable node in --nodelist", "none of the nodes that it names could run it"},
+    {"no partition holds those nodes", "no managed partition holds all the nodes that it names"},
+    {"no room", "no node open to it has room now"},
+    {"error", "something failed"},
+    {"observe", "sjp is in observe mode"},
+    {"disabled", "sjp is disabled"},
+}};
+
+/// Rule 7. A stamp from the future means that a clock has jumped, and tells nothing.
+bool is_stale(const Table& table, Time now) {
+  const Settings& settings = table.site->settings;
+  const auto older_than = [now](Time read_at, Seconds max_age_s) {
+    return read_at < now - max_age_s || read_at > now + max_age_s;
+  };
+  return older_than(table.nodes_read_at, settings.pin.max_age_s) ||
+         older_than(table.nodes_read_at, settings.cadence.policy_max_age_s) ||
+         older_than(table.queue_read_at, settings.cadence.policy_max_age_s);
+}
+
+/// Table-dependent declines are taken over later (rule 21), so the final ones go first.
+bool turns_on_the_table(Decline reason) {
+  return reason == Decline::none || reason == Decline::no_room || reason == Decline::no_usable_node;
+}
+
+std::string comment_with(const Request& request, Mark mark) {
+  return to_string(Comment{.site_text = parse_comment(request.admin_comment).site_text,
+                           .mark = std::move(mark)});
+}
+
+Placement explained(Placement placement, Explanation* explanation) {
+  if (explanation != nullptr) {
+    const DeclineText& text = decline_texts.at(static_cast<std::size_t>(placement.decline));
+    explanation->steps.push_back("The site's own rule applies: " + std::string(text.meaning) +
+                                 " (rule 8).");
+  }
+  return placement;
+}
+
+Choice choose_or_gather(const Standpoint& standpoint, const Table& table, const Offer& offer,
+                        Time now, Explanation* explanation) {
+  const std::size_t steps = explanation != nullptr ? explanation->steps.size() : 0;
+  Choice choice = choose(table, standpoint.room, offer, 0, now, explanation, standpoint.kept);
+  if (choice.has_room || standpoint.gathered >= table.load->places_to_gather ||
+      !may_gather(*table.site, offer)) {
+    return choice;
+  }
+  const std::optional<Choice> held = holding_choice(table, offer);
+  if (held && explanation != nullptr) {
+    explanation->steps.resize(steps);
+    explanation->steps.push_back(
+        "No node has room that the jobs ahead can spare, so it is gathered on " +
+        table.site->cluster.nodes[held->pick->node].name + " until one has (rule 32).");
+  }
+  return held.value_or(std::move(choice));
+}
+
+}  // namespace
+
+std::string_view to_string(Decline reason) {
+  return decline_texts.at(static_cast<std::size_t>(reason)).name;
+}
+
+Placement declined(const Request& request, Decline reason) {
+  Placement placement{.decline = reason, .note = std::string(to_string(reason))};
+  if (reason == Decline::error || reason == Decline::observe || reason == Decline::disabled) {
+    return placement;
+  }
+  Mark mark;
+  mark.set("skipped", placement.note);
+  if (!request.partitions.empty()) mark.set("asked", join(request.partitions));
+  placement.admin_comment = comment_with(request, std::move(mark));
+  return placement;
+}
+
+Placement place_from(const Standpoint& standpoint, const Table& table, const Request& request,
+                     Time now, Explanation* explanation) {
+  Offer offer = make_offer(table, request, {}, now, explanation);
+  if (turns_on_the_table(offer.decline) && is_stale(table, now)) offer.decline = Decline::stale;
+  if (offer.decline != Decline::none)
+    return explained(declined(request, offer.decline), explanation);
+  if (offer.no_pin.empty()) offer.no_pin = standpoint.no_pin;
+
+  const Choice choice = choose_or_gather(standpoint, table, offer, now, explanation);
+  Placement placement;
+  if (choice.partitions.empty()) {
+    placement = explained(declined(request, Decline::no_room), explanation);
+  } else {
+    const Site& site = *table.site;
+    Mark mark = mark_of(table, offer, choice, request.partitions, now);
+    placement.partitions =
+        partition_names(site, choice.pins() ? choice.pinned_in : choice.partitions);
+    if (choice.pins()) placement.pin = site.cluster.nodes[choice.pick->node].name;
+    placement.drops_user_nodes = offer.drops_user_nodes;
+    placement.note = to_string(Comment{.mark = mark}).substr(std::string_view("sjp:").size());
+    placement.admin_comment = comment_with(request, std::move(mark));
+  }
+  placement.size = choice.pins() ? choice.pick->need : offer.size;
+  placement.limit_s = offer.limit_s;
+  placement.has_room = choice.has_room;
+  return placement;
+}
+
+Placement place(const Table& table, const Request& request, Time now, Explanation* explanation) {
+  if (table.site && table.load) {
+    return place_from({.room = table.load->room}, table, request, now, explanation);
+  }
+  const Decline reason = decline_of(request, {});
+  return explained(declined(request, reason == Decline::none ? Decline::no_table : reason),
+                   explanation);
+}
+
+Request applied(Request request, const Placement& placement) {
+  if (placement.admin_comment) request.admin_comment = *placement.admin_comment;
+  if (!placement.placed()) return request;
+  request.partitions = placement.partitions;
+  if (placement.drops_user_nodes) {
+    request.nodelist.clear();
+    request.exclude.clear();
+  }
+  if (!placement.pin.empty()) request.nodelist = {placement.pin};
+  return request;
+}
+
+}  // namespace sjp

@@ -1,0 +1,152 @@
+#include "model/placement/placement_table.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "model/placement/queue_summary.hpp"
+#include "model/pending/gather/planner.hpp"
+#include "model/placement/free_resources.hpp"
+
+namespace sjp {
+namespace {
+
+/// Rule 3: the cores, and the same fraction of the node's memory.
+Resources reserved_space(const Cluster& cluster, const Reservation::Part& part) {
+  const Resources& all = cluster.nodes[part.node].capacity;
+  if (part.cpus >= all.cpus) return all;
+  return {.cpus = part.cpus, .mem_mb = all.mem_mb * part.cpus / all.cpus};
+}
+
+void set_aside(Load& load, const Reservation& reservation, const Site& site,
+               const QueueDigest& digest) {
+  std::map<NodeIndex, Resources> in_use;
+  for (const auto& [name, share] : digest.in_reservations) {
+    if (name == reservation.name) in_use[share.node] += share.held;
+  }
+  for (const Reservation::Part& part : reservation.parts) {
+    const Resources held = reserved_space(site.cluster, part);
+    const auto use = in_use.find(part.node);
+    const Resources used = use == in_use.end() ? Resources{} : use->second;
+    load.room.take(part.node, {.cpus = std::max(held.cpus - used.cpus, 0),
+                               .gpus = std::max(held.gpus - used.gpus, 0),
+                               .mem_mb = std::max<std::int64_t>(held.mem_mb - used.mem_mb, 0)});
+    if (site.settings.looks_ahead()) {
+      load.releases.push_back({.node = part.node, .at = reservation.end_at, .held = held});
+    }
+  }
+}
+
+void apply_reservations(Load& load, const Snapshot& snapshot, const Site& site,
+                        const QueueDigest& digest) {
+  for (const Reservation& reservation : *snapshot.reservations) {
+    if (reservation.end_at <= snapshot.nodes_read_at) continue;
+    if (reservation.start_at <= snapshot.nodes_read_at) {
+      set_aside(load, reservation, site, digest);
+      continue;
+    }
+    for (const Reservation::Part& part : reservation.parts) {
+      load.room.bookings.push_back({.node = part.node,
+                                    .from = reservation.start_at,
+                                    .held = reserved_space(site.cluster, part)});
+    }
+  }
+  std::ranges::stable_sort(load.room.bookings, {}, &Booking::node);
+  sort_releases(load.releases);
+}
+
+Load load_of(const Snapshot& snapshot, const Site& site, const QueueDigest& digest) {
+  const std::size_t count = site.cluster.nodes.size();
+  Load load{.releases = digest.releases, .cap_use = digest.cap_use, .shapes = digest.shapes};
+  Room& room = load.room;
+  room.cpus.resize(count);
+  room.gpus.resize(count);
+  room.mem_mb.resize(count);
+  room.condition.resize(count);
+  room.busy_until = digest.busy_until;
+  room.bookings = digest.plans;
+  for (NodeIndex node = 0; node < count; ++node) {
+    const NodeState& state = (*snapshot.nodes)[node];
+    room.condition[node] = state.condition;
+    if (state.condition == NodeCondition::unavailable) continue;
+    room.give(node, room_when_empty(site.cluster, site.cluster.nodes[node]));
+    room.take(node, state.allocated);
+  }
+  for (const auto& [job, claim] : digest.claims) room.take(claim.node, claim.held);
+  if (!snapshot.reservations->empty()) apply_reservations(load, snapshot, site, digest);
+  return load;
+}
+
+bool same_site(const Table& previous, const Snapshot& snapshot, const Settings& settings) {
+  if (!previous.site || !previous.digest || previous.site->settings != settings) return false;
+  const QueueDigest& digest = *previous.digest;
+  return (digest.cluster == snapshot.cluster || previous.site->cluster == *snapshot.cluster) &&
+         (digest.accounting == snapshot.accounting ||
+          previous.site->accounting == *snapshot.accounting);
+}
+
+/// A plan is made only from a read of the queue, when nodes and jobs are of one moment.
+bool needs_new_plan(const Snapshot& snapshot, const Table& table, const Table& previous) {
+  const QueuePlan* plan = previous.plan.get();
+  if (plan == nullptr || table.digest != previous.digest) return true;
+  return snapshot.queue_read_at != previous.queue_read_at &&
+         (snapshot.nodes != plan->snapshot.nodes ||
+          snapshot.reservations != plan->snapshot.reservations ||
+          snapshot.queue_read_at >= plan->good_until ||
+          snapshot.queue_read_at < plan->snapshot.queue_read_at);
+}
+
+void add_plan(Table& table, Load& load, const Snapshot& snapshot, const Table& previous,
+              Steering steering) {
+  table.unplanned = std::make_shared<Load>(load);
+  // The hook has no other use for them, and reads them under the controller's locks.
+  if (!table.site->settings.pin.wait_for_room) load.releases = {};
+  if (needs_new_plan(snapshot, table, previous)) {
+    const Table unplanned{.site = table.site, .load = table.unplanned, .digest = table.digest};
+    table.plan = std::make_shared<QueuePlan>(plan_queue(snapshot, unplanned, previous.plan.get()));
+  }
+  keep_to(*table.plan, load.room);
+  const auto taken = static_cast<std::int32_t>(table.plan->turns.size());
+  // While every waiting job is left to Slurm, a new one would most likely be released again.
+  if (steering != Steering::works || (taken > 0 && table.plan->steered.empty())) return;
+  load.places_to_gather = std::max(table.site->settings.gather.max_jobs - taken, 0);
+}
+
+}  // namespace
+
+Table build_table(const Snapshot& snapshot, const Settings& settings, const Table& previous,
+                  Steering steering) {
+  Table table = previous;
+  table.nodes_read_at = snapshot.nodes_read_at;
+  table.queue_read_at = snapshot.queue_read_at;
+  if (!same_site(previous, snapshot, settings)) {
+    table.site = make_site(settings, *snapshot.cluster, *snapshot.accounting);
+    table.digest = nullptr;
+  }
+  if (!table.digest || table.digest->queue != snapshot.queue ||
+      table.digest->cluster != snapshot.cluster ||
+      table.digest->accounting != snapshot.accounting) {
+    table.digest = std::make_shared<QueueDigest>(digest_queue(snapshot, *table.site));
+  }
+  Load load = load_of(snapshot, *table.site, *table.digest);
+  if (settings.gather.enabled && steering != Steering::off) {
+    add_plan(table, load, snapshot, previous, steering);
+  } else {
+    table.plan = nullptr;
+    table.unplanned = nullptr;
+  }
+  if (!table.load || *table.load != load) table.load = std::make_shared<Load>(std::move(load));
+  if (table.site != previous.site || table.load != previous.load) ++table.version;
+  return table;
+}
+
+Time table_changes_at(const Snapshot& snapshot) {
+  Time next = never;
+  for (const Reservation& reservation : *snapshot.reservations) {
+    for (const Time edge : {reservation.start_at, reservation.end_at}) {
+      if (edge > snapshot.nodes_read_at) next = std::min(next, edge);
+    }
+  }
+  return next;
+}
+
+}  // namespace sjp

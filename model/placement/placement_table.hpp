@@ -1,0 +1,157 @@
+// The table: all that a decision needs to know of the cluster. The daemon builds it, and the
+// hook reads it from a file, so every type here is a plain aggregate.
+#pragma once
+
+#include "model/settings/settings.hpp"
+#include "model/slurm/snapshot.hpp"
+
+namespace sjp {
+
+/// Nodes of a partition that are alike when empty.
+struct NodeKind {
+  NodeIndex example = 0;
+  /// Ascending.
+  std::vector<NodeIndex> nodes;
+  /// False for GPU nodes under `exclude_gpu_nodes`.
+  bool scored = true;
+};
+
+struct PartitionFacts {
+  bool managed = false;
+  std::vector<NodeKind> kinds;
+};
+
+/// The part of the table that changes only with the configuration.
+struct Site {
+  Settings settings;
+  Cluster cluster;
+  Accounting accounting;
+
+  // Derived by `make_site`, and not worth storing.
+  std::vector<PartitionFacts> partitions;
+  /// Whether each node is scored in some managed partition.
+  std::vector<std::uint8_t> scored;
+  std::vector<NodeIndex> nodes_by_name;
+  /// Positions of the users' associations.
+  std::vector<std::uint32_t> associations_by_uid;
+  /// Positions of the accounts' own associations.
+  std::vector<std::uint32_t> accounts_by_name;
+
+  [[nodiscard]] std::optional<NodeIndex> find_node(std::string_view name) const;
+};
+
+[[nodiscard]] std::shared_ptr<const Site> make_site(Settings settings, Cluster cluster,
+                                                    Accounting accounting);
+
+/// Space that a job may use only if it ends by `from`: a reservation to come (rule 3), or a
+/// node that backfill has planned for a job of `priority` (rule 5).
+struct Booking {
+  static constexpr std::uint32_t reserved = std::numeric_limits<std::uint32_t>::max();
+
+  NodeIndex node = 0;
+  std::uint32_t priority = reserved;
+  Time from = 0;
+  Resources held;
+
+  bool operator==(const Booking&) const = default;
+};
+
+/// Free space now, a column to a quantity and a row to a node. Claims can take it below zero.
+struct Room {
+  std::vector<std::int32_t> cpus;
+  std::vector<std::int32_t> gpus;
+  std::vector<std::int64_t> mem_mb;
+  std::vector<NodeCondition> condition;
+  /// When the node's last job reaches its limit; zero if none runs.
+  std::vector<Time> busy_until;
+  /// In order of node.
+  std::vector<Booking> bookings;
+
+  bool operator==(const Room&) const = default;
+
+  [[nodiscard]] Resources free(NodeIndex node) const {
+    return {.cpus = cpus[node], .gpus = gpus[node], .mem_mb = mem_mb[node]};
+  }
+  void set(NodeIndex node, const Resources& amount);
+  void take(NodeIndex node, const Resources& amount);
+  void give(NodeIndex node, const Resources& amount);
+};
+
+/// Space that comes back when a job reaches its limit, or a reservation its end.
+struct Release {
+  NodeIndex node = 0;
+  Time at = 0;
+  Resources held;
+
+  bool operator==(const Release&) const = default;
+};
+
+/// The CPUs in use under a QOS that caps them, by one user or, with `account` set, one account.
+struct CapUse {
+  std::string qos;
+  std::string account;
+  std::uint32_t uid = 0;
+  std::int32_t cpus = 0;
+
+  auto operator<=>(const CapUse&) const = default;
+};
+
+/// A shape of job that the site runs, and its share of the demand.
+struct ShapeDemand {
+  Resources shape;
+  double weight = 0;
+
+  bool operator==(const ShapeDemand&) const = default;
+};
+
+/// The part of the table that changes as jobs come and go.
+struct Load {
+  Room room;
+  /// In order of node, then time. Filled only when a setting needs it.
+  std::vector<Release> releases;
+  /// Ascending.
+  std::vector<CapUse> cap_use;
+  /// Filled only for a scoring rule that learns.
+  std::vector<ShapeDemand> shapes;
+  /// How many more jobs the hook may gather (rule 32).
+  std::int32_t places_to_gather = 0;
+
+  bool operator==(const Load&) const = default;
+};
+
+struct QueueDigest;
+struct QueuePlan;
+
+struct Table {
+  std::shared_ptr<const Site> site;
+  std::shared_ptr<const Load> load;
+  /// Changes whenever `site` or `load` does; marks carry it as `v`.
+  std::uint64_t version = 0;
+  /// The times of the reads that it came from (rule 7).
+  Time nodes_read_at = 0;
+  Time queue_read_at = 0;
+  /// What the next `build_table` need not work out again. Not stored.
+  std::shared_ptr<const QueueDigest> digest;
+  /// Both null unless jobs are being gathered, and not stored either: the plan, and the load before
+  /// the plan took its share of the room.
+  std::shared_ptr<const QueuePlan> plan;
+  std::shared_ptr<const Load> unplanned;
+};
+
+/// Rule 36: a gathered job depends on the daemon to move it, so gathering follows whether it can.
+enum class Steering : std::uint8_t {
+  off,
+  /// Only the daemon gathers, so that no job is gathered unless its pins work.
+  untried,
+  works,
+};
+
+/// Keeps of `previous`, which may be empty, whatever still holds. `version` goes up by one if
+/// anything else than the times differs.
+[[nodiscard]] Table build_table(const Snapshot& snapshot, const Settings& settings,
+                                const Table& previous, Steering steering = Steering::off);
+
+/// When time alone next changes the table of this snapshot: a reservation begins or ends.
+[[nodiscard]] Time table_changes_at(const Snapshot& snapshot);
+
+}  // namespace sjp

@@ -1,0 +1,121 @@
+#include "model/placement/queue_summary.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "model/placement/free_resources.hpp"
+#include "model/placement/score/score.hpp"
+#include "model/placement/job_mix.hpp"
+#include "model/slurm/job_size.hpp"
+#include "model/pending/upkeep.hpp"
+
+namespace sjp {
+namespace {
+
+/// Adds up the CPUs in use under each QOS that caps them.
+class CapCounter {
+ public:
+  explicit CapCounter(const Site& site)
+      : site_(site), needed_(std::ranges::any_of(site.accounting.qos, has_caps)) {}
+
+  void add(const JobDetail& job) {
+    if (!needed_) return;
+    const Request& request = job.request;
+    const Qos* own = site_.accounting.find_qos(request.qos);
+    add_under(own, job);
+    if (request.partitions.empty()) return;
+    if (const auto index = site_.cluster.find_partition(request.partitions.front())) {
+      const Qos* partitions = site_.accounting.find_qos(site_.cluster.partitions[*index].qos);
+      if (partitions != own) add_under(partitions, job);
+    }
+  }
+
+  [[nodiscard]] std::vector<CapUse> uses() const {
+    std::vector<CapUse> uses;
+    for (const auto& [key, cpus] : cpus_) uses.emplace_back(key).cpus = cpus;
+    return uses;
+  }
+
+ private:
+  static bool has_caps(const Qos& qos) { return qos.cpu_caps != CpuCaps{}; }
+
+  void add_under(const Qos* qos, const JobDetail& job) {
+    if (qos == nullptr || !has_caps(*qos)) return;
+    std::int32_t cpus = 0;
+    for (const Share& share : job.shares) cpus += share.held.cpus;
+    cpus_[{.qos = qos->name, .uid = job.request.uid}] += cpus;
+    if (!job.request.account.empty()) {
+      cpus_[{.qos = qos->name, .account = job.request.account}] += cpus;
+    }
+  }
+
+  const Site& site_;
+  bool needed_;
+  std::map<CapUse, std::int32_t> cpus_;
+};
+
+void add_running(QueueDigest& digest, const JobDetail& job, bool keeps_releases) {
+  const Time ends_at = std::min(job.start_at + job.request.time_limit_s.value_or(unlimited), never);
+  for (const Share& share : job.shares) {
+    digest.busy_until[share.node] = std::max(digest.busy_until[share.node], ends_at);
+    if (!job.request.reservation.empty()) {
+      // Its space goes back to the reservation, not to the cluster.
+      digest.in_reservations.emplace_back(job.request.reservation, share);
+    } else if (keeps_releases) {
+      digest.releases.push_back({.node = share.node, .at = ends_at, .held = share.held});
+    }
+  }
+}
+
+}  // namespace
+
+void sort_releases(std::vector<Release>& releases) {
+  std::ranges::sort(releases, {}, [](const Release& release) {
+    return std::tuple(release.node, release.at, release.held.cpus, release.held.mem_mb,
+                      release.held.gpus);
+  });
+}
+
+std::optional<Share> claim_of(const Job& job, const Site& site) {
+  const Request& request = job.detail->request;
+  // A job of a reservation takes from space that is already set aside.
+  if (job.state != JobState::pending || request.nodelist.size() != 1 ||
+      !request.reservation.empty()) {
+    return std::nullopt;
+  }
+  const auto index = site.find_node(request.nodelist.front());
+  if (!index) return std::nullopt;
+  const Node& node = site.cluster.nodes[*index];
+  // What does not fit spills onto other nodes.
+  return Share{.node = *index,
+               .held = least_of(queued_need_on(site.cluster, node, request), node.capacity)};
+}
+
+QueueDigest digest_queue(const Snapshot& snapshot, const Site& site) {
+  QueueDigest digest{
+      .cluster = snapshot.cluster, .accounting = snapshot.accounting, .queue = snapshot.queue};
+  digest.busy_until.assign(site.cluster.nodes.size(), 0);
+  CapCounter caps(site);
+  for (const Job& job : snapshot.queue->jobs) {
+    if (job.state == JobState::running) {
+      add_running(digest, *job.detail, site.settings.looks_ahead());
+      caps.add(*job.detail);
+    } else if (!job.detail->request.nodelist.empty() && !is_gathered(job)) {
+      if (const auto claim = claim_of(job, site)) digest.claims.emplace_back(&job, *claim);
+    }
+  }
+  digest.cap_use = caps.uses();
+  if (rule_of(site.settings.policy).learns_shapes)
+    digest.shapes = learn_shapes(*snapshot.queue, site.cluster);
+  for (const PlannedStart& plan : snapshot.queue->plans) {
+    digest.plans.push_back({.node = plan.node,
+                            .priority = std::min(plan.priority, Booking::reserved - 1),
+                            .from = plan.start_at,
+                            .held = site.cluster.nodes[plan.node].capacity});
+  }
+  std::ranges::stable_sort(digest.plans, {}, &Booking::node);
+  sort_releases(digest.releases);
+  return digest;
+}
+
+}  // namespace sjp

@@ -1,0 +1,32 @@
+// What the table takes from the queue, which is read less often than the nodes.
+#pragma once
+
+#include "model/placement/placement_table.hpp"
+
+namespace sjp {
+
+struct QueueDigest {
+  /// What it was worked out from.
+  std::shared_ptr<const Cluster> cluster;
+  std::shared_ptr<const Accounting> accounting;
+  std::shared_ptr<const Queue> queue;
+
+  /// Rule 4: pending jobs that are tied to one node, but for those that are gathered there.
+  std::vector<std::pair<const Job*, Share>> claims;
+  /// What running jobs hold, with the name of their reservation.
+  std::vector<std::pair<std::string_view, Share>> in_reservations;
+  std::vector<Time> busy_until;
+  std::vector<Booking> plans;
+  std::vector<Release> releases;
+  std::vector<CapUse> cap_use;
+  std::vector<ShapeDemand> shapes;
+};
+
+[[nodiscard]] QueueDigest digest_queue(const Snapshot& snapshot, const Site& site);
+
+void sort_releases(std::vector<Release>& releases);
+
+/// What a job is charged while it is pending and tied to one node.
+[[nodiscard]] std::optional<Share> claim_of(const Job& job, const Site& site);
+
+}  // namespace sjp

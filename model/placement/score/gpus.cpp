@@ -1,0 +1,28 @@
+// GPUs as a third resource: the GPUs that a node can no longer feed with CPUs and memory. It is
+// phi over GPU jobs, and is added to whichever rule is in use.
+#include <array>
+
+#include "model/placement/score/score.hpp"
+
+namespace sjp {
+
+void score_gpus(const Scoring& scoring, const Spots& spots, std::span<double> losses) {
+  if (spots.capacity.gpus == 0) return;
+  constexpr std::array<double, 4> cpus_per_gpu = {1, 2, 4, 8};
+  // A lost GPU must outweigh the few CPUs by which the other rules tell nodes apart.
+  constexpr double cpus_worth = 16;
+  const auto usable = [&](const Resources& free) {
+    const double fed_cpus = std::min<double>(
+        free.cpus, static_cast<double>(free.mem_mb) / scoring.policy.demand_median);
+    double gpus = 0;
+    for (const double cpus : cpus_per_gpu) gpus += std::min<double>(free.gpus, fed_cpus / cpus);
+    return gpus / cpus_per_gpu.size();
+  };
+  for (std::size_t spot = 0; spot < losses.size(); ++spot) {
+    Resources free = spots.free(spot);
+    const double before = usable(free);
+    losses[spot] += cpus_worth * (before - usable(free -= scoring.need));
+  }
+}
+
+}  // namespace sjp

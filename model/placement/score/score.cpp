@@ -1,0 +1,42 @@
+#include "model/placement/score/score.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace sjp {
+namespace {
+
+constexpr std::array<NamedRule, 6> rules = {{
+    {.name = "phi", .rule = score_phi},
+    {.name = "best-fit", .rule = score_best_fit},
+    {.name = "alignment", .rule = score_alignment},
+    {.name = "fragmentation", .rule = score_fragmentation, .learns_shapes = true},
+    {.name = "gaps", .rule = score_gaps, .learns_shapes = true, .keeps_all_partitions = true},
+    {.name = "snug", .rule = score_snug, .keeps_all_partitions = true},
+}};
+
+}  // namespace
+
+const NamedRule& rule_of(const PolicySettings& policy) {
+  const auto* found = std::ranges::find(rules, policy.score, &NamedRule::name);
+  return found == rules.end() ? rules.front() : *found;
+}
+
+Names score_names() {
+  Names names;
+  for (const NamedRule& rule : rules) names.emplace_back(rule.name);
+  return names;
+}
+
+SJP_VECTORISED void score(const Scoring& scoring, const Spots& spots, std::vector<double>& losses) {
+  losses.resize(spots.nodes.size());
+  const Resources need = scoring.need;
+#pragma omp simd
+  for (std::size_t spot = 0; spot < losses.size(); ++spot) {
+    losses[spot] = spots.covers(spot, need) ? 0 : no_room_loss;
+  }
+  rule_of(scoring.policy).rule(scoring, spots, losses);
+  if (scoring.policy.gpus) score_gpus(scoring, spots, losses);
+}
+
+}  // namespace sjp

@@ -1,0 +1,74 @@
+// A scoring rule says what a job would waste on each node, in CPUs. Less is better.
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "model/placement/score/vectors.hpp"
+#include "model/placement/placement_table.hpp"
+
+namespace sjp {
+
+/// Nodes of one kind and their room, in columns so that a rule's loop can use vector instructions.
+struct Spots {
+  Resources capacity;
+  std::vector<NodeIndex> nodes;
+  std::vector<double> cpus;
+  std::vector<double> mem_mb;
+  std::vector<double> gpus;
+
+  [[nodiscard]] bool covers(std::size_t spot, const Resources& need) const {
+    // Written without a branch, so that a loop over spots can use vector instructions.
+    const double spare_cpus = cpus[spot] - need.cpus;
+    const double spare_mb = mem_mb[spot] - static_cast<double>(need.mem_mb);
+    const double spare_gpus = gpus[spot] - need.gpus;
+    const double least = spare_cpus < spare_mb ? spare_cpus : spare_mb;
+    return (least < spare_gpus ? least : spare_gpus) >= 0;
+  }
+  [[nodiscard]] Resources free(std::size_t spot) const {
+    return {.cpus = static_cast<std::int32_t>(cpus[spot]),
+            .gpus = static_cast<std::int32_t>(gpus[spot]),
+            .mem_mb = static_cast<std::int64_t>(mem_mb[spot])};
+  }
+};
+
+struct Scoring {
+  const PolicySettings& policy;
+  const Load& load;
+  const Room& room;
+  Time now = 0;
+  Resources need;
+  Seconds limit_s = 0;
+};
+
+/// Adds to each loss. What it adds for a spot that lacks room is ignored.
+using ScoreRule = void (*)(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+
+void score_phi(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+void score_best_fit(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+void score_alignment(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+void score_fragmentation(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+void score_gaps(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+void score_snug(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+void score_gpus(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+
+/// A rule that `policy.score` may name.
+struct NamedRule {
+  std::string_view name;
+  ScoreRule rule = nullptr;
+  /// It reads `Load::shapes`.
+  bool learns_shapes = false;
+  /// It only picks the node, from any tier, and leaves the job every partition open to it.
+  bool keeps_all_partitions = false;
+};
+
+[[nodiscard]] const NamedRule& rule_of(const PolicySettings& policy);
+
+inline constexpr double no_room_loss = std::numeric_limits<double>::infinity();
+/// Losses closer than this differ only by rounding.
+inline constexpr double loss_noise = 1e-9;
+
+/// A loss for each spot under the rule that the policy names; `no_room_loss` where there is none.
+void score(const Scoring& scoring, const Spots& spots, std::vector<double>& losses);
+
+}  // namespace sjp

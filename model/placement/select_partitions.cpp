@@ -1,0 +1,219 @@
+#include "model/placement/select_partitions.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "model/placement/buckets.hpp"
+#include "model/util/strings.hpp"
+
+namespace sjp {
+namespace {
+
+/// Positions in `Offer::options`, ascending.
+using Options = std::vector<std::size_t>;
+
+Options every_option(const Offer& offer) {
+  Options options(offer.options.size());
+  std::iota(options.begin(), options.end(), 0);
+  return options;
+}
+
+std::vector<PartitionIndex> partitions_of(const Offer& offer, const Options& options) {
+  std::vector<PartitionIndex> partitions;
+  partitions.reserve(options.size());
+  for (const std::size_t option : options) partitions.push_back(offer.options[option].partition);
+  return partitions;
+}
+
+std::string shape_text(const Resources& shape) {
+  const std::string gpus = shape.gpus > 0 ? "," + std::to_string(shape.gpus) + "gpu" : "";
+  return std::to_string(shape.cpus) + "c," + memory_text(shape.mem_mb) + gpus;
+}
+
+Resources typical_of(const Site& site, const Resources& size) {
+  // The buckets know nothing of GPUs.
+  if (size.gpus > 0) return size;
+  const BucketSettings& buckets = site.settings.policy.buckets;
+  return counted(site.cluster,
+                 typical_job(buckets, bucket_of(buckets.mem_per_cpu, mb_per_cpu(size)),
+                             bucket_of(buckets.cpus, size.cpus)));
+}
+
+void explain_costs(Explanation& explanation, const Survey& survey, const Costs& costs) {
+  for (std::size_t option = 0; option < costs.size(); ++option) {
+    Explanation::PartitionRow& row = explanation.partitions[survey.offer.options[option].partition];
+    row.nodes_with_room = survey.nodes_with_room(option, no_cap);
+    if (costs[option] != no_room_loss) row.cost = costs[option];
+  }
+}
+
+/// Rules 6 and 9. Empty if no option has room for the job.
+Options suited_options(const Survey& survey, Explanation* explanation) {
+  const Site& site = *survey.table.site;
+  const auto has_room = [&](std::size_t option) { return survey.nodes_with_room(option, 1) > 0; };
+  Options all = every_option(survey.offer);
+  if (std::ranges::none_of(all, has_room)) return {};
+  if (all.size() == 1 && explanation == nullptr) return all;
+  if (rule_of(site.settings.policy).keeps_all_partitions) {
+    if (explanation != nullptr) {
+      explain_costs(*explanation, survey, survey.costs());
+      explanation->steps.push_back("Under the score " + site.settings.policy.score +
+                                   ", it keeps every partition open to it.");
+    }
+    return all;
+  }
+
+  const double tolerance = site.settings.policy.tolerance;
+  const Resources typical = typical_of(site, survey.offer.size);
+  const Costs costs = survey.costs(typical);
+  Options suited = cheap_enough(costs, tolerance, typical.cpus);
+  const bool typical_fits = !suited.empty();
+  if (!typical_fits) suited = all;
+  const bool falls_back = std::ranges::none_of(suited, has_room);
+  if (falls_back) suited = cheap_enough(survey.costs(), tolerance, survey.offer.size.cpus);
+
+  if (explanation != nullptr) {
+    explain_costs(*explanation, survey, costs);
+    const std::string bucket = "the typical job of its bucket (" + shape_text(typical) + ")";
+    explanation->steps.push_back(
+        falls_back ? "The partitions that suit " + bucket +
+                         " have no room for this one, so it takes the cheapest that have (rule 9)."
+        : typical_fits
+            ? "It takes the partition where " + bucket + " wastes least, and all within " +
+                  fixed(tolerance * typical.cpus, 2) + " CPUs of that (rule 6)."
+            : "No node has room for " + bucket + ", so it takes all that are big enough (rule 6).");
+  }
+  return suited;
+}
+
+std::vector<PartitionIndex> holding(const Cluster& cluster, std::vector<PartitionIndex> partitions,
+                                    const NodePick& pick) {
+  std::erase_if(partitions, [&](PartitionIndex index) {
+    const Partition& partition = cluster.partitions[index];
+    return !std::ranges::binary_search(partition.nodes, pick.node) ||
+           !could_hold(cluster, partition, cluster.nodes[pick.node], pick.need);
+  });
+  return partitions;
+}
+
+bool shares_nodes(const Partition& partition) {
+  return !partition.exclusive_user && partition.over_subscribe != OverSubscribe::exclusive;
+}
+
+/// Sets the pin, or says why not.
+std::string_view try_pin(Choice& choice, const Cluster& cluster, const Offer& offer) {
+  if (!offer.no_pin.empty()) return offer.no_pin;
+  if (!choice.pick) return "no node is known to have room soon";
+  if (!choice.pick->worth_a_pin) return "one node fits, or none is clearly better than the rest";
+  std::vector<PartitionIndex> pinned_in = holding(cluster, choice.partitions, *choice.pick);
+  if (pinned_in.empty()) {
+    pinned_in = holding(cluster, partitions_of(offer, every_option(offer)), *choice.pick);
+  }
+  if (offer.moving_loses_age && pinned_in != choice.partitions) {
+    return "restoring its partitions afterwards would cost the job its age";
+  }
+  for (const PartitionIndex index : pinned_in) {
+    if (!shares_nodes(cluster.partitions[index])) return "its partition does not share nodes";
+  }
+  choice.pinned_in = std::move(pinned_in);
+  return {};
+}
+
+void explain_outcome(Explanation& explanation, const Site& site, const Choice& choice,
+                     std::string_view no_pin, Time now) {
+  for (const PartitionIndex index : choice.partitions) explanation.partitions[index].chosen = true;
+  if (!choice.has_room) {
+    explanation.steps.emplace_back(
+        "No node has room, so it takes the partitions that suit it on an empty cluster (rule 12).");
+  }
+  if (!choice.pins()) {
+    explanation.steps.push_back("Slurm picks the node: " + std::string(no_pin) +
+                                " (rules 14, 15).");
+    return;
+  }
+  const std::string pinned = "It is pinned to " + site.cluster.nodes[choice.pick->node].name;
+  explanation.steps.push_back(
+      choice.pick->eta
+          ? pinned + ", which has room soonest: within " +
+                duration_text(static_cast<double>(*choice.pick->eta - now)) + " (rule 18)."
+          : pinned + ": of the nodes that lose least, its free memory per CPU is nearest the " +
+                "job's (rule 15).");
+}
+
+}  // namespace
+
+Choice choose(const Table& table, const Room& room, const Offer& offer, std::uint32_t priority,
+              Time now, Explanation* explanation, KeptSpots* kept) {
+  const Settings& settings = table.site->settings;
+  const Survey survey = survey_room(table, room, offer, priority, now, kept);
+  Options options = suited_options(survey, explanation);
+  Choice choice{.has_room = !options.empty()};
+  if (choice.has_room) {
+    // A queued job takes up its node in the recheck's walk. A new one needs a node only for a pin.
+    const bool needs_node = offer.no_pin.empty() || priority > 0 || explanation != nullptr;
+    if (needs_node) choice.pick = pick_node(survey, options, explanation);
+  } else if (settings.policy.always_place || settings.pin.wait_for_room) {
+    if (!rule_of(settings.policy).keeps_all_partitions) {
+      options = suited_options(survey_empty_cluster(table, offer, now), nullptr);
+    }
+    if (options.empty()) options = every_option(offer);
+    if (settings.pin.wait_for_room && offer.no_pin.empty()) {
+      choice.pick = pick_node_to_wait_for(table, room, offer, now);
+    }
+  } else {
+    return choice;
+  }
+  choice.partitions = partitions_of(offer, options);
+  const std::string_view no_pin = try_pin(choice, table.site->cluster, offer);
+  if (explanation != nullptr) explain_outcome(*explanation, *table.site, choice, no_pin, now);
+  return choice;
+}
+
+bool may_gather(const Site& site, const Offer& offer) {
+  const auto is_shared = [&](const Option& option) {
+    return shares_nodes(site.cluster.partitions[option.partition]);
+  };
+  return offer.decline == Decline::none && offer.no_pin.empty() &&
+         (!offer.moving_loses_age || offer.options.size() == 1) &&
+         std::ranges::all_of(offer.options, is_shared);
+}
+
+std::optional<Choice> holding_choice(const Table& table, const Offer& offer) {
+  Choice choice{.partitions = partitions_of(offer, every_option(offer)),
+                .pick = pick_holding_node(table, offer)};
+  if (!try_pin(choice, table.site->cluster, offer).empty()) return std::nullopt;
+  return choice;
+}
+
+Mark mark_of(const Table& table, const Offer& offer, const Choice& choice, const Names& asked,
+             Time now) {
+  const Site& site = *table.site;
+  const std::string partitions = join(partition_names(site, choice.partitions));
+  const Resources& size = choice.pins() ? choice.pick->need : offer.size;
+  const std::string job = shape_text(size) + "," + fixed(mb_per_cpu(size) / 1024, 1) + "G/c";
+  Mark mark;
+  if (choice.pins()) {
+    const NodePick& pick = *choice.pick;
+    const Resources free{.cpus = std::max(pick.free.cpus, 0),
+                         .gpus = pick.free.gpus,
+                         .mem_mb = std::max<std::int64_t>(pick.free.mem_mb, 0)};
+    mark.set("pin", site.cluster.nodes[pick.node].name).set("from", partitions).set("job", job);
+    mark.set("free", shape_text(free)).set("v", std::to_string(table.version));
+    if (choice.pinned_in != choice.partitions) {
+      mark.set("in", join(partition_names(site, choice.pinned_in)));
+    }
+    if (pick.eta) mark.set("eta", std::to_string(*pick.eta - now) + "s");
+    if (pick.holds) mark.set("gathered", "yes");
+    if (pick.busy_s) {
+      mark.set("time", fixed(pick.time_penalty, 2));
+      mark.set("busy", *pick.busy_s < never / 2 ? std::to_string(*pick.busy_s) + "s" : "unlimited");
+    }
+  } else {
+    mark.set("placed", partitions).set("job", job).set("v", std::to_string(table.version));
+  }
+  if (!choice.has_room) mark.set("room", "no");
+  if (!asked.empty()) mark.set("asked", join(asked));
+  return mark;
+}
+
+}  // namespace sjp

@@ -1,0 +1,48 @@
+// Rules 6, 9, 12 and 13: from what a job may use and the room there is, to what it gets.
+#pragma once
+
+#include "model/placement/select_node.hpp"
+
+namespace sjp {
+
+struct Choice {
+  /// By falling tier. Empty if there is no room and no setting says to place the job anyway.
+  std::vector<PartitionIndex> partitions;
+  bool has_room = false;
+  /// Where the job should run, pinned or not.
+  std::optional<NodePick> pick;
+  /// The partitions that the job has while it is pinned to that node; empty without a pin.
+  std::vector<PartitionIndex> pinned_in;
+
+  [[nodiscard]] bool pins() const { return !pinned_in.empty(); }
+};
+
+/// `priority` is zero for a new job.
+[[nodiscard]] Choice choose(const Table& table, const Room& room, const Offer& offer,
+                            std::uint32_t priority, Time now, Explanation* explanation = nullptr,
+                            KeptSpots* kept = nullptr);
+
+/// Rule 32: whether the job could be pinned to any node of its offer, at no cost to it.
+[[nodiscard]] bool may_gather(const Site& site, const Offer& offer);
+
+/// For a job that `may_gather`. Nothing if no node of its offer is in service.
+[[nodiscard]] std::optional<Choice> holding_choice(const Table& table, const Offer& offer);
+
+/// The mark of a job that is given this choice. `asked` is the user's `-p`.
+[[nodiscard]] Mark mark_of(const Table& table, const Offer& offer, const Choice& choice,
+                           const Names& asked, Time now);
+
+/// What a caller knows that the table does not.
+struct Standpoint {
+  const Room& room;
+  /// A reason here withholds the pin.
+  std::string_view no_pin;
+  /// Jobs gathered since the table's read of the queue.
+  std::int32_t gathered = 0;
+  KeptSpots* kept = nullptr;
+};
+
+[[nodiscard]] Placement place_from(const Standpoint& standpoint, const Table& table,
+                                   const Request& request, Time now, Explanation* explanation);
+
+}  // namespace sjp

@@ -1,0 +1,76 @@
+// QOS and associations, as sacctmgr shows them. Usage is not here: it follows from the queue.
+#pragma once
+
+#include "model/slurm/cluster.hpp"
+
+namespace sjp {
+
+/// `MaxTRESPerUser` and `MaxTRESPerAccount`, in CPUs: the caps that limit help may lift.
+struct CpuCaps {
+  std::int32_t per_user = no_cap;
+  std::int32_t per_account = no_cap;
+
+  bool operator==(const CpuCaps&) const = default;
+};
+
+/// The limits that a QOS and an association have in common.
+struct Limits {
+  std::int32_t group_cpus = no_cap;
+  std::int32_t group_jobs = no_cap;
+  std::int32_t cpus_per_job = no_cap;
+  /// `MaxJobsPerUser` of a QOS; `MaxJobs` of an association.
+  std::int32_t jobs_per_user = no_cap;
+  Seconds max_wall_s = unlimited;
+  /// Any limit on jobs submitted.
+  bool caps_submissions = false;
+  /// Any limit on jobs that accrue age.
+  bool caps_accrual = false;
+  /// Any other limit or minimum, which these fields do not carry.
+  bool caps_more = false;
+
+  bool operator==(const Limits&) const = default;
+};
+
+struct Qos {
+  std::string name;
+  std::uint32_t priority = 0;
+  double usage_factor = 1;
+  CpuCaps cpu_caps;
+  std::int32_t jobs_per_account = no_cap;
+  Limits limits;
+  bool deny_on_limit = false;
+
+  bool operator==(const Qos&) const = default;
+};
+
+struct Association {
+  std::string account;
+  /// Empty for the account's own association, which alone has a `parent`.
+  std::string user;
+  std::string parent;
+  /// Known on a live cluster, and assigned by the simulator.
+  std::optional<std::uint32_t> uid;
+  std::string partition;
+  std::uint32_t shares = 1;
+  /// `Fairshare=parent`.
+  bool shares_of_parent = false;
+  /// This is the user's default account.
+  bool is_default = false;
+  std::string default_qos;
+  Names qos;
+  Limits limits;
+
+  bool operator==(const Association&) const = default;
+};
+
+/// Both lists are empty on a cluster without slurmdbd.
+struct Accounting {
+  std::vector<Qos> qos;
+  std::vector<Association> associations;
+
+  bool operator==(const Accounting&) const = default;
+
+  [[nodiscard]] const Qos* find_qos(std::string_view name) const;
+};
+
+}  // namespace sjp

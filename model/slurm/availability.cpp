@@ -1,0 +1,48 @@
+#include "model/slurm/availability.hpp"
+
+#include <algorithm>
+
+namespace sjp {
+
+std::size_t Timeline::cut(Time at) {
+  if (at <= steps_.front().from) return 0;
+  auto step = std::ranges::upper_bound(steps_, at, {}, &Step::from) - 1;
+  if (step->from != at) step = steps_.insert(step + 1, {at, step->free});
+  return static_cast<std::size_t>(step - steps_.begin());
+}
+
+void Timeline::give(Time from, const Resources& amount) {
+  if (from >= never) return;
+  for (std::size_t step = cut(std::max(from, steps_.front().from + 1)); step < steps_.size();
+       ++step) {
+    steps_[step].free += amount;
+  }
+}
+
+void Timeline::take(Time from, Time until, const Resources& amount) {
+  if (from >= std::min(until, never)) return;
+  const std::size_t first = cut(from);
+  const std::size_t last = until < never ? cut(until) : steps_.size();
+  for (std::size_t step = first; step < last; ++step) steps_[step].free -= amount;
+}
+
+Resources Timeline::least_until(Time until) const {
+  Resources least = steps_.front().free;
+  for (const Step& step : steps_) {
+    if (step.from >= until) break;
+    least = least_of(least, step.free);
+  }
+  return least;
+}
+
+Time Timeline::earliest(const Resources& need, Seconds length_s, Time latest) const {
+  Time start = never;
+  for (const Step& step : steps_) {
+    if (start == never && step.from > latest) break;
+    if (start != never && step.from >= start + length_s) break;
+    start = step.free.covers(need) ? std::min(start, step.from) : never;
+  }
+  return start;
+}
+
+}  // namespace sjp

@@ -1,0 +1,25 @@
+#include "model/slurm/cluster.hpp"
+
+namespace sjp {
+
+std::optional<PartitionIndex> Cluster::find_partition(std::string_view partition) const {
+  for (PartitionIndex index = 0; index < partitions.size(); ++index) {
+    if (partitions[index].name == partition) return index;
+  }
+  return std::nullopt;
+}
+
+std::optional<PartitionIndex> Cluster::default_partition() const {
+  for (PartitionIndex index = 0; index < partitions.size(); ++index) {
+    if (partitions[index].is_default) return index;
+  }
+  return std::nullopt;
+}
+
+Resources Cluster::capacity() const {
+  Resources total;
+  for (const Node& node : nodes) total += node.capacity;
+  return total;
+}
+
+}  // namespace sjp

@@ -1,0 +1,123 @@
+// The machine as configured: what changes only when an administrator changes it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/slurm/tres.hpp"
+
+namespace sjp {
+
+using Names = std::vector<std::string>;
+
+struct Node {
+  std::string name;
+  /// Without specialised cores and `MemSpecLimit` (rule 2).
+  Resources capacity;
+  std::int32_t sockets = 1;
+  std::int32_t threads_per_core = 1;
+  std::uint32_t weight = 1;
+  Names features;
+  /// The leaf switch, counted from 0, under `topology/tree`; otherwise -1.
+  std::int32_t leaf_switch = -1;
+
+  bool operator==(const Node&) const = default;
+};
+
+/// An amount of memory as Slurm states it. Zero means that none is stated.
+struct Memory {
+  std::int64_t mb = 0;
+  bool per_cpu = false;
+
+  bool operator==(const Memory&) const = default;
+};
+
+enum class PartitionState : std::uint8_t { up, down, drain, inactive };
+enum class OverSubscribe : std::uint8_t { no, exclusive, yes, force };
+
+struct Partition {
+  std::string name;
+  /// Ascending.
+  std::vector<NodeIndex> nodes;
+  PartitionState state = PartitionState::up;
+  bool is_default = false;
+  std::int32_t priority_tier = 1;
+  std::int32_t priority_job_factor = 1;
+
+  Seconds max_time_s = unlimited;
+  std::optional<Seconds> default_time_s;
+  std::int32_t min_nodes = 0;
+  std::int32_t max_nodes = no_cap;
+  std::int32_t max_cpus_per_node = no_cap;
+  /// Where these state nothing, the cluster's apply.
+  Memory default_memory;
+  Memory max_memory;
+
+  /// An empty list of the allowed admits all.
+  Names allow_groups;
+  Names allow_accounts;
+  Names deny_accounts;
+  Names allow_qos;
+  Names deny_qos;
+  /// The partition's own QOS, or empty.
+  std::string qos;
+  /// `RootOnly`, `ReqResv` or `AllocNodes`: a bar that cannot be judged from a job's request.
+  bool gated = false;
+
+  OverSubscribe over_subscribe = OverSubscribe::no;
+  bool exclusive_user = false;
+  bool least_loaded_nodes = false;
+  /// The mode in force, in capitals; empty when the partition's jobs cannot be preempted.
+  std::string preempt_mode;
+  std::string billing_weights;
+  /// The partition's own `SelectTypeParameters`, `DefCpuPerGPU` and the like, to compare only.
+  std::string other_sizing;
+
+  bool operator==(const Partition&) const = default;
+};
+
+enum class EnforcePartLimits : std::uint8_t { no, any, all };
+
+/// The least that a job can be given: `CR_CPU`, `CR_Core`, `CR_Socket` or `select/linear`.
+enum class AllocationUnit : std::uint8_t { cpu, core, socket, node };
+
+struct SlurmVersion {
+  std::int32_t year = 22;
+  std::int32_t month = 5;
+
+  auto operator<=>(const SlurmVersion&) const = default;
+};
+
+struct Cluster {
+  std::string name;
+  SlurmVersion version;
+  /// In the controller's order.
+  std::vector<Node> nodes;
+  std::vector<Partition> partitions;
+
+  AllocationUnit allocation_unit = AllocationUnit::core;
+  /// False without `CR_*_Memory`: jobs then hold no memory.
+  bool counts_memory = true;
+  bool one_task_per_core = false;
+  bool least_loaded_nodes = false;
+  Memory default_memory;
+  Memory max_memory;
+  EnforcePartLimits enforce_part_limits = EnforcePartLimits::no;
+  /// `PreemptType` without its prefix, such as `partition_prio`; empty for none.
+  std::string preempt_type;
+  /// `AccountingStorageEnforce` has `associations`, and `limits`.
+  bool enforces_associations = false;
+  bool enforces_limits = false;
+  /// Age counts towards priority, so that losing it would demote a job.
+  bool weighs_age = false;
+
+  bool operator==(const Cluster&) const = default;
+
+  [[nodiscard]] std::optional<PartitionIndex> find_partition(std::string_view partition) const;
+  [[nodiscard]] std::optional<PartitionIndex> default_partition() const;
+  [[nodiscard]] Resources capacity() const;
+};
+
+}  // namespace sjp

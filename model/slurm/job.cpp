@@ -1,0 +1,29 @@
+#include "model/slurm/job.hpp"
+
+#include <algorithm>
+
+#include "model/util/strings.hpp"
+
+namespace sjp {
+
+std::string to_string(JobId id) {
+  const std::string number = std::to_string(id.number);
+  return id.task == JobId::no_task ? number : number + "_" + std::to_string(id.task);
+}
+
+std::optional<JobId> parse_job_id(std::string_view text) {
+  const std::size_t bar = text.find('_');
+  const auto number = parse_number<std::uint32_t>(text.substr(0, bar));
+  if (!number) return std::nullopt;
+  if (bar == std::string_view::npos) return JobId{.number = *number};
+  const auto task = parse_number<std::uint32_t>(text.substr(bar + 1));
+  if (!task || *task == JobId::no_task) return std::nullopt;
+  return JobId{.number = *number, .task = *task};
+}
+
+const Job* Queue::find(JobId id) const {
+  const auto found = std::ranges::lower_bound(jobs, id, {}, &Job::id);
+  return found != jobs.end() && found->id == id ? &*found : nullptr;
+}
+
+}  // namespace sjp

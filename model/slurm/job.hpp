@@ -1,0 +1,99 @@
+// Jobs as the controller's queue shows them.
+#pragma once
+
+#include <memory>
+
+#include "model/slurm/admin_comment.hpp"
+#include "model/slurm/job_request.hpp"
+
+namespace sjp {
+
+/// `39`, or `39_4` for a task of array 39, whether or not it has a record of its own yet.
+struct JobId {
+  static constexpr std::uint32_t no_task = std::numeric_limits<std::uint32_t>::max();
+
+  std::uint32_t number = 0;
+  std::uint32_t task = no_task;
+
+  auto operator<=>(const JobId&) const = default;
+};
+
+[[nodiscard]] std::string to_string(JobId id);
+[[nodiscard]] std::optional<JobId> parse_job_id(std::string_view text);
+
+enum class JobState : std::uint8_t { pending, running, ended };
+
+/// Slurm's reasons for waiting, as far as a decision turns on them.
+enum class Reason : std::uint8_t {
+  none,
+  resources,
+  priority,
+  /// `ReqNodeNotAvail`, which Slurm gives for full and for drained nodes alike.
+  node_unavailable,
+  bad_constraints,
+  /// `QOSMaxCpuPerUserLimit` and `MaxCpuPerAccount`.
+  user_cpu_cap,
+  account_cpu_cap,
+  /// Any other limit of a QOS or an association.
+  usage_limit,
+  held,
+  dependency,
+  begin_time,
+  other,
+};
+
+/// The part of a job that seldom changes, shared between snapshots for as long as it does not.
+struct JobDetail {
+  /// With the job's present partitions, nodes and comment, and the account, QOS, memory and
+  /// time limit that Slurm filled in.
+  Request request;
+  /// `parse_comment(request.admin_comment).mark`.
+  Mark mark;
+  std::string user;
+  std::string name;
+  Time submit_at = 0;
+  /// `never` while it is held or depends on another job.
+  Time eligible_at = never;
+  /// Zero until it starts.
+  Time start_at = 0;
+  /// Zero until it ends.
+  Time end_at = 0;
+  std::int32_t restarts = 0;
+  /// Of a job that runs.
+  std::vector<Share> shares;
+  /// Of an array's record for tasks not yet split off, whose id has no task: the first of them,
+  /// `max_listed_tasks` at most, in order.
+  std::vector<std::uint32_t> queued_tasks;
+
+  static constexpr std::size_t max_listed_tasks = 1024;
+
+  bool operator==(const JobDetail&) const = default;
+};
+
+struct Job {
+  JobId id;
+  JobState state = JobState::pending;
+  Reason reason = Reason::none;
+  std::uint32_t priority = 0;
+  /// When a scheduler last considered it.
+  Time evaluated_at = 0;
+  std::shared_ptr<const JobDetail> detail;
+};
+
+/// A start that backfill has planned for a pending job, on one of its `sched_nodes`.
+struct PlannedStart {
+  NodeIndex node = 0;
+  JobId job;
+  std::uint32_t priority = 0;
+  Time start_at = 0;
+};
+
+struct Queue {
+  /// In ascending order of id. Jobs that have ended stay for as long as the controller shows them.
+  std::vector<Job> jobs;
+  std::vector<PlannedStart> plans;
+
+  [[nodiscard]] const Job* find(JobId id) const;
+};
+
+}  // namespace sjp

@@ -1,0 +1,26 @@
+#include "model/study/run_metrics.hpp"
+
+#include <cmath>
+
+#include "model/util/strings.hpp"
+#include "model/util/format.hpp"
+
+namespace sjp {
+
+std::string figure_text(double value, Unit unit) {
+  if (unit == Unit::seconds) {
+    // Whole minutes would hide a difference of a quarter between two such waits.
+    const bool few_minutes = std::abs(value) >= 2 * minute_s && std::abs(value) < 10 * minute_s;
+    return few_minutes ? fixed(value / minute_s, 1) + " min" : duration_text(value);
+  }
+  if (unit == Unit::share) return fixed(100 * value, 1) + "%";
+  return unit == Unit::ratio ? fixed(value, 2) : grouped(std::llround(value));
+}
+
+std::string_view to_string(Grouping grouping) {
+  static constexpr std::array<std::string_view, all_groupings.size()> names = {
+      "account", "partition", "width", "mem_per_cpu"};
+  return names.at(static_cast<std::size_t>(grouping));
+}
+
+}  // namespace sjp

@@ -1,0 +1,55 @@
+// The outcome of one simulated run.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "model/slurm/cluster.hpp"
+
+namespace sjp {
+
+struct ScheduledJob {
+  /// A position in `Trace::jobs`.
+  std::uint32_t job = 0;
+  PartitionIndex partition = 0;
+  Time start_at = 0;
+  Time end_at = 0;
+  /// The limit that it ran under, which may be the partition's, or `unlimited`.
+  Seconds limit_s = 0;
+  /// Its stretch of `Schedule::shares`.
+  std::uint32_t first_share = 0;
+  std::uint32_t share_count = 0;
+  /// It started ahead of a job of higher priority.
+  bool backfilled = false;
+
+  bool operator==(const ScheduledJob&) const = default;
+};
+
+struct UnschedulableJob {
+  /// A position in `Trace::jobs`.
+  std::uint32_t job = 0;
+  /// Without the job's own figures, so that jobs can be counted by reason.
+  std::string reason;
+
+  bool operator==(const UnschedulableJob&) const = default;
+};
+
+/// Each job of the trace is in `jobs` or in `unschedulable`.
+struct Schedule {
+  /// The machine that the indices refer to: under `pooled`, the one large node.
+  std::shared_ptr<const Cluster> cluster;
+  /// In order of start.
+  std::vector<ScheduledJob> jobs;
+  std::vector<Share> shares;
+  /// In the trace's order.
+  std::vector<UnschedulableJob> unschedulable;
+  /// What this run could not model, beyond `SlurmConf::warnings`.
+  Names warnings;
+
+  /// In ascending order of node.
+  [[nodiscard]] std::span<const Share> shares_of(const ScheduledJob& job) const {
+    return {shares.data() + job.first_share, job.share_count};
+  }
+};
+
+}  // namespace sjp

@@ -1,0 +1,109 @@
+#include "model/util/strings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "model/slurm/tres.hpp"
+#include "model/util/utf8.hpp"
+
+namespace sjp {
+namespace {
+
+char lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+/// The length of the character that the text begins with, or zero if it must be escaped.
+std::size_t harmless_length(std::string_view text) {
+  const Character first = first_character(text);
+  return first.valid && is_harmless(first.code) ? first.bytes : 0;
+}
+
+}  // namespace
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find(separator), text.size());
+    if (end > 0) pieces.emplace_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return pieces;
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  std::string text;
+  for (const std::string& piece : pieces) {
+    if (&piece != pieces.data()) text += separator;
+    text += piece;
+  }
+  return text;
+}
+
+std::string_view trim(std::string_view text) {
+  const auto is_space = [](char letter) { return letter == ' ' || (letter >= 9 && letter <= 13); };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  std::ranges::transform(lowered, lowered.begin(), lower);
+  return lowered;
+}
+
+bool equal_ignoring_case(std::string_view one, std::string_view other) {
+  return std::ranges::equal(one, other, {}, lower, lower);
+}
+
+bool contains(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool same_set(const std::vector<std::string>& one, const std::vector<std::string>& other) {
+  const auto within = [](const auto& part, const auto& whole) {
+    return std::ranges::all_of(part, [&](const auto& name) { return contains(whole, name); });
+  };
+  return one == other || (within(one, other) && within(other, one));
+}
+
+std::string fixed(double value, int decimals) {
+  std::array<char, 400> digits{};
+  char* const end = digits.data() + digits.size();
+  return {digits.data(),
+          std::to_chars(digits.data(), end, value, std::chars_format::fixed, decimals).ptr};
+}
+
+std::string memory_text(std::int64_t mem_mb) {
+  if (mem_mb < 1024) return std::to_string(mem_mb) + "M";
+  return fixed(static_cast<double>(mem_mb) / 1024, mem_mb % 1024 == 0 ? 0 : 1) + "G";
+}
+
+std::string duration_text(double seconds) {
+  const double length = std::abs(seconds);
+  if (length < 2 * minute_s) return fixed(seconds, 0) + " s";
+  if (length < 2 * hour_s) return fixed(seconds / minute_s, 0) + " min";
+  if (length < 2 * day_s) return fixed(seconds / hour_s, 1) + " h";
+  return fixed(seconds / day_s, 1) + " d";
+}
+
+std::string printable(std::string_view text) {
+  constexpr std::string_view hex = "0123456789abcdef";
+  std::string safe;
+  safe.reserve(text.size());
+  while (!text.empty()) {
+    const std::size_t length = harmless_length(text);
+    if (length > 0) {
+      safe += text.substr(0, length);
+    } else {
+      const auto byte = static_cast<unsigned char>(text.front());
+      safe += {'\\', 'x', hex[byte >> 4U], hex[byte & 0xfU]};
+    }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return safe;
+}
+
+}  // namespace sjp

@@ -1,0 +1,187 @@
+#include "sim/engine/priority/accounts.hpp"
+
+#include <algorithm>
+
+#include "model/util/strings.hpp"
+
+namespace sjp::engine {
+namespace {
+
+/// Deeper than any real tree of accounts: it only stops parents that form a loop.
+constexpr int max_account_depth = 64;
+
+std::optional<std::uint32_t> shares_of(const Association* association) {
+  if (association == nullptr) return 1;
+  return association->shares_of_parent ? std::nullopt : std::optional(association->shares);
+}
+
+/// Slurm applies the first that is set of the partition's QOS, the job's and the association.
+class FirstSet {
+ public:
+  std::int32_t operator()(std::int32_t limit) {
+    if (is_set_) return no_cap;
+    is_set_ = limit != no_cap;
+    return limit;
+  }
+
+ private:
+  bool is_set_ = false;
+};
+
+}  // namespace
+
+Accounts::Accounts(Accounting accounting, const Cluster& cluster, FairShare& fair_share)
+    : accounting_(std::move(accounting)), cluster_(cluster), fair_share_(fair_share) {
+  for (const Association& association : accounting_.associations) {
+    const Association*& listed = listed_[{association.user, association.account}];
+    if (listed == nullptr || association.partition.empty()) listed = &association;
+    if (association.user.empty()) continue;
+    if (association.uid) user_names_[*association.uid] = association.user;
+    std::string& account = default_accounts_[association.user];
+    if (account.empty() || association.is_default) account = association.account;
+  }
+  for (const Association& association : accounting_.associations) {
+    if (association.user.empty()) {
+      account_member(association.account);
+    } else {
+      user_member(association.user, association.account);
+    }
+  }
+}
+
+const Association* Accounts::find(const std::string& user, const std::string& account) const {
+  const auto found = listed_.find({user, account});
+  return found == listed_.end() ? nullptr : found->second;
+}
+
+std::uint32_t Accounts::account_member(const std::string& account, int depth) {
+  const std::string name = account.empty() || depth > max_account_depth ? "root" : account;
+  if (const auto known = member_positions_.find({"", name}); known != member_positions_.end()) {
+    return known->second;
+  }
+  Member member = {.association = find("", name)};
+  if (name != "root") {
+    member.parent =
+        account_member(member.association != nullptr ? member.association->parent : "", depth + 1);
+    member.holder =
+        fair_share_.add_account(members_[member.parent].holder, shares_of(member.association));
+  }
+  members_.push_back(member);
+  return member_positions_[{"", name}] = static_cast<std::uint32_t>(members_.size() - 1);
+}
+
+std::uint32_t Accounts::user_member(const std::string& user, const std::string& account) {
+  if (const auto known = member_positions_.find({user, account});
+      known != member_positions_.end()) {
+    return known->second;
+  }
+  Member member = {.association = find(user, account), .parent = account_member(account)};
+  member.holder =
+      fair_share_.add_user(members_[member.parent].holder, shares_of(member.association));
+  members_.push_back(member);
+  return member_positions_[{user, account}] = static_cast<std::uint32_t>(members_.size() - 1);
+}
+
+std::string Accounts::user_named(std::uint32_t uid) const {
+  const auto known = user_names_.find(uid);
+  return known != user_names_.end() ? known->second : "user" + std::to_string(uid);
+}
+
+bool Accounts::has_partition_association(const Owner& owner, std::string_view name) const {
+  const Association* const own = members_[owner.association].association;
+  return own != nullptr &&
+         std::ranges::any_of(accounting_.associations, [&](const Association& other) {
+           return other.partition == name && other.user == own->user &&
+                  other.account == own->account;
+         });
+}
+
+const Owner& Accounts::owner(const std::string& user, const std::string& account,
+                             const std::string& qos) {
+  const auto usual = default_accounts_.find(user);
+  const std::string& charged =
+      account.empty() && usual != default_accounts_.end() ? usual->second : account;
+  const std::uint32_t position = user_member(user, charged);
+  const auto [found, is_new] = owners_.try_emplace({position, qos});
+  if (!is_new) return found->second;
+
+  const Member& member = members_[position];
+  std::string qos_name = qos;
+  if (qos_name.empty() && member.association != nullptr) {
+    qos_name = member.association->default_qos;
+    if (qos_name.empty() && member.association->qos.size() == 1) {
+      qos_name = member.association->qos[0];
+    }
+  }
+  if (qos_name.empty() && accounting_.find_qos("normal") != nullptr) qos_name = "normal";
+  const auto next_user = static_cast<std::uint32_t>(users_.size());
+  found->second = {.user = users_.try_emplace(user, next_user).first->second,
+                   .association = position,
+                   .holder = member.holder,
+                   .account = charged,
+                   .qos_name = qos_name,
+                   .qos = accounting_.find_qos(qos_name)};
+  return found->second;
+}
+
+std::vector<const Qos*> Accounts::qos_in_force(const Owner& owner, PartitionIndex partition) const {
+  std::vector<const Qos*> all;
+  const Qos* const of_partition = accounting_.find_qos(cluster_.partitions[partition].qos);
+  if (of_partition != nullptr) all.push_back(of_partition);
+  if (owner.qos != nullptr && owner.qos != of_partition) all.push_back(owner.qos);
+  return all;
+}
+
+std::vector<Cap> Accounts::caps(const Owner& owner, PartitionIndex partition) {
+  std::vector<Cap> all;
+  if (!cluster_.enforces_limits) return all;
+  FirstSet group_cpus;
+  FirstSet group_jobs;
+  FirstSet user_cpus;
+  FirstSet user_jobs;
+  FirstSet account_cpus;
+  FirstSet account_jobs;
+  for (const Qos* qos : qos_in_force(owner, partition)) {
+    all.push_back({&uses_[{Scope::qos, qos, 0}], group_cpus(qos->limits.group_cpus),
+                   group_jobs(qos->limits.group_jobs)});
+    all.push_back({&uses_[{Scope::qos_account, qos, members_[owner.association].parent}],
+                   account_cpus(qos->cpu_caps.per_account), account_jobs(qos->jobs_per_account),
+                   Reason::account_cpu_cap});
+    all.push_back({&uses_[{Scope::qos_user, qos, owner.user}], user_cpus(qos->cpu_caps.per_user),
+                   user_jobs(qos->limits.jobs_per_user), Reason::user_cpu_cap});
+  }
+  for (std::uint32_t at = owner.association; at != no_parent; at = members_[at].parent) {
+    if (members_[at].association == nullptr) continue;
+    const Limits& limits = members_[at].association->limits;
+    const std::int32_t own_jobs = at == owner.association ? limits.jobs_per_user : no_cap;
+    if (std::min({limits.group_cpus, limits.group_jobs, own_jobs}) == no_cap) continue;
+    // The group limits of every account above apply, so each is weighed against the QOS alone.
+    all.push_back({&uses_[{Scope::member, nullptr, at}], FirstSet(group_cpus)(limits.group_cpus),
+                   std::min(FirstSet(group_jobs)(limits.group_jobs), user_jobs(own_jobs))});
+  }
+  return all;
+}
+
+Limits Accounts::job_limits(const Owner& owner, PartitionIndex partition) const {
+  Limits result;
+  if (!cluster_.enforces_limits) return result;
+  const auto apply = [&result](const Limits& limits) {
+    if (result.cpus_per_job == no_cap) result.cpus_per_job = limits.cpus_per_job;
+    if (result.max_wall_s == unlimited) result.max_wall_s = limits.max_wall_s;
+    result.caps_accrual = result.caps_accrual || limits.caps_accrual;
+  };
+  for (const Qos* qos : qos_in_force(owner, partition)) apply(qos->limits);
+  if (const Association* own = members_[owner.association].association) apply(own->limits);
+  return result;
+}
+
+bool Accounts::set_cpu_caps(std::string_view qos, CpuCaps caps) {
+  for (Qos& one : accounting_.qos) {
+    if (!equal_ignoring_case(one.name, qos)) continue;
+    one.cpu_caps = caps;
+    return true;
+  }
+  return false;
+}
+
+}  // namespace sjp::engine

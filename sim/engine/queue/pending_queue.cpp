@@ -1,0 +1,122 @@
+#include "sim/engine/queue/pending_queue.hpp"
+
+#include "sim/engine/hash.hpp"
+
+namespace sjp::engine {
+namespace {
+
+/// Below this many, lines without members are worth keeping for the next job like them.
+constexpr std::size_t least_kept = 4096;
+
+auto rank_of(const Entry& entry) { return std::pair(entry.rank_at, entry.order); }
+
+std::span<Entry> entries_of(Line& line) { return std::span(line.entries).subspan(line.first); }
+
+void count_limit(Line& line, Seconds limit_s) {
+  if (line.shortest_count == 0 || limit_s < line.shortest_s) {
+    line.shortest_s = limit_s;
+    line.shortest_count = 0;
+  }
+  if (limit_s == line.shortest_s) ++line.shortest_count;
+}
+
+}  // namespace
+
+std::size_t Waiting::KeyHash::operator()(const LineKey& key) const noexcept {
+  return hash_of(std::hash<const void*>{}(key.demand), std::hash<const void*>{}(key.owner),
+                 key.bias + key.array, key.fixed_age_s);
+}
+
+Line& Waiting::join(const LineKey& key, const std::shared_ptr<const Demand>& demand) {
+  auto found = all_.find(key);
+  if (found == all_.end()) {
+    found = all_.try_emplace(key, Line{.key = key, .demand = demand}).first;
+    read_caps(found->second);
+    for (const auto& stray : demand->strays) found->second.strays.push_back({stray.get()});
+  }
+  Line& line = found->second;
+  ++line.members;
+  if (all_.size() >= forget_at_size_) {
+    std::erase_if(all_, [](const auto& entry) { return entry.second.members == 0; });
+    forget_at_size_ = least_kept + (2 * all_.size());
+  }
+  return line;
+}
+
+void Waiting::read_caps(Line& line) {
+  line.lanes.clear();
+  for (const std::shared_ptr<const Option>& option : line.demand->options) {
+    Lane lane = {.option = option.get(),
+                 .caps = accounts_.caps(*line.key.owner, option->partition)};
+    if (line.key.throttle > 0) {
+      lane.caps.push_back({.use = &array_uses_[line.key.array], .jobs = line.key.throttle});
+    }
+    has_caps_ = has_caps_ || !lane.caps.empty() || !option->shape.reservation.empty();
+    line.least_cpus = std::min(line.least_cpus, option->shape.cpus);
+    line.lanes.push_back(std::move(lane));
+  }
+}
+
+void Waiting::reread_caps() {
+  for (auto& [key, line] : all_) read_caps(line);
+}
+
+void Waiting::enqueue(Line& line, const Entry& entry) {
+  count_limit(line, entry.limit_s);
+  if (line.entries.empty()) {
+    line.position = lines_.size();
+    lines_.push_back(&line);
+  } else if (rank_of(entry) < rank_of(line.entries.back())) {
+    const auto first = line.entries.begin() + static_cast<std::ptrdiff_t>(line.first);
+    line.entries.insert(
+        std::ranges::upper_bound(first, line.entries.end(), rank_of(entry), {}, rank_of), entry);
+    return;
+  }
+  line.entries.push_back(entry);
+}
+
+void Waiting::mark_gone(Line& line, std::size_t position) {
+  line.entries[position].is_gone = true;
+  if (line.gone_until == 0) untidy_.push_back(&line);
+  line.gone_until = std::max(line.gone_until, position + 1);
+}
+
+void Waiting::remove(Line& line, const Entry& entry) {
+  const std::span<Entry> entries = entries_of(line);
+  const auto found = std::ranges::lower_bound(entries, rank_of(entry), {}, rank_of);
+  mark_gone(line, line.first + static_cast<std::size_t>(found - entries.begin()));
+  tidy();
+}
+
+void Waiting::tidy() {
+  for (Line* line : untidy_) tidy(*line);
+  untidy_.clear();
+}
+
+void Waiting::tidy(Line& line) {
+  // Jobs mostly leave from near the front, so the gaps are closed from there.
+  std::size_t kept_from = line.gone_until;
+  for (std::size_t at = line.gone_until; at-- > line.first;) {
+    if (!line.entries[at].is_gone) {
+      line.entries[--kept_from] = line.entries[at];
+    } else if (line.entries[at].limit_s == line.shortest_s) {
+      --line.shortest_count;
+    }
+  }
+  line.first = kept_from;
+  line.gone_until = 0;
+  if (2 * line.first >= line.entries.size()) {
+    line.entries.erase(line.entries.begin(),
+                       line.entries.begin() + static_cast<std::ptrdiff_t>(line.first));
+    line.first = 0;
+  }
+  if (line.entries.empty()) {
+    lines_.back()->position = line.position;
+    lines_[line.position] = lines_.back();
+    lines_.pop_back();
+  } else if (line.shortest_count == 0) {
+    for (const Entry& entry : entries_of(line)) count_limit(line, entry.limit_s);
+  }
+}
+
+}  // namespace sjp::engine

@@ -1,0 +1,141 @@
+// The jobs that wait, as the schedulers see them: with their time limits, never their run times.
+//
+// Jobs that differ only in age and limit stand in one line, where the older always has the higher
+// priority. The order of the whole queue is a merge of the lines, made only as far as a pass looks.
+#pragma once
+
+#include <unordered_map>
+
+#include "sim/engine/queue/sized_request.hpp"
+#include "sim/engine/priority/priority.hpp"
+
+namespace sjp::engine {
+
+/// A job's place in the engine, used again once the job is gone.
+using JobSlot = std::uint32_t;
+
+struct Entry {
+  /// With `order`, it sorts a line and breaks ties: `accrues_from` where age counts, else zero.
+  Time rank_at = 0;
+  Time accrues_from = 0;
+  Seconds limit_s = 0;
+  /// Counts submissions.
+  std::uint32_t order = 0;
+  JobSlot job = 0;
+  /// The last backfill cycle that promised it nodes.
+  std::uint32_t booked_in_cycle = 0;
+  /// It has left, and goes at the next `Waiting::tidy`.
+  bool is_gone = false;
+};
+
+/// A line in one of its partitions.
+struct Lane {
+  const Option* option = nullptr;
+  std::vector<Cap> caps;
+  /// The present walk has left all its jobs behind.
+  bool is_passed = false;
+
+  [[nodiscard]] const Shape& shape() const { return option->shape; }
+  [[nodiscard]] bool is_capped() const {
+    return !caps.empty() && capping_reason(caps, shape().cpus) != Reason::none;
+  }
+};
+
+/// All that the jobs of one line have in common.
+struct LineKey {
+  static constexpr Seconds ages_freely = -1;
+
+  const Demand* demand = nullptr;
+  const Owner* owner = nullptr;
+  /// Added to the priority: nice, with its sign turned.
+  std::int64_t bias = 0;
+  /// An update sets a job's age until the next refresh.
+  Seconds fixed_age_s = ages_freely;
+  /// The array's id, or zero.
+  std::uint32_t array = 0;
+  std::int32_t throttle = 0;
+
+  bool operator==(const LineKey&) const = default;
+};
+
+struct Line {
+  LineKey key;
+  std::shared_ptr<const Demand> demand;
+  std::vector<Lane> lanes;
+  /// For `Demand::strays`.
+  std::vector<Lane> strays;
+  /// Those before `first` have left.
+  std::vector<Entry> entries;
+  std::size_t first = 0;
+  /// The shortest limit among the entries, and how many have it.
+  Seconds shortest_s = unlimited;
+  std::size_t shortest_count = 0;
+  /// The fewest CPUs that a job of it takes in any lane.
+  std::int32_t least_cpus = no_cap;
+  /// The jobs that point to it, held and running ones too.
+  std::size_t members = 0;
+  /// Its position among the lines with entries.
+  std::size_t position = 0;
+  /// One past the last entry that is gone, or zero.
+  std::size_t gone_until = 0;
+};
+
+class Waiting {
+ public:
+  Waiting(Accounts& accounts, const Priorities& priorities)
+      : accounts_(accounts), priorities_(priorities) {}
+
+  /// The line stays until every `join` has had its `leave`.
+  Line& join(const LineKey& key, const std::shared_ptr<const Demand>& demand);
+  static void leave(Line& line) { --line.members; }
+
+  void enqueue(Line& line, const Entry& entry);
+  /// Leaves every position as it is, so that a walk can go on.
+  void mark_gone(Line& line, std::size_t position);
+  void tidy();
+  void remove(Line& line, const Entry& entry);
+  void reread_caps();
+
+  [[nodiscard]] bool empty() const { return lines_.empty(); }
+  /// Whether any job so far has had a cap or a reservation to obey.
+  [[nodiscard]] bool has_caps() const { return has_caps_; }
+  /// Those with entries, in no order.
+  [[nodiscard]] const std::vector<Line*>& lines() const { return lines_; }
+
+  [[nodiscard]] bool has_job_within(std::int64_t cpus) const {
+    return std::ranges::any_of(lines_,
+                               [cpus](const Line* line) { return line->least_cpus <= cpus; });
+  }
+
+  /// All weighted factors but age.
+  [[nodiscard]] double ageless_priority(const Line& line, const Lane& lane) const {
+    if (!priorities_.is_multifactor()) return 0;
+    return lane.option->priority + priorities_.of_owner(*line.key.owner) +
+           static_cast<double>(line.key.bias);
+  }
+  [[nodiscard]] std::uint32_t priority(const Line& line, double ageless, const Entry& entry) const {
+    const Seconds age_s = line.key.fixed_age_s == LineKey::ages_freely
+                              ? priorities_.refreshed_at() - entry.accrues_from
+                              : line.key.fixed_age_s;
+    return priorities_.total(ageless, age_s, entry.order);
+  }
+
+ private:
+  struct KeyHash {
+    std::size_t operator()(const LineKey& key) const noexcept;
+  };
+
+  void read_caps(Line& line);
+  void tidy(Line& line);
+
+  Accounts& accounts_;
+  const Priorities& priorities_;
+  std::unordered_map<LineKey, Line, KeyHash> all_;
+  std::size_t forget_at_size_ = 0;
+  bool has_caps_ = false;
+  std::vector<Line*> lines_;
+  std::vector<Line*> untidy_;
+  std::map<std::uint32_t, Use> array_uses_;
+};
+
+}  // namespace sjp::engine

@@ -1,0 +1,22 @@
+#include "sim/engine/queue/sized_request.hpp"
+
+#include <array>
+
+namespace sjp::engine {
+
+std::string_view to_string(Bar bar) {
+  constexpr std::array<std::string_view, 10> texts = {
+      "",
+      "it has no partition on this cluster",
+      "its partition is down",
+      "its account or QOS may not use its partition",
+      "its time limit is above its partition's",
+      "it is above a limit of its QOS or association on single jobs",
+      "its number of nodes is outside its partition's limits",
+      "no node of its partition has the features it asks for",
+      "the nodes it names cannot hold it",
+      "it is larger than its partition"};
+  return texts.at(static_cast<std::size_t>(bar));
+}
+
+}  // namespace sjp::engine

@@ -1,0 +1,257 @@
+#include "sim/engine/sched/backfill.hpp"
+
+namespace sjp::engine {
+namespace {
+
+/// `bf_max_job_array_resv`.
+constexpr std::size_t most_tasks_booked = 20;
+/// Slurm's look ahead takes running jobs away in batches, of which the first spans this long.
+constexpr Seconds first_batch_s = 30;
+
+}  // namespace
+
+Backfill::Backfill(const PassContext& context)
+    : context_(context),
+      walk_(context.waiting),
+      outlook_(context.machine.planner()),
+      chooser_(context.machine),
+      counts_(context.policy, context.machine.cluster().partitions.size()),
+      chosen_(context.machine.cluster().nodes.size()) {}
+
+Time Backfill::rounded(Time time) const {
+  return time - (time % std::max<Seconds>(context_.policy.bf_resolution_s, 1));
+}
+
+void Backfill::run(Time now, Extent extent) {
+  begin_cycle(now, extent);
+  const auto is_worth_more = [&] { return extent == Extent::whole_plan || any_may_start(); };
+  if (!is_worth_more()) return;
+  readiness_.reset(context_.machine.planner(), now_, plan_.window_end());
+  walk_.begin_by_partition(Walk::Strays::left_out);
+  while (!walk_.done() && !is_over() && is_worth_more()) {
+    if (walk_.here().entry().is_gone || consider(walk_.here())) {
+      walk_.next();
+    } else {
+      walk_.skip_lane();
+    }
+  }
+}
+
+void Backfill::begin_cycle(Time now, Extent extent) {
+  ++cycle_;
+  now_ = now;
+  extent_ = extent;
+  tested_ = 0;
+  started_ = 0;
+  plan_is_full_ = false;
+  promises_.clear();
+  counts_.clear();
+  plan_.reset(rounded(now), std::max(rounded(now + context_.policy.bf_window_s), now + 1),
+              context_.machine.available());
+  hopefuls_.clear();
+  last_hopeful_holds_ = false;
+  if (extent == Extent::whole_plan) return;
+  for (Line* line : context_.waiting.lines()) {
+    for (Lane& lane : line->lanes) {
+      lane.is_passed = false;
+      if (lane.shape().cpus <= context_.machine.planner().free_cpus()) {
+        hopefuls_.push_back({line, &lane});
+      }
+    }
+  }
+}
+
+bool Backfill::is_over() const {
+  const SchedulerPolicy& policy = context_.policy;
+  return plan_is_full_ || (policy.bf_max_job_test > 0 && tested_ >= policy.bf_max_job_test) ||
+         (policy.bf_max_job_start > 0 && started_ >= policy.bf_max_job_start);
+}
+
+bool Backfill::any_may_start() {
+  // Starts and promises only ever take room away, so a lane that fails once is out for good.
+  for (; !hopefuls_.empty(); hopefuls_.pop_back(), last_hopeful_holds_ = false) {
+    const Hopeful& hopeful = hopefuls_.back();
+    if (hopeful.lane->is_passed) continue;
+    if (last_hopeful_holds_ || may_start(hopeful)) return last_hopeful_holds_ = true;
+  }
+  return false;
+}
+
+bool Backfill::may_start(const Hopeful& hopeful) {
+  const Option& option = *hopeful.lane->option;
+  const Seconds limit_s = hopeful.line->shortest_s;
+  if (hopeful.lane->is_capped() || resume_at(option, limit_s) > now_ ||
+      counts_.is_full(*hopeful.line->key.owner, option.partition)) {
+    return false;
+  }
+  context_.machine.find_room(option.shape, now_, planned_end(now_, limit_s), room_);
+  room_.nodes &= context_.machine.planner().with_room();
+  plan_.keep_unbooked(now_, planned_end(now_, limit_s) + 1, room_.nodes);
+  outlook_.begin(option.shape, room_);
+  return outlook_.fits();
+}
+
+bool Backfill::consider(const Walk::Cursor& cursor) {
+  const Line& line = *cursor.line;
+  const Option& option = *cursor.lane->option;
+  const Entry& entry = cursor.entry();
+  if (cursor.lane->is_capped() || !counts_.admit(*line.key.owner, option.partition)) return false;
+
+  const bool now_only = !may_reserve(context_.policy, cursor, now_) ||
+                        (context_.policy.bf_one_resv_per_job && entry.booked_in_cycle == cycle_);
+  const std::int32_t tested_before = tested_;
+  const Outcome outcome = plan(cursor, resume_at(option, entry.limit_s), now_only);
+  if (line.key.array != 0 && outcome != Outcome::started) {
+    // The waiting tasks of an array are one record: the first without a plan ends its turn.
+    return outcome == Outcome::booked &&
+           (cursor.position < line.first + most_tasks_booked - 1 ||
+            line.entries[cursor.position + 1 - most_tasks_booked].is_gone);
+  }
+  // Those behind it would fare no better, and would leave no trace in any count.
+  const bool speaks_for_lane = outcome == Outcome::unplanned && !now_only &&
+                               entry.limit_s == line.shortest_s && tested_ == tested_before &&
+                               !counts_.has_caps();
+  return !speaks_for_lane;
+}
+
+bool Backfill::find_unbooked(const Shape& shape, Time from, Seconds limit_s, Time* next_try_at) {
+  const Machine& machine = context_.machine;
+  const Time until = planned_end(from, limit_s);
+  machine.find_room(shape, from, until, room_);
+  if (next_try_at != nullptr) {
+    *next_try_at =
+        std::min(plan_.next_release(from, room_.nodes), machine.next_reservation_edge(from));
+  }
+  // A job may not end at the very second at which a promise begins.
+  plan_.keep_unbooked(from, until + 1, room_.nodes);
+  return room_.nodes.has_at_least(shape.min_nodes) && room_.nodes.contains_all(shape.required);
+}
+
+Backfill::Outcome Backfill::plan(const Walk::Cursor& cursor, Time from, bool now_only) {
+  const Option& option = *cursor.lane->option;
+  const Shape& shape = option.shape;
+  const Seconds limit_s = cursor.entry().limit_s;
+  const Time last_at = plan_.window_end() - 1;
+  const NodeRule rule =
+      slurm_node_rule(context_.machine.cluster(), context_.policy, option.partition, shape);
+  const NodeRule rule_ahead = context_.policy.bf_busy_nodes ? NodeRule::busy_first : rule;
+  bool skips_tries = from > now_;
+  bool is_tested = false;
+  Outcome outcome = Outcome::unplanned;
+
+  while (from <= (now_only ? now_ : last_at)) {
+    Time next_try_at = never;
+    if (find_unbooked(shape, from, limit_s, &next_try_at)) {
+      is_tested = true;
+      const Time fit_at = expected_fit_at(shape, now_only ? now_ : std::min(next_try_at, last_at));
+      const Time start_at = std::max(fit_at, from);
+      if (start_at == now_) {
+        context_.starter.start(cursor, *cursor.lane, chooser_.choose(rule, shape, outlook_), true);
+        ++started_;
+        last_hopeful_holds_ = false;
+        outcome = Outcome::started;
+        break;
+      }
+      if (fit_at != never &&
+          try_book(cursor, start_at, chooser_.choose(rule_ahead, shape, outlook_))) {
+        outcome = Outcome::booked;
+        break;
+      }
+      if (fit_at != never && start_at > from) next_try_at = start_at;
+    }
+    from = now_only ? never : first_useful_try(shape, next_try_at, limit_s);
+    skips_tries = skips_tries || (!now_only && from != next_try_at);
+  }
+  if (!now_only && outcome != Outcome::started) {
+    note(option, limit_s, outcome == Outcome::booked ? from : never);
+  }
+  // A job counts against `bf_max_job_test` if at some try enough nodes were not promised. For the
+  // tries that were skipped, the first and the last stand in.
+  if (is_tested || (skips_tries && (find_unbooked(shape, now_, limit_s) ||
+                                    (!now_only && find_unbooked(shape, last_at, limit_s))))) {
+    ++tested_;
+  }
+  return outcome;
+}
+
+Time Backfill::first_useful_try(const Shape& shape, Time from, Seconds limit_s) {
+  if (from >= plan_.window_end() || context_.machine.next_reservation_edge(from) != never)
+    return from;
+  // A try looks no further than the next one, and a promise may be up to a resolution short.
+  const Seconds length_s = planned_end(0, limit_s) - context_.policy.bf_resolution_s;
+  const Time gap_at = plan_.first_gap(from, length_s, shape.nodes, shape.min_nodes, readiness_);
+  return gap_at == never ? never : plan_.last_release(from, gap_at, shape.nodes);
+}
+
+Time Backfill::expected_fit_at(const Shape& shape, Time latest) {
+  unbooked_.assign_both(room_.nodes, readiness_.by(latest));
+  if (!unbooked_.has_at_least(shape.min_nodes)) return never;
+  outlook_.begin(shape, room_);
+  if (outlook_.fits()) return now_;
+  // Slurm takes the running jobs away in batches that span twice as long each time, and looks for
+  // a fit only after a whole batch. The start that it expects is the last end in that batch.
+  Time at = outlook_.next_at();
+  const Time base_at = at - (at % first_batch_s) + first_batch_s;
+  for (Seconds span_s = first_batch_s; at <= latest; span_s *= 2) {
+    if (at > base_at + span_s) continue;
+    const Time last_end_at = outlook_.advance_to(std::min(base_at + span_s, latest));
+    at = outlook_.next_at();
+    if (at <= base_at + span_s) return never;
+    // A job past its limit is still in the way now.
+    if (outlook_.fits()) return std::max(last_end_at, now_ + 1);
+  }
+  return never;
+}
+
+bool Backfill::try_book(const Walk::Cursor& cursor, Time start_at, std::span<const Share> shares) {
+  const SchedulerPolicy& policy = context_.policy;
+  Entry& entry = cursor.entry();
+  const Time from = rounded(start_at);
+  const Time until =
+      std::max(rounded(planned_end(start_at, entry.limit_s)), from + policy.bf_resolution_s);
+  chosen_.clear();
+  for (const Share& share : shares) chosen_.insert(share.node);
+  unbooked_ = chosen_;
+  plan_.keep_unbooked(from, until, unbooked_);
+  if (unbooked_ != chosen_) return false;
+
+  // `bf_node_space_size`, which is `bf_max_job_test` unless it is set.
+  plan_is_full_ = policy.bf_max_job_test > 0 &&
+                  plan_.slots_made() >= static_cast<std::size_t>(policy.bf_max_job_test);
+  if (plan_is_full_) return true;
+  plan_.book(from, until, chosen_);
+  entry.booked_in_cycle = cycle_;
+  if (!hopefuls_.empty() && from <= planned_end(now_, hopefuls_.back().line->shortest_s)) {
+    last_hopeful_holds_ = false;
+  }
+  if (extent_ == Extent::starts_only) return true;
+  for (const Share& share : shares) {
+    promises_.push_back({.job = entry.job,
+                         .order = entry.order,
+                         .priority = cursor.priority(),
+                         .node = share.node,
+                         .start_at = start_at});
+  }
+  return true;
+}
+
+Time Backfill::resume_at(const Option& option, Seconds limit_s) const {
+  Time at = now_;
+  if (option.notes_cycle != cycle_) return at;
+  for (const SearchNote& known : option.notes) {
+    if (known.limit_s <= limit_s) at = std::max(at, known.resume_at);
+  }
+  return at;
+}
+
+void Backfill::note(const Option& option, Seconds limit_s, Time resume_at) const {
+  if (option.notes_cycle != cycle_) option.notes.clear();
+  option.notes_cycle = cycle_;
+  if (resume_at <= this->resume_at(option, limit_s)) return;
+  std::erase_if(option.notes, [&](const SearchNote& known) {
+    return known.limit_s >= limit_s && known.resume_at <= resume_at;
+  });
+  option.notes.push_back({.limit_s = limit_s, .resume_at = resume_at});
+}
+
+}  // namespace sjp::engine

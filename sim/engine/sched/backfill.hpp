@@ -1,0 +1,82 @@
+// Slurm's backfill cycle. In order of priority, each job starts now or is promised whole nodes at
+// the first time that running jobs' limits and the promises before it allow.
+#pragma once
+
+#include "sim/engine/sched/node_space.hpp"
+#include "sim/engine/sched/pass.hpp"
+#include "sim/engine/sched/bf_limits.hpp"
+
+namespace sjp::engine {
+
+struct Promise {
+  JobSlot job = 0;
+  std::uint32_t order = 0;
+  std::uint32_t priority = 0;
+  NodeIndex node = 0;
+  Time start_at = 0;
+
+  bool operator==(const Promise&) const = default;
+};
+
+class Backfill {
+ public:
+  /// The plan is thrown away after each cycle, so unless someone reads the promises, a cycle can
+  /// end as soon as none of the remaining jobs could start now. The same jobs start either way.
+  enum class Extent : std::uint8_t { starts_only, whole_plan };
+
+  explicit Backfill(const PassContext& context);
+
+  void run(Time now, Extent extent);
+  /// Those of the last cycle, if it made the whole plan.
+  [[nodiscard]] const std::vector<Promise>& promises() const { return promises_; }
+
+ private:
+  enum class Outcome : std::uint8_t { started, booked, unplanned };
+  struct Hopeful {
+    const Line* line = nullptr;
+    const Lane* lane = nullptr;
+  };
+
+  void begin_cycle(Time now, Extent extent);
+  [[nodiscard]] bool is_over() const;
+  [[nodiscard]] bool any_may_start();
+  [[nodiscard]] bool may_start(const Hopeful& hopeful);
+  /// Returns whether the jobs behind it in its lane are worth a look.
+  bool consider(const Walk::Cursor& cursor);
+  Outcome plan(const Walk::Cursor& cursor, Time from, bool now_only);
+  /// Leaves in `room_` the nodes that are not promised while a job would run.
+  bool find_unbooked(const Shape& shape, Time from, Seconds limit_s, Time* next_try_at = nullptr);
+  /// Slurm tries each time at which a promise ends. This skips those that must fail.
+  [[nodiscard]] Time first_useful_try(const Shape& shape, Time from, Seconds limit_s);
+  /// When Slurm expects the shape to fit in `room_`, or `never` if not by `latest`.
+  [[nodiscard]] Time expected_fit_at(const Shape& shape, Time latest);
+  bool try_book(const Walk::Cursor& cursor, Time start_at, std::span<const Share> shares);
+
+  [[nodiscard]] Time resume_at(const Option& option, Seconds limit_s) const;
+  void note(const Option& option, Seconds limit_s, Time resume_at) const;
+  [[nodiscard]] Time rounded(Time time) const;
+
+  PassContext context_;
+  Walk walk_;
+  Outlook outlook_;
+  NodeChooser chooser_;
+  NodePlan plan_;
+  TestCounts counts_;
+  Room room_;
+  NodeSet chosen_;
+  NodeSet unbooked_;
+  Readiness readiness_;
+
+  std::uint32_t cycle_ = 0;
+  Time now_ = 0;
+  Extent extent_ = Extent::whole_plan;
+  std::int32_t tested_ = 0;
+  std::int32_t started_ = 0;
+  bool plan_is_full_ = false;
+  std::vector<Promise> promises_;
+  /// Lanes that may have a job that can start now. The last was found so since the last change.
+  std::vector<Hopeful> hopefuls_;
+  bool last_hopeful_holds_ = false;
+};
+
+}  // namespace sjp::engine

@@ -1,0 +1,39 @@
+// What a scheduler is given to work with.
+#pragma once
+
+#include "sim/engine/select/node_selection.hpp"
+#include "sim/engine/queue/queue_iterator.hpp"
+
+namespace sjp::engine {
+
+/// Slurm plans as if a job without a limit ran for a year.
+inline constexpr Seconds longest_plan_s = 365 * day_s;
+
+[[nodiscard]] inline Time planned_end(Time start_at, Seconds limit_s) {
+  return start_at + (limit_s >= unlimited ? longest_plan_s : limit_s);
+}
+
+class Starter {
+ public:
+  /// Starts the job at `cursor` in `lane`, which is one of its line's.
+  virtual void start(const Walk::Cursor& cursor, const Lane& lane, std::span<const Share> shares,
+                     bool backfilled) = 0;
+
+ protected:
+  ~Starter() = default;
+};
+
+struct PassContext {
+  const SchedulerPolicy& policy;
+  const Machine& machine;
+  const Waiting& waiting;
+  Starter& starter;
+};
+
+/// Whether the job would fit in its room if nothing ran there.
+[[nodiscard]] bool fits_when_idle(const Machine& machine, const Shape& shape, const Room& room);
+
+/// `bf_min_prio_reserve` and `bf_min_age_reserve`: whether nodes may be kept idle for the job.
+[[nodiscard]] bool may_reserve(const SchedulerPolicy& policy, const Walk::Cursor& cursor, Time now);
+
+}  // namespace sjp::engine

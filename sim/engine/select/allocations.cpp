@@ -1,0 +1,178 @@
+#include "sim/engine/select/allocations.hpp"
+
+#include <functional>
+#include <numeric>
+
+namespace sjp::engine {
+
+Planner::Planner(std::vector<NodeSize> sizes)
+    : sizes_(std::move(sizes)), with_room_(sizes_.size()) {
+  for (NodeIndex node = 0; node < sizes_.size(); ++node) {
+    free_.push_back(sizes_[node].capacity);
+    free_cpus_ += free_[node].cpus;
+    with_room_.assign(node, free_[node].cpus > 0);
+  }
+}
+
+std::vector<Planner::Release>::const_iterator Planner::find(HoldKey key, Time until) const {
+  return std::ranges::partition_point(releases_, [key, until](const Release& release) {
+    return release.at < until || (release.at == until && release.key < key);
+  });
+}
+
+void Planner::hold(HoldKey key, Time until, std::span<const Share> shares) {
+  auto release = releases_.insert(find(key, until), shares.size(), {});
+  for (const Share& share : shares) {
+    *release++ = {.at = until, .key = key, .node = share.node, .amount = share.held};
+    free_[share.node] -= share.held;
+    free_cpus_ -= share.held.cpus;
+    if (free_[share.node].cpus <= 0) with_room_.erase(share.node);
+  }
+}
+
+void Planner::release(HoldKey key, Time until) {
+  const auto first = find(key, until);
+  auto last = first;
+  for (; last != releases_.end() && last->key == key; ++last) {
+    free_[last->node] += last->amount;
+    free_cpus_ += last->amount.cpus;
+    if (free_[last->node].cpus > 0) with_room_.insert(last->node);
+  }
+  releases_.erase(first, last);
+}
+
+std::vector<Share> Planner::shares_of(HoldKey key, Time until) const {
+  std::vector<Share> shares;
+  for (auto one = find(key, until); one != releases_.end() && one->key == key; ++one) {
+    shares.push_back({.node = one->node, .held = one->amount});
+  }
+  return shares;
+}
+
+Time Planner::first_with_free_cpus(std::int64_t cpus) const {
+  for (const Release& release : releases_) {
+    cpus -= release.amount.cpus;
+    if (cpus <= free_cpus_) return release.at;
+  }
+  return never;
+}
+
+std::int64_t Planner::free_cpus_at(Time time) const {
+  std::int64_t cpus = free_cpus_;
+  for (const Release& release : releases_) {
+    if (release.at > time) break;
+    cpus += release.amount.cpus;
+  }
+  return cpus;
+}
+
+Outlook::Outlook(const Planner& planner)
+    : planner_(planner),
+      offering_(planner.sizes().size()),
+      offers_(planner.sizes().size()),
+      to_recount_(planner.sizes().size()),
+      changed_(planner.sizes().size()),
+      future_(planner.sizes().size()) {}
+
+void Outlook::begin(const Shape& shape, const Room& room) {
+  shape_ = &shape;
+  room_ = &room;
+  is_plain_ =
+      shape.required.empty() && std::int64_t{shape.least_cpus} * shape.max_nodes >= shape.cpus;
+  next_ = 0;
+  nodes_ = 0;
+  cpus_ = 0;
+  offering_.clear();
+  changed_.clear();
+  const std::span<const NodeSize> sizes = planner_.sizes();
+  room.nodes.for_each_also_in(planner_.with_room(), [&](NodeIndex node) {
+    const std::int32_t offer = shape.offer(sizes[node], room.free[node]);
+    if (offer == 0) return;
+    offers_[node] = offer;
+    offering_.insert(node);
+    ++nodes_;
+    cpus_ += offer;
+  });
+}
+
+bool Outlook::fits_in_detail() const {
+  if (!offering_.contains_all(shape_->required)) return false;
+  if (nodes_ <= shape_->max_nodes) return true;
+  std::int64_t cpus = 0;
+  std::vector<std::int32_t> others;
+  offering_.for_each([&](NodeIndex node) {
+    if (std::ranges::binary_search(shape_->required, node)) {
+      cpus += offers_[node];
+    } else {
+      others.push_back(offers_[node]);
+    }
+  });
+  const auto last = others.begin() + (shape_->max_nodes - std::ssize(shape_->required));
+  std::ranges::nth_element(others, last, std::greater{});
+  return std::accumulate(others.begin(), last, cpus) >= shape_->cpus;
+}
+
+Time Outlook::next_at() {
+  const std::span<const Planner::Release> releases = planner_.releases();
+  std::size_t next = next_;
+  while (next < releases.size() && !room_->nodes.contains(releases[next].node)) ++next;
+  next_ = next;
+  return next < releases.size() ? releases[next].at : never;
+}
+
+Time Outlook::advance_to(Time time) {
+  const std::span<const Planner::Release> releases = planner_.releases();
+  const NodeSet& nodes = room_->nodes;
+  Time last_at = 0;
+  std::size_t next = next_;
+  for (; next < releases.size() && releases[next].at <= time; ++next) {
+    const Planner::Release& release = releases[next];
+    if (!nodes.contains(release.node)) continue;
+    future_of(release.node) += release.amount;
+    to_recount_.insert(release.node);
+    last_at = release.at;
+  }
+  next_ = next;
+  to_recount_.for_each([this](NodeIndex node) { recount(node); });
+  to_recount_.clear();
+  return last_at;
+}
+
+Time Outlook::advance_until_fit() {
+  for (Time at = next_at(); at != never; at = next_at()) {
+    advance_to(at);
+    if (fits()) return at;
+  }
+  return never;
+}
+
+void Outlook::deduct(NodeIndex node, const Resources& amount) {
+  if (!room_->nodes.contains(node)) return;
+  future_of(node) -= amount;
+  recount(node);
+}
+
+void Outlook::restore(NodeIndex node, const Resources& amount) {
+  if (!room_->nodes.contains(node)) return;
+  future_of(node) += amount;
+  recount(node);
+}
+
+inline Resources& Outlook::future_of(NodeIndex node) {
+  if (!changed_.contains(node)) {
+    changed_.insert(node);
+    future_[node] = room_->free[node];
+  }
+  return future_[node];
+}
+
+inline void Outlook::recount(NodeIndex node) {
+  const std::int32_t before = offering_.contains(node) ? offers_[node] : 0;
+  const std::int32_t after = shape_->offer(planner_.sizes()[node], future_[node]);
+  offers_[node] = after;
+  offering_.assign(node, after > 0);
+  nodes_ += static_cast<int>(after > 0) - static_cast<int>(before > 0);
+  cpus_ += after - before;
+}
+
+}  // namespace sjp::engine

@@ -1,0 +1,216 @@
+#include "sim/engine/select/node_selection.hpp"
+
+#include <tuple>
+
+namespace sjp::engine {
+namespace {
+
+constexpr SlurmVersion first_fit_since = {.year = 26, .month = 5};
+constexpr std::int32_t most_gpus = 255;
+
+}  // namespace
+
+NodeRule slurm_node_rule(const Cluster& cluster, const SchedulerPolicy& policy,
+                         PartitionIndex partition, const Shape& shape) {
+  if (cluster.least_loaded_nodes || cluster.partitions[partition].least_loaded_nodes) {
+    return NodeRule::least_loaded;
+  }
+  if (policy.pack_serial_at_end && shape.cpus == 1) return NodeRule::last_fit;
+  if (cluster.nodes.front().leaf_switch >= 0) return NodeRule::fewest_switches;
+  if (shape.max_nodes == 1 && cluster.version >= first_fit_since) return NodeRule::first_fit;
+  return NodeRule::neighbours;
+}
+
+std::span<const Share> NodeChooser::choose(NodeRule rule, const Shape& shape,
+                                           const Outlook& outlook) {
+  shape_ = &shape;
+  outlook_ = &outlook;
+  gather();
+  leaves_cores_ = true;
+  if (!try_rule(rule)) {
+    // A rule can use up the nodes allowed on offers that are too small. Slurm then tries again
+    // without the smallest, and in the end only the largest are left, which are known to do.
+    leaves_cores_ = false;
+    while (!try_rule(rule) && drop_smallest_offers()) {
+    }
+  }
+  if (shares_.size() > 1) std::ranges::sort(shares_, {}, &Share::node);
+  return shares_;
+}
+
+void NodeChooser::gather() {
+  const Shape& shape = *shape_;
+  const Outlook& outlook = *outlook_;
+  const std::span<const NodeSize> sizes = machine_.planner().sizes();
+  const bool uses_all_it_finds = shape.task_cpus == 1 && shape.most_cpus == no_cap;
+  offers_.resize(outlook.offer_count());
+  Offer* offer = offers_.data();
+  outlook.offering().for_each([&](NodeIndex node) {
+    const std::int32_t cpus = outlook.offer(node);
+    // Between nodes of one weight, a job with GPUs goes to where most of them are free.
+    const std::int32_t gpus = shape.gpus > 0 ? std::min(outlook.free(node).gpus, most_gpus) : 0;
+    *offer++ = {
+        .weight = (machine_.weight(node) << 8U) + static_cast<std::uint64_t>(most_gpus - gpus),
+        .node = node,
+        .cpus = cpus,
+        .spare_cpus = uses_all_it_finds ? cpus : shape.spare_cpus(sizes[node], outlook.free(node))};
+  });
+  required_.clear();
+  for (const NodeIndex node : shape.required) {
+    const auto found = std::ranges::lower_bound(offers_, node, {}, &Offer::node);
+    required_.push_back(*found);
+    offers_.erase(found);
+  }
+}
+
+bool NodeChooser::try_rule(NodeRule rule) {
+  lacking_.emplace(*shape_);
+  shares_.clear();
+  for (const Offer& offer : required_) take(offer);
+  if (lacking_->met()) return true;
+  if (rule == NodeRule::neighbours) {
+    take_neighbours();
+  } else if (rule == NodeRule::fewest_switches) {
+    take_by_switch();
+  } else {
+    take_sorted(rule);
+  }
+  return lacking_->met();
+}
+
+bool NodeChooser::drop_smallest_offers() {
+  auto droppable = std::ssize(offers_) + std::ssize(required_) - shape_->max_nodes;
+  if (droppable <= 0) return false;
+  const std::int32_t smallest = std::ranges::min(offers_, {}, &Offer::cpus).cpus;
+  std::erase_if(offers_,
+                [&](const Offer& offer) { return offer.cpus == smallest && droppable-- > 0; });
+  return true;
+}
+
+void NodeChooser::take(const Offer& offer) {
+  const NodeSize& size = machine_.planner().sizes()[offer.node];
+  const std::int32_t cpus = lacking_->wanted_of(offer.cpus, leaves_cores_ ? size.unit_cpus : 1);
+  if (cpus == 0) return;
+  lacking_->take(cpus);
+  shares_.push_back({offer.node, shape_->held(size, cpus)});
+}
+
+void NodeChooser::take_in_turn(std::span<const Offer> offers) {
+  for (const Offer& offer : offers) {
+    if (lacking_->met()) return;
+    take(offer);
+  }
+}
+
+void NodeChooser::take_sorted(NodeRule rule) {
+  const Planner& planner = machine_.planner();
+  const auto rank = [&](const Offer& offer) {
+    const std::int32_t all_cpus = planner.sizes()[offer.node].capacity.cpus;
+    double order = 0;
+    if (rule == NodeRule::last_fit) order = -static_cast<double>(offer.node);
+    if (rule == NodeRule::least_loaded)
+      order = -static_cast<double>(outlook_->free(offer.node).cpus) / all_cpus;
+    if (rule == NodeRule::busy_first && planner.free()[offer.node].cpus == all_cpus) order = 1;
+    return std::tuple(offer.weight, order, offer.node);
+  };
+  if (shape_->max_nodes == 1) {
+    take(std::ranges::min(offers_, {}, rank));
+    return;
+  }
+  sorted_ = offers_;
+  std::ranges::sort(sorted_, {}, rank);
+  take_in_turn(sorted_);
+}
+
+bool NodeChooser::suffices(const Group& group) const {
+  return group.spare_cpus >= lacking_->cpus() && std::ssize(group.offers) >= lacking_->nodes();
+}
+
+NodeChooser::Group* NodeChooser::best_run() {
+  Group* best = nullptr;
+  bool best_suffices = false;
+  for (Group& run : groups_) {
+    const bool enough = suffices(run);
+    bool better = best == nullptr || run.offers[0].weight < best->offers[0].weight;
+    if (!better && run.offers[0].weight == best->offers[0].weight) {
+      better = enough ? !best_suffices || run.spare_cpus < best->spare_cpus
+                      : run.spare_cpus > best->spare_cpus;
+    }
+    if (!better) continue;
+    best = &run;
+    best_suffices = enough;
+  }
+  return best;
+}
+
+void NodeChooser::take_neighbours() {
+  groups_.clear();
+  for (auto first = offers_.begin(); first != offers_.end();) {
+    std::int64_t spare_cpus = first->spare_cpus;
+    auto last = first + 1;
+    for (; last != offers_.end() && last->node == (last - 1)->node + 1 &&
+           last->weight == first->weight;
+         ++last) {
+      spare_cpus += last->spare_cpus;
+    }
+    groups_.push_back({{first, last}, spare_cpus});
+    first = last;
+  }
+  while (!lacking_->met() && lacking_->may_add_node()) {
+    Group* const run = best_run();
+    if (run == nullptr) return;
+    const Offer* alone = nullptr;
+    for (const Offer& offer : run->offers) {
+      if (lacking_->nodes() > 1) break;
+      if (offer.cpus < lacking_->cpus()) continue;
+      if (alone == nullptr || offer.spare_cpus < alone->spare_cpus) alone = &offer;
+    }
+    take_in_turn(alone != nullptr ? std::span(alone, 1) : run->offers);
+    groups_.erase(groups_.begin() + (run - groups_.data()));
+  }
+}
+
+void NodeChooser::take_by_switch() {
+  const auto switch_of = [this](NodeIndex node) {
+    return machine_.cluster().nodes[node].leaf_switch;
+  };
+  sorted_ = offers_;
+  std::ranges::sort(sorted_, {}, [&](const Offer& offer) {
+    return std::tuple(offer.weight, switch_of(offer.node), offer.node);
+  });
+  // Weights are used up whole, until one has enough to choose from.
+  for (auto first = sorted_.begin(); first != sorted_.end() && !lacking_->met();) {
+    Group same_weight;
+    groups_.clear();
+    auto last = first;
+    for (; last != sorted_.end() && last->weight == first->weight; ++last) {
+      if (last == first || switch_of(last->node) != switch_of((last - 1)->node)) {
+        groups_.push_back({.offers = {&*last, 0}});
+      }
+      groups_.back().offers = {groups_.back().offers.data(), groups_.back().offers.size() + 1};
+      same_weight.spare_cpus += last->spare_cpus;
+    }
+    same_weight.offers = {first, last};
+    first = last;
+    if (!suffices(same_weight)) {
+      take_in_turn(same_weight.offers);
+      continue;
+    }
+    // A switch already in use first, then the fullest that has the nodes, then the emptiest.
+    const auto rank = [&](const Group& leaf) {
+      const bool in_use = std::ranges::any_of(shares_, [&](const Share& share) {
+        return switch_of(share.node) == switch_of(leaf.offers[0].node);
+      });
+      const auto nodes = std::ssize(leaf.offers);
+      const bool enough = nodes >= lacking_->nodes();
+      return std::tuple(!in_use, !enough, enough ? nodes : -nodes);
+    };
+    while (!groups_.empty() && !lacking_->met()) {
+      const auto leaf = std::ranges::min_element(groups_, {}, rank);
+      take_in_turn(leaf->offers);
+      groups_.erase(leaf);
+    }
+  }
+}
+
+}  // namespace sjp::engine

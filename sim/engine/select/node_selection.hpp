@@ -1,0 +1,75 @@
+// Which of the nodes that could take a job it gets.
+#pragma once
+
+#include "model/slurm/scheduler_config.hpp"
+#include "sim/engine/select/machine.hpp"
+
+namespace sjp::engine {
+
+/// Every rule takes lower weights first.
+enum class NodeRule : std::uint8_t {
+  first_fit,
+  /// `pack_serial_at_end`.
+  last_fit,
+  /// `LLN`.
+  least_loaded,
+  /// `bf_busy_nodes`: those that run a job now, so that idle ones stay free.
+  busy_first,
+  /// `topology/tree`: as few leaf switches as will do, and the emptiest of those last.
+  fewest_switches,
+  /// The default of `cons_tres`: the smallest run of neighbouring nodes that will do, and for a
+  /// job's last node the best fit by CPUs within that run.
+  neighbours,
+};
+
+[[nodiscard]] NodeRule slurm_node_rule(const Cluster& cluster, const SchedulerPolicy& policy,
+                                       PartitionIndex partition, const Shape& shape);
+
+class NodeChooser {
+ public:
+  explicit NodeChooser(const Machine& machine) : machine_(machine) {}
+
+  /// The shape must fit in the outlook. The shares are in order of node, and good until the next
+  /// call.
+  std::span<const Share> choose(NodeRule rule, const Shape& shape, const Outlook& outlook);
+
+ private:
+  struct Offer {
+    std::uint64_t weight = 0;
+    NodeIndex node = 0;
+    /// What the job could use, and what the node has: rules compare the latter.
+    std::int32_t cpus = 0;
+    std::int32_t spare_cpus = 0;
+  };
+  /// A stretch of `offers_`.
+  struct Group {
+    std::span<Offer> offers;
+    std::int64_t spare_cpus = 0;
+  };
+
+  void gather();
+  bool try_rule(NodeRule rule);
+  bool drop_smallest_offers();
+  void take(const Offer& offer);
+  void take_in_turn(std::span<const Offer> offers);
+  void take_sorted(NodeRule rule);
+  void take_neighbours();
+  [[nodiscard]] Group* best_run();
+  void take_by_switch();
+  [[nodiscard]] bool suffices(const Group& group) const;
+
+  const Machine& machine_;
+  const Shape* shape_ = nullptr;
+  const Outlook* outlook_ = nullptr;
+  /// Slurm leaves a whole core's worth of tasks for each node still to come.
+  bool leaves_cores_ = true;
+  std::optional<Shortfall> lacking_;
+  std::vector<Offer> required_;
+  /// In order of node.
+  std::vector<Offer> offers_;
+  std::vector<Offer> sorted_;
+  std::vector<Group> groups_;
+  std::vector<Share> shares_;
+};
+
+}  // namespace sjp::engine
