@@ -5,20 +5,20 @@
 
 namespace sjp::actors {
 
-class Gatherer : Decider {
+class Gatherer : PolicyActor {
  public:
   static constexpr std::string_view name = "gatherer";
-  using Accepts = MessageList<Look>;
-  using Decider::Links;
+  using Accepts = MessageList<ViewUpdate>;
+  using PolicyActor::Links;
 
-  Gatherer(Context& context, const Links& links) : Decider(Reader::gatherer, context, links) {}
+  Gatherer(Context& context, const Links& links) : PolicyActor(Reader::gatherer, context, links) {}
 
-  void on(const Look& look) {
+  void on(const ViewUpdate& look) {
     const View& view = *look.view;
-    if (view.settings->gather.enabled && view.stance.allows_new()) {
+    if (view.settings->gather.enabled && view.run_mode.allows_new()) {
       const auto most = static_cast<std::size_t>(view.settings->general.max_updates_per_minute);
       // It never rests: CPUs are idle from when a job ends until the next is pinned there.
-      propose(look, steer(view.table, *view.hands_off, most, view.now()), 0);
+      propose(look, steer(view.table, *view.manual_edits, most, view.now()), 0);
     } else {
       stand_by(look);
     }

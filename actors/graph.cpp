@@ -103,7 +103,7 @@ class Graph::Running {
   Runtime runtime;
   // At any one moment the journal is read back first, and the updater acts on all proposals at
   // once.
-  Supervised<Journalist> journal{runtime, 0, config};
+  Supervised<JournalWriter> journal{runtime, 0, config};
   Supervised<NodePoller> poller{runtime, 1, config};
   Supervised<TableBuilder> builder{runtime, 2, config};
   Supervised<PinKeeper> pin_keeper{runtime, 3, config};
@@ -139,18 +139,18 @@ void Graph::Running::wire(const Ports& ports) {
   const bool keeps_records = ports.journal != nullptr || ports.status != nullptr;
   const Outbox<News> news = keeps_records ? monitor.inbox<News>() : Outbox<News>();
   const Outbox<Record> records = keeps_records ? journal.inbox<Record>() : Outbox<Record>();
-  const Outbox<Want> wants = builder.inbox<Want>();
-  const Decider::Links decider{.builder = wants, .updater = updater.inbox<Proposal>()};
+  const Outbox<Subscribe> wants = builder.inbox<Subscribe>();
+  const PolicyActor::Links decider{.builder = wants, .updater = updater.inbox<Proposal>()};
 
-  Feed& feed = builder_memory.feed;
-  feed.add(Reader::pin_keeper, pin_keeper.inbox<Look>());
-  feed.add(Reader::gatherer, gatherer.inbox<Look>());
-  feed.add(Reader::rechecker, rechecker.inbox<Look>());
-  feed.add(Reader::starvation_watcher, starvation_watcher.inbox<Look>());
-  feed.add(Reader::limit_helper, limit_helper.inbox<Look>());
+  Subscriptions& subscriptions = builder_memory.subscriptions;
+  subscriptions.add(Reader::pin_keeper, pin_keeper.inbox<ViewUpdate>());
+  subscriptions.add(Reader::gatherer, gatherer.inbox<ViewUpdate>());
+  subscriptions.add(Reader::rechecker, rechecker.inbox<ViewUpdate>());
+  subscriptions.add(Reader::starvation_watcher, starvation_watcher.inbox<ViewUpdate>());
+  subscriptions.add(Reader::limit_helper, limit_helper.inbox<ViewUpdate>());
   if (keeps_records) {
-    feed.add(Reader::journal, journal.inbox<Look>());
-    feed.add(Reader::monitor, monitor.inbox<Look>());
+    subscriptions.add(Reader::journal, journal.inbox<ViewUpdate>());
+    subscriptions.add(Reader::monitor, monitor.inbox<ViewUpdate>());
   }
 
   poller.link({ports.controller, ports.calendar, builder.inbox<Polled>()}, news);
@@ -166,7 +166,7 @@ void Graph::Running::wire(const Ports& ports) {
   rechecker.link(decider, news);
   starvation_watcher.link(decider, news);
   limit_helper.link({decider, pulse, updater.inbox<StartPulse>(), updater.inbox<EndPulse>()}, news);
-  updater.link({.desk = {.controller = ports.controller,
+  updater.link({.rpc = {.controller = ports.controller,
                          .calendar = ports.calendar,
                          .disable = ports.disable,
                          .dry_run = options.dry_run,
@@ -189,7 +189,7 @@ void Graph::Running::wire(const Ports& ports) {
   status.dry_run = options.dry_run;
   for (const std::string_view name :
        {NodePoller::name, TableBuilder::name, PinKeeper::name, Gatherer::name, Rechecker::name,
-        StarvationWatcher::name, LimitHelper::name, Updater::name, Journalist::name,
+        StarvationWatcher::name, LimitHelper::name, Updater::name, JournalWriter::name,
         Monitor::name}) {
     status.restarts[std::string(name)] = 0;
   }
@@ -247,6 +247,6 @@ Elapsed Graph::next_alarm() const {
       {running_->updater.alarm(), running_->journal.alarm(), running_->monitor.alarm()});
 }
 
-Elapsed Graph::next_wanted_read() const { return running_->builder_memory.feed.next_wanted_read(); }
+Elapsed Graph::next_wanted_read() const { return running_->builder_memory.subscriptions.next_wanted_read(); }
 
 }  // namespace sjp

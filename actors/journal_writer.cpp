@@ -27,12 +27,12 @@ Counters counted_in(std::span<const Event> events) {
 
 }  // namespace
 
-Journalist::Journalist(Context& context, const Links& links) : context_(context), links_(links) {
+JournalWriter::JournalWriter(Context& context, const Links& links) : context_(context), links_(links) {
   context_.wake_at(context_.now() + (context_.is_restart() ? recovery_retry : Elapsed(0)));
   if (context_.is_restart()) links_.builder({.reader = Reader::journal});
 }
 
-void Journalist::on(Wake) {
+void JournalWriter::on(Wake) {
   has_tried_recovery_ = true;
   try {
     Recovery recovery = links_.journal != nullptr ? links_.journal->recover() : Recovery{};
@@ -46,7 +46,7 @@ void Journalist::on(Wake) {
   }
 }
 
-void Journalist::on(const Look& look) {
+void JournalWriter::on(const ViewUpdate& look) {
   if (!has_tried_recovery_) on(Wake{});
   const View& view = *look.view;
   Sighting sighting{view.snapshot, view.table};
@@ -60,12 +60,12 @@ void Journalist::on(const Look& look) {
   links_.builder({.reader = Reader::journal, .deadline = next_sample_at_});
 }
 
-void Journalist::on(const Record& record) {
+void JournalWriter::on(const Record& record) {
   std::string error = store(record.events);
   if (record.ticket != 0) links_.recorded({record.ticket, std::move(error)});
 }
 
-std::string Journalist::store(std::span<const Event> events) {
+std::string JournalWriter::store(std::span<const Event> events) {
   if (events.empty()) return {};
   Counters counters = counted_in(events);
   std::string failure;

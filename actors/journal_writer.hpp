@@ -7,22 +7,22 @@
 
 namespace sjp::actors {
 
-class Journalist {
+class JournalWriter {
  public:
   static constexpr std::string_view name = "journal";
-  using Accepts = MessageList<Look, Record>;
+  using Accepts = MessageList<ViewUpdate, Record>;
   struct Links {
     Journal* journal = nullptr;
-    Outbox<Want> builder;
+    Outbox<Subscribe> builder;
     Outbox<Recorded> recorded;
     Outbox<Recovered> recovered;
   };
 
-  Journalist(Context& context, const Links& links);
+  JournalWriter(Context& context, const Links& links);
 
   /// Reads back what earlier runs left, until that succeeds.
   void on(Wake);
-  void on(const Look& look);
+  void on(const ViewUpdate& look);
   void on(const Record& record);
 
  private:

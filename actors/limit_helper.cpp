@@ -4,7 +4,7 @@
 
 namespace sjp::actors {
 
-void LimitHelper::on(const Look& look) {
+void LimitHelper::on(const ViewUpdate& look) {
   const View& view = *look.view;
   const LimitsSettings& limits = view.settings->limits;
   const Time next_step_at = step_pulse(view);
@@ -16,16 +16,16 @@ void LimitHelper::on(const Look& look) {
                                                  ", and the cluster has no such QOS"
                                            : ""});
 
-  Plan plan;
-  if (view.stance.allows_taking_back())
+  ChangeSet plan;
+  if (view.run_mode.allows_taking_back())
     plan = revert_flex(*view.snapshot.queue, limits, view.now());
   if (plan.changes.empty() &&
-      (limits.mode == LimitsMode::off || !view.stance.allows_taking_back())) {
+      (limits.mode == LimitsMode::off || !view.run_mode.allows_taking_back())) {
     stand_by(look);
     return;
   }
-  if (flexes && view.stance.allows_new()) {
-    merge(plan, move_to_flex(view.snapshot, view.table, *view.hands_off, view.now()));
+  if (flexes && view.run_mode.allows_new()) {
+    merge(plan, move_to_flex(view.snapshot, view.table, *view.manual_edits, view.now()));
   }
   plan.look_again_at = std::min(plan.look_again_at, next_step_at);
   propose(look, std::move(plan), view.settings->cadence.act_interval_s);
@@ -35,7 +35,7 @@ Time LimitHelper::step_pulse(const View& view) {
   const LimitsSettings& limits = view.settings->limits;
   // The monotonic clock, so that a jump of the calendar cannot shorten a cool-down.
   const Time now = std::chrono::floor<std::chrono::seconds>(view.read_at).count();
-  if (limits.mode != LimitsMode::global || !view.stance.allows_new()) {
+  if (limits.mode != LimitsMode::global || !view.run_mode.allows_new()) {
     if (links_.pulse.interrupt(limits, now) == Pulse::Action::lower) links_.end_pulse({});
     return never;
   }

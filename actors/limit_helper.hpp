@@ -6,12 +6,12 @@
 
 namespace sjp::actors {
 
-class LimitHelper : Decider {
+class LimitHelper : PolicyActor {
  public:
   static constexpr std::string_view name = "limit_helper";
-  using Accepts = MessageList<Look>;
+  using Accepts = MessageList<ViewUpdate>;
   struct Links {
-    Decider::Links decider;
+    PolicyActor::Links decider;
     /// It outlives a restart, which therefore cuts no cool-down short.
     Pulse& pulse;
     Outbox<StartPulse> start_pulse;
@@ -19,9 +19,9 @@ class LimitHelper : Decider {
   };
 
   LimitHelper(Context& context, const Links& links)
-      : Decider(Reader::limit_helper, context, links.decider), context_(context), links_(links) {}
+      : PolicyActor(Reader::limit_helper, context, links.decider), context_(context), links_(links) {}
 
-  void on(const Look& look);
+  void on(const ViewUpdate& look);
 
  private:
   /// Returns when to step again, on the calendar.

@@ -35,7 +35,7 @@ Monitor::Monitor(Context& context, const Links& links)
     : context_(context), links_(links), status_(links.status) {
   if (links_.sink != nullptr)
     context_.wake_at(context_.now() + (context_.is_restart() ? links_.heartbeat : Elapsed(0)));
-  if (context_.is_restart()) links_.builder({.reader = Reader::monitor, .on = Want::On::any_read});
+  if (context_.is_restart()) links_.builder({.reader = Reader::monitor, .on = Subscribe::On::any_read});
 }
 
 void Monitor::on(Wake) {
@@ -46,7 +46,7 @@ void Monitor::on(Wake) {
   publish();
 }
 
-void Monitor::on(const Look& look) {
+void Monitor::on(const ViewUpdate& look) {
   const View& view = *look.view;
   if (view.table.version != status_.table.version ||
       view.snapshot.queue != status_.snapshot.queue) {
@@ -56,7 +56,7 @@ void Monitor::on(const Look& look) {
   status_.table = view.table;
   publish();
   links_.builder({.reader = Reader::monitor,
-                  .on = Want::On::any_read,
+                  .on = Subscribe::On::any_read,
                   .not_before = view.read_at + links_.heartbeat / 20});
 }
 
@@ -143,11 +143,11 @@ void Monitor::notice(bool is_warning, std::string text) {
 
 void Monitor::publish() {
   if (links_.sink == nullptr) return;
-  const Stance stance = stance_of(context_.config(), links_.disable);
+  const RunMode run_mode = run_mode_of(context_.config(), links_.disable);
   status_.published_at = links_.calendar.now();
   status_.settings = context_.config().settings;
-  status_.paused = stance.paused;
-  status_.disabled = stance.disabled;
+  status_.paused = run_mode.paused;
+  status_.disabled = run_mode.disabled;
   links_.sink->publish(std::make_shared<const Status>(status_));
 }
 

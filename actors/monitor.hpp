@@ -9,7 +9,7 @@ namespace sjp::actors {
 class Monitor {
  public:
   static constexpr std::string_view name = "monitor";
-  using Accepts = MessageList<Look, News>;
+  using Accepts = MessageList<ViewUpdate, News>;
   struct Links {
     /// It outlives a restart, and the counters with it.
     Status& status;
@@ -18,7 +18,7 @@ class Monitor {
     StatusSink* sink = nullptr;
     /// One real second.
     Elapsed heartbeat{0};
-    Outbox<Want> builder;
+    Outbox<Subscribe> builder;
     Outbox<Record> journal;
   };
 
@@ -26,7 +26,7 @@ class Monitor {
 
   void on(Wake);
   void on(const Configure&) { publish(); }
-  void on(const Look& look);
+  void on(const ViewUpdate& look);
   void on(const News& news);
 
  private:

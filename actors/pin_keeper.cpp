@@ -5,7 +5,7 @@
 namespace sjp::actors {
 namespace {
 
-Plan release_one(const View& view, Errand& errand) {
+ChangeSet release_one(const View& view, Errand& errand) {
   const Job* job = view.snapshot.queue->find(errand.job());
   if (job != nullptr && our_pin(*job)) return {.changes = {release_on_request(*job, view.now())}};
   const std::string_view fault = job == nullptr                    ? " is not in the queue"
@@ -15,7 +15,7 @@ Plan release_one(const View& view, Errand& errand) {
   return {.look_again_at = view.now()};
 }
 
-Plan sweep(const View& view, const Errand& errand) {
+ChangeSet sweep(const View& view, const Errand& errand) {
   const bool stops = errand.kind() == Errand::Kind::stop;
   return {.changes = undo_all(
               *view.snapshot.queue, stops ? UndoScope::pins_and_limits : UndoScope::everything,
@@ -25,7 +25,7 @@ Plan sweep(const View& view, const Errand& errand) {
 
 }  // namespace
 
-void PinKeeper::on(const Look& look) {
+void PinKeeper::on(const ViewUpdate& look) {
   const View& view = *look.view;
   const double rest_s = view.settings->cadence.act_interval_s;
   note_leftovers(view);
@@ -35,15 +35,15 @@ void PinKeeper::on(const Look& look) {
     return;
   }
 
-  Plan plan{.changes = memory_.leftovers.undo(*view.snapshot.queue, view.now())};
-  const bool may_undo = view.stance.allows_taking_back() || memory_.owns_leftovers;
+  ChangeSet plan{.changes = memory_.leftovers.undo(*view.snapshot.queue, view.now())};
+  const bool may_undo = view.run_mode.allows_taking_back() || memory_.owns_leftovers;
   const auto stuck = may_undo ? 0 : std::ssize(plan.changes);
   context_.report(Health{"leftovers", stuck == 0 ? ""
                                                  : "an earlier run left its pin or QOS on " +
                                                        counted(stuck, "pending job") +
                                                        ", and observe mode changes nothing; "
                                                        "`sjpctl undo` takes them back"});
-  if (view.stance.allows_taking_back()) {
+  if (view.run_mode.allows_taking_back()) {
     merge(plan, release_pins(view.snapshot, view.table, view.now()));
   } else if (plan.changes.empty()) {
     stand_by(look);
@@ -55,7 +55,7 @@ void PinKeeper::on(const Look& look) {
 }
 
 void PinKeeper::note_leftovers(const View& view) {
-  const Mode mode = view.stance.mode;
+  const Mode mode = view.run_mode.mode;
   // Observe mode would never release this run's pins, so they go with the change of mode.
   const bool turned_off = mode == Mode::observe && memory_.mode.value_or(mode) != mode;
   if (!memory_.mode || turned_off) {

@@ -7,10 +7,10 @@
 
 namespace sjp::actors {
 
-class PinKeeper : Decider {
+class PinKeeper : PolicyActor {
  public:
   static constexpr std::string_view name = "pin_keeper";
-  using Accepts = MessageList<Look>;
+  using Accepts = MessageList<ViewUpdate>;
   struct Memory {
     Leftovers leftovers;
     /// In the last view; nothing before the first.
@@ -19,16 +19,16 @@ class PinKeeper : Decider {
     bool owns_leftovers = false;
   };
   struct Links {
-    Decider::Links decider;
+    PolicyActor::Links decider;
     Memory& memory;
   };
 
   PinKeeper(Context& context, const Links& links)
-      : Decider(Reader::pin_keeper, context, links.decider),
+      : PolicyActor(Reader::pin_keeper, context, links.decider),
         context_(context),
         memory_(links.memory) {}
 
-  void on(const Look& look);
+  void on(const ViewUpdate& look);
 
  private:
   void note_leftovers(const View& view);

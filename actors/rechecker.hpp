@@ -5,15 +5,15 @@
 
 namespace sjp::actors {
 
-class Rechecker : Decider {
+class Rechecker : PolicyActor {
  public:
   static constexpr std::string_view name = "rechecker";
-  using Accepts = MessageList<Look, Unguarded>;
-  using Decider::Links;
+  using Accepts = MessageList<ViewUpdate, Unguarded>;
+  using PolicyActor::Links;
 
-  Rechecker(Context& context, const Links& links) : Decider(Reader::rechecker, context, links) {}
+  Rechecker(Context& context, const Links& links) : PolicyActor(Reader::rechecker, context, links) {}
 
-  void on(const Look& look);
+  void on(const ViewUpdate& look);
   void on(Unguarded unguarded) { unguarded_until_ = unguarded.until; }
 
  private:

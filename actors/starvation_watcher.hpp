@@ -5,18 +5,18 @@
 
 namespace sjp::actors {
 
-class StarvationWatcher : Decider {
+class StarvationWatcher : PolicyActor {
  public:
   static constexpr std::string_view name = "starvation_watcher";
-  using Accepts = MessageList<Look>;
-  using Decider::Links;
+  using Accepts = MessageList<ViewUpdate>;
+  using PolicyActor::Links;
 
   StarvationWatcher(Context& context, const Links& links)
-      : Decider(Reader::starvation_watcher, context, links) {}
+      : PolicyActor(Reader::starvation_watcher, context, links) {}
 
-  void on(const Look& look) {
+  void on(const ViewUpdate& look) {
     const View& view = *look.view;
-    if (view.stance.allows_new()) {
+    if (view.run_mode.allows_new()) {
       propose(look, widen_starved(view.snapshot, view.table, view.now()),
               view.settings->cadence.act_interval_s);
     } else {

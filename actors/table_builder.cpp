@@ -36,12 +36,12 @@ TableBuilder::TableBuilder(Context& context, const Links& links)
 
 void TableBuilder::on(const Configure&) {
   hook_settings_ = hook_settings(context_.config());
-  Feed& feed = links_.memory.feed;
-  if (!feed.newest()) return;
+  Subscriptions& subscriptions = links_.memory.subscriptions;
+  if (!subscriptions.newest()) return;
   // The hook must hear of a pause or a stop now, even if the controller is not answering us.
-  const auto view = view_of(feed.newest()->snapshot, feed.newest()->read_at);
+  const auto view = view_of(subscriptions.newest()->snapshot, subscriptions.newest()->read_at);
   publish(*view);
-  feed.offer(view, false);
+  subscriptions.offer(view, false);
 }
 
 void TableBuilder::on(const Command& command) {
@@ -58,9 +58,9 @@ void TableBuilder::on(const Polled& polled) {
   if (polled.errand) {
     const std::vector<Reader> readers = readers_for(polled.errand->kind());
     polled.errand->split(readers.size() - 1);
-    links_.memory.feed.offer(view, true, readers, polled.errand);
+    links_.memory.subscriptions.offer(view, true, readers, polled.errand);
   } else {
-    links_.memory.feed.offer(view, polled.whole);
+    links_.memory.subscriptions.offer(view, polled.whole);
   }
   links_.ready({});
 }
@@ -74,39 +74,39 @@ void TableBuilder::on(PinTried tried) {
   memory.gathers_from = context_.now() + rest_after_failed_pins;
 }
 
-Steering TableBuilder::steering(const Stance& stance, Elapsed read_at) {
+Steering TableBuilder::steering(const RunMode& run_mode, Elapsed read_at) {
   if (!hook_settings_.gather.enabled) return Steering::off;
   const bool rests = read_at < links_.memory.gathers_from;
   context_.report(Health{"gathering", rests ? "pins are failing, so no job is gathered" : ""});
-  if (rests || !stance.allows_new()) return Steering::off;
+  if (rests || !run_mode.allows_new()) return Steering::off;
   return links_.memory.pins_work ? Steering::works : Steering::untried;
 }
 
 std::shared_ptr<const View> TableBuilder::view_of(const Snapshot& snapshot, Elapsed read_at) {
-  static const View first{.hands_off = std::make_shared<const HandsOff>()};
-  const View& last = links_.memory.feed.newest() ? *links_.memory.feed.newest() : first;
+  static const View first{.manual_edits = std::make_shared<const ManualEdits>()};
+  const View& last = links_.memory.subscriptions.newest() ? *links_.memory.subscriptions.newest() : first;
 
   const Elapsed began_at = context_.now();
-  const Stance stance = stance_of(context_.config(), links_.disable);
+  const RunMode run_mode = run_mode_of(context_.config(), links_.disable);
   View view{.snapshot = snapshot,
-            .table = build_table(snapshot, hook_settings_, last.table, steering(stance, read_at)),
+            .table = build_table(snapshot, hook_settings_, last.table, steering(run_mode, read_at)),
             .settings = context_.config().settings,
-            .hands_off = last.hands_off,
-            .stance = stance,
+            .manual_edits = last.manual_edits,
+            .run_mode = run_mode,
             .read_at = read_at};
   if (snapshot.queue != last.snapshot.queue) {
-    auto hands_off = std::make_shared<HandsOff>(*last.hands_off);
-    hands_off->see(snapshot.queue);
-    view.hands_off = std::move(hands_off);
+    auto manual_edits = std::make_shared<ManualEdits>(*last.manual_edits);
+    manual_edits->see(snapshot.queue);
+    view.manual_edits = std::move(manual_edits);
   }
   context_.report(Timed{"build_table", context_.now() - began_at});
 
-  const bool new_policy = view.settings != last.settings || view.stance != last.stance;
+  const bool new_policy = view.settings != last.settings || view.run_mode != last.run_mode;
   const bool changed =
       new_policy || !same_parts(snapshot, last.snapshot) || view.table.plan != last.table.plan;
   view.policy_revision = last.policy_revision + (new_policy ? 1 : 0);
   view.revision = last.revision + (changed ? 1 : 0);
-  links_.memory.has_acted |= view.stance.allows_taking_back();
+  links_.memory.has_acted |= view.run_mode.allows_taking_back();
   return std::make_shared<const View>(std::move(view));
 }
 
@@ -114,7 +114,7 @@ void TableBuilder::publish(const View& view) {
   if (links_.sink == nullptr) return;
   Table table = view.table;
   // The hook then declines with `stale`, and the next start takes those jobs over (rule 21).
-  if (view.stance.stopping) table.nodes_read_at = table.queue_read_at = 0;
+  if (view.run_mode.stopping) table.nodes_read_at = table.queue_read_at = 0;
   try {
     links_.sink->publish(table);
     context_.report(Health{"table"});

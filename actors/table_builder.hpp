@@ -8,9 +8,9 @@ namespace sjp::actors {
 class TableBuilder {
  public:
   static constexpr std::string_view name = "table_builder";
-  using Accepts = MessageList<Command, Polled, Want, PinTried>;
+  using Accepts = MessageList<Command, Polled, Subscribe, PinTried>;
   struct Memory {
-    Feed feed;
+    Subscriptions subscriptions;
     /// There has been a view outside observe mode, so a stop may find something to take back.
     bool has_acted = false;
     bool pins_work = false;
@@ -31,11 +31,11 @@ class TableBuilder {
   void on(const Configure&);
   void on(const Command& command);
   void on(const Polled& polled);
-  void on(const Want& want) { links_.memory.feed.take(want); }
+  void on(const Subscribe& want) { links_.memory.subscriptions.take(want); }
   void on(PinTried tried);
 
  private:
-  [[nodiscard]] Steering steering(const Stance& stance, Elapsed read_at);
+  [[nodiscard]] Steering steering(const RunMode& run_mode, Elapsed read_at);
   [[nodiscard]] std::shared_ptr<const View> view_of(const Snapshot& snapshot, Elapsed read_at);
   void publish(const View& view);
 

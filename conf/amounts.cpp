@@ -61,9 +61,9 @@ std::optional<std::int64_t> parse_size_mb(std::string_view text) {
   return mb <= max_mem_mb ? std::optional(static_cast<std::int64_t>(mb)) : std::nullopt;
 }
 
-std::optional<Tres> parse_tres(std::string_view text) {
+std::optional<TresText> parse_tres(std::string_view text) {
   constexpr std::string_view typed_gpu = "gres/gpu:";
-  Tres tres;
+  TresText tres;
   std::optional<std::int32_t> typed_gpus;
   while (!text.empty()) {
     std::string_view amount = take_piece(text, ',');

@@ -18,7 +18,7 @@ inline constexpr std::int32_t max_count = 1 << 28;
 /// `4000`, `4000M`, `1.50G`, `2T` or `2252800K`, rounded up to whole MB.
 [[nodiscard]] std::optional<std::int64_t> parse_size_mb(std::string_view text);
 
-struct Tres {
+struct TresText {
   std::optional<std::int32_t> cpus;
   std::optional<std::int32_t> nodes;
   std::optional<std::int64_t> mem_mb;
@@ -26,7 +26,7 @@ struct Tres {
 };
 
 /// `billing=8,cpu=8,gres/gpu:a100=2,mem=64G,node=1`. Typed GPUs add up where no total is given.
-[[nodiscard]] std::optional<Tres> parse_tres(std::string_view text);
+[[nodiscard]] std::optional<TresText> parse_tres(std::string_view text);
 
 struct Gres {
   std::int32_t gpus = 0;

@@ -14,11 +14,11 @@ using engine::Record;
 constexpr Seconds requeue_delay_s = 121;
 
 std::shared_ptr<const NodeStates> node_states(const engine::Machine& machine) {
-  const engine::Planner& planner = machine.planner();
-  NodeStates states(planner.sizes().size());
+  const engine::Allocations& allocations = machine.allocations();
+  NodeStates states(allocations.sizes().size());
   for (NodeIndex node = 0; node < states.size(); ++node) {
-    states[node] = {planner.sizes()[node].capacity, machine.condition(node)};
-    states[node].allocated -= planner.free()[node];
+    states[node] = {allocations.sizes()[node].capacity, machine.condition(node)};
+    states[node].allocated -= allocations.free()[node];
   }
   return std::make_shared<const NodeStates>(std::move(states));
 }
@@ -57,15 +57,15 @@ bool write(SimulatedController::Parts& parts, Record& record, const JobFields& f
   JobDetail detail = *record.detail;
   detail.request.admin_comment = fields.admin_comment;
   detail.mark = parse_comment(fields.admin_comment).mark;
-  parts.ledger.set_detail(record, std::move(detail));
+  parts.job_table.set_detail(record, std::move(detail));
   return true;
 }
 
-std::vector<Record*> live_records(engine::Ledger& ledger, JobId id) {
-  std::vector<Record*> records = ledger.records_of(id);
+std::vector<Record*> live_records(engine::JobTable& job_table, JobId id) {
+  std::vector<Record*> records = job_table.records_of(id);
   std::erase_if(records, [](const Record* record) { return record->state == JobState::ended; });
   if (records.empty()) throw ControllerError("job " + to_string(id) + " is not in the queue");
-  ledger.split_off(id);
+  job_table.split_off(id);
   return records;
 }
 
@@ -88,7 +88,7 @@ Snapshot SimulatedController::read(ReadPlan plan, Time now) {
     parts.shown_accounting_version = accounting_version();
   }
   if (is_first || plan.queue) {
-    shown.queue = parts.ledger.queue();
+    shown.queue = parts.job_table.queue();
     shown.queue_read_at = now;
   }
   if (is_first || parts.shown_versions.reservations != versions.reservations) {
@@ -103,19 +103,19 @@ Snapshot SimulatedController::read(ReadPlan plan, Time now) {
   return shown;
 }
 
-std::optional<Job> SimulatedController::read_job(JobId id) { return parts_->ledger.job(id); }
+std::optional<Job> SimulatedController::read_job(JobId id) { return parts_->job_table.job(id); }
 
 UpdateOutcome SimulatedController::update_job(const JobChange& change) {
   // A task gets a record of its own even if the update then fails.
-  parts_->ledger.split_off(change.job);
+  parts_->job_table.split_off(change.job);
   const std::optional<Job> job = read_job(change.job);
   if (!job || (parts_->has_guard && !is_as_expected(*job, change.before))) {
     return UpdateOutcome::refused;
   }
   bool is_applied = false;
-  for (Record* record : parts_->ledger.records_of(change.job)) {
+  for (Record* record : parts_->job_table.records_of(change.job)) {
     // For the bare id of an array, only the tasks that are still in its record.
-    if (record->id != change.job && !parts_->ledger.is_in_array_record(record->id)) continue;
+    if (record->id != change.job && !parts_->job_table.is_in_array_record(record->id)) continue;
     JobFields fields =
         with_differences(fields_of(record->detail->request), change.before, change.after);
     fields.admin_comment = parts_->has_guard
@@ -151,7 +151,7 @@ std::uint64_t SimulatedController::nodes_version() const {
   return parts_->engine.versions().nodes + parts_->engine.versions().reservations;
 }
 
-std::uint64_t SimulatedController::queue_version() const { return parts_->ledger.version(); }
+std::uint64_t SimulatedController::queue_version() const { return parts_->job_table.version(); }
 
 std::uint64_t SimulatedController::accounting_version() const { return parts_->accounting_version; }
 
@@ -167,7 +167,7 @@ JobId SimulatedController::submit(const Submission& submission) {
   const std::vector<PartitionIndex> partitions = engine::partitions_of(cluster(), request);
   engine::check_submission(engine, request,
                            engine.accounts().owner(named.user, request.account, request.qos),
-                           partitions, engine.catalog().limit_s(request, partitions.front()));
+                           partitions, engine.request_cache().limit_s(request, partitions.front()));
   const JobId id = {.number = parts_->next_id++};
   if (!request.array) {
     parts_->enter(named, {.id = id});
@@ -182,25 +182,25 @@ JobId SimulatedController::submit(const Submission& submission) {
 
 void SimulatedController::update_as_user(JobId id, const JobFields& fields) {
   bool is_applied = false;
-  for (Record* record : live_records(parts_->ledger, id)) {
+  for (Record* record : live_records(parts_->job_table, id)) {
     is_applied = write(*parts_, *record, fields) || is_applied;
   }
   if (!is_applied) throw ControllerError("job " + to_string(id) + " is no longer pending");
 }
 
 void SimulatedController::set_held(JobId id, bool held) {
-  for (Record* record : live_records(parts_->ledger, id)) {
+  for (Record* record : live_records(parts_->job_table, id)) {
     if (record->state != JobState::pending || record->detail->request.held == held) continue;
     JobDetail detail = *record->detail;
     detail.request.held = held;
     detail.eligible_at = held ? never : std::max(now(), detail.request.begin_at);
     parts_->engine.set_eligible_at(record->slot, detail.eligible_at);
-    parts_->ledger.set_detail(*record, std::move(detail));
+    parts_->job_table.set_detail(*record, std::move(detail));
   }
 }
 
 void SimulatedController::requeue(JobId id) {
-  for (Record* record : live_records(parts_->ledger, id)) {
+  for (Record* record : live_records(parts_->job_table, id)) {
     if (record->state != JobState::running) continue;
     JobDetail detail = *record->detail;
     ++detail.restarts;
@@ -212,12 +212,12 @@ void SimulatedController::requeue(JobId id) {
     record->state = JobState::pending;
     parts_->engine.requeue(record->slot, parts_->terms_of(detail, record->access),
                            detail.eligible_at);
-    parts_->ledger.set_detail(*record, std::move(detail));
+    parts_->job_table.set_detail(*record, std::move(detail));
   }
 }
 
 void SimulatedController::cancel(JobId id) {
-  for (const Record* record : live_records(parts_->ledger, id)) parts_->engine.cancel(record->slot);
+  for (const Record* record : live_records(parts_->job_table, id)) parts_->engine.cancel(record->slot);
 }
 
 void SimulatedController::set_node_condition(NodeIndex node, NodeCondition condition) {

@@ -63,7 +63,7 @@ class Replayed final : public Controller {
 
 }  // namespace
 
-class Packer::Running final : Calendar, TableSink {
+class DaemonDriver::Running final : Calendar, TableSink {
  public:
   Running(SimulatedController& controller, Settings settings, bool skips_idle)
       : controller_(controller),
@@ -150,13 +150,13 @@ class Packer::Running final : Calendar, TableSink {
   Graph graph_;
 };
 
-Packer::Packer(SimulatedController& controller, Settings settings, bool skips_idle)
+DaemonDriver::DaemonDriver(SimulatedController& controller, Settings settings, bool skips_idle)
     : running_(std::make_unique<Running>(controller, std::move(settings), skips_idle)) {}
 
-Packer::~Packer() = default;
+DaemonDriver::~DaemonDriver() = default;
 
-Placement Packer::place(const Request& request) { return running_->place(request); }
-void Packer::run() { running_->run(); }
-Time Packer::next_wake_at() const { return running_->next_wake_at(); }
+Placement DaemonDriver::place(const Request& request) { return running_->place(request); }
+void DaemonDriver::run() { running_->run(); }
+Time DaemonDriver::next_wake_at() const { return running_->next_wake_at(); }
 
 }  // namespace sjp

@@ -11,14 +11,14 @@ namespace sjp {
 ///     controller.advance_to(min(next submission, controller.next_event_at(), next_wake_at()))
 ///     for each submission: place(), then controller.submit()
 ///     run()
-class Packer {
+class DaemonDriver {
  public:
   /// Runs in the mode of `settings`, and reads the controller at once. Without `skips_idle` it
   /// runs every poll. The results are the same, and a test holds them to it.
-  Packer(SimulatedController& controller, Settings settings, bool skips_idle = true);
-  Packer(const Packer&) = delete;
-  Packer& operator=(const Packer&) = delete;
-  ~Packer();
+  DaemonDriver(SimulatedController& controller, Settings settings, bool skips_idle = true);
+  DaemonDriver(const DaemonDriver&) = delete;
+  DaemonDriver& operator=(const DaemonDriver&) = delete;
+  ~DaemonDriver();
 
   /// What the hook would answer at `controller.now()`.
   [[nodiscard]] Placement place(const Request& request);

@@ -19,7 +19,7 @@ SlurmConf conf_of(const ForecastQuestion& question, PriorityPolicy priority) {
   return {*question.snapshot.cluster, priority, question.scheduler};
 }
 
-engine::Terms terms_of(Engine& engine, const JobDetail& detail) {
+engine::JobTerms terms_of(Engine& engine, const JobDetail& detail) {
   const Request& request = detail.request;
   std::vector<PartitionIndex> partitions;
   for (const std::string& name : request.partitions) {
@@ -27,7 +27,7 @@ engine::Terms terms_of(Engine& engine, const JobDetail& detail) {
   }
   const engine::Owner& owner = engine.accounts().owner(detail.user, request.account, request.qos);
   return {
-      engine.catalog().demand(request, owner, partitions, request.time_limit_s.value_or(unlimited),
+      engine.request_cache().demand(request, owner, partitions, request.time_limit_s.value_or(unlimited),
                               engine::Access::granted),
       &owner};
 }
@@ -94,11 +94,11 @@ class Forecaster final : public engine::Observer {
 
  private:
   void adopt(const JobDetail& detail) {
-    engine::Terms terms = terms_of(engine_, detail);
+    engine::JobTerms terms = terms_of(engine_, detail);
     if (terms.demand->options.empty()) {
       // It could not start today, but it runs.
-      terms.demand = std::make_shared<const engine::Demand>(
-          engine::Demand{{std::make_shared<const engine::Option>()}});
+      terms.demand = std::make_shared<const engine::SizedRequest>(
+          engine::SizedRequest{{std::make_shared<const engine::PartitionRequest>()}});
     }
     engine_.adopt(terms, arrival_of(detail), detail.start_at, detail.shares);
   }
@@ -121,7 +121,7 @@ class Forecaster final : public engine::Observer {
 
   void submit(const Job& job) {
     const JobDetail& detail = *job.detail;
-    const engine::Terms terms = terms_of(engine_, detail);
+    const engine::JobTerms terms = terms_of(engine_, detail);
     engine::Arrival arrival = arrival_of(detail);
     if (job.priority == 0 || job.reason == Reason::dependency) arrival.eligible_at = never;
     const bool can_start = arrival.eligible_at != never && !terms.demand->options.empty();

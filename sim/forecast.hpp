@@ -28,7 +28,7 @@ struct ForecastStart {
   /// Under the policy asked about, at `now`.
   std::uint32_t priority = 0;
   std::string partition;
-  std::vector<Share> shares;
+  std::vector<NodeAllocation> shares;
 };
 
 /// One entry for each pending job and each listed array task, in ascending order of id.

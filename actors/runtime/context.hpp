@@ -58,7 +58,7 @@ class Context {
   }
 };
 
-[[nodiscard]] inline Stance stance_of(const Configure& config, DisableSwitch* disable) {
+[[nodiscard]] inline RunMode run_mode_of(const Configure& config, DisableSwitch* disable) {
   const GeneralSettings& general = config.settings->general;
   return {.mode = general.mode,
           .paused = config.paused,

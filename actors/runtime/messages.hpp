@@ -39,8 +39,8 @@ struct View {
   Snapshot snapshot;
   Table table;
   std::shared_ptr<const Settings> settings;
-  std::shared_ptr<const HandsOff> hands_off;
-  Stance stance;
+  std::shared_ptr<const ManualEdits> manual_edits;
+  RunMode run_mode;
   Elapsed read_at{0};
   /// The first goes up with any difference but the times; the second with settings and stance.
   std::uint64_t revision = 0;
@@ -60,7 +60,7 @@ enum class Reader : std::uint8_t {
 };
 
 /// A reader to the table builder: send me one view.
-struct Want {
+struct Subscribe {
   enum class On : std::uint8_t { any_read, change, new_policy };
 
   Reader reader = Reader::pin_keeper;
@@ -72,7 +72,7 @@ struct Want {
 };
 
 /// Table builder to a reader.
-struct Look {
+struct ViewUpdate {
   std::shared_ptr<const View> view;
   ErrandPtr errand;
 };

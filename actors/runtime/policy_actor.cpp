@@ -5,16 +5,16 @@
 
 namespace sjp::actors {
 
-void merge(Plan& plan, Plan more) {
+void merge(ChangeSet& plan, ChangeSet more) {
   plan.look_again_at = std::min(plan.look_again_at, more.look_again_at);
   std::ranges::move(more.changes, std::back_inserter(plan.changes));
 }
 
-Decider::Decider(Reader self, Context& context, const Links& links) : self_(self), links_(links) {
+PolicyActor::PolicyActor(Reader self, Context& context, const Links& links) : self_(self), links_(links) {
   if (context.is_restart()) links_.builder({.reader = self_});
 }
 
-void Decider::propose(const Look& look, Plan plan, double rest_s, bool in_any_mode) {
+void PolicyActor::propose(const ViewUpdate& look, ChangeSet plan, double rest_s, bool in_any_mode) {
   const View& view = *look.view;
   // The updater may drop a change, and the queue would then look as before.
   const Time again_at = plan.changes.empty()
@@ -29,12 +29,12 @@ void Decider::propose(const Look& look, Plan plan, double rest_s, bool in_any_mo
                   .deadline = from + elapsed_of(static_cast<double>(again_at - view.now()))});
 }
 
-void Decider::stand_by(const Look& look) {
+void PolicyActor::stand_by(const ViewUpdate& look) {
   send(look, {}, false);
-  links_.builder({.reader = self_, .on = Want::On::new_policy, .deadline = forever});
+  links_.builder({.reader = self_, .on = Subscribe::On::new_policy, .deadline = forever});
 }
 
-void Decider::send(const Look& look, std::vector<JobChange> changes, bool in_any_mode) {
+void PolicyActor::send(const ViewUpdate& look, std::vector<JobChange> changes, bool in_any_mode) {
   const bool had_proposed = std::exchange(has_proposed_, !changes.empty());
   if (changes.empty() && !had_proposed && !look.errand) return;
   links_.updater({.from = self_,

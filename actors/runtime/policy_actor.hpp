@@ -7,27 +7,27 @@
 namespace sjp::actors {
 
 /// Adds the second plan to the first.
-void merge(Plan& plan, Plan more);
+void merge(ChangeSet& plan, ChangeSet more);
 
-class Decider {
+class PolicyActor {
  public:
   struct Links {
-    Outbox<Want> builder;
+    Outbox<Subscribe> builder;
     Outbox<Proposal> updater;
   };
 
  protected:
-  Decider(Reader self, Context& context, const Links& links);
+  PolicyActor(Reader self, Context& context, const Links& links);
 
   /// Hands the plan to the updater, and asks for the next view that could change it, but none
   /// within `rest_s`.
-  void propose(const Look& look, Plan plan, double rest_s, bool in_any_mode = false);
+  void propose(const ViewUpdate& look, ChangeSet plan, double rest_s, bool in_any_mode = false);
 
   /// Proposes nothing, and asks for no view until the settings or the stance change.
-  void stand_by(const Look& look);
+  void stand_by(const ViewUpdate& look);
 
  private:
-  void send(const Look& look, std::vector<JobChange> changes, bool in_any_mode);
+  void send(const ViewUpdate& look, std::vector<JobChange> changes, bool in_any_mode);
 
   Reader self_;
   const Links& links_;

@@ -5,11 +5,11 @@
 
 namespace sjp::actors {
 
-class Feed {
+class Subscriptions {
  public:
   /// The reader starts out wanting the first view.
-  void add(Reader reader, Outbox<Look> outbox);
-  void take(const Want& want);
+  void add(Reader reader, Outbox<ViewUpdate> outbox);
+  void take(const Subscribe& want);
 
   /// Sends it to those who want it, and to `ordered`, with the errand, whether they do or not.
   void offer(const std::shared_ptr<const View>& view, bool whole,
@@ -21,14 +21,14 @@ class Feed {
 
  private:
   struct Subscription {
-    Outbox<Look> outbox;
-    std::optional<Want> want;
+    Outbox<ViewUpdate> outbox;
+    std::optional<Subscribe> want;
     /// Of the last view that it had.
     std::uint64_t revision = 0;
     std::uint64_t policy_revision = 0;
 
     [[nodiscard]] Elapsed wants_from(const View& view) const;
-    void send(const Look& look);
+    void send(const ViewUpdate& look);
   };
 
   Subscription& subscription(Reader reader) {

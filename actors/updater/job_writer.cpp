@@ -20,33 +20,33 @@ constexpr Elapsed second_touch_delay = seconds(8);
 constexpr Elapsed guard_live_for = minutes(1);
 constexpr Elapsed guard_absent_for = minutes(10);
 
-constexpr Elapsed doubt_retry = seconds(2);
-constexpr Elapsed running_doubt_retry = seconds(30);
-constexpr std::int32_t max_mends = 10;
+constexpr Elapsed unconfirmed_retry = seconds(2);
+constexpr Elapsed running_unconfirmed_retry = seconds(30);
+constexpr std::int32_t max_repairs = 10;
 /// A dry run changes nothing, so the deciders repeat themselves.
 constexpr Elapsed rehearsal_holds_for = minutes(10);
 
 }  // namespace
 
-JobWriter::JobWriter(Context& context, Desk& desk, Memory& memory, const Links& links)
-    : context_(context), desk_(desk), memory_(memory), links_(links) {
-  if (memory_.in_flight) doubt(*std::exchange(memory_.in_flight, std::nullopt));
+JobWriter::JobWriter(Context& context, JournaledRpc& rpc, Memory& memory, const Links& links)
+    : context_(context), rpc_(rpc), memory_(memory), links_(links) {
+  if (memory_.in_flight) unconfirmed(*std::exchange(memory_.in_flight, std::nullopt));
 }
 
 void JobWriter::add(Proposal proposal) {
   const ErrandPtr& errand = proposal.errand;
   if (errand) errand->split(proposal.changes.size());
-  if (!errand) memory_.agenda.withdraw(proposal.from);
+  if (!errand) memory_.queued.withdraw(proposal.from);
   if (!proposal.changes.empty()) memory_.weighs_age = proposal.weighs_age;
 
   const Settings& settings = context_.settings();
   const double fresh_s =
       std::max(settings.cadence.act_interval_s, static_cast<double>(settings.pin.max_age_s));
-  const Elapsed fresh_for = std::min(elapsed_of(fresh_s), Agenda::longest_wait);
+  const Elapsed fresh_for = std::min(elapsed_of(fresh_s), UpdateQueue::longest_wait);
   for (JobChange& change : proposal.changes) {
-    const Elapsed keeps = takes_back(change.kind) ? Agenda::longest_wait : fresh_for;
+    const Elapsed keeps = takes_back(change.kind) ? UpdateQueue::longest_wait : fresh_for;
     const bool drops_age = proposal.weighs_age && change.drops_age();
-    memory_.agenda.add({.change = std::move(change),
+    memory_.queued.add({.change = std::move(change),
                         .from = proposal.from,
                         .read_at = proposal.read_at,
                         .expires_at = proposal.read_at + keeps,
@@ -58,27 +58,27 @@ void JobWriter::add(Proposal proposal) {
 }
 
 void JobWriter::step() {
-  if (!memory_.doubts.empty() && memory_.doubts.front().due_at <= desk_.now()) {
+  if (!memory_.unconfirmed_updates.empty() && memory_.unconfirmed_updates.front().due_at <= rpc_.now()) {
     // It leaves the line last, so that a restart in between does not lose it.
-    settle(memory_.doubts.front());
-    memory_.doubts.pop_front();
-  } else if (auto task = memory_.agenda.take(desk_.now(), per_minute())) {
+    settle(memory_.unconfirmed_updates.front());
+    memory_.unconfirmed_updates.pop_front();
+  } else if (auto task = memory_.queued.take(rpc_.now(), per_minute())) {
     begin(*task);
   }
 }
 
 Elapsed JobWriter::next_at(Elapsed now) const {
-  return std::min(memory_.agenda.next_at(now, per_minute()),
-                  memory_.doubts.empty() ? forever : memory_.doubts.front().due_at);
+  return std::min(memory_.queued.next_at(now, per_minute()),
+                  memory_.unconfirmed_updates.empty() ? forever : memory_.unconfirmed_updates.front().due_at);
 }
 
-bool JobWriter::has_doubts() const {
-  return !std::ranges::all_of(memory_.doubts, &Doubt::job_runs);
+bool JobWriter::has_unconfirmed() const {
+  return !std::ranges::all_of(memory_.unconfirmed_updates, &UnconfirmedUpdate::job_runs);
 }
 
-void JobWriter::line_up(Doubt doubt) {
-  const auto place = std::ranges::upper_bound(memory_.doubts, doubt.due_at, {}, &Doubt::due_at);
-  memory_.doubts.insert(place, std::move(doubt));
+void JobWriter::line_up(UnconfirmedUpdate unconfirmed) {
+  const auto place = std::ranges::upper_bound(memory_.unconfirmed_updates, unconfirmed.due_at, {}, &UnconfirmedUpdate::due_at);
+  memory_.unconfirmed_updates.insert(place, std::move(unconfirmed));
 }
 
 std::size_t JobWriter::per_minute() const {
@@ -87,26 +87,26 @@ std::size_t JobWriter::per_minute() const {
 
 bool JobWriter::is_allowed(const Task& task) const {
   if (task.in_any_mode) return true;
-  const Stance stance = desk_.stance();
-  return takes_back(task.change.kind) ? stance.allows_taking_back() : stance.allows_new();
+  const RunMode run_mode = rpc_.run_mode();
+  return takes_back(task.change.kind) ? run_mode.allows_taking_back() : run_mode.allows_new();
 }
 
 GuardState JobWriter::guard_now() const {
   const Elapsed good_for = memory_.guard == GuardState::live ? guard_live_for : guard_absent_for;
-  return desk_.now() - memory_.guard_seen_at < good_for ? memory_.guard : GuardState::untested;
+  return rpc_.now() - memory_.guard_seen_at < good_for ? memory_.guard : GuardState::untested;
 }
 
-bool JobWriter::is_in_doubt(JobId job) const {
-  return std::ranges::any_of(memory_.doubts,
-                             [job](const Doubt& doubt) { return doubt.change.job == job; });
+bool JobWriter::is_unconfirmed(JobId job) const {
+  return std::ranges::any_of(memory_.unconfirmed_updates,
+                             [job](const UnconfirmedUpdate& unconfirmed) { return unconfirmed.change.job == job; });
 }
 
 void JobWriter::begin(const Task& task) {
   if (!is_allowed(task)) return task.conclude(Outcome::failed, "the mode changed meanwhile");
-  if (desk_.dry_run()) return forgo(task, Outcome::rehearsed, rehearsal_holds_for);
+  if (rpc_.dry_run()) return forgo(task, Outcome::rehearsed, rehearsal_holds_for);
   const bool is_touch = task.change.kind == ChangeKind::touch;
   // The journal's last word on the job must stay the doubt, for the next start to find.
-  if (is_in_doubt(task.change.job) != task.mends.has_value()) {
+  if (is_unconfirmed(task.change.job) != task.repairs.has_value()) {
     if (is_touch && task.priority_to_regain) owe_touch(task, std::nullopt);
     return task.conclude(Outcome::refused);
   }
@@ -121,12 +121,12 @@ void JobWriter::begin(const Task& task) {
   if (!error.empty()) {
     // Each of the others would block for as long, only to fail in the same way.
     task.conclude(Outcome::failed, error);
-    memory_.agenda.abandon(error);
+    memory_.queued.abandon(error);
     if (is_touch && task.priority_to_regain) owe_touch(task, std::nullopt);
   } else if (is_touch) {
     if (job) restore_age(task, *job);
-  } else if (task.mends) {
-    if (job && still_holds(task.change, *job)) make_mend(task, *job);
+  } else if (task.repairs) {
+    if (job && still_holds(task.change, *job)) make_repair(task, *job);
   } else if (!job || !still_holds(task.change, *job)) {
     forgo(task, Outcome::refused, Elapsed(0));
   } else if (task.change.sets_pin() && guard_now() != GuardState::live) {
@@ -140,7 +140,7 @@ void JobWriter::make_change(const Task& task, const Job& job) {
   write(task.change, !takes_back(task.change.kind), task.errand,
         [this, task, priority = job.priority](const Attempt& attempt) {
           const bool applied = attempt.outcome == Outcome::applied;
-          memory_.agenda.close_job(task.change.job, desk_.now());
+          memory_.queued.close_job(task.change.job, rpc_.now());
           if (applied && task.drops_age) owe_touch(task, priority);
           if (task.change.sets_pin() && attempt.outcome != Outcome::refused) {
             links_.builder({.worked = applied});
@@ -150,18 +150,18 @@ void JobWriter::make_change(const Task& task, const Job& job) {
 }
 
 /// It is journalled as another try at the change that it mends, whose outcome `settle` records.
-void JobWriter::make_mend(const Task& task, const Job& job) {
+void JobWriter::make_repair(const Task& task, const Job& job) {
   // Only calls count: the rate limit or an outage may hold a mend up for long.
-  for (Doubt& doubt : memory_.doubts) doubt.mends += doubt.change.job == task.change.job ? 1 : 0;
-  desk_.record_first(ChangeEvent{.change = *task.mends},
+  for (UnconfirmedUpdate& unconfirmed : memory_.unconfirmed_updates) unconfirmed.repairs += unconfirmed.change.job == task.change.job ? 1 : 0;
+  rpc_.record_first(ChangeEvent{.change = *task.repairs},
                      [this, task, priority = job.priority](const std::string&) {
                        const bool applied =
                            call_and_read_back(task.change).outcome == Outcome::applied;
-                       memory_.agenda.close_job(task.change.job, desk_.now());
+                       memory_.queued.close_job(task.change.job, rpc_.now());
                        if (!applied) return;
                        if (task.drops_age) owe_touch(task, priority);
                        // A person's next change could look like the other half again.
-                       for (Doubt& doubt : memory_.doubts) doubt.due_at = Elapsed(0);
+                       for (UnconfirmedUpdate& unconfirmed : memory_.unconfirmed_updates) unconfirmed.due_at = Elapsed(0);
                      });
 }
 
@@ -170,7 +170,7 @@ void JobWriter::probe_guard(const Task& task, const Job& job) {
   write(touch_of(job, task.change.job, "to see that the guard runs"), true, task.errand,
         [this, task](const Attempt& attempt) {
           if (guard_now() != GuardState::untested) {
-            memory_.agenda.put_back(task);
+            memory_.queued.put_back(task);
           } else {
             if (!attempt.error.empty()) links_.builder({.worked = false});
             task.conclude(attempt.error.empty() ? Outcome::refused : Outcome::failed,
@@ -195,61 +195,61 @@ void JobWriter::owe_touch(const Task& cause, std::optional<std::uint32_t> priori
   const bool holds_errand =
       priority_to_regain && cause.errand &&
       (cause.errand->kind() == Errand::Kind::cycle || cause.errand->kind() == Errand::Kind::undo);
-  memory_.agenda.add(
+  memory_.queued.add(
       {.change = {.job = cause.change.job, .kind = ChangeKind::touch},
        .in_any_mode = true,
        .urgent = cause.urgent,
        .errand = holds_errand ? cause.errand : nullptr,
-       .due_at = desk_.now() + (priority_to_regain ? touch_delay : second_touch_delay),
+       .due_at = rpc_.now() + (priority_to_regain ? touch_delay : second_touch_delay),
        .priority_to_regain = priority_to_regain});
 }
 
-void JobWriter::settle(Doubt doubt) {
-  const JobChange& change = doubt.change;
+void JobWriter::settle(UnconfirmedUpdate unconfirmed) {
+  const JobChange& change = unconfirmed.change;
   std::optional<Job> job;
   const bool was_read = read_job(change.job, job).empty();
-  if (was_read) doubt.job_runs = job && started_half_changed(change, *job);
-  if (was_read && !doubt.job_runs) {
+  if (was_read) unconfirmed.job_runs = job && started_half_changed(change, *job);
+  if (was_read && !unconfirmed.job_runs) {
     // Reversing is the last resort of a take-back: the mark then tells the truth again.
-    const bool finishes = takes_back(change.kind) && doubt.mends < max_mends / 2;
-    auto mend = job && doubt.mends < max_mends ? mend_of(change, *job, finishes) : std::nullopt;
-    if (!mend) {
+    const bool finishes = takes_back(change.kind) && unconfirmed.repairs < max_repairs / 2;
+    auto repair = job && unconfirmed.repairs < max_repairs ? repair_of(change, *job, finishes) : std::nullopt;
+    if (!repair) {
       const bool landed = job && has_landed(change, *job);
-      desk_.record(ChangeEvent{.change = change,
+      rpc_.record(ChangeEvent{.change = change,
                                .outcome = landed ? Outcome::applied : Outcome::failed,
                                .error = "learnt by reading the job back"});
       if (landed && memory_.weighs_age && change.drops_age()) owe_touch({.change = change}, 1);
       return;
     }
     const bool drops_age = memory_.weighs_age && change.drops_age();
-    memory_.agenda.put_back({.change = *std::move(mend),
+    memory_.queued.put_back({.change = *std::move(repair),
                              .drops_age = drops_age,
                              .in_any_mode = true,
                              .urgent = context_.config().stopping,
-                             .mends = change});
+                             .repairs = change});
   }
-  doubt.due_at = desk_.now() + (doubt.job_runs ? running_doubt_retry : doubt_retry);
-  line_up(std::move(doubt));
+  unconfirmed.due_at = rpc_.now() + (unconfirmed.job_runs ? running_unconfirmed_retry : unconfirmed_retry);
+  line_up(std::move(unconfirmed));
 }
 
 void JobWriter::write(const JobChange& change, bool is_new, const ErrandPtr& errand,
-                      Sequel sequel) {
+                      Continuation continuation) {
   memory_.in_flight = change;
-  desk_.record_first(ChangeEvent{.change = change}, [this, change, is_new, errand,
-                                                     sequel = std::move(sequel)](const auto& lost) {
+  rpc_.record_first(ChangeEvent{.change = change}, [this, change, is_new, errand,
+                                                     continuation = std::move(continuation)](const auto& lost) {
     // Marks hold all that a take-back needs, so a full disk stops only what is new.
     const Attempt attempt = is_new && !lost.empty() ? Attempt{.error = "not journalled: " + lost}
                                                     : call_and_read_back(change);
     memory_.in_flight.reset();
-    desk_.record(ChangeEvent{change, attempt.outcome, attempt.error}, errand);
-    sequel(attempt);
+    rpc_.record(ChangeEvent{change, attempt.outcome, attempt.error}, errand);
+    continuation(attempt);
   });
 }
 
 JobWriter::Attempt JobWriter::call_and_read_back(const JobChange& change) {
-  memory_.agenda.note_call(desk_.now());
+  memory_.queued.note_call(rpc_.now());
   Attempt attempt;
-  attempt.error = desk_.call("update_job", [&](Controller& controller) {
+  attempt.error = rpc_.call("update_job", [&](Controller& controller) {
     const bool applied = controller.update_job(change) == UpdateOutcome::applied;
     attempt.outcome = applied ? Outcome::applied : Outcome::refused;
   });
@@ -260,11 +260,11 @@ JobWriter::Attempt JobWriter::call_and_read_back(const JobChange& change) {
   if (attempt.error.empty()) {
     if (attempt.job) note_guard(change, *attempt.job);
   } else if (!was_read || (attempt.job && (started_half_changed(change, *attempt.job) ||
-                                           mend_of(change, *attempt.job, false)))) {
+                                           repair_of(change, *attempt.job, false)))) {
     attempt.outcome = Outcome::unknown;
     // A mend has the doubt of its cause already.
-    if (change.kind != ChangeKind::touch && !is_in_doubt(change.job)) {
-      memory_.doubts.push_front({.change = change});
+    if (change.kind != ChangeKind::touch && !is_unconfirmed(change.job)) {
+      memory_.unconfirmed_updates.push_front({.change = change});
     }
   } else if (attempt.job && has_landed(change, *attempt.job)) {
     attempt.outcome = Outcome::applied;
@@ -279,19 +279,19 @@ void JobWriter::note_guard(const JobChange& applied, const Job& job) {
   const GuardState seen = guard_was_absent(comment) ? GuardState::absent : GuardState::live;
   if (seen == GuardState::live && memory_.guard == GuardState::absent) links_.rechecker({});
   memory_.guard = seen;
-  memory_.guard_seen_at = desk_.now();
+  memory_.guard_seen_at = rpc_.now();
 }
 
 void JobWriter::forgo(const Task& task, Outcome outcome, Elapsed closes_job_for) {
-  memory_.agenda.close_job(task.change.job, desk_.now() + closes_job_for);
-  desk_.record(ChangeEvent{.change = task.change, .outcome = outcome}, task.errand);
+  memory_.queued.close_job(task.change.job, rpc_.now() + closes_job_for);
+  rpc_.record(ChangeEvent{.change = task.change, .outcome = outcome}, task.errand);
   task.conclude(outcome);
 }
 
 std::string JobWriter::read_job(JobId id, std::optional<Job>& job) {
-  std::string bar = desk_.bar_to_writing();
+  std::string bar = rpc_.bar_to_writing();
   if (!bar.empty()) return bar;
-  return desk_.call("read_job", [&](Controller& controller) { job = controller.read_job(id); });
+  return rpc_.call("read_job", [&](Controller& controller) { job = controller.read_job(id); });
 }
 
 }  // namespace sjp::actors

@@ -10,17 +10,17 @@ namespace sjp::actors {
 class JobWriter {
  public:
   /// A change of which we do not know how much was made.
-  struct Doubt {
+  struct UnconfirmedUpdate {
     JobChange change;
     Elapsed due_at{0};
-    std::int32_t mends = 0;
+    std::int32_t repairs = 0;
     /// Nothing can be mended unless the job is requeued.
     bool job_runs = false;
   };
   struct Memory {
-    Agenda agenda;
+    UpdateQueue queued;
     /// In order of `due_at`.
-    std::deque<Doubt> doubts;
+    std::deque<UnconfirmedUpdate> unconfirmed_updates;
     /// Between its intent and its outcome.
     std::optional<JobChange> in_flight;
     GuardState guard = GuardState::untested;
@@ -32,13 +32,13 @@ class JobWriter {
     Outbox<PinTried> builder;
   };
 
-  JobWriter(Context& context, Desk& desk, Memory& memory, const Links& links);
+  JobWriter(Context& context, JournaledRpc& rpc, Memory& memory, const Links& links);
 
   void add(Proposal proposal);
-  void doubt(JobChange change) { line_up({.change = std::move(change)}); }
+  void unconfirmed(JobChange change) { line_up({.change = std::move(change)}); }
 
   /// Whether a job may be left half changed.
-  [[nodiscard]] bool has_doubts() const;
+  [[nodiscard]] bool has_unconfirmed() const;
 
   /// Does one thing, if any is due.
   void step();
@@ -51,31 +51,31 @@ class JobWriter {
     /// As read back.
     std::optional<Job> job;
   };
-  using Sequel = std::function<void(const Attempt&)>;
+  using Continuation = std::function<void(const Attempt&)>;
 
   [[nodiscard]] std::size_t per_minute() const;
   [[nodiscard]] bool is_allowed(const Task& task) const;
   [[nodiscard]] GuardState guard_now() const;
-  [[nodiscard]] bool is_in_doubt(JobId job) const;
+  [[nodiscard]] bool is_unconfirmed(JobId job) const;
 
   void begin(const Task& task);
   void make_change(const Task& task, const Job& job);
-  void make_mend(const Task& task, const Job& job);
+  void make_repair(const Task& task, const Job& job);
   void probe_guard(const Task& task, const Job& job);
   void restore_age(const Task& touch, const Job& job);
   void owe_touch(const Task& cause, std::optional<std::uint32_t> priority_to_regain);
-  void settle(Doubt doubt);
-  void line_up(Doubt doubt);
+  void settle(UnconfirmedUpdate unconfirmed);
+  void line_up(UnconfirmedUpdate unconfirmed);
 
   /// `is_new` changes are not made without their intent on the disk.
-  void write(const JobChange& change, bool is_new, const ErrandPtr& errand, Sequel sequel);
+  void write(const JobChange& change, bool is_new, const ErrandPtr& errand, Continuation continuation);
   [[nodiscard]] Attempt call_and_read_back(const JobChange& change);
   void note_guard(const JobChange& applied, const Job& job);
   void forgo(const Task& task, Outcome outcome, Elapsed closes_job_for);
   std::string read_job(JobId id, std::optional<Job>& job);
 
   Context& context_;
-  Desk& desk_;
+  JournaledRpc& rpc_;
   Memory& memory_;
   const Links& links_;
 };

@@ -5,7 +5,7 @@
 
 namespace sjp::actors {
 
-class Desk {
+class JournaledRpc {
  public:
   struct Links {
     Controller& controller;
@@ -17,12 +17,12 @@ class Desk {
   };
   using What = decltype(Event::what);
   /// Gets the reason why the intent is not on the disk, or nothing.
-  using Sequel = std::function<void(const std::string& error)>;
+  using Continuation = std::function<void(const std::string& error)>;
 
-  Desk(Context& context, const Links& links) : context_(context), links_(links) {}
+  JournaledRpc(Context& context, const Links& links) : context_(context), links_(links) {}
 
   [[nodiscard]] Elapsed now() const { return context_.now(); }
-  [[nodiscard]] Stance stance() const { return stance_of(context_.config(), links_.disable); }
+  [[nodiscard]] RunMode run_mode() const { return run_mode_of(context_.config(), links_.disable); }
   [[nodiscard]] bool dry_run() const { return links_.dry_run; }
 
   /// Makes one call, and returns the text of the `Error` that it threw, or nothing.
@@ -36,8 +36,8 @@ class Desk {
 
   /// Journals the intent and then goes on, though after `patience` it goes on without. Until then
   /// the desk is busy.
-  void record_first(What intent, Sequel sequel);
-  [[nodiscard]] bool busy() const { return static_cast<bool>(sequel_); }
+  void record_first(What intent, Continuation continuation);
+  [[nodiscard]] bool busy() const { return static_cast<bool>(continuation_); }
   [[nodiscard]] Elapsed gives_up_at() const { return gives_up_at_; }
   void on(const Recorded& recorded);
   void give_up();
@@ -51,7 +51,7 @@ class Desk {
   std::string bar_;
   std::optional<Elapsed> asked_at_;
 
-  Sequel sequel_;
+  Continuation continuation_;
   std::uint64_t ticket_ = 0;
   Elapsed gives_up_at_{0};
   /// It has not answered the last ticket, so there is no use in waiting on the next.

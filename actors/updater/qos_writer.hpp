@@ -6,7 +6,7 @@
 
 namespace sjp::actors {
 
-class CapWriter {
+class QosWriter {
  public:
   /// It lasts until a read shows the caps lowered.
   struct Raise {
@@ -22,8 +22,8 @@ class CapWriter {
     bool knows_the_past = false;
   };
 
-  CapWriter(Context& context, Desk& desk, Memory& memory)
-      : context_(context), desk_(desk), memory_(memory) {}
+  QosWriter(Context& context, JournaledRpc& rpc, Memory& memory)
+      : context_(context), rpc_(rpc), memory_(memory) {}
 
   void recover(std::span<const QosEvent> last_events);
   void start_pulse(Names qos) { to_raise_ = std::move(qos); }
@@ -44,7 +44,7 @@ class CapWriter {
   void set_failure(const std::string& failure);
 
   Context& context_;
-  Desk& desk_;
+  JournaledRpc& rpc_;
   Memory& memory_;
   Names to_raise_;
   std::string failure_;

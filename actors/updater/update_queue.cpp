@@ -11,12 +11,12 @@ void Task::conclude(Outcome outcome, const std::string& error) const {
   if (!error.empty()) errand->fail(error);
 }
 
-Agenda::Line& Agenda::line_of(const Task& task) {
+UpdateQueue::Line& UpdateQueue::line_of(const Task& task) {
   if (task.change.kind == ChangeKind::touch) return touches_;
   return takes_back(task.change.kind) ? take_backs_ : new_changes_;
 }
 
-void Agenda::add(Task task) {
+void UpdateQueue::add(Task task) {
   Line& line = line_of(task);
   auto place = line.end();
   if (&line == &touches_) {
@@ -28,30 +28,30 @@ void Agenda::add(Task task) {
   line.insert(place, std::move(task));
 }
 
-void Agenda::put_back(Task task) {
+void UpdateQueue::put_back(Task task) {
   Line& line = line_of(task);
   // A doubt asks for its mend again each time that it is read, but one try is owed, not several.
-  if (task.mends) {
+  if (task.repairs) {
     std::erase_if(line,
-                  [&](const Task& old) { return old.mends && old.change.job == task.change.job; });
+                  [&](const Task& old) { return old.repairs && old.change.job == task.change.job; });
   }
   line.push_front(std::move(task));
 }
 
-void Agenda::withdraw(Reader from) {
+void UpdateQueue::withdraw(Reader from) {
   for (Line* line : {&take_backs_, &new_changes_}) {
     std::erase_if(*line, [from](const Task& task) { return task.from == from && !task.errand; });
   }
 }
 
-void Agenda::abandon(const std::string& reason) {
+void UpdateQueue::abandon(const std::string& reason) {
   for (Line* line : {&take_backs_, &new_changes_}) {
     for (const Task& task : *line) task.conclude(Outcome::failed, reason);
     line->clear();
   }
 }
 
-void Agenda::hurry_touches(const ErrandPtr& errand) {
+void UpdateQueue::hurry_touches(const ErrandPtr& errand) {
   // The second tries would outlast a stop, and Slurm restores the age by itself in the end.
   std::erase_if(touches_, [](const Task& touch) { return !touch.priority_to_regain; });
   for (Task& touch : touches_) {
@@ -60,7 +60,7 @@ void Agenda::hurry_touches(const ErrandPtr& errand) {
   }
 }
 
-Elapsed Agenda::may_go_at(const Task& task, Elapsed now, std::size_t per_minute) const {
+Elapsed UpdateQueue::may_go_at(const Task& task, Elapsed now, std::size_t per_minute) const {
   if (task.urgent) return std::max(now, task.due_at);
   // A new change leaves room for the touches that are owed, its own among them.
   const bool is_new = task.change.kind != ChangeKind::touch && !takes_back(task.change.kind);
@@ -68,7 +68,7 @@ Elapsed Agenda::may_go_at(const Task& task, Elapsed now, std::size_t per_minute)
   return std::max(task.due_at, rate_limit_.fits_at(now, per_minute, calls));
 }
 
-bool Agenda::drops(const Task& task, Elapsed now, Elapsed may_go) const {
+bool UpdateQueue::drops(const Task& task, Elapsed now, Elapsed may_go) const {
   if (!task.from) return false;
   const auto closed = closed_until_.find(task.change.job);
   if (closed != closed_until_.end() && task.read_at <= closed->second) {
@@ -83,7 +83,7 @@ bool Agenda::drops(const Task& task, Elapsed now, Elapsed may_go) const {
   return true;
 }
 
-std::optional<Task> Agenda::take(Elapsed now, std::size_t per_minute) {
+std::optional<Task> UpdateQueue::take(Elapsed now, std::size_t per_minute) {
   if (now - pruned_at_ > longest_wait) {
     std::erase_if(closed_until_,
                   [now](const auto& job) { return job.second + longest_wait < now; });
@@ -105,7 +105,7 @@ std::optional<Task> Agenda::take(Elapsed now, std::size_t per_minute) {
   return std::nullopt;
 }
 
-Elapsed Agenda::next_at(Elapsed now, std::size_t per_minute) const {
+Elapsed UpdateQueue::next_at(Elapsed now, std::size_t per_minute) const {
   Elapsed next = forever;
   for (const Line* line : {&take_backs_, &touches_, &new_changes_}) {
     if (line->empty()) continue;

@@ -22,7 +22,7 @@ struct Task {
   ErrandPtr errand;
 
   /// Of a mend: the change that was half made.
-  std::optional<JobChange> mends;
+  std::optional<JobChange> repairs;
 
   /// Of a touch that restores age: when it is due, and the priority to regain if another may
   /// follow.
@@ -34,7 +34,7 @@ struct Task {
 };
 
 /// Take-backs go first, then the touches that are due, then new changes.
-class Agenda {
+class UpdateQueue {
  public:
   void add(Task task);
   /// For the next `take`.

@@ -16,11 +16,11 @@ Updater::Updater(Context& context, const Links& links)
     : context_(context),
       links_(links),
       memory_(links.memory),
-      desk_(context, links.desk),
-      jobs_(context, desk_, links.memory.jobs, links.jobs),
-      caps_(context, desk_, links.memory.caps),
+      rpc_(context, links.rpc),
+      jobs_(context, rpc_, links.memory.jobs, links.jobs),
+      caps_(context, rpc_, links.memory.caps),
       next_ping_at_(context.monitor() ? context.now() : forever) {
-  if (!links_.desk.journal) {
+  if (!links_.rpc.journal) {
     memory_.heard_from_journal = true;
     caps_.recover({});
   }
@@ -29,8 +29,8 @@ Updater::Updater(Context& context, const Links& links)
 
 void Updater::on(Wake) {
   const Elapsed now = context_.now();
-  if (desk_.busy()) {
-    if (desk_.gives_up_at() <= now) desk_.give_up();
+  if (rpc_.busy()) {
+    if (rpc_.gives_up_at() <= now) rpc_.give_up();
   } else if (caps_.next_at() <= now && (caps_go_next_ || jobs_.next_at(now) > now)) {
     // They take turns, so that a slurmdbd that hangs does not hold up the release of pins.
     caps_go_next_ = false;
@@ -39,14 +39,14 @@ void Updater::on(Wake) {
     caps_go_next_ = true;
     jobs_.step();
   } else if (next_ping_at_ <= now) {
-    (void)desk_.bar_to_writing();
+    (void)rpc_.bar_to_writing();
     next_ping_at_ = context_.now() + ping_interval;
   }
   carry_on();
 }
 
 void Updater::on(const Configure&) {
-  if (!desk_.stance().allows_new()) caps_.end_pulse();
+  if (!rpc_.run_mode().allows_new()) caps_.end_pulse();
   carry_on();
 }
 
@@ -55,8 +55,8 @@ void Updater::on(Proposal proposal) {
     errands_.push_back(errand);
     if (errand->sweeps()) caps_.end_pulse();
     if (errand->kind() == Errand::Kind::stop) {
-      if (desk_.dry_run() || desk_.standby()) proposal.changes.clear();
-      if (proposal.changes.empty()) memory_.jobs.agenda.hurry_touches(errand);
+      if (rpc_.dry_run() || rpc_.standby()) proposal.changes.clear();
+      if (proposal.changes.empty()) memory_.jobs.queued.hurry_touches(errand);
     }
   }
   jobs_.add(std::move(proposal));
@@ -74,7 +74,7 @@ void Updater::on(EndPulse) {
 }
 
 void Updater::on(const Recorded& recorded) {
-  desk_.on(recorded);
+  rpc_.on(recorded);
   carry_on();
 }
 
@@ -83,7 +83,7 @@ void Updater::on(const Recovered& recovered) {
   if (recovered.recovery && !memory_.caps.knows_the_past) {
     caps_.recover(recovered.recovery->last_qos_events);
     for (const JobChange& change : recovered.recovery->open_intents) {
-      if (!desk_.dry_run()) jobs_.doubt(change);
+      if (!rpc_.dry_run()) jobs_.unconfirmed(change);
     }
   }
   carry_on();
@@ -91,27 +91,27 @@ void Updater::on(const Recovered& recovered) {
 
 void Updater::carry_on() {
   const Elapsed now = context_.now();
-  const bool has_work_now = desk_.busy() || caps_.next_at() <= now || jobs_.next_at(now) <= now;
+  const bool has_work_now = rpc_.busy() || caps_.next_at() <= now || jobs_.next_at(now) <= now;
   if (memory_.heard_from_journal && !has_work_now) {
     for (ErrandPtr& errand : errands_) {
       if (errand->sweeps() && !caps_.failure().empty()) errand->fail(caps_.failure());
-      if (errand->sweeps() && jobs_.has_doubts() && !desk_.standby()) {
+      if (errand->sweeps() && jobs_.has_unconfirmed() && !rpc_.standby()) {
         errand->fail("a call failed, and its job has not been read back yet");
       }
       // By way of the journal, so that the reply finds the outcomes stored.
-      links_.desk.journal({.errand = std::move(errand)});
+      links_.rpc.journal({.errand = std::move(errand)});
     }
     errands_.clear();
   }
 
   if (context_.monitor()) {
-    UpdaterState state{.standby = desk_.standby(),
+    UpdaterState state{.standby = rpc_.standby(),
                        .guard = memory_.jobs.guard,
-                       .queued_changes = memory_.jobs.agenda.size()};
+                       .queued_changes = memory_.jobs.queued.size()};
     for (const auto& raise : memory_.caps.raises) state.raised_caps.push_back(raise.change);
     context_.report(std::move(state));
   }
-  context_.wake_at(desk_.busy() ? desk_.gives_up_at()
+  context_.wake_at(rpc_.busy() ? rpc_.gives_up_at()
                                 : std::min({caps_.next_at(), jobs_.next_at(now), next_ping_at_}));
 }
 

@@ -13,11 +13,11 @@ class Updater {
   using Accepts = MessageList<Proposal, StartPulse, EndPulse, Recorded, Recovered>;
   struct Memory {
     JobWriter::Memory jobs;
-    CapWriter::Memory caps;
+    QosWriter::Memory caps;
     bool heard_from_journal = false;
   };
   struct Links {
-    Desk::Links desk;
+    JournaledRpc::Links rpc;
     Memory& memory;
     JobWriter::Links jobs;
   };
@@ -39,9 +39,9 @@ class Updater {
   Context& context_;
   const Links& links_;
   Memory& memory_;
-  Desk desk_;
+  JournaledRpc rpc_;
   JobWriter jobs_;
-  CapWriter caps_;
+  QosWriter caps_;
   /// Those that wait for what an earlier run left, and for caps to be lowered.
   std::vector<ErrandPtr> errands_;
   Elapsed next_ping_at_;

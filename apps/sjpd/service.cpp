@@ -57,7 +57,7 @@ void reload(Daemon& daemon) {
 
 void serve(Daemon& daemon, const sigset_t& signals) {
   // A demo without a file has nothing to reload, and ends with its terminal.
-  const bool reloads = daemon.scene().demo_speed == 0 || !daemon.scene().config_path.empty();
+  const bool reloads = daemon.context().demo_speed == 0 || !daemon.context().config_path.empty();
   sd_notify(0, "READY=1");
   for (std::int64_t heartbeats = 0;;) {
     const timespec second{.tv_sec = 1};
@@ -83,7 +83,7 @@ std::unique_ptr<http::Server> listen(Daemon& daemon, const DaemonOptions& option
   const auto server_on = [&](const std::string& address) {
     return std::make_unique<http::Server>(
         http::parse_address(address), options.allowed_hosts,
-        [&daemon](const http::Target& target) { return page_for(daemon.scene(), target); });
+        [&daemon](const http::Target& target) { return page_for(daemon.context(), target); });
   };
   if (!options.listen.empty()) return server_on(options.listen);
   if (!options.demo) return nullptr;
@@ -126,7 +126,7 @@ void run_service(const DaemonOptions& options) {
   }
 
   // Both servers bind before the actors start, so that a start that fails has changed nothing.
-  const std::string state_dir = daemon.scene().settings().general.state_dir;
+  const std::string state_dir = daemon.context().settings().general.state_dir;
   const std::string socket_path = control::socket_path(state_dir);
   const std::unique_ptr<http::Server> web = listen(daemon, options);
   control::Server socket(socket_path, control_service(daemon));

@@ -32,7 +32,7 @@ struct JobRecord {
   /// Zero until it happens.
   Time start_at = 0;
   Time end_at = 0;
-  Resources size;
+  Tres size;
   Names nodes;
 };
 

@@ -16,7 +16,7 @@ void append(std::string& text, char separator, std::int64_t number) {
 
 std::string allocation_of(const Schedule& schedule, const ScheduledJob& job) {
   std::string text;
-  for (const Share& share : schedule.shares_of(job)) {
+  for (const NodeAllocation& share : schedule.shares_of(job)) {
     if (!text.empty()) text += '+';
     text += schedule.cluster->nodes[share.node].name;
     append(text, ':', share.held.cpus);

@@ -142,20 +142,20 @@ double allocated_mem_mb(const slurm_job_info_t& record) {
 }
 
 /// No public call gives a job's memory on each node, so the total is split as the job asked for it.
-std::vector<Share> shares_of(const slurm_job_info_t& record, const NodeList& nodes,
+std::vector<NodeAllocation> shares_of(const slurm_job_info_t& record, const NodeList& nodes,
                              bool counts_memory) {
   const auto places = nodes.at_positions(record.node_inx);
   const auto count = static_cast<std::int32_t>(places.size());
   const Memory asked = memory_of(record.pn_min_memory);
   const double total_mb = counts_memory ? allocated_mem_mb(record) : 0;
   const std::int32_t total_cpus = std::max(count_of(record.num_cpus), 1);
-  std::vector<Share> shares;
+  std::vector<NodeAllocation> shares;
   for (std::int32_t nth = 0; nth < count; ++nth) {
     const auto at = static_cast<std::size_t>(nth);
     if (!places[at]) continue;
-    const Resources& capacity = nodes.nodes()[*places[at]].capacity;
+    const Tres& capacity = nodes.nodes()[*places[at]].capacity;
     const std::int32_t even_cpus = total_cpus / count + (nth < total_cpus % count ? 1 : 0);
-    Resources held{.cpus =
+    Tres held{.cpus =
                        count == 1 ? total_cpus : cpus_on_nth_node(record, nth).value_or(even_cpus)};
     const double part = asked.per_cpu ? static_cast<double>(held.cpus) / total_cpus : 1.0 / count;
     const bool takes_all = counts_memory && asked.mb == 0 && record.mem_per_tres == nullptr;

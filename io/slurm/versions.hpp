@@ -58,7 +58,7 @@ inline std::uint32_t number_of(const slurm_job_info_t& job) {
 }
 
 /// Without GPUs, which a node shows as text.
-inline Resources allocated_on(const node_info_t& node) {
+inline Tres allocated_on(const node_info_t& node) {
 #if SJP_SLURM_FROM(25, 5)
   const std::uint16_t cpus = node.alloc_cpus;
   const std::uint64_t mem_mb = node.alloc_memory;

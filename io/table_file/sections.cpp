@@ -37,7 +37,7 @@ bool all_fit(const std::vector<Number>& column, unsigned bits) {
   return seen >> (bits + 1) == 0;
 }
 
-bool sound(const Resources& amount) {
+bool sound(const Tres& amount) {
   return within(amount.cpus, 0, most_cpus) && within(amount.gpus, 0, 1 << 20) &&
          within(amount.mem_mb, 0, most_mem_mb);
 }

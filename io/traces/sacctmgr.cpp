@@ -120,7 +120,7 @@ class Records {
   /// Of a list of TRES, or of the column that older versions had instead.
   [[nodiscard]] std::int32_t cpu_cap(std::string_view tres_column,
                                      std::string_view old_column) const {
-    return read(tres_column, parse_tres, Tres{}).cpus.value_or(cap(old_column));
+    return read(tres_column, parse_tres, TresText{}).cpus.value_or(cap(old_column));
   }
 
   /// `jobs_column` counts one user's running jobs.

@@ -18,7 +18,7 @@ struct JobEvent {
   /// For `ended`, `end_at` is set, and `start_at` is zero if the job never ran.
   std::shared_ptr<const JobDetail> detail;
   /// Over all its nodes: what it holds or held, or else what it asks for.
-  Resources size;
+  Tres size;
   /// Empty until it starts.
   Names nodes;
 };
@@ -71,8 +71,8 @@ struct QosEvent {
 struct Sample {
   static constexpr Seconds period_s = minute_s;
 
-  Resources capacity;
-  Resources allocated;
+  Tres capacity;
+  Tres allocated;
   /// On nodes that can take jobs.
   std::int32_t free_cpus = 0;
   /// Rule 1's phi, and the free CPUs that lack `demand_median` MB each.

@@ -97,7 +97,7 @@ class Comparison {
     JobEvent event{
         .stage = stage, .job = job.id, .detail = job.detail, .size = size_of(holding, cluster)};
     if (stage != JobEvent::Stage::submitted) {
-      for (const Share& share : holding.shares)
+      for (const NodeAllocation& share : holding.shares)
         event.nodes.push_back(cluster.nodes[share.node].name);
     }
     events.push_back({at, std::move(event)});
@@ -118,9 +118,9 @@ bool lacks_room(const Job& job) {
           job.reason == Reason::node_unavailable);
 }
 
-Resources size_of(const JobDetail& detail, const Cluster& cluster) {
-  Resources size;
-  for (const Share& share : detail.shares) size += share.held;
+Tres size_of(const JobDetail& detail, const Cluster& cluster) {
+  Tres size;
+  for (const NodeAllocation& share : detail.shares) size += share.held;
   if (!detail.shares.empty()) return size;
   size = least_need(detail.request, cluster);
   const std::int32_t nodes = std::max(detail.request.min_nodes, 1);
@@ -129,9 +129,9 @@ Resources size_of(const JobDetail& detail, const Cluster& cluster) {
   return size;
 }
 
-Resources free_on(const Snapshot& snapshot, const Table& table, NodeIndex node) {
+Tres free_on(const Snapshot& snapshot, const Table& table, NodeIndex node) {
   if ((*snapshot.nodes)[node].condition == NodeCondition::unavailable) return {};
-  const Resources room = (table.unplanned ? table.unplanned : table.load)->room.free(node);
+  const Tres room = (table.unplanned ? table.unplanned : table.load)->room.free(node);
   return {.cpus = std::max(room.cpus, 0),
           .gpus = std::max(room.gpus, 0),
           .mem_mb = std::max<std::int64_t>(room.mem_mb, 0)};
@@ -147,8 +147,8 @@ Sample sample_of(const Snapshot& snapshot, const Table& table) {
     const NodeState& state = (*snapshot.nodes)[index];
     sample.capacity += node.capacity;
     sample.allocated += state.allocated;
-    const Resources empty = room_when_empty(site.cluster, node);
-    const Resources free = free_on(snapshot, table, index);
+    const Tres empty = room_when_empty(site.cluster, node);
+    const Tres free = free_on(snapshot, table, index);
     sample.free_cpus += free.cpus;
     sample.usable_cpus += phi(policy.demand, free);
     sample.stranded_cpus += stranded_cpus(free, empty, policy.demand_median);

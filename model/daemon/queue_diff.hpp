@@ -10,10 +10,10 @@ namespace sjp {
 [[nodiscard]] bool lacks_room(const Job& job);
 
 /// Over all its nodes: what the job holds, or else what it asks for.
-[[nodiscard]] Resources size_of(const JobDetail& detail, const Cluster& cluster);
+[[nodiscard]] Tres size_of(const JobDetail& detail, const Cluster& cluster);
 
 /// What a job could be given on a node now: neither allocated, reserved nor promised to a pin.
-[[nodiscard]] Resources free_on(const Snapshot& snapshot, const Table& table, NodeIndex node);
+[[nodiscard]] Tres free_on(const Snapshot& snapshot, const Table& table, NodeIndex node);
 
 [[nodiscard]] Sample sample_of(const Snapshot& snapshot, const Table& table);
 

@@ -47,7 +47,7 @@ bool started_half_changed(const JobChange& change, const Job& job) {
          same_set(nodelist, change.before.nodelist) && !same_set(nodelist, change.after.nodelist);
 }
 
-std::optional<JobChange> mend_of(const JobChange& change, const Job& job, bool prefers_finishing) {
+std::optional<JobChange> repair_of(const JobChange& change, const Job& job, bool prefers_finishing) {
   const JobFields present = fields_of(job.detail->request);
   const auto old_or_new = [&](Names JobFields::* field) {
     return same_set(present.*field, change.before.*field) ||
@@ -62,13 +62,13 @@ std::optional<JobChange> mend_of(const JobChange& change, const Job& job, bool p
                          (present.qos == change.before.qos || present.qos == change.after.qos);
   if (!half_done) return std::nullopt;
 
-  JobChange mend{.job = change.job,
+  JobChange repair{.job = change.job,
                  .kind = ChangeKind::undo,
                  .before = present,
                  .after = prefers_finishing ? change.after : change.before,
                  .why = "a call that failed had made part of a change"};
-  if (mend.sets_pin()) mend.after = prefers_finishing ? change.before : change.after;
-  return mend;
+  if (repair.sets_pin()) repair.after = prefers_finishing ? change.before : change.after;
+  return repair;
 }
 
 CpuCaps raised_caps(CpuCaps base, double ceiling) {

@@ -7,13 +7,13 @@
 namespace sjp {
 
 /// What the administrator allows at present.
-struct Stance {
+struct RunMode {
   Mode mode = Mode::observe;
   bool paused = false;
   bool disabled = false;
   bool stopping = false;
 
-  bool operator==(const Stance&) const = default;
+  bool operator==(const RunMode&) const = default;
 
   /// Pins, moves, widening and limit help.
   [[nodiscard]] bool allows_new() const {
@@ -37,7 +37,7 @@ struct Stance {
 /// Slurm writes an update field by field and stops at the first fault, so a call that fails can
 /// leave, say, a pin under a mark that calls it released. This finishes such a change or reverses
 /// it: the one that `prefers_finishing` says, unless that would set a pin.
-[[nodiscard]] std::optional<JobChange> mend_of(const JobChange& change, const Job& job,
+[[nodiscard]] std::optional<JobChange> repair_of(const JobChange& change, const Job& job,
                                                bool prefers_finishing);
 
 /// Rule 26: the caps of a pulse.

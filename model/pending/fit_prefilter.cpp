@@ -4,24 +4,24 @@
 
 namespace sjp {
 
-Openings::Openings(const Room& room) {
+FitPrefilter::FitPrefilter(const Room& room) {
   for (NodeIndex node = 0; node < room.cpus.size(); ++node) {
     if (room.cpus[node] > 0 && room.mem_mb[node] > 0) {
-      openings_.push_back({node, room.cpus[node], bookings_on(room, node)});
+      prefilter_.push_back({node, room.cpus[node], bookings_on(room, node)});
     }
   }
-  std::ranges::sort(openings_, std::greater(), &Opening::cpus_at_first);
+  std::ranges::sort(prefilter_, std::greater(), &Opening::cpus_at_first);
 }
 
-bool Openings::admit(const Room& room, const Resources& need, const Stay& stay) {
+bool FitPrefilter::admit(const Room& room, const Tres& need, const Stay& stay) {
   if (need.covers(refusal_.need) && stay.ends_at >= refusal_.ends_at &&
       stay.priority < refusal_.priority) {
     return false;
   }
   std::uint32_t least_to_pass = Booking::reserved;
-  for (const Opening& opening : openings_) {
+  for (const Opening& opening : prefilter_) {
     if (opening.cpus_at_first < need.cpus) break;
-    Resources free = room.free(opening.node);
+    Tres free = room.free(opening.node);
     if (!free.covers(need)) continue;
     std::uint32_t least_met = Booking::reserved;
     for (const Booking& booking : opening.bookings) {

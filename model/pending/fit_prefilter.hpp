@@ -6,12 +6,12 @@ namespace sjp {
 
 /// Tells quickly whether any node has room for a job, while room only shrinks. A long queue is
 /// mostly runs of jobs alike, so the last refusal is remembered.
-class Openings {
+class FitPrefilter {
  public:
-  Openings() = default;
-  explicit Openings(const Room& room);
+  FitPrefilter() = default;
+  explicit FitPrefilter(const Room& room);
 
-  [[nodiscard]] bool admit(const Room& room, const Resources& need, const Stay& stay);
+  [[nodiscard]] bool admit(const Room& room, const Tres& need, const Stay& stay);
 
  private:
   struct Opening {
@@ -20,14 +20,14 @@ class Openings {
     std::span<const Booking> bookings;
   };
   struct Refusal {
-    Resources need;
+    Tres need;
     Time ends_at = 0;
     /// It stands for every priority below this.
     std::uint32_t priority = 0;
   };
 
   /// By falling free CPUs.
-  std::vector<Opening> openings_;
+  std::vector<Opening> prefilter_;
   Refusal refusal_;
 };
 

@@ -51,7 +51,7 @@ struct JobChange {
 };
 
 /// What one look at a snapshot decided.
-struct Plan {
+struct ChangeSet {
   std::vector<JobChange> changes;
   /// Until then the same snapshot would give nothing more.
   Time look_again_at = never;

@@ -93,10 +93,10 @@ Request as_submitted(const Job& job, const Site& site) {
   return request;
 }
 
-Edit::Edit(const Job& job)
+JobEdit::JobEdit(const Job& job)
     : fields(fields_of(job.detail->request)), mark(job.detail->mark), job_(job) {}
 
-void Edit::release_pin() {
+void JobEdit::release_pin() {
   if (!is_as_we_left_it(job_)) mark.set("left", "changed");
   fields.partitions = unpinned_partitions(job_);
   fields.nodelist.clear();
@@ -104,11 +104,11 @@ void Edit::release_pin() {
   mark.rename("pin", "released").erase("in").erase("eta").erase("gathered").erase("run");
 }
 
-void Edit::remember_origin() {
+void JobEdit::remember_origin() {
   if (!mark.has("was")) mark.set("was", join(unpinned_partitions(job_)));
 }
 
-JobChange Edit::finish(JobId id, ChangeKind kind, std::string why, Time now) const {
+JobChange JobEdit::finish(JobId id, ChangeKind kind, std::string why, Time now) const {
   const Request& request = job_.detail->request;
   JobChange change{.job = id,
                    .kind = kind,

@@ -26,9 +26,9 @@ inline constexpr std::size_t max_splits = 16;
 [[nodiscard]] std::vector<JobId> ids_of(const Job& job, std::size_t most);
 
 /// A change in the making.
-class Edit {
+class JobEdit {
  public:
-  explicit Edit(const Job& job);
+  explicit JobEdit(const Job& job);
 
   JobFields fields;
   Mark mark;

@@ -28,27 +28,27 @@ bool may_move(const Job& job, const PolicySettings& policy) {
   return may_take_over(job, policy) || is_as_we_left_it(job);
 }
 
-Offer offer_to_queued(const Table& table, const Job& job, Time now) {
+Eligibility eligibility_of_queued(const Table& table, const Job& job, Time now) {
   Request request = as_submitted(job, *table.site);
   request.array = false;
-  return make_offer(table, request, unpinned_partitions(job), now);
+  return eligibility_of(table, request, unpinned_partitions(job), now);
 }
 
 Names partitions_under(const Site& site, const Choice& choice) {
   return partition_names(site, choice.pins() ? choice.pinned_in : choice.partitions);
 }
 
-JobChange move_of(const Table& table, const Job& job, JobId id, const Offer& offer,
+JobChange move_of(const Table& table, const Job& job, JobId id, const Eligibility& eligible,
                   const Choice& choice, Time now) {
   const Site& site = *table.site;
-  Edit edit(job);
+  JobEdit edit(job);
   edit.remember_origin();
   const Mark old = edit.mark;
-  edit.mark = mark_of(table, offer, choice, old.list("asked"), now);
+  edit.mark = mark_of(table, eligible, choice, old.list("asked"), now);
   edit.fields.partitions = partitions_under(site, choice);
   edit.fields.nodelist.clear();
   if (choice.pins()) edit.fields.nodelist = {site.cluster.nodes[choice.pick->node].name};
-  if (offer.drops_user_nodes) edit.fields.exclude.clear();
+  if (eligible.drops_user_nodes) edit.fields.exclude.clear();
 
   const std::string from(our_pin(job).value_or(join(job.detail->request.partitions)));
   const std::string to = join(choice.pins() ? edit.fields.nodelist : edit.fields.partitions);
@@ -66,7 +66,7 @@ JobChange move_of(const Table& table, const Job& job, JobId id, const Offer& off
 }
 
 JobChange release_of(const Job& job, std::string_view why, Time now) {
-  Edit edit(job);
+  JobEdit edit(job);
   const std::string text =
       "released from " + std::string(edit.mark.text("pin")) + ": " + std::string(why);
   edit.release_pin();

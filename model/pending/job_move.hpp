@@ -13,13 +13,13 @@ namespace sjp {
 [[nodiscard]] bool may_move(const Job& job, const PolicySettings& policy);
 
 /// For one task, if the job is an array.
-[[nodiscard]] Offer offer_to_queued(const Table& table, const Job& job, Time now);
+[[nodiscard]] Eligibility eligibility_of_queued(const Table& table, const Job& job, Time now);
 
 /// The partitions that a job with this choice is in.
 [[nodiscard]] Names partitions_under(const Site& site, const Choice& choice);
 
 /// `id` is the job's own, or that of a task to split off.
-[[nodiscard]] JobChange move_of(const Table& table, const Job& job, JobId id, const Offer& offer,
+[[nodiscard]] JobChange move_of(const Table& table, const Job& job, JobId id, const Eligibility& eligible,
                                 const Choice& choice, Time now);
 
 /// Of a job that has our pin.

@@ -14,7 +14,7 @@ bool changed_by_a_person(const JobDetail& before, const JobDetail& after) {
 
 }  // namespace
 
-void HandsOff::see(const std::shared_ptr<const Queue>& queue) {
+void ManualEdits::see(const std::shared_ptr<const Queue>& queue) {
   if (queue == last_) return;
   std::erase_if(changed_, [&](JobId id) { return queue->find(id) == nullptr; });
   if (last_) {

@@ -46,8 +46,8 @@ Time expires_at(const Job& job, const Site& site, Time now) {
 
 }  // namespace
 
-Plan release_pins(const Snapshot& snapshot, const Table& table, Time now) {
-  Plan plan;
+ChangeSet release_pins(const Snapshot& snapshot, const Table& table, Time now) {
+  ChangeSet plan;
   for (const Job& job : snapshot.queue->jobs) {
     const auto pin = our_pin(job);
     if (!pin) continue;

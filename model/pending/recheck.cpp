@@ -14,26 +14,26 @@ namespace {
 /// Rule 4's claims are in the table already; they come back here in order of priority.
 struct Waiter {
   const Job* job = nullptr;
-  std::optional<Share> claim;
+  std::optional<NodeAllocation> claim;
   bool may_change = false;
 };
 
-class Walk {
+class Recheck {
  public:
-  Walk(const Table& table, bool may_pin, Time now)
+  Recheck(const Table& table, bool may_pin, Time now)
       : table_(table), site_(*table.site), room_(table.load->room), may_pin_(may_pin), now_(now) {}
 
   /// A job that is still settling keeps its claim throughout.
-  void give_back(const Share& claim) { room_.give(claim.node, claim.held); }
+  void give_back(const NodeAllocation& claim) { room_.give(claim.node, claim.held); }
 
   /// Once the claims are back.
-  void begin() { openings_ = Openings(room_); }
+  void begin() { prefilter_ = FitPrefilter(room_); }
 
   /// A quick test that most of a long queue fails.
   [[nodiscard]] bool might_change(const Job& job) {
     if (site_.settings.pin.wait_for_room) return true;
     const Request& request = job.detail->request;
-    return openings_.admit(room_, least_need(request, site_.cluster),
+    return prefilter_.admit(room_, least_need(request, site_.cluster),
                            {now_ + request.time_limit_s.value_or(0), job.priority});
   }
 
@@ -41,22 +41,22 @@ class Walk {
     const Job& job = *waiter.job;
     bool moved = false;
     if (might_change(job) && !is_like_one_without_room(job)) {
-      const Offer offer = offer_to(job);
-      if (offer.decline != Decline::none) note_without_room(job);
+      const Eligibility eligible = eligibility_for(job);
+      if (eligible.decline != Decline::none) note_without_room(job);
       for (const JobId id : ids_of(job, JobDetail::max_listed_tasks)) {
-        if (offer.decline != Decline::none) break;
-        const Choice choice = decide(job, offer);
+        if (eligible.decline != Decline::none) break;
+        const Choice choice = decide(job, eligible);
         const bool splits = id != job.id;
         const bool moves = waiter.may_change && (!splits || splits_left_ > 0) &&
-                           should_move(waiter, offer, choice);
+                           should_move(waiter, eligible, choice);
         if (moves) {
-          changes.push_back(move_of(table_, job, id, offer, choice, now_));
+          changes.push_back(move_of(table_, job, id, eligible, choice, now_));
           splits_left_ -= splits ? 1 : 0;
           moved = true;
         }
         if (choice.pick && (moves || (choice.has_room && !waiter.claim))) {
           occupy(room_, choice.pick->node, choice.pick->need,
-                 choice.has_room ? now_ + offer.limit_s : 0);
+                 choice.has_room ? now_ + eligible.limit_s : 0);
         }
         if (moves || choice.has_room) continue;
         if (!site_.settings.pin.wait_for_room) note_without_room(job);
@@ -79,15 +79,15 @@ class Walk {
     without_room_.front() = &job.detail->request;
   }
 
-  [[nodiscard]] Offer offer_to(const Job& job) const {
-    Offer offer = offer_to_queued(table_, job, now_);
-    if (!may_pin_) offer.no_pin = "the guard has not been seen to work";
-    return offer;
+  [[nodiscard]] Eligibility eligibility_for(const Job& job) const {
+    Eligibility eligible = eligibility_of_queued(table_, job, now_);
+    if (!may_pin_) eligible.no_pin = "the guard has not been seen to work";
+    return eligible;
   }
 
   /// A pin that has already failed on a node is not set there again.
-  [[nodiscard]] Choice decide(const Job& job, const Offer& offer) const {
-    Choice choice = choose(table_, room_, offer, job.priority, now_);
+  [[nodiscard]] Choice decide(const Job& job, const Eligibility& eligible) const {
+    Choice choice = choose(table_, room_, eligible, job.priority, now_);
     if (choice.pins() && choice.has_room &&
         node_name(choice) == job.detail->mark.text("released")) {
       choice.pinned_in.clear();
@@ -100,17 +100,17 @@ class Walk {
   }
 
   /// Rule 20.
-  [[nodiscard]] bool is_sooner(const Waiter& waiter, const Offer& offer, Time eta) const {
+  [[nodiscard]] bool is_sooner(const Waiter& waiter, const Eligibility& eligible, Time eta) const {
     if (!waiter.claim) return true;
-    const Share& claim = *waiter.claim;
+    const NodeAllocation& claim = *waiter.claim;
     if (room_.free(claim.node).covers(claim.held)) return false;
-    return eta < projected_start(*table_.load, room_, claim.node, claim.held, offer.limit_s, now_);
+    return eta < projected_start(*table_.load, room_, claim.node, claim.held, eligible.limit_s, now_);
   }
 
-  [[nodiscard]] bool should_move(const Waiter& waiter, const Offer& offer,
+  [[nodiscard]] bool should_move(const Waiter& waiter, const Eligibility& eligible,
                                  const Choice& choice) const {
     const Job& job = *waiter.job;
-    if (!choice.has_room && !(choice.pins() && is_sooner(waiter, offer, *choice.pick->eta))) {
+    if (!choice.has_room && !(choice.pins() && is_sooner(waiter, eligible, *choice.pick->eta))) {
       return false;
     }
     const Names& had = job.detail->request.partitions;
@@ -120,7 +120,7 @@ class Walk {
     if (choice.pins() ? node_name(choice) == pin : pin.empty() && same_partitions) return false;
     // Its own node has the room, and it is the only one.
     if (!choice.pins() && node_name(choice) == pin) return false;
-    if (offer.moving_loses_age && !same_partitions) return false;
+    if (eligible.moving_loses_age && !same_partitions) return false;
 
     // Rule 23: a starved job only ever gains.
     const Mark& mark = job.detail->mark;
@@ -133,7 +133,7 @@ class Walk {
   const Table& table_;
   const Site& site_;
   Room room_;
-  Openings openings_;
+  FitPrefilter prefilter_;
   /// The last few, newest first.
   std::array<const Request*, 16> without_room_{};
   std::size_t splits_left_ = max_splits;
@@ -143,14 +143,14 @@ class Walk {
 
 }  // namespace
 
-Plan recheck(const Snapshot& snapshot, const Table& table, const HandsOff& hands_off, bool may_pin,
+ChangeSet recheck(const Snapshot& snapshot, const Table& table, const ManualEdits& manual_edits, bool may_pin,
              std::size_t max_changes, Time now) {
   const Site& site = *table.site;
-  Plan plan;
-  Walk walk(table, may_pin, now);
+  ChangeSet plan;
+  Recheck walk(table, may_pin, now);
   const auto is_ours = [&](const Job& job) {
     const bool is_steered = table.plan && (our_pin(job) || table.plan->steers(job.id));
-    return !is_steered && !hands_off.holds(job.id) && may_move(job, site.settings.policy);
+    return !is_steered && !manual_edits.holds(job.id) && may_move(job, site.settings.policy);
   };
   const auto is_settled = [&](const Job& job) {
     const Time settled_at = settles_at(job, site.settings);

@@ -23,7 +23,7 @@ std::vector<JobChange> undo_all(const Queue& queue, UndoScope scope, const std::
 }
 
 JobChange release_on_request(const Job& job, Time now) {
-  Edit edit(job);
+  JobEdit edit(job);
   const std::string why = "released from " + std::string(edit.mark.text("pin")) + " on request";
   // Rule 29. The next recheck would pin a waiting job to the same node again.
   if (edit.mark.has("eta") || edit.mark.has("gathered")) edit.mark.set("left", "released");

@@ -10,7 +10,7 @@ namespace {
 
 /// A quick test that spares most of a long queue the full one.
 bool might_gain(const Request& request, const Site& site) {
-  const Resources need = least_need(request, site.cluster);
+  const Tres need = least_need(request, site.cluster);
   const auto is_big_enough = [&](const NodeKind& kind) {
     return site.cluster.nodes[kind.example].capacity.covers(need);
   };
@@ -36,17 +36,17 @@ bool may_starve(const Job& job, const Site& site) {
 }
 
 /// Nothing if the job would gain nothing.
-std::optional<Edit> widening(const Job& job, const Table& table, Time now) {
+std::optional<JobEdit> widening(const Job& job, const Table& table, Time now) {
   const Site& site = *table.site;
   Names partitions = unpinned_partitions(job);
   const std::size_t had = partitions.size();
-  const Offer offer = make_offer(table, as_submitted(job, site), partitions, now);
-  for (const Option& option : offer.options) {
+  const Eligibility eligible = eligibility_of(table, as_submitted(job, site), partitions, now);
+  for (const EligiblePartition& option : eligible.options) {
     const std::string& name = site.cluster.partitions[option.partition].name;
-    if (!offer.moving_loses_age && !contains(partitions, name)) partitions.push_back(name);
+    if (!eligible.moving_loses_age && !contains(partitions, name)) partitions.push_back(name);
   }
   if (partitions.size() == had && !our_pin(job)) return std::nullopt;
-  Edit edit(job);
+  JobEdit edit(job);
   edit.remember_origin();
   if (our_pin(job)) edit.release_pin();
   edit.mark.set("widened", join(partitions));
@@ -56,9 +56,9 @@ std::optional<Edit> widening(const Job& job, const Table& table, Time now) {
 
 }  // namespace
 
-Plan widen_starved(const Snapshot& snapshot, const Table& table, Time now) {
+ChangeSet widen_starved(const Snapshot& snapshot, const Table& table, Time now) {
   const Site& site = *table.site;
-  Plan plan;
+  ChangeSet plan;
   if (!site.settings.starvation.enabled) return plan;
   const auto managed = std::ranges::count(site.partitions, true, &PartitionFacts::managed);
   if (managed < 2 && !site.settings.pin.wait_for_room) return plan;

@@ -6,7 +6,7 @@ namespace sjp {
 
 std::optional<JobChange> undo_job(const Job& job, UndoScope scope, Time now) {
   if (job.state != JobState::pending || job.detail->mark.empty()) return std::nullopt;
-  Edit edit(job);
+  JobEdit edit(job);
   Names undone;
   ChangeKind kind = ChangeKind::undo;
 

@@ -11,7 +11,7 @@ namespace sjp {
 
 /// Rule 29 for jobs that the site's rule placed, whose marks cannot show that a person changed
 /// them. Every queue should pass through `see`.
-class HandsOff {
+class ManualEdits {
  public:
   void see(const std::shared_ptr<const Queue>& queue);
   [[nodiscard]] bool holds(JobId id) const { return changed_.contains(id); }
@@ -22,19 +22,19 @@ class HandsOff {
 };
 
 /// Rules 17, 18 and 24: pins that have not started, or whose job was requeued or is capped.
-[[nodiscard]] Plan release_pins(const Snapshot& snapshot, const Table& table, Time now);
+[[nodiscard]] ChangeSet release_pins(const Snapshot& snapshot, const Table& table, Time now);
 
 /// Rules 19 to 22 and 24. `may_pin` is false until the guard has been seen to work (rule 28).
 /// The changes come by falling priority, at most `max_changes` of them.
-[[nodiscard]] Plan recheck(const Snapshot& snapshot, const Table& table, const HandsOff& hands_off,
+[[nodiscard]] ChangeSet recheck(const Snapshot& snapshot, const Table& table, const ManualEdits& manual_edits,
                            bool may_pin, std::size_t max_changes, Time now);
 
 /// Rules 33 to 35: what the table's queue plan asks for, if it has one.
-[[nodiscard]] Plan steer(const Table& table, const HandsOff& hands_off, std::size_t max_changes,
+[[nodiscard]] ChangeSet steer(const Table& table, const ManualEdits& manual_edits, std::size_t max_changes,
                          Time now);
 
 /// Rule 23, and the end of a wait pin under rule 18.
-[[nodiscard]] Plan widen_starved(const Snapshot& snapshot, const Table& table, Time now);
+[[nodiscard]] ChangeSet widen_starved(const Snapshot& snapshot, const Table& table, Time now);
 
 enum class UndoScope : std::uint8_t {
   /// Pins and flex moves: what a clean stop takes back (rule 31).

@@ -9,7 +9,7 @@ struct BucketRow {
   /// Each counts the edges at or below the value. The time bucket does not change the loss.
   std::size_t mem_bucket = 0;
   std::size_t cpu_bucket = 0;
-  Resources typical;
+  Tres typical;
   /// Parallel to the cluster's partitions: the least loss, for a managed one with room.
   std::vector<std::optional<double>> costs;
   Names allowed;
@@ -19,10 +19,10 @@ struct BucketRow {
 [[nodiscard]] std::vector<BucketRow> bucket_rows(const Table& table);
 
 /// The row of a job of exactly this shape.
-[[nodiscard]] BucketRow row_for_shape(const Table& table, const Resources& shape);
+[[nodiscard]] BucketRow row_for_shape(const Table& table, const Tres& shape);
 
 [[nodiscard]] std::size_t bucket_of(const std::vector<double>& edges, double value);
-[[nodiscard]] Resources typical_job(const BucketSettings& buckets, std::size_t mem_bucket,
+[[nodiscard]] Tres typical_job(const BucketSettings& buckets, std::size_t mem_bucket,
                                     std::size_t cpu_bucket);
 
 }  // namespace sjp

@@ -7,37 +7,37 @@
 namespace sjp {
 namespace {
 
-void resize(Spots& spots, std::size_t count) {
-  spots.nodes.resize(count);
-  spots.cpus.resize(count);
-  spots.mem_mb.resize(count);
-  spots.gpus.resize(count);
+void resize(FreeColumns& columns, std::size_t count) {
+  columns.nodes.resize(count);
+  columns.cpus.resize(count);
+  columns.mem_mb.resize(count);
+  columns.gpus.resize(count);
 }
 
-void set_spot(Spots& spots, std::size_t spot, NodeIndex node, const Resources& free) {
-  spots.nodes[spot] = node;
-  spots.cpus[spot] = free.cpus;
-  spots.mem_mb[spot] = static_cast<double>(free.mem_mb);
-  spots.gpus[spot] = free.gpus;
+void set_row(FreeColumns& columns, std::size_t row, NodeIndex node, const Tres& free) {
+  columns.nodes[row] = node;
+  columns.cpus[row] = free.cpus;
+  columns.mem_mb[row] = static_cast<double>(free.mem_mb);
+  columns.gpus[row] = free.gpus;
 }
 
 /// Columns that surveys on this thread have finished with. Allocating and clearing new ones would
 /// cost more than filling them.
-thread_local std::vector<Spots> spare_spots;
+thread_local std::vector<FreeColumns> spare_spots;
 
-Spots recycled_spots() {
+FreeColumns recycled_spots() {
   constexpr std::size_t most_spare = 256;
   spare_spots.reserve(most_spare);
   if (spare_spots.empty()) return {};
-  Spots spots = std::move(spare_spots.back());
+  FreeColumns columns = std::move(spare_spots.back());
   spare_spots.pop_back();
-  return spots;
+  return columns;
 }
 
 /// Finds the nodes with a free CPU 64 at a time, so that no store waits on a load and no branch
 /// turns on one.
-void gather_free(Spots& spots, std::span<const NodeIndex> nodes, const Room& room) {
-  resize(spots, nodes.size());
+void gather_free(FreeColumns& columns, std::span<const NodeIndex> nodes, const Room& room) {
+  resize(columns, nodes.size());
   std::size_t count = 0;
   while (!nodes.empty()) {
     const std::span block = nodes.first(std::min<std::size_t>(nodes.size(), 64));
@@ -47,157 +47,157 @@ void gather_free(Spots& spots, std::span<const NodeIndex> nodes, const Room& roo
       free = 2 * free + (room.cpus[node] > 0 ? 1 : 0);
     for (; free != 0; free &= free - 1) {
       const NodeIndex node = block[static_cast<std::size_t>(std::countr_zero(free))];
-      set_spot(spots, count++, node, room.free(node));
+      set_row(columns, count++, node, room.free(node));
     }
   }
-  resize(spots, count);
+  resize(columns, count);
 }
 
 /// A spot that this leaves without a CPU stays, and has room for nothing.
-void subtract_bookings(Spots& spots, const std::vector<Booking>& bookings, const Stay& stay) {
-  if (spots.nodes.empty()) return;
+void subtract_bookings(FreeColumns& columns, const std::vector<Booking>& bookings, const Stay& stay) {
+  if (columns.nodes.empty()) return;
   // Both the nodes and the bookings ascend, so one pass serves for both.
-  std::size_t spot = 0;
-  for (auto booking = std::ranges::lower_bound(bookings, spots.nodes.front(), {}, &Booking::node);
-       booking != bookings.end() && booking->node <= spots.nodes.back(); ++booking) {
-    while (spots.nodes[spot] < booking->node) ++spot;
-    if (spots.nodes[spot] != booking->node || !stay.meets(*booking)) continue;
-    set_spot(spots, spot, booking->node, spots.free(spot) -= booking->held);
+  std::size_t row = 0;
+  for (auto booking = std::ranges::lower_bound(bookings, columns.nodes.front(), {}, &Booking::node);
+       booking != bookings.end() && booking->node <= columns.nodes.back(); ++booking) {
+    while (columns.nodes[row] < booking->node) ++row;
+    if (columns.nodes[row] != booking->node || !stay.meets(*booking)) continue;
+    set_row(columns, row, booking->node, columns.free(row) -= booking->held);
   }
 }
 
-void gather(Patch& patch, const NodeKind& kind, const Room& room, const NodeFilter& filter,
-            const Stay& stay, KeptSpots* kept) {
+void gather(NodeGroup& group, const NodeKind& kind, const Room& room, const NodeFilter& filter,
+            const Stay& stay, ColumnCache* kept) {
   if (!filter.empty()) {
     std::vector<NodeIndex> admitted;
     std::ranges::copy_if(kind.nodes, std::back_inserter(admitted),
                          [&](NodeIndex node) { return filter.admits(node); });
-    gather_free(patch.own, admitted, room);
+    gather_free(group.own, admitted, room);
   } else if (kept == nullptr) {
-    gather_free(patch.own, kind.nodes, room);
+    gather_free(group.own, kind.nodes, room);
   } else if (std::ranges::none_of(room.bookings,
                                   [&](const Booking& one) { return stay.meets(one); })) {
-    patch.kept = &kept->of(kind, patch.own.capacity, room);
+    group.kept = &kept->of(kind, group.own.capacity, room);
     return;
   } else {
-    patch.own = kept->of(kind, patch.own.capacity, room);
+    group.own = kept->of(kind, group.own.capacity, room);
   }
-  subtract_bookings(patch.own, room.bookings, stay);
+  subtract_bookings(group.own, room.bookings, stay);
 }
 
 SJP_VECTORISED double least_of(std::span<const double> losses) {
   double least = no_room_loss;
 #pragma omp simd reduction(min : least)
   // NOLINTNEXTLINE(modernize-loop-convert): g++ 12 cannot apply the pragma to a range loop.
-  for (std::size_t spot = 0; spot < losses.size(); ++spot) {
-    least = losses[spot] < least ? losses[spot] : least;
+  for (std::size_t row = 0; row < losses.size(); ++row) {
+    least = losses[row] < least ? losses[row] : least;
   }
   return least;
 }
 
 template <class Fill>
-Survey survey_with(const Table& table, const Room& room, const Offer& offer, Time now, Fill fill) {
+Candidates candidates_with(const Table& table, const Room& room, const Eligibility& eligible, Time now, Fill fill) {
   const Site& site = *table.site;
-  Survey survey{.table = table, .room = room, .offer = offer, .now = now};
-  for (std::size_t option = 0; option < offer.options.size(); ++option) {
-    const std::vector<NodeKind>& kinds = site.partitions[offer.options[option].partition].kinds;
+  Candidates candidates{.table = table, .room = room, .eligible = eligible, .now = now};
+  for (std::size_t option = 0; option < eligible.options.size(); ++option) {
+    const std::vector<NodeKind>& kinds = site.partitions[eligible.options[option].partition].kinds;
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
       if (!kinds[kind].scored) continue;
-      Patch patch{
-          .option = option, .need = offer.options[option].needs[kind], .own = recycled_spots()};
-      patch.own.capacity = room_when_empty(site.cluster, site.cluster.nodes[kinds[kind].example]);
-      fill(patch, kinds[kind]);
-      if (patch.spots().nodes.empty()) {
-        spare_spots.push_back(std::move(patch.own));
+      NodeGroup group{
+          .option = option, .need = eligible.options[option].needs[kind], .own = recycled_spots()};
+      group.own.capacity = room_when_empty(site.cluster, site.cluster.nodes[kinds[kind].example]);
+      fill(group, kinds[kind]);
+      if (group.columns().nodes.empty()) {
+        spare_spots.push_back(std::move(group.own));
       } else {
-        survey.patches.push_back(std::move(patch));
+        candidates.groups.push_back(std::move(group));
       }
     }
   }
-  return survey;
+  return candidates;
 }
 
-Scoring scoring_of(const Survey& survey, const Resources& need) {
-  return {.policy = survey.table.site->settings.policy,
-          .load = *survey.table.load,
-          .room = survey.room,
-          .now = survey.now,
+Scoring scoring_of(const Candidates& candidates, const Tres& need) {
+  return {.policy = candidates.table.site->settings.policy,
+          .load = *candidates.table.load,
+          .room = candidates.room,
+          .now = candidates.now,
           .need = need,
-          .limit_s = survey.offer.limit_s};
+          .limit_s = candidates.eligible.limit_s};
 }
 
 }  // namespace
 
-const Spots& KeptSpots::of(const NodeKind& kind, const Resources& capacity, const Room& room) {
+const FreeColumns& ColumnCache::of(const NodeKind& kind, const Tres& capacity, const Room& room) {
   auto used = entries_ | std::views::take(used_);
   const auto found = std::ranges::find(used, &kind, &Entry::kind);
-  if (found != used.end()) return found->spots;
+  if (found != used.end()) return found->columns;
   if (used_ == entries_.size()) entries_.emplace_back();
   Entry& entry = entries_[used_];
   entry.kind = &kind;
-  entry.spots.capacity = capacity;
-  gather_free(entry.spots, kind.nodes, room);
+  entry.columns.capacity = capacity;
+  gather_free(entry.columns, kind.nodes, room);
   ++used_;
-  return entry.spots;
+  return entry.columns;
 }
 
-void KeptSpots::update(NodeIndex node, const Room& room) {
+void ColumnCache::update(NodeIndex node, const Room& room) {
   for (Entry& entry : entries_ | std::views::take(used_)) {
-    const std::vector<NodeIndex>& nodes = entry.spots.nodes;
+    const std::vector<NodeIndex>& nodes = entry.columns.nodes;
     const auto found = std::ranges::lower_bound(nodes, node);
     if (found == nodes.end() || *found != node) continue;
-    set_spot(entry.spots, static_cast<std::size_t>(found - nodes.begin()), node, room.free(node));
+    set_row(entry.columns, static_cast<std::size_t>(found - nodes.begin()), node, room.free(node));
   }
 }
 
-void KeptSpots::forget() { used_ = 0; }
+void ColumnCache::forget() { used_ = 0; }
 
-Patches::~Patches() {
+NodeGroups::~NodeGroups() {
   // In reverse, so that the next survey finds each at about the size that it needs.
   for (; !empty() && spare_spots.size() < spare_spots.capacity(); pop_back()) {
     spare_spots.push_back(std::move(back().own));
   }
 }
 
-void Survey::losses(const Patch& patch, std::vector<double>& losses) const {
-  score(scoring_of(*this, *patch.need), patch.spots(), losses);
+void Candidates::losses(const NodeGroup& group, std::vector<double>& losses) const {
+  score(scoring_of(*this, *group.need), group.columns(), losses);
 }
 
-Costs Survey::costs(const std::optional<Resources>& shape) const {
-  Costs costs(offer.options.size(), no_room_loss);
+Costs Candidates::costs(const std::optional<Tres>& shape) const {
+  Costs costs(eligible.options.size(), no_room_loss);
   thread_local std::vector<double> scratch;
-  for (const Patch& patch : patches) {
-    const std::optional<Resources>& need = shape ? shape : patch.need;
-    if (!need || !patch.spots().capacity.covers(*need)) continue;
-    score(scoring_of(*this, *need), patch.spots(), scratch);
-    costs[patch.option] = std::min(costs[patch.option], least_of(scratch));
+  for (const NodeGroup& group : groups) {
+    const std::optional<Tres>& need = shape ? shape : group.need;
+    if (!need || !group.columns().capacity.covers(*need)) continue;
+    score(scoring_of(*this, *need), group.columns(), scratch);
+    costs[group.option] = std::min(costs[group.option], least_of(scratch));
   }
   return costs;
 }
 
-std::int32_t Survey::nodes_with_room(std::size_t option, std::int32_t most) const {
+std::int32_t Candidates::nodes_with_room(std::size_t option, std::int32_t most) const {
   std::int32_t count = 0;
-  for (const Patch& patch : patches) {
-    if (patch.option != option || !patch.need) continue;
-    for (std::size_t spot = 0; spot < patch.spots().nodes.size() && count < most; ++spot) {
-      count += patch.spots().covers(spot, *patch.need) ? 1 : 0;
+  for (const NodeGroup& group : groups) {
+    if (group.option != option || !group.need) continue;
+    for (std::size_t row = 0; row < group.columns().nodes.size() && count < most; ++row) {
+      count += group.columns().covers(row, *group.need) ? 1 : 0;
     }
   }
   return count;
 }
 
-Survey survey_room(const Table& table, const Room& room, const Offer& offer, std::uint32_t priority,
-                   Time now, KeptSpots* kept) {
-  const Stay stay{.ends_at = now + offer.limit_s, .priority = priority};
-  return survey_with(table, room, offer, now, [&](Patch& patch, const NodeKind& kind) {
-    gather(patch, kind, room, offer.nodes, stay, kept);
+Candidates candidates_now(const Table& table, const Room& room, const Eligibility& eligible, std::uint32_t priority,
+                   Time now, ColumnCache* kept) {
+  const Stay stay{.ends_at = now + eligible.limit_s, .priority = priority};
+  return candidates_with(table, room, eligible, now, [&](NodeGroup& group, const NodeKind& kind) {
+    gather(group, kind, room, eligible.nodes, stay, kept);
   });
 }
 
-Survey survey_empty_cluster(const Table& table, const Offer& offer, Time now) {
-  return survey_with(table, table.load->room, offer, now, [](Patch& patch, const NodeKind& kind) {
-    resize(patch.own, 1);
-    set_spot(patch.own, 0, kind.example, patch.own.capacity);
+Candidates candidates_when_empty(const Table& table, const Eligibility& eligible, Time now) {
+  return candidates_with(table, table.load->room, eligible, now, [](NodeGroup& group, const NodeKind& kind) {
+    resize(group.own, 1);
+    set_row(group.own, 0, kind.example, group.own.capacity);
   });
 }
 

@@ -10,48 +10,48 @@
 namespace sjp {
 
 /// The scored nodes of one kind in one partition that have a free CPU.
-struct Patch {
-  /// A position in `Offer::options`.
+struct NodeGroup {
+  /// A position in `Eligibility::options`.
   std::size_t option = 0;
   /// What the job would hold on one of them, if it could.
-  std::optional<Resources> need;
-  /// The spots are those of a `KeptSpots` where this job sees them unchanged, or else its own.
-  const Spots* kept = nullptr;
-  Spots own;
+  std::optional<Tres> need;
+  /// The spots are those of a `ColumnCache` where this job sees them unchanged, or else its own.
+  const FreeColumns* kept = nullptr;
+  FreeColumns own;
 
-  [[nodiscard]] const Spots& spots() const { return kept != nullptr ? *kept : own; }
+  [[nodiscard]] const FreeColumns& columns() const { return kept != nullptr ? *kept : own; }
 };
 
 /// Leaves its columns to the thread's next survey.
-struct Patches : std::vector<Patch> {
-  Patches() = default;
-  Patches(Patches&&) = default;
-  ~Patches();
+struct NodeGroups : std::vector<NodeGroup> {
+  NodeGroups() = default;
+  NodeGroups(NodeGroups&&) = default;
+  ~NodeGroups();
 };
 
-/// Parallel to `Offer::options`: the least loss, or `no_room_loss`.
+/// Parallel to `Eligibility::options`: the least loss, or `no_room_loss`.
 using Costs = std::vector<double>;
 
-struct Survey {
+struct Candidates {
   const Table& table;
   const Room& room;
-  const Offer& offer;
+  const Eligibility& eligible;
   Time now = 0;
   /// In order of option.
-  Patches patches;
+  NodeGroups groups;
 
   /// The job's own loss at each spot of a patch that has a need.
-  void losses(const Patch& patch, std::vector<double>& losses) const;
+  void losses(const NodeGroup& group, std::vector<double>& losses) const;
   /// For a job of this shape, or without one for the job itself.
-  [[nodiscard]] Costs costs(const std::optional<Resources>& shape = std::nullopt) const;
+  [[nodiscard]] Costs costs(const std::optional<Tres>& shape = std::nullopt) const;
   /// How many nodes of the option have room for the job, counted up to `most`.
   [[nodiscard]] std::int32_t nodes_with_room(std::size_t option, std::int32_t most) const;
 };
 
 /// The spots of one room, kept from survey to survey, since gathering them costs more than scoring.
-class KeptSpots {
+class ColumnCache {
  public:
-  [[nodiscard]] const Spots& of(const NodeKind& kind, const Resources& capacity, const Room& room);
+  [[nodiscard]] const FreeColumns& of(const NodeKind& kind, const Tres& capacity, const Room& room);
   /// Follows a node that has lost room.
   void update(NodeIndex node, const Room& room);
   /// For any other change to the room, or to the site.
@@ -60,7 +60,7 @@ class KeptSpots {
  private:
   struct Entry {
     const NodeKind* kind = nullptr;
-    Spots spots;
+    FreeColumns columns;
   };
 
   /// Those past `used_` are kept only for their memory.
@@ -68,11 +68,11 @@ class KeptSpots {
   std::size_t used_ = 0;
 };
 
-[[nodiscard]] Survey survey_room(const Table& table, const Room& room, const Offer& offer,
-                                 std::uint32_t priority, Time now, KeptSpots* kept = nullptr);
+[[nodiscard]] Candidates candidates_now(const Table& table, const Room& room, const Eligibility& eligible,
+                                 std::uint32_t priority, Time now, ColumnCache* kept = nullptr);
 
 /// One empty node of each kind.
-[[nodiscard]] Survey survey_empty_cluster(const Table& table, const Offer& offer, Time now);
+[[nodiscard]] Candidates candidates_when_empty(const Table& table, const Eligibility& eligible, Time now);
 
 /// The positions of the cheapest cost and of all within `tolerance` x `cpus` of it.
 [[nodiscard]] std::vector<std::size_t> cheap_enough(const Costs& costs, double tolerance,

@@ -46,9 +46,9 @@ std::optional<PartitionIndex> home_of(const Site& site, const Request& request,
 }
 
 std::string_view why_no_pin(const Table& table, const Request& request, const Submitter& submitter,
-                            const Partition& home, const Offer& offer, Time now) {
+                            const Partition& home, const Eligibility& eligible, Time now) {
   if (!table.site->settings.pin.enabled) return "pins are turned off";
-  if (!offer.nodes.only.empty()) return "the user named its nodes";
+  if (!eligible.nodes.only.empty()) return "the user named its nodes";
   if (!request.memory && table.site->cluster.counts_memory) return "it does not state its memory";
   if (request.exclusive) return "it takes a whole node";
   if (request.held) return "it is held";
@@ -59,7 +59,7 @@ std::string_view why_no_pin(const Table& table, const Request& request, const Su
     return "its tasks may spread over several nodes";
   }
   for (const std::string_view qos : {submitter.qos, std::string_view(home.qos)}) {
-    if (passes_cpu_cap(table, qos, request.uid, submitter.account, offer.size.cpus)) {
+    if (exceeds_cpu_cap(table, qos, request.uid, submitter.account, eligible.size.cpus)) {
       return "the user has reached the CPU cap of the QOS";
     }
   }
@@ -82,12 +82,12 @@ class Judge {
 
   [[nodiscard]] const Terms& terms() const { return terms_; }
 
-  [[nodiscard]] Option option_in(PartitionIndex index) const {
+  [[nodiscard]] EligiblePartition option_in(PartitionIndex index) const {
     const Cluster& cluster = site_.cluster;
-    Option option{.partition = index};
+    EligiblePartition option{.partition = index};
     for (const NodeKind& kind : site_.partitions[index].kinds) {
       const Node& node = cluster.nodes[kind.example];
-      const Resources need = need_on(cluster, node, terms_);
+      const Tres need = need_on(cluster, node, terms_);
       const bool holds =
           could_hold(cluster, cluster.partitions[index], node, need) &&
           std::ranges::any_of(kind.nodes, [&](NodeIndex one) { return filter_.admits(one); });
@@ -97,7 +97,7 @@ class Judge {
   }
 
   /// Why the option cannot be offered, or empty.
-  [[nodiscard]] std::string_view bar(const Option& option) const {
+  [[nodiscard]] std::string_view bar(const EligiblePartition& option) const {
     const Partition& partition = site_.cluster.partitions[option.partition];
     if (!site_.partitions[option.partition].managed) return "it is not managed";
     const bool follows = site_.settings.policy.user_partitions == UserChoice::follow;
@@ -105,7 +105,7 @@ class Judge {
       return "the user did not name it";
     }
     if (!std::ranges::includes(partition.nodes, filter_.only)) return lacks_nodes;
-    Resources most;
+    Tres most;
     for (const auto& need : option.needs) {
       if (need && need->cpus > most.cpus) most = *need;
     }
@@ -131,7 +131,7 @@ class Judge {
   }
 
  private:
-  [[nodiscard]] static bool holds_job(const Option& option) {
+  [[nodiscard]] static bool holds_job(const EligiblePartition& option) {
     return std::ranges::any_of(option.needs, [](const auto& need) { return need.has_value(); });
   }
 
@@ -164,7 +164,7 @@ class Judge {
            });
   }
 
-  [[nodiscard]] bool resizes(const Partition& partition, const Option& option) const {
+  [[nodiscard]] bool resizes(const Partition& partition, const EligiblePartition& option) const {
     if (&partition == &home_) return false;
     if (terms_in(site_.cluster, partition, request_) != terms_ ||
         partition.other_sizing != home_.other_sizing || may_have_been_raised(partition)) {
@@ -201,37 +201,37 @@ class Judge {
   const NodeFilter& filter_;
   const Partition& home_;
   Terms terms_;
-  Option at_home_;
+  EligiblePartition at_home_;
 };
 
 /// Fills in the options, or the reason why there are none.
-void find_options(Offer& offer, const Site& site, const Judge& judge, Explanation* explanation) {
+void find_options(Eligibility& eligible, const Site& site, const Judge& judge, Explanation* explanation) {
   bool any_too_small = false;
   bool any_lacks_nodes = false;
   for (PartitionIndex index = 0; index < site.partitions.size(); ++index) {
-    Option option = judge.option_in(index);
+    EligiblePartition option = judge.option_in(index);
     const std::string_view bar = judge.bar(option);
     any_too_small |= bar == too_small;
     any_lacks_nodes |= bar == lacks_nodes;
-    if (bar.empty()) offer.options.push_back(std::move(option));
+    if (bar.empty()) eligible.options.push_back(std::move(option));
     if (explanation != nullptr) {
       const Partition& partition = site.cluster.partitions[index];
       explanation->partitions.push_back(
           {.name = partition.name, .tier = partition.priority_tier, .barred = std::string(bar)});
     }
   }
-  std::ranges::stable_sort(offer.options, std::greater(), [&](const Option& option) {
+  std::ranges::stable_sort(eligible.options, std::greater(), [&](const EligiblePartition& option) {
     return site.cluster.partitions[option.partition].priority_tier;
   });
-  if (!offer.options.empty()) {
-    offer.size = **std::ranges::find_if(offer.options.front().needs,
+  if (!eligible.options.empty()) {
+    eligible.size = **std::ranges::find_if(eligible.options.front().needs,
                                         [](const auto& need) { return need.has_value(); });
-  } else if (!offer.nodes.only.empty() && (any_too_small || any_lacks_nodes)) {
-    offer.decline = any_too_small ? Decline::no_usable_node : Decline::no_partition_for_nodes;
+  } else if (!eligible.nodes.only.empty() && (any_too_small || any_lacks_nodes)) {
+    eligible.decline = any_too_small ? Decline::no_usable_node : Decline::no_partition_for_nodes;
   } else if (any_too_small) {
-    offer.decline = judge.terms().tasks > 1 ? Decline::multi_node : Decline::no_room;
+    eligible.decline = judge.terms().tasks > 1 ? Decline::multi_node : Decline::no_room;
   } else {
-    offer.decline = Decline::partition;
+    eligible.decline = Decline::partition;
   }
 }
 
@@ -275,42 +275,42 @@ Decline decline_of(const Request& request, const PolicySettings& policy) {
   return request.cron ? Decline::cron : Decline::none;
 }
 
-Offer make_offer(const Table& table, const Request& request, const Names& queued_in, Time now,
+Eligibility eligibility_of(const Table& table, const Request& request, const Names& queued_in, Time now,
                  Explanation* explanation) {
   const Site& site = *table.site;
   const Submitter submitter = submitter_of(site, request);
-  Offer offer{.decline = decline_of(request, site.settings.policy)};
-  if (offer.decline == Decline::none) {
-    offer.decline = decline_at_site(site, request, submitter, queued_in);
+  Eligibility eligible{.decline = decline_of(request, site.settings.policy)};
+  if (eligible.decline == Decline::none) {
+    eligible.decline = decline_at_site(site, request, submitter, queued_in);
   }
-  if (offer.decline != Decline::none) return offer;
+  if (eligible.decline != Decline::none) return eligible;
   const auto home = home_of(site, request, queued_in);
   if (!home) return {.decline = Decline::partition};
 
   if (site.settings.policy.user_nodes == UserChoice::ignore) {
     // Several named nodes are a request for several nodes, which dropping them would shrink.
     if (request.nodelist.size() > 1) return {.decline = Decline::multi_node};
-    offer.drops_user_nodes = !request.nodelist.empty() || !request.exclude.empty();
+    eligible.drops_user_nodes = !request.nodelist.empty() || !request.exclude.empty();
   } else {
     auto filter = filter_of(site, request);
     if (!filter || (!filter->only.empty() && !any_named_node_is_usable(table, *filter))) {
       return {.decline = Decline::no_usable_node};
     }
-    offer.nodes = std::move(*filter);
+    eligible.nodes = std::move(*filter);
   }
 
-  const Judge judge(site, request, submitter, queued_in, offer.nodes, *home);
+  const Judge judge(site, request, submitter, queued_in, eligible.nodes, *home);
   if (site.cluster.counts_memory && judge.terms().memory.mb == 0) {
     return {.decline = Decline::no_memory};
   }
   if (request.partitions.size() > 1 && judge.named_ones_differ())
     return {.decline = Decline::partition};
-  offer.limit_s = judge.terms().limit_s;
-  find_options(offer, site, judge, explanation);
+  eligible.limit_s = judge.terms().limit_s;
+  find_options(eligible, site, judge, explanation);
   const Partition& own = site.cluster.partitions[*home];
-  offer.no_pin = why_no_pin(table, request, submitter, own, offer, now);
-  offer.moving_loses_age = moving_loses_age(site, submitter, {own.name});
-  return offer;
+  eligible.no_pin = why_no_pin(table, request, submitter, own, eligible, now);
+  eligible.moving_loses_age = moving_loses_age(site, submitter, {own.name});
+  return eligible;
 }
 
 Names partition_names(const Site& site, const std::vector<PartitionIndex>& indexes) {

@@ -7,12 +7,12 @@
 namespace sjp {
 
 /// A partition that the job may use, and that is big enough.
-struct Option {
+struct EligiblePartition {
   PartitionIndex partition = 0;
   /// Parallel to the partition's kinds of node: what the job would hold on one, if it could.
-  std::vector<std::optional<Resources>> needs;
+  std::vector<std::optional<Tres>> needs;
 
-  bool operator==(const Option&) const = default;
+  bool operator==(const EligiblePartition&) const = default;
 };
 
 /// The user's `--nodelist` and `--exclude`.
@@ -25,13 +25,13 @@ struct NodeFilter {
   [[nodiscard]] bool admits(NodeIndex node) const;
 };
 
-struct Offer {
+struct Eligibility {
   Decline decline = Decline::none;
   /// By falling tier, and then as configured. Never empty unless declined.
-  std::vector<Option> options;
+  std::vector<EligiblePartition> options;
   NodeFilter nodes;
   /// On the first node that could hold the job.
-  Resources size;
+  Tres size;
   Seconds limit_s = 0;
   /// Why the job gets no pin, or empty.
   std::string_view no_pin;
@@ -45,7 +45,7 @@ struct Offer {
 
 /// `queued_in` is empty at submission. For a queued job it names the partitions that stand for the
 /// job's own, and `request` is `as_submitted`.
-[[nodiscard]] Offer make_offer(const Table& table, const Request& request, const Names& queued_in,
+[[nodiscard]] Eligibility eligibility_of(const Table& table, const Request& request, const Names& queued_in,
                                Time now, Explanation* explanation = nullptr);
 
 [[nodiscard]] Names partition_names(const Site& site, const std::vector<PartitionIndex>& indexes);

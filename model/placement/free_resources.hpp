@@ -24,22 +24,22 @@ struct Stay {
 [[nodiscard]] std::span<const Booking> bookings_on(const Room& room, NodeIndex node);
 
 /// What is free, less the bookings that the job would run into. It can be below zero.
-[[nodiscard]] Resources room_for(const Room& room, NodeIndex node, const Stay& stay);
+[[nodiscard]] Tres room_for(const Room& room, NodeIndex node, const Stay& stay);
 
-[[nodiscard]] bool has_room(const Room& room, NodeIndex node, const Resources& need,
+[[nodiscard]] bool has_room(const Room& room, NodeIndex node, const Tres& need,
                             const Stay& stay);
 
 /// The node's free space when nothing runs on it.
-[[nodiscard]] Resources room_when_empty(const Cluster& cluster, const Node& node);
+[[nodiscard]] Tres room_when_empty(const Cluster& cluster, const Node& node);
 
 /// Takes the space, and notes that the node is busy until then.
-void occupy(Room& room, NodeIndex node, const Resources& need, Time ends_at);
+void occupy(Room& room, NodeIndex node, const Tres& need, Time ends_at);
 
 [[nodiscard]] std::span<const Release> releases_on(const Load& load, NodeIndex node);
 
 /// Rule 18: when the node's free space will cover the need, if every job runs to its limit.
 /// `never` if it will not.
 [[nodiscard]] Time projected_start(const Load& load, const Room& room, NodeIndex node,
-                                   const Resources& need, Seconds limit_s, Time now);
+                                   const Tres& need, Seconds limit_s, Time now);
 
 }  // namespace sjp

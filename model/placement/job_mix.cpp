@@ -21,7 +21,7 @@ struct Cell {
   std::int64_t mem_mb = 0;
 };
 
-std::size_t cell_of(const Resources& shape) {
+std::size_t cell_of(const Tres& shape) {
   const auto log_2 = [](std::int64_t value) {
     return static_cast<std::size_t>(std::bit_width(static_cast<std::uint64_t>(value)));
   };
@@ -40,7 +40,7 @@ std::vector<ShapeDemand> learn_shapes(const Queue& queue, const Cluster& cluster
     const Request& request = job.detail->request;
     if (job.state == JobState::ended || request.held || request.gpus > 0) continue;
     const std::int32_t nodes = std::max(request.min_nodes, 1);
-    Resources shape = least_need(request, cluster);
+    Tres shape = least_need(request, cluster);
     shape.cpus = std::max(shape.cpus / nodes, 1);
     if (request.memory && request.memory->per_cpu) shape.mem_mb /= nodes;
     Cell& cell = cells.at(cell_of(shape));

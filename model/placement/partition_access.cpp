@@ -74,12 +74,12 @@ std::string_view bar_on_person(const Site& site, const Request& request, const S
   return {};
 }
 
-bool exceeds(const Limits& limits, const Resources& need, Seconds limit_s) {
+bool exceeds(const Limits& limits, const Tres& need, Seconds limit_s) {
   return need.cpus > std::min(limits.cpus_per_job, limits.group_cpus) ||
          limit_s > limits.max_wall_s || std::min(limits.group_jobs, limits.jobs_per_user) == 0;
 }
 
-bool exceeds(const Qos& qos, const Resources& need, Seconds limit_s) {
+bool exceeds(const Qos& qos, const Tres& need, Seconds limit_s) {
   return exceeds(qos.limits, need, limit_s) ||
          need.cpus > std::min(qos.cpu_caps.per_user, qos.cpu_caps.per_account);
 }
@@ -89,7 +89,7 @@ bool cannot_be_judged(const Limits& limits) {
 }
 
 /// A partition's QOS overrides the job's own and its association, so leaving it bares theirs.
-bool bares_a_limit(const Site& site, const Submitter& submitter, const Resources& need,
+bool bares_a_limit(const Site& site, const Submitter& submitter, const Tres& need,
                    Seconds limit_s) {
   const Qos* own = site.accounting.find_qos(submitter.qos);
   if (own != nullptr && (exceeds(*own, need, limit_s) || cannot_be_judged(own->limits)))
@@ -101,7 +101,7 @@ bool bares_a_limit(const Site& site, const Submitter& submitter, const Resources
 
 std::string_view bar_on_qos(const Site& site, const Submitter& submitter,
                             const Partition& partition, const Partition& home, Standing standing,
-                            const Resources& need, Seconds limit_s) {
+                            const Tres& need, Seconds limit_s) {
   const Qos* qos = site.accounting.find_qos(partition.qos);
   // Without a stated limit, Slurm shortens the job's to what the QOS allows.
   const bool at_home = &partition == &home;
@@ -165,7 +165,7 @@ Submitter submitter_of(const Site& site, const Request& request) {
 
 std::string_view bar_on(const Site& site, const Request& request, const Submitter& submitter,
                         const Partition& partition, const Partition& home, Standing standing,
-                        const Resources& need, Seconds limit_s) {
+                        const Tres& need, Seconds limit_s) {
   if (partition.state != PartitionState::up) return "it is not up";
   if (limit_s > partition.max_time_s) return "its MaxTime is too short";
   const auto named_nodes = std::max<std::ptrdiff_t>(std::ssize(request.nodelist), 1);
@@ -192,7 +192,7 @@ bool moving_loses_age(const Site& site, const Submitter& submitter, const Names&
          any_level(site, submitter, [](const auto& level) { return level.limits.caps_accrual; });
 }
 
-bool passes_cpu_cap(const Table& table, std::string_view qos, std::uint32_t uid,
+bool exceeds_cpu_cap(const Table& table, std::string_view qos, std::uint32_t uid,
                     std::string_view account, std::int32_t cpus) {
   const Qos* capping = table.site->accounting.find_qos(qos);
   if (capping == nullptr || capping->cpu_caps == CpuCaps{}) return false;

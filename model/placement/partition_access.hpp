@@ -33,14 +33,14 @@ enum class Standing : std::uint8_t {
 [[nodiscard]] std::string_view bar_on(const Site& site, const Request& request,
                                       const Submitter& submitter, const Partition& partition,
                                       const Partition& home, Standing standing,
-                                      const Resources& need, Seconds limit_s);
+                                      const Tres& need, Seconds limit_s);
 
 /// Rule 28: under a limit on jobs that accrue, a change of partition or QOS costs a job its age.
 [[nodiscard]] bool moving_loses_age(const Site& site, const Submitter& submitter,
                                     const Names& partitions);
 
 /// Rule 14: whether so many more CPUs would take the user or the account past the QOS's cap.
-[[nodiscard]] bool passes_cpu_cap(const Table& table, std::string_view qos, std::uint32_t uid,
+[[nodiscard]] bool exceeds_cpu_cap(const Table& table, std::string_view qos, std::uint32_t uid,
                                   std::string_view account, std::int32_t cpus);
 
 }  // namespace sjp

@@ -65,15 +65,15 @@ Placement explained(Placement placement, Explanation* explanation) {
   return placement;
 }
 
-Choice choose_or_gather(const Standpoint& standpoint, const Table& table, const Offer& offer,
+Choice choose_or_gather(const Standpoint& standpoint, const Table& table, const Eligibility& eligible,
                         Time now, Explanation* explanation) {
   const std::size_t steps = explanation != nullptr ? explanation->steps.size() : 0;
-  Choice choice = choose(table, standpoint.room, offer, 0, now, explanation, standpoint.kept);
+  Choice choice = choose(table, standpoint.room, eligible, 0, now, explanation, standpoint.kept);
   if (choice.has_room || standpoint.gathered >= table.load->places_to_gather ||
-      !may_gather(*table.site, offer)) {
+      !may_gather(*table.site, eligible)) {
     return choice;
   }
-  const std::optional<Choice> held = holding_choice(table, offer);
+  const std::optional<Choice> held = holding_choice(table, eligible);
   if (held && explanation != nullptr) {
     explanation->steps.resize(steps);
     explanation->steps.push_back(
@@ -103,28 +103,28 @@ Placement declined(const Request& request, Decline reason) {
 
 Placement place_from(const Standpoint& standpoint, const Table& table, const Request& request,
                      Time now, Explanation* explanation) {
-  Offer offer = make_offer(table, request, {}, now, explanation);
-  if (turns_on_the_table(offer.decline) && is_stale(table, now)) offer.decline = Decline::stale;
-  if (offer.decline != Decline::none)
-    return explained(declined(request, offer.decline), explanation);
-  if (offer.no_pin.empty()) offer.no_pin = standpoint.no_pin;
+  Eligibility eligible = eligibility_of(table, request, {}, now, explanation);
+  if (turns_on_the_table(eligible.decline) && is_stale(table, now)) eligible.decline = Decline::stale;
+  if (eligible.decline != Decline::none)
+    return explained(declined(request, eligible.decline), explanation);
+  if (eligible.no_pin.empty()) eligible.no_pin = standpoint.no_pin;
 
-  const Choice choice = choose_or_gather(standpoint, table, offer, now, explanation);
+  const Choice choice = choose_or_gather(standpoint, table, eligible, now, explanation);
   Placement placement;
   if (choice.partitions.empty()) {
     placement = explained(declined(request, Decline::no_room), explanation);
   } else {
     const Site& site = *table.site;
-    Mark mark = mark_of(table, offer, choice, request.partitions, now);
+    Mark mark = mark_of(table, eligible, choice, request.partitions, now);
     placement.partitions =
         partition_names(site, choice.pins() ? choice.pinned_in : choice.partitions);
     if (choice.pins()) placement.pin = site.cluster.nodes[choice.pick->node].name;
-    placement.drops_user_nodes = offer.drops_user_nodes;
+    placement.drops_user_nodes = eligible.drops_user_nodes;
     placement.note = to_string(Comment{.mark = mark}).substr(std::string_view("sjp:").size());
     placement.admin_comment = comment_with(request, std::move(mark));
   }
-  placement.size = choice.pins() ? choice.pick->need : offer.size;
-  placement.limit_s = offer.limit_s;
+  placement.size = choice.pins() ? choice.pick->need : eligible.size;
+  placement.limit_s = eligible.limit_s;
   placement.has_room = choice.has_room;
   return placement;
 }

@@ -46,7 +46,7 @@ struct Placement {
   std::string note;
 
   /// The job as Slurm will size it, where that was worked out.
-  Resources size;
+  Tres size;
   Seconds limit_s = 0;
   /// False when placed without room (rules 12 and 18).
   bool has_room = false;
@@ -68,7 +68,7 @@ struct Explanation {
   };
   struct NodeRow {
     std::string name;
-    Resources free;
+    Tres free;
     double loss = 0;
     double mismatch = 0;
     bool finalist = false;

@@ -11,22 +11,22 @@ namespace sjp {
 namespace {
 
 /// Rule 3: the cores, and the same fraction of the node's memory.
-Resources reserved_space(const Cluster& cluster, const Reservation::Part& part) {
-  const Resources& all = cluster.nodes[part.node].capacity;
+Tres reserved_space(const Cluster& cluster, const Reservation::Part& part) {
+  const Tres& all = cluster.nodes[part.node].capacity;
   if (part.cpus >= all.cpus) return all;
   return {.cpus = part.cpus, .mem_mb = all.mem_mb * part.cpus / all.cpus};
 }
 
 void set_aside(Load& load, const Reservation& reservation, const Site& site,
-               const QueueDigest& digest) {
-  std::map<NodeIndex, Resources> in_use;
-  for (const auto& [name, share] : digest.in_reservations) {
+               const QueueSummary& summary) {
+  std::map<NodeIndex, Tres> in_use;
+  for (const auto& [name, share] : summary.in_reservations) {
     if (name == reservation.name) in_use[share.node] += share.held;
   }
   for (const Reservation::Part& part : reservation.parts) {
-    const Resources held = reserved_space(site.cluster, part);
+    const Tres held = reserved_space(site.cluster, part);
     const auto use = in_use.find(part.node);
-    const Resources used = use == in_use.end() ? Resources{} : use->second;
+    const Tres used = use == in_use.end() ? Tres{} : use->second;
     load.room.take(part.node, {.cpus = std::max(held.cpus - used.cpus, 0),
                                .gpus = std::max(held.gpus - used.gpus, 0),
                                .mem_mb = std::max<std::int64_t>(held.mem_mb - used.mem_mb, 0)});
@@ -37,11 +37,11 @@ void set_aside(Load& load, const Reservation& reservation, const Site& site,
 }
 
 void apply_reservations(Load& load, const Snapshot& snapshot, const Site& site,
-                        const QueueDigest& digest) {
+                        const QueueSummary& summary) {
   for (const Reservation& reservation : *snapshot.reservations) {
     if (reservation.end_at <= snapshot.nodes_read_at) continue;
     if (reservation.start_at <= snapshot.nodes_read_at) {
-      set_aside(load, reservation, site, digest);
+      set_aside(load, reservation, site, summary);
       continue;
     }
     for (const Reservation::Part& part : reservation.parts) {
@@ -54,16 +54,16 @@ void apply_reservations(Load& load, const Snapshot& snapshot, const Site& site,
   sort_releases(load.releases);
 }
 
-Load load_of(const Snapshot& snapshot, const Site& site, const QueueDigest& digest) {
+Load load_of(const Snapshot& snapshot, const Site& site, const QueueSummary& summary) {
   const std::size_t count = site.cluster.nodes.size();
-  Load load{.releases = digest.releases, .cap_use = digest.cap_use, .shapes = digest.shapes};
+  Load load{.releases = summary.releases, .cap_use = summary.cap_use, .shapes = summary.shapes};
   Room& room = load.room;
   room.cpus.resize(count);
   room.gpus.resize(count);
   room.mem_mb.resize(count);
   room.condition.resize(count);
-  room.busy_until = digest.busy_until;
-  room.bookings = digest.plans;
+  room.busy_until = summary.busy_until;
+  room.bookings = summary.plans;
   for (NodeIndex node = 0; node < count; ++node) {
     const NodeState& state = (*snapshot.nodes)[node];
     room.condition[node] = state.condition;
@@ -71,23 +71,23 @@ Load load_of(const Snapshot& snapshot, const Site& site, const QueueDigest& dige
     room.give(node, room_when_empty(site.cluster, site.cluster.nodes[node]));
     room.take(node, state.allocated);
   }
-  for (const auto& [job, claim] : digest.claims) room.take(claim.node, claim.held);
-  if (!snapshot.reservations->empty()) apply_reservations(load, snapshot, site, digest);
+  for (const auto& [job, claim] : summary.claims) room.take(claim.node, claim.held);
+  if (!snapshot.reservations->empty()) apply_reservations(load, snapshot, site, summary);
   return load;
 }
 
 bool same_site(const Table& previous, const Snapshot& snapshot, const Settings& settings) {
-  if (!previous.site || !previous.digest || previous.site->settings != settings) return false;
-  const QueueDigest& digest = *previous.digest;
-  return (digest.cluster == snapshot.cluster || previous.site->cluster == *snapshot.cluster) &&
-         (digest.accounting == snapshot.accounting ||
+  if (!previous.site || !previous.summary || previous.site->settings != settings) return false;
+  const QueueSummary& summary = *previous.summary;
+  return (summary.cluster == snapshot.cluster || previous.site->cluster == *snapshot.cluster) &&
+         (summary.accounting == snapshot.accounting ||
           previous.site->accounting == *snapshot.accounting);
 }
 
 /// A plan is made only from a read of the queue, when nodes and jobs are of one moment.
 bool needs_new_plan(const Snapshot& snapshot, const Table& table, const Table& previous) {
   const QueuePlan* plan = previous.plan.get();
-  if (plan == nullptr || table.digest != previous.digest) return true;
+  if (plan == nullptr || table.summary != previous.summary) return true;
   return snapshot.queue_read_at != previous.queue_read_at &&
          (snapshot.nodes != plan->snapshot.nodes ||
           snapshot.reservations != plan->snapshot.reservations ||
@@ -101,11 +101,11 @@ void add_plan(Table& table, Load& load, const Snapshot& snapshot, const Table& p
   // The hook has no other use for them, and reads them under the controller's locks.
   if (!table.site->settings.pin.wait_for_room) load.releases = {};
   if (needs_new_plan(snapshot, table, previous)) {
-    const Table unplanned{.site = table.site, .load = table.unplanned, .digest = table.digest};
+    const Table unplanned{.site = table.site, .load = table.unplanned, .summary = table.summary};
     table.plan = std::make_shared<QueuePlan>(plan_queue(snapshot, unplanned, previous.plan.get()));
   }
   keep_to(*table.plan, load.room);
-  const auto taken = static_cast<std::int32_t>(table.plan->turns.size());
+  const auto taken = static_cast<std::int32_t>(table.plan->entries.size());
   // While every waiting job is left to Slurm, a new one would most likely be released again.
   if (steering != Steering::works || (taken > 0 && table.plan->steered.empty())) return;
   load.places_to_gather = std::max(table.site->settings.gather.max_jobs - taken, 0);
@@ -120,14 +120,14 @@ Table build_table(const Snapshot& snapshot, const Settings& settings, const Tabl
   table.queue_read_at = snapshot.queue_read_at;
   if (!same_site(previous, snapshot, settings)) {
     table.site = make_site(settings, *snapshot.cluster, *snapshot.accounting);
-    table.digest = nullptr;
+    table.summary = nullptr;
   }
-  if (!table.digest || table.digest->queue != snapshot.queue ||
-      table.digest->cluster != snapshot.cluster ||
-      table.digest->accounting != snapshot.accounting) {
-    table.digest = std::make_shared<QueueDigest>(digest_queue(snapshot, *table.site));
+  if (!table.summary || table.summary->queue != snapshot.queue ||
+      table.summary->cluster != snapshot.cluster ||
+      table.summary->accounting != snapshot.accounting) {
+    table.summary = std::make_shared<QueueSummary>(summarize_queue(snapshot, *table.site));
   }
-  Load load = load_of(snapshot, *table.site, *table.digest);
+  Load load = load_of(snapshot, *table.site, *table.summary);
   if (settings.gather.enabled && steering != Steering::off) {
     add_plan(table, load, snapshot, previous, steering);
   } else {

@@ -51,7 +51,7 @@ struct Booking {
   NodeIndex node = 0;
   std::uint32_t priority = reserved;
   Time from = 0;
-  Resources held;
+  Tres held;
 
   bool operator==(const Booking&) const = default;
 };
@@ -69,19 +69,19 @@ struct Room {
 
   bool operator==(const Room&) const = default;
 
-  [[nodiscard]] Resources free(NodeIndex node) const {
+  [[nodiscard]] Tres free(NodeIndex node) const {
     return {.cpus = cpus[node], .gpus = gpus[node], .mem_mb = mem_mb[node]};
   }
-  void set(NodeIndex node, const Resources& amount);
-  void take(NodeIndex node, const Resources& amount);
-  void give(NodeIndex node, const Resources& amount);
+  void set(NodeIndex node, const Tres& amount);
+  void take(NodeIndex node, const Tres& amount);
+  void give(NodeIndex node, const Tres& amount);
 };
 
 /// Space that comes back when a job reaches its limit, or a reservation its end.
 struct Release {
   NodeIndex node = 0;
   Time at = 0;
-  Resources held;
+  Tres held;
 
   bool operator==(const Release&) const = default;
 };
@@ -98,7 +98,7 @@ struct CapUse {
 
 /// A shape of job that the site runs, and its share of the demand.
 struct ShapeDemand {
-  Resources shape;
+  Tres shape;
   double weight = 0;
 
   bool operator==(const ShapeDemand&) const = default;
@@ -119,7 +119,7 @@ struct Load {
   bool operator==(const Load&) const = default;
 };
 
-struct QueueDigest;
+struct QueueSummary;
 struct QueuePlan;
 
 struct Table {
@@ -131,7 +131,7 @@ struct Table {
   Time nodes_read_at = 0;
   Time queue_read_at = 0;
   /// What the next `build_table` need not work out again. Not stored.
-  std::shared_ptr<const QueueDigest> digest;
+  std::shared_ptr<const QueueSummary> summary;
   /// Both null unless jobs are being gathered, and not stored either: the plan, and the load before
   /// the plan took its share of the room.
   std::shared_ptr<const QueuePlan> plan;

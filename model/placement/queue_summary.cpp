@@ -42,7 +42,7 @@ class CapCounter {
   void add_under(const Qos* qos, const JobDetail& job) {
     if (qos == nullptr || !has_caps(*qos)) return;
     std::int32_t cpus = 0;
-    for (const Share& share : job.shares) cpus += share.held.cpus;
+    for (const NodeAllocation& share : job.shares) cpus += share.held.cpus;
     cpus_[{.qos = qos->name, .uid = job.request.uid}] += cpus;
     if (!job.request.account.empty()) {
       cpus_[{.qos = qos->name, .account = job.request.account}] += cpus;
@@ -54,15 +54,15 @@ class CapCounter {
   std::map<CapUse, std::int32_t> cpus_;
 };
 
-void add_running(QueueDigest& digest, const JobDetail& job, bool keeps_releases) {
+void add_running(QueueSummary& summary, const JobDetail& job, bool keeps_releases) {
   const Time ends_at = std::min(job.start_at + job.request.time_limit_s.value_or(unlimited), never);
-  for (const Share& share : job.shares) {
-    digest.busy_until[share.node] = std::max(digest.busy_until[share.node], ends_at);
+  for (const NodeAllocation& share : job.shares) {
+    summary.busy_until[share.node] = std::max(summary.busy_until[share.node], ends_at);
     if (!job.request.reservation.empty()) {
       // Its space goes back to the reservation, not to the cluster.
-      digest.in_reservations.emplace_back(job.request.reservation, share);
+      summary.in_reservations.emplace_back(job.request.reservation, share);
     } else if (keeps_releases) {
-      digest.releases.push_back({.node = share.node, .at = ends_at, .held = share.held});
+      summary.releases.push_back({.node = share.node, .at = ends_at, .held = share.held});
     }
   }
 }
@@ -76,7 +76,7 @@ void sort_releases(std::vector<Release>& releases) {
   });
 }
 
-std::optional<Share> claim_of(const Job& job, const Site& site) {
+std::optional<NodeAllocation> claim_of(const Job& job, const Site& site) {
   const Request& request = job.detail->request;
   // A job of a reservation takes from space that is already set aside.
   if (job.state != JobState::pending || request.nodelist.size() != 1 ||
@@ -87,35 +87,35 @@ std::optional<Share> claim_of(const Job& job, const Site& site) {
   if (!index) return std::nullopt;
   const Node& node = site.cluster.nodes[*index];
   // What does not fit spills onto other nodes.
-  return Share{.node = *index,
+  return NodeAllocation{.node = *index,
                .held = least_of(queued_need_on(site.cluster, node, request), node.capacity)};
 }
 
-QueueDigest digest_queue(const Snapshot& snapshot, const Site& site) {
-  QueueDigest digest{
+QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site) {
+  QueueSummary summary{
       .cluster = snapshot.cluster, .accounting = snapshot.accounting, .queue = snapshot.queue};
-  digest.busy_until.assign(site.cluster.nodes.size(), 0);
+  summary.busy_until.assign(site.cluster.nodes.size(), 0);
   CapCounter caps(site);
   for (const Job& job : snapshot.queue->jobs) {
     if (job.state == JobState::running) {
-      add_running(digest, *job.detail, site.settings.looks_ahead());
+      add_running(summary, *job.detail, site.settings.looks_ahead());
       caps.add(*job.detail);
     } else if (!job.detail->request.nodelist.empty() && !is_gathered(job)) {
-      if (const auto claim = claim_of(job, site)) digest.claims.emplace_back(&job, *claim);
+      if (const auto claim = claim_of(job, site)) summary.claims.emplace_back(&job, *claim);
     }
   }
-  digest.cap_use = caps.uses();
+  summary.cap_use = caps.uses();
   if (rule_of(site.settings.policy).learns_shapes)
-    digest.shapes = learn_shapes(*snapshot.queue, site.cluster);
+    summary.shapes = learn_shapes(*snapshot.queue, site.cluster);
   for (const PlannedStart& plan : snapshot.queue->plans) {
-    digest.plans.push_back({.node = plan.node,
+    summary.plans.push_back({.node = plan.node,
                             .priority = std::min(plan.priority, Booking::reserved - 1),
                             .from = plan.start_at,
                             .held = site.cluster.nodes[plan.node].capacity});
   }
-  std::ranges::stable_sort(digest.plans, {}, &Booking::node);
-  sort_releases(digest.releases);
-  return digest;
+  std::ranges::stable_sort(summary.plans, {}, &Booking::node);
+  sort_releases(summary.releases);
+  return summary;
 }
 
 }  // namespace sjp

@@ -5,16 +5,16 @@
 
 namespace sjp {
 
-struct QueueDigest {
+struct QueueSummary {
   /// What it was worked out from.
   std::shared_ptr<const Cluster> cluster;
   std::shared_ptr<const Accounting> accounting;
   std::shared_ptr<const Queue> queue;
 
   /// Rule 4: pending jobs that are tied to one node, but for those that are gathered there.
-  std::vector<std::pair<const Job*, Share>> claims;
+  std::vector<std::pair<const Job*, NodeAllocation>> claims;
   /// What running jobs hold, with the name of their reservation.
-  std::vector<std::pair<std::string_view, Share>> in_reservations;
+  std::vector<std::pair<std::string_view, NodeAllocation>> in_reservations;
   std::vector<Time> busy_until;
   std::vector<Booking> plans;
   std::vector<Release> releases;
@@ -22,11 +22,11 @@ struct QueueDigest {
   std::vector<ShapeDemand> shapes;
 };
 
-[[nodiscard]] QueueDigest digest_queue(const Snapshot& snapshot, const Site& site);
+[[nodiscard]] QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site);
 
 void sort_releases(std::vector<Release>& releases);
 
 /// What a job is charged while it is pending and tied to one node.
-[[nodiscard]] std::optional<Share> claim_of(const Job& job, const Site& site);
+[[nodiscard]] std::optional<NodeAllocation> claim_of(const Job& job, const Site& site);
 
 }  // namespace sjp

@@ -7,8 +7,8 @@ namespace sjp {
 
 struct NodePick {
   NodeIndex node = 0;
-  Resources need;
-  Resources free;
+  Tres need;
+  Tres free;
   /// False if the choice hardly matters, so that Slurm may as well make it.
   bool worth_a_pin = false;
   /// Under `time_aware`: what was added to the mismatch, and how long the node stays busy.
@@ -22,26 +22,26 @@ struct NodePick {
 
 /// Calls `visit(option, nodes, need)` for each scored kind of node that could hold the job.
 template <class Visit>
-void for_each_kind(const Site& site, const Offer& offer, Visit visit) {
-  for (const Option& option : offer.options) {
+void for_each_kind(const Site& site, const Eligibility& eligible, Visit visit) {
+  for (const EligiblePartition& option : eligible.options) {
     const std::vector<NodeKind>& kinds = site.partitions[option.partition].kinds;
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
-      const std::optional<Resources>& need = option.needs[kind];
+      const std::optional<Tres>& need = option.needs[kind];
       if (kinds[kind].scored && need) visit(option, kinds[kind].nodes, *need);
     }
   }
 }
 
 /// Among the options at those positions, which are by falling tier. Nothing if none has room.
-[[nodiscard]] std::optional<NodePick> pick_node(const Survey& survey,
+[[nodiscard]] std::optional<NodePick> pick_node(const Candidates& candidates,
                                                 const std::vector<std::size_t>& options,
                                                 Explanation* explanation);
 
 /// The node, of any option, whose projected free space covers the job soonest.
 [[nodiscard]] std::optional<NodePick> pick_node_to_wait_for(const Table& table, const Room& room,
-                                                            const Offer& offer, Time now);
+                                                            const Eligibility& eligible, Time now);
 
 /// Rule 32: the largest node in service, of any option, so that most jobs agree on one.
-[[nodiscard]] std::optional<NodePick> pick_holding_node(const Table& table, const Offer& offer);
+[[nodiscard]] std::optional<NodePick> pick_holding_node(const Table& table, const Eligibility& eligible);
 
 }  // namespace sjp

@@ -9,54 +9,54 @@
 namespace sjp {
 namespace {
 
-/// Positions in `Offer::options`, ascending.
+/// Positions in `Eligibility::options`, ascending.
 using Options = std::vector<std::size_t>;
 
-Options every_option(const Offer& offer) {
-  Options options(offer.options.size());
+Options every_option(const Eligibility& eligible) {
+  Options options(eligible.options.size());
   std::iota(options.begin(), options.end(), 0);
   return options;
 }
 
-std::vector<PartitionIndex> partitions_of(const Offer& offer, const Options& options) {
+std::vector<PartitionIndex> partitions_of(const Eligibility& eligible, const Options& options) {
   std::vector<PartitionIndex> partitions;
   partitions.reserve(options.size());
-  for (const std::size_t option : options) partitions.push_back(offer.options[option].partition);
+  for (const std::size_t option : options) partitions.push_back(eligible.options[option].partition);
   return partitions;
 }
 
-std::string shape_text(const Resources& shape) {
+std::string shape_text(const Tres& shape) {
   const std::string gpus = shape.gpus > 0 ? "," + std::to_string(shape.gpus) + "gpu" : "";
   return std::to_string(shape.cpus) + "c," + memory_text(shape.mem_mb) + gpus;
 }
 
-Resources typical_of(const Site& site, const Resources& size) {
+Tres typical_of(const Site& site, const Tres& size) {
   // The buckets know nothing of GPUs.
   if (size.gpus > 0) return size;
   const BucketSettings& buckets = site.settings.policy.buckets;
-  return counted(site.cluster,
+  return as_counted(site.cluster,
                  typical_job(buckets, bucket_of(buckets.mem_per_cpu, mb_per_cpu(size)),
                              bucket_of(buckets.cpus, size.cpus)));
 }
 
-void explain_costs(Explanation& explanation, const Survey& survey, const Costs& costs) {
+void explain_costs(Explanation& explanation, const Candidates& candidates, const Costs& costs) {
   for (std::size_t option = 0; option < costs.size(); ++option) {
-    Explanation::PartitionRow& row = explanation.partitions[survey.offer.options[option].partition];
-    row.nodes_with_room = survey.nodes_with_room(option, no_cap);
+    Explanation::PartitionRow& row = explanation.partitions[candidates.eligible.options[option].partition];
+    row.nodes_with_room = candidates.nodes_with_room(option, no_cap);
     if (costs[option] != no_room_loss) row.cost = costs[option];
   }
 }
 
 /// Rules 6 and 9. Empty if no option has room for the job.
-Options suited_options(const Survey& survey, Explanation* explanation) {
-  const Site& site = *survey.table.site;
-  const auto has_room = [&](std::size_t option) { return survey.nodes_with_room(option, 1) > 0; };
-  Options all = every_option(survey.offer);
+Options suited_options(const Candidates& candidates, Explanation* explanation) {
+  const Site& site = *candidates.table.site;
+  const auto has_room = [&](std::size_t option) { return candidates.nodes_with_room(option, 1) > 0; };
+  Options all = every_option(candidates.eligible);
   if (std::ranges::none_of(all, has_room)) return {};
   if (all.size() == 1 && explanation == nullptr) return all;
   if (rule_of(site.settings.policy).keeps_all_partitions) {
     if (explanation != nullptr) {
-      explain_costs(*explanation, survey, survey.costs());
+      explain_costs(*explanation, candidates, candidates.costs());
       explanation->steps.push_back("Under the score " + site.settings.policy.score +
                                    ", it keeps every partition open to it.");
     }
@@ -64,16 +64,16 @@ Options suited_options(const Survey& survey, Explanation* explanation) {
   }
 
   const double tolerance = site.settings.policy.tolerance;
-  const Resources typical = typical_of(site, survey.offer.size);
-  const Costs costs = survey.costs(typical);
+  const Tres typical = typical_of(site, candidates.eligible.size);
+  const Costs costs = candidates.costs(typical);
   Options suited = cheap_enough(costs, tolerance, typical.cpus);
   const bool typical_fits = !suited.empty();
   if (!typical_fits) suited = all;
   const bool falls_back = std::ranges::none_of(suited, has_room);
-  if (falls_back) suited = cheap_enough(survey.costs(), tolerance, survey.offer.size.cpus);
+  if (falls_back) suited = cheap_enough(candidates.costs(), tolerance, candidates.eligible.size.cpus);
 
   if (explanation != nullptr) {
-    explain_costs(*explanation, survey, costs);
+    explain_costs(*explanation, candidates, costs);
     const std::string bucket = "the typical job of its bucket (" + shape_text(typical) + ")";
     explanation->steps.push_back(
         falls_back ? "The partitions that suit " + bucket +
@@ -101,15 +101,15 @@ bool shares_nodes(const Partition& partition) {
 }
 
 /// Sets the pin, or says why not.
-std::string_view try_pin(Choice& choice, const Cluster& cluster, const Offer& offer) {
-  if (!offer.no_pin.empty()) return offer.no_pin;
+std::string_view try_pin(Choice& choice, const Cluster& cluster, const Eligibility& eligible) {
+  if (!eligible.no_pin.empty()) return eligible.no_pin;
   if (!choice.pick) return "no node is known to have room soon";
   if (!choice.pick->worth_a_pin) return "one node fits, or none is clearly better than the rest";
   std::vector<PartitionIndex> pinned_in = holding(cluster, choice.partitions, *choice.pick);
   if (pinned_in.empty()) {
-    pinned_in = holding(cluster, partitions_of(offer, every_option(offer)), *choice.pick);
+    pinned_in = holding(cluster, partitions_of(eligible, every_option(eligible)), *choice.pick);
   }
-  if (offer.moving_loses_age && pinned_in != choice.partitions) {
+  if (eligible.moving_loses_age && pinned_in != choice.partitions) {
     return "restoring its partitions afterwards would cost the job its age";
   }
   for (const PartitionIndex index : pinned_in) {
@@ -142,59 +142,59 @@ void explain_outcome(Explanation& explanation, const Site& site, const Choice& c
 
 }  // namespace
 
-Choice choose(const Table& table, const Room& room, const Offer& offer, std::uint32_t priority,
-              Time now, Explanation* explanation, KeptSpots* kept) {
+Choice choose(const Table& table, const Room& room, const Eligibility& eligible, std::uint32_t priority,
+              Time now, Explanation* explanation, ColumnCache* kept) {
   const Settings& settings = table.site->settings;
-  const Survey survey = survey_room(table, room, offer, priority, now, kept);
-  Options options = suited_options(survey, explanation);
+  const Candidates candidates = candidates_now(table, room, eligible, priority, now, kept);
+  Options options = suited_options(candidates, explanation);
   Choice choice{.has_room = !options.empty()};
   if (choice.has_room) {
     // A queued job takes up its node in the recheck's walk. A new one needs a node only for a pin.
-    const bool needs_node = offer.no_pin.empty() || priority > 0 || explanation != nullptr;
-    if (needs_node) choice.pick = pick_node(survey, options, explanation);
+    const bool needs_node = eligible.no_pin.empty() || priority > 0 || explanation != nullptr;
+    if (needs_node) choice.pick = pick_node(candidates, options, explanation);
   } else if (settings.policy.always_place || settings.pin.wait_for_room) {
     if (!rule_of(settings.policy).keeps_all_partitions) {
-      options = suited_options(survey_empty_cluster(table, offer, now), nullptr);
+      options = suited_options(candidates_when_empty(table, eligible, now), nullptr);
     }
-    if (options.empty()) options = every_option(offer);
-    if (settings.pin.wait_for_room && offer.no_pin.empty()) {
-      choice.pick = pick_node_to_wait_for(table, room, offer, now);
+    if (options.empty()) options = every_option(eligible);
+    if (settings.pin.wait_for_room && eligible.no_pin.empty()) {
+      choice.pick = pick_node_to_wait_for(table, room, eligible, now);
     }
   } else {
     return choice;
   }
-  choice.partitions = partitions_of(offer, options);
-  const std::string_view no_pin = try_pin(choice, table.site->cluster, offer);
+  choice.partitions = partitions_of(eligible, options);
+  const std::string_view no_pin = try_pin(choice, table.site->cluster, eligible);
   if (explanation != nullptr) explain_outcome(*explanation, *table.site, choice, no_pin, now);
   return choice;
 }
 
-bool may_gather(const Site& site, const Offer& offer) {
-  const auto is_shared = [&](const Option& option) {
+bool may_gather(const Site& site, const Eligibility& eligible) {
+  const auto is_shared = [&](const EligiblePartition& option) {
     return shares_nodes(site.cluster.partitions[option.partition]);
   };
-  return offer.decline == Decline::none && offer.no_pin.empty() &&
-         (!offer.moving_loses_age || offer.options.size() == 1) &&
-         std::ranges::all_of(offer.options, is_shared);
+  return eligible.decline == Decline::none && eligible.no_pin.empty() &&
+         (!eligible.moving_loses_age || eligible.options.size() == 1) &&
+         std::ranges::all_of(eligible.options, is_shared);
 }
 
-std::optional<Choice> holding_choice(const Table& table, const Offer& offer) {
-  Choice choice{.partitions = partitions_of(offer, every_option(offer)),
-                .pick = pick_holding_node(table, offer)};
-  if (!try_pin(choice, table.site->cluster, offer).empty()) return std::nullopt;
+std::optional<Choice> holding_choice(const Table& table, const Eligibility& eligible) {
+  Choice choice{.partitions = partitions_of(eligible, every_option(eligible)),
+                .pick = pick_holding_node(table, eligible)};
+  if (!try_pin(choice, table.site->cluster, eligible).empty()) return std::nullopt;
   return choice;
 }
 
-Mark mark_of(const Table& table, const Offer& offer, const Choice& choice, const Names& asked,
+Mark mark_of(const Table& table, const Eligibility& eligible, const Choice& choice, const Names& asked,
              Time now) {
   const Site& site = *table.site;
   const std::string partitions = join(partition_names(site, choice.partitions));
-  const Resources& size = choice.pins() ? choice.pick->need : offer.size;
+  const Tres& size = choice.pins() ? choice.pick->need : eligible.size;
   const std::string job = shape_text(size) + "," + fixed(mb_per_cpu(size) / 1024, 1) + "G/c";
   Mark mark;
   if (choice.pins()) {
     const NodePick& pick = *choice.pick;
-    const Resources free{.cpus = std::max(pick.free.cpus, 0),
+    const Tres free{.cpus = std::max(pick.free.cpus, 0),
                          .gpus = pick.free.gpus,
                          .mem_mb = std::max<std::int64_t>(pick.free.mem_mb, 0)};
     mark.set("pin", site.cluster.nodes[pick.node].name).set("from", partitions).set("job", job);

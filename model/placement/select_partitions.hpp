@@ -18,18 +18,18 @@ struct Choice {
 };
 
 /// `priority` is zero for a new job.
-[[nodiscard]] Choice choose(const Table& table, const Room& room, const Offer& offer,
+[[nodiscard]] Choice choose(const Table& table, const Room& room, const Eligibility& eligible,
                             std::uint32_t priority, Time now, Explanation* explanation = nullptr,
-                            KeptSpots* kept = nullptr);
+                            ColumnCache* kept = nullptr);
 
 /// Rule 32: whether the job could be pinned to any node of its offer, at no cost to it.
-[[nodiscard]] bool may_gather(const Site& site, const Offer& offer);
+[[nodiscard]] bool may_gather(const Site& site, const Eligibility& eligible);
 
 /// For a job that `may_gather`. Nothing if no node of its offer is in service.
-[[nodiscard]] std::optional<Choice> holding_choice(const Table& table, const Offer& offer);
+[[nodiscard]] std::optional<Choice> holding_choice(const Table& table, const Eligibility& eligible);
 
 /// The mark of a job that is given this choice. `asked` is the user's `-p`.
-[[nodiscard]] Mark mark_of(const Table& table, const Offer& offer, const Choice& choice,
+[[nodiscard]] Mark mark_of(const Table& table, const Eligibility& eligible, const Choice& choice,
                            const Names& asked, Time now);
 
 /// What a caller knows that the table does not.
@@ -39,7 +39,7 @@ struct Standpoint {
   std::string_view no_pin;
   /// Jobs gathered since the table's read of the queue.
   std::int32_t gathered = 0;
-  KeptSpots* kept = nullptr;
+  ColumnCache* kept = nullptr;
 };
 
 [[nodiscard]] Placement place_from(const Standpoint& standpoint, const Table& table,

@@ -33,7 +33,7 @@ Placement Placer::place(const Request& request, Time now) {
                                   : claims_.size() >= max_claims ? "too many pins are unconfirmed"
                                                                  : "";
   Placement placement =
-      place_from({room_, no_pin, gathered_, &spots_}, table_, request, now, nullptr);
+      place_from({room_, no_pin, gathered_, &columns_}, table_, request, now, nullptr);
   if (!placement.pin.empty()) {
     claims_.push_back({.node = placement.pin,
                        .index = table_.site->find_node(placement.pin),
@@ -58,7 +58,7 @@ void Placer::refresh_room(Time now) {
   room_ = table_.load->room;
   room_good_until_ = never;
   gathered_ = 0;
-  spots_.forget();
+  columns_.forget();
   for (const Claim& claim : claims_) charge(claim, now);
 }
 
@@ -70,7 +70,7 @@ void Placer::charge(const Claim& claim, Time now) {
     room_.take(*node, claim.held);
     gathered_ += claim.waits ? 1 : 0;
   }
-  spots_.update(*node, room_);
+  columns_.update(*node, room_);
   const Time recent_until = claim.made_at + recent_pin_s;
   if (table_.site->settings.pin.time_aware && !claim.waits && now < recent_until) {
     occupy(room_, *node, {}, claim.ends_at);

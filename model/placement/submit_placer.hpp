@@ -23,7 +23,7 @@ class Placer {
     std::string node;
     /// In the present table's cluster.
     std::optional<NodeIndex> index;
-    Resources held;
+    Tres held;
     Time made_at = 0;
     Time ends_at = 0;
     bool waits = false;
@@ -38,7 +38,7 @@ class Placer {
   Room room_;
   std::int32_t gathered_ = 0;
   Time room_good_until_ = 0;
-  KeptSpots spots_;
+  ColumnCache columns_;
 };
 
 }  // namespace sjp

@@ -11,7 +11,7 @@ std::size_t Timeline::cut(Time at) {
   return static_cast<std::size_t>(step - steps_.begin());
 }
 
-void Timeline::give(Time from, const Resources& amount) {
+void Timeline::give(Time from, const Tres& amount) {
   if (from >= never) return;
   for (std::size_t step = cut(std::max(from, steps_.front().from + 1)); step < steps_.size();
        ++step) {
@@ -19,15 +19,15 @@ void Timeline::give(Time from, const Resources& amount) {
   }
 }
 
-void Timeline::take(Time from, Time until, const Resources& amount) {
+void Timeline::take(Time from, Time until, const Tres& amount) {
   if (from >= std::min(until, never)) return;
   const std::size_t first = cut(from);
   const std::size_t last = until < never ? cut(until) : steps_.size();
   for (std::size_t step = first; step < last; ++step) steps_[step].free -= amount;
 }
 
-Resources Timeline::least_until(Time until) const {
-  Resources least = steps_.front().free;
+Tres Timeline::least_until(Time until) const {
+  Tres least = steps_.front().free;
   for (const Step& step : steps_) {
     if (step.from >= until) break;
     least = least_of(least, step.free);
@@ -35,7 +35,7 @@ Resources Timeline::least_until(Time until) const {
   return least;
 }
 
-Time Timeline::earliest(const Resources& need, Seconds length_s, Time latest) const {
+Time Timeline::earliest(const Tres& need, Seconds length_s, Time latest) const {
   Time start = never;
   for (const Step& step : steps_) {
     if (start == never && step.from > latest) break;

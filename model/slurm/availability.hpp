@@ -13,19 +13,19 @@ class Timeline {
   /// It holds until the next step.
   struct Step {
     Time from = 0;
-    Resources free;
+    Tres free;
   };
 
-  Timeline(Time now, const Resources& free) : steps_{{now, free}} {}
+  Timeline(Time now, const Tres& free) : steps_{{now, free}} {}
 
   /// For good. What should have come back by now does so in a second.
-  void give(Time from, const Resources& amount);
-  void take(Time from, Time until, const Resources& amount);
+  void give(Time from, const Tres& amount);
+  void take(Time from, Time until, const Tres& amount);
 
   /// What is free all the way from now until then.
-  [[nodiscard]] Resources least_until(Time until) const;
+  [[nodiscard]] Tres least_until(Time until) const;
   /// The first time, `latest` at most, from which the need is covered for that long; or `never`.
-  [[nodiscard]] Time earliest(const Resources& need, Seconds length_s, Time latest) const;
+  [[nodiscard]] Time earliest(const Tres& need, Seconds length_s, Time latest) const;
 
   [[nodiscard]] std::span<const Step> steps() const { return steps_; }
 

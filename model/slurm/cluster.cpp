@@ -16,8 +16,8 @@ std::optional<PartitionIndex> Cluster::default_partition() const {
   return std::nullopt;
 }
 
-Resources Cluster::capacity() const {
-  Resources total;
+Tres Cluster::capacity() const {
+  Tres total;
   for (const Node& node : nodes) total += node.capacity;
   return total;
 }

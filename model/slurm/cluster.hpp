@@ -15,7 +15,7 @@ using Names = std::vector<std::string>;
 struct Node {
   std::string name;
   /// Without specialised cores and `MemSpecLimit` (rule 2).
-  Resources capacity;
+  Tres capacity;
   std::int32_t sockets = 1;
   std::int32_t threads_per_core = 1;
   std::uint32_t weight = 1;
@@ -117,7 +117,7 @@ struct Cluster {
 
   [[nodiscard]] std::optional<PartitionIndex> find_partition(std::string_view partition) const;
   [[nodiscard]] std::optional<PartitionIndex> default_partition() const;
-  [[nodiscard]] Resources capacity() const;
+  [[nodiscard]] Tres capacity() const;
 };
 
 }  // namespace sjp

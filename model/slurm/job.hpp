@@ -60,7 +60,7 @@ struct JobDetail {
   Time end_at = 0;
   std::int32_t restarts = 0;
   /// Of a job that runs.
-  std::vector<Share> shares;
+  std::vector<NodeAllocation> shares;
   /// Of an array's record for tasks not yet split off, whose id has no task: the first of them,
   /// `max_listed_tasks` at most, in order.
   std::vector<std::uint32_t> queued_tasks;

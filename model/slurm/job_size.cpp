@@ -82,8 +82,8 @@ Terms terms_in(const Cluster& cluster, const Partition& partition, const Request
   return terms;
 }
 
-Resources need_on(const Cluster& cluster, const Node& node, const Terms& terms) {
-  Resources need{.cpus = cpus_on(cluster, node, terms), .gpus = terms.gpus};
+Tres need_on(const Cluster& cluster, const Node& node, const Terms& terms) {
+  Tres need{.cpus = cpus_on(cluster, node, terms), .gpus = terms.gpus};
   if (!cluster.counts_memory) return need;
   need.mem_mb = terms.memory.mb == 0   ? node.capacity.mem_mb
                 : terms.memory.per_cpu ? terms.memory.mb * need.cpus
@@ -91,7 +91,7 @@ Resources need_on(const Cluster& cluster, const Node& node, const Terms& terms) 
   return need;
 }
 
-Resources queued_need_on(const Cluster& cluster, const Node& node, const Request& request) {
+Tres queued_need_on(const Cluster& cluster, const Node& node, const Request& request) {
   static const Partition unknown;
   const auto index =
       request.partitions.empty() ? std::nullopt : cluster.find_partition(request.partitions[0]);
@@ -99,15 +99,15 @@ Resources queued_need_on(const Cluster& cluster, const Node& node, const Request
   return need_on(cluster, node, terms_in(cluster, partition, request));
 }
 
-Resources least_need(const Request& request, const Cluster& cluster) {
+Tres least_need(const Request& request, const Cluster& cluster) {
   const Memory memory = request.memory.value_or(Memory{});
   const std::int32_t cpus = asked_cpus(request);
   const std::int64_t mem_mb = std::min(memory.mb, most_mb) * (memory.per_cpu ? cpus : 1);
-  return counted(cluster, {.cpus = cpus, .gpus = request.gpus, .mem_mb = mem_mb});
+  return as_counted(cluster, {.cpus = cpus, .gpus = request.gpus, .mem_mb = mem_mb});
 }
 
 bool could_hold(const Cluster& cluster, const Partition& partition, const Node& node,
-                const Resources& need) {
+                const Tres& need) {
   const Memory most = max_memory(cluster, partition);
   const bool too_much_memory = most.mb > 0 && !most.per_cpu && need.mem_mb > most.mb;
   return node.capacity.covers(need) && need.cpus <= partition.max_cpus_per_node && !too_much_memory;

@@ -29,26 +29,26 @@ struct Terms {
 
 /// What the job would hold on that node, after rounding to cores, sockets or the whole node.
 /// It may be more than the node has.
-[[nodiscard]] Resources need_on(const Cluster& cluster, const Node& node, const Terms& terms);
+[[nodiscard]] Tres need_on(const Cluster& cluster, const Node& node, const Terms& terms);
 
 /// The same for a job that is in the queue, under the first of its partitions.
-[[nodiscard]] Resources queued_need_on(const Cluster& cluster, const Node& node,
+[[nodiscard]] Tres queued_need_on(const Cluster& cluster, const Node& node,
                                        const Request& request);
 
 /// The CPUs and memory of a queued job, before rounding to any node's cores.
-[[nodiscard]] Resources least_need(const Request& request, const Cluster& cluster);
+[[nodiscard]] Tres least_need(const Request& request, const Cluster& cluster);
 
 /// Whether the node, when empty, could give a job of this partition that much.
 [[nodiscard]] bool could_hold(const Cluster& cluster, const Partition& partition, const Node& node,
-                              const Resources& need);
+                              const Tres& need);
 
 /// The shape without its memory, on a cluster that counts none.
-[[nodiscard]] inline Resources counted(const Cluster& cluster, Resources shape) {
+[[nodiscard]] inline Tres as_counted(const Cluster& cluster, Tres shape) {
   if (!cluster.counts_memory) shape.mem_mb = 0;
   return shape;
 }
 
-[[nodiscard]] inline double mb_per_cpu(const Resources& amount) {
+[[nodiscard]] inline double mb_per_cpu(const Tres& amount) {
   return static_cast<double>(amount.mem_mb) / (amount.cpus > 0 ? amount.cpus : 1);
 }
 

@@ -7,7 +7,7 @@
 namespace sjp {
 
 struct NodeSize {
-  Resources capacity;
+  Tres capacity;
   /// CPUs are handed out in multiples of this: a thread, a core, a socket or the node.
   std::int32_t unit_cpus = 1;
 };
@@ -38,7 +38,7 @@ struct Shape {
 
   /// The CPUs that a node has for it, whatever the job could use of them; zero if the node lacks
   /// anything else.
-  [[nodiscard]] std::int32_t spare_cpus(const NodeSize& node, const Resources& free) const {
+  [[nodiscard]] std::int32_t spare_cpus(const NodeSize& node, const Tres& free) const {
     if (free.cpus < least_cpus || free.gpus < gpus) return 0;
     if (exclusive && free.cpus != node.capacity.cpus) return 0;
     if (all_memory) return free.mem_mb == node.capacity.mem_mb ? free.cpus : 0;
@@ -50,15 +50,15 @@ struct Shape {
   }
 
   /// The CPUs that its tasks could use on a node. More free space never gives less.
-  [[nodiscard]] std::int32_t offer(const NodeSize& node, const Resources& free) const {
+  [[nodiscard]] std::int32_t offer(const NodeSize& node, const Tres& free) const {
     std::int32_t usable = std::min(spare_cpus(node, free), most_cpus);
     if (task_cpus > 1 && usable != most_cpus) usable -= usable % task_cpus;
     return usable >= least_cpus ? usable : 0;
   }
 
   /// What it holds of a node on which its tasks use `used_cpus`.
-  [[nodiscard]] Resources held(const NodeSize& node, std::int32_t used_cpus) const {
-    Resources amount = {.cpus = used_cpus, .gpus = gpus, .mem_mb = memory.mb};
+  [[nodiscard]] Tres held(const NodeSize& node, std::int32_t used_cpus) const {
+    Tres amount = {.cpus = used_cpus, .gpus = gpus, .mem_mb = memory.mb};
     if (exclusive) {
       amount.cpus = node.capacity.cpus;
       amount.gpus = node.capacity.gpus;

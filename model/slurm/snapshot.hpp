@@ -15,7 +15,7 @@ enum class NodeCondition : std::uint8_t {
 };
 
 struct NodeState {
-  Resources allocated;
+  Tres allocated;
   NodeCondition condition = NodeCondition::up;
 
   bool operator==(const NodeState&) const = default;

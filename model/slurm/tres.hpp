@@ -25,23 +25,23 @@ inline constexpr std::int32_t no_cap = std::numeric_limits<std::int32_t>::max();
 using NodeIndex = std::uint32_t;
 using PartitionIndex = std::uint32_t;
 
-struct Resources {
+struct Tres {
   std::int32_t cpus = 0;
   std::int32_t gpus = 0;
   std::int64_t mem_mb = 0;
 
-  bool operator==(const Resources&) const = default;
+  bool operator==(const Tres&) const = default;
 
-  [[nodiscard]] constexpr bool covers(const Resources& need) const {
+  [[nodiscard]] constexpr bool covers(const Tres& need) const {
     return cpus >= need.cpus && mem_mb >= need.mem_mb && gpus >= need.gpus;
   }
-  constexpr Resources& operator+=(const Resources& other) {
+  constexpr Tres& operator+=(const Tres& other) {
     cpus += other.cpus;
     gpus += other.gpus;
     mem_mb += other.mem_mb;
     return *this;
   }
-  constexpr Resources& operator-=(const Resources& other) {
+  constexpr Tres& operator-=(const Tres& other) {
     cpus -= other.cpus;
     gpus -= other.gpus;
     mem_mb -= other.mem_mb;
@@ -50,18 +50,18 @@ struct Resources {
 };
 
 /// Quantity by quantity.
-[[nodiscard]] constexpr Resources least_of(const Resources& one, const Resources& other) {
+[[nodiscard]] constexpr Tres least_of(const Tres& one, const Tres& other) {
   return {.cpus = one.cpus < other.cpus ? one.cpus : other.cpus,
           .gpus = one.gpus < other.gpus ? one.gpus : other.gpus,
           .mem_mb = one.mem_mb < other.mem_mb ? one.mem_mb : other.mem_mb};
 }
 
 /// What a job or a reservation holds on one node.
-struct Share {
+struct NodeAllocation {
   NodeIndex node = 0;
-  Resources held;
+  Tres held;
 
-  bool operator==(const Share&) const = default;
+  bool operator==(const NodeAllocation&) const = default;
 };
 
 }  // namespace sjp

@@ -40,14 +40,14 @@ struct Schedule {
   std::shared_ptr<const Cluster> cluster;
   /// In order of start.
   std::vector<ScheduledJob> jobs;
-  std::vector<Share> shares;
+  std::vector<NodeAllocation> shares;
   /// In the trace's order.
   std::vector<UnschedulableJob> unschedulable;
   /// What this run could not model, beyond `SlurmConf::warnings`.
   Names warnings;
 
   /// In ascending order of node.
-  [[nodiscard]] std::span<const Share> shares_of(const ScheduledJob& job) const {
+  [[nodiscard]] std::span<const NodeAllocation> shares_of(const ScheduledJob& job) const {
     return {shares.data() + job.first_share, job.share_count};
   }
 };

@@ -56,7 +56,7 @@ struct Study {
 
   /// Of the first run, whatever the nodes' state.
   std::int64_t nodes = 0;
-  Resources capacity;
+  Tres capacity;
   bool counts_memory = true;
 
   /// The first is the baseline.

@@ -14,7 +14,7 @@ struct NodeTimeline {
     std::string name;
     /// Of its first node.
     Names partitions;
-    Resources capacity;
+    Tres capacity;
   };
 
   std::vector<Row> rows;

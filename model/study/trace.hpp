@@ -23,7 +23,7 @@ struct TraceJob {
   Seconds limit_s = 0;
 
   /// Over all its nodes. No memory means the partition's default.
-  Resources asked;
+  Tres asked;
   /// Zero if its CPUs may come from any nodes.
   std::int32_t nodes = 1;
   /// `--array=…%N`; zero for none.

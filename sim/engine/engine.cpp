@@ -11,13 +11,13 @@ Engine::Engine(SlurmConf conf, Accounting accounting, EngineOptions options)
       options_(options),
       priorities_(conf_.priority, accounting, options.start_at),
       accounts_(std::move(accounting), conf_.cluster, priorities_.fair_share()),
-      catalog_(conf_, accounts_),
+      request_cache_(conf_, accounts_),
       machine_(conf_.cluster),
       waiting_(accounts_, priorities_),
       easy_pass_({conf_.scheduler, machine_, waiting_, *this}),
       main_pass_({conf_.scheduler, machine_, waiting_, *this}),
       backfill_({conf_.scheduler, machine_, waiting_, *this}),
-      timetable_(conf_.scheduler, options.start_at, options.skips_idle),
+      cycle_timer_(conf_.scheduler, options.start_at, options.skips_idle),
       now_(options.start_at) {
   if (conf_.cluster.nodes.empty()) throw Error("the cluster to simulate has no nodes");
   for (const NodeIndex node : conf_.unavailable_nodes) {
@@ -27,7 +27,7 @@ Engine::Engine(SlurmConf conf, Accounting accounting, EngineOptions options)
   known_associations_ = accounts_.associations();
 }
 
-JobSlot Engine::add(const Terms& terms, const Arrival& arrival) {
+JobSlot Engine::add(const JobTerms& terms, const Arrival& arrival) {
   if (known_associations_ != accounts_.associations() && priorities_.weighs_usage()) {
     known_associations_ = accounts_.associations();
     priorities_.fair_share().refresh(now_);
@@ -53,14 +53,14 @@ JobSlot Engine::add(const Terms& terms, const Arrival& arrival) {
   return slot;
 }
 
-JobSlot Engine::submit(const Terms& terms, const Arrival& arrival) {
+JobSlot Engine::submit(const JobTerms& terms, const Arrival& arrival) {
   const JobSlot slot = add(terms, arrival);
   set_eligible_at(slot, arrival.eligible_at);
   return slot;
 }
 
-JobSlot Engine::adopt(const Terms& terms, const Arrival& arrival, Time start_at,
-                      std::span<const Share> shares) {
+JobSlot Engine::adopt(const JobTerms& terms, const Arrival& arrival, Time start_at,
+                      std::span<const NodeAllocation> shares) {
   const JobSlot slot = add(terms, arrival);
   run(slot, start_at, shares, false);
   return slot;
@@ -68,14 +68,14 @@ JobSlot Engine::adopt(const Terms& terms, const Arrival& arrival, Time start_at,
 
 void Engine::set_eligible_at(JobSlot slot, Time eligible_at) {
   withdraw(slot);
-  JobState& job = jobs_[slot];
+  EngineJob& job = jobs_[slot];
   job.eligible_at = eligible_at;
   job.entry.accrues_from = conf_.priority.accrue_always ? job.submit_at : eligible_at;
   queue_or_park(slot);
 }
 
 void Engine::queue_or_park(JobSlot slot) {
-  JobState& job = jobs_[slot];
+  EngineJob& job = jobs_[slot];
   job.entry.rank_at = priorities_.weighs_age() ? job.entry.accrues_from : 0;
   if (job.eligible_at > now_) {
     set_timer(eligibilities_, slot, job.eligible_at);
@@ -92,25 +92,25 @@ void Engine::queue_or_park(JobSlot slot) {
 }
 
 void Engine::withdraw(JobSlot slot) {
-  JobState& job = jobs_[slot];
+  EngineJob& job = jobs_[slot];
   if (job.phase == Phase::queued) waiting_.remove(*job.line, job.entry);
   job.phase = Phase::parked;
   if (std::exchange(job.timer, 0) != 0) drop_dead_timers();
 }
 
-void Engine::move_to_line(JobSlot slot, const Terms& terms, Seconds fixed_age_s) {
-  Line& old_line = *jobs_[slot].line;
+void Engine::move_to_line(JobSlot slot, const JobTerms& terms, Seconds fixed_age_s) {
+  PendingLine& old_line = *jobs_[slot].line;
   LineKey key = old_line.key;
   key.demand = terms.demand.get();
   key.owner = terms.owner;
   key.fixed_age_s = fixed_age_s;
   jobs_[slot].line = &waiting_.join(key, terms.demand);
-  Waiting::leave(old_line);
+  PendingQueue::leave(old_line);
 }
 
-void Engine::update(JobSlot slot, const Terms& terms, AgeOnUpdate age) {
+void Engine::update(JobSlot slot, const JobTerms& terms, AgeOnUpdate age) {
   withdraw(slot);
-  JobState& job = jobs_[slot];
+  EngineJob& job = jobs_[slot];
   if (age == AgeOnUpdate::lost) job.entry.accrues_from = std::max(job.entry.accrues_from, now_);
   job.lacks_age = job.lacks_age || age != AgeOnUpdate::kept;
   Seconds fixed_age_s = LineKey::ages_freely;
@@ -122,7 +122,7 @@ void Engine::update(JobSlot slot, const Terms& terms, AgeOnUpdate age) {
   queue_or_park(slot);
 }
 
-void Engine::start(const Walk::Cursor& cursor, const Lane& lane, std::span<const Share> shares,
+void Engine::start(const QueueIterator::Cursor& cursor, const Lane& lane, std::span<const NodeAllocation> shares,
                    bool backfilled) {
   const JobSlot slot = cursor.entry().job;
   waiting_.mark_gone(*cursor.line, cursor.position);
@@ -131,8 +131,8 @@ void Engine::start(const Walk::Cursor& cursor, const Lane& lane, std::span<const
   run(slot, now_, shares, backfilled);
 }
 
-void Engine::run(JobSlot slot, Time start_at, std::span<const Share> shares, bool backfilled) {
-  JobState& job = jobs_[slot];
+void Engine::run(JobSlot slot, Time start_at, std::span<const NodeAllocation> shares, bool backfilled) {
+  EngineJob& job = jobs_[slot];
   const Time end_at = std::clamp(start_at + job.run_s, now_, never);
   job.phase = Phase::running;
   job.held_until = std::max(planned_end(start_at, job.entry.limit_s), now_);
@@ -148,21 +148,21 @@ void Engine::run(JobSlot slot, Time start_at, std::span<const Share> shares, boo
   for (Observer* observer : observers_) observer->started(start);
 }
 
-void Engine::hold(JobSlot slot, std::span<const Share> shares) {
-  JobState& job = jobs_[slot];
+void Engine::hold(JobSlot slot, std::span<const NodeAllocation> shares) {
+  EngineJob& job = jobs_[slot];
   machine_.hold(slot, job.held_until, shares, job.line->lanes[job.lane].shape().reservation);
   job.held_cpus = 0;
-  for (const Share& share : shares) job.held_cpus += share.held.cpus;
+  for (const NodeAllocation& share : shares) job.held_cpus += share.held.cpus;
   charge(job, 1);
 }
 
 void Engine::release(JobSlot slot) {
-  const JobState& job = jobs_[slot];
+  const EngineJob& job = jobs_[slot];
   machine_.release(slot, job.held_until, job.line->lanes[job.lane].shape().reservation);
   charge(job, -1);
 }
 
-void Engine::charge(const JobState& job, std::int32_t sign) {
+void Engine::charge(const EngineJob& job, std::int32_t sign) {
   const std::int32_t cpus = sign * job.held_cpus;
   for (const Cap& cap : job.line->lanes[job.lane].caps) {
     cap.use->cpus += cpus;
@@ -175,14 +175,14 @@ void Engine::charge(const JobState& job, std::int32_t sign) {
     priorities_.fair_share().change_use(owner.holder, cpus * factor, now_);
   }
   ++versions_.nodes;
-  timetable_.note_change();
+  cycle_timer_.note_change();
 }
 
 void Engine::finish(JobSlot slot) {
-  JobState& job = jobs_[slot];
+  EngineJob& job = jobs_[slot];
   if (job.phase == Phase::running) release(slot);
   for (Observer* observer : observers_) observer->ended(slot);
-  Waiting::leave(*job.line);
+  PendingQueue::leave(*job.line);
   job.phase = Phase::gone;
   job.timer = 0;
   free_slots_.push_back(slot);
@@ -195,14 +195,14 @@ void Engine::cancel(JobSlot slot) {
   ask_for_pass();
 }
 
-void Engine::requeue(JobSlot slot, const Terms& terms, Time eligible_at) {
+void Engine::requeue(JobSlot slot, const JobTerms& terms, Time eligible_at) {
   release(slot);
   move_to_line(slot, terms, LineKey::ages_freely);
   jobs_[slot].submit_at = now_;
   set_eligible_at(slot, eligible_at);
 }
 
-void Engine::shrink(JobSlot slot, std::span<const Share> kept) {
+void Engine::shrink(JobSlot slot, std::span<const NodeAllocation> kept) {
   release(slot);
   hold(slot, kept);
   ask_for_pass();
@@ -236,7 +236,7 @@ bool Engine::set_cpu_caps(std::string_view qos, CpuCaps caps) {
   ++versions_.standings;
   // Slurm starts no pass for this.
   if (is_easy()) ask_for_pass();
-  timetable_.note_change();
+  cycle_timer_.note_change();
   return true;
 }
 
@@ -257,16 +257,16 @@ std::vector<std::pair<JobSlot, std::uint32_t>> Engine::pending_jobs() const {
 }
 
 Reason Engine::reason(JobSlot slot) const {
-  const JobState& job = jobs_[slot];
+  const EngineJob& job = jobs_[slot];
   const std::vector<Lane>& lanes = job.line->lanes;
   if (job.phase == Phase::running) return Reason::none;
   if (job.eligible_at == never) return Reason::held;
   if (job.eligible_at > now_) return Reason::begin_time;
   if (options_.is_watched && !job.is_seen) return Reason::none;
   if (lanes.empty()) {
-    const Bar bar = job.line->demand->bar;
-    if (bar == Bar::job_limit) return Reason::usage_limit;
-    return bar >= Bar::features ? Reason::bad_constraints : Reason::other;
+    const DenyReason denial = job.line->demand->denial;
+    if (denial == DenyReason::job_limit) return Reason::usage_limit;
+    return denial >= DenyReason::features ? Reason::bad_constraints : Reason::other;
   }
   if (std::ranges::all_of(lanes, &Lane::is_capped)) {
     return capping_reason(lanes[0].caps, lanes[0].shape().cpus);
@@ -278,18 +278,18 @@ Reason Engine::reason(JobSlot slot) const {
 }
 
 std::uint32_t Engine::priority(JobSlot slot) const {
-  const JobState& job = jobs_[slot];
+  const EngineJob& job = jobs_[slot];
   if (job.phase == Phase::running) return job.start_priority;
-  const Line& line = *job.line;
+  const PendingLine& line = *job.line;
   if (job.eligible_at == never) return 0;
-  if (line.lanes.empty()) return line.demand->bar >= Bar::features ? 0 : 1;
+  if (line.lanes.empty()) return line.demand->denial >= DenyReason::features ? 0 : 1;
   return waiting_.priority(line, waiting_.ageless_priority(line, line.lanes[0]), job.entry);
 }
 
 std::vector<Promise> Engine::promises() const {
   std::vector<Promise> kept = promises_;
   std::erase_if(kept, [this](const Promise& promise) {
-    const JobState& job = jobs_[promise.job];
+    const EngineJob& job = jobs_[promise.job];
     return job.phase != Phase::queued || job.entry.order != promise.order;
   });
   return kept;

@@ -13,8 +13,8 @@
 namespace sjp::engine {
 
 /// What a job runs under. An update may change it.
-struct Terms {
-  std::shared_ptr<const Demand> demand;
+struct JobTerms {
+  std::shared_ptr<const SizedRequest> demand;
   const Owner* owner = nullptr;
 };
 
@@ -37,7 +37,7 @@ struct Start {
   PartitionIndex partition = 0;
   Time end_at = 0;
   Seconds limit_s = 0;
-  std::span<const Share> shares;
+  std::span<const NodeAllocation> shares;
   bool backfilled = false;
 };
 
@@ -76,7 +76,7 @@ class Engine final : private Starter {
   [[nodiscard]] const SlurmConf& conf() const { return conf_; }
   [[nodiscard]] const Machine& machine() const { return machine_; }
   [[nodiscard]] Accounts& accounts() { return accounts_; }
-  [[nodiscard]] Catalog& catalog() { return catalog_; }
+  [[nodiscard]] RequestCache& request_cache() { return request_cache_; }
 
   // A second is `move_to`, then any submissions, each with its `react`, then `settle`.
   [[nodiscard]] Time now() const { return now_; }
@@ -88,16 +88,16 @@ class Engine final : private Starter {
   /// Does all that is due now.
   void settle();
 
-  JobSlot submit(const Terms& terms, const Arrival& arrival);
+  JobSlot submit(const JobTerms& terms, const Arrival& arrival);
   /// For a copy of a live cluster: a job that already runs, in the first of its partitions.
-  JobSlot adopt(const Terms& terms, const Arrival& arrival, Time start_at,
-                std::span<const Share> shares);
+  JobSlot adopt(const JobTerms& terms, const Arrival& arrival, Time start_at,
+                std::span<const NodeAllocation> shares);
   /// Of a pending job.
-  void update(JobSlot slot, const Terms& terms, AgeOnUpdate age);
+  void update(JobSlot slot, const JobTerms& terms, AgeOnUpdate age);
   void set_eligible_at(JobSlot slot, Time eligible_at);
   /// Of a running job.
-  void requeue(JobSlot slot, const Terms& terms, Time eligible_at);
-  void shrink(JobSlot slot, std::span<const Share> kept);
+  void requeue(JobSlot slot, const JobTerms& terms, Time eligible_at);
+  void shrink(JobSlot slot, std::span<const NodeAllocation> kept);
   void cancel(JobSlot slot);
 
   void set_node_condition(NodeIndex node, NodeCondition condition);
@@ -133,9 +133,9 @@ class Engine final : private Starter {
   enum class Phase : std::uint8_t { gone, parked, queued, running };
 
   /// The run time is kept here, out of the schedulers' reach.
-  struct JobState {
-    Line* line = nullptr;
-    Entry entry;
+  struct EngineJob {
+    PendingLine* line = nullptr;
+    PendingEntry entry;
     Seconds run_s = 0;
     Time submit_at = 0;
     Time eligible_at = 0;
@@ -161,17 +161,17 @@ class Engine final : private Starter {
   };
   using Timers = std::priority_queue<Timer, std::vector<Timer>, std::greater<>>;
 
-  void start(const Walk::Cursor& cursor, const Lane& lane, std::span<const Share> shares,
+  void start(const QueueIterator::Cursor& cursor, const Lane& lane, std::span<const NodeAllocation> shares,
              bool backfilled) override;
-  JobSlot add(const Terms& terms, const Arrival& arrival);
-  void run(JobSlot slot, Time start_at, std::span<const Share> shares, bool backfilled);
-  void hold(JobSlot slot, std::span<const Share> shares);
+  JobSlot add(const JobTerms& terms, const Arrival& arrival);
+  void run(JobSlot slot, Time start_at, std::span<const NodeAllocation> shares, bool backfilled);
+  void hold(JobSlot slot, std::span<const NodeAllocation> shares);
   void release(JobSlot slot);
-  void charge(const JobState& job, std::int32_t sign);
+  void charge(const EngineJob& job, std::int32_t sign);
   void finish(JobSlot slot);
   void queue_or_park(JobSlot slot);
   void withdraw(JobSlot slot);
-  void move_to_line(JobSlot slot, const Terms& terms, Seconds fixed_age_s);
+  void move_to_line(JobSlot slot, const JobTerms& terms, Seconds fixed_age_s);
   void set_timer(Timers& timers, JobSlot slot, Time at);
   void drop_dead_timers();
 
@@ -192,17 +192,17 @@ class Engine final : private Starter {
   EngineOptions options_;
   Priorities priorities_;
   Accounts accounts_;
-  Catalog catalog_;
+  RequestCache request_cache_;
   Machine machine_;
-  Waiting waiting_;
+  PendingQueue waiting_;
   EasyPass easy_pass_;
   MainPass main_pass_;
   Backfill backfill_;
-  Timetable timetable_;
+  CycleTimer cycle_timer_;
   std::vector<Observer*> observers_;
 
   Time now_;
-  std::vector<JobState> jobs_;
+  std::vector<EngineJob> jobs_;
   std::vector<JobSlot> free_slots_;
   std::uint32_t submissions_ = 0;
   std::uint64_t timers_set_ = 0;

@@ -17,7 +17,7 @@ Time Engine::next_event_at() const {
   }
   if (is_easy()) return next;
   return std::min(
-      {next, timetable_.quick_pass_at(), timetable_.full_pass_at(), timetable_.cycle_at()});
+      {next, cycle_timer_.quick_pass_at(), cycle_timer_.full_pass_at(), cycle_timer_.cycle_at()});
 }
 
 void Engine::move_to(Time time) {
@@ -31,7 +31,7 @@ void Engine::move_to(Time time) {
 void Engine::begin_second(Time time) {
   if (time <= now_) return;
   now_ = time;
-  timetable_.finish(time - 1);
+  cycle_timer_.finish(time - 1);
   if (priorities_.next_refresh_at() <= now_) refresh_priorities();
   if (reservation_edge_at_ <= now_) {
     if (machine_.forget_ended_reservations(now_)) ++versions_.reservations;
@@ -57,7 +57,7 @@ void Engine::begin_second(Time time) {
 void Engine::refresh_priorities() {
   priorities_.refresh(now_);
   for (const JobSlot slot : updated_) {
-    const JobState& job = jobs_[slot];
+    const EngineJob& job = jobs_[slot];
     const bool is_pending = job.phase == Phase::queued || job.phase == Phase::parked;
     if (!is_pending || job.line->key.fixed_age_s == LineKey::ages_freely) continue;
     const bool is_queued = job.phase == Phase::queued;
@@ -68,11 +68,11 @@ void Engine::refresh_priorities() {
   updated_.clear();
   if (waiting_.empty()) return;
   ++versions_.standings;
-  timetable_.note_change();
+  cycle_timer_.note_change();
 }
 
 bool Engine::is_worth_a_pass() const {
-  return does_all_work() || waiting_.has_job_within(machine_.planner().free_cpus());
+  return does_all_work() || waiting_.has_job_within(machine_.allocations().free_cpus());
 }
 
 void Engine::react() {
@@ -89,7 +89,7 @@ void Engine::settle() {
     react();
     end_due_jobs();
     if (!is_easy()) run_slurm_passes();
-    timetable_.finish(now_);
+    cycle_timer_.finish(now_);
   } while (!ends_.empty() && ends_.top().at <= now_);
 }
 
@@ -105,27 +105,27 @@ void Engine::end_due_jobs() {
       ask_for_pass();
       react();
     } else {
-      timetable_.ask_for_pass_now(now_);
+      cycle_timer_.ask_for_pass_now(now_);
     }
   }
   due_ends_.clear();
 }
 
 void Engine::run_slurm_passes() {
-  const bool is_full = timetable_.full_pass_at() <= now_;
-  if (is_full || timetable_.quick_pass_at() <= now_) {
+  const bool is_full = cycle_timer_.full_pass_at() <= now_;
+  if (is_full || cycle_timer_.quick_pass_at() <= now_) {
     if (is_full) {
-      timetable_.begin_full_pass();
+      cycle_timer_.begin_full_pass();
     } else {
-      timetable_.begin_quick_pass(now_);
+      cycle_timer_.begin_quick_pass(now_);
     }
     if (is_worth_a_pass()) {
       main_pass_.run(now_, is_full ? MainPass::Depth::full : MainPass::Depth::quick);
       after_pass(main_pass_.blocked());
     }
   }
-  if (timetable_.cycle_at() <= now_ && timetable_.cycle_has_work()) {
-    timetable_.begin_cycle();
+  if (cycle_timer_.cycle_at() <= now_ && cycle_timer_.cycle_has_work()) {
+    cycle_timer_.begin_cycle();
     backfill_.run(now_,
                   does_all_work() ? Backfill::Extent::whole_plan : Backfill::Extent::starts_only);
     waiting_.tidy();
@@ -137,14 +137,14 @@ void Engine::run_slurm_passes() {
   // Time alone is a change while jobs grow old enough to reserve, or reach into a reservation.
   const bool time_matters = now_ < last_queued_at_ + conf_.scheduler.bf_min_age_reserve_s ||
                             machine_.has_reservation_to_come(now_);
-  if (time_matters && !waiting_.empty()) timetable_.note_change();
+  if (time_matters && !waiting_.empty()) cycle_timer_.note_change();
 }
 
 void Engine::after_pass(const std::vector<JobSlot>& blocked) {
   waiting_.tidy();
   if (!options_.is_watched) return;
   for (const JobSlot slot : unseen_) {
-    JobState& job = jobs_[slot];
+    EngineJob& job = jobs_[slot];
     if (job.phase == Phase::gone || job.is_seen) continue;
     job.is_seen = true;
     job.seen_at = now_;
@@ -163,8 +163,8 @@ void Engine::ask_for_pass() {
     easy_pass_is_due_ = true;
     return;
   }
-  timetable_.note_change();
-  timetable_.ask_for_timed_pass(now_);
+  cycle_timer_.note_change();
+  cycle_timer_.ask_for_timed_pass(now_);
 }
 
 void Engine::set_timer(Timers& timers, JobSlot slot, Time at) {

@@ -127,8 +127,8 @@ void ConfChanges::apply_to(SlurmConf& conf) const {
   if (!nodes && !cpus && !gpus && !mem_mb) return;
 
   // What is not given stays as on the first node.
-  const Resources was = cluster.nodes.empty() ? Resources{.cpus = 1} : cluster.nodes[0].capacity;
-  const Resources each{.cpus = cpus.value_or(was.cpus),
+  const Tres was = cluster.nodes.empty() ? Tres{.cpus = 1} : cluster.nodes[0].capacity;
+  const Tres each{.cpus = cpus.value_or(was.cpus),
                        .gpus = gpus.value_or(was.gpus),
                        .mem_mb = mem_mb.value_or(cluster.counts_memory ? was.mem_mb : 0)};
   const std::int32_t count = nodes.value_or(static_cast<std::int32_t>(cluster.nodes.size()));

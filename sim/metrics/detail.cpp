@@ -101,7 +101,7 @@ NodeTimeline timeline_of(const Schedule& schedule, const RunDetail& run, double 
       if (whole <= 0) return;
       steps.add(node.from, node.until, amount / whole, std::span(shares).subspan(row * columns));
     };
-    const Resources& capacity = timeline.rows[row].capacity;
+    const Tres& capacity = timeline.rows[row].capacity;
     add(cpus, node.allocated.cpus, capacity.cpus);
     add(stranded, node.stranded_cpus, capacity.cpus);
     add(mem, static_cast<double>(node.allocated.mem_mb), static_cast<double>(capacity.mem_mb));

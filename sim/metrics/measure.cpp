@@ -87,14 +87,14 @@ std::vector<GroupMetrics> groups_of(const std::vector<Wait>& waits, const Trace&
   return groups;
 }
 
-void add_totals(const Trace& trace, const Schedule& schedule, const Resources& capacity,
+void add_totals(const Trace& trace, const Schedule& schedule, const Tres& capacity,
                 const MetricOptions& options, Metrics& metrics) {
   double cpu_s = 0, mem_mb_s = 0, gpu_s = 0, weighted_waits = 0, slowdowns = 0;
   double limited_run_s = 0, limits_s = 0;
   Time first_submit_at = never, last_end_at = -never;
   for (const ScheduledJob& job : schedule.jobs) {
-    Resources held;
-    for (const Share& share : schedule.shares_of(job)) held += share.held;
+    Tres held;
+    for (const NodeAllocation& share : schedule.shares_of(job)) held += share.held;
     const auto run_s = static_cast<double>(job.end_at - job.start_at);
     const auto wait_s = static_cast<double>(wait_of(trace, job));
     cpu_s += run_s * held.cpus;
@@ -152,7 +152,7 @@ Metrics wait_metrics(std::span<const double> ascending_waits_s) {
           .max_wait_s = quantile(ascending_waits_s, 1)};
 }
 
-Measurement measure(const Trace& trace, const Schedule& schedule, const Resources& capacity,
+Measurement measure(const Trace& trace, const Schedule& schedule, const Tres& capacity,
                     const MetricOptions& options) {
   const std::vector<Wait> waits = ascending_waits(trace, schedule);
   std::vector<double> waits_s(waits.size());

@@ -14,7 +14,7 @@ struct MetricOptions {
 
 /// Utilization is of `capacity`, which is the configured machine's under every placement.
 [[nodiscard]] Measurement measure(const Trace& trace, const Schedule& schedule,
-                                  const Resources& capacity, const MetricOptions& options);
+                                  const Tres& capacity, const MetricOptions& options);
 
 /// Fills in `group_metrics` alone.
 [[nodiscard]] Metrics wait_metrics(std::span<const double> ascending_waits_s);

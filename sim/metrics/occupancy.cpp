@@ -32,7 +32,7 @@ std::vector<Step> steps_of(const Schedule& schedule, const Trace* trace) {
   return steps;
 }
 
-void apply(Step::Kind kind, const Resources& held, Resources& allocated) {
+void apply(Step::Kind kind, const Tres& held, Tres& allocated) {
   if (kind == Step::Kind::starts) {
     allocated += held;
   } else {
@@ -42,8 +42,8 @@ void apply(Step::Kind kind, const Resources& held, Resources& allocated) {
 
 double stranded_on(const Cluster& cluster, const NodeOccupancy& node, double mb_per_cpu) {
   if (!cluster.counts_memory) return 0;
-  const Resources& capacity = cluster.nodes[node.node].capacity;
-  Resources free = capacity;
+  const Tres& capacity = cluster.nodes[node.node].capacity;
+  Tres free = capacity;
   free -= node.allocated;
   return stranded_cpus(free, capacity, mb_per_cpu);
 }
@@ -74,7 +74,7 @@ void walk_occupancy(const Trace& trace, const Schedule& schedule, double strande
       continue;
     }
     if (step.kind == Step::Kind::starts) --all.waiting_jobs;
-    for (const Share& share : schedule.shares_of(schedule.jobs[step.job])) {
+    for (const NodeAllocation& share : schedule.shares_of(schedule.jobs[step.job])) {
       NodeOccupancy& node = nodes[share.node];
       apply(step.kind, share.held, node.allocated);
       apply(step.kind, share.held, all.allocated);
@@ -89,9 +89,9 @@ void walk_nodes(const Schedule& schedule, double stranded_mb_per_cpu,
                 const std::function<void(const NodeOccupancy&)>& visit) {
   std::vector<NodeOccupancy> nodes = empty_nodes(*schedule.cluster);
   for (const Step& step : steps_of(schedule, nullptr)) {
-    for (const Share& share : schedule.shares_of(schedule.jobs[step.job])) {
+    for (const NodeAllocation& share : schedule.shares_of(schedule.jobs[step.job])) {
       NodeOccupancy& node = nodes[share.node];
-      if (step.at > node.from && node.allocated != Resources{}) {
+      if (step.at > node.from && node.allocated != Tres{}) {
         node.until = step.at;
         node.stranded_cpus = stranded_on(*schedule.cluster, node, stranded_mb_per_cpu);
         visit(node);

@@ -12,7 +12,7 @@ namespace sjp {
 struct Occupancy {
   Time from = 0;
   Time until = 0;
-  Resources allocated;
+  Tres allocated;
   double stranded_cpus = 0;
   /// Eligible, and yet to start.
   std::int64_t waiting_jobs = 0;
@@ -26,7 +26,7 @@ struct NodeOccupancy {
   NodeIndex node = 0;
   Time from = 0;
   Time until = 0;
-  Resources allocated;
+  Tres allocated;
   double stranded_cpus = 0;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 /// One such partition in the list is enough, whatever `EnforcePartLimits` says.
 void check_each(Engine& engine, const Request& request, const Owner& owner,
-                const Partition& partition, Bar bar) {
+                const Partition& partition, DenyReason denial) {
   const Accounts& accounts = engine.accounts();
   if (request.partitions.size() > 1 && accounts.has_partition_association(owner, partition.name)) {
     throw Rejected("a list of partitions cannot be used with an association for " + partition.name);
@@ -23,7 +23,7 @@ void check_each(Engine& engine, const Request& request, const Owner& owner,
     if (qos == nullptr || !qos->deny_on_limit) continue;
     const std::int32_t most_cpus =
         std::min({qos->cpu_caps.per_user, qos->cpu_caps.per_account, qos->limits.group_cpus});
-    if (bar == Bar::job_limit || asked_cpus(request) > most_cpus) {
+    if (denial == DenyReason::job_limit || asked_cpus(request) > most_cpus) {
       throw Rejected("the job is above a limit of QOS " + qos->name);
     }
   }
@@ -60,15 +60,15 @@ void check_submission(Engine& engine, const Request& request, const Owner& owner
   bool is_taken = false;
   for (const PartitionIndex index : partitions) {
     const Partition& partition = cluster.partitions[index];
-    const Bar bar = engine.catalog().bar(request, owner, index, limit_s, Access::checked);
-    check_each(engine, request, owner, partition, bar);
+    const DenyReason denial = engine.request_cache().denial(request, owner, index, limit_s, Access::checked);
+    check_each(engine, request, owner, partition, denial);
     // Without enforcement, a job above a partition's limits waits for them to change.
-    const bool may_wait = bar == Bar::none || bar == Bar::partition_down || bar == Bar::job_limit ||
+    const bool may_wait = denial == DenyReason::none || denial == DenyReason::partition_down || denial == DenyReason::job_limit ||
                           (cluster.enforce_part_limits == EnforcePartLimits::no &&
-                           (bar == Bar::time_limit || bar == Bar::node_count));
+                           (denial == DenyReason::time_limit || denial == DenyReason::node_count));
     is_taken = is_taken || (may_wait && takes_submissions(partition));
     if (may_wait) continue;
-    refusal = "the job cannot run in " + partition.name + ": " + std::string(to_string(bar));
+    refusal = "the job cannot run in " + partition.name + ": " + std::string(to_string(denial));
     if (cluster.enforce_part_limits == EnforcePartLimits::all) throw Rejected(refusal);
   }
   if (!is_taken) throw Rejected(refusal);

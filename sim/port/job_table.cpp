@@ -4,22 +4,22 @@
 
 namespace sjp::engine {
 
-void Ledger::add(Record record, bool in_array_record) {
+void JobTable::add(JobRecord record, bool in_array_record) {
   forget_old_jobs();
   if (in_array_record) queued_tasks_[record.id.number].insert(record.id.task);
   if (record.slot >= by_slot_.size()) by_slot_.resize(record.slot + 1);
   const JobId id = record.id;
-  Record& kept = records_[id] = std::move(record);
+  JobRecord& kept = records_[id] = std::move(record);
   by_slot_[kept.slot] = &kept;
   note_change(id);
 }
 
-void Ledger::set_detail(Record& record, JobDetail detail) {
+void JobTable::set_detail(JobRecord& record, JobDetail detail) {
   record.detail = std::make_shared<const JobDetail>(std::move(detail));
   note_change(record.id);
 }
 
-void Ledger::split_off(JobId task) {
+void JobTable::split_off(JobId task) {
   if (!is_in_array_record(task)) return;
   note_change(task);
   const auto array = queued_tasks_.find(task.number);
@@ -28,12 +28,12 @@ void Ledger::split_off(JobId task) {
   note_change(task);
 }
 
-bool Ledger::is_in_array_record(JobId id) const {
+bool JobTable::is_in_array_record(JobId id) const {
   const auto array = queued_tasks_.find(id.number);
   return array != queued_tasks_.end() && array->second.contains(id.task);
 }
 
-void Ledger::note_change(JobId id) {
+void JobTable::note_change(JobId id) {
   ++changes_;
   if (!shown_) return;
   changed_.push_back(is_in_array_record(id) ? JobId{.number = id.number} : id);
@@ -44,7 +44,7 @@ void Ledger::note_change(JobId id) {
   }
 }
 
-void Ledger::forget_old_jobs() {
+void JobTable::forget_old_jobs() {
   for (; !ended_.empty() && ended_.front().first + keeps_ended_s_ < engine_.now();
        ended_.pop_front()) {
     records_.erase(ended_.front().second);
@@ -52,8 +52,8 @@ void Ledger::forget_old_jobs() {
   }
 }
 
-void Ledger::started(const Start& start) {
-  Record& record = *by_slot_[start.job];
+void JobTable::started(const Start& start) {
+  JobRecord& record = *by_slot_[start.job];
   split_off(record.id);
   JobDetail detail = *record.detail;
   detail.start_at = engine_.now();
@@ -64,9 +64,9 @@ void Ledger::started(const Start& start) {
   set_detail(record, std::move(detail));
 }
 
-void Ledger::ended(JobSlot job) {
+void JobTable::ended(JobSlot job) {
   forget_old_jobs();
-  Record& record = *std::exchange(by_slot_[job], nullptr);
+  JobRecord& record = *std::exchange(by_slot_[job], nullptr);
   split_off(record.id);
   JobDetail detail = *record.detail;
   detail.end_at = engine_.now();
@@ -76,20 +76,20 @@ void Ledger::ended(JobSlot job) {
   ended_.emplace_back(engine_.now(), record.id);
 }
 
-void Ledger::touched(JobSlot job) {
+void JobTable::touched(JobSlot job) {
   if (job < by_slot_.size() && by_slot_[job] != nullptr) note_change(by_slot_[job]->id);
 }
 
-std::vector<Record*> Ledger::records_of(JobId id) {
+std::vector<JobRecord*> JobTable::records_of(JobId id) {
   const JobId first = id.task == JobId::no_task ? JobId{.number = id.number, .task = 0} : id;
-  std::vector<Record*> found;
+  std::vector<JobRecord*> found;
   for (auto one = records_.lower_bound(first); one != records_.end() && one->first <= id; ++one) {
     found.push_back(&one->second);
   }
   return found;
 }
 
-const Record* Ledger::shown_as(JobId id) const {
+const JobRecord* JobTable::shown_as(JobId id) const {
   if (const auto array = queued_tasks_.find(id.number); array != queued_tasks_.end()) {
     if (array->second.contains(id.task)) return nullptr;
     if (id.task == JobId::no_task) id.task = *array->second.begin();
@@ -98,13 +98,13 @@ const Record* Ledger::shown_as(JobId id) const {
   return found == records_.end() ? nullptr : &found->second;
 }
 
-void Ledger::read_standing(Job& job, JobSlot slot) const {
+void JobTable::read_standing(Job& job, JobSlot slot) const {
   job.reason = engine_.reason(slot);
   job.priority = engine_.priority(slot);
   job.evaluated_at = engine_.seen_at(slot);
 }
 
-Job Ledger::row(JobId id, const Record& record) const {
+Job JobTable::row(JobId id, const JobRecord& record) const {
   Job job = {.id = id, .state = record.state, .detail = record.detail};
   if (record.state != JobState::ended) read_standing(job, record.slot);
   if (id == record.id) return job;
@@ -120,13 +120,13 @@ Job Ledger::row(JobId id, const Record& record) const {
   return job;
 }
 
-std::optional<Job> Ledger::job(JobId id) const {
+std::optional<Job> JobTable::job(JobId id) const {
   if (is_in_array_record(id)) id.task = JobId::no_task;
-  const Record* const record = shown_as(id);
+  const JobRecord* const record = shown_as(id);
   return record == nullptr ? std::nullopt : std::optional(row(id, *record));
 }
 
-std::vector<PlannedStart> Ledger::plans() const {
+std::vector<PlannedStart> JobTable::plans() const {
   const std::vector<Promise> promises = engine_.promises();
   // A job has a promise in each of its partitions, and Slurm shows the earliest.
   std::vector<Time> earliest(by_slot_.size(), never);
@@ -144,11 +144,11 @@ std::vector<PlannedStart> Ledger::plans() const {
   return all;
 }
 
-std::uint64_t Ledger::version() const {
+std::uint64_t JobTable::version() const {
   return changes_ + engine_.versions().standings + engine_.versions().promises;
 }
 
-std::shared_ptr<const Queue> Ledger::queue() {
+std::shared_ptr<const Queue> JobTable::queue() {
   if (shown_ && shown_version_ == version()) return shown_;
   if (!shown_) {
     shown_ = std::make_shared<const Queue>();
@@ -173,7 +173,7 @@ std::shared_ptr<const Queue> Ledger::queue() {
   for (const JobId id : changed_) {
     keep_until(std::ranges::lower_bound(old, shown_->jobs.end(), id, {}, &Job::id));
     if (old != shown_->jobs.end() && old->id == id) ++old;
-    if (const Record* record = shown_as(id)) {
+    if (const JobRecord* record = shown_as(id)) {
       next.jobs.push_back(row(id, *record));
       slots.push_back(record->slot);
     }

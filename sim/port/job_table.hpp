@@ -8,7 +8,7 @@
 
 namespace sjp::engine {
 
-struct Record {
+struct JobRecord {
   JobId id;
   JobState state = JobState::pending;
   /// Good until it ends.
@@ -19,19 +19,19 @@ struct Record {
   Names partitions_before_start;
 };
 
-class Ledger final : public Observer {
+class JobTable final : public Observer {
  public:
-  Ledger(const Engine& engine, Seconds keeps_ended_s)
+  JobTable(const Engine& engine, Seconds keeps_ended_s)
       : engine_(engine), keeps_ended_s_(keeps_ended_s) {}
 
   /// A task `in_array_record` shows only as part of that record, until it is split off.
-  void add(Record record, bool in_array_record);
-  void set_detail(Record& record, JobDetail detail);
+  void add(JobRecord record, bool in_array_record);
+  void set_detail(JobRecord& record, JobDetail detail);
   void split_off(JobId task);
   [[nodiscard]] bool is_in_array_record(JobId id) const;
 
   /// The job, or for the bare id of an array all its tasks.
-  [[nodiscard]] std::vector<Record*> records_of(JobId id);
+  [[nodiscard]] std::vector<JobRecord*> records_of(JobId id);
   [[nodiscard]] std::optional<Job> job(JobId id) const;
 
   [[nodiscard]] std::uint64_t version() const;
@@ -44,8 +44,8 @@ class Ledger final : public Observer {
 
  private:
   /// The record behind a row of the queue, or null if there is no such row.
-  [[nodiscard]] const Record* shown_as(JobId id) const;
-  [[nodiscard]] Job row(JobId id, const Record& record) const;
+  [[nodiscard]] const JobRecord* shown_as(JobId id) const;
+  [[nodiscard]] Job row(JobId id, const JobRecord& record) const;
   void read_standing(Job& job, JobSlot slot) const;
   [[nodiscard]] std::vector<PlannedStart> plans() const;
   void note_change(JobId id);
@@ -53,8 +53,8 @@ class Ledger final : public Observer {
 
   const Engine& engine_;
   Seconds keeps_ended_s_;
-  std::map<JobId, Record> records_;
-  std::vector<Record*> by_slot_;
+  std::map<JobId, JobRecord> records_;
+  std::vector<JobRecord*> by_slot_;
   /// By array: the tasks that are still in its record.
   std::map<std::uint32_t, std::set<std::uint32_t>> queued_tasks_;
   std::deque<std::pair<Time, JobId>> ended_;

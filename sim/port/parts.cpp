@@ -22,7 +22,7 @@ void check_names(engine::Engine& engine, const JobFields& fields, const std::str
   if (fields.partitions.empty()) throw ControllerError("a job needs a partition");
   for (const Names* names : {&fields.nodelist, &fields.exclude}) {
     for (const std::string& name : *names) {
-      if (!engine.catalog().find_node(name)) {
+      if (!engine.request_cache().find_node(name)) {
         throw ControllerError("there is no node " + printable(name));
       }
     }
@@ -41,15 +41,15 @@ SimulatedController::Parts::Parts(SlurmConf conf, Accounting accounting,
               .start_at = options.start_at,
               .skips_idle = options.skips_idle,
               .is_watched = true}),
-      ledger(engine, options.keeps_ended_s) {
-  engine.add_observer(ledger);
+      job_table(engine, options.keeps_ended_s) {
+  engine.add_observer(job_table);
 }
 
-engine::Terms SimulatedController::Parts::terms_of(const JobDetail& detail, engine::Access access) {
+engine::JobTerms SimulatedController::Parts::terms_of(const JobDetail& detail, engine::Access access) {
   const Request& request = detail.request;
   const engine::Owner& owner = engine.accounts().owner(detail.user, request.account, request.qos);
   return {
-      engine.catalog().demand(request, owner, engine::partitions_of(engine.conf().cluster, request),
+      engine.request_cache().demand(request, owner, engine::partitions_of(engine.conf().cluster, request),
                               request.time_limit_s.value_or(unlimited), access),
       &owner};
 }
@@ -65,12 +65,12 @@ void SimulatedController::Parts::enter(const Submission& submission, const Entra
   set_comment(detail, request.admin_comment);
   const PartitionIndex first = engine::partitions_of(cluster, request).front();
   if (request.partitions.empty()) request.partitions = {cluster.partitions[first].name};
-  request.time_limit_s = engine.catalog().limit_s(request, first);
+  request.time_limit_s = engine.request_cache().limit_s(request, first);
   request.group_partitions.reset();
 
   // Each partition gives the job its own default of memory, though the queue shows only one.
-  const engine::Terms terms = terms_of(detail, entrant.access);
-  request.memory = engine.catalog().memory(request, first);
+  const engine::JobTerms terms = terms_of(detail, entrant.access);
+  request.memory = engine.request_cache().memory(request, first);
   request.account = terms.owner->account;
   request.qos = terms.owner->qos_name;
   const engine::JobSlot slot = engine.submit(terms, {.limit_s = *request.time_limit_s,
@@ -80,14 +80,14 @@ void SimulatedController::Parts::enter(const Submission& submission, const Entra
                                                      .array = request.array ? entrant.id.number : 0,
                                                      .throttle = submission.throttle,
                                                      .tag = entrant.tag});
-  ledger.add({.id = entrant.id,
+  job_table.add({.id = entrant.id,
               .slot = slot,
               .access = entrant.access,
               .detail = std::make_shared<const JobDetail>(std::move(detail))},
              entrant.in_array_record);
 }
 
-void SimulatedController::Parts::rewrite(engine::Record& record, const JobFields& fields) {
+void SimulatedController::Parts::rewrite(engine::JobRecord& record, const JobFields& fields) {
   JobDetail detail = *record.detail;
   Request& request = detail.request;
   check_names(engine, fields, request.qos);
@@ -98,22 +98,22 @@ void SimulatedController::Parts::rewrite(engine::Record& record, const JobFields
   request.qos = fields.qos;
   set_comment(detail, fields.admin_comment);
 
-  const engine::Terms terms = terms_of(detail, record.access);
+  const engine::JobTerms terms = terms_of(detail, record.access);
   const PartitionIndex first = engine::partitions_of(engine.conf().cluster, request).front();
   const bool caps_accrual = engine.accounts().job_limits(*terms.owner, first).caps_accrual;
   const AgeOnUpdate after_move = caps_accrual ? AgeOnUpdate::lost : AgeOnUpdate::dropped;
   engine.update(record.slot, terms, moves ? after_move : AgeOnUpdate::kept);
-  ledger.set_detail(record, std::move(detail));
+  job_table.set_detail(record, std::move(detail));
 }
 
-bool SimulatedController::Parts::resize(engine::Record& record, const Names& nodelist) {
+bool SimulatedController::Parts::resize(engine::JobRecord& record, const Names& nodelist) {
   JobDetail detail = *record.detail;
-  std::erase_if(detail.shares, [&](const Share& share) {
+  std::erase_if(detail.shares, [&](const NodeAllocation& share) {
     return !contains(nodelist, engine.conf().cluster.nodes[share.node].name);
   });
   if (detail.shares.size() != nodelist.size()) return false;
   engine.shrink(record.slot, detail.shares);
-  ledger.set_detail(record, std::move(detail));
+  job_table.set_detail(record, std::move(detail));
   return true;
 }
 

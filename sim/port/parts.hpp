@@ -20,13 +20,13 @@ struct SimulatedController::Parts {
 
   void enter(const Submission& submission, const Entrant& entrant);
   /// Of a pending job.
-  void rewrite(engine::Record& record, const JobFields& fields);
+  void rewrite(engine::JobRecord& record, const JobFields& fields);
   /// Cuts a running job down to those of its nodes that are named. False if it lacks any of them.
-  bool resize(engine::Record& record, const Names& nodelist);
-  [[nodiscard]] engine::Terms terms_of(const JobDetail& detail, engine::Access access);
+  bool resize(engine::JobRecord& record, const Names& nodelist);
+  [[nodiscard]] engine::JobTerms terms_of(const JobDetail& detail, engine::Access access);
 
   engine::Engine engine;
-  engine::Ledger ledger;
+  engine::JobTable job_table;
   bool has_guard = true;
   std::uint32_t next_id = 1;
   std::uint64_t accounting_version = 0;

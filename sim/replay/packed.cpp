@@ -53,9 +53,9 @@ class PackedReplay {
         request.partitions.push_back(controller_.cluster().partitions[partition].name);
       }
     }
-    const Terms terms = router_.terms(job, request, partitions_of(controller_.cluster(), request));
+    const JobTerms terms = router_.terms(job, request, partitions_of(controller_.cluster(), request));
     if (terms.demand->options.empty()) {
-      recorder_.refuse(index, to_string(terms.demand->bar));
+      recorder_.refuse(index, to_string(terms.demand->denial));
       return;
     }
     controller_.parts().enter({.request = std::move(request),
@@ -72,7 +72,7 @@ class PackedReplay {
   Engine& engine_;
   Router router_;
   Recorder recorder_;
-  Packer packer_;
+  DaemonDriver packer_;
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ constexpr std::size_t most_kinds_kept = 1 << 16;
 
 /// All of a trace's job that decides its terms. Of the limit, only the caps that it passes.
 struct Kind {
-  Resources asked;
+  Tres asked;
   std::int32_t nodes = 0;
   std::array<Label, 6> labels{};
   bool exclusive = false;
@@ -35,7 +35,7 @@ struct KindHash {
 class Intake {
  public:
   struct Answer {
-    Terms terms;
+    JobTerms terms;
     /// For a job that states none.
     Seconds limit_s = 0;
   };
@@ -111,7 +111,7 @@ Schedule run(const Scenario& scenario, Engine& real, Engine& engine,
     const TraceJob& job = jobs[index];
     const auto& [terms, usual_limit_s] = intake.answer(job);
     if (terms.demand->options.empty()) {
-      recorder.refuse(index, to_string(terms.demand->bar));
+      recorder.refuse(index, to_string(terms.demand->denial));
       continue;
     }
     engine.move_to(job.submit_at);

@@ -4,7 +4,7 @@ namespace sjp::engine {
 
 SlurmConf pooled(SlurmConf conf) {
   Cluster& cluster = conf.cluster;
-  Resources capacity = cluster.capacity();
+  Tres capacity = cluster.capacity();
   for (const NodeIndex node : conf.unavailable_nodes) capacity -= cluster.nodes[node].capacity;
   conf.unavailable_nodes.clear();
   cluster.nodes = {{.name = "pool", .capacity = capacity}};
@@ -14,21 +14,21 @@ SlurmConf pooled(SlurmConf conf) {
 }
 
 Pool::Pool(const Machine& idle_machine)
-    : machine_(idle_machine), outlook_(idle_machine.planner()), chooser_(idle_machine) {}
+    : machine_(idle_machine), outlook_(idle_machine.allocations()), chooser_(idle_machine) {}
 
-std::shared_ptr<const Demand> Pool::demand_for(const std::shared_ptr<const Demand>& real) {
+std::shared_ptr<const SizedRequest> Pool::demand_for(const std::shared_ptr<const SizedRequest>& real) {
   if (real->options.empty()) return real;
-  std::shared_ptr<const Demand>& made = made_[real];
+  std::shared_ptr<const SizedRequest>& made = made_[real];
   if (made) return made;
 
-  const Option& first = *real->options.front();
-  const Room room = {.nodes = first.shape.nodes, .free = machine_.planner().free()};
+  const PartitionRequest& first = *real->options.front();
+  const UsableNodes room = {.nodes = first.shape.nodes, .free = machine_.allocations().free()};
   outlook_.begin(first.shape, room);
-  Resources total;
-  for (const Share& share : chooser_.choose(NodeRule::first_fit, first.shape, outlook_)) {
+  Tres total;
+  for (const NodeAllocation& share : chooser_.choose(NodeRule::first_fit, first.shape, outlook_)) {
     total += share.held;
   }
-  Option option = {.shape = {.cpus = total.cpus,
+  PartitionRequest option = {.shape = {.cpus = total.cpus,
                              .least_cpus = total.cpus,
                              .max_nodes = 1,
                              .gpus = total.gpus,
@@ -36,7 +36,7 @@ std::shared_ptr<const Demand> Pool::demand_for(const std::shared_ptr<const Deman
                              .nodes = NodeSet(1)},
                    .priority = first.priority};
   option.shape.nodes.insert(0);
-  made = std::make_shared<const Demand>(Demand{{std::make_shared<const Option>(option)}});
+  made = std::make_shared<const SizedRequest>(SizedRequest{{std::make_shared<const PartitionRequest>(option)}});
   return made;
 }
 

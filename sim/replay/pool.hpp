@@ -15,13 +15,13 @@ class Pool {
   /// Nothing may run on the machine.
   explicit Pool(const Machine& idle_machine);
 
-  [[nodiscard]] std::shared_ptr<const Demand> demand_for(const std::shared_ptr<const Demand>& real);
+  [[nodiscard]] std::shared_ptr<const SizedRequest> demand_for(const std::shared_ptr<const SizedRequest>& real);
 
  private:
   const Machine& machine_;
   Outlook outlook_;
   NodeChooser chooser_;
-  std::map<std::shared_ptr<const Demand>, std::shared_ptr<const Demand>> made_;
+  std::map<std::shared_ptr<const SizedRequest>, std::shared_ptr<const SizedRequest>> made_;
 };
 
 }  // namespace sjp::engine

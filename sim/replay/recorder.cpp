@@ -12,7 +12,7 @@ std::string_view why_stuck(Reason reason) {
     case Reason::usage_limit:
       return "it is above a limit of its QOS or association";
     case Reason::bad_constraints:
-      return to_string(Bar::nodelist);
+      return to_string(DenyReason::nodelist);
     default:
       return "the nodes that it needs, or those of a job ahead of it, are never available";
   }
@@ -56,8 +56,8 @@ void Recorder::started(const Start& start) {
                             .share_count = static_cast<std::uint32_t>(start.shares.size()),
                             .backfilled = start.backfilled});
   schedule_.shares.insert(schedule_.shares.end(), start.shares.begin(), start.shares.end());
-  if (start.shares.size() > 1 && !std::ranges::is_sorted(start.shares, {}, &Share::node)) {
-    std::ranges::sort(std::span(schedule_.shares).last(start.shares.size()), {}, &Share::node);
+  if (start.shares.size() > 1 && !std::ranges::is_sorted(start.shares, {}, &NodeAllocation::node)) {
+    std::ranges::sort(std::span(schedule_.shares).last(start.shares.size()), {}, &NodeAllocation::node);
   }
   report();
 }

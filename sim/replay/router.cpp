@@ -12,7 +12,7 @@ std::int64_t divided_up(std::int64_t amount, std::int64_t by) { return (amount +
 
 /// A trace has a job's totals. Unless its CPUs may come from any nodes, it is spread evenly.
 void set_size(const TraceJob& job, Request& request) {
-  const Resources& asked = job.asked;
+  const Tres& asked = job.asked;
   const std::int32_t nodes = job.nodes == 0 && asked.gpus > 0 ? 1 : job.nodes;
   request.tasks = std::max({asked.cpus, nodes, 1});
   request.min_nodes = request.max_nodes = nodes;
@@ -42,7 +42,7 @@ Router::Router(const Scenario& scenario, Engine& engine)
   const Cluster& cluster = scenario.conf.cluster;
   const std::shared_ptr<const Site> site = make_site(scenario.settings, cluster, {});
   for (PartitionIndex partition = 0; partition < cluster.partitions.size(); ++partition) {
-    Resources capacity;
+    Tres capacity;
     for (const NodeIndex node : cluster.partitions[partition].nodes) {
       capacity += cluster.nodes[node].capacity;
     }
@@ -58,7 +58,7 @@ Router::Router(const Scenario& scenario, Engine& engine)
       std::ranges::any_of(cluster.nodes, [](const Node& node) { return !node.features.empty(); });
 }
 
-bool Router::is_fat(const Resources& amount) const {
+bool Router::is_fat(const Tres& amount) const {
   return mb_per_cpu(amount) >= scenario_.settings.starvation.fat_ratio_threshold;
 }
 
@@ -106,7 +106,7 @@ Request Router::request_of(const TraceJob& job) {
 
 bool Router::is_too_large(const TraceJob& job, const Request& request) {
   return std::ranges::all_of(
-      all_, [&](PartitionIndex partition) { return bar(job, request, partition) == Bar::size; });
+      all_, [&](PartitionIndex partition) { return denial(job, request, partition) == DenyReason::size; });
 }
 
 std::vector<PartitionIndex> Router::recorded(const TraceJob& job) const {
@@ -119,9 +119,9 @@ std::vector<PartitionIndex> Router::recorded(const TraceJob& job) const {
   return known;
 }
 
-Bar Router::bar(const TraceJob& job, const Request& request, PartitionIndex partition) {
-  Catalog& catalog = engine_.catalog();
-  return catalog.bar(request, owner_of(job), partition, catalog.limit_s(request, partition),
+DenyReason Router::denial(const TraceJob& job, const Request& request, PartitionIndex partition) {
+  RequestCache& request_cache = engine_.request_cache();
+  return request_cache.denial(request, owner_of(job), partition, request_cache.limit_s(request, partition),
                      Access::checked);
 }
 
@@ -137,7 +137,7 @@ std::vector<PartitionIndex> Router::partitions(PlacementKind rule, const TraceJo
     if (std::ranges::none_of(chosen, is_preferred)) return;
     std::erase_if(chosen, [&](PartitionIndex partition) { return !is_preferred(partition); });
   };
-  prefer([&](PartitionIndex partition) { return bar(job, request, partition) == Bar::none; });
+  prefer([&](PartitionIndex partition) { return denial(job, request, partition) == DenyReason::none; });
   prefer([this](PartitionIndex partition) { return managed_[partition]; });
   if (rule == PlacementKind::static_rule) {
     prefer([&](PartitionIndex partition) { return fat_[partition] == is_fat(job.asked); });
@@ -146,13 +146,13 @@ std::vector<PartitionIndex> Router::partitions(PlacementKind rule, const TraceJo
 }
 
 Seconds Router::limit_s(const Request& request, std::span<const PartitionIndex> partitions) {
-  return partitions.empty() ? unlimited : engine_.catalog().limit_s(request, partitions.front());
+  return partitions.empty() ? unlimited : engine_.request_cache().limit_s(request, partitions.front());
 }
 
-Terms Router::terms(const TraceJob& job, const Request& request,
+JobTerms Router::terms(const TraceJob& job, const Request& request,
                     std::span<const PartitionIndex> partitions) {
   const Owner& owner = owner_of(job);
-  return {engine_.catalog().demand(request, owner, partitions, limit_s(request, partitions),
+  return {engine_.request_cache().demand(request, owner, partitions, limit_s(request, partitions),
                                    Access::granted),
           &owner};
 }

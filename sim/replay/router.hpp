@@ -21,7 +21,7 @@ class Router {
   [[nodiscard]] std::vector<PartitionIndex> partitions(PlacementKind rule, const TraceJob& job,
                                                        const Request& request);
   [[nodiscard]] Seconds limit_s(const Request& request, std::span<const PartitionIndex> partitions);
-  [[nodiscard]] Terms terms(const TraceJob& job, const Request& request,
+  [[nodiscard]] JobTerms terms(const TraceJob& job, const Request& request,
                             std::span<const PartitionIndex> partitions);
 
   /// What it had to leave out of the jobs that it has seen.
@@ -29,9 +29,9 @@ class Router {
 
  private:
   [[nodiscard]] std::vector<PartitionIndex> recorded(const TraceJob& job) const;
-  [[nodiscard]] Bar bar(const TraceJob& job, const Request& request, PartitionIndex partition);
+  [[nodiscard]] DenyReason denial(const TraceJob& job, const Request& request, PartitionIndex partition);
   [[nodiscard]] bool is_too_large(const TraceJob& job, const Request& request);
-  [[nodiscard]] bool is_fat(const Resources& amount) const;
+  [[nodiscard]] bool is_fat(const Tres& amount) const;
 
   const Scenario& scenario_;
   const Trace& trace_;

@@ -20,7 +20,7 @@ constexpr std::size_t default_jobs = 400;
 constexpr double mean_gap_s = 90;
 constexpr double gpu_share = 0.3;
 
-TraceJob draw_job(Draws& draws, const Resources& node) {
+TraceJob draw_job(Draws& draws, const Tres& node) {
   TraceJob job;
   job.run_s = std::clamp<Seconds>(std::llround(draws.log_normal(6.5, 1.4)), 1, 8 * hour_s);
   const double padding = std::max(1.05, draws.normal(3, 1));

@@ -47,7 +47,7 @@ PartitionName=fat2 Nodes=node[08-09] PriorityTier=7
 )";
 }
 
-void make_uniform(Cluster& cluster, std::int32_t count, const Resources& each) {
+void make_uniform(Cluster& cluster, std::int32_t count, const Tres& each) {
   cluster.nodes.clear();
   cluster.partitions = {{.name = "main", .is_default = true}};
   cluster.counts_memory = each.mem_mb > 0;

@@ -13,6 +13,6 @@ namespace sjp {
 
 /// Replaces the machine with `count` nodes, n1 and up, in one partition, `main`. Without memory in
 /// `each`, none is counted.
-void make_uniform(Cluster& cluster, std::int32_t count, const Resources& each);
+void make_uniform(Cluster& cluster, std::int32_t count, const Tres& each);
 
 }  // namespace sjp

@@ -43,7 +43,7 @@ Replay replay(std::uint64_t seed, bool skips_idle) {
                                  {.start_at = 1000, .keeps_ended_s = 30 * day_s});
   controller.set_cpu_caps("normal", {.per_user = 28});
   controller.add_reservation({.name = "r", .start_at = 2500, .end_at = 3100, .parts = {{2, 8}}});
-  Packer packer(controller, draw_settings(draws), skips_idle);
+  DaemonDriver packer(controller, draw_settings(draws), skips_idle);
 
   Replay result;
   Time next_submission = 1003;
@@ -95,7 +95,7 @@ BOOST_AUTO_TEST_CASE(skipping_idle_ticks_changes_nothing) {
 
 BOOST_AUTO_TEST_CASE(an_idle_packer_never_wakes_yet_its_table_is_fresh) {
   SimulatedController controller(small_conf(), small_accounting());
-  Packer packer(controller, {.general = {.mode = Mode::enforce}});
+  DaemonDriver packer(controller, {.general = {.mode = Mode::enforce}});
   BOOST_TEST(packer.next_wake_at() == never);
   controller.advance_to(400 * day_s);
   BOOST_TEST(packer.place(ask(1, gb)).placed());

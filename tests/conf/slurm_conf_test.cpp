@@ -54,7 +54,7 @@ BOOST_AUTO_TEST_CASE(cpus_follow_from_the_layout_as_in_slurmctld) {
 BOOST_AUTO_TEST_CASE(specialised_cores_and_memory_are_not_capacity) {
   const std::string shape = "Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=1000 ";
   BOOST_TEST(
-      (node_of(shape + "CoreSpecCount=2 MemSpecLimit=100").capacity == Resources{12, 0, 900}));
+      (node_of(shape + "CoreSpecCount=2 MemSpecLimit=100").capacity == Tres{12, 0, 900}));
   // CPUs 0 and 1 are one core, and CPU 4 takes another.
   BOOST_TEST(node_of(shape + "CpuSpecList=0-1,4").capacity.cpus == 12);
 }
@@ -69,8 +69,8 @@ BOOST_AUTO_TEST_CASE(default_lines_add_up_and_apply_from_where_they_stand) {
     PartitionName=p Nodes=a Default=YES DefaultTime=30:00
     PartitionName=q Nodes=b Default=YES MaxTime=0:30 PriorityTier=2)")
                               .cluster;
-  BOOST_TEST((cluster.nodes[0].capacity == Resources{8, 0, 100}));
-  BOOST_TEST((cluster.nodes[1].capacity == Resources{8, 0, 200}));
+  BOOST_TEST((cluster.nodes[0].capacity == Tres{8, 0, 100}));
+  BOOST_TEST((cluster.nodes[1].capacity == Tres{8, 0, 200}));
   BOOST_TEST(cluster.nodes[1].features == Names{"new"});
   const Partition& first = cluster.partitions[0];
   const Partition& second = cluster.partitions[1];

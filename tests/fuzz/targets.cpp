@@ -76,7 +76,7 @@ void check_slurm_conf(std::string_view input) {
   const SlurmConf conf = parse_slurm_conf(input);
   const Cluster& cluster = conf.cluster;
   require(!cluster.nodes.empty() && !cluster.partitions.empty(), "there is a machine");
-  const Resources total = cluster.capacity();
+  const Tres total = cluster.capacity();
   require(total.cpus >= 0 && total.mem_mb >= 0 && total.gpus >= 0, "totals do not overflow");
   const auto are_nodes = [&](const std::vector<NodeIndex>& nodes) {
     return std::ranges::adjacent_find(nodes, std::greater_equal<>()) == nodes.end() &&

@@ -48,7 +48,7 @@ struct Gathering : Rack {
   /// Seconds from now to the start that the plan keeps room for.
   Seconds planned_in(JobId id) {
     const Table planned = table();
-    const Time start_at = planned.plan->turn_of(id)->start_at;
+    const Time start_at = planned.plan->entry_of(id)->start_at;
     return start_at == never ? never : start_at - now;
   }
 

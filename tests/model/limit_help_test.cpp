@@ -38,8 +38,8 @@ struct Capped : Rack {
 
   Qos& flex() { return accounting.qos[0]; }
   [[nodiscard]] double idle() const { return idle_share(snapshot(), table()); }
-  [[nodiscard]] Plan moves() const { return move_to_flex(snapshot(), table(), {}, now); }
-  [[nodiscard]] Plan reverts() const { return revert_flex(queue, settings.limits, now); }
+  [[nodiscard]] ChangeSet moves() const { return move_to_flex(snapshot(), table(), {}, now); }
+  [[nodiscard]] ChangeSet reverts() const { return revert_flex(queue, settings.limits, now); }
   [[nodiscard]] Names worth_raising() const { return qos_worth_raising(snapshot(), table(), now); }
 };
 
@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(rule_25_moves_by_priority_while_there_is_room) {
   const JobId third = capped(mine(6, 6), 1);
   const JobId first = capped(mine(12, 12), 3);
   const JobId second = capped(mine(8, 8), 2);
-  const Plan plan = moves();
+  const ChangeSet plan = moves();
   BOOST_REQUIRE(apply(plan) == 2U);
   BOOST_TEST((plan.changes[0].job == first && plan.changes[1].job == second));
   BOOST_TEST(request_of(first).qos == "flex");

@@ -86,7 +86,7 @@ BOOST_AUTO_TEST_CASE(rule_9_sizes_a_job_as_slurm_will) {
   Partition partition{.default_time_s = 600};
   const Node node{.capacity = {.cpus = 32, .mem_mb = 64000}, .sockets = 2, .threads_per_core = 2};
   const auto size = [&](const Request& request) {
-    const Resources need = need_on(cluster, node, terms_in(cluster, partition, request));
+    const Tres need = need_on(cluster, node, terms_in(cluster, partition, request));
     return std::to_string(need.cpus) + "c " + std::to_string(need.mem_mb);
   };
   // Three threads take two cores, and memory follows: 4 x 1000.

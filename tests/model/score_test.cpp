@@ -18,7 +18,7 @@ double loss(const std::string& rule, double free_cpus, double free_mb, Seconds b
   const Load load{
       .room = {.busy_until = {busy_s}},
       .shapes = {{{.cpus = 8, .mem_mb = 16000}, 0.5}, {{.cpus = 2, .mem_mb = 4000}, 0.5}}};
-  const Spots spots{{.cpus = 16, .mem_mb = 64000}, {0}, {free_cpus}, {free_mb}, {0}};
+  const FreeColumns spots{{.cpus = 16, .mem_mb = 64000}, {0}, {free_cpus}, {free_mb}, {0}};
   std::vector<double> losses;
   score({policy, load, load.room, 0, {.cpus = 4, .mem_mb = 8000}, hour_s}, spots, losses);
   return losses.at(0);

@@ -78,12 +78,12 @@ BOOST_AUTO_TEST_CASE(rule_3_a_reservation_in_force_holds_what_its_jobs_do_not) {
   Rack rack = two_nodes();
   rack.reservations = {{.name = "r", .end_at = rack.now + 60, .parts = {{.node = 0, .cpus = 4}}}};
   // A quarter of the CPUs, and so a quarter of the memory.
-  BOOST_TEST((rack.table().load->room.free(0) == Resources{.cpus = 12, .mem_mb = 48 * gb}));
+  BOOST_TEST((rack.table().load->room.free(0) == Tres{.cpus = 12, .mem_mb = 48 * gb}));
   // Its job's 3 CPUs lie within the 4; its 20 GB pass the 16 by 4.
   Request inside = ask(3, 20 * gb);
   inside.reservation = "r";
   rack.run("n1", inside);
-  BOOST_TEST((rack.table().load->room.free(0) == Resources{.cpus = 12, .mem_mb = 44 * gb}));
+  BOOST_TEST((rack.table().load->room.free(0) == Tres{.cpus = 12, .mem_mb = 44 * gb}));
   BOOST_TEST(table_changes_at(rack.snapshot()) == rack.now + 60);
   rack.now += 60;
   BOOST_TEST(rack.table().load->room.cpus[0] == 13);
@@ -103,7 +103,7 @@ BOOST_AUTO_TEST_CASE(rule_4_a_pending_job_tied_to_a_node_is_charged_to_it) {
   tied.nodelist = {"n1"};
   rack.enqueue(tied);
   rack.enqueue(ask(5, gb));
-  BOOST_TEST((rack.table().load->room.free(0) == Resources{.cpus = 6, .mem_mb = 60 * gb}));
+  BOOST_TEST((rack.table().load->room.free(0) == Tres{.cpus = 6, .mem_mb = 60 * gb}));
 }
 
 BOOST_AUTO_TEST_CASE(rule_4_a_burst_never_shares_one_gap_and_its_claims_expire) {
@@ -138,17 +138,17 @@ BOOST_AUTO_TEST_CASE(rule_6_buckets_and_their_typical_jobs) {
   BOOST_TEST(bucket_of(buckets.mem_per_cpu, 1023) == 0U);
   BOOST_TEST(bucket_of(buckets.mem_per_cpu, 1024) == 1U);
   // Half of 1 CPU is raised to 1; half of 1024 MB.
-  BOOST_TEST((typical_job(buckets, 0, 0) == Resources{.cpus = 1, .mem_mb = 512}));
+  BOOST_TEST((typical_job(buckets, 0, 0) == Tres{.cpus = 1, .mem_mb = 512}));
   // sqrt(4 x 8) = 5.66, down to 5; 5 x sqrt(1024 x 2048) = 7241.
-  BOOST_TEST((typical_job(buckets, 1, 2) == Resources{.cpus = 5, .mem_mb = 7241}));
+  BOOST_TEST((typical_job(buckets, 1, 2) == Tres{.cpus = 5, .mem_mb = 7241}));
   // 1.5 x 128 = 192; 192 x 1.5 x 24576.
-  BOOST_TEST((typical_job(buckets, 7, 7) == Resources{.cpus = 192, .mem_mb = 7077888}));
+  BOOST_TEST((typical_job(buckets, 7, 7) == Tres{.cpus = 192, .mem_mb = 7077888}));
   BOOST_TEST(bucket_rows(Rack::slim_fat().table()).size() == 64U);
 }
 
 BOOST_AUTO_TEST_CASE(rule_6_the_worked_table) {
   struct Case {
-    Resources job;
+    Tres job;
     std::vector<double> costs;
     std::string allowed;
   };

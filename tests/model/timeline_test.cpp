@@ -34,24 +34,24 @@ BOOST_AUTO_TEST_CASE(it_agrees_with_a_table_of_seconds) {
     const auto below = [&](std::uint32_t bound) {
       return static_cast<std::int32_t>(random() % bound);
     };
-    const Resources all{.cpus = 8, .mem_mb = 8};
+    const Tres all{.cpus = 8, .mem_mb = 8};
     Timeline line(0, all);
-    std::vector<Resources> seconds(horizon, all);
+    std::vector<Tres> seconds(horizon, all);
     for (int job = 0; job < 12; ++job) {
-      const Resources need{.cpus = 1 + below(6), .mem_mb = 1 + below(6)};
+      const Tres need{.cpus = 1 + below(6), .mem_mb = 1 + below(6)};
       const Seconds length_s = 1 + below(6);
       const auto stay = [&](Time from) {
         return std::span(seconds).subspan(static_cast<std::size_t>(from),
                                           static_cast<std::size_t>(length_s));
       };
-      const auto covers = [&](const Resources& free) { return free.covers(need); };
+      const auto covers = [&](const Tres& free) { return free.covers(need); };
       Time expected = 0;
       while (!std::ranges::all_of(stay(expected), covers)) ++expected;
 
       BOOST_REQUIRE(line.earliest(need, length_s, never) == expected);
       BOOST_REQUIRE(covers(line.least_until(length_s)) == (expected == 0));
       line.take(expected, expected + length_s, need);
-      for (Resources& free : stay(expected)) free -= need;
+      for (Tres& free : stay(expected)) free -= need;
     }
   }
 }

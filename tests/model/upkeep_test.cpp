@@ -164,7 +164,7 @@ BOOST_FIXTURE_TEST_CASE(rule_22_array_tasks_move_one_by_one_and_few_at_a_time, F
   });
   finish(on_fat);
   // 16 CPUs hold two tasks of 6.
-  const Plan plan = recheck();
+  const ChangeSet plan = recheck();
   BOOST_REQUIRE(plan.changes.size() == 2U);
   BOOST_TEST(to_string(plan.changes[1].job) == to_string(array) + "_4");
   cluster.nodes[index_of("f")].capacity.cpus = 600;
@@ -252,12 +252,12 @@ BOOST_FIXTURE_TEST_CASE(rule_29_a_persons_node_stands, Pinned) {
 
 BOOST_FIXTURE_TEST_CASE(rule_29_holds_for_jobs_that_the_site_placed, Full) {
   const JobId id = submit(ask(1, gb));
-  HandsOff hands_off;
-  hands_off.see(snapshot().queue);
+  ManualEdits manual_edits;
+  manual_edits.see(snapshot().queue);
   edit(id, [](JobDetail& job) { job.request.partitions = {"fat"}; });
-  hands_off.see(snapshot().queue);
+  manual_edits.see(snapshot().queue);
   finish(on_slim);
-  BOOST_TEST(recheck(hands_off).changes.empty());
+  BOOST_TEST(recheck(manual_edits).changes.empty());
   BOOST_TEST(recheck().changes.size() == 1U);
 }
 

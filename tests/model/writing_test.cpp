@@ -43,20 +43,20 @@ BOOST_FIXTURE_TEST_CASE(a_change_has_landed_only_if_all_of_it_is_there, Move) {
 
 BOOST_FIXTURE_TEST_CASE(half_a_change_is_mended_but_never_by_setting_a_pin, Move) {
   for (const bool finishing : {false, true}) {
-    const auto mend = mend_of(change, found({"fat"}, {}, "sjp:pin=n3"), finishing);
+    const auto mend = repair_of(change, found({"fat"}, {}, "sjp:pin=n3"), finishing);
     BOOST_TEST(same_fields(mend.value().after, change.before));
   }
   std::swap(change.before, change.after);
   const Job& still_pinned = found({"fat"}, {"n3"}, "sjp:placed=slim");
-  BOOST_TEST(same_fields(mend_of(change, still_pinned, true).value().after, change.after));
-  BOOST_TEST(same_fields(mend_of(change, still_pinned, false).value().after, change.before));
+  BOOST_TEST(same_fields(repair_of(change, still_pinned, true).value().after, change.after));
+  BOOST_TEST(same_fields(repair_of(change, still_pinned, false).value().after, change.before));
 }
 
 BOOST_FIXTURE_TEST_CASE(what_a_person_did_is_not_mended, Move) {
-  BOOST_TEST(!mend_of(change, found({"gpu"}, {}, "sjp:pin=n3"), false));
-  BOOST_TEST(!mend_of(change, found({"fat"}, {"n4"}, "sjp:pin=n3"), false));
-  BOOST_TEST(!mend_of(change, found({"fat"}, {}, "held by the help desk"), false));
-  BOOST_TEST(!mend_of(change, found({"fat"}, {}, "sjp:placed=slim"), false));
+  BOOST_TEST(!repair_of(change, found({"gpu"}, {}, "sjp:pin=n3"), false));
+  BOOST_TEST(!repair_of(change, found({"fat"}, {"n4"}, "sjp:pin=n3"), false));
+  BOOST_TEST(!repair_of(change, found({"fat"}, {}, "held by the help desk"), false));
+  BOOST_TEST(!repair_of(change, found({"fat"}, {}, "sjp:placed=slim"), false));
 }
 
 BOOST_AUTO_TEST_CASE(rule_26_lowers_only_what_is_still_ours) {

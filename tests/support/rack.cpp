@@ -61,7 +61,7 @@ NodeIndex Rack::index_of(std::string_view node) const {
 
 JobId Rack::run(std::string_view node, Request request) {
   const NodeIndex index = index_of(node);
-  const Resources held = queued_need_on(cluster, cluster.nodes[index], request);
+  const Tres held = queued_need_on(cluster, cluster.nodes[index], request);
   const JobId id = enqueue(std::move(request));
   job(id).state = JobState::running;
   edit(id, [&](JobDetail& detail) {
@@ -93,7 +93,7 @@ JobId Rack::submit(const Request& request, std::uint32_t priority) {
 }
 
 void Rack::finish(JobId id) {
-  for (const Share& share : job(id).detail->shares) states[share.node].allocated -= share.held;
+  for (const NodeAllocation& share : job(id).detail->shares) states[share.node].allocated -= share.held;
   job(id).state = JobState::ended;
 }
 
@@ -123,7 +123,7 @@ void Rack::apply(const JobChange& change) {
   });
 }
 
-std::size_t Rack::apply(const Plan& plan) {
+std::size_t Rack::apply(const ChangeSet& plan) {
   for (const JobChange& change : plan.changes) apply(change);
   return plan.changes.size();
 }
@@ -142,15 +142,15 @@ Table Rack::table() const { return build_table(snapshot(), settings, {}, steerin
 
 Placement Rack::place(const Request& request) const { return sjp::place(table(), request, now); }
 
-Plan Rack::recheck(const HandsOff& hands_off, bool may_pin) const {
-  return sjp::recheck(snapshot(), table(), hands_off, may_pin, 1000, now);
+ChangeSet Rack::recheck(const ManualEdits& manual_edits, bool may_pin) const {
+  return sjp::recheck(snapshot(), table(), manual_edits, may_pin, 1000, now);
 }
 
-Plan Rack::steer() const { return sjp::steer(table(), {}, 1000, now); }
+ChangeSet Rack::steer() const { return sjp::steer(table(), {}, 1000, now); }
 
-Plan Rack::release_pins() const { return sjp::release_pins(snapshot(), table(), now); }
+ChangeSet Rack::release_pins() const { return sjp::release_pins(snapshot(), table(), now); }
 
-Plan Rack::widen_starved() const { return sjp::widen_starved(snapshot(), table(), now); }
+ChangeSet Rack::widen_starved() const { return sjp::widen_starved(snapshot(), table(), now); }
 
 std::string Rack::answer(const Request& request) const {
   const Placement placement = place(request);

@@ -51,15 +51,15 @@ class Rack {
   void edit(JobId id, const std::function<void(JobDetail&)>& change);
   void apply(const JobChange& change);
   /// Applies them all, and returns how many there were.
-  std::size_t apply(const Plan& plan);
+  std::size_t apply(const ChangeSet& plan);
 
   [[nodiscard]] Snapshot snapshot() const;
   [[nodiscard]] Table table() const;
   [[nodiscard]] Placement place(const Request& request) const;
-  [[nodiscard]] Plan recheck(const HandsOff& hands_off = {}, bool may_pin = true) const;
-  [[nodiscard]] Plan steer() const;
-  [[nodiscard]] Plan release_pins() const;
-  [[nodiscard]] Plan widen_starved() const;
+  [[nodiscard]] ChangeSet recheck(const ManualEdits& manual_edits = {}, bool may_pin = true) const;
+  [[nodiscard]] ChangeSet steer() const;
+  [[nodiscard]] ChangeSet release_pins() const;
+  [[nodiscard]] ChangeSet widen_starved() const;
 
   /// The partitions joined by commas, then `@node` if pinned; or the reason for the decline.
   [[nodiscard]] std::string answer(const Request& request) const;

@@ -18,7 +18,7 @@ struct Asked {
   const Names& arguments;
   control::Peer peer;
 
-  [[nodiscard]] Scene scene() const { return daemon.scene(); }
+  [[nodiscard]] RequestContext context() const { return daemon.context(); }
   [[nodiscard]] std::string who() const { return "uid " + std::to_string(peer.uid); }
   [[nodiscard]] Viewer viewer() const {
     return {.only_uid = peer.trusted ? std::nullopt : std::optional(peer.uid),
@@ -61,7 +61,7 @@ Json pause(const Asked& asked, bool paused) {
 
 Json reload(const Asked& asked) {
   const Names warnings = asked.daemon.reload(asked.who());
-  const std::string_view mode = to_string(asked.scene().settings().general.mode);
+  const std::string_view mode = to_string(asked.context().settings().general.mode);
   return {{"mode", mode},
           {"warnings", warnings},
           {"text", "Reloaded. The mode is " + std::string(mode) + "."}};
@@ -82,26 +82,26 @@ Json undo(const Asked& asked) {
   asked.daemon.note("undo, by " + asked.who());
   Json result = result_view(
       asked.daemon.order([](Graph& graph, Reply reply) { graph.undo(std::move(reply)); }));
-  const Scene scene = asked.scene();
-  if (!scene.status.paused && scene.settings().general.mode != Mode::observe) {
+  const RequestContext context = asked.context();
+  if (!context.status.paused && context.settings().general.mode != Mode::observe) {
     result["warnings"] = {"sjp goes on placing new jobs; sjpctl pause stops that"};
   }
   return result;
 }
 
 Json place(const Asked& asked) {
-  const Scene scene = asked.scene();
-  scene.require_data();
-  Request request = parse_sbatch_flags(asked.arguments, asked.peer.uid, scene.now);
+  const RequestContext context = asked.context();
+  context.require_data();
+  Request request = parse_sbatch_flags(asked.arguments, asked.peer.uid, context.now);
   if (request.uid != asked.peer.uid && !asked.peer.trusted) {
     throw Error("only root and sjpd's own user may ask for another --uid");
   }
-  request.group_partitions = partitions_open_to(request.uid, *scene.status.snapshot.cluster);
-  return place_view(scene, request);
+  request.group_partitions = partitions_open_to(request.uid, *context.status.snapshot.cluster);
+  return place_view(context, request);
 }
 
 Json explain(const Asked& asked) {
-  return explain_view(asked.scene(), control::job_named(asked.arguments[0]), asked.viewer());
+  return explain_view(asked.context(), control::job_named(asked.arguments[0]), asked.viewer());
 }
 
 enum class Access : std::uint8_t { anyone, trusted };
@@ -115,16 +115,16 @@ struct Command {
 };
 
 constexpr auto commands = std::to_array<Command>({
-    {"status", Access::anyone, 0, [](auto& at) { return status_view(at.scene(), at.viewer()); }},
-    {"nodes", Access::anyone, 0, [](auto& at) { return nodes_view(at.scene()); }},
-    {"table", Access::anyone, 0, [](auto& at) { return table_view(at.scene()); }},
-    {"pins", Access::anyone, 0, [](auto& at) { return pins_view(at.scene(), at.viewer()); }},
-    {"stats", Access::anyone, 0, [](auto& at) { return stats_view(at.scene()); }},
+    {"status", Access::anyone, 0, [](auto& at) { return status_view(at.context(), at.viewer()); }},
+    {"nodes", Access::anyone, 0, [](auto& at) { return nodes_view(at.context()); }},
+    {"table", Access::anyone, 0, [](auto& at) { return table_view(at.context()); }},
+    {"pins", Access::anyone, 0, [](auto& at) { return pins_view(at.context(), at.viewer()); }},
+    {"stats", Access::anyone, 0, [](auto& at) { return stats_view(at.context()); }},
     {"explain", Access::anyone, 1, explain},
     {"place", Access::anyone, any_number, place},
-    {"doctor", Access::trusted, 0, [](auto& at) { return doctor_view(at.scene()); }},
+    {"doctor", Access::trusted, 0, [](auto& at) { return doctor_view(at.context()); }},
     {"forecast", Access::trusted, any_number,
-     [](auto& at) { return forecast_view(at.scene(), at.arguments); }},
+     [](auto& at) { return forecast_view(at.context(), at.arguments); }},
     {"mode", Access::trusted, 1, mode},
     {"pause", Access::trusted, 0, [](auto& at) { return pause(at, true); }},
     {"resume", Access::trusted, 0, [](auto& at) { return pause(at, false); }},

@@ -33,8 +33,8 @@ bool calls(const std::optional<std::string>& script, std::string_view function) 
 }
 
 /// Observe mode needs neither the hook nor the right to write.
-Verdict needed_to_act(const Scene& scene) {
-  return scene.settings().general.mode == Mode::observe ? warning : failure;
+Verdict needed_to_act(const RequestContext& context) {
+  return context.settings().general.mode == Mode::observe ? warning : failure;
 }
 
 std::string mend_for(const std::string& part) {
@@ -59,9 +59,9 @@ Finding libslurm_finding(const SlurmFacts& facts) {
   return {"libslurm", warning, text, "Build sjp against the controller's Slurm (SLURM_ROOT)."};
 }
 
-Finding rights_finding(const Scene& scene, const SlurmFacts& facts) {
+Finding rights_finding(const RequestContext& context, const SlurmFacts& facts) {
   if (facts.may_update) return {"rights", ok, "sjpd's user may update jobs"};
-  return {"rights", needed_to_act(scene), "sjpd's user may not update jobs",
+  return {"rights", needed_to_act(context), "sjpd's user may not update jobs",
           "Run sjpd as " + facts.slurm_user + ": set User= with systemctl edit sjpd."};
 }
 
@@ -77,11 +77,11 @@ Finding privacy_finding(const SlurmFacts& facts) {
           "Leave --listen off, or put it behind a proxy that asks for a login."};
 }
 
-Finding plugin_finding(const Scene& scene, const SlurmFacts& facts,
+Finding plugin_finding(const RequestContext& context, const SlurmFacts& facts,
                        const std::optional<std::string>& script) {
   const char* const check = "job_submit";
   if (!contains(facts.job_submit_plugins, "lua")) {
-    return {check, needed_to_act(scene), "JobSubmitPlugins lacks lua, so no job is placed",
+    return {check, needed_to_act(context), "JobSubmitPlugins lacks lua, so no job is placed",
             "Install job_submit.lua, add lua to JobSubmitPlugins, and restart slurmctld."};
   }
   if (!script) {
@@ -93,13 +93,13 @@ Finding plugin_finding(const Scene& scene, const SlurmFacts& facts,
           "Add the lines of the example job_submit.lua that lies beside sjp.lua."};
 }
 
-Finding guard_finding(const Scene& scene, const std::optional<std::string>& script) {
-  if (scene.status.guard == GuardState::live) return {"guard", ok, "sjp.modify was seen to run"};
-  if (scene.status.guard == GuardState::untested && calls(script, "sjp.modify")) {
+Finding guard_finding(const RequestContext& context, const std::optional<std::string>& script) {
+  if (context.status.guard == GuardState::live) return {"guard", ok, "sjp.modify was seen to run"};
+  if (context.status.guard == GuardState::untested && calls(script, "sjp.modify")) {
     return {"guard", ok, "sjp.modify is in the script; sjpd tests it before it pins a queued job"};
   }
   return {"guard", warning,
-          std::string(scene.status.guard == GuardState::absent ? "sjp.modify did not run"
+          std::string(context.status.guard == GuardState::absent ? "sjp.modify did not run"
                                                                : "found no call of sjp.modify") +
               ", so sjpd pins no queued job",
           "In slurm_job_modify, return sjp.modify(job_desc, job_rec, modify_uid)."};
@@ -182,42 +182,42 @@ Finding preemption_finding(const Site& site) {
 
 }  // namespace
 
-std::vector<Finding> daemon_findings(const Scene& scene) {
-  const Status& status = scene.status;
+std::vector<Finding> daemon_findings(const RequestContext& context) {
+  const Status& status = context.status;
   std::vector<Finding> findings = {
-      {"sjpd", ok, "runs in " + std::string(to_string(scene.settings().general.mode)) + " mode"}};
+      {"sjpd", ok, "runs in " + std::string(to_string(context.settings().general.mode)) + " mode"}};
   if (status.paused) findings.push_back({"sjpd", note, "is paused", "Run sjpctl resume."});
   if (status.disabled) {
     findings.push_back(
-        {"sjpd", note, "is disabled", "Remove " + scene.settings().general.disable_file + "."});
+        {"sjpd", note, "is disabled", "Remove " + context.settings().general.disable_file + "."});
   }
   if (status.standby) findings.push_back({"sjpd", ok, "stands by, as its controller does"});
   for (const auto& [part, problem] : status.problems) {
     if (part == "guard") continue;
     findings.push_back({part, part == "polling" ? warning : failure, problem.text, mend_for(part)});
   }
-  if (scene.has_data() && scene.is_stale()) {
+  if (context.has_data() && context.is_stale()) {
     findings.push_back(
         {"table", failure, "is stale, so the hook declines", mend_for("controller")});
   }
   return findings;
 }
 
-std::vector<Finding> controller_findings(const Scene& scene, const SlurmFacts& facts,
+std::vector<Finding> controller_findings(const RequestContext& context, const SlurmFacts& facts,
                                          const std::optional<std::string>& hook_script) {
   std::vector findings = {libslurm_finding(facts),
-                          rights_finding(scene, facts),
+                          rights_finding(context, facts),
                           privacy_finding(facts),
-                          plugin_finding(scene, facts, hook_script),
-                          guard_finding(scene, hook_script),
+                          plugin_finding(context, facts, hook_script),
+                          guard_finding(context, hook_script),
                           backfill_finding(facts)};
-  const GatherSettings& gather = scene.settings().gather;
+  const GatherSettings& gather = context.settings().gather;
   if (gather.enabled) findings.push_back(gathering_finding(gather, facts));
   return findings;
 }
 
-std::vector<Finding> policy_findings(const Scene& scene) {
-  const Site& site = *scene.status.table.site;
+std::vector<Finding> policy_findings(const RequestContext& context) {
+  const Site& site = *context.status.table.site;
   std::vector<Finding> findings = {partitions_finding(site), part_limits_finding(site.cluster),
                                    associations_finding(site.accounting), accrual_finding(site),
                                    preemption_finding(site)};
@@ -225,7 +225,7 @@ std::vector<Finding> policy_findings(const Scene& scene) {
     findings.push_back({"memory", warning, "Slurm does not count it, so there is little to pack",
                         "Set SelectTypeParameters=CR_Core_Memory."});
   }
-  const LimitsSettings& limits = scene.settings().limits;
+  const LimitsSettings& limits = context.settings().limits;
   if (limits.mode == LimitsMode::flex &&
       site.accounting.find_qos(limits.flex_qos_name) == nullptr) {
     findings.push_back({"limits", warning, "there is no QOS " + quoted_text(limits.flex_qos_name),
@@ -234,18 +234,18 @@ std::vector<Finding> policy_findings(const Scene& scene) {
   return findings;
 }
 
-Json doctor_view(const Scene& scene) {
+Json doctor_view(const RequestContext& context) {
   Json rows = Json::array();
-  append_findings(rows, daemon_findings(scene));
-  if (scene.demo_speed == 0 && !scene.status.problems.contains("controller")) {
+  append_findings(rows, daemon_findings(context));
+  if (context.demo_speed == 0 && !context.status.problems.contains("controller")) {
     try {
       const SlurmFacts facts = read_slurm_facts();
-      append_findings(rows, controller_findings(scene, facts, read_script(script_path(facts))));
+      append_findings(rows, controller_findings(context, facts, read_script(script_path(facts))));
     } catch (const Error& error) {
       append_findings(rows, {{"controller", failure, error.what(), mend_for("controller")}});
     }
   }
-  if (scene.has_data()) append_findings(rows, policy_findings(scene));
+  if (context.has_data()) append_findings(rows, policy_findings(context));
   return rows;
 }
 

@@ -7,16 +7,16 @@
 
 namespace sjp {
 
-[[nodiscard]] std::vector<Finding> daemon_findings(const Scene& scene);
+[[nodiscard]] std::vector<Finding> daemon_findings(const RequestContext& context);
 
 /// `hook_script` is the text of job_submit.lua, if that could be read.
 [[nodiscard]] std::vector<Finding> controller_findings(
-    const Scene& scene, const SlurmFacts& facts, const std::optional<std::string>& hook_script);
+    const RequestContext& context, const SlurmFacts& facts, const std::optional<std::string>& hook_script);
 
 /// The site's rules that narrow what sjp may do. The scene must have data.
-[[nodiscard]] std::vector<Finding> policy_findings(const Scene& scene);
+[[nodiscard]] std::vector<Finding> policy_findings(const RequestContext& context);
 
 /// All three. It calls the controller, and so can take 10 s.
-[[nodiscard]] Json doctor_view(const Scene& scene);
+[[nodiscard]] Json doctor_view(const RequestContext& context);
 
 }  // namespace sjp

@@ -53,9 +53,9 @@ std::string verdict_of(const Placement& placement) {
 }
 
 /// `place` answers as enforce mode would.
-Json caveat_of(const Scene& scene) {
-  const Status& status = scene.status;
-  const Mode mode = scene.settings().general.mode;
+Json caveat_of(const RequestContext& context) {
+  const Status& status = context.status;
+  const Mode mode = context.settings().general.mode;
   if (status.paused || status.disabled || status.dry_run || mode == Mode::observe) {
     return "That is what enforce mode would do. At present sjp changes nothing.";
   }
@@ -84,9 +84,9 @@ void add_candidates(Json& view, const Explanation& explanation) {
   }
 }
 
-const Job* find_job(const Scene& scene, JobId id) {
-  if (!scene.has_data()) return nullptr;
-  const Queue& queue = *scene.status.snapshot.queue;
+const Job* find_job(const RequestContext& context, JobId id) {
+  if (!context.has_data()) return nullptr;
+  const Queue& queue = *context.status.snapshot.queue;
   if (const Job* const job = queue.find(id)) return job;
   const Job* const array = queue.find({.number = id.number});
   const bool holds_task =
@@ -94,34 +94,34 @@ const Job* find_job(const Scene& scene, JobId id) {
   return holds_task ? array : nullptr;
 }
 
-std::string turn_sentence(const Turn& turn, const Site& site, Time now) {
-  if (turn.verdict == Turn::Verdict::is_left) return "For now, Slurm alone decides when it starts.";
-  if (turn.choice) {
-    return "It is about to be pinned to " + site.cluster.nodes[turn.choice->pick->node].name +
+std::string plan_sentence(const PlanEntry& entry, const Site& site, Time now) {
+  if (entry.verdict == PlanEntry::Verdict::is_left) return "For now, Slurm alone decides when it starts.";
+  if (entry.choice) {
+    return "It is about to be pinned to " + site.cluster.nodes[entry.choice->pick->node].name +
            ", which has room.";
   }
-  if (turn.start_at == never) {
+  if (entry.start_at == never) {
     return "If every job takes its whole limit, no node has room for it within " +
            duration_text(site.settings.gather.window_hours * hour_s) + ".";
   }
-  return "Room is kept for it on " + site.cluster.nodes[turn.node].name + " in " +
-         duration_text(static_cast<double>(std::max<Seconds>(turn.start_at - now, 0))) +
+  return "Room is kept for it on " + site.cluster.nodes[entry.node].name + " in " +
+         duration_text(static_cast<double>(std::max<Seconds>(entry.start_at - now, 0))) +
          ", if every job takes its whole limit.";
 }
 
-Json view_of_queued(const Scene& scene, const Job& job, const Viewer& viewer) {
+Json view_of_queued(const RequestContext& context, const Job& job, const Viewer& viewer) {
   Names nodes;
-  for (const Share& share : job.detail->shares) {
-    nodes.push_back(scene.status.snapshot.cluster->nodes[share.node].name);
+  for (const NodeAllocation& share : job.detail->shares) {
+    nodes.push_back(context.status.snapshot.cluster->nodes[share.node].name);
   }
-  Json view = job_view(scene, job, viewer);
+  Json view = job_view(context, job, viewer);
   view["nodes"] = compress_hostlist(nodes);
   view["story"] = mark_story(job.detail->mark);
-  const std::shared_ptr<const QueuePlan>& plan = scene.status.table.plan;
-  if (const Turn* turn = plan ? plan->turn_of(job.id) : nullptr) {
-    view["story"].push_back(turn_sentence(*turn, *plan->site, scene.now));
+  const std::shared_ptr<const QueuePlan>& plan = context.status.table.plan;
+  if (const PlanEntry* entry = plan ? plan->entry_of(job.id) : nullptr) {
+    view["story"].push_back(plan_sentence(*entry, *plan->site, context.now));
   }
-  view["now"] = place_view(scene, as_submitted(job, *scene.status.table.site));
+  view["now"] = place_view(context, as_submitted(job, *context.status.table.site));
   return view;
 }
 
@@ -162,9 +162,9 @@ struct Past {
   std::string error;
 };
 
-Past past_of(const Scene& scene, JobId id) {
+Past past_of(const RequestContext& context, JobId id) {
   try {
-    const JournalReader journal(scene.settings().general.database);
+    const JournalReader journal(context.settings().general.database);
     Past past{.record = journal.job(id)};
     if (past.record) {
       past.entries = journal.entries({.period = {.since = past.record->first_at}, .job = id});
@@ -188,9 +188,9 @@ Names mark_story(const Mark& mark) {
   return story;
 }
 
-Json place_view(const Scene& scene, const Request& request) {
+Json place_view(const RequestContext& context, const Request& request) {
   Explanation explanation;
-  const Placement placement = place(scene.status.table, request, scene.now, &explanation);
+  const Placement placement = place(context.status.table, request, context.now, &explanation);
   Json view = {{"placed", placement.placed()},
                {"declined", placement.placed() ? Json() : Json(to_string(placement.decline))},
                {"partitions", placement.partitions},
@@ -199,25 +199,25 @@ Json place_view(const Scene& scene, const Request& request) {
                {"cpus", placement.size.cpus},
                {"mem_mb", placement.size.mem_mb},
                {"verdict", verdict_of(placement)},
-               {"caveat", caveat_of(scene)},
+               {"caveat", caveat_of(context)},
                {"steps", explanation.steps}};
   add_candidates(view, explanation);
   return view;
 }
 
-Json explain_view(const Scene& scene, JobId id, const Viewer& viewer) {
-  const Job* const job = find_job(scene, id);
-  Past past = past_of(scene, id);
+Json explain_view(const RequestContext& context, JobId id, const Viewer& viewer) {
+  const Job* const job = find_job(context, id);
+  Past past = past_of(context, id);
   // Slurm uses an id again, and the journal may know only its last owner.
   if (past.record && job != nullptr && past.record->uid != job->detail->request.uid) past = {};
   const bool visible = job != nullptr ? viewer.sees(job->detail->request.uid)
                                       : past.record && viewer.sees(past.record->uid);
   if (!visible) {
     throw Error("sjpd knows no job " + to_string(id) + (viewer.only_uid ? " of yours" : "") +
-                "; a new job shows within " + duration_text(scene.status.queue_poll_interval_s));
+                "; a new job shows within " + duration_text(context.status.queue_poll_interval_s));
   }
   Json view =
-      job != nullptr ? view_of_queued(scene, *job, viewer) : view_of_past(id, *past.record, viewer);
+      job != nullptr ? view_of_queued(context, *job, viewer) : view_of_past(id, *past.record, viewer);
   view["history"] = past.record ? history_of(past.entries, *past.record) : Json::array();
   if (!past.error.empty()) view["warnings"] = {past.error};
   return view;

@@ -9,9 +9,9 @@ namespace sjp {
 [[nodiscard]] Names mark_story(const Mark& mark);
 
 /// The decision for a request now, with the candidates and their losses.
-[[nodiscard]] Json place_view(const Scene& scene, const Request& request);
+[[nodiscard]] Json place_view(const RequestContext& context, const Request& request);
 
 /// From the queue and the journal. Throws `Error` if neither has such a job for this viewer.
-[[nodiscard]] Json explain_view(const Scene& scene, JobId id, const Viewer& viewer);
+[[nodiscard]] Json explain_view(const RequestContext& context, JobId id, const Viewer& viewer);
 
 }  // namespace sjp

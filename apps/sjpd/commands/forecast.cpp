@@ -50,14 +50,14 @@ Query query_of(const Names& arguments) {
 }
 
 /// What the controller runs with, which may not be what its file now says.
-SlurmConfText policy_text(const Scene& scene) {
-  if (scene.demo_speed > 0) return slurm_conf_from_string(conf_of(WorkloadKind::slim_fat));
+SlurmConfText policy_text(const RequestContext& context) {
+  if (context.demo_speed > 0) return slurm_conf_from_string(conf_of(WorkloadKind::slim_fat));
   return slurm_conf_from_string(
       command_output({"scontrol", "show", "config"}, {.timeout_s = longest_call_s}),
       "scontrol show config");
 }
 
-std::vector<ForecastStart> run(const Scene& scene, const SlurmConf& in_force,
+std::vector<ForecastStart> run(const RequestContext& context, const SlurmConf& in_force,
                                const SlurmConf& tried, Names& warnings) {
   const auto deadline = std::chrono::steady_clock::now() + longest_run;
   const auto gives_up = [&] {
@@ -66,8 +66,8 @@ std::vector<ForecastStart> run(const Scene& scene, const SlurmConf& in_force,
     if (!contains(warnings, warning)) warnings.push_back(warning);
     return true;
   };
-  return forecast({.snapshot = scene.status.snapshot,
-                   .now = scene.now,
+  return forecast({.snapshot = context.status.snapshot,
+                   .now = context.now,
                    .priority_in_force = in_force.priority,
                    .priority = tried.priority,
                    .scheduler = tried.scheduler,
@@ -85,20 +85,20 @@ struct Outlook {
   }
 };
 
-Json row_of(const Scene& scene, const Outlook& outlook, bool tries_changes) {
-  const Snapshot& snapshot = scene.status.snapshot;
+Json row_of(const RequestContext& context, const Outlook& outlook, bool tries_changes) {
+  const Snapshot& snapshot = context.status.snapshot;
   const ForecastStart& start = *outlook.as_is;
   const Job* job = snapshot.queue->find(start.id);
   if (job == nullptr) job = snapshot.queue->find({start.id.number});
-  const Json facts = job_view(scene, *job, {.sees_names = true});
+  const Json facts = job_view(context, *job, {.sees_names = true});
   Names nodes;
-  for (const Share& share : start.shares) nodes.push_back(snapshot.cluster->nodes[share.node].name);
+  for (const NodeAllocation& share : start.shares) nodes.push_back(snapshot.cluster->nodes[share.node].name);
 
   Json row = {{"job", to_string(start.id)}};
   for (const char* key : {"user", "cpus", "mem_mb", "reason"}) row[key] = facts.at(key);
   row["priority"] = start.priority;
   row["start_at"] = time_or_null(start.start_at);
-  row["in_s"] = start.start_at == never ? Json() : Json(start.start_at - scene.now);
+  row["in_s"] = start.start_at == never ? Json() : Json(start.start_at - context.now);
   row["partition"] = start.partition;
   row["nodes"] = compress_hostlist(nodes);
   if (tries_changes) {
@@ -143,26 +143,26 @@ std::string shifts_text(const std::vector<Outlook>& outlooks) {
 
 }  // namespace
 
-Json forecast_view(const Scene& scene, const Names& arguments) {
+Json forecast_view(const RequestContext& context, const Names& arguments) {
   const Query query = query_of(arguments);
-  scene.require_data();
-  const SlurmConfText text = policy_text(scene);
+  context.require_data();
+  const SlurmConfText text = policy_text(context);
   const SlurmConf in_force = interpret_slurm_conf(text, {.policy_only = true});
   const SlurmConf tried =
       interpret_slurm_conf(text, {.overrides = query.changes, .policy_only = true});
   const bool differs = tried.priority != in_force.priority || tried.scheduler != in_force.scheduler;
 
   Names warnings = tried.warnings;
-  if (scene.is_stale()) warnings.emplace_back("sjpd's view of the queue is stale");
-  if (std::ranges::any_of(scene.status.snapshot.queue->jobs, is_gathered)) {
+  if (context.is_stale()) warnings.emplace_back("sjpd's view of the queue is stale");
+  if (std::ranges::any_of(context.status.snapshot.queue->jobs, is_gathered)) {
     warnings.emplace_back("gathered jobs are forecast as Slurm alone would start them");
   }
   if (!query.changes.empty() && !differs) {
     warnings.emplace_back("--set changes no priority setting or scheduler parameter");
   }
-  const std::vector<ForecastStart> as_is = run(scene, in_force, in_force, warnings);
+  const std::vector<ForecastStart> as_is = run(context, in_force, in_force, warnings);
   const std::vector<ForecastStart> changed =
-      differs ? run(scene, in_force, tried, warnings) : as_is;
+      differs ? run(context, in_force, tried, warnings) : as_is;
 
   std::vector<Outlook> outlooks;
   for (std::size_t i = 0; i < as_is.size(); ++i) {
@@ -175,12 +175,12 @@ Json forecast_view(const Scene& scene, const Names& arguments) {
 
   const bool tries_changes = !query.changes.empty() && !outlooks.empty();
   Json rows = Json::array();
-  for (const Outlook& outlook : outlooks) rows.push_back(row_of(scene, outlook, tries_changes));
+  for (const Outlook& outlook : outlooks) rows.push_back(row_of(context, outlook, tries_changes));
   return {
-      {"now_at", scene.now},
+      {"now_at", context.now},
       {"jobs", std::move(rows)},
       {"warnings", warnings},
-      {"text", starts_text(outlooks, scene.now) + (tries_changes ? shifts_text(outlooks) : "")}};
+      {"text", starts_text(outlooks, context.now) + (tries_changes ? shifts_text(outlooks) : "")}};
 }
 
 }  // namespace sjp

@@ -7,6 +7,6 @@
 namespace sjp {
 
 /// Each argument is a job's id, or a `KEY=VALUE` of slurm.conf to try.
-[[nodiscard]] Json forecast_view(const Scene& scene, const Names& arguments);
+[[nodiscard]] Json forecast_view(const RequestContext& context, const Names& arguments);
 
 }  // namespace sjp

@@ -14,30 +14,30 @@ namespace sjp {
 namespace {
 
 /// Polling that backs off does no harm for as long as the table stays fresh.
-bool is_healthy(const Scene& scene) {
-  const auto& problems = scene.status.problems;
-  return problems.size() == problems.count("polling") && !scene.is_stale();
+bool is_healthy(const RequestContext& context) {
+  const auto& problems = context.status.problems;
+  return problems.size() == problems.count("polling") && !context.is_stale();
 }
 
-Json problems_of(const Scene& scene) {
+Json problems_of(const RequestContext& context) {
   Json problems = Json::array();
-  for (const auto& [part, problem] : scene.status.problems) {
+  for (const auto& [part, problem] : context.status.problems) {
     problems.push_back({{"part", part}, {"since_at", problem.since}, {"text", problem.text}});
   }
   return problems;
 }
 
-Json warnings_of(const Scene& scene) {
+Json warnings_of(const RequestContext& context) {
   Json warnings = Json::array();
-  for (const Event& event : scene.status.warnings) {
+  for (const Event& event : context.status.warnings) {
     warnings.push_back({{"at", event.at}, {"text", std::get<Notice>(event.what).text}});
   }
   return warnings;
 }
 
-Json cluster_of(const Scene& scene) {
-  if (!scene.has_data()) return nullptr;
-  const Status& status = scene.status;
+Json cluster_of(const RequestContext& context) {
+  if (!context.has_data()) return nullptr;
+  const Status& status = context.status;
   const Sample& sample = status.sample;
   const auto& scored = status.table.site->scored;
   return {{"name", status.snapshot.cluster->name},
@@ -53,8 +53,8 @@ Json cluster_of(const Scene& scene) {
           {"running_jobs", sample.running_jobs},
           {"waiting_jobs", sample.waiting_jobs},
           {"pinned_jobs", sample.pinned_jobs},
-          {"nodes_age_s", scene.now - status.table.nodes_read_at},
-          {"queue_age_s", scene.now - status.table.queue_read_at},
+          {"nodes_age_s", context.now - status.table.nodes_read_at},
+          {"queue_age_s", context.now - status.table.queue_read_at},
           {"table_version", status.table.version}};
 }
 
@@ -75,11 +75,11 @@ Json counts_of(const std::map<std::string, std::int64_t>& counts, const char* ke
 
 Json time_or_null(Time time) { return time == 0 || time >= never ? Json() : Json(time); }
 
-Json job_view(const Scene& scene, const Job& job, const Viewer& viewer) {
+Json job_view(const RequestContext& context, const Job& job, const Viewer& viewer) {
   const JobDetail& detail = *job.detail;
-  const Resources size = size_of(detail, *scene.status.snapshot.cluster);
+  const Tres size = size_of(detail, *context.status.snapshot.cluster);
   const bool pending = job.state == JobState::pending;
-  const Time waited_until = pending || detail.start_at == 0 ? scene.now : detail.start_at;
+  const Time waited_until = pending || detail.start_at == 0 ? context.now : detail.start_at;
   return {{"job", to_string(job.id)},
           {"name", viewer.sees_names ? Json(detail.name) : Json()},
           {"user", viewer.sees_names ? Json(detail.user) : Json()},
@@ -94,44 +94,44 @@ Json job_view(const Scene& scene, const Job& job, const Viewer& viewer) {
           {"pin", our_pin(job).value_or("")}};
 }
 
-Json status_view(const Scene& scene, const Viewer& viewer) {
-  const Status& status = scene.status;
-  const GeneralSettings& general = scene.settings().general;
+Json status_view(const RequestContext& context, const Viewer& viewer) {
+  const Status& status = context.status;
+  const GeneralSettings& general = context.settings().general;
   return {{"version", version()},
           {"pid", getpid()},
-          {"now_at", scene.now},
+          {"now_at", context.now},
           {"started_at", status.started_at},
           {"mode", to_string(general.mode)},
-          {"mode_source", scene.mode_source},
-          {"only_accounts", scene.settings().policy.only_accounts},
-          {"healthy", is_healthy(scene)},
-          {"stale", scene.is_stale()},
+          {"mode_source", context.mode_source},
+          {"only_accounts", context.settings().policy.only_accounts},
+          {"healthy", is_healthy(context)},
+          {"stale", context.is_stale()},
           {"paused", status.paused},
           {"disabled", status.disabled},
           {"standby", status.standby},
           {"dry_run", status.dry_run},
-          {"demo_speed", scene.demo_speed > 0 ? Json(scene.demo_speed) : Json()},
+          {"demo_speed", context.demo_speed > 0 ? Json(context.demo_speed) : Json()},
           {"guard", to_string(status.guard)},
           {"raised_caps", status.raised_caps.size()},
-          {"config", scene.config_path},
+          {"config", context.config_path},
           {"state_dir", general.state_dir},
           {"disable_file", general.disable_file},
           {"database", general.database},
-          {"cluster", cluster_of(scene)},
-          {"problems", problems_of(scene)},
-          {"warnings", viewer.sees_warnings ? warnings_of(scene) : Json::array()}};
+          {"cluster", cluster_of(context)},
+          {"problems", problems_of(context)},
+          {"warnings", viewer.sees_warnings ? warnings_of(context) : Json::array()}};
 }
 
-Json nodes_view(const Scene& scene) {
-  scene.require_data();
-  const Cluster& cluster = *scene.status.snapshot.cluster;
+Json nodes_view(const RequestContext& context) {
+  context.require_data();
+  const Cluster& cluster = *context.status.snapshot.cluster;
   const std::vector<Names> partitions = partitions_by_node(cluster);
   Json rows = Json::array();
   for (NodeIndex node = 0; node < cluster.nodes.size(); ++node) {
-    const NodeFigures figures = figures_of(scene, node);
+    const NodeFigures figures = figures_of(context, node);
     rows.push_back({{"node", cluster.nodes[node].name},
                     {"state", figures.state},
-                    {"managed", scene.status.table.site->scored[node] != 0},
+                    {"managed", context.status.table.site->scored[node] != 0},
                     {"cpus", figures.capacity.cpus},
                     {"allocated_cpus", figures.allocated.cpus},
                     {"free_cpus", figures.free.cpus},
@@ -144,12 +144,12 @@ Json nodes_view(const Scene& scene) {
   return rows;
 }
 
-Json table_view(const Scene& scene) {
-  scene.require_data();
-  const Site& site = *scene.status.table.site;
+Json table_view(const RequestContext& context) {
+  context.require_data();
+  const Site& site = *context.status.table.site;
   const BucketSettings& buckets = site.settings.policy.buckets;
   Json rows = Json::array();
-  for (const BucketRow& row : bucket_rows(scene.status.table)) {
+  for (const BucketRow& row : bucket_rows(context.status.table)) {
     Json costs = Json::object();
     for (std::size_t at = 0; at < row.costs.size(); ++at) {
       if (row.costs[at]) costs[site.cluster.partitions[at].name] = rounded(*row.costs[at]);
@@ -165,12 +165,12 @@ Json table_view(const Scene& scene) {
   return rows;
 }
 
-Json pins_view(const Scene& scene, const Viewer& viewer) {
-  scene.require_data();
+Json pins_view(const RequestContext& context, const Viewer& viewer) {
+  context.require_data();
   Json rows = Json::array();
-  for (const Job& job : scene.status.snapshot.queue->jobs) {
+  for (const Job& job : context.status.snapshot.queue->jobs) {
     if (!our_pin(job) || !viewer.sees(job.detail->request.uid)) continue;
-    Json row = job_view(scene, job, viewer);
+    Json row = job_view(context, job, viewer);
     row["from"] = job.detail->mark.list("from");
     row["waits_for_room"] = job.detail->mark.has("eta") || is_gathered(job);
     rows.push_back(std::move(row));
@@ -178,8 +178,8 @@ Json pins_view(const Scene& scene, const Viewer& viewer) {
   return rows;
 }
 
-Json stats_view(const Scene& scene) {
-  const Status& status = scene.status;
+Json stats_view(const RequestContext& context) {
+  const Status& status = context.status;
   Json calls = Json::array();
   for (const auto& [name, cost] : status.costs) {
     const double mean_s = cost.total_s / static_cast<double>(std::max<std::int64_t>(cost.calls, 1));

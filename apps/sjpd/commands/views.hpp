@@ -18,14 +18,14 @@ struct Viewer {
   [[nodiscard]] bool sees(std::uint32_t uid) const { return !only_uid || *only_uid == uid; }
 };
 
-[[nodiscard]] Json status_view(const Scene& scene, const Viewer& viewer);
-[[nodiscard]] Json nodes_view(const Scene& scene);
-[[nodiscard]] Json table_view(const Scene& scene);
-[[nodiscard]] Json pins_view(const Scene& scene, const Viewer& viewer);
-[[nodiscard]] Json stats_view(const Scene& scene);
+[[nodiscard]] Json status_view(const RequestContext& context, const Viewer& viewer);
+[[nodiscard]] Json nodes_view(const RequestContext& context);
+[[nodiscard]] Json table_view(const RequestContext& context);
+[[nodiscard]] Json pins_view(const RequestContext& context, const Viewer& viewer);
+[[nodiscard]] Json stats_view(const RequestContext& context);
 
 /// The fields that every list of jobs has.
-[[nodiscard]] Json job_view(const Scene& scene, const Job& job, const Viewer& viewer);
+[[nodiscard]] Json job_view(const RequestContext& context, const Job& job, const Viewer& viewer);
 
 /// Null for zero and for `never`.
 [[nodiscard]] Json time_or_null(Time time);

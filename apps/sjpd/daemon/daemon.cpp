@@ -18,9 +18,9 @@ Daemon::Daemon(const DaemonOptions& options)
       folder_(configuration_.in_force().general, options.demo),
       backend_(options.demo ? demo_backend(options.speed) : slurm_backend(folder_.table_path())),
       table_(*backend_),
-      board_({.started_at = backend_->now(),
+      latest_({.started_at = backend_->now(),
               .settings = std::make_shared<Settings>(configuration_.in_force())}),
-      records_(configuration_.in_force().general, *backend_, board_,
+      records_(configuration_.in_force().general, *backend_, latest_,
                !options.once && !options.undo) {
   if (const auto mode = folder_.mode(); mode && !options.mode) configuration_.set_mode(*mode);
 }
@@ -43,7 +43,7 @@ void Daemon::start() {
                        .table = options_.undo ? nullptr : &table_,
                        .journal = &records_,
                        .disable = &disable_,
-                       .status = &board_},
+                       .status = &latest_},
                  settings,
                  GraphOptions{.speed = options_.demo ? options_.speed : 1,
                               .dry_run = options_.dry_run,
@@ -61,9 +61,9 @@ Configuration Daemon::configuration() const {
   return configuration_;
 }
 
-Scene Daemon::scene() const {
+RequestContext Daemon::context() const {
   const Configuration present = configuration();
-  return {.status = board_.latest(),
+  return {.status = latest_.latest(),
           .now = backend_->now(),
           .config_path = present.path(),
           .mode_source = present.mode_source(),
@@ -79,7 +79,7 @@ void Daemon::put_in_force(const Configuration& configuration) {
   graph_->set_settings(settings);
   folder_.keep_mode(configuration.chosen_mode());
   records_.set_keep_days(settings.general.keep_days);
-  board_.await([&](const Status& status) {
+  latest_.await([&](const Status& status) {
     return *status.settings == settings &&
            (!status.table.site || status.paused || status.table.site->settings == settings);
   });
@@ -97,7 +97,7 @@ void Daemon::set_paused(bool paused, const std::string& who) {
   const std::scoped_lock lock(ordering_);
   graph_->set_paused(paused);
   folder_.keep_paused(paused);
-  board_.await([&](const Status& status) {
+  latest_.await([&](const Status& status) {
     const Mode hook_mode = paused ? Mode::observe : status.settings->general.mode;
     return status.paused == paused &&
            (!status.table.site || status.table.site->settings.general.mode == hook_mode);
@@ -112,11 +112,11 @@ Names Daemon::reload(const std::string& who) {
     fresh.reload();
   } catch (const Error& error) {
     const std::string text = std::string(error.what()) + "; the old settings stay";
-    board_.set_problem("settings", text, backend_->now());
+    latest_.set_problem("settings", text, backend_->now());
     records_.note({.is_warning = true, .text = text});
     throw Error(text);
   }
-  board_.set_problem("settings", "", 0);
+  latest_.set_problem("settings", "", 0);
   put_in_force(fresh);
   note("settings reloaded by " + who + "; the mode is " +
        std::string(to_string(fresh.in_force().general.mode)));

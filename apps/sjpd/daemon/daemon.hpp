@@ -20,8 +20,8 @@ class Daemon {
   CommandResult stop();
 
   /// Never waits on an actor, the controller or the disk.
-  [[nodiscard]] Scene scene() const;
-  [[nodiscard]] std::int64_t heartbeats() const { return board_.publications(); }
+  [[nodiscard]] RequestContext context() const;
+  [[nodiscard]] std::int64_t heartbeats() const { return latest_.publications(); }
 
   /// `who` is for the journal. Each returns once the actors have taken the order.
   void set_mode(Mode mode, const std::string& who);
@@ -61,7 +61,7 @@ class Daemon {
   std::unique_ptr<Backend> backend_;
   TableGate table_;
   DisableFile disable_;
-  Board board_;
+  LatestStatus latest_;
   Records records_;
   std::optional<Graph> graph_;
 };

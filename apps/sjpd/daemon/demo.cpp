@@ -60,7 +60,7 @@ class Arrivals {
 
 /// For the jobs that sjp declines: every partition that is big enough.
 Names site_rule(const Cluster& cluster, const Request& request) {
-  const Resources need = least_need(request, cluster);
+  const Tres need = least_need(request, cluster);
   const auto holds = [&](NodeIndex node) { return cluster.nodes[node].capacity.covers(need); };
   Names names;
   for (const Partition& partition : cluster.partitions) {
@@ -83,7 +83,7 @@ class Demo final : public Backend, public Controller {
   }
 
   void begin(const Settings& settings, Journal& journal) override {
-    Packer packer(simulated_, settings);
+    DaemonDriver packer(simulated_, settings);
     std::vector<Event> events;
     Sighting last;
     for (Time sample_at = start_at_ - day_s; sample_at < start_at_;) {

@@ -4,7 +4,7 @@
 
 namespace sjp {
 
-void Board::publish(std::shared_ptr<const Status> status) {
+void LatestStatus::publish(std::shared_ptr<const Status> status) {
   // The old status may be the last owner of a large queue, which is freed outside the lock.
   const std::scoped_lock lock(mutex_);
   status_.swap(status);
@@ -12,7 +12,7 @@ void Board::publish(std::shared_ptr<const Status> status) {
   published_.notify_all();
 }
 
-void Board::set_problem(const std::string& part, const std::string& text, Time now) {
+void LatestStatus::set_problem(const std::string& part, const std::string& text, Time now) {
   const std::scoped_lock lock(mutex_);
   if (text.empty()) {
     problems_.erase(part);
@@ -21,14 +21,14 @@ void Board::set_problem(const std::string& part, const std::string& text, Time n
   }
 }
 
-void Board::add_warning(Event warning) {
+void LatestStatus::add_warning(Event warning) {
   constexpr std::size_t max_warnings = 10;
   const std::scoped_lock lock(mutex_);
   if (warnings_.size() == max_warnings) warnings_.erase(warnings_.begin());
   warnings_.push_back(std::move(warning));
 }
 
-Status Board::latest() const {
+Status LatestStatus::latest() const {
   const std::scoped_lock lock(mutex_);
   Status status = *status_;
   status.problems.insert(problems_.begin(), problems_.end());
@@ -37,12 +37,12 @@ Status Board::latest() const {
   return status;
 }
 
-std::int64_t Board::publications() const {
+std::int64_t LatestStatus::publications() const {
   const std::scoped_lock lock(mutex_);
   return publications_;
 }
 
-void Board::await(const std::function<bool(const Status&)>& condition) const {
+void LatestStatus::await(const std::function<bool(const Status&)>& condition) const {
   std::unique_lock lock(mutex_);
   published_.wait_for(lock, std::chrono::seconds(3), [&] { return condition(*status_); });
 }

@@ -10,9 +10,9 @@ namespace sjp {
 
 /// Where the actors post their status, and the daemon its own troubles. Any thread may call, and
 /// the lock is held only to copy.
-class Board final : public StatusSink {
+class LatestStatus final : public StatusSink {
  public:
-  explicit Board(Status first) : status_(std::make_shared<Status>(std::move(first))) {}
+  explicit LatestStatus(Status first) : status_(std::make_shared<Status>(std::move(first))) {}
 
   void publish(std::shared_ptr<const Status> status) override;
 

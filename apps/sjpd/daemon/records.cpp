@@ -7,10 +7,10 @@
 
 namespace sjp {
 
-Records::Records(const GeneralSettings& general, Calendar& calendar, Board& board,
+Records::Records(const GeneralSettings& general, Calendar& calendar, LatestStatus& latest,
                  bool prints_notices)
     : calendar_(calendar),
-      board_(board),
+      latest_(latest),
       prints_notices_(prints_notices),
       logs_(general.log_file, general.text_log),
       database_(general.database, general.keep_days,
@@ -43,7 +43,7 @@ void Records::add_own(const Notice& notice) {
   constexpr std::size_t max_unstored = 100;
   const Event event{.at = calendar_.now(), .what = notice};
   log({&event, 1});
-  if (notice.is_warning) board_.add_warning(event);
+  if (notice.is_warning) latest_.add_warning(event);
   if (unstored_.size() < max_unstored) unstored_.push_back(event);
 }
 
@@ -69,9 +69,9 @@ void Records::log(std::span<const Event> events) {
   }
   try {
     logs_.write(events);
-    board_.set_problem("logs", "", 0);
+    latest_.set_problem("logs", "", 0);
   } catch (const Error& error) {
-    board_.set_problem("logs", error.what(), calendar_.now());
+    latest_.set_problem("logs", error.what(), calendar_.now());
   }
 }
 

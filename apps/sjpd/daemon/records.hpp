@@ -10,7 +10,7 @@ namespace sjp {
 /// error. Only the database's failure is the actors' concern. Any thread may call.
 class Records final : public Journal {
  public:
-  Records(const GeneralSettings& general, Calendar& calendar, Board& board, bool prints_notices);
+  Records(const GeneralSettings& general, Calendar& calendar, LatestStatus& latest, bool prints_notices);
 
   void append(std::span<const Event> events) override;
   Recovery recover() override;
@@ -25,7 +25,7 @@ class Records final : public Journal {
   void store_own();
 
   Calendar& calendar_;
-  Board& board_;
+  LatestStatus& latest_;
   bool prints_notices_;
   std::mutex mutex_;
   Logs logs_;

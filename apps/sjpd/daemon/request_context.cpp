@@ -10,30 +10,30 @@
 
 namespace sjp {
 
-bool Scene::has_data() const {
+bool RequestContext::has_data() const {
   return status.snapshot.cluster && status.table.site &&
          status.table.site->cluster.nodes.size() == status.snapshot.nodes->size();
 }
 
-void Scene::require_data() const {
+void RequestContext::require_data() const {
   if (has_data()) return;
   const auto problem = status.problems.find("controller");
   throw Error("sjpd has not read the cluster yet" +
               (problem == status.problems.end() ? "" : ": " + problem->second.text));
 }
 
-bool Scene::is_stale() const {
+bool RequestContext::is_stale() const {
   return !status.table.site || now - status.table.nodes_read_at > settings().pin.max_age_s ||
          now - status.table.queue_read_at > settings().cadence.policy_max_age_s;
 }
 
-NodeFigures figures_of(const Scene& scene, NodeIndex node) {
+NodeFigures figures_of(const RequestContext& context, NodeIndex node) {
   constexpr std::array<std::string_view, 3> states = {"up", "asleep", "unavailable"};
-  const Cluster& cluster = *scene.status.snapshot.cluster;
-  const NodeState& state = (*scene.status.snapshot.nodes)[node];
-  const PolicySettings& policy = scene.settings().policy;
-  const Resources empty = room_when_empty(cluster, cluster.nodes[node]);
-  const Resources free = free_on(scene.status.snapshot, scene.status.table, node);
+  const Cluster& cluster = *context.status.snapshot.cluster;
+  const NodeState& state = (*context.status.snapshot.nodes)[node];
+  const PolicySettings& policy = context.settings().policy;
+  const Tres empty = room_when_empty(cluster, cluster.nodes[node]);
+  const Tres free = free_on(context.status.snapshot, context.status.table, node);
   NodeFigures figures{.state = states.at(static_cast<std::size_t>(state.condition)),
                       .capacity = cluster.nodes[node].capacity,
                       .allocated = state.allocated,

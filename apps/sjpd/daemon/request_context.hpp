@@ -5,7 +5,7 @@
 
 namespace sjp {
 
-struct Scene {
+struct RequestContext {
   Status status;
   Time now = 0;
   /// The settings file, or empty.
@@ -27,16 +27,16 @@ struct Scene {
 struct NodeFigures {
   /// `up`, `asleep` or `unavailable`.
   std::string_view state;
-  Resources capacity;
-  Resources allocated;
+  Tres capacity;
+  Tres allocated;
   /// Not allocated and yet no room: reserved, promised to a pinned job, or out of service.
-  Resources withheld;
-  Resources free;
+  Tres withheld;
+  Tres free;
   double usable_cpus = 0;
   double stranded_cpus = 0;
 };
 
-[[nodiscard]] NodeFigures figures_of(const Scene& scene, NodeIndex node);
+[[nodiscard]] NodeFigures figures_of(const RequestContext& context, NodeIndex node);
 
 /// For each node, the names of its partitions.
 [[nodiscard]] std::vector<Names> partitions_by_node(const Cluster& cluster);

@@ -15,25 +15,25 @@ constexpr std::size_t nodes_per_page = 24;
 constexpr std::size_t max_pending_shown = 25;
 constexpr std::size_t max_reservations_shown = 20;
 
-Json json_of(const Resources& amount) { return {{"cpus", amount.cpus}, {"mem_mb", amount.mem_mb}}; }
+Json json_of(const Tres& amount) { return {{"cpus", amount.cpus}, {"mem_mb", amount.mem_mb}}; }
 
 class LiveView {
  public:
-  LiveView(const Scene& scene, const ViewFilter& filter, const Viewer& viewer)
-      : scene_(scene),
+  LiveView(const RequestContext& context, const ViewFilter& filter, const Viewer& viewer)
+      : context_(context),
         filter_(filter),
         viewer_(viewer),
-        snapshot_(scene.status.snapshot),
+        snapshot_(context.status.snapshot),
         partitions_(partitions_by_node(*snapshot_.cluster)),
         jobs_(partitions_.size()),
         reserved_(partitions_.size()) {
     for (const Job& job : snapshot_.queue->jobs) {
       if (job.state != JobState::running) continue;
-      for (const Share& share : job.detail->shares)
+      for (const NodeAllocation& share : job.detail->shares)
         jobs_[share.node].emplace_back(&job, share.held);
     }
     for (const Reservation& reservation : *snapshot_.reservations) {
-      if (reservation.start_at > scene.now || reservation.end_at <= scene.now) continue;
+      if (reservation.start_at > context.now || reservation.end_at <= context.now) continue;
       for (const Reservation::Part& part : reservation.parts) {
         reserved_[part.node].push_back(reservation.name);
       }
@@ -55,7 +55,7 @@ class LiveView {
   void add_nodes(Json& view) const {
     std::vector<std::pair<NodeIndex, NodeFigures>> nodes;
     for (NodeIndex node = 0; node < partitions_.size(); ++node) {
-      if (passes(node)) nodes.emplace_back(node, figures_of(scene_, node));
+      if (passes(node)) nodes.emplace_back(node, figures_of(context_, node));
     }
     if (filter_.most_stranded_first) {
       std::ranges::stable_sort(nodes, std::greater(),
@@ -92,7 +92,7 @@ class LiveView {
     std::ranges::partial_sort(pending, pending.begin() + static_cast<std::ptrdiff_t>(shown));
     Json& rows = view["pending"] = Json::array();
     for (std::size_t at = 0; at < shown; ++at) {
-      rows.push_back(job_view(scene_, *std::get<const Job*>(pending[at]), viewer_));
+      rows.push_back(job_view(context_, *std::get<const Job*>(pending[at]), viewer_));
     }
   }
 
@@ -101,7 +101,7 @@ class LiveView {
     std::ranges::sort(reservations, {}, &Reservation::start_at);
     Json& rows = view["reservations"] = Json::array();
     for (const Reservation& reservation : reservations) {
-      if (reservation.end_at <= scene_.now || rows.size() == max_reservations_shown) continue;
+      if (reservation.end_at <= context_.now || rows.size() == max_reservations_shown) continue;
       std::int64_t cpus = 0;
       for (const Reservation::Part& part : reservation.parts) cpus += part.cpus;
       rows.push_back({{"name", reservation.name},
@@ -150,28 +150,28 @@ class LiveView {
             {"jobs", std::move(jobs)}};
   }
 
-  const Scene& scene_;
+  const RequestContext& context_;
   const ViewFilter& filter_;
   const Viewer& viewer_;
   const Snapshot& snapshot_;
   // Each has an item for each node.
   std::vector<Names> partitions_;
-  std::vector<std::vector<std::pair<const Job*, Resources>>> jobs_;
+  std::vector<std::vector<std::pair<const Job*, Tres>>> jobs_;
   std::vector<Names> reserved_;
 };
 
 }  // namespace
 
-Json live_view(const Scene& scene, const ViewFilter& filter, const Viewer& viewer) {
+Json live_view(const RequestContext& context, const ViewFilter& filter, const Viewer& viewer) {
   // Filtering would tell whose each job is.
   if (!viewer.sees_names && !filter.user.empty()) {
     throw UsageError("filtering by user needs general.show_names");
   }
-  Json view = {{"status", status_view(scene, viewer)},
+  Json view = {{"status", status_view(context, viewer)},
                {"shows_names", viewer.sees_names},
-               {"typical_mb_per_cpu", scene.settings().policy.demand_median}};
-  if (scene.has_data()) {
-    const LiveView parts(scene, filter, viewer);
+               {"typical_mb_per_cpu", context.settings().policy.demand_median}};
+  if (context.has_data()) {
+    const LiveView parts(context, filter, viewer);
     parts.add_choices(view);
     parts.add_nodes(view);
     parts.add_pending(view);
@@ -180,7 +180,7 @@ Json live_view(const Scene& scene, const ViewFilter& filter, const Viewer& viewe
   return view;
 }
 
-Json trend_view(const Scene& scene) {
+Json trend_view(const RequestContext& context) {
   constexpr Seconds step_s = 5 * minute_s;
   struct Sums {
     double samples = 0;
@@ -189,9 +189,9 @@ Json trend_view(const Scene& scene) {
     double stranded_cpus = 0;
     double waiting_jobs = 0;
   };
-  const std::string& database = scene.settings().general.database;
+  const std::string& database = context.settings().general.database;
   std::map<Time, Sums> steps;
-  for (const auto& [at, sample] : JournalReader(database).samples({.since = scene.now - day_s})) {
+  for (const auto& [at, sample] : JournalReader(database).samples({.since = context.now - day_s})) {
     Sums& sums = steps[at - at % step_s];
     ++sums.samples;
     sums.cpus += sample.capacity.cpus;
@@ -207,7 +207,7 @@ Json trend_view(const Scene& scene) {
                       {"stranded_cpus", rounded(sums.stranded_cpus / sums.samples)},
                       {"waiting_jobs", rounded(sums.waiting_jobs / sums.samples)}});
   }
-  return {{"now_at", scene.now}, {"step_s", step_s}, {"points", std::move(points)}};
+  return {{"now_at", context.now}, {"step_s", step_s}, {"points", std::move(points)}};
 }
 
 }  // namespace sjp

@@ -53,14 +53,14 @@ class Exposition {
   std::string text_;
 };
 
-void add_state(Exposition& out, const Scene& scene) {
-  const Status& status = scene.status;
+void add_state(Exposition& out, const RequestContext& context) {
+  const Status& status = context.status;
   out.family("build_info", "The versions of sjp and of its libslurm.")
       .add(1, {{"version", version()}, {"libslurm", libslurm_version()}});
   out.family("start_time_seconds", "When sjpd started.").add(status.started_at);
   out.family("mode", "1 for the mode in force.");
   for (const Mode mode : {Mode::observe, Mode::advise, Mode::enforce}) {
-    out.add(mode == scene.settings().general.mode, {{"mode", to_string(mode)}});
+    out.add(mode == context.settings().general.mode, {{"mode", to_string(mode)}});
   }
   out.family("guard", "1 for what is known of sjp.modify in the controller.");
   for (const GuardState state : {GuardState::untested, GuardState::live, GuardState::absent}) {
@@ -69,7 +69,7 @@ void add_state(Exposition& out, const Scene& scene) {
   out.family("paused", "1 after sjpctl pause.").add(status.paused);
   out.family("disabled", "1 while the disable file exists.").add(status.disabled);
   out.family("standby", "1 beside a standby controller.").add(status.standby);
-  out.family("stale", "1 while the table is too old for the hook.").add(scene.is_stale());
+  out.family("stale", "1 while the table is too old for the hook.").add(context.is_stale());
   out.family("problems", "Things that are wrong now.").add(status.problems.size());
   out.family("problem", "1 for each part that does not work now.");
   for (const auto& [part, problem] : status.problems) out.add(1, {{"part", part}});
@@ -78,11 +78,11 @@ void add_state(Exposition& out, const Scene& scene) {
       .add(status.queue_poll_interval_s, {{"part", "queue"}});
 }
 
-void add_cluster(Exposition& out, const Scene& scene) {
-  const Sample& sample = scene.status.sample;
+void add_cluster(Exposition& out, const RequestContext& context) {
+  const Sample& sample = context.status.sample;
   out.family("data_age_seconds", "The time since the controller was last read.")
-      .add(scene.now - scene.status.table.nodes_read_at, {{"part", "nodes"}})
-      .add(scene.now - scene.status.table.queue_read_at, {{"part", "queue"}});
+      .add(context.now - context.status.table.nodes_read_at, {{"part", "nodes"}})
+      .add(context.now - context.status.table.queue_read_at, {{"part", "queue"}});
   out.family("capacity_cpus", "CPUs of the managed nodes.").add(sample.capacity.cpus);
   out.family("allocated_cpus", "CPUs that jobs hold.").add(sample.allocated.cpus);
   out.family("free_cpus", "CPUs that a job could be given now.").add(sample.free_cpus);
@@ -130,11 +130,11 @@ void add_work(Exposition& out, const Status& status) {
 
 }  // namespace
 
-std::string metrics_text(const Scene& scene) {
+std::string metrics_text(const RequestContext& context) {
   Exposition out;
-  add_state(out, scene);
-  if (scene.has_data()) add_cluster(out, scene);
-  add_work(out, scene.status);
+  add_state(out, context);
+  if (context.has_data()) add_cluster(out, context);
+  add_work(out, context.status);
   return out.text();
 }
 

@@ -5,6 +5,6 @@
 namespace sjp {
 
 /// In Prometheus's text format. docs/operations.md lists them.
-[[nodiscard]] std::string metrics_text(const Scene& scene);
+[[nodiscard]] std::string metrics_text(const RequestContext& context);
 
 }  // namespace sjp

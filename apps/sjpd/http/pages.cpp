@@ -41,19 +41,19 @@ ViewFilter filter_of(const http::Target& target) {
 
 }  // namespace
 
-http::Response page_for(const Scene& scene, const http::Target& target) {
+http::Response page_for(const RequestContext& context, const http::Target& target) {
   const std::string& path = target.path;
-  const Viewer viewer{.sees_names = scene.settings().general.show_names};
-  if (path == "/metrics") return text("plain; version=0.0.4", metrics_text(scene));
+  const Viewer viewer{.sees_names = context.settings().general.show_names};
+  if (path == "/metrics") return text("plain; version=0.0.4", metrics_text(context));
   if (path == "/") return text("html", live_html());
   if (path == "/live.css") return text("css", std::string(theme_css()).append(live_css()));
   if (path == "/chart.js") return text("javascript", chart_js());
   if (path == "/live.js") return text("javascript", std::string(theme_js()).append(live_js()));
-  if (path == "/api/view") return json([&] { return live_view(scene, filter_of(target), viewer); });
-  if (path == "/api/trend") return json([&] { return trend_view(scene); });
+  if (path == "/api/view") return json([&] { return live_view(context, filter_of(target), viewer); });
+  if (path == "/api/trend") return json([&] { return trend_view(context); });
   if (path == "/api/job") {
     return json(
-        [&] { return explain_view(scene, control::job_named(target.parameter("id")), viewer); });
+        [&] { return explain_view(context, control::job_named(target.parameter("id")), viewer); });
   }
   return {.status = 404, .body = "sjpd serves / and /metrics\n"};
 }

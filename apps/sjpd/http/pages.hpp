@@ -6,7 +6,7 @@
 
 namespace sjp {
 
-[[nodiscard]] http::Response page_for(const Scene& scene, const http::Target& target);
+[[nodiscard]] http::Response page_for(const RequestContext& context, const http::Target& target);
 
 // The files of web/, compiled in.
 [[nodiscard]] std::string_view live_html();

@@ -141,7 +141,7 @@ std::int32_t JobRow::count(Field field, std::optional<std::int32_t> exact) {
   return number && value.back() > '9' && exact ? *exact : number.value_or(0);
 }
 
-Tres JobRow::tres(Field field) {
+TresText JobRow::tres(Field field) {
   std::string_view value = text(field);
   if (is_cut_short(value)) {
     value = value.substr(0, value.rfind(',') + 1);
@@ -149,9 +149,9 @@ Tres JobRow::tres(Field field) {
       mends_.emplace_back("ReqTRES is cut short, so memory or GPUs may be lost: use sacct -P");
     }
   }
-  const std::optional<Tres> amounts = parse_tres(value);
+  const std::optional<TresText> amounts = parse_tres(value);
   if (!amounts) refuse(field);
-  return amounts.value_or(Tres{});
+  return amounts.value_or(TresText{});
 }
 
 bool JobRow::was_given_nodes() const {
@@ -209,7 +209,7 @@ std::string_view JobRow::read_times(TraceJob& job) {
   return {};
 }
 
-std::int32_t JobRow::read_nodes(const Tres& asked, const Tres& held) {
+std::int32_t JobRow::read_nodes(const TresText& asked, const TresText& held) {
   std::int32_t nodes = count(nnodes, held.nodes ? held.nodes : asked.nodes);
   if (nodes == 0) nodes = count(alloc_nodes, held.nodes);
   if (nodes == 0) nodes = held.nodes.value_or(asked.nodes.value_or(0));
@@ -221,7 +221,7 @@ std::int32_t JobRow::read_nodes(const Tres& asked, const Tres& held) {
   return 1;
 }
 
-void JobRow::read_memory(TraceJob& job, const Tres& asked, const Tres& held) {
+void JobRow::read_memory(TraceJob& job, const TresText& asked, const TresText& held) {
   const auto memory =
       text(req_mem).empty() ? RequestedMemory{} : parse_requested_memory(text(req_mem));
   // ReqTRES reckons with the least number of nodes, and the job may have got more.
@@ -240,8 +240,8 @@ void JobRow::read_memory(TraceJob& job, const Tres& asked, const Tres& held) {
 }
 
 void JobRow::read_resources(TraceJob& job) {
-  const Tres asked = tres(req_tres);
-  const Tres held = tres(alloc_tres);
+  const TresText asked = tres(req_tres);
+  const TresText held = tres(alloc_tres);
   job.nodes = read_nodes(asked, held);
   std::int32_t held_cpus = count(positions_.has(alloc_cpus) ? alloc_cpus : ncpus, held.cpus);
   if (held_cpus == 0) held_cpus = held.cpus.value_or(0);

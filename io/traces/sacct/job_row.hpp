@@ -38,10 +38,10 @@ class JobRow {
   std::optional<Seconds> raw_duration(Field field, Seconds unit_s);
   /// Zero if there is none.
   std::int32_t count(Field field, std::optional<std::int32_t> exact = {});
-  Tres tres(Field field);
+  TresText tres(Field field);
   void read_limit(TraceJob& job);
-  std::int32_t read_nodes(const Tres& asked, const Tres& held);
-  void read_memory(TraceJob& job, const Tres& asked, const Tres& held);
+  std::int32_t read_nodes(const TresText& asked, const TresText& held);
+  void read_memory(TraceJob& job, const TresText& asked, const TresText& held);
 
   const table::Layout& layout_;
   const Positions& positions_;

@@ -5,7 +5,7 @@
 
 namespace sjp {
 
-/// Fills in `turns`, each as waiting or left, with `overflows`, `prospects` and `good_until`.
+/// Fills in `entries`, each as waiting or left, with `overflows`, `candidates` and `good_until`.
 void line_up(QueuePlan& plan, const Table& table, const QueuePlan* previous);
 
 }  // namespace sjp

@@ -23,8 +23,8 @@ Timeline timeline_of(const Snapshot& snapshot, const Table& table, NodeIndex nod
   const Cluster& cluster = table.site->cluster;
   const Load& load = *table.load;
   if (load.room.condition[node] == NodeCondition::unavailable) return {now, {}};
-  Resources expected = room_when_empty(cluster, cluster.nodes[node]);
-  Resources seen = expected;
+  Tres expected = room_when_empty(cluster, cluster.nodes[node]);
+  Tres seen = expected;
   seen -= (*snapshot.nodes)[node].allocated;
   const std::span releases = releases_on(load, node);
   for (const Release& release : releases) expected -= release.held;
@@ -61,34 +61,34 @@ class Planner {
   }
 
   void walk() {
-    const Turn* last_without_room = nullptr;
-    for (Turn& turn : plan_.turns) {
-      if (turn.verdict == Turn::Verdict::is_left) continue;
-      keep_slurms_plans_from(turn.job->priority);
+    const PlanEntry* last_without_room = nullptr;
+    for (PlanEntry& entry : plan_.entries) {
+      if (entry.verdict == PlanEntry::Verdict::is_left) continue;
+      keep_slurms_plans_from(entry.job->priority);
       // Room only shrinks, and a long queue is mostly runs of jobs alike.
-      const bool is_hopeless = last_without_room != nullptr && is_alike(*last_without_room, turn);
-      if (!is_hopeless && try_start(turn)) continue;
+      const bool is_hopeless = last_without_room != nullptr && is_alike(*last_without_room, entry);
+      if (!is_hopeless && try_start(entry)) continue;
       if (!is_hopeless || last_without_room->start_at != never) {
-        book(turn);
-        last_without_room = &turn;
+        book(entry);
+        last_without_room = &entry;
       }
-      keep_holding_node(*turn.job);
+      keep_holding_node(*entry.job);
     }
     keep_slurms_plans_from(0);
     sum_up();
   }
 
  private:
-  static bool is_alike(const Turn& one, const Turn& other) {
-    const Offer& first = *one.prospect->offer;
-    const Offer& second = *other.prospect->offer;
+  static bool is_alike(const PlanEntry& one, const PlanEntry& other) {
+    const Eligibility& first = *one.candidate->eligible;
+    const Eligibility& second = *other.candidate->eligible;
     return first.limit_s <= second.limit_s && first.options == second.options &&
            first.nodes.empty();
   }
 
   /// Rule 4.
   void charge_tied_jobs() {
-    for (const auto& [job, claim] : table_.digest->claims) {
+    for (const auto& [job, claim] : table_.summary->claims) {
       timelines_[claim.node].take(now_, now_ + limit_of(*job), claim.held);
     }
   }
@@ -125,65 +125,65 @@ class Planner {
   }
 
   template <class Visit>
-  void for_each_node(const Offer& offer, Visit visit) const {
-    for_each_kind(site_, offer, [&](const Option&, const auto& nodes, const auto& need) {
+  void for_each_node(const Eligibility& eligible, Visit visit) const {
+    for_each_kind(site_, eligible, [&](const EligiblePartition&, const auto& nodes, const auto& need) {
       for (const NodeIndex node : nodes) {
-        if (offer.nodes.empty() || offer.nodes.admits(node)) visit(node, need);
+        if (eligible.nodes.empty() || eligible.nodes.admits(node)) visit(node, need);
       }
     });
   }
 
-  bool try_start(Turn& turn) {
-    const Offer& offer = *turn.prospect->offer;
+  bool try_start(PlanEntry& entry) {
+    const Eligibility& eligible = *entry.candidate->eligible;
     bool fits = false;
-    for_each_node(offer, [&](NodeIndex node, const Resources& need) {
-      fits = fits || timelines_[node].earliest(need, offer.limit_s, now_) == now_;
+    for_each_node(eligible, [&](NodeIndex node, const Tres& need) {
+      fits = fits || timelines_[node].earliest(need, eligible.limit_s, now_) == now_;
     });
     if (!fits) return false;
 
-    const Time ends_at = now_ + offer.limit_s;
-    for_each_node(offer, [&](NodeIndex node, const Resources&) {
+    const Time ends_at = now_ + eligible.limit_s;
+    for_each_node(eligible, [&](NodeIndex node, const Tres&) {
       room_.set(node, timelines_[node].least_until(ends_at));
     });
-    Choice choice = choose(table_, room_, offer, turn.job->priority, now_);
+    Choice choice = choose(table_, room_, eligible, entry.job->priority, now_);
     if (!choice.has_room || !choice.pins()) return false;
     timelines_[choice.pick->node].take(now_, ends_at, choice.pick->need);
     occupy(room_, choice.pick->node, {}, ends_at);
-    turn.verdict = Turn::Verdict::starts;
-    turn.choice = std::move(choice);
+    entry.verdict = PlanEntry::Verdict::starts;
+    entry.choice = std::move(choice);
     return true;
   }
 
-  void book(Turn& turn) {
-    const Offer& offer = *turn.prospect->offer;
-    Resources held;
-    for_each_node(offer, [&](NodeIndex node, const Resources& need) {
+  void book(PlanEntry& entry) {
+    const Eligibility& eligible = *entry.candidate->eligible;
+    Tres held;
+    for_each_node(eligible, [&](NodeIndex node, const Tres& need) {
       const Time start_at =
-          timelines_[node].earliest(need, offer.limit_s, std::min(window_end_, turn.start_at - 1));
+          timelines_[node].earliest(need, eligible.limit_s, std::min(window_end_, entry.start_at - 1));
       if (start_at == never) return;
-      turn.start_at = start_at;
-      turn.node = node;
+      entry.start_at = start_at;
+      entry.node = node;
       held = need;
     });
-    if (turn.start_at == never) return;
-    timelines_[turn.node].take(turn.start_at, turn.start_at + offer.limit_s, held);
-    is_booked_[turn.node] = true;
+    if (entry.start_at == never) return;
+    timelines_[entry.node].take(entry.start_at, entry.start_at + eligible.limit_s, held);
+    is_booked_[entry.node] = true;
   }
 
   /// A new job is held to the least that is free during its stay, so only the drops matter.
   void sum_up() {
     for (NodeIndex node = 0; node < timelines_.size(); ++node) {
-      Resources least = plan_.left.emplace_back(timelines_[node].steps().front().free);
+      Tres least = plan_.left.emplace_back(timelines_[node].steps().front().free);
       if (!is_booked_[node]) continue;
       for (const Timeline::Step& step : timelines_[node].steps()) {
         if (least.cpus <= 0 || least.mem_mb <= 0) break;
         if (step.free.covers(least)) continue;
-        const Resources before = std::exchange(least, least_of(least, step.free));
+        const Tres before = std::exchange(least, least_of(least, step.free));
         plan_.bookings.push_back(
             {.node = node,
              .priority = Booking::reserved - 1,
              .from = step.from,
-             .held = least_of(Resources(before) -= least, site_.cluster.nodes[node].capacity)});
+             .held = least_of(Tres(before) -= least, site_.cluster.nodes[node].capacity)});
       }
     }
   }
@@ -205,17 +205,17 @@ class Planner {
 
 }  // namespace
 
-const Turn* QueuePlan::turn_of(JobId id) const {
-  const auto turn = std::ranges::find(turns, id, [](const Turn& one) { return one.job->id; });
-  return turn == turns.end() ? nullptr : &*turn;
+const PlanEntry* QueuePlan::entry_of(JobId id) const {
+  const auto entry = std::ranges::find(entries, id, [](const PlanEntry& one) { return one.job->id; });
+  return entry == entries.end() ? nullptr : &*entry;
 }
 
 QueuePlan plan_queue(const Snapshot& snapshot, const Table& table, const QueuePlan* previous) {
   QueuePlan plan{.site = table.site, .snapshot = snapshot};
   line_up(plan, table, previous);
   plan.good_until = std::min(plan.good_until, table_changes_at(snapshot));
-  for (const Turn& turn : plan.turns) {
-    if (turn.verdict != Turn::Verdict::is_left) plan.steered.push_back(turn.job->id);
+  for (const PlanEntry& entry : plan.entries) {
+    if (entry.verdict != PlanEntry::Verdict::is_left) plan.steered.push_back(entry.job->id);
   }
   std::ranges::sort(plan.steered);
   if (!plan.steered.empty()) Planner(plan, table).walk();

@@ -10,18 +10,18 @@
 namespace sjp {
 
 /// What was worked out for a job, and holds for as long as the job and the site do not change.
-struct Prospect {
+struct PlanCandidate {
   std::shared_ptr<const JobDetail> detail;
   /// Nothing if the job cannot be gathered.
-  std::optional<Offer> offer;
+  std::optional<Eligibility> eligible;
   bool is_gathered = false;
 };
 
-struct Turn {
+struct PlanEntry {
   enum class Verdict : std::uint8_t { starts, waits, is_left };
 
   const Job* job = nullptr;
-  std::shared_ptr<const Prospect> prospect;
+  std::shared_ptr<const PlanCandidate> candidate;
   Verdict verdict = Verdict::waits;
   /// Of a job that starts.
   std::optional<Choice> choice;
@@ -38,21 +38,21 @@ struct QueuePlan {
   Time good_until = never;
 
   /// By falling priority.
-  std::vector<Turn> turns;
+  std::vector<PlanEntry> entries;
   /// More jobs wait than may be gathered, so all are left to Slurm, and not all have a turn.
   bool overflows = false;
   /// The turns that are not left to Slurm, ascending.
   std::vector<JobId> steered;
   /// For each node, what is free once the jobs that start have theirs. Empty if none is steered.
-  std::vector<Resources> left;
+  std::vector<Tres> left;
   /// What the waiting jobs will need of that. In order of node.
   std::vector<Booking> bookings;
   /// In order of id.
-  std::vector<std::pair<JobId, std::shared_ptr<const Prospect>>> prospects;
+  std::vector<std::pair<JobId, std::shared_ptr<const PlanCandidate>>> candidates;
 
   [[nodiscard]] bool steers(JobId id) const { return std::ranges::binary_search(steered, id); }
   /// Null if the job has none.
-  [[nodiscard]] const Turn* turn_of(JobId id) const;
+  [[nodiscard]] const PlanEntry* entry_of(JobId id) const;
 };
 
 /// `table` is that of the snapshot, without a plan. `previous` may be null.

@@ -38,17 +38,17 @@ std::vector<const Job*> capped_by_priority(const Queue& queue, const PolicySetti
   return jobs;
 }
 
-struct Spot {
+struct Berth {
   NodeIndex node = 0;
-  Resources need;
+  Tres need;
   double loss = 0;
 };
 
 /// Where the job would lose the least phi, of the managed nodes that could start it now.
-std::optional<Spot> best_spot(const Site& site, const Room& room, const Job& job, Time now) {
+std::optional<Berth> best_spot(const Site& site, const Room& room, const Job& job, Time now) {
   const Request& request = job.detail->request;
   const Demand& demand = site.settings.policy.demand;
-  std::optional<Spot> best;
+  std::optional<Berth> best;
   for (const std::string& name : request.partitions) {
     const auto index = site.cluster.find_partition(name);
     if (!index || !site.partitions[*index].managed) continue;
@@ -63,10 +63,10 @@ std::optional<Spot> best_spot(const Site& site, const Room& room, const Job& job
     for (const NodeIndex at : partition.nodes) {
       if (site.scored[at] == 0) continue;
       const Node& node = site.cluster.nodes[at];
-      const Resources need = need_on(site.cluster, node, terms);
+      const Tres need = need_on(site.cluster, node, terms);
       if (!has_room(room, at, need, stay) || contains(request.exclude, node.name)) continue;
       if (!request.nodelist.empty() && request.nodelist.front() != node.name) continue;
-      Resources left = room.free(at);
+      Tres left = room.free(at);
       left -= need;
       const double loss = phi(demand, room.free(at)) - phi(demand, left);
       if (!best || loss < best->loss) best = {.node = at, .need = need, .loss = loss};
@@ -148,7 +148,7 @@ Time may_flex_at(const Job& job, const Settings& settings) {
 }
 
 JobChange flexing(const Job& job, JobId id, const std::string& flex, double idle, Time now) {
-  Edit edit(job);
+  JobEdit edit(job);
   const std::string own = std::exchange(edit.fields.qos, flex);
   edit.mark.erase("unflexed").set("qos", own + ">" + flex);
   return edit.finish(id, ChangeKind::flex,
@@ -179,12 +179,12 @@ double idle_share(const Snapshot& snapshot, const Table& table) {
   return total > 0 ? std::max(usable, 0.0) / total : 0;
 }
 
-Plan move_to_flex(const Snapshot& snapshot, const Table& table, const HandsOff& hands_off,
+ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table, const ManualEdits& manual_edits,
                   Time now) {
   const Site& site = *table.site;
   const Qos* flex = site.accounting.find_qos(site.settings.limits.flex_qos_name);
   const double idle = idle_share(snapshot, table);
-  Plan plan;
+  ChangeSet plan;
   if (flex == nullptr || idle < site.settings.limits.min_idle_share) return plan;
 
   Room room = table.load->room;
@@ -200,7 +200,7 @@ Plan move_to_flex(const Snapshot& snapshot, const Table& table, const HandsOff& 
   for (const Job* job : capped_by_priority(*snapshot.queue, site.settings.policy)) {
     const Request& request = job->detail->request;
     if (request.qos == flex->name || is_flexed(*job) || job->detail->mark.has("left") ||
-        hands_off.holds(job->id) || !may_use(site, request, *flex)) {
+        manual_edits.holds(job->id) || !may_use(site, request, *flex)) {
       continue;
     }
     if (const Time ready_at = may_flex_at(*job, site.settings); ready_at > now) {
@@ -222,8 +222,8 @@ Plan move_to_flex(const Snapshot& snapshot, const Table& table, const HandsOff& 
   return plan;
 }
 
-Plan revert_flex(const Queue& queue, const LimitsSettings& limits, Time now) {
-  Plan plan;
+ChangeSet revert_flex(const Queue& queue, const LimitsSettings& limits, Time now) {
+  ChangeSet plan;
   const Seconds patience_s = limits.mode == LimitsMode::flex ? limits.flex_revert_after_s : 0;
   for (const Job& job : queue.jobs) {
     if (!is_flexed(job)) continue;

@@ -9,11 +9,11 @@ namespace sjp {
 [[nodiscard]] double idle_share(const Snapshot& snapshot, const Table& table);
 
 /// Rule 25: capped jobs that can start now go to the flex QOS, by falling priority.
-[[nodiscard]] Plan move_to_flex(const Snapshot& snapshot, const Table& table,
-                                const HandsOff& hands_off, Time now);
+[[nodiscard]] ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table,
+                                const ManualEdits& manual_edits, Time now);
 
 /// Rule 25: those that are still pending go back; at once, if flex has been turned off.
-[[nodiscard]] Plan revert_flex(const Queue& queue, const LimitsSettings& limits, Time now);
+[[nodiscard]] ChangeSet revert_flex(const Queue& queue, const LimitsSettings& limits, Time now);
 
 /// Rule 26: each QOS that holds back a job which has room, and would fit the raised caps.
 [[nodiscard]] Names qos_worth_raising(const Snapshot& snapshot, const Table& table, Time now);

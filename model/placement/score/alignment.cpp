@@ -4,14 +4,14 @@
 
 namespace sjp {
 
-SJP_VECTORISED void score_alignment(const Scoring& scoring, const Spots& spots,
+SJP_VECTORISED void score_alignment(const Scoring& scoring, const FreeColumns& columns,
                                     std::span<double> losses) {
-  const double all_cpus = spots.capacity.cpus;
-  const auto all_mb = static_cast<double>(std::max<std::int64_t>(spots.capacity.mem_mb, 1));
+  const double all_cpus = columns.capacity.cpus;
+  const auto all_mb = static_cast<double>(std::max<std::int64_t>(columns.capacity.mem_mb, 1));
   const double per_cpu = scoring.need.cpus / all_cpus;
   const double per_mb = static_cast<double>(scoring.need.mem_mb) / all_mb / all_mb * all_cpus;
-  for (std::size_t spot = 0; spot < losses.size(); ++spot) {
-    losses[spot] -= per_cpu * spots.cpus[spot] + per_mb * spots.mem_mb[spot];
+  for (std::size_t row = 0; row < losses.size(); ++row) {
+    losses[row] -= per_cpu * columns.cpus[row] + per_mb * columns.mem_mb[row];
   }
 }
 

@@ -3,14 +3,14 @@
 
 namespace sjp {
 
-SJP_VECTORISED void score_best_fit(const Scoring& scoring, const Spots& spots,
+SJP_VECTORISED void score_best_fit(const Scoring& scoring, const FreeColumns& columns,
                                    std::span<double> losses) {
   const double need_cpus = scoring.need.cpus;
   const auto need_mb = static_cast<double>(scoring.need.mem_mb);
   const double cpus_per_mb = need_mb > 0 ? 1 / scoring.policy.demand_median : 0;
-  for (std::size_t spot = 0; spot < losses.size(); ++spot) {
-    const double left_mb = spots.mem_mb[spot] - need_mb;
-    losses[spot] += (spots.cpus[spot] - need_cpus + left_mb * cpus_per_mb) / 2;
+  for (std::size_t row = 0; row < losses.size(); ++row) {
+    const double left_mb = columns.mem_mb[row] - need_mb;
+    losses[row] += (columns.cpus[row] - need_cpus + left_mb * cpus_per_mb) / 2;
   }
 }
 

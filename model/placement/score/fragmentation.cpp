@@ -4,7 +4,7 @@
 
 namespace sjp {
 
-SJP_VECTORISED void score_fragmentation(const Scoring& scoring, const Spots& spots,
+SJP_VECTORISED void score_fragmentation(const Scoring& scoring, const FreeColumns& columns,
                                         std::span<double> losses) {
   const double need_cpus = scoring.need.cpus;
   const auto need_mb = static_cast<double>(scoring.need.mem_mb);
@@ -15,10 +15,10 @@ SJP_VECTORISED void score_fragmentation(const Scoring& scoring, const Spots& spo
     const auto fragment = [=](double cpus, double mem_mb) {
       return std::min(cpus - shape_cpus, mem_mb - shape_mb) < 0 ? cpus : 0.0;
     };
-    for (std::size_t spot = 0; spot < losses.size(); ++spot) {
-      const double cpus = spots.cpus[spot];
-      const double mem_mb = spots.mem_mb[spot];
-      losses[spot] +=
+    for (std::size_t row = 0; row < losses.size(); ++row) {
+      const double cpus = columns.cpus[row];
+      const double mem_mb = columns.mem_mb[row];
+      losses[row] +=
           weight * (fragment(cpus - need_cpus, mem_mb - need_mb) - fragment(cpus, mem_mb));
     }
   }

@@ -11,7 +11,7 @@ namespace {
 constexpr double cost_of_a_cpu_left = 0.1;
 
 /// The CPUs of the site's jobs that fitted before and do not after, counting whole jobs only.
-SJP_VECTORISED void add_jobs_shut_out(const Scoring& scoring, const Spots& spots,
+SJP_VECTORISED void add_jobs_shut_out(const Scoring& scoring, const FreeColumns& columns,
                                       std::span<double> losses) {
   // Roots keep a shape that is rare today, as wide ones mostly are, from counting for nothing.
   double all_weight = 0;
@@ -31,10 +31,10 @@ SJP_VECTORISED void add_jobs_shut_out(const Scoring& scoring, const Spots& spots
       return static_cast<std::int32_t>(jobs > 0 ? jobs : 0);
     };
 #pragma omp simd
-    for (std::size_t spot = 0; spot < losses.size(); ++spot) {
-      const double cpus = spots.cpus[spot];
-      const double mem_mb = spots.mem_mb[spot];
-      losses[spot] +=
+    for (std::size_t row = 0; row < losses.size(); ++row) {
+      const double cpus = columns.cpus[row];
+      const double mem_mb = columns.mem_mb[row];
+      losses[row] +=
           worth * (whole_jobs(cpus, mem_mb) - whole_jobs(cpus - need_cpus, mem_mb - need_mb));
     }
   }
@@ -42,24 +42,24 @@ SJP_VECTORISED void add_jobs_shut_out(const Scoring& scoring, const Spots& spots
 
 /// The rest of the node, for the share of the job's limit in which it alone would keep the node
 /// from being empty.
-void add_time_alone(const Scoring& scoring, const Spots& spots, std::span<double> losses) {
-  const double rest_cpus = spots.capacity.cpus - scoring.need.cpus;
+void add_time_alone(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses) {
+  const double rest_cpus = columns.capacity.cpus - scoring.need.cpus;
   const Seconds limit_s = std::clamp<Seconds>(scoring.limit_s, 1, 365 * day_s);
   const double cpus_per_s = rest_cpus / static_cast<double>(limit_s);
-  for (std::size_t spot = 0; spot < losses.size(); ++spot) {
-    const Time busy_until = scoring.room.busy_until[spots.nodes[spot]];
+  for (std::size_t row = 0; row < losses.size(); ++row) {
+    const Time busy_until = scoring.room.busy_until[columns.nodes[row]];
     const Seconds alone_s = std::clamp<Seconds>(scoring.now + limit_s - busy_until, 0, limit_s);
-    losses[spot] += cpus_per_s * static_cast<double>(alone_s) +
-                    cost_of_a_cpu_left * (spots.cpus[spot] - scoring.need.cpus);
+    losses[row] += cpus_per_s * static_cast<double>(alone_s) +
+                    cost_of_a_cpu_left * (columns.cpus[row] - scoring.need.cpus);
   }
 }
 
 }  // namespace
 
-void score_gaps(const Scoring& scoring, const Spots& spots, std::span<double> losses) {
-  score_phi(scoring, spots, losses);
-  add_jobs_shut_out(scoring, spots, losses);
-  add_time_alone(scoring, spots, losses);
+void score_gaps(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses) {
+  score_phi(scoring, columns, losses);
+  add_jobs_shut_out(scoring, columns, losses);
+  add_time_alone(scoring, columns, losses);
 }
 
 }  // namespace sjp

@@ -6,7 +6,7 @@
 
 namespace sjp {
 
-SJP_VECTORISED void score_phi(const Scoring& scoring, const Spots& spots,
+SJP_VECTORISED void score_phi(const Scoring& scoring, const FreeColumns& columns,
                               std::span<double> losses) {
   const double need_cpus = scoring.need.cpus;
   const auto need_mb = static_cast<double>(scoring.need.mem_mb);
@@ -20,17 +20,17 @@ SJP_VECTORISED void score_phi(const Scoring& scoring, const Spots& spots,
       cpus_per_mb[point] = 1 / demand[first + point].mb_per_cpu;
       weight[point] = demand[first + point].weight;
     }
-    for (std::size_t spot = 0; spot < losses.size(); ++spot) {
-      const double cpus = spots.cpus[spot];
-      const double mem_mb = spots.mem_mb[spot];
-      double loss = losses[spot];
+    for (std::size_t row = 0; row < losses.size(); ++row) {
+      const double cpus = columns.cpus[row];
+      const double mem_mb = columns.mem_mb[row];
+      double loss = losses[row];
 #pragma GCC unroll 3
       for (std::size_t point = 0; point < points; ++point) {
         const double before = std::min(cpus, mem_mb * cpus_per_mb[point]);
         const double after = std::min(cpus - need_cpus, (mem_mb - need_mb) * cpus_per_mb[point]);
         loss += weight[point] * (before - after);
       }
-      losses[spot] = loss;
+      losses[row] = loss;
     }
   }
 }

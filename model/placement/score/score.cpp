@@ -28,15 +28,15 @@ Names score_names() {
   return names;
 }
 
-SJP_VECTORISED void score(const Scoring& scoring, const Spots& spots, std::vector<double>& losses) {
-  losses.resize(spots.nodes.size());
-  const Resources need = scoring.need;
+SJP_VECTORISED void score(const Scoring& scoring, const FreeColumns& columns, std::vector<double>& losses) {
+  losses.resize(columns.nodes.size());
+  const Tres need = scoring.need;
 #pragma omp simd
-  for (std::size_t spot = 0; spot < losses.size(); ++spot) {
-    losses[spot] = spots.covers(spot, need) ? 0 : no_room_loss;
+  for (std::size_t row = 0; row < losses.size(); ++row) {
+    losses[row] = columns.covers(row, need) ? 0 : no_room_loss;
   }
-  rule_of(scoring.policy).rule(scoring, spots, losses);
-  if (scoring.policy.gpus) score_gpus(scoring, spots, losses);
+  rule_of(scoring.policy).rule(scoring, columns, losses);
+  if (scoring.policy.gpus) score_gpus(scoring, columns, losses);
 }
 
 }  // namespace sjp

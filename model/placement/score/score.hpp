@@ -10,25 +10,25 @@
 namespace sjp {
 
 /// Nodes of one kind and their room, in columns so that a rule's loop can use vector instructions.
-struct Spots {
-  Resources capacity;
+struct FreeColumns {
+  Tres capacity;
   std::vector<NodeIndex> nodes;
   std::vector<double> cpus;
   std::vector<double> mem_mb;
   std::vector<double> gpus;
 
-  [[nodiscard]] bool covers(std::size_t spot, const Resources& need) const {
+  [[nodiscard]] bool covers(std::size_t row, const Tres& need) const {
     // Written without a branch, so that a loop over spots can use vector instructions.
-    const double spare_cpus = cpus[spot] - need.cpus;
-    const double spare_mb = mem_mb[spot] - static_cast<double>(need.mem_mb);
-    const double spare_gpus = gpus[spot] - need.gpus;
+    const double spare_cpus = cpus[row] - need.cpus;
+    const double spare_mb = mem_mb[row] - static_cast<double>(need.mem_mb);
+    const double spare_gpus = gpus[row] - need.gpus;
     const double least = spare_cpus < spare_mb ? spare_cpus : spare_mb;
     return (least < spare_gpus ? least : spare_gpus) >= 0;
   }
-  [[nodiscard]] Resources free(std::size_t spot) const {
-    return {.cpus = static_cast<std::int32_t>(cpus[spot]),
-            .gpus = static_cast<std::int32_t>(gpus[spot]),
-            .mem_mb = static_cast<std::int64_t>(mem_mb[spot])};
+  [[nodiscard]] Tres free(std::size_t row) const {
+    return {.cpus = static_cast<std::int32_t>(cpus[row]),
+            .gpus = static_cast<std::int32_t>(gpus[row]),
+            .mem_mb = static_cast<std::int64_t>(mem_mb[row])};
   }
 };
 
@@ -37,20 +37,20 @@ struct Scoring {
   const Load& load;
   const Room& room;
   Time now = 0;
-  Resources need;
+  Tres need;
   Seconds limit_s = 0;
 };
 
 /// Adds to each loss. What it adds for a spot that lacks room is ignored.
-using ScoreRule = void (*)(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+using ScoreRule = void (*)(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
 
-void score_phi(const Scoring& scoring, const Spots& spots, std::span<double> losses);
-void score_best_fit(const Scoring& scoring, const Spots& spots, std::span<double> losses);
-void score_alignment(const Scoring& scoring, const Spots& spots, std::span<double> losses);
-void score_fragmentation(const Scoring& scoring, const Spots& spots, std::span<double> losses);
-void score_gaps(const Scoring& scoring, const Spots& spots, std::span<double> losses);
-void score_snug(const Scoring& scoring, const Spots& spots, std::span<double> losses);
-void score_gpus(const Scoring& scoring, const Spots& spots, std::span<double> losses);
+void score_phi(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
+void score_best_fit(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
+void score_alignment(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
+void score_fragmentation(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
+void score_gaps(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
+void score_snug(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
+void score_gpus(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
 
 /// A rule that `policy.score` may name.
 struct NamedRule {
@@ -69,6 +69,6 @@ inline constexpr double no_room_loss = std::numeric_limits<double>::infinity();
 inline constexpr double loss_noise = 1e-9;
 
 /// A loss for each spot under the rule that the policy names; `no_room_loss` where there is none.
-void score(const Scoring& scoring, const Spots& spots, std::vector<double>& losses);
+void score(const Scoring& scoring, const FreeColumns& columns, std::vector<double>& losses);
 
 }  // namespace sjp

@@ -4,7 +4,7 @@
 
 namespace sjp {
 
-SJP_VECTORISED void score_snug(const Scoring& scoring, const Spots& spots,
+SJP_VECTORISED void score_snug(const Scoring& scoring, const FreeColumns& columns,
                                std::span<double> losses) {
   constexpr double loss_per_cpu_left = 0.01;
   const double need_cpus = scoring.need.cpus;
@@ -15,10 +15,10 @@ SJP_VECTORISED void score_snug(const Scoring& scoring, const Spots& spots,
     return unfed > 0 ? unfed : 0;
   };
 #pragma omp simd
-  for (std::size_t spot = 0; spot < losses.size(); ++spot) {
-    const double left_cpus = spots.cpus[spot] - need_cpus;
-    losses[spot] += stranded(left_cpus, spots.mem_mb[spot] - need_mb) -
-                    stranded(spots.cpus[spot], spots.mem_mb[spot]) + loss_per_cpu_left * left_cpus;
+  for (std::size_t row = 0; row < losses.size(); ++row) {
+    const double left_cpus = columns.cpus[row] - need_cpus;
+    losses[row] += stranded(left_cpus, columns.mem_mb[row] - need_mb) -
+                    stranded(columns.cpus[row], columns.mem_mb[row]) + loss_per_cpu_left * left_cpus;
   }
 }
 

@@ -40,7 +40,7 @@ double partition_factor(const SlurmConf& conf, const Partition& partition) {
 
 double weighted_tres(const SlurmConf& conf, const Partition& partition, const Shape& shape) {
   const PriorityPolicy& policy = conf.priority;
-  Resources all;
+  Tres all;
   for (const NodeIndex node : partition.nodes) all += conf.cluster.nodes[node].capacity;
   const auto factor = [&policy](std::int64_t asked, std::int64_t total) {
     if (!policy.normal_tres) return static_cast<double>(asked);

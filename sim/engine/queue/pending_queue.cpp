@@ -8,11 +8,11 @@ namespace {
 /// Below this many, lines without members are worth keeping for the next job like them.
 constexpr std::size_t least_kept = 4096;
 
-auto rank_of(const Entry& entry) { return std::pair(entry.rank_at, entry.order); }
+auto rank_of(const PendingEntry& entry) { return std::pair(entry.rank_at, entry.order); }
 
-std::span<Entry> entries_of(Line& line) { return std::span(line.entries).subspan(line.first); }
+std::span<PendingEntry> entries_of(PendingLine& line) { return std::span(line.entries).subspan(line.first); }
 
-void count_limit(Line& line, Seconds limit_s) {
+void count_limit(PendingLine& line, Seconds limit_s) {
   if (line.shortest_count == 0 || limit_s < line.shortest_s) {
     line.shortest_s = limit_s;
     line.shortest_count = 0;
@@ -22,19 +22,19 @@ void count_limit(Line& line, Seconds limit_s) {
 
 }  // namespace
 
-std::size_t Waiting::KeyHash::operator()(const LineKey& key) const noexcept {
+std::size_t PendingQueue::KeyHash::operator()(const LineKey& key) const noexcept {
   return hash_of(std::hash<const void*>{}(key.demand), std::hash<const void*>{}(key.owner),
                  key.bias + key.array, key.fixed_age_s);
 }
 
-Line& Waiting::join(const LineKey& key, const std::shared_ptr<const Demand>& demand) {
+PendingLine& PendingQueue::join(const LineKey& key, const std::shared_ptr<const SizedRequest>& demand) {
   auto found = all_.find(key);
   if (found == all_.end()) {
-    found = all_.try_emplace(key, Line{.key = key, .demand = demand}).first;
+    found = all_.try_emplace(key, PendingLine{.key = key, .demand = demand}).first;
     read_caps(found->second);
     for (const auto& stray : demand->strays) found->second.strays.push_back({stray.get()});
   }
-  Line& line = found->second;
+  PendingLine& line = found->second;
   ++line.members;
   if (all_.size() >= forget_at_size_) {
     std::erase_if(all_, [](const auto& entry) { return entry.second.members == 0; });
@@ -43,9 +43,9 @@ Line& Waiting::join(const LineKey& key, const std::shared_ptr<const Demand>& dem
   return line;
 }
 
-void Waiting::read_caps(Line& line) {
+void PendingQueue::read_caps(PendingLine& line) {
   line.lanes.clear();
-  for (const std::shared_ptr<const Option>& option : line.demand->options) {
+  for (const std::shared_ptr<const PartitionRequest>& option : line.demand->options) {
     Lane lane = {.option = option.get(),
                  .caps = accounts_.caps(*line.key.owner, option->partition)};
     if (line.key.throttle > 0) {
@@ -57,11 +57,11 @@ void Waiting::read_caps(Line& line) {
   }
 }
 
-void Waiting::reread_caps() {
+void PendingQueue::reread_caps() {
   for (auto& [key, line] : all_) read_caps(line);
 }
 
-void Waiting::enqueue(Line& line, const Entry& entry) {
+void PendingQueue::enqueue(PendingLine& line, const PendingEntry& entry) {
   count_limit(line, entry.limit_s);
   if (line.entries.empty()) {
     line.position = lines_.size();
@@ -75,25 +75,25 @@ void Waiting::enqueue(Line& line, const Entry& entry) {
   line.entries.push_back(entry);
 }
 
-void Waiting::mark_gone(Line& line, std::size_t position) {
+void PendingQueue::mark_gone(PendingLine& line, std::size_t position) {
   line.entries[position].is_gone = true;
   if (line.gone_until == 0) untidy_.push_back(&line);
   line.gone_until = std::max(line.gone_until, position + 1);
 }
 
-void Waiting::remove(Line& line, const Entry& entry) {
-  const std::span<Entry> entries = entries_of(line);
+void PendingQueue::remove(PendingLine& line, const PendingEntry& entry) {
+  const std::span<PendingEntry> entries = entries_of(line);
   const auto found = std::ranges::lower_bound(entries, rank_of(entry), {}, rank_of);
   mark_gone(line, line.first + static_cast<std::size_t>(found - entries.begin()));
   tidy();
 }
 
-void Waiting::tidy() {
-  for (Line* line : untidy_) tidy(*line);
+void PendingQueue::tidy() {
+  for (PendingLine* line : untidy_) tidy(*line);
   untidy_.clear();
 }
 
-void Waiting::tidy(Line& line) {
+void PendingQueue::tidy(PendingLine& line) {
   // Jobs mostly leave from near the front, so the gaps are closed from there.
   std::size_t kept_from = line.gone_until;
   for (std::size_t at = line.gone_until; at-- > line.first;) {
@@ -115,7 +115,7 @@ void Waiting::tidy(Line& line) {
     lines_[line.position] = lines_.back();
     lines_.pop_back();
   } else if (line.shortest_count == 0) {
-    for (const Entry& entry : entries_of(line)) count_limit(line, entry.limit_s);
+    for (const PendingEntry& entry : entries_of(line)) count_limit(line, entry.limit_s);
   }
 }
 

@@ -14,7 +14,7 @@ namespace sjp::engine {
 /// A job's place in the engine, used again once the job is gone.
 using JobSlot = std::uint32_t;
 
-struct Entry {
+struct PendingEntry {
   /// With `order`, it sorts a line and breaks ties: `accrues_from` where age counts, else zero.
   Time rank_at = 0;
   Time accrues_from = 0;
@@ -24,13 +24,13 @@ struct Entry {
   JobSlot job = 0;
   /// The last backfill cycle that promised it nodes.
   std::uint32_t booked_in_cycle = 0;
-  /// It has left, and goes at the next `Waiting::tidy`.
+  /// It has left, and goes at the next `PendingQueue::tidy`.
   bool is_gone = false;
 };
 
 /// A line in one of its partitions.
 struct Lane {
-  const Option* option = nullptr;
+  const PartitionRequest* option = nullptr;
   std::vector<Cap> caps;
   /// The present walk has left all its jobs behind.
   bool is_passed = false;
@@ -45,7 +45,7 @@ struct Lane {
 struct LineKey {
   static constexpr Seconds ages_freely = -1;
 
-  const Demand* demand = nullptr;
+  const SizedRequest* demand = nullptr;
   const Owner* owner = nullptr;
   /// Added to the priority: nice, with its sign turned.
   std::int64_t bias = 0;
@@ -58,14 +58,14 @@ struct LineKey {
   bool operator==(const LineKey&) const = default;
 };
 
-struct Line {
+struct PendingLine {
   LineKey key;
-  std::shared_ptr<const Demand> demand;
+  std::shared_ptr<const SizedRequest> demand;
   std::vector<Lane> lanes;
-  /// For `Demand::strays`.
+  /// For `SizedRequest::strays`.
   std::vector<Lane> strays;
   /// Those before `first` have left.
-  std::vector<Entry> entries;
+  std::vector<PendingEntry> entries;
   std::size_t first = 0;
   /// The shortest limit among the entries, and how many have it.
   Seconds shortest_s = unlimited;
@@ -80,40 +80,40 @@ struct Line {
   std::size_t gone_until = 0;
 };
 
-class Waiting {
+class PendingQueue {
  public:
-  Waiting(Accounts& accounts, const Priorities& priorities)
+  PendingQueue(Accounts& accounts, const Priorities& priorities)
       : accounts_(accounts), priorities_(priorities) {}
 
   /// The line stays until every `join` has had its `leave`.
-  Line& join(const LineKey& key, const std::shared_ptr<const Demand>& demand);
-  static void leave(Line& line) { --line.members; }
+  PendingLine& join(const LineKey& key, const std::shared_ptr<const SizedRequest>& demand);
+  static void leave(PendingLine& line) { --line.members; }
 
-  void enqueue(Line& line, const Entry& entry);
+  void enqueue(PendingLine& line, const PendingEntry& entry);
   /// Leaves every position as it is, so that a walk can go on.
-  void mark_gone(Line& line, std::size_t position);
+  void mark_gone(PendingLine& line, std::size_t position);
   void tidy();
-  void remove(Line& line, const Entry& entry);
+  void remove(PendingLine& line, const PendingEntry& entry);
   void reread_caps();
 
   [[nodiscard]] bool empty() const { return lines_.empty(); }
   /// Whether any job so far has had a cap or a reservation to obey.
   [[nodiscard]] bool has_caps() const { return has_caps_; }
   /// Those with entries, in no order.
-  [[nodiscard]] const std::vector<Line*>& lines() const { return lines_; }
+  [[nodiscard]] const std::vector<PendingLine*>& lines() const { return lines_; }
 
   [[nodiscard]] bool has_job_within(std::int64_t cpus) const {
     return std::ranges::any_of(lines_,
-                               [cpus](const Line* line) { return line->least_cpus <= cpus; });
+                               [cpus](const PendingLine* line) { return line->least_cpus <= cpus; });
   }
 
   /// All weighted factors but age.
-  [[nodiscard]] double ageless_priority(const Line& line, const Lane& lane) const {
+  [[nodiscard]] double ageless_priority(const PendingLine& line, const Lane& lane) const {
     if (!priorities_.is_multifactor()) return 0;
     return lane.option->priority + priorities_.of_owner(*line.key.owner) +
            static_cast<double>(line.key.bias);
   }
-  [[nodiscard]] std::uint32_t priority(const Line& line, double ageless, const Entry& entry) const {
+  [[nodiscard]] std::uint32_t priority(const PendingLine& line, double ageless, const PendingEntry& entry) const {
     const Seconds age_s = line.key.fixed_age_s == LineKey::ages_freely
                               ? priorities_.refreshed_at() - entry.accrues_from
                               : line.key.fixed_age_s;
@@ -125,16 +125,16 @@ class Waiting {
     std::size_t operator()(const LineKey& key) const noexcept;
   };
 
-  void read_caps(Line& line);
-  void tidy(Line& line);
+  void read_caps(PendingLine& line);
+  void tidy(PendingLine& line);
 
   Accounts& accounts_;
   const Priorities& priorities_;
-  std::unordered_map<LineKey, Line, KeyHash> all_;
+  std::unordered_map<LineKey, PendingLine, KeyHash> all_;
   std::size_t forget_at_size_ = 0;
   bool has_caps_ = false;
-  std::vector<Line*> lines_;
-  std::vector<Line*> untidy_;
+  std::vector<PendingLine*> lines_;
+  std::vector<PendingLine*> untidy_;
   std::map<std::uint32_t, Use> array_uses_;
 };
 

@@ -6,7 +6,7 @@ namespace {
 constexpr unsigned priority_bits = 32;
 constexpr std::uint64_t above_every_tier = std::uint64_t{1} << 31U;
 
-bool goes_before(const Walk::Cursor& one, const Walk::Cursor& other) {
+bool goes_before(const QueueIterator::Cursor& one, const QueueIterator::Cursor& other) {
   if (one.standing != other.standing) return one.standing > other.standing;
   if (one.rank_at != other.rank_at) return one.rank_at < other.rank_at;
   if (one.order != other.order) return one.order < other.order;
@@ -15,15 +15,15 @@ bool goes_before(const Walk::Cursor& one, const Walk::Cursor& other) {
 
 }  // namespace
 
-inline void Walk::read_entry(Cursor& cursor) const {
-  const Entry& entry = cursor.entry();
+inline void QueueIterator::read_entry(Cursor& cursor) const {
+  const PendingEntry& entry = cursor.entry();
   cursor.standing = (cursor.standing >> priority_bits << priority_bits) |
                     waiting_.priority(*cursor.line, cursor.ageless_priority, entry);
   cursor.rank_at = entry.rank_at;
   cursor.order = entry.order;
 }
 
-inline Walk::Cursor Walk::cursor_of(Line& line, Lane& lane, std::uint64_t rank) const {
+inline QueueIterator::Cursor QueueIterator::cursor_of(PendingLine& line, Lane& lane, std::uint64_t rank) const {
   Cursor cursor = {.standing = rank << priority_bits,
                    .position = static_cast<std::uint32_t>(line.first),
                    .line = &line,
@@ -33,8 +33,8 @@ inline Walk::Cursor Walk::cursor_of(Line& line, Lane& lane, std::uint64_t rank) 
   return cursor;
 }
 
-void Walk::begin_by_partition(Strays strays) {
-  const auto add_all = [this](Line& line, std::vector<Lane>& lanes) {
+void QueueIterator::begin_by_partition(Strays strays) {
+  const auto add_all = [this](PendingLine& line, std::vector<Lane>& lanes) {
     for (Lane& lane : lanes) {
       const auto tier = static_cast<std::uint64_t>(std::max(lane.option->tier, 0));
       lane.is_passed = false;
@@ -44,14 +44,14 @@ void Walk::begin_by_partition(Strays strays) {
   };
   heap_.clear();
   later_.clear();
-  for (Line* line : waiting_.lines()) {
+  for (PendingLine* line : waiting_.lines()) {
     add_all(*line, line->lanes);
     if (strays == Strays::included) add_all(*line, line->strays);
   }
   begin_next_tier();
 }
 
-void Walk::begin_next_tier() {
+void QueueIterator::begin_next_tier() {
   if (later_.empty()) return;
   const std::uint64_t rank = std::ranges::max(later_, {}, &Later::rank).rank;
   std::size_t kept = 0;
@@ -66,11 +66,11 @@ void Walk::begin_next_tier() {
   make_heap();
 }
 
-void Walk::begin_by_job(std::int64_t cpus) {
+void QueueIterator::begin_by_job(std::int64_t cpus) {
   heap_.clear();
   later_.clear();
   std::optional<Cursor> first_too_large;
-  for (Line* line : waiting_.lines()) {
+  for (PendingLine* line : waiting_.lines()) {
     line->lanes.front().is_passed = false;
     const Cursor cursor = cursor_of(*line, line->lanes.front(), 0);
     if (line->least_cpus <= cpus) {
@@ -83,7 +83,7 @@ void Walk::begin_by_job(std::int64_t cpus) {
   make_heap();
 }
 
-void Walk::next() {
+void QueueIterator::next() {
   Cursor& cursor = heap_.front();
   if (++cursor.position == cursor.line->entries.size()) {
     skip_lane();
@@ -93,18 +93,18 @@ void Walk::next() {
   sift_down(0);
 }
 
-void Walk::skip_lane() {
+void QueueIterator::skip_lane() {
   heap_.front().lane->is_passed = true;
   heap_.front() = heap_.back();
   heap_.pop_back();
   heap_.empty() ? begin_next_tier() : sift_down(0);
 }
 
-void Walk::make_heap() {
+void QueueIterator::make_heap() {
   for (std::size_t at = heap_.size() / 2; at-- > 0;) sift_down(at);
 }
 
-void Walk::sift_down(std::size_t at) {
+void QueueIterator::sift_down(std::size_t at) {
   const Cursor moving = heap_[at];
   const std::size_t size = heap_.size();
   for (std::size_t child = (2 * at) + 1; child < size; child = (2 * at) + 1) {

@@ -5,7 +5,7 @@
 
 namespace sjp::engine {
 
-class Walk {
+class QueueIterator {
  public:
   /// One lane, at the job that is next in it.
   struct Cursor {
@@ -14,17 +14,17 @@ class Walk {
     Time rank_at = 0;
     std::uint32_t order = 0;
     std::uint32_t position = 0;
-    Line* line = nullptr;
+    PendingLine* line = nullptr;
     Lane* lane = nullptr;
     double ageless_priority = 0;
 
-    [[nodiscard]] Entry& entry() const { return line->entries[position]; }
+    [[nodiscard]] PendingEntry& entry() const { return line->entries[position]; }
     [[nodiscard]] std::uint32_t priority() const { return static_cast<std::uint32_t>(standing); }
   };
 
   enum class Strays : std::uint8_t { left_out, included };
 
-  explicit Walk(const Waiting& waiting) : waiting_(waiting) {}
+  explicit QueueIterator(const PendingQueue& waiting) : waiting_(waiting) {}
 
   /// Each job once for each of its partitions, as Slurm has it.
   void begin_by_partition(Strays strays);
@@ -50,17 +50,17 @@ class Walk {
   /// A lane whose tier the walk has not reached. Most walks end in the first.
   struct Later {
     std::uint64_t rank = 0;
-    Line* line = nullptr;
+    PendingLine* line = nullptr;
     Lane* lane = nullptr;
   };
 
   void begin_next_tier();
-  [[nodiscard]] Cursor cursor_of(Line& line, Lane& lane, std::uint64_t rank) const;
+  [[nodiscard]] Cursor cursor_of(PendingLine& line, Lane& lane, std::uint64_t rank) const;
   void read_entry(Cursor& cursor) const;
   void make_heap();
   void sift_down(std::size_t at);
 
-  const Waiting& waiting_;
+  const PendingQueue& waiting_;
   std::vector<Cursor> heap_;
   std::vector<Later> later_;
 };

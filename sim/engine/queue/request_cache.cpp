@@ -78,7 +78,7 @@ bool takes_any_cpus(const Shape& shape, const Cluster& cluster) {
          shape.nodes.has_at_least(static_cast<std::int32_t>(cluster.nodes.size()));
 }
 
-Catalog::OptionKey key_of(const Request& request, PartitionIndex partition, Seconds limit_s) {
+RequestCache::OptionKey key_of(const Request& request, PartitionIndex partition, Seconds limit_s) {
   const Memory memory = request.memory.value_or(Memory{.mb = -1});
   return {partition,
           limit_s,
@@ -91,7 +91,7 @@ Catalog::OptionKey key_of(const Request& request, PartitionIndex partition, Seco
 
 }  // namespace
 
-Catalog::Catalog(const SlurmConf& conf, const Accounts& accounts)
+RequestCache::RequestCache(const SlurmConf& conf, const Accounts& accounts)
     : conf_(conf),
       accounts_(accounts),
       empty_machine_(node_sizes(conf.cluster)),
@@ -102,23 +102,23 @@ Catalog::Catalog(const SlurmConf& conf, const Accounts& accounts)
   }
 }
 
-std::optional<NodeIndex> Catalog::find_node(const std::string& name) const {
+std::optional<NodeIndex> RequestCache::find_node(const std::string& name) const {
   const auto found = nodes_by_name_.find(name);
   return found == nodes_by_name_.end() ? std::nullopt : std::optional(found->second);
 }
 
-Seconds Catalog::limit_s(const Request& request, PartitionIndex first) const {
+Seconds RequestCache::limit_s(const Request& request, PartitionIndex first) const {
   if (request.time_limit_s.value_or(0) > 0) return *request.time_limit_s;
   const Partition& partition = conf_.cluster.partitions[first];
   return std::min(partition.default_time_s.value_or(unlimited), partition.max_time_s);
 }
 
-Memory Catalog::memory(const Request& request, PartitionIndex partition) const {
+Memory RequestCache::memory(const Request& request, PartitionIndex partition) const {
   return request.memory.value_or(
       default_memory(conf_.cluster, conf_.cluster.partitions[partition]));
 }
 
-Shape Catalog::shape(const Request& request, PartitionIndex partition) const {
+Shape RequestCache::shape(const Request& request, PartitionIndex partition) const {
   const Cluster& cluster = conf_.cluster;
   const Partition& own = cluster.partitions[partition];
   const bool takes_cores = cluster.one_task_per_core && !own.nodes.empty();
@@ -140,7 +140,7 @@ Shape Catalog::shape(const Request& request, PartitionIndex partition) const {
   return shape;
 }
 
-Bar Catalog::find_nodes(const Request& request, PartitionIndex partition, Shape& shape) const {
+DenyReason RequestCache::find_nodes(const Request& request, PartitionIndex partition, Shape& shape) const {
   const Cluster& cluster = conf_.cluster;
   shape.nodes = NodeSet(cluster.nodes.size());
   bool any_has_features = false;
@@ -157,93 +157,93 @@ Bar Catalog::find_nodes(const Request& request, PartitionIndex partition, Shape&
       shape.nodes.insert(node);
     }
   }
-  if (!any_has_features && !request.constraint.empty()) return Bar::features;
+  if (!any_has_features && !request.constraint.empty()) return DenyReason::features;
   for (const std::string& name : request.exclude) {
     if (const auto node = find_node(name)) shape.nodes.erase(*node);
   }
   for (const std::string& name : request.nodelist) {
     const auto node = find_node(name);
-    if (!node) return Bar::nodelist;
+    if (!node) return DenyReason::nodelist;
     if (std::ranges::count(shape.required, *node) == 0) shape.required.push_back(*node);
   }
   std::ranges::sort(shape.required);
-  if (!shape.nodes.contains_all(shape.required)) return Bar::nodelist;
+  if (!shape.nodes.contains_all(shape.required)) return DenyReason::nodelist;
   if (std::ssize(shape.required) >= shape.max_nodes) {
     shape.nodes = NodeSet(cluster.nodes.size(), shape.required);
   }
-  return Bar::none;
+  return DenyReason::none;
 }
 
-const std::shared_ptr<const Option>& Catalog::option(const Request& request,
+const std::shared_ptr<const PartitionRequest>& RequestCache::option(const Request& request,
                                                      PartitionIndex partition, Seconds limit_s) {
   auto& kept =
       options_[key_of(request, partition, conf_.priority.small_relative_to_time ? limit_s : 0)];
   if (kept) return kept;
   const Partition& own = conf_.cluster.partitions[partition];
-  Option made = {.partition = partition, .tier = own.priority_tier};
+  PartitionRequest made = {.partition = partition, .tier = own.priority_tier};
   made.shape = shape(request, partition);
-  made.bar = find_nodes(request, partition, made.shape);
-  if (made.bar == Bar::none) {
-    const Room room = {.nodes = made.shape.nodes, .free = empty_machine_.free()};
+  made.denial = find_nodes(request, partition, made.shape);
+  if (made.denial == DenyReason::none) {
+    const UsableNodes room = {.nodes = made.shape.nodes, .free = empty_machine_.free()};
     outlook_.begin(made.shape, room);
     if (made.shape.min_nodes > made.shape.max_nodes || made.shape.min_nodes < own.min_nodes) {
-      made.bar = Bar::node_count;
+      made.denial = DenyReason::node_count;
     } else if (!outlook_.fits()) {
-      made.bar = Bar::size;
+      made.denial = DenyReason::size;
     }
   }
   made.takes_any_cpus = takes_any_cpus(made.shape, conf_.cluster);
   made.priority = request_priority(conf_, partition, made.shape, limit_s);
-  kept = std::make_shared<const Option>(std::move(made));
+  kept = std::make_shared<const PartitionRequest>(std::move(made));
   return kept;
 }
 
-Bar Catalog::bar_of(const Option& option, const Owner& owner, Seconds limit_s,
+DenyReason RequestCache::denial_of(const PartitionRequest& option, const Owner& owner, Seconds limit_s,
                     Access access) const {
-  if (option.bar != Bar::none) return option.bar;
+  if (option.denial != DenyReason::none) return option.denial;
   const Partition& own = conf_.cluster.partitions[option.partition];
   if (access == Access::checked && (!admits(own.allow_accounts, own.deny_accounts, owner.account) ||
                                     !admits(own.allow_qos, own.deny_qos, owner.qos_name))) {
-    return Bar::access;
+    return DenyReason::access;
   }
-  if (limit_s > own.max_time_s) return Bar::time_limit;
+  if (limit_s > own.max_time_s) return DenyReason::time_limit;
   const Limits limits = accounts_.job_limits(owner, option.partition);
-  if (option.shape.cpus > limits.cpus_per_job || limit_s > limits.max_wall_s) return Bar::job_limit;
+  if (option.shape.cpus > limits.cpus_per_job || limit_s > limits.max_wall_s) return DenyReason::job_limit;
   if (own.state == PartitionState::down || own.state == PartitionState::inactive) {
-    return Bar::partition_down;
+    return DenyReason::partition_down;
   }
-  return Bar::none;
+  return DenyReason::none;
 }
 
-Bar Catalog::bar(const Request& request, const Owner& owner, PartitionIndex partition,
+DenyReason RequestCache::denial(const Request& request, const Owner& owner, PartitionIndex partition,
                  Seconds limit_s, Access access) {
-  return bar_of(*option(request, partition, limit_s), owner, limit_s, access);
+  return denial_of(*option(request, partition, limit_s), owner, limit_s, access);
 }
 
-std::shared_ptr<const Demand> Catalog::demand(const Request& request, const Owner& owner,
+std::shared_ptr<const SizedRequest> RequestCache::demand(const Request& request, const Owner& owner,
                                               std::span<const PartitionIndex> partitions,
                                               Seconds limit_s, Access access) {
   if (options_.size() + demands_.size() >= forget_at_size_) forget_unused();
-  Demand made = {.bar = partitions.empty() ? Bar::no_partition : Bar::size};
+  SizedRequest made = {.denial = partitions.empty() ? DenyReason::no_partition : DenyReason::size};
   for (const PartitionIndex partition : partitions) {
-    const std::shared_ptr<const Option>& one = option(request, partition, limit_s);
-    const Bar bar = bar_of(*one, owner, limit_s, access);
-    made.bar = std::min(made.bar, bar);
-    if (bar == Bar::none && std::ranges::count(made.options, one) == 0) made.options.push_back(one);
-    if (bar == Bar::nodelist) made.strays.push_back(one);
+    const std::shared_ptr<const PartitionRequest>& one = option(request, partition, limit_s);
+    const DenyReason denial = denial_of(*one, owner, limit_s, access);
+    made.denial = std::min(made.denial, denial);
+    if (denial == DenyReason::none && std::ranges::count(made.options, one) == 0) made.options.push_back(one);
+    if (denial == DenyReason::nodelist) made.strays.push_back(one);
   }
   std::ranges::sort(made.options, {},
                     [](const auto& one) { return std::pair(-one->tier, one->partition); });
-  std::vector<const Option*> options;
+  std::vector<const PartitionRequest*> options;
   for (const auto* list : {&made.options, &made.strays}) {
     for (const auto& one : *list) options.push_back(one.get());
   }
-  auto& kept = demands_[{std::move(options), made.bar}];
-  if (!kept) kept = std::make_shared<const Demand>(std::move(made));
+  auto& kept = demands_[{std::move(options), made.denial}];
+  if (!kept) kept = std::make_shared<const SizedRequest>(std::move(made));
   return kept;
 }
 
-void Catalog::forget_unused() {
+void RequestCache::forget_unused() {
   const auto is_unused = [](const auto& entry) { return entry.second.use_count() == 1; };
   std::erase_if(demands_, is_unused);
   std::erase_if(options_, is_unused);

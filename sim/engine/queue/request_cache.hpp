@@ -14,9 +14,9 @@ namespace sjp::engine {
 /// A trace shows that its jobs were let in, though it may not say under which account or QOS.
 enum class Access : std::uint8_t { checked, granted };
 
-class Catalog {
+class RequestCache {
  public:
-  Catalog(const SlurmConf& conf, const Accounts& accounts);
+  RequestCache(const SlurmConf& conf, const Accounts& accounts);
 
   /// The limit that Slurm gives the job, from the first of its partitions if it states none.
   [[nodiscard]] Seconds limit_s(const Request& request, PartitionIndex first) const;
@@ -24,9 +24,9 @@ class Catalog {
   [[nodiscard]] Memory memory(const Request& request, PartitionIndex partition) const;
 
   /// Why the job could never start there. The request's own partitions play no part.
-  [[nodiscard]] Bar bar(const Request& request, const Owner& owner, PartitionIndex partition,
+  [[nodiscard]] DenyReason denial(const Request& request, const Owner& owner, PartitionIndex partition,
                         Seconds limit_s, Access access);
-  [[nodiscard]] std::shared_ptr<const Demand> demand(const Request& request, const Owner& owner,
+  [[nodiscard]] std::shared_ptr<const SizedRequest> demand(const Request& request, const Owner& owner,
                                                      std::span<const PartitionIndex> partitions,
                                                      Seconds limit_s, Access access);
   [[nodiscard]] std::optional<NodeIndex> find_node(const std::string& name) const;
@@ -35,23 +35,23 @@ class Catalog {
   using OptionKey = std::tuple<PartitionIndex, Seconds, std::array<std::int64_t, 10>, std::string>;
 
  private:
-  const std::shared_ptr<const Option>& option(const Request& request, PartitionIndex partition,
+  const std::shared_ptr<const PartitionRequest>& option(const Request& request, PartitionIndex partition,
                                               Seconds limit_s);
-  [[nodiscard]] Bar bar_of(const Option& option, const Owner& owner, Seconds limit_s,
+  [[nodiscard]] DenyReason denial_of(const PartitionRequest& option, const Owner& owner, Seconds limit_s,
                            Access access) const;
   [[nodiscard]] Shape shape(const Request& request, PartitionIndex partition) const;
-  [[nodiscard]] Bar find_nodes(const Request& request, PartitionIndex partition,
+  [[nodiscard]] DenyReason find_nodes(const Request& request, PartitionIndex partition,
                                Shape& shape) const;
   void forget_unused();
 
   const SlurmConf& conf_;
   const Accounts& accounts_;
   /// Nothing is ever held in it.
-  Planner empty_machine_;
+  Allocations empty_machine_;
   Outlook outlook_;
   std::map<std::string, NodeIndex> nodes_by_name_;
-  std::map<OptionKey, std::shared_ptr<const Option>> options_;
-  std::map<std::pair<std::vector<const Option*>, Bar>, std::shared_ptr<const Demand>> demands_;
+  std::map<OptionKey, std::shared_ptr<const PartitionRequest>> options_;
+  std::map<std::pair<std::vector<const PartitionRequest*>, DenyReason>, std::shared_ptr<const SizedRequest>> demands_;
   std::size_t forget_at_size_ = 0;
 };
 

@@ -4,7 +4,7 @@
 
 namespace sjp::engine {
 
-std::string_view to_string(Bar bar) {
+std::string_view to_string(DenyReason denial) {
   constexpr std::array<std::string_view, 10> texts = {
       "",
       "it has no partition on this cluster",
@@ -16,7 +16,7 @@ std::string_view to_string(Bar bar) {
       "no node of its partition has the features it asks for",
       "the nodes it names cannot hold it",
       "it is larger than its partition"};
-  return texts.at(static_cast<std::size_t>(bar));
+  return texts.at(static_cast<std::size_t>(denial));
 }
 
 }  // namespace sjp::engine

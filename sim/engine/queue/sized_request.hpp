@@ -8,7 +8,7 @@
 namespace sjp::engine {
 
 /// Why a job can never start in a partition.
-enum class Bar : std::uint8_t {
+enum class DenyReason : std::uint8_t {
   none,
   no_partition,
   partition_down,
@@ -22,7 +22,7 @@ enum class Bar : std::uint8_t {
 };
 
 /// Follows "cannot run: ".
-[[nodiscard]] std::string_view to_string(Bar bar);
+[[nodiscard]] std::string_view to_string(DenyReason denial);
 
 /// Where backfill may take up its search for the next job of one shape.
 struct SearchNote {
@@ -32,10 +32,10 @@ struct SearchNote {
 };
 
 /// The job in one of its partitions.
-struct Option {
+struct PartitionRequest {
   PartitionIndex partition = 0;
   std::int32_t tier = 0;
-  Bar bar = Bar::none;
+  DenyReason denial = DenyReason::none;
   Shape shape;
   /// Any free CPUs of the machine will do for it, as for the jobs of an SWF log.
   bool takes_any_cpus = false;
@@ -47,13 +47,13 @@ struct Option {
   mutable std::vector<SearchNote> notes;
 };
 
-struct Demand {
+struct SizedRequest {
   /// None of them barred, by falling tier.
-  std::vector<std::shared_ptr<const Option>> options;
+  std::vector<std::shared_ptr<const PartitionRequest>> options;
   /// Partitions that it lists though they lack a node that it names. Slurm still tries them.
-  std::vector<std::shared_ptr<const Option>> strays;
+  std::vector<std::shared_ptr<const PartitionRequest>> strays;
   /// Without options: the bar of the partition that came closest.
-  Bar bar = Bar::none;
+  DenyReason denial = DenyReason::none;
 };
 
 }  // namespace sjp::engine

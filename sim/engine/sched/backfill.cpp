@@ -13,7 +13,7 @@ constexpr Seconds first_batch_s = 30;
 Backfill::Backfill(const PassContext& context)
     : context_(context),
       walk_(context.waiting),
-      outlook_(context.machine.planner()),
+      outlook_(context.machine.allocations()),
       chooser_(context.machine),
       counts_(context.policy, context.machine.cluster().partitions.size()),
       chosen_(context.machine.cluster().nodes.size()) {}
@@ -26,8 +26,8 @@ void Backfill::run(Time now, Extent extent) {
   begin_cycle(now, extent);
   const auto is_worth_more = [&] { return extent == Extent::whole_plan || any_may_start(); };
   if (!is_worth_more()) return;
-  readiness_.reset(context_.machine.planner(), now_, plan_.window_end());
-  walk_.begin_by_partition(Walk::Strays::left_out);
+  readiness_.reset(context_.machine.allocations(), now_, plan_.window_end());
+  walk_.begin_by_partition(QueueIterator::Strays::left_out);
   while (!walk_.done() && !is_over() && is_worth_more()) {
     if (walk_.here().entry().is_gone || consider(walk_.here())) {
       walk_.next();
@@ -51,10 +51,10 @@ void Backfill::begin_cycle(Time now, Extent extent) {
   hopefuls_.clear();
   last_hopeful_holds_ = false;
   if (extent == Extent::whole_plan) return;
-  for (Line* line : context_.waiting.lines()) {
+  for (PendingLine* line : context_.waiting.lines()) {
     for (Lane& lane : line->lanes) {
       lane.is_passed = false;
-      if (lane.shape().cpus <= context_.machine.planner().free_cpus()) {
+      if (lane.shape().cpus <= context_.machine.allocations().free_cpus()) {
         hopefuls_.push_back({line, &lane});
       }
     }
@@ -78,23 +78,23 @@ bool Backfill::any_may_start() {
 }
 
 bool Backfill::may_start(const Hopeful& hopeful) {
-  const Option& option = *hopeful.lane->option;
+  const PartitionRequest& option = *hopeful.lane->option;
   const Seconds limit_s = hopeful.line->shortest_s;
   if (hopeful.lane->is_capped() || resume_at(option, limit_s) > now_ ||
       counts_.is_full(*hopeful.line->key.owner, option.partition)) {
     return false;
   }
   context_.machine.find_room(option.shape, now_, planned_end(now_, limit_s), room_);
-  room_.nodes &= context_.machine.planner().with_room();
+  room_.nodes &= context_.machine.allocations().with_room();
   plan_.keep_unbooked(now_, planned_end(now_, limit_s) + 1, room_.nodes);
   outlook_.begin(option.shape, room_);
   return outlook_.fits();
 }
 
-bool Backfill::consider(const Walk::Cursor& cursor) {
-  const Line& line = *cursor.line;
-  const Option& option = *cursor.lane->option;
-  const Entry& entry = cursor.entry();
+bool Backfill::consider(const QueueIterator::Cursor& cursor) {
+  const PendingLine& line = *cursor.line;
+  const PartitionRequest& option = *cursor.lane->option;
+  const PendingEntry& entry = cursor.entry();
   if (cursor.lane->is_capped() || !counts_.admit(*line.key.owner, option.partition)) return false;
 
   const bool now_only = !may_reserve(context_.policy, cursor, now_) ||
@@ -127,8 +127,8 @@ bool Backfill::find_unbooked(const Shape& shape, Time from, Seconds limit_s, Tim
   return room_.nodes.has_at_least(shape.min_nodes) && room_.nodes.contains_all(shape.required);
 }
 
-Backfill::Outcome Backfill::plan(const Walk::Cursor& cursor, Time from, bool now_only) {
-  const Option& option = *cursor.lane->option;
+Backfill::Outcome Backfill::plan(const QueueIterator::Cursor& cursor, Time from, bool now_only) {
+  const PartitionRequest& option = *cursor.lane->option;
   const Shape& shape = option.shape;
   const Seconds limit_s = cursor.entry().limit_s;
   const Time last_at = plan_.window_end() - 1;
@@ -203,14 +203,14 @@ Time Backfill::expected_fit_at(const Shape& shape, Time latest) {
   return never;
 }
 
-bool Backfill::try_book(const Walk::Cursor& cursor, Time start_at, std::span<const Share> shares) {
+bool Backfill::try_book(const QueueIterator::Cursor& cursor, Time start_at, std::span<const NodeAllocation> shares) {
   const SchedulerPolicy& policy = context_.policy;
-  Entry& entry = cursor.entry();
+  PendingEntry& entry = cursor.entry();
   const Time from = rounded(start_at);
   const Time until =
       std::max(rounded(planned_end(start_at, entry.limit_s)), from + policy.bf_resolution_s);
   chosen_.clear();
-  for (const Share& share : shares) chosen_.insert(share.node);
+  for (const NodeAllocation& share : shares) chosen_.insert(share.node);
   unbooked_ = chosen_;
   plan_.keep_unbooked(from, until, unbooked_);
   if (unbooked_ != chosen_) return false;
@@ -225,7 +225,7 @@ bool Backfill::try_book(const Walk::Cursor& cursor, Time start_at, std::span<con
     last_hopeful_holds_ = false;
   }
   if (extent_ == Extent::starts_only) return true;
-  for (const Share& share : shares) {
+  for (const NodeAllocation& share : shares) {
     promises_.push_back({.job = entry.job,
                          .order = entry.order,
                          .priority = cursor.priority(),
@@ -235,7 +235,7 @@ bool Backfill::try_book(const Walk::Cursor& cursor, Time start_at, std::span<con
   return true;
 }
 
-Time Backfill::resume_at(const Option& option, Seconds limit_s) const {
+Time Backfill::resume_at(const PartitionRequest& option, Seconds limit_s) const {
   Time at = now_;
   if (option.notes_cycle != cycle_) return at;
   for (const SearchNote& known : option.notes) {
@@ -244,7 +244,7 @@ Time Backfill::resume_at(const Option& option, Seconds limit_s) const {
   return at;
 }
 
-void Backfill::note(const Option& option, Seconds limit_s, Time resume_at) const {
+void Backfill::note(const PartitionRequest& option, Seconds limit_s, Time resume_at) const {
   if (option.notes_cycle != cycle_) option.notes.clear();
   option.notes_cycle = cycle_;
   if (resume_at <= this->resume_at(option, limit_s)) return;

@@ -33,7 +33,7 @@ class Backfill {
  private:
   enum class Outcome : std::uint8_t { started, booked, unplanned };
   struct Hopeful {
-    const Line* line = nullptr;
+    const PendingLine* line = nullptr;
     const Lane* lane = nullptr;
   };
 
@@ -42,27 +42,27 @@ class Backfill {
   [[nodiscard]] bool any_may_start();
   [[nodiscard]] bool may_start(const Hopeful& hopeful);
   /// Returns whether the jobs behind it in its lane are worth a look.
-  bool consider(const Walk::Cursor& cursor);
-  Outcome plan(const Walk::Cursor& cursor, Time from, bool now_only);
+  bool consider(const QueueIterator::Cursor& cursor);
+  Outcome plan(const QueueIterator::Cursor& cursor, Time from, bool now_only);
   /// Leaves in `room_` the nodes that are not promised while a job would run.
   bool find_unbooked(const Shape& shape, Time from, Seconds limit_s, Time* next_try_at = nullptr);
   /// Slurm tries each time at which a promise ends. This skips those that must fail.
   [[nodiscard]] Time first_useful_try(const Shape& shape, Time from, Seconds limit_s);
   /// When Slurm expects the shape to fit in `room_`, or `never` if not by `latest`.
   [[nodiscard]] Time expected_fit_at(const Shape& shape, Time latest);
-  bool try_book(const Walk::Cursor& cursor, Time start_at, std::span<const Share> shares);
+  bool try_book(const QueueIterator::Cursor& cursor, Time start_at, std::span<const NodeAllocation> shares);
 
-  [[nodiscard]] Time resume_at(const Option& option, Seconds limit_s) const;
-  void note(const Option& option, Seconds limit_s, Time resume_at) const;
+  [[nodiscard]] Time resume_at(const PartitionRequest& option, Seconds limit_s) const;
+  void note(const PartitionRequest& option, Seconds limit_s, Time resume_at) const;
   [[nodiscard]] Time rounded(Time time) const;
 
   PassContext context_;
-  Walk walk_;
+  QueueIterator walk_;
   Outlook outlook_;
   NodeChooser chooser_;
-  NodePlan plan_;
-  TestCounts counts_;
-  Room room_;
+  NodeSpace plan_;
+  BackfillLimits counts_;
+  UsableNodes room_;
   NodeSet chosen_;
   NodeSet unbooked_;
   Readiness readiness_;

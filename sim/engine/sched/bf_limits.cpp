@@ -5,7 +5,7 @@
 namespace sjp::engine {
 
 template <class Visit>
-void TestCounts::for_each_count(const Owner& owner, PartitionIndex partition, Visit visit) {
+void BackfillLimits::for_each_count(const Owner& owner, PartitionIndex partition, Visit visit) {
   const auto one = [&visit](std::vector<std::int32_t>& counts, std::size_t at, std::int32_t cap) {
     if (cap <= 0) return;
     if (at >= counts.size()) counts.resize(at + 1);
@@ -17,25 +17,25 @@ void TestCounts::for_each_count(const Owner& owner, PartitionIndex partition, Vi
   one(by_association_, owner.association, policy_.bf_max_job_assoc);
 }
 
-bool TestCounts::has_caps() const {
+bool BackfillLimits::has_caps() const {
   return std::max({policy_.bf_max_job_user, policy_.bf_max_job_part, policy_.bf_max_job_user_part,
                    policy_.bf_max_job_assoc}) > 0;
 }
 
-void TestCounts::clear() {
+void BackfillLimits::clear() {
   for (auto* counts : {&by_user_, &by_partition_, &by_user_and_partition_, &by_association_}) {
     std::ranges::fill(*counts, 0);
   }
 }
 
-bool TestCounts::is_full(const Owner& owner, PartitionIndex partition) {
+bool BackfillLimits::is_full(const Owner& owner, PartitionIndex partition) {
   bool full = false;
   for_each_count(owner, partition,
                  [&full](std::int32_t count, std::int32_t cap) { full = full || count >= cap; });
   return full;
 }
 
-bool TestCounts::admit(const Owner& owner, PartitionIndex partition) {
+bool BackfillLimits::admit(const Owner& owner, PartitionIndex partition) {
   if (is_full(owner, partition)) return false;
   for_each_count(owner, partition, [](std::int32_t& count, std::int32_t) { ++count; });
   return true;

@@ -7,9 +7,9 @@
 namespace sjp::engine {
 
 /// How many jobs one backfill cycle has looked at, for each group that has a cap.
-class TestCounts {
+class BackfillLimits {
  public:
-  TestCounts(const SchedulerPolicy& policy, std::size_t partitions)
+  BackfillLimits(const SchedulerPolicy& policy, std::size_t partitions)
       : policy_(policy), partitions_(partitions) {}
 
   [[nodiscard]] bool has_caps() const;

@@ -9,9 +9,9 @@ namespace sjp::engine {
 
 /// The full pass and the backfill cycle come at fixed intervals from the start. Like Slurm's, a
 /// cycle does nothing unless something has changed since the one before.
-class Timetable {
+class CycleTimer {
  public:
-  Timetable(const SchedulerPolicy& policy, Time start_at, bool skips_idle)
+  CycleTimer(const SchedulerPolicy& policy, Time start_at, bool skips_idle)
       : policy_(policy),
         start_at_(start_at),
         skips_idle_(skips_idle),

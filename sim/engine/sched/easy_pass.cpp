@@ -5,33 +5,33 @@ namespace sjp::engine {
 EasyPass::EasyPass(const PassContext& context)
     : context_(context),
       walk_(context.waiting),
-      outlook_(context.machine.planner()),
+      outlook_(context.machine.allocations()),
       chooser_(context.machine),
-      head_outlook_(context.machine.planner()) {}
+      head_outlook_(context.machine.allocations()) {}
 
 void EasyPass::run(Time now) {
   now_ = now;
   blocked_.clear();
-  walk_.begin_by_job(first_misfit_is_head() ? context_.machine.planner().free_cpus() : no_cap);
+  walk_.begin_by_job(first_misfit_is_head() ? context_.machine.allocations().free_cpus() : no_cap);
   if (start_until_blocked() && context_.policy.backfill) backfill();
 }
 
 template <class Accepts>
 bool EasyPass::first_fit(const Shape& shape, Accepts accepts) {
-  const Planner& planner = context_.machine.planner();
+  const Allocations& allocations = context_.machine.allocations();
   Shortfall lacking(shape);
   shares_.clear();
   const auto meets_with = [&](NodeIndex node) {
-    const NodeSize& size = planner.sizes()[node];
+    const NodeSize& size = allocations.sizes()[node];
     const std::int32_t cpus = lacking.wanted_of(shape.offer(size, room_.free[node]));
     if (cpus == 0) return false;
-    const Share share = {.node = node, .held = shape.held(size, cpus)};
+    const NodeAllocation share = {.node = node, .held = shape.held(size, cpus)};
     if (!accepts(share)) return false;
     lacking.take(cpus);
     shares_.push_back(share);
     return lacking.met();
   };
-  candidates_.assign_both(room_.nodes, planner.with_room());
+  candidates_.assign_both(room_.nodes, allocations.with_room());
   if (!candidates_.contains_all(shape.required)) return false;
   for (const NodeIndex node : shape.required) {
     candidates_.erase(node);
@@ -46,21 +46,21 @@ bool EasyPass::first_fit(const Shape& shape, Accepts accepts) {
 
 bool EasyPass::find_shares(const Lane& lane, Seconds limit_s) {
   const Shape& shape = lane.shape();
-  if (shape.cpus > context_.machine.planner().free_cpus() || lane.is_capped()) return false;
+  if (shape.cpus > context_.machine.allocations().free_cpus() || lane.is_capped()) return false;
   context_.machine.find_room(shape, now_, planned_end(now_, limit_s), room_);
-  if (first_fit(shape, [](const Share&) { return true; })) return true;
+  if (first_fit(shape, [](const NodeAllocation&) { return true; })) return true;
   // The first nodes may have been too small for a job that may use only so many.
   if (shape.max_nodes == 1 || std::ssize(shares_) + 1 < shape.max_nodes) return false;
   outlook_.begin(shape, room_);
   if (!outlook_.fits()) return false;
-  const std::span<const Share> chosen = chooser_.choose(NodeRule::first_fit, shape, outlook_);
+  const std::span<const NodeAllocation> chosen = chooser_.choose(NodeRule::first_fit, shape, outlook_);
   shares_.assign(chosen.begin(), chosen.end());
   return true;
 }
 
 bool EasyPass::start_until_blocked() {
   while (!walk_.done()) {
-    const Walk::Cursor& cursor = walk_.here();
+    const QueueIterator::Cursor& cursor = walk_.here();
     const Seconds limit_s = cursor.entry().limit_s;
     const std::vector<Lane>& lanes = cursor.line->lanes;
     const auto open =
@@ -84,12 +84,12 @@ bool EasyPass::start_until_blocked() {
 }
 
 void EasyPass::reserve_for_head() {
-  const Planner& planner = context_.machine.planner();
+  const Allocations& allocations = context_.machine.allocations();
   const auto look_ahead = [&](const Lane& lane) {
     const Shape& shape = lane.shape();
     context_.machine.find_room(shape, now_, planned_end(now_, head_.entry().limit_s), head_room_);
     head_minds_nodes_ = !lane.option->takes_any_cpus || !context_.machine.is_all_in_use();
-    if (!head_minds_nodes_) return planner.first_with_free_cpus(shape.cpus);
+    if (!head_minds_nodes_) return allocations.first_with_free_cpus(shape.cpus);
     head_outlook_.begin(shape, head_room_);
     return head_outlook_.advance_until_fit();
   };
@@ -106,18 +106,18 @@ void EasyPass::reserve_for_head() {
     return;
   }
   if (soonest != &head_.line->lanes.back()) look_ahead(*soonest);
-  spare_cpus_ = planner.free_cpus_at(*head_at_) - soonest->shape().cpus;
+  spare_cpus_ = allocations.free_cpus_at(*head_at_) - soonest->shape().cpus;
 }
 
 bool EasyPass::find_shares_sparing_head(const Shape& shape) {
-  const bool found = first_fit(shape, [this](const Share& share) {
+  const bool found = first_fit(shape, [this](const NodeAllocation& share) {
     head_outlook_.deduct(share.node, share.held);
     if (head_outlook_.fits()) return true;
     head_outlook_.restore(share.node, share.held);
     return false;
   });
   if (found) return true;
-  for (const Share& share : shares_) head_outlook_.restore(share.node, share.held);
+  for (const NodeAllocation& share : shares_) head_outlook_.restore(share.node, share.held);
   return false;
 }
 
@@ -126,23 +126,23 @@ bool EasyPass::spares_head(const Lane& lane, Seconds limit_s) {
     if (!find_shares(lane, limit_s)) return false;
     // The outlook must keep what it knows of these nodes, which get their room back in time.
     if (head_minds_nodes_) {
-      for (const Share& share : shares_) head_outlook_.deduct(share.node, {});
+      for (const NodeAllocation& share : shares_) head_outlook_.deduct(share.node, {});
     }
     return true;
   }
   if (lane.shape().cpus > spare_cpus_ || !find_shares(lane, limit_s)) return false;
   if (head_minds_nodes_ && !find_shares_sparing_head(lane.shape())) return false;
   std::int64_t cpus = 0;
-  for (const Share& share : shares_) cpus += share.held.cpus;
+  for (const NodeAllocation& share : shares_) cpus += share.held.cpus;
   if (!head_minds_nodes_ && cpus > spare_cpus_) return false;
   spare_cpus_ -= cpus;
   return true;
 }
 
-EasyPass::Verdict EasyPass::try_behind_head(const Walk::Cursor& cursor) {
+EasyPass::Verdict EasyPass::try_behind_head(const QueueIterator::Cursor& cursor) {
   const Seconds limit_s = cursor.entry().limit_s;
   const Seconds shortest_s = cursor.line->shortest_s;
-  if (cursor.line->least_cpus > context_.machine.planner().free_cpus()) return Verdict::none_fits;
+  if (cursor.line->least_cpus > context_.machine.allocations().free_cpus()) return Verdict::none_fits;
   if (!head_at_) reserve_for_head();
   for (const Lane& lane : cursor.line->lanes) {
     if (!spares_head(lane, limit_s)) continue;
@@ -160,14 +160,14 @@ EasyPass::Verdict EasyPass::try_behind_head(const Walk::Cursor& cursor) {
 }
 
 void EasyPass::backfill() {
-  const Planner& planner = context_.machine.planner();
+  const Allocations& allocations = context_.machine.allocations();
   head_at_.reset();
-  if (head_.line->least_cpus > planner.free_cpus()) {
+  if (head_.line->least_cpus > allocations.free_cpus()) {
     walk_.skip_lane();
   } else {
     walk_.next();
   }
-  while (!walk_.done() && planner.free_cpus() > 0) {
+  while (!walk_.done() && allocations.free_cpus() > 0) {
     if (try_behind_head(walk_.here()) == Verdict::none_fits) {
       walk_.skip_lane();
     } else {

@@ -24,7 +24,7 @@ class EasyPass {
   }
   bool start_until_blocked();
   void backfill();
-  Verdict try_behind_head(const Walk::Cursor& cursor);
+  Verdict try_behind_head(const QueueIterator::Cursor& cursor);
   bool find_shares(const Lane& lane, Seconds limit_s);
   template <class Accepts>
   bool first_fit(const Shape& shape, Accepts accepts);
@@ -33,23 +33,23 @@ class EasyPass {
   void reserve_for_head();
 
   PassContext context_;
-  Walk walk_;
+  QueueIterator walk_;
   Outlook outlook_;
   NodeChooser chooser_;
-  Room room_;
+  UsableNodes room_;
   NodeSet candidates_;
-  std::vector<Share> shares_;
+  std::vector<NodeAllocation> shares_;
   Time now_ = 0;
 
   std::vector<JobSlot> blocked_;
-  Walk::Cursor head_;
+  QueueIterator::Cursor head_;
   /// When the head can start. It is worked out only once a later job needs it.
   std::optional<Time> head_at_;
   /// The CPUs that are free then, over all nodes, beyond the head's own.
   std::int64_t spare_cpus_ = 0;
   /// False for a head to which all CPUs are alike, of which `spare_cpus_` tells all.
   bool head_minds_nodes_ = false;
-  Room head_room_;
+  UsableNodes head_room_;
   /// At `head_at_`, less what jobs that run past it have taken. It names no nodes for the head,
   /// which may take any that are left.
   Outlook head_outlook_;

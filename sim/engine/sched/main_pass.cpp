@@ -7,7 +7,7 @@ namespace sjp::engine {
 MainPass::MainPass(const PassContext& context)
     : context_(context),
       walk_(context.waiting),
-      outlook_(context.machine.planner()),
+      outlook_(context.machine.allocations()),
       chooser_(context.machine) {}
 
 void MainPass::run(Time now, Depth depth) {
@@ -23,9 +23,9 @@ void MainPass::run(Time now, Depth depth) {
   // Jobs of closed partitions count towards the depth, so only a full pass may skip them whole.
   const bool is_full = depth == Depth::full;
   std::int32_t looked_at = 0;
-  walk_.begin_by_partition(Walk::Strays::included);
+  walk_.begin_by_partition(QueueIterator::Strays::included);
   while (!walk_.done() && !all_are_closed_) {
-    const Walk::Cursor& cursor = walk_.here();
+    const QueueIterator::Cursor& cursor = walk_.here();
     if (cursor.entry().is_gone) {
       walk_.next();
       continue;
@@ -46,22 +46,22 @@ void MainPass::run(Time now, Depth depth) {
   }
 }
 
-bool MainPass::is_closed(const Option& option) const {
+bool MainPass::is_closed(const PartitionRequest& option) const {
   return option.shape.reservation.empty()
              ? closed_partitions_[option.partition]
              : contains(closed_reservations_, option.shape.reservation);
 }
 
-bool MainPass::is_too_deep_in_partition(const Option& option) {
+bool MainPass::is_too_deep_in_partition(const PartitionRequest& option) {
   const std::int32_t most = context_.policy.partition_job_depth;
   return most > 0 && partition_depths_[option.partition]++ >= most;
 }
 
-bool MainPass::try_start(const Walk::Cursor& cursor) {
+bool MainPass::try_start(const QueueIterator::Cursor& cursor) {
   const Machine& machine = context_.machine;
-  const Option& option = *cursor.lane->option;
+  const PartitionRequest& option = *cursor.lane->option;
   const Shape& shape = option.shape;
-  if (option.bar != Bar::none) {
+  if (option.denial != DenyReason::none) {
     block(cursor);
     return false;
   }
@@ -72,7 +72,7 @@ bool MainPass::try_start(const Walk::Cursor& cursor) {
   }
   machine.find_room(shape, now_, planned_end(now_, cursor.entry().limit_s), room_);
   room_.nodes &= open_nodes_;
-  if (shape.cpus <= machine.planner().free_cpus()) {
+  if (shape.cpus <= machine.allocations().free_cpus()) {
     outlook_.begin(shape, room_);
     if (outlook_.fits()) {
       const NodeRule rule =
@@ -86,15 +86,15 @@ bool MainPass::try_start(const Walk::Cursor& cursor) {
   return false;
 }
 
-void MainPass::block(const Walk::Cursor& cursor) {
-  const Option& option = *cursor.lane->option;
+void MainPass::block(const QueueIterator::Cursor& cursor) {
+  const PartitionRequest& option = *cursor.lane->option;
   const Shape& shape = option.shape;
   blocked_.push_back(cursor.entry().job);
   if (std::ssize(shape.required) >= shape.min_nodes) {
     for (const NodeIndex node : shape.required) open_nodes_.erase(node);
     return;
   }
-  if (option.bar != Bar::none) return;
+  if (option.denial != DenyReason::none) return;
   if (!shape.reservation.empty()) {
     closed_reservations_.push_back(shape.reservation);
   } else if (may_reserve(context_.policy, cursor, now_)) {

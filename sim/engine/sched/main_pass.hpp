@@ -18,16 +18,16 @@ class MainPass {
   [[nodiscard]] const std::vector<JobSlot>& blocked() const { return blocked_; }
 
  private:
-  [[nodiscard]] bool is_closed(const Option& option) const;
-  [[nodiscard]] bool is_too_deep_in_partition(const Option& option);
-  bool try_start(const Walk::Cursor& cursor);
-  void block(const Walk::Cursor& cursor);
+  [[nodiscard]] bool is_closed(const PartitionRequest& option) const;
+  [[nodiscard]] bool is_too_deep_in_partition(const PartitionRequest& option);
+  bool try_start(const QueueIterator::Cursor& cursor);
+  void block(const QueueIterator::Cursor& cursor);
 
   PassContext context_;
-  Walk walk_;
+  QueueIterator walk_;
   Outlook outlook_;
   NodeChooser chooser_;
-  Room room_;
+  UsableNodes room_;
   Time now_ = 0;
 
   /// The nodes that no blocked job has taken out of this pass.

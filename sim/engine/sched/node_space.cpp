@@ -2,14 +2,14 @@
 
 namespace sjp::engine {
 
-void NodePlan::reset(Time from, Time until, const NodeSet& nodes) {
+void NodeSpace::reset(Time from, Time until, const NodeSet& nodes) {
   window_end_ = until;
   width_ = nodes.words().size();
   slots_.assign(1, {.from = from, .row = 0});
   rows_.assign(nodes.words().begin(), nodes.words().end());
 }
 
-std::size_t NodePlan::slot_at(Time time) const {
+std::size_t NodeSpace::slot_at(Time time) const {
   // Without a branch in the loop, since the comparisons cannot be predicted.
   std::size_t slot = 0;
   for (std::size_t length = slots_.size(); length > 1;) {
@@ -20,7 +20,7 @@ std::size_t NodePlan::slot_at(Time time) const {
   return slot;
 }
 
-std::size_t NodePlan::cut_at(Time time) {
+std::size_t NodeSpace::cut_at(Time time) {
   if (time >= window_end_) return slots_.size();
   const std::size_t slot = slot_at(time);
   if (slots_[slot].from >= time) return slot;
@@ -31,7 +31,7 @@ std::size_t NodePlan::cut_at(Time time) {
   return slot + 1;
 }
 
-void NodePlan::merge_with_previous(std::size_t slot) {
+void NodeSpace::merge_with_previous(std::size_t slot) {
   if (slot == 0 || slot >= slots_.size()) return;
   const NodeSet::Word* const row = &rows_[slots_[slot].row];
   if (std::equal(row, row + width_, &rows_[slots_[slot - 1].row])) {
@@ -39,7 +39,7 @@ void NodePlan::merge_with_previous(std::size_t slot) {
   }
 }
 
-void NodePlan::book(Time from, Time until, const NodeSet& nodes) {
+void NodeSpace::book(Time from, Time until, const NodeSet& nodes) {
   const std::size_t first = cut_at(from);
   const std::size_t last = cut_at(until);
   for (std::size_t at = 0; at < width_; ++at) {
@@ -51,7 +51,7 @@ void NodePlan::book(Time from, Time until, const NodeSet& nodes) {
   if (first < last) merge_with_previous(first);
 }
 
-void NodePlan::keep_unbooked(Time from, Time until, NodeSet& nodes) const {
+void NodeSpace::keep_unbooked(Time from, Time until, NodeSet& nodes) const {
   if (from >= window_end_) return;
   const std::size_t first = slot_at(from);
   const std::size_t last = slot_at(until - 1);
@@ -65,7 +65,7 @@ void NodePlan::keep_unbooked(Time from, Time until, NodeSet& nodes) const {
   }
 }
 
-inline bool NodePlan::releases(std::size_t slot, const NodeSet& nodes) const {
+inline bool NodeSpace::releases(std::size_t slot, const NodeSet& nodes) const {
   const NodeSet::Word* const before = &rows_[slots_[slot - 1].row];
   const NodeSet::Word* const during = &rows_[slots_[slot].row];
   NodeSet::Word released = 0;
@@ -75,21 +75,21 @@ inline bool NodePlan::releases(std::size_t slot, const NodeSet& nodes) const {
   return released != 0;
 }
 
-Time NodePlan::next_release(Time after, const NodeSet& nodes) const {
+Time NodeSpace::next_release(Time after, const NodeSet& nodes) const {
   for (std::size_t slot = slot_at(after) + 1; slot < slots_.size(); ++slot) {
     if (releases(slot, nodes)) return slots_[slot].from;
   }
   return never;
 }
 
-Time NodePlan::last_release(Time after, Time before, const NodeSet& nodes) const {
+Time NodeSpace::last_release(Time after, Time before, const NodeSet& nodes) const {
   for (std::size_t slot = slot_at(before - 1); slot > 0 && slots_[slot].from > after; --slot) {
     if (releases(slot, nodes)) return slots_[slot].from;
   }
   return after;
 }
 
-Time NodePlan::first_gap(Time from, Seconds length_s, const NodeSet& nodes, std::int32_t count,
+Time NodeSpace::first_gap(Time from, Seconds length_s, const NodeSet& nodes, std::int32_t count,
                          const Readiness& ready) {
   kept_ = nodes;
   const std::span<NodeSet::Word> kept = kept_.words();

@@ -7,7 +7,7 @@ namespace sjp::engine {
 
 /// Time is cut into slots, each with the set of nodes that are not promised during it. Nothing is
 /// promised outside the window. Every span of time includes `from` and leaves out `until`.
-class NodePlan {
+class NodeSpace {
  public:
   void reset(Time from, Time until, const NodeSet& nodes);
 

@@ -2,20 +2,20 @@
 
 namespace sjp::engine {
 
-bool fits_when_idle(const Machine& machine, const Shape& shape, const Room& room) {
+bool fits_when_idle(const Machine& machine, const Shape& shape, const UsableNodes& room) {
   // The catalog has seen to it that the shape fits in all of its nodes.
   if (room.nodes == shape.nodes) return true;
   if (!room.nodes.contains_all(shape.required)) return false;
   std::int32_t nodes = 0;
   std::int64_t cpus = 0;
   return room.nodes.any_also_in(shape.nodes, [&](NodeIndex node) {
-    const NodeSize& size = machine.planner().sizes()[node];
+    const NodeSize& size = machine.allocations().sizes()[node];
     cpus += shape.offer(size, size.capacity);
     return ++nodes >= shape.min_nodes && cpus >= shape.cpus;
   });
 }
 
-bool may_reserve(const SchedulerPolicy& policy, const Walk::Cursor& cursor, Time now) {
+bool may_reserve(const SchedulerPolicy& policy, const QueueIterator::Cursor& cursor, Time now) {
   return cursor.priority() >= policy.bf_min_prio_reserve &&
          now - cursor.entry().accrues_from >= policy.bf_min_age_reserve_s;
 }

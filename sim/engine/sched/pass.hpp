@@ -16,7 +16,7 @@ inline constexpr Seconds longest_plan_s = 365 * day_s;
 class Starter {
  public:
   /// Starts the job at `cursor` in `lane`, which is one of its line's.
-  virtual void start(const Walk::Cursor& cursor, const Lane& lane, std::span<const Share> shares,
+  virtual void start(const QueueIterator::Cursor& cursor, const Lane& lane, std::span<const NodeAllocation> shares,
                      bool backfilled) = 0;
 
  protected:
@@ -26,14 +26,14 @@ class Starter {
 struct PassContext {
   const SchedulerPolicy& policy;
   const Machine& machine;
-  const Waiting& waiting;
+  const PendingQueue& waiting;
   Starter& starter;
 };
 
 /// Whether the job would fit in its room if nothing ran there.
-[[nodiscard]] bool fits_when_idle(const Machine& machine, const Shape& shape, const Room& room);
+[[nodiscard]] bool fits_when_idle(const Machine& machine, const Shape& shape, const UsableNodes& room);
 
 /// `bf_min_prio_reserve` and `bf_min_age_reserve`: whether nodes may be kept idle for the job.
-[[nodiscard]] bool may_reserve(const SchedulerPolicy& policy, const Walk::Cursor& cursor, Time now);
+[[nodiscard]] bool may_reserve(const SchedulerPolicy& policy, const QueueIterator::Cursor& cursor, Time now);
 
 }  // namespace sjp::engine

@@ -9,7 +9,7 @@ namespace sjp::engine {
 class Readiness {
  public:
   /// It stays true, if less sharp, as further holds are made.
-  void reset(const Planner& planner, Time now, Time until);
+  void reset(const Allocations& allocations, Time now, Time until);
 
   /// For a time no later than `until`.
   [[nodiscard]] const NodeSet& by(Time time) const {

@@ -5,7 +5,7 @@
 
 namespace sjp::engine {
 
-Planner::Planner(std::vector<NodeSize> sizes)
+Allocations::Allocations(std::vector<NodeSize> sizes)
     : sizes_(std::move(sizes)), with_room_(sizes_.size()) {
   for (NodeIndex node = 0; node < sizes_.size(); ++node) {
     free_.push_back(sizes_[node].capacity);
@@ -14,15 +14,15 @@ Planner::Planner(std::vector<NodeSize> sizes)
   }
 }
 
-std::vector<Planner::Release>::const_iterator Planner::find(HoldKey key, Time until) const {
+std::vector<Allocations::Release>::const_iterator Allocations::find(HoldKey key, Time until) const {
   return std::ranges::partition_point(releases_, [key, until](const Release& release) {
     return release.at < until || (release.at == until && release.key < key);
   });
 }
 
-void Planner::hold(HoldKey key, Time until, std::span<const Share> shares) {
+void Allocations::hold(HoldKey key, Time until, std::span<const NodeAllocation> shares) {
   auto release = releases_.insert(find(key, until), shares.size(), {});
-  for (const Share& share : shares) {
+  for (const NodeAllocation& share : shares) {
     *release++ = {.at = until, .key = key, .node = share.node, .amount = share.held};
     free_[share.node] -= share.held;
     free_cpus_ -= share.held.cpus;
@@ -30,7 +30,7 @@ void Planner::hold(HoldKey key, Time until, std::span<const Share> shares) {
   }
 }
 
-void Planner::release(HoldKey key, Time until) {
+void Allocations::release(HoldKey key, Time until) {
   const auto first = find(key, until);
   auto last = first;
   for (; last != releases_.end() && last->key == key; ++last) {
@@ -41,15 +41,15 @@ void Planner::release(HoldKey key, Time until) {
   releases_.erase(first, last);
 }
 
-std::vector<Share> Planner::shares_of(HoldKey key, Time until) const {
-  std::vector<Share> shares;
+std::vector<NodeAllocation> Allocations::shares_of(HoldKey key, Time until) const {
+  std::vector<NodeAllocation> shares;
   for (auto one = find(key, until); one != releases_.end() && one->key == key; ++one) {
     shares.push_back({.node = one->node, .held = one->amount});
   }
   return shares;
 }
 
-Time Planner::first_with_free_cpus(std::int64_t cpus) const {
+Time Allocations::first_with_free_cpus(std::int64_t cpus) const {
   for (const Release& release : releases_) {
     cpus -= release.amount.cpus;
     if (cpus <= free_cpus_) return release.at;
@@ -57,7 +57,7 @@ Time Planner::first_with_free_cpus(std::int64_t cpus) const {
   return never;
 }
 
-std::int64_t Planner::free_cpus_at(Time time) const {
+std::int64_t Allocations::free_cpus_at(Time time) const {
   std::int64_t cpus = free_cpus_;
   for (const Release& release : releases_) {
     if (release.at > time) break;
@@ -66,15 +66,15 @@ std::int64_t Planner::free_cpus_at(Time time) const {
   return cpus;
 }
 
-Outlook::Outlook(const Planner& planner)
-    : planner_(planner),
-      offering_(planner.sizes().size()),
-      offers_(planner.sizes().size()),
-      to_recount_(planner.sizes().size()),
-      changed_(planner.sizes().size()),
-      future_(planner.sizes().size()) {}
+Outlook::Outlook(const Allocations& allocations)
+    : allocations_(allocations),
+      offering_(allocations.sizes().size()),
+      offers_(allocations.sizes().size()),
+      to_recount_(allocations.sizes().size()),
+      changed_(allocations.sizes().size()),
+      future_(allocations.sizes().size()) {}
 
-void Outlook::begin(const Shape& shape, const Room& room) {
+void Outlook::begin(const Shape& shape, const UsableNodes& room) {
   shape_ = &shape;
   room_ = &room;
   is_plain_ =
@@ -84,8 +84,8 @@ void Outlook::begin(const Shape& shape, const Room& room) {
   cpus_ = 0;
   offering_.clear();
   changed_.clear();
-  const std::span<const NodeSize> sizes = planner_.sizes();
-  room.nodes.for_each_also_in(planner_.with_room(), [&](NodeIndex node) {
+  const std::span<const NodeSize> sizes = allocations_.sizes();
+  room.nodes.for_each_also_in(allocations_.with_room(), [&](NodeIndex node) {
     const std::int32_t offer = shape.offer(sizes[node], room.free[node]);
     if (offer == 0) return;
     offers_[node] = offer;
@@ -113,7 +113,7 @@ bool Outlook::fits_in_detail() const {
 }
 
 Time Outlook::next_at() {
-  const std::span<const Planner::Release> releases = planner_.releases();
+  const std::span<const Allocations::Release> releases = allocations_.releases();
   std::size_t next = next_;
   while (next < releases.size() && !room_->nodes.contains(releases[next].node)) ++next;
   next_ = next;
@@ -121,12 +121,12 @@ Time Outlook::next_at() {
 }
 
 Time Outlook::advance_to(Time time) {
-  const std::span<const Planner::Release> releases = planner_.releases();
+  const std::span<const Allocations::Release> releases = allocations_.releases();
   const NodeSet& nodes = room_->nodes;
   Time last_at = 0;
   std::size_t next = next_;
   for (; next < releases.size() && releases[next].at <= time; ++next) {
-    const Planner::Release& release = releases[next];
+    const Allocations::Release& release = releases[next];
     if (!nodes.contains(release.node)) continue;
     future_of(release.node) += release.amount;
     to_recount_.insert(release.node);
@@ -146,19 +146,19 @@ Time Outlook::advance_until_fit() {
   return never;
 }
 
-void Outlook::deduct(NodeIndex node, const Resources& amount) {
+void Outlook::deduct(NodeIndex node, const Tres& amount) {
   if (!room_->nodes.contains(node)) return;
   future_of(node) -= amount;
   recount(node);
 }
 
-void Outlook::restore(NodeIndex node, const Resources& amount) {
+void Outlook::restore(NodeIndex node, const Tres& amount) {
   if (!room_->nodes.contains(node)) return;
   future_of(node) += amount;
   recount(node);
 }
 
-inline Resources& Outlook::future_of(NodeIndex node) {
+inline Tres& Outlook::future_of(NodeIndex node) {
   if (!changed_.contains(node)) {
     changed_.insert(node);
     future_[node] = room_->free[node];
@@ -168,7 +168,7 @@ inline Resources& Outlook::future_of(NodeIndex node) {
 
 inline void Outlook::recount(NodeIndex node) {
   const std::int32_t before = offering_.contains(node) ? offers_[node] : 0;
-  const std::int32_t after = shape_->offer(planner_.sizes()[node], future_[node]);
+  const std::int32_t after = shape_->offer(allocations_.sizes()[node], future_[node]);
   offers_[node] = after;
   offering_.assign(node, after > 0);
   nodes_ += static_cast<int>(after > 0) - static_cast<int>(before > 0);

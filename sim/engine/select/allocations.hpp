@@ -8,24 +8,24 @@ namespace sjp::engine {
 /// Tells apart holds that run out at the same time.
 using HoldKey = std::uint32_t;
 
-class Planner {
+class Allocations {
  public:
   struct Release {
     Time at = 0;
     HoldKey key = 0;
     NodeIndex node = 0;
-    Resources amount;
+    Tres amount;
   };
 
-  explicit Planner(std::vector<NodeSize> sizes);
+  explicit Allocations(std::vector<NodeSize> sizes);
 
-  void hold(HoldKey key, Time until, std::span<const Share> shares);
+  void hold(HoldKey key, Time until, std::span<const NodeAllocation> shares);
   /// Gives back a hold, however early.
   void release(HoldKey key, Time until);
-  [[nodiscard]] std::vector<Share> shares_of(HoldKey key, Time until) const;
+  [[nodiscard]] std::vector<NodeAllocation> shares_of(HoldKey key, Time until) const;
 
   [[nodiscard]] std::span<const NodeSize> sizes() const { return sizes_; }
-  [[nodiscard]] std::span<const Resources> free() const { return free_; }
+  [[nodiscard]] std::span<const Tres> free() const { return free_; }
   [[nodiscard]] std::int64_t free_cpus() const { return free_cpus_; }
   /// The nodes with a free CPU.
   [[nodiscard]] const NodeSet& with_room() const { return with_room_; }
@@ -39,28 +39,28 @@ class Planner {
   [[nodiscard]] std::vector<Release>::const_iterator find(HoldKey key, Time until) const;
 
   std::vector<NodeSize> sizes_;
-  std::vector<Resources> free_;
+  std::vector<Tres> free_;
   std::int64_t free_cpus_ = 0;
   NodeSet with_room_;
   std::vector<Release> releases_;
 };
 
 /// The nodes that one job may use, and what is free for it on each.
-struct Room {
+struct UsableNodes {
   NodeSet nodes;
   /// The planner's own figures, or `narrowed` where reservations withhold cores.
-  std::span<const Resources> free;
-  std::vector<Resources> narrowed;
+  std::span<const Tres> free;
+  std::vector<Tres> narrowed;
 };
 
 /// A walk forward in time for one shape, through the releases on the nodes of its room.
 class Outlook {
  public:
-  explicit Outlook(const Planner& planner);
+  explicit Outlook(const Allocations& allocations);
 
   /// Begins at the present. Both must outlive the walk. A new hold ends the walk forward, but
   /// what has been reached stays good if each of its shares went through `deduct` first.
-  void begin(const Shape& shape, const Room& room);
+  void begin(const Shape& shape, const UsableNodes& room);
 
   /// Whether the shape fits at the time reached.
   [[nodiscard]] bool fits() const {
@@ -74,25 +74,25 @@ class Outlook {
   Time advance_until_fit();
 
   /// Takes from, and gives back to, what a node has at the time reached.
-  void deduct(NodeIndex node, const Resources& amount);
-  void restore(NodeIndex node, const Resources& amount);
+  void deduct(NodeIndex node, const Tres& amount);
+  void restore(NodeIndex node, const Tres& amount);
 
   /// The nodes that have something for the shape at the time reached.
   [[nodiscard]] const NodeSet& offering() const { return offering_; }
   [[nodiscard]] std::int32_t offer(NodeIndex node) const { return offers_[node]; }
   [[nodiscard]] std::size_t offer_count() const { return static_cast<std::size_t>(nodes_); }
-  [[nodiscard]] const Resources& free(NodeIndex node) const {
+  [[nodiscard]] const Tres& free(NodeIndex node) const {
     return changed_.contains(node) ? future_[node] : room_->free[node];
   }
 
  private:
   [[nodiscard]] bool fits_in_detail() const;
-  Resources& future_of(NodeIndex node);
+  Tres& future_of(NodeIndex node);
   void recount(NodeIndex node);
 
-  const Planner& planner_;
+  const Allocations& allocations_;
   const Shape* shape_ = nullptr;
-  const Room* room_ = nullptr;
+  const UsableNodes* room_ = nullptr;
   /// Enough nodes and enough CPUs in all are then proof of a fit.
   bool is_plain_ = true;
   std::size_t next_ = 0;
@@ -104,7 +104,7 @@ class Outlook {
   NodeSet to_recount_;
   NodeSet changed_;
   /// Good for the nodes in `changed_`.
-  std::vector<Resources> future_;
+  std::vector<Tres> future_;
 };
 
 }  // namespace sjp::engine

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::uint64_t asleep_weight = std::uint64_t{1} << 32U;
 
-Resources& own_copy(Room& room, NodeIndex node) {
+Tres& own_copy(UsableNodes& room, NodeIndex node) {
   if (room.free.data() != room.narrowed.data()) {
     room.narrowed.assign(room.free.begin(), room.free.end());
     room.free = room.narrowed;
@@ -19,7 +19,7 @@ Resources& own_copy(Room& room, NodeIndex node) {
 
 Machine::Machine(const Cluster& cluster)
     : cluster_(cluster),
-      planner_(node_sizes(cluster)),
+      allocations_(node_sizes(cluster)),
       available_(cluster.nodes.size()),
       conditions_(cluster.nodes.size(), NodeCondition::up) {
   for (NodeIndex node = 0; node < cluster.nodes.size(); ++node) {
@@ -53,29 +53,29 @@ void Machine::set_condition(NodeIndex node, NodeCondition condition) {
   sort_by_weight();
 }
 
-void Machine::hold(HoldKey key, Time until, std::span<const Share> shares,
+void Machine::hold(HoldKey key, Time until, std::span<const NodeAllocation> shares,
                    std::string_view reservation) {
-  planner_.hold(key, until, shares);
+  allocations_.hold(key, until, shares);
   if (!reservation.empty()) count_use(reservation, shares, 1);
 }
 
 void Machine::release(HoldKey key, Time until, std::string_view reservation) {
-  if (!reservation.empty()) count_use(reservation, planner_.shares_of(key, until), -1);
-  planner_.release(key, until);
+  if (!reservation.empty()) count_use(reservation, allocations_.shares_of(key, until), -1);
+  allocations_.release(key, until);
 }
 
-void Machine::count_use(std::string_view reservation, std::span<const Share> shares,
+void Machine::count_use(std::string_view reservation, std::span<const NodeAllocation> shares,
                         std::int32_t sign) {
   for (Reserved& reserved : reserved_) {
     if (reserved.reservation.name != reservation) continue;
-    for (const Share& share : shares) {
+    for (const NodeAllocation& share : shares) {
       std::int32_t& used = reserved.used_cpus[share.node];
       used = std::max(used + (sign * share.held.cpus), 0);
     }
   }
 }
 
-void Machine::narrow(const Shape& shape, Time from, Time until, Room& room) const {
+void Machine::narrow(const Shape& shape, Time from, Time until, UsableNodes& room) const {
   bool has_its_own = shape.reservation.empty();
   for (const Reserved& reserved : reserved_) {
     const Reservation& reservation = reserved.reservation;
@@ -90,7 +90,7 @@ void Machine::narrow(const Shape& shape, Time from, Time until, Room& room) cons
   if (!has_its_own) room.nodes.clear();
 }
 
-void Machine::keep_out(const Reserved& reserved, Room& room) const {
+void Machine::keep_out(const Reserved& reserved, UsableNodes& room) const {
   for (const auto& [node, cpus] : reserved.reservation.parts) {
     if (cpus >= cluster_.nodes[node].capacity.cpus) {
       room.nodes.erase(node);
@@ -100,12 +100,12 @@ void Machine::keep_out(const Reserved& reserved, Room& room) const {
   }
 }
 
-void Machine::keep_inside(const Reserved& reserved, Room& room) const {
+void Machine::keep_inside(const Reserved& reserved, UsableNodes& room) const {
   NodeSet inside(cluster_.nodes.size());
   for (const auto& [node, cpus] : reserved.reservation.parts) {
     inside.insert(node);
     if (cpus >= cluster_.nodes[node].capacity.cpus) continue;
-    Resources& free = own_copy(room, node);
+    Tres& free = own_copy(room, node);
     free.cpus = std::min(free.cpus, cpus - reserved.used_cpus[node]);
   }
   room.nodes &= inside;

@@ -11,7 +11,7 @@ class Machine {
   explicit Machine(const Cluster& cluster);
 
   [[nodiscard]] const Cluster& cluster() const { return cluster_; }
-  [[nodiscard]] const Planner& planner() const { return planner_; }
+  [[nodiscard]] const Allocations& allocations() const { return allocations_; }
   [[nodiscard]] const NodeSet& available() const { return available_; }
   [[nodiscard]] const NodeSet& partition_nodes(PartitionIndex partition) const {
     return partition_nodes_[partition];
@@ -27,16 +27,16 @@ class Machine {
   [[nodiscard]] bool has_reservation(std::string_view name) const;
 
   /// What a job of that shape may use if it runs from `from` to `until`.
-  void find_room(const Shape& shape, Time from, Time until, Room& room) const {
+  void find_room(const Shape& shape, Time from, Time until, UsableNodes& room) const {
     room.nodes.assign_both(shape.nodes, available_);
-    room.free = planner_.free();
+    room.free = allocations_.free();
     if (!reserved_.empty() || !shape.reservation.empty()) narrow(shape, from, until, room);
   }
   /// The next time after `after` at which a reservation begins or ends, or `never`.
   [[nodiscard]] Time next_reservation_edge(Time after) const;
   [[nodiscard]] bool has_reservation_to_come(Time now) const;
 
-  void hold(HoldKey key, Time until, std::span<const Share> shares, std::string_view reservation);
+  void hold(HoldKey key, Time until, std::span<const NodeAllocation> shares, std::string_view reservation);
   void release(HoldKey key, Time until, std::string_view reservation);
   void set_condition(NodeIndex node, NodeCondition condition);
   /// Replaces one of the same name.
@@ -52,14 +52,14 @@ class Machine {
     std::vector<std::int32_t> used_cpus;
   };
 
-  void narrow(const Shape& shape, Time from, Time until, Room& room) const;
-  void keep_out(const Reserved& reserved, Room& room) const;
-  void keep_inside(const Reserved& reserved, Room& room) const;
-  void count_use(std::string_view reservation, std::span<const Share> shares, std::int32_t sign);
+  void narrow(const Shape& shape, Time from, Time until, UsableNodes& room) const;
+  void keep_out(const Reserved& reserved, UsableNodes& room) const;
+  void keep_inside(const Reserved& reserved, UsableNodes& room) const;
+  void count_use(std::string_view reservation, std::span<const NodeAllocation> shares, std::int32_t sign);
   void sort_by_weight();
 
   const Cluster& cluster_;
-  Planner planner_;
+  Allocations allocations_;
   NodeSet available_;
   std::int32_t unavailable_ = 0;
   std::vector<NodeSet> partition_nodes_;

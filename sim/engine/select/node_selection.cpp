@@ -21,7 +21,7 @@ NodeRule slurm_node_rule(const Cluster& cluster, const SchedulerPolicy& policy,
   return NodeRule::neighbours;
 }
 
-std::span<const Share> NodeChooser::choose(NodeRule rule, const Shape& shape,
+std::span<const NodeAllocation> NodeChooser::choose(NodeRule rule, const Shape& shape,
                                            const Outlook& outlook) {
   shape_ = &shape;
   outlook_ = &outlook;
@@ -34,17 +34,17 @@ std::span<const Share> NodeChooser::choose(NodeRule rule, const Shape& shape,
     while (!try_rule(rule) && drop_smallest_offers()) {
     }
   }
-  if (shares_.size() > 1) std::ranges::sort(shares_, {}, &Share::node);
+  if (shares_.size() > 1) std::ranges::sort(shares_, {}, &NodeAllocation::node);
   return shares_;
 }
 
 void NodeChooser::gather() {
   const Shape& shape = *shape_;
   const Outlook& outlook = *outlook_;
-  const std::span<const NodeSize> sizes = machine_.planner().sizes();
+  const std::span<const NodeSize> sizes = machine_.allocations().sizes();
   const bool uses_all_it_finds = shape.task_cpus == 1 && shape.most_cpus == no_cap;
   offers_.resize(outlook.offer_count());
-  Offer* offer = offers_.data();
+  NodeOffer* offer = offers_.data();
   outlook.offering().for_each([&](NodeIndex node) {
     const std::int32_t cpus = outlook.offer(node);
     // Between nodes of one weight, a job with GPUs goes to where most of them are free.
@@ -57,7 +57,7 @@ void NodeChooser::gather() {
   });
   required_.clear();
   for (const NodeIndex node : shape.required) {
-    const auto found = std::ranges::lower_bound(offers_, node, {}, &Offer::node);
+    const auto found = std::ranges::lower_bound(offers_, node, {}, &NodeOffer::node);
     required_.push_back(*found);
     offers_.erase(found);
   }
@@ -66,7 +66,7 @@ void NodeChooser::gather() {
 bool NodeChooser::try_rule(NodeRule rule) {
   lacking_.emplace(*shape_);
   shares_.clear();
-  for (const Offer& offer : required_) take(offer);
+  for (const NodeOffer& offer : required_) take(offer);
   if (lacking_->met()) return true;
   if (rule == NodeRule::neighbours) {
     take_neighbours();
@@ -81,36 +81,36 @@ bool NodeChooser::try_rule(NodeRule rule) {
 bool NodeChooser::drop_smallest_offers() {
   auto droppable = std::ssize(offers_) + std::ssize(required_) - shape_->max_nodes;
   if (droppable <= 0) return false;
-  const std::int32_t smallest = std::ranges::min(offers_, {}, &Offer::cpus).cpus;
+  const std::int32_t smallest = std::ranges::min(offers_, {}, &NodeOffer::cpus).cpus;
   std::erase_if(offers_,
-                [&](const Offer& offer) { return offer.cpus == smallest && droppable-- > 0; });
+                [&](const NodeOffer& offer) { return offer.cpus == smallest && droppable-- > 0; });
   return true;
 }
 
-void NodeChooser::take(const Offer& offer) {
-  const NodeSize& size = machine_.planner().sizes()[offer.node];
+void NodeChooser::take(const NodeOffer& offer) {
+  const NodeSize& size = machine_.allocations().sizes()[offer.node];
   const std::int32_t cpus = lacking_->wanted_of(offer.cpus, leaves_cores_ ? size.unit_cpus : 1);
   if (cpus == 0) return;
   lacking_->take(cpus);
   shares_.push_back({offer.node, shape_->held(size, cpus)});
 }
 
-void NodeChooser::take_in_turn(std::span<const Offer> offers) {
-  for (const Offer& offer : offers) {
+void NodeChooser::take_in_turn(std::span<const NodeOffer> offers) {
+  for (const NodeOffer& offer : offers) {
     if (lacking_->met()) return;
     take(offer);
   }
 }
 
 void NodeChooser::take_sorted(NodeRule rule) {
-  const Planner& planner = machine_.planner();
-  const auto rank = [&](const Offer& offer) {
-    const std::int32_t all_cpus = planner.sizes()[offer.node].capacity.cpus;
+  const Allocations& allocations = machine_.allocations();
+  const auto rank = [&](const NodeOffer& offer) {
+    const std::int32_t all_cpus = allocations.sizes()[offer.node].capacity.cpus;
     double order = 0;
     if (rule == NodeRule::last_fit) order = -static_cast<double>(offer.node);
     if (rule == NodeRule::least_loaded)
       order = -static_cast<double>(outlook_->free(offer.node).cpus) / all_cpus;
-    if (rule == NodeRule::busy_first && planner.free()[offer.node].cpus == all_cpus) order = 1;
+    if (rule == NodeRule::busy_first && allocations.free()[offer.node].cpus == all_cpus) order = 1;
     return std::tuple(offer.weight, order, offer.node);
   };
   if (shape_->max_nodes == 1) {
@@ -159,8 +159,8 @@ void NodeChooser::take_neighbours() {
   while (!lacking_->met() && lacking_->may_add_node()) {
     Group* const run = best_run();
     if (run == nullptr) return;
-    const Offer* alone = nullptr;
-    for (const Offer& offer : run->offers) {
+    const NodeOffer* alone = nullptr;
+    for (const NodeOffer& offer : run->offers) {
       if (lacking_->nodes() > 1) break;
       if (offer.cpus < lacking_->cpus()) continue;
       if (alone == nullptr || offer.spare_cpus < alone->spare_cpus) alone = &offer;
@@ -175,7 +175,7 @@ void NodeChooser::take_by_switch() {
     return machine_.cluster().nodes[node].leaf_switch;
   };
   sorted_ = offers_;
-  std::ranges::sort(sorted_, {}, [&](const Offer& offer) {
+  std::ranges::sort(sorted_, {}, [&](const NodeOffer& offer) {
     return std::tuple(offer.weight, switch_of(offer.node), offer.node);
   });
   // Weights are used up whole, until one has enough to choose from.
@@ -198,7 +198,7 @@ void NodeChooser::take_by_switch() {
     }
     // A switch already in use first, then the fullest that has the nodes, then the emptiest.
     const auto rank = [&](const Group& leaf) {
-      const bool in_use = std::ranges::any_of(shares_, [&](const Share& share) {
+      const bool in_use = std::ranges::any_of(shares_, [&](const NodeAllocation& share) {
         return switch_of(share.node) == switch_of(leaf.offers[0].node);
       });
       const auto nodes = std::ssize(leaf.offers);

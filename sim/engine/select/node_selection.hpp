@@ -31,10 +31,10 @@ class NodeChooser {
 
   /// The shape must fit in the outlook. The shares are in order of node, and good until the next
   /// call.
-  std::span<const Share> choose(NodeRule rule, const Shape& shape, const Outlook& outlook);
+  std::span<const NodeAllocation> choose(NodeRule rule, const Shape& shape, const Outlook& outlook);
 
  private:
-  struct Offer {
+  struct NodeOffer {
     std::uint64_t weight = 0;
     NodeIndex node = 0;
     /// What the job could use, and what the node has: rules compare the latter.
@@ -43,15 +43,15 @@ class NodeChooser {
   };
   /// A stretch of `offers_`.
   struct Group {
-    std::span<Offer> offers;
+    std::span<NodeOffer> offers;
     std::int64_t spare_cpus = 0;
   };
 
   void gather();
   bool try_rule(NodeRule rule);
   bool drop_smallest_offers();
-  void take(const Offer& offer);
-  void take_in_turn(std::span<const Offer> offers);
+  void take(const NodeOffer& offer);
+  void take_in_turn(std::span<const NodeOffer> offers);
   void take_sorted(NodeRule rule);
   void take_neighbours();
   [[nodiscard]] Group* best_run();
@@ -64,12 +64,12 @@ class NodeChooser {
   /// Slurm leaves a whole core's worth of tasks for each node still to come.
   bool leaves_cores_ = true;
   std::optional<Shortfall> lacking_;
-  std::vector<Offer> required_;
+  std::vector<NodeOffer> required_;
   /// In order of node.
-  std::vector<Offer> offers_;
-  std::vector<Offer> sorted_;
+  std::vector<NodeOffer> offers_;
+  std::vector<NodeOffer> sorted_;
   std::vector<Group> groups_;
-  std::vector<Share> shares_;
+  std::vector<NodeAllocation> shares_;
 };
 
 }  // namespace sjp::engine

@@ -74,13 +74,13 @@ BOOST_AUTO_TEST_CASE(a_reload_keeps_the_paths_in_use_and_survives_a_bad_file) {
 }
 
 BOOST_AUTO_TEST_CASE(doctor_finds_what_the_controller_lacks) {
-  const Scene scene = scene_of(Rack::slim_fat());
+  const RequestContext context = context_of(Rack::slim_fat());
   SlurmFacts facts{
       .controller_version = libslurm_version(), .job_submit_plugins = {"lua"}, .may_update = true};
-  BOOST_TEST(complaints(controller_findings(scene, facts, "sjp.place sjp.modify")) == "");
-  BOOST_TEST(complaints(controller_findings(scene, facts, "sjp.place")) == "guard warning");
+  BOOST_TEST(complaints(controller_findings(context, facts, "sjp.place sjp.modify")) == "");
+  BOOST_TEST(complaints(controller_findings(context, facts, "sjp.place")) == "guard warning");
   facts = {.controller_version = "19.05.1", .private_data = {"jobs"}, .scheduler_type = "backfill"};
-  BOOST_TEST(complaints(controller_findings(scene, facts, std::nullopt)) ==
+  BOOST_TEST(complaints(controller_findings(context, facts, std::nullopt)) ==
              "libslurm warning, rights failure, PrivateData failure, job_submit failure, "
              "guard warning, bf_one_resv_per_job note");
 }
@@ -91,7 +91,7 @@ BOOST_AUTO_TEST_CASE(doctor_holds_gathering_against_backfill) {
   SlurmFacts facts{
       .controller_version = libslurm_version(), .job_submit_plugins = {"lua"}, .may_update = true};
   const auto found = [&] {
-    return complaints(controller_findings(scene_of(rack), facts, "sjp.place sjp.modify"));
+    return complaints(controller_findings(context_of(rack), facts, "sjp.place sjp.modify"));
   };
   BOOST_TEST(found() == "gathering warning");
   facts.scheduler_type = "sched/backfill";
@@ -103,14 +103,14 @@ BOOST_AUTO_TEST_CASE(doctor_holds_gathering_against_backfill) {
 
 BOOST_AUTO_TEST_CASE(doctor_finds_what_narrows_the_packer) {
   Rack rack = Rack::slim_fat();
-  BOOST_TEST(complaints(policy_findings(scene_of(rack))) == "");
+  BOOST_TEST(complaints(policy_findings(context_of(rack))) == "");
   rack.cluster.enforce_part_limits = EnforcePartLimits::all;
   rack.cluster.preempt_type = "qos";
   rack.cluster.weighs_age = true;
   rack.accounting.associations = {
       {.account = "a", .user = "u", .partition = "fat1", .limits = {.caps_accrual = true}}};
   rack.settings.limits.mode = LimitsMode::flex;
-  BOOST_TEST(complaints(policy_findings(scene_of(rack))) ==
+  BOOST_TEST(complaints(policy_findings(context_of(rack))) ==
              "EnforcePartLimits note, associations note, accrue limits note, preemption note, "
              "limits warning");
 }

@@ -7,7 +7,7 @@
 namespace sjp::test {
 
 /// A daemon that has just read the rack.
-[[nodiscard]] inline Scene scene_of(const Rack& rack) {
+[[nodiscard]] inline RequestContext context_of(const Rack& rack) {
   Settings settings = rack.settings;
   settings.general.database = "/nonexistent/sjp.db";
   Status status{.settings = std::make_shared<Settings>(settings),

@@ -40,57 +40,57 @@ struct ThreeNodes : Rack {
 BOOST_FIXTURE_TEST_SUITE(views, ThreeNodes)
 
 BOOST_AUTO_TEST_CASE(the_nodes_add_up_to_the_totals) {
-  const Scene scene = scene_of(*this);
-  BOOST_TEST(figures_of(scene, 0).stranded_cpus == 30 - 2);
-  BOOST_TEST(figures_of(scene, 1).withheld.cpus == 16);
-  BOOST_TEST(figures_of(scene, 2).withheld.cpus == 32);
-  const Json totals = status_view(scene, {})["cluster"];
+  const RequestContext context = context_of(*this);
+  BOOST_TEST(figures_of(context, 0).stranded_cpus == 30 - 2);
+  BOOST_TEST(figures_of(context, 1).withheld.cpus == 16);
+  BOOST_TEST(figures_of(context, 2).withheld.cpus == 32);
+  const Json totals = status_view(context, {})["cluster"];
   BOOST_TEST(totals["free_cpus"].get<int>() == 30 + 16 + 0);
-  BOOST_TEST(has(metrics_text(scene), "\nsjp_stranded_cpus 28\n"));
+  BOOST_TEST(has(metrics_text(context), "\nsjp_stranded_cpus 28\n"));
 }
 
 BOOST_AUTO_TEST_CASE(old_figures_are_called_stale_when_the_hook_would) {
-  Scene scene = scene_of(*this);
+  RequestContext context = context_of(*this);
   for (const Seconds age_s : {10, 11}) {
-    scene.now = now + age_s;
-    BOOST_TEST(status_view(scene, {})["healthy"].get<bool>() == (age_s == 10));
-    BOOST_TEST(place_view(scene, ask(1, gb))["placed"].get<bool>() == (age_s == 10));
+    context.now = now + age_s;
+    BOOST_TEST(status_view(context, {})["healthy"].get<bool>() == (age_s == 10));
+    BOOST_TEST(place_view(context, ask(1, gb))["placed"].get<bool>() == (age_s == 10));
   }
 }
 
 BOOST_AUTO_TEST_CASE(before_the_first_read_the_cause_is_given) {
-  Scene scene{.status = {.settings = std::make_shared<Settings>()}};
-  scene.status.problems["controller"].text = "it is down";
-  BOOST_TEST(status_view(scene, {})["cluster"].is_null());
-  BOOST_TEST(!has(metrics_text(scene), "sjp_free_cpus"));
-  BOOST_CHECK_EXCEPTION((void)nodes_view(scene), Error,
+  RequestContext context{.status = {.settings = std::make_shared<Settings>()}};
+  context.status.problems["controller"].text = "it is down";
+  BOOST_TEST(status_view(context, {})["cluster"].is_null());
+  BOOST_TEST(!has(metrics_text(context), "sjp_free_cpus"));
+  BOOST_CHECK_EXCEPTION((void)nodes_view(context), Error,
                         [](const Error& error) { return has(error.what(), "it is down"); });
 }
 
 BOOST_AUTO_TEST_CASE(a_user_sees_only_their_own_jobs) {
-  const Scene scene = scene_of(*this);
-  BOOST_TEST(explain_view(scene, greedy, {.only_uid = 7})["nodes"].get<std::string>() == "n1");
-  BOOST_CHECK_THROW((void)explain_view(scene, greedy, {.only_uid = 8}), Error);
+  const RequestContext context = context_of(*this);
+  BOOST_TEST(explain_view(context, greedy, {.only_uid = 7})["nodes"].get<std::string>() == "n1");
+  BOOST_CHECK_THROW((void)explain_view(context, greedy, {.only_uid = 8}), Error);
 }
 
 BOOST_AUTO_TEST_CASE(names_show_only_where_allowed) {
-  const Scene scene = scene_of(*this);
+  const RequestContext context = context_of(*this);
   for (const bool allowed : {false, true}) {
-    BOOST_TEST(has(live_view(scene, {}, {.sees_names = allowed}).dump(), "secret") == allowed);
-    BOOST_TEST(has(explain_view(scene, greedy, {.sees_names = allowed}).dump(), "secret") ==
+    BOOST_TEST(has(live_view(context, {}, {.sees_names = allowed}).dump(), "secret") == allowed);
+    BOOST_TEST(has(explain_view(context, greedy, {.sees_names = allowed}).dump(), "secret") ==
                allowed);
   }
-  BOOST_CHECK_THROW((void)live_view(scene, {.user = "secret"}, {}), UsageError);
+  BOOST_CHECK_THROW((void)live_view(context, {.user = "secret"}, {}), UsageError);
 }
 
 BOOST_AUTO_TEST_CASE(the_live_view_sends_a_page_of_the_nodes_that_pass) {
   for (int node = 4; node <= 60; ++node) add_node("m" + std::to_string(node), 8, gb, {"more"});
-  const Scene scene = scene_of(*this);
-  const Json last_page = live_view(scene, {.first = 9999}, {});
+  const RequestContext context = context_of(*this);
+  const Json last_page = live_view(context, {.first = 9999}, {});
   BOOST_TEST(last_page["map"].size() == 60);
   BOOST_TEST(last_page["nodes"].size() == 60 - 2 * 24);
-  BOOST_TEST(live_view(scene, {.partition = "main"}, {})["map"].size() == 3);
-  BOOST_TEST(live_view(scene, {.account = "physics"}, {})["map"].size() == 1);
+  BOOST_TEST(live_view(context, {.partition = "main"}, {})["map"].size() == 3);
+  BOOST_TEST(live_view(context, {.account = "physics"}, {})["map"].size() == 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_mark_is_told_in_words) {

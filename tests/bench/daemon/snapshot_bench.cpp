@@ -115,7 +115,7 @@ Rack busy_rack(const Cluster& cluster, std::uint64_t jobs) {
   for (NodeIndex node = 0; node < cluster.nodes.size(); ++node) {
     while (rack.queue.jobs.size() < jobs / 2) {
       const Request request = draw();
-      Resources after = rack.states[node].allocated;
+      Tres after = rack.states[node].allocated;
       after += {.cpus = request.cpus_per_task, .mem_mb = request.memory->mb};
       if (!cluster.nodes[node].capacity.covers(after)) break;
       rack.run(cluster.nodes[node].name, request);
@@ -139,7 +139,7 @@ std::pair<double, double> time_decisions(const Rack& rack) {
   const Table first = build_table(before.snapshot, rack.settings, {});
   const Table table = build_table(whole, rack.settings, first);
   TableWriter writer("/run/rig/bench-table");
-  HandsOff hands_off;
+  ManualEdits manual_edits;
 
   const auto step = [](
                         const char* name, const std::function<void()>& work,
@@ -155,8 +155,8 @@ std::pair<double, double> time_decisions(const Rack& rack) {
   double whole_ms =
       step("table, for a new queue", [&] { (void)build_table(whole, rack.settings, first); });
   whole_ms += step(
-      "people's changes", [&] { hands_off.see(whole.queue); },
-      [&] { hands_off.see(before.snapshot.queue); });
+      "people's changes", [&] { manual_edits.see(whole.queue); },
+      [&] { manual_edits.see(before.snapshot.queue); });
   whole_ms += step("journal's events", [&] { (void)job_events(&before, {whole, table}, 0); });
   whole_ms += step("pins", [&] { (void)release_pins(whole, table, rack.now); });
   whole_ms += step("starvation", [&] { (void)widen_starved(whole, table, rack.now); });

@@ -37,7 +37,7 @@ Table busy_table(std::mt19937& random, const std::string& score) {
     for (const Partition& partition : model.cluster.partitions) {
       for (const NodeIndex index : partition.nodes) {
         if (count == node_count) break;
-        const Resources& size = model.cluster.nodes[index].capacity;
+        const Tres& size = model.cluster.nodes[index].capacity;
         rack.add_node("node" + std::to_string(10000 + count++), size.cpus, size.mem_mb,
                       {partition.name});
         rack.states.back().allocated = {
@@ -69,7 +69,7 @@ class Script {
     double took_us = 0;
   };
 
-  Call call(const char* function, const Resources& amount = {}) {
+  Call call(const char* function, const Tres& amount = {}) {
     lua_getfield(lua_.get(), -1, function);
     lua_pushnumber(lua_.get(), amount.cpus);
     lua_pushnumber(lua_.get(), static_cast<double>(amount.mem_mb));
@@ -126,7 +126,7 @@ class Bench {
     return hook_.call("place");
   }
 
-  Resources draw_job() {
+  Tres draw_job() {
     const std::int32_t cpus = 1 << (random_() % 6);
     return {.cpus = cpus, .mem_mb = cpus * (std::int64_t{512} << (random_() % 7))};
   }

@@ -54,7 +54,7 @@ void write_machine(const fs::path& out, const SlurmConfText& text, const Cluster
   conf << "SchedulerParameters=bf_interval=30\nPriorityType=priority/basic\nPriorityWeightAge=0\n"
        << "DefMemPerCPU=0\nGresTypes=gpu\n";
   for (const Node& node : cluster.nodes) {
-    const Resources& has = node.capacity;
+    const Tres& has = node.capacity;
     conf << "NodeName=" << node.name << " Sockets=" << node.sockets
          << " CoresPerSocket=" << has.cpus / node.sockets / node.threads_per_core
          << " ThreadsPerCore=" << node.threads_per_core << " RealMemory=" << has.mem_mb

@@ -103,12 +103,12 @@ BOOST_AUTO_TEST_CASE(the_machine_is_read_as_configured) {
   const std::string job = submit("-p wide -c3 --mem-per-cpu=500 -t 5");
   live::await_field(job, "State", "CONFIGURING");
   // Three CPUs round up to two cores, and memory follows.
-  BOOST_TEST((live.detail(job).shares == std::vector<Share>{{6, {4, 0, 2000}}}));
-  BOOST_TEST((live.read().nodes->at(6).allocated == Resources{4, 0, 2000}));
+  BOOST_TEST((live.detail(job).shares == std::vector<NodeAllocation>{{6, {4, 0, 2000}}}));
+  BOOST_TEST((live.read().nodes->at(6).allocated == Tres{4, 0, 2000}));
   run("scontrol update partition=odd state=up rootonly=no allowaccounts=all oversubscribe=no");
   const std::string gpu_job = submit("-p odd --gpus=1 --mem=1536");
   live::await_field(gpu_job, "State", "CONFIGURING");
-  BOOST_TEST((live.detail(gpu_job).shares == std::vector<Share>{{0, {2, 1, 1536}}}));
+  BOOST_TEST((live.detail(gpu_job).shares == std::vector<NodeAllocation>{{0, {2, 1, 1536}}}));
   BOOST_TEST(live.read().nodes->at(0).allocated.gpus == 1);
 }
 
@@ -146,12 +146,12 @@ BOOST_AUTO_TEST_CASE(a_request_is_read_back_as_it_was_made) {
 
   const std::string wide = submit("-n40 --mem-per-cpu=100 -t 30");
   live::await_field(wide, "State", "CONFIGURING");
-  Resources held;
-  for (const Share& share : live.detail(wide).shares) {
+  Tres held;
+  for (const NodeAllocation& share : live.detail(wide).shares) {
     BOOST_TEST((share.held == live.read().nodes->at(share.node).allocated));
     held += share.held;
   }
-  BOOST_TEST((held == Resources{40, 0, 4000}));
+  BOOST_TEST((held == Tres{40, 0, 4000}));
   const JobId blocked = *parse_job_id(submit("-N3 --exclusive"));
   await("backfill's plan", [&] { return live.read().queue->plans.size() == 3; });
   BOOST_TEST((live.read().queue->find(blocked)->reason == Reason::resources));

@@ -57,7 +57,7 @@ class Bench {
   [[nodiscard]] std::string where(JobId id) {
     Names shares;
     const Job found = job(id);
-    for (const Share& share : found.detail->shares) {
+    for (const NodeAllocation& share : found.detail->shares) {
       shares.push_back(controller.cluster().nodes[share.node].name + ":" +
                        std::to_string(share.held.cpus));
     }

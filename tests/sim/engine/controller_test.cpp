@@ -20,16 +20,16 @@ struct Full : Bench {
     wait(0);
   }
 
-  template <class Edit>
-  JobChange change(JobId id, Edit edit) {
+  template <class JobEdit>
+  JobChange change(JobId id, JobEdit edit) {
     JobChange made = {.job = id, .before = fields_of(job(id).detail->request)};
     made.after = made.before;
     made.after.admin_comment = "sjp:placed=p";
     edit(made.after);
     return made;
   }
-  template <class Edit>
-  bool update(JobId id, Edit edit) {
+  template <class JobEdit>
+  bool update(JobId id, JobEdit edit) {
     return controller.update_job(change(id, edit)) == UpdateOutcome::applied;
   }
 };
@@ -55,7 +55,7 @@ BOOST_FIXTURE_TEST_CASE(parts_that_have_not_changed_keep_their_pointers, Full) {
   BOOST_CHECK(second.nodes == first.nodes && second.cluster == first.cluster &&
               second.accounting == first.accounting);
   BOOST_CHECK(second.queue->find(id)->detail == first.queue->find(id)->detail);
-  BOOST_CHECK((second.nodes->at(0).allocated == Resources{8, 0, 1024}));
+  BOOST_CHECK((second.nodes->at(0).allocated == Tres{8, 0, 1024}));
 }
 
 BOOST_FIXTURE_TEST_CASE(a_move_drops_the_age_until_a_later_touch_or_the_next_period, Full) {

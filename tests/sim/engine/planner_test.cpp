@@ -48,11 +48,11 @@ Shape draw_shape(Draws& draws) {
 
 struct Hold {
   Time until = 0;
-  Share share;
+  NodeAllocation share;
 };
 
-std::vector<Resources> free_at(const Cluster& cluster, const std::vector<Hold>& holds, Time time) {
-  std::vector<Resources> free;
+std::vector<Tres> free_at(const Cluster& cluster, const std::vector<Hold>& holds, Time time) {
+  std::vector<Tres> free;
   free.reserve(cluster.nodes.size());
   for (const Node& node : cluster.nodes) free.push_back(node.capacity);
   for (const Hold& hold : holds) {
@@ -62,7 +62,7 @@ std::vector<Resources> free_at(const Cluster& cluster, const std::vector<Hold>& 
 }
 
 /// Tries every set of nodes, and on each node every number of tasks.
-bool fits_by_brute_force(const Shape& shape, const std::vector<Resources>& free) {
+bool fits_by_brute_force(const Shape& shape, const std::vector<Tres>& free) {
   for (unsigned set = 1; set < (1U << node_count); ++set) {
     const int nodes = std::popcount(set);
     bool is_good = nodes >= shape.min_nodes && nodes <= shape.max_nodes;
@@ -90,7 +90,7 @@ std::vector<Hold> load(Draws& draws, Machine& machine) {
     const Hold hold = {between(draws, 1, 20),
                        {static_cast<NodeIndex>(draws.below(node_count)),
                         {between(draws, 1, 4), between(draws, 0, 3) / 3, between(draws, 1, 10)}}};
-    if (!machine.planner().free()[hold.share.node].covers(hold.share.held)) continue;
+    if (!machine.allocations().free()[hold.share.node].covers(hold.share.held)) continue;
     machine.hold(key, hold.until, {&hold.share, 1}, "");
     if (draws.uniform() < 0.2) {
       machine.release(key, hold.until, "");
@@ -101,11 +101,11 @@ std::vector<Hold> load(Draws& draws, Machine& machine) {
   return holds;
 }
 
-bool is_a_valid_choice(const Shape& shape, std::span<const Share> shares,
-                       std::vector<Resources> free) {
+bool is_a_valid_choice(const Shape& shape, std::span<const NodeAllocation> shares,
+                       std::vector<Tres> free) {
   int cpus = 0;
   NodeSet used(node_count);
-  for (const Share& share : shares) {
+  for (const NodeAllocation& share : shares) {
     if (!free[share.node].covers(share.held) || !shape.nodes.contains(share.node) ||
         used.contains(share.node) || share.held.cpus % shape.task_cpus != 0) {
       return false;
@@ -119,7 +119,7 @@ bool is_a_valid_choice(const Shape& shape, std::span<const Share> shares,
 
 }  // namespace
 
-BOOST_AUTO_TEST_SUITE(planner)
+BOOST_AUTO_TEST_SUITE(allocations)
 
 BOOST_AUTO_TEST_CASE(the_earliest_fit_is_that_of_brute_force_and_every_rule_finds_nodes_for_it) {
   int fits_later = 0;
@@ -134,9 +134,9 @@ BOOST_AUTO_TEST_CASE(the_earliest_fit_is_that_of_brute_force_and_every_rule_find
     while (expected <= 20 && !fits_by_brute_force(shape, free_at(cluster, holds, expected))) {
       ++expected;
     }
-    Room room;
+    UsableNodes room;
     machine.find_room(shape, 0, 1, room);
-    Outlook outlook(machine.planner());
+    Outlook outlook(machine.allocations());
     outlook.begin(shape, room);
     const Time found = outlook.fits() ? 0 : outlook.advance_until_fit();
     BOOST_TEST_INFO_SCOPE("seed " << seed);
@@ -160,7 +160,7 @@ BOOST_AUTO_TEST_CASE(the_node_plan_is_that_of_a_table_of_every_second) {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     Draws draws(seed);
     const NodeSet all = some_nodes(draws, nodes, 1);
-    NodePlan plan;
+    NodeSpace plan;
     plan.reset(0, window, all);
     std::vector<NodeSet> unbooked(window, all);
     for (int step = 0; step < 30; ++step) {
@@ -197,8 +197,8 @@ BOOST_AUTO_TEST_CASE(the_first_gap_is_never_later_than_that_of_brute_force) {
     Machine machine(cluster);
     const std::vector<Hold> holds = load(draws, machine);
     Readiness readiness;
-    readiness.reset(machine.planner(), 0, window);
-    NodePlan plan;
+    readiness.reset(machine.allocations(), 0, window);
+    NodeSpace plan;
     plan.reset(0, window, machine.available());
     for (int step = 0; step < 8; ++step) {
       const Time from = between(draws, 0, window);
@@ -207,7 +207,7 @@ BOOST_AUTO_TEST_CASE(the_first_gap_is_never_later_than_that_of_brute_force) {
     const int count = between(draws, 1, 4);
     const Seconds length_s = between(draws, 1, 12);
     const auto is_gap = [&](Time time) {
-      const std::vector<Resources> free = free_at(cluster, holds, time);
+      const std::vector<Tres> free = free_at(cluster, holds, time);
       NodeSet nodes(node_count);
       for (NodeIndex node = 0; node < node_count; ++node) nodes.assign(node, free[node].cpus > 0);
       plan.keep_unbooked(time, time + length_s, nodes);

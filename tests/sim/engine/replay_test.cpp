@@ -100,12 +100,12 @@ Scenario draw_scenario(std::uint64_t seed) {
 void audit(const Scenario& scenario, const Schedule& schedule) {
   const std::vector<TraceJob>& jobs = scenario.trace->jobs;
   std::vector<int> fates(jobs.size());
-  std::map<std::pair<NodeIndex, Time>, Resources> changes;
+  std::map<std::pair<NodeIndex, Time>, Tres> changes;
   for (const ScheduledJob& job : schedule.jobs) {
     ++fates[job.job];
-    Resources held;
+    Tres held;
     const std::vector<NodeIndex>& allowed = schedule.cluster->partitions[job.partition].nodes;
-    for (const Share& share : schedule.shares_of(job)) {
+    for (const NodeAllocation& share : schedule.shares_of(job)) {
       BOOST_REQUIRE(std::ranges::count(allowed, share.node) == 1);
       changes[{share.node, job.start_at}] += share.held;
       changes[{share.node, job.end_at}] -= share.held;
@@ -118,7 +118,7 @@ void audit(const Scenario& scenario, const Schedule& schedule) {
   for (const UnschedulableJob& job : schedule.unschedulable) ++fates[job.job];
   BOOST_REQUIRE(std::ranges::count(fates, 1) == std::ssize(jobs));
   BOOST_REQUIRE_GT(schedule.jobs.size(), jobs.size() / 2);
-  Resources used;
+  Tres used;
   for (const auto& [place, change] : changes) {
     BOOST_REQUIRE(schedule.cluster->nodes[place.first].capacity.covers(used += change));
   }
@@ -163,7 +163,7 @@ BOOST_AUTO_TEST_SUITE(replay)
 
 BOOST_AUTO_TEST_CASE(each_placement_sends_jobs_where_it_says) {
   Trace trace = blank_trace();
-  const auto add = [&trace](Resources asked, Label partition) {
+  const auto add = [&trace](Tres asked, Label partition) {
     const Time at = opening + (std::ssize(trace.jobs) * hour_s);
     add_job(trace,
             {.submit_at = at, .run_s = 60, .limit_s = 600, .asked = asked, .partition = partition});

@@ -183,11 +183,11 @@ BOOST_AUTO_TEST_CASE(cores_are_given_whole_and_memory_follows) {
       "PartitionName=p Nodes=ALL Default=YES DefMemPerCPU=1000 MaxMemPerCPU=2000");
   const auto held = [&](const Request& request) {
     const Job job = bench.job(bench.run(request));
-    return job.detail->shares.empty() ? Resources{} : job.detail->shares[0].held;
+    return job.detail->shares.empty() ? Tres{} : job.detail->shares[0].held;
   };
-  BOOST_CHECK((held({.cpus_per_task = 3}) == Resources{4, 0, 4000}));
-  BOOST_CHECK((held({.memory = Memory{.mb = 4000}, .gpus = 1}) == Resources{2, 1, 4000}));
-  BOOST_CHECK((held({.gpus = 1}) == Resources{}));
+  BOOST_CHECK((held({.cpus_per_task = 3}) == Tres{4, 0, 4000}));
+  BOOST_CHECK((held({.memory = Memory{.mb = 4000}, .gpus = 1}) == Tres{2, 1, 4000}));
+  BOOST_CHECK((held({.gpus = 1}) == Tres{}));
 }
 
 BOOST_AUTO_TEST_CASE(constraints_read_from_left_to_right) {
