@@ -1,4 +1,4 @@
-// Moves jobs onto and off the holding node, as the queue plan says (rules 32 to 36).
+// Moves jobs onto and off the holding node, as the queue plan says (rule `gathering`).
 #pragma once
 
 #include "actors/runtime/policy_actor.hpp"

@@ -22,7 +22,7 @@ using namespace actors;
 
 namespace {
 
-/// Short of rule 31's 10 s by what it takes to give up.
+/// Short of rule `rollback`'s 10 s by what it takes to give up.
 constexpr Elapsed stop_within = std::chrono::milliseconds(9500);
 constexpr Elapsed stop_retry = std::chrono::milliseconds(250);
 

@@ -33,7 +33,7 @@ struct CommandResult {
 /// Called exactly once, on an actor's thread. It must neither block nor throw.
 using Reply = std::function<void(CommandResult)>;
 
-/// Starts at once, by taking back what an earlier run left (rule 31). On the real clock, any
+/// Starts at once, by taking back what an earlier run left (rule `rollback`). On the real clock, any
 /// thread may call any command, and only `stop` and the destructor block.
 class Graph {
  public:
@@ -57,7 +57,7 @@ class Graph {
   void release(JobId job, Reply reply);
   void undo(Reply reply);
 
-  /// Rule 31: withdraws the table, releases pins, undoes limit help and flushes the journal.
+  /// Rule `rollback`: withdraws the table, releases pins, undoes limit help and flushes the journal.
   /// Returns within 10 s, whatever the controller does. Nothing more is done afterwards.
   CommandResult stop();
 

@@ -1,4 +1,4 @@
-// Lets capped jobs use an idle machine: flex moves (rule 25) and the global pulse (rule 26).
+// Lets capped jobs use an idle machine: flex moves (rule `flex`) and the global pulse (rule `pulse`).
 #pragma once
 
 #include "actors/runtime/policy_actor.hpp"

@@ -1,4 +1,4 @@
-// Takes things back: pins that have not started (rule 17), what an earlier run left (rule 31),
+// Takes things back: pins that have not started (rule `pin-expiry`), what an earlier run left (rule `rollback`),
 // and whatever `release`, `undo` or a stop names.
 #pragma once
 

@@ -1,4 +1,4 @@
-// Decides afresh for the jobs that wait (rules 19 to 22).
+// Decides afresh for the jobs that wait (rule `recheck`).
 #pragma once
 
 #include "actors/runtime/policy_actor.hpp"

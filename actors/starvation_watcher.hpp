@@ -1,4 +1,4 @@
-// Widens the jobs that have waited past their budget (rule 23).
+// Widens the jobs that have waited past their budget (rule `starvation`).
 #pragma once
 
 #include "actors/runtime/policy_actor.hpp"

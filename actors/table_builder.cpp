@@ -113,7 +113,7 @@ std::shared_ptr<const View> TableBuilder::view_of(const Snapshot& snapshot, Elap
 void TableBuilder::publish(const View& view) {
   if (links_.sink == nullptr) return;
   Table table = view.table;
-  // The hook then declines with `stale`, and the next start takes those jobs over (rule 21).
+  // The hook then declines with `stale`, and the next start takes those jobs over (rule `take-over`).
   if (view.run_mode.stopping) table.nodes_read_at = table.queue_read_at = 0;
   try {
     links_.sink->publish(table);

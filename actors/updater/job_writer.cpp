@@ -165,7 +165,7 @@ void JobWriter::make_repair(const Task& task, const Job& job) {
                      });
 }
 
-/// Rule 28. Without the guard, a pin that meets a job as it starts would resize it.
+/// Rule `guard`. Without the guard, a pin that meets a job as it starts would resize it.
 void JobWriter::probe_guard(const Task& task, const Job& job) {
   write(touch_of(job, task.change.job, "to see that the guard runs"), true, task.errand,
         [this, task](const Attempt& attempt) {

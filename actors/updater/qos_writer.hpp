@@ -1,4 +1,4 @@
-// The updater's writes to a QOS (rule 26). It lowers what it raised by its own clock, so that
+// The updater's writes to a QOS (rule `pulse`). It lowers what it raised by its own clock, so that
 // neither a failed actor nor a controller that cannot be read leaves a cap raised.
 #pragma once
 

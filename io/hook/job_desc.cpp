@@ -44,7 +44,7 @@ bool shapes_node(const JobDesc& desc) {
   // Lua is not shown `--overcommit`, but then the tasks outnumber the CPUs asked for.
   const bool overcommits = stated(desc.num_tasks, unset32) && stated(desc.min_cpus, unset32) &&
                            desc.min_cpus < desc.num_tasks;
-  // With `--time-min`, where a job goes decides how long it may run (rule 27).
+  // With `--time-min`, where a job goes decides how long it may run (rule `never-rejected`).
   const bool time_varies = count_of(desc.time_min, unset32) > 0;
   return overcommits || time_varies ||
          (stated(desc.shared, unset16) && desc.shared > shares_freely) ||

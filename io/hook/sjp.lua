@@ -171,7 +171,7 @@ function sjp.place(job_desc, submit_uid, part_list)
   return placed, note
 end
 
----- The guard (rules 28 and 29) ----
+---- The guard (rules `guard` and `people-win`) ----
 
 local SUCCESS = 0
 -- ESLURM_TRANSITION_STATE_NO_UPDATE, which Slurm does not export to Lua.

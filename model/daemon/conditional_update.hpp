@@ -1,4 +1,4 @@
-// Rule 28: Slurm has no compare-and-swap, so an update says in its comment what it expects to
+// Rule `guard`: Slurm has no compare-and-swap, so an update says in its comment what it expects to
 // find. `sjp.modify` checks that under the controller's write lock, and takes it off again.
 #pragma once
 

@@ -75,7 +75,7 @@ struct Sample {
   Tres allocated;
   /// On nodes that can take jobs.
   std::int32_t free_cpus = 0;
-  /// Rule 1's phi, and the free CPUs that lack `demand_median` MB each.
+  /// Rule `usable-space`'s phi, and the free CPUs that lack `demand_median` MB each.
   double usable_cpus = 0;
   double stranded_cpus = 0;
   std::int32_t running_jobs = 0;

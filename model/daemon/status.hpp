@@ -9,7 +9,7 @@
 
 namespace sjp {
 
-/// Whether `sjp.modify` has been seen to run in the controller (rule 28).
+/// Whether `sjp.modify` has been seen to run in the controller (rule `guard`).
 enum class GuardState : std::uint8_t { untested, live, absent };
 
 /// One kind of call to the controller, or one step of our own work.

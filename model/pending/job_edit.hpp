@@ -7,19 +7,19 @@
 
 namespace sjp {
 
-/// Rule 22: how many array tasks one plan may split off.
+/// Rule `array-tasks`: how many array tasks one plan may split off.
 inline constexpr std::size_t max_splits = 16;
 
-/// Rule 29: we placed the job, and it has the partitions and the node that we last gave it.
+/// Rule `people-win`: we placed the job, and it has the partitions and the node that we last gave it.
 [[nodiscard]] bool is_as_we_left_it(const Job& job);
 
 /// The partitions that the job has, or will have again when our pin goes.
 [[nodiscard]] Names unpinned_partitions(const Job& job);
 
-/// Rule 24: from when a job that we changed may be changed again.
+/// Rule `settling`: from when a job that we changed may be changed again.
 [[nodiscard]] Time settles_at(const Job& job, const Settings& settings);
 
-/// Rule 23: from when the job has waited longer than its budget.
+/// Rule `starvation`: from when the job has waited longer than its budget.
 [[nodiscard]] Time starves_at(const Job& job, const Site& site);
 
 /// The job's id, or those of the array tasks that its record stands for, `most` at most.
@@ -33,7 +33,7 @@ class JobEdit {
   JobFields fields;
   Mark mark;
 
-  /// Rule 17. If a person has changed the job's partitions meanwhile, theirs stand.
+  /// Rule `pin-expiry`. If a person has changed the job's partitions meanwhile, theirs stand.
   void release_pin();
   /// Notes the partitions that `sjpctl undo` goes back to, unless an earlier change did.
   void remember_origin();

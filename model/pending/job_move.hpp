@@ -9,7 +9,7 @@ namespace sjp {
 
 [[nodiscard]] bool waits_for_room(const Job& job);
 
-/// Rules 21 and 29, as far as the mark tells: we placed the job, or declined it only for now.
+/// Rules `take-over` and `people-win`, as far as the mark tells: we placed the job, or declined it only for now.
 [[nodiscard]] bool may_move(const Job& job, const PolicySettings& policy);
 
 /// For one task, if the job is an array.

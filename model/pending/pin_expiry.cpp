@@ -1,4 +1,4 @@
-// Rules 17, 18 and 24: when a pin goes.
+// Rules `pin-expiry`, `wait-pins` and `settling`: when a pin goes.
 #include <algorithm>
 
 #include "model/pending/job_move.hpp"

@@ -1,4 +1,4 @@
-// Rules 19 to 22: deciding afresh for the jobs that still wait.
+// Rule `recheck`: deciding afresh for the jobs that still wait.
 #include <algorithm>
 #include <array>
 
@@ -11,7 +11,7 @@
 namespace sjp {
 namespace {
 
-/// Rule 4's claims are in the table already; they come back here in order of priority.
+/// Rule `claims`'s claims are in the table already; they come back here in order of priority.
 struct Waiter {
   const Job* job = nullptr;
   std::optional<NodeAllocation> claim;
@@ -99,7 +99,7 @@ class Recheck {
     return site_.cluster.nodes[choice.pick->node].name;
   }
 
-  /// Rule 20.
+  /// Rule `sooner-only`.
   [[nodiscard]] bool is_sooner(const Waiter& waiter, const Eligibility& eligible, Time eta) const {
     if (!waiter.claim) return true;
     const NodeAllocation& claim = *waiter.claim;
@@ -122,7 +122,7 @@ class Recheck {
     if (!choice.pins() && node_name(choice) == pin) return false;
     if (eligible.moving_loses_age && !same_partitions) return false;
 
-    // Rule 23: a starved job only ever gains.
+    // Rule `starvation`: a starved job only ever gains.
     const Mark& mark = job.detail->mark;
     const bool starved =
         mark.has("widened") || (!mark.has("skipped") && starves_at(job, site_) <= now_);

@@ -25,7 +25,7 @@ std::vector<JobChange> undo_all(const Queue& queue, UndoScope scope, const std::
 JobChange release_on_request(const Job& job, Time now) {
   JobEdit edit(job);
   const std::string why = "released from " + std::string(edit.mark.text("pin")) + " on request";
-  // Rule 29. The next recheck would pin a waiting job to the same node again.
+  // Rule `people-win`. The next recheck would pin a waiting job to the same node again.
   if (edit.mark.has("eta") || edit.mark.has("gathered")) edit.mark.set("left", "released");
   edit.release_pin();
   return edit.finish(job.id, ChangeKind::release, why, now);

@@ -1,4 +1,4 @@
-// Rule 31, from the marks alone.
+// Rule `rollback`, from the marks alone.
 #pragma once
 
 #include "model/pending/upkeep.hpp"

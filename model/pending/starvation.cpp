@@ -1,4 +1,4 @@
-// Rule 23: a job that has waited too long gains every partition that could hold it.
+// Rule `starvation`: a job that has waited too long gains every partition that could hold it.
 #include <algorithm>
 
 #include "model/placement/eligibility.hpp"

@@ -1,4 +1,4 @@
-// Rule 31: taking our changes back, from a job's mark alone.
+// Rule `rollback`: taking our changes back, from a job's mark alone.
 #include "model/pending/job_edit.hpp"
 #include "model/util/strings.hpp"
 

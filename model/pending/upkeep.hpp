@@ -9,7 +9,7 @@
 
 namespace sjp {
 
-/// Rule 29 for jobs that the site's rule placed, whose marks cannot show that a person changed
+/// Rule `people-win` for jobs that the site's rule placed, whose marks cannot show that a person changed
 /// them. Every queue should pass through `see`.
 class ManualEdits {
  public:
@@ -21,23 +21,23 @@ class ManualEdits {
   std::set<JobId> changed_;
 };
 
-/// Rules 17, 18 and 24: pins that have not started, or whose job was requeued or is capped.
+/// Rules `pin-expiry`, `wait-pins` and `settling`: pins that have not started, or whose job was requeued or is capped.
 [[nodiscard]] ChangeSet release_pins(const Snapshot& snapshot, const Table& table, Time now);
 
-/// Rules 19 to 22 and 24. `may_pin` is false until the guard has been seen to work (rule 28).
+/// Rule `recheck`. `may_pin` is false until the guard has been seen to work (rule `guard`).
 /// The changes come by falling priority, at most `max_changes` of them.
 [[nodiscard]] ChangeSet recheck(const Snapshot& snapshot, const Table& table, const ManualEdits& manual_edits,
                            bool may_pin, std::size_t max_changes, Time now);
 
-/// Rules 33 to 35: what the table's queue plan asks for, if it has one.
+/// Rules `plan-starts` and `unmanaged-jobs`: what the table's queue plan asks for, if it has one.
 [[nodiscard]] ChangeSet steer(const Table& table, const ManualEdits& manual_edits, std::size_t max_changes,
                          Time now);
 
-/// Rule 23, and the end of a wait pin under rule 18.
+/// Rule `starvation`, and the end of a wait pin under rule `wait-pins`.
 [[nodiscard]] ChangeSet widen_starved(const Snapshot& snapshot, const Table& table, Time now);
 
 enum class UndoScope : std::uint8_t {
-  /// Pins and flex moves: what a clean stop takes back (rule 31).
+  /// Pins and flex moves: what a clean stop takes back (rule `rollback`).
   pins_and_limits,
   /// Those, and the daemon's moves and widenings. Such jobs are then left alone.
   everything,
@@ -53,7 +53,7 @@ enum class UndoScope : std::uint8_t {
 /// The node of our pin, if the job is pending and still has it.
 [[nodiscard]] std::optional<std::string_view> our_pin(const Job& job);
 
-/// Whether that pin is to a holding node (rule 32).
+/// Whether that pin is to a holding node (rule `gathering`).
 [[nodiscard]] bool is_gathered(const Job& job);
 
 }  // namespace sjp

@@ -1,4 +1,4 @@
-// Rule 6: the partitions that suit a typical job of each size.
+// Rule `buckets`: the partitions that suit a typical job of each size.
 #pragma once
 
 #include "model/placement/placement_table.hpp"

@@ -1,4 +1,4 @@
-// The room that one job sees in the partitions open to it, and what each would cost (rule 6).
+// The room that one job sees in the partitions open to it, and what each would cost (rule `buckets`).
 #pragma once
 
 #include <deque>

@@ -1,4 +1,4 @@
-// Rules 8 to 11, 14 and 27: all that can be said of a job before free space is looked at.
+// All that can be said of a job before free space is looked at.
 #pragma once
 
 #include "model/placement/place.hpp"
@@ -36,11 +36,11 @@ struct Eligibility {
   /// Why the job gets no pin, or empty.
   std::string_view no_pin;
   bool drops_user_nodes = false;
-  /// Its partitions must not change once it is queued (rule 28).
+  /// Its partitions must not change once it is queued (rule `guard`).
   bool moving_loses_age = false;
 };
 
-/// The reasons of rule 8 that need no table.
+/// The reasons of rule `declines` that need no table.
 [[nodiscard]] Decline decline_of(const Request& request, const PolicySettings& policy);
 
 /// `queued_in` is empty at submission. For a queued job it names the partitions that stand for the

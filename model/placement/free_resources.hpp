@@ -1,4 +1,4 @@
-// Rules 3 and 5: free space as one job may count on it.
+// Rules `reservations` and `backfill-plans`: free space as one job may count on it.
 #pragma once
 
 #include <span>
@@ -37,7 +37,7 @@ void occupy(Room& room, NodeIndex node, const Tres& need, Time ends_at);
 
 [[nodiscard]] std::span<const Release> releases_on(const Load& load, NodeIndex node);
 
-/// Rule 18: when the node's free space will cover the need, if every job runs to its limit.
+/// Rule `wait-pins`: when the node's free space will cover the need, if every job runs to its limit.
 /// `never` if it will not.
 [[nodiscard]] Time projected_start(const Load& load, const Room& room, NodeIndex node,
                                    const Tres& need, Seconds limit_s, Time now);

@@ -1,4 +1,4 @@
-// Rule 27: what a job may use. Where the table cannot tell, the answer is no.
+// Rule `never-rejected`: what a job may use. Where the table cannot tell, the answer is no.
 #pragma once
 
 #include "model/slurm/job_size.hpp"
@@ -35,11 +35,11 @@ enum class Standing : std::uint8_t {
                                       const Partition& home, Standing standing,
                                       const Tres& need, Seconds limit_s);
 
-/// Rule 28: under a limit on jobs that accrue, a change of partition or QOS costs a job its age.
+/// Rule `guard`: under a limit on jobs that accrue, a change of partition or QOS costs a job its age.
 [[nodiscard]] bool moving_loses_age(const Site& site, const Submitter& submitter,
                                     const Names& partitions);
 
-/// Rule 14: whether so many more CPUs would take the user or the account past the QOS's cap.
+/// Rule `may-pin`: whether so many more CPUs would take the user or the account past the QOS's cap.
 [[nodiscard]] bool exceeds_cpu_cap(const Table& table, std::string_view qos, std::uint32_t uid,
                                   std::string_view account, std::int32_t cpus);
 

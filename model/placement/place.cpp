@@ -35,7 +35,7 @@ constexpr std::array<DeclineText, 19> decline_texts = {{
     {"disabled", "sjp is disabled"},
 }};
 
-/// Rule 7. A stamp from the future means that a clock has jumped, and tells nothing.
+/// Rule `stale-table`. A stamp from the future means that a clock has jumped, and tells nothing.
 bool is_stale(const Table& table, Time now) {
   const Settings& settings = table.site->settings;
   const auto older_than = [now](Time read_at, Seconds max_age_s) {
@@ -46,7 +46,7 @@ bool is_stale(const Table& table, Time now) {
          older_than(table.queue_read_at, settings.cadence.policy_max_age_s);
 }
 
-/// Table-dependent declines are taken over later (rule 21), so the final ones go first.
+/// Table-dependent declines are taken over later (rule `take-over`), so the final ones go first.
 bool turns_on_the_table(Decline reason) {
   return reason == Decline::none || reason == Decline::no_room || reason == Decline::no_usable_node;
 }
@@ -60,7 +60,7 @@ Placement explained(Placement placement, Explanation* explanation) {
   if (explanation != nullptr) {
     const DeclineText& text = decline_texts.at(static_cast<std::size_t>(placement.decline));
     explanation->steps.push_back("The site's own rule applies: " + std::string(text.meaning) +
-                                 " (rule 8).");
+                                 " (rule declines).");
   }
   return placement;
 }
@@ -78,7 +78,7 @@ Choice choose_or_gather(const Standpoint& standpoint, const Table& table, const 
     explanation->steps.resize(steps);
     explanation->steps.push_back(
         "No node has room that the jobs ahead can spare, so it is gathered on " +
-        table.site->cluster.nodes[held->pick->node].name + " until one has (rule 32).");
+        table.site->cluster.nodes[held->pick->node].name + " until one has (rule gathering).");
   }
   return held.value_or(std::move(choice));
 }

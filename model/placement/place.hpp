@@ -6,7 +6,7 @@
 
 namespace sjp {
 
-/// Rule 8, and the two states in which the hook stands aside.
+/// Rule `declines`, and the two states in which the hook stands aside.
 enum class Decline : std::uint8_t {
   none,
   not_batch,
@@ -48,7 +48,7 @@ struct Placement {
   /// The job as Slurm will size it, where that was worked out.
   Tres size;
   Seconds limit_s = 0;
-  /// False when placed without room (rules 12 and 18).
+  /// False when placed without room (rules `no-room` and `wait-pins`).
   bool has_room = false;
 
   [[nodiscard]] bool placed() const { return decline == Decline::none; }

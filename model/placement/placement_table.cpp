@@ -10,7 +10,7 @@
 namespace sjp {
 namespace {
 
-/// Rule 3: the cores, and the same fraction of the node's memory.
+/// Rule `reservations`: the cores, and the same fraction of the node's memory.
 Tres reserved_space(const Cluster& cluster, const Reservation::Part& part) {
   const Tres& all = cluster.nodes[part.node].capacity;
   if (part.cpus >= all.cpus) return all;

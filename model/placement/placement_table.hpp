@@ -43,8 +43,8 @@ struct Site {
 [[nodiscard]] std::shared_ptr<const Site> make_site(Settings settings, Cluster cluster,
                                                     Accounting accounting);
 
-/// Space that a job may use only if it ends by `from`: a reservation to come (rule 3), or a
-/// node that backfill has planned for a job of `priority` (rule 5).
+/// Space that a job may use only if it ends by `from`: a reservation to come (rule `reservations`), or a
+/// node that backfill has planned for a job of `priority` (rule `backfill-plans`).
 struct Booking {
   static constexpr std::uint32_t reserved = std::numeric_limits<std::uint32_t>::max();
 
@@ -113,7 +113,7 @@ struct Load {
   std::vector<CapUse> cap_use;
   /// Filled only for a scoring rule that learns.
   std::vector<ShapeDemand> shapes;
-  /// How many more jobs the hook may gather (rule 32).
+  /// How many more jobs the hook may gather (rule `gathering`).
   std::int32_t places_to_gather = 0;
 
   bool operator==(const Load&) const = default;
@@ -127,7 +127,7 @@ struct Table {
   std::shared_ptr<const Load> load;
   /// Changes whenever `site` or `load` does; marks carry it as `v`.
   std::uint64_t version = 0;
-  /// The times of the reads that it came from (rule 7).
+  /// The times of the reads that it came from (rule `stale-table`).
   Time nodes_read_at = 0;
   Time queue_read_at = 0;
   /// What the next `build_table` need not work out again. Not stored.
@@ -138,7 +138,7 @@ struct Table {
   std::shared_ptr<const Load> unplanned;
 };
 
-/// Rule 36: a gathered job depends on the daemon to move it, so gathering follows whether it can.
+/// Rule `gathering-stops`: a gathered job depends on the daemon to move it, so gathering follows whether it can.
 enum class Steering : std::uint8_t {
   off,
   /// Only the daemon gathers, so that no job is gathered unless its pins work.

@@ -11,7 +11,7 @@ struct QueueSummary {
   std::shared_ptr<const Accounting> accounting;
   std::shared_ptr<const Queue> queue;
 
-  /// Rule 4: pending jobs that are tied to one node, but for those that are gathered there.
+  /// Rule `claims`: pending jobs that are tied to one node, but for those that are gathered there.
   std::vector<std::pair<const Job*, NodeAllocation>> claims;
   /// What running jobs hold, with the name of their reservation.
   std::vector<std::pair<std::string_view, NodeAllocation>> in_reservations;

@@ -1,4 +1,4 @@
-// Rules 15, 16, 18 and 32: the node that a job should have.
+// The node that a job should have.
 #pragma once
 
 #include "model/placement/candidates.hpp"
@@ -41,7 +41,7 @@ void for_each_kind(const Site& site, const Eligibility& eligible, Visit visit) {
 [[nodiscard]] std::optional<NodePick> pick_node_to_wait_for(const Table& table, const Room& room,
                                                             const Eligibility& eligible, Time now);
 
-/// Rule 32: the largest node in service, of any option, so that most jobs agree on one.
+/// Rule `gathering`: the largest node in service, of any option, so that most jobs agree on one.
 [[nodiscard]] std::optional<NodePick> pick_holding_node(const Table& table, const Eligibility& eligible);
 
 }  // namespace sjp

@@ -47,7 +47,7 @@ void explain_costs(Explanation& explanation, const Candidates& candidates, const
   }
 }
 
-/// Rules 6 and 9. Empty if no option has room for the job.
+/// Rules `buckets` and `job-size`. Empty if no option has room for the job.
 Options suited_options(const Candidates& candidates, Explanation* explanation) {
   const Site& site = *candidates.table.site;
   const auto has_room = [&](std::size_t option) { return candidates.nodes_with_room(option, 1) > 0; };
@@ -77,11 +77,11 @@ Options suited_options(const Candidates& candidates, Explanation* explanation) {
     const std::string bucket = "the typical job of its bucket (" + shape_text(typical) + ")";
     explanation->steps.push_back(
         falls_back ? "The partitions that suit " + bucket +
-                         " have no room for this one, so it takes the cheapest that have (rule 9)."
+                         " have no room for this one, so it takes the cheapest that have (rule job-size)."
         : typical_fits
             ? "It takes the partition where " + bucket + " wastes least, and all within " +
-                  fixed(tolerance * typical.cpus, 2) + " CPUs of that (rule 6)."
-            : "No node has room for " + bucket + ", so it takes all that are big enough (rule 6).");
+                  fixed(tolerance * typical.cpus, 2) + " CPUs of that (rule buckets)."
+            : "No node has room for " + bucket + ", so it takes all that are big enough (rule buckets).");
   }
   return suited;
 }
@@ -124,20 +124,20 @@ void explain_outcome(Explanation& explanation, const Site& site, const Choice& c
   for (const PartitionIndex index : choice.partitions) explanation.partitions[index].chosen = true;
   if (!choice.has_room) {
     explanation.steps.emplace_back(
-        "No node has room, so it takes the partitions that suit it on an empty cluster (rule 12).");
+        "No node has room, so it takes the partitions that suit it on an empty cluster (rule no-room).");
   }
   if (!choice.pins()) {
     explanation.steps.push_back("Slurm picks the node: " + std::string(no_pin) +
-                                " (rules 14, 15).");
+                                " (rules may-pin, best-node).");
     return;
   }
   const std::string pinned = "It is pinned to " + site.cluster.nodes[choice.pick->node].name;
   explanation.steps.push_back(
       choice.pick->eta
           ? pinned + ", which has room soonest: within " +
-                duration_text(static_cast<double>(*choice.pick->eta - now)) + " (rule 18)."
+                duration_text(static_cast<double>(*choice.pick->eta - now)) + " (rule wait-pins)."
           : pinned + ": of the nodes that lose least, its free memory per CPU is nearest the " +
-                "job's (rule 15).");
+                "job's (rule best-node).");
 }
 
 }  // namespace

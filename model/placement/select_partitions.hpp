@@ -1,4 +1,4 @@
-// Rules 6, 9, 12 and 13: from what a job may use and the room there is, to what it gets.
+// From what a job may use and the room there is, to what it gets.
 #pragma once
 
 #include "model/placement/select_node.hpp"
@@ -22,7 +22,7 @@ struct Choice {
                             std::uint32_t priority, Time now, Explanation* explanation = nullptr,
                             ColumnCache* kept = nullptr);
 
-/// Rule 32: whether the job could be pinned to any node of its offer, at no cost to it.
+/// Rule `gathering`: whether the job could be pinned to any node of its offer, at no cost to it.
 [[nodiscard]] bool may_gather(const Site& site, const Eligibility& eligible);
 
 /// For a job that `may_gather`. Nothing if no node of its offer is in service.

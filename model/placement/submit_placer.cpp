@@ -7,7 +7,7 @@
 namespace sjp {
 namespace {
 
-/// Rule 16: how long a pin of the hook's counts towards its node being busy.
+/// Rule `time-aware`: how long a pin of the hook's counts towards its node being busy.
 constexpr Seconds recent_pin_s = 30;
 constexpr std::size_t max_claims = 8192;
 

@@ -8,7 +8,7 @@
 namespace sjp {
 
 /// `place` as the hook runs it: it obeys the mode, and charges its own pins to their nodes until
-/// the table has seen them (rule 4).
+/// the table has seen them (rule `claims`).
 class Placer {
  public:
   /// An empty table makes it decline with `no table`.

@@ -14,7 +14,7 @@ using Names = std::vector<std::string>;
 
 struct Node {
   std::string name;
-  /// Without specialised cores and `MemSpecLimit` (rule 2).
+  /// Without specialised cores and `MemSpecLimit` (rule `capacity`).
   Tres capacity;
   std::int32_t sockets = 1;
   std::int32_t threads_per_core = 1;

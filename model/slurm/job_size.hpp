@@ -1,4 +1,4 @@
-// Rule 9: what Slurm makes of a request that runs on one node.
+// Rule `job-size`: what Slurm makes of a request that runs on one node.
 #pragma once
 
 #include "model/slurm/job_request.hpp"

@@ -10,7 +10,7 @@ enum class NodeCondition : std::uint8_t {
   up,
   /// Power-saved, or on its way up or down.
   asleep,
-  /// Down, drained, failing, unresponsive, in maintenance or future (rule 2).
+  /// Down, drained, failing, unresponsive, in maintenance or future (rule `capacity`).
   unavailable,
 };
 

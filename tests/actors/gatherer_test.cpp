@@ -1,4 +1,4 @@
-// Rule 36: jobs are gathered only for as long as the daemon can move them.
+// Rule `gathering-stops`: jobs are gathered only for as long as the daemon can move them.
 #include <boost/test/unit_test.hpp>
 
 #include "tests/actors/support/full_world.hpp"
@@ -10,7 +10,7 @@ namespace {
 
 struct GatheringWorld : FullWorld {
   GatheringWorld() {
-    // Until then the jobs that fill the nodes count as rivals (rule 35).
+    // Until then the jobs that fill the nodes count as rivals (rule `unmanaged-jobs`).
     run_for(hour_s);
     settings.gather.enabled = true;
     reload();

@@ -1,4 +1,4 @@
-// Rules 32 to 36: gathering, and the queue plan.
+// Gathering, and the queue plan.
 #include <array>
 #include <boost/test/unit_test.hpp>
 
@@ -64,7 +64,7 @@ struct Gathering : Rack {
 
 BOOST_AUTO_TEST_SUITE(gathering)
 
-BOOST_FIXTURE_TEST_CASE(rule_32_a_job_without_room_waits_on_the_largest_node, Gathering) {
+BOOST_FIXTURE_TEST_CASE(gathering_rule_a_job_without_room_waits_on_the_largest_node, Gathering) {
   const JobId id = submit(ask(8, 8 * gb));
   BOOST_TEST(request_of(id).admin_comment ==
              "sjp:pin=big;from=a,b;job=8c,8G,1.0G/c;free=0c,32G;v=1;in=b;gathered=yes;room=no");
@@ -75,7 +75,7 @@ BOOST_FIXTURE_TEST_CASE(rule_32_a_job_without_room_waits_on_the_largest_node, Ga
   BOOST_TEST(answer(ask(8, 8 * gb)) == "a@work");
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_32_only_jobs_that_can_be_pinned, Gathering) {
+BOOST_FIXTURE_TEST_CASE(gathering_rule_only_jobs_that_can_be_pinned, Gathering) {
   Request array = ask(8, gb);
   array.array = true;
   BOOST_TEST(answer(array) == "no room");
@@ -86,7 +86,7 @@ BOOST_FIXTURE_TEST_CASE(rule_32_only_jobs_that_can_be_pinned, Gathering) {
   BOOST_TEST(answer(ask(8, gb)) == "b@big");
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_33_room_goes_by_priority_and_only_once, Gathering) {
+BOOST_FIXTURE_TEST_CASE(plan_starts_rule_room_goes_by_priority_and_only_once, Gathering) {
   const JobId low = submit(ask(8, gb), 1);
   const JobId high = submit(ask(10, gb), 9);
   finish(brief);
@@ -97,7 +97,7 @@ BOOST_FIXTURE_TEST_CASE(rule_33_room_goes_by_priority_and_only_once, Gathering) 
   BOOST_TEST(planned_in(low) == hour_s);
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_34_only_what_the_waiting_job_needs_is_kept, Gathering) {
+BOOST_FIXTURE_TEST_CASE(plan_bookings_rule_only_what_the_waiting_job_needs_is_kept, Gathering) {
   const JobId waiter = submit(ask(10, gb), 9);
   BOOST_TEST(planned_in(waiter) == hour_s - 1);
   // In an hour 12 CPUs are free, of which it can spare 2. Until then all 4 can be used.
@@ -112,7 +112,7 @@ BOOST_FIXTURE_TEST_CASE(rule_34_only_what_the_waiting_job_needs_is_kept, Gatheri
   BOOST_TEST(where(behind) == "a@work");
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_34_every_job_within_the_window_has_room_kept, Gathering) {
+BOOST_FIXTURE_TEST_CASE(plan_bookings_rule_every_job_within_the_window_has_room_kept, Gathering) {
   const JobId first = submit(ask(8, gb), 9);
   const JobId second = submit(ask(16, gb), 8);
   BOOST_TEST(planned_in(first) == hour_s - 1);
@@ -123,7 +123,7 @@ BOOST_FIXTURE_TEST_CASE(rule_34_every_job_within_the_window_has_room_kept, Gathe
   BOOST_TEST(answer(ask_for(1, day_s)) == "a@work");
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_34_reservations_and_slurms_own_plans_stand, Gathering) {
+BOOST_FIXTURE_TEST_CASE(plan_bookings_rule_reservations_and_slurms_own_plans_stand, Gathering) {
   const JobId id = submit(ask(8, gb), 5);
   const JobId other = submit_rival(6);
   finish(brief);
@@ -135,7 +135,7 @@ BOOST_FIXTURE_TEST_CASE(rule_34_reservations_and_slurms_own_plans_stand, Gatheri
   BOOST_TEST(steer().changes.empty());
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_34_a_holding_node_is_used_until_slurm_plans_to, Gathering) {
+BOOST_FIXTURE_TEST_CASE(plan_bookings_rule_a_holding_node_is_used_until_slurm_plans_to, Gathering) {
   const JobId wide = submit(ask(32, gb), 9);
   const JobId narrow = submit(ask(8, gb), 1);
   finish(queue.jobs.front().id);
@@ -148,7 +148,7 @@ BOOST_FIXTURE_TEST_CASE(rule_34_a_holding_node_is_used_until_slurm_plans_to, Gat
   BOOST_TEST(mark_of(wide).has("gathered"));
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_34_room_that_opens_between_plans_is_not_for_new_jobs, Gathering) {
+BOOST_FIXTURE_TEST_CASE(plan_bookings_rule_room_that_opens_between_plans_is_not_for_new_jobs, Gathering) {
   submit(ask(12, gb), 9);
   Snapshot later = snapshot();
   const Table planned = build_table(later, settings, {}, Steering::works);
@@ -161,7 +161,7 @@ BOOST_FIXTURE_TEST_CASE(rule_34_room_that_opens_between_plans_is_not_for_new_job
   BOOST_TEST(free_on(later, table, index_of("work")).cpus == 12);
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_35_a_queue_that_is_too_long_goes_back_until_half_is_left, Gathering) {
+BOOST_FIXTURE_TEST_CASE(unmanaged_jobs_rule_a_queue_that_is_too_long_goes_back_until_half_is_left, Gathering) {
   settings.gather.max_jobs = 2;
   const std::array ids = {submit(ask(8, gb)), submit(ask(8, gb)), submit(ask(8, gb))};
   BOOST_TEST(where(ids[1]) + " " + where(ids[2]) == "b@big a");
@@ -181,7 +181,7 @@ BOOST_FIXTURE_TEST_CASE(rule_35_a_queue_that_is_too_long_goes_back_until_half_is
   BOOST_TEST(where(ids[0]) == "b@big");
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_35_a_job_goes_back_while_it_could_be_overtaken, Gathering) {
+BOOST_FIXTURE_TEST_CASE(unmanaged_jobs_rule_a_job_goes_back_while_it_could_be_overtaken, Gathering) {
   const JobId id = submit(ask(16, gb), 5);
   const JobId rival = submit_rival(6);
   BOOST_TEST(steer().changes.empty());
@@ -200,7 +200,7 @@ BOOST_FIXTURE_TEST_CASE(rule_35_a_job_goes_back_while_it_could_be_overtaken, Gat
   BOOST_TEST(where(id) == "b@big");
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_36_nothing_stays_gathered_without_a_daemon_to_move_it, Gathering) {
+BOOST_FIXTURE_TEST_CASE(gathering_stops_rule_nothing_stays_gathered_without_a_daemon_to_move_it, Gathering) {
   const JobId id = submit(ask(8, gb));
   steering = Steering::untried;
   BOOST_TEST(answer(ask(8, gb)) == "no room");

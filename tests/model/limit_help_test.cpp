@@ -1,4 +1,4 @@
-// Rules 25 and 26.
+// Rules `flex` and `pulse`.
 #include "model/pending/limits/qos_flex.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -61,7 +61,7 @@ BOOST_AUTO_TEST_CASE(the_idle_share_is_phi_over_cpus) {
   BOOST_TEST(idle() == 0.1875);
 }
 
-BOOST_AUTO_TEST_CASE(rule_25_moves_by_priority_while_there_is_room) {
+BOOST_AUTO_TEST_CASE(flex_rule_moves_by_priority_while_there_is_room) {
   // n1 has 8 CPUs and n2 16. The first takes 12 of n2, the second 8 of n1, and 4 are too few.
   const JobId third = capped(mine(6, 6), 1);
   const JobId first = capped(mine(12, 12), 3);
@@ -76,7 +76,7 @@ BOOST_AUTO_TEST_CASE(rule_25_moves_by_priority_while_there_is_room) {
   BOOST_TEST(request_of(third).qos == "normal");
 }
 
-BOOST_AUTO_TEST_CASE(rule_25_needs_the_idle_share) {
+BOOST_AUTO_TEST_CASE(flex_rule_needs_the_idle_share) {
   capped(mine(4, 4));
   settings.limits.min_idle_share = 0.75;
   BOOST_TEST(moves().changes.size() == 1U);
@@ -84,7 +84,7 @@ BOOST_AUTO_TEST_CASE(rule_25_needs_the_idle_share) {
   BOOST_TEST(moves().changes.empty());
 }
 
-BOOST_AUTO_TEST_CASE(rule_25_refuses_a_job_that_strands_more_than_its_cpus) {
+BOOST_AUTO_TEST_CASE(flex_rule_refuses_a_job_that_strands_more_than_its_cpus) {
   // 2 CPUs with 12 GB lose 3 on either node; with 8 GB, 2.
   capped(mine(2, 12));
   BOOST_TEST(moves().changes.empty());
@@ -92,7 +92,7 @@ BOOST_AUTO_TEST_CASE(rule_25_refuses_a_job_that_strands_more_than_its_cpus) {
   BOOST_TEST(moves().changes.size() == 1U);
 }
 
-BOOST_AUTO_TEST_CASE(rule_25_keeps_within_the_flex_qos) {
+BOOST_AUTO_TEST_CASE(flex_rule_keeps_within_the_flex_qos) {
   run("n2", mine(2, 2, "flex"));
   for (int count = 0; count < 3; ++count) capped(mine(4, 4));
   const auto moved_under = [&](const Qos& qos) {
@@ -110,7 +110,7 @@ BOOST_AUTO_TEST_CASE(rule_25_keeps_within_the_flex_qos) {
   BOOST_TEST(moved_under({.limits = {.max_wall_s = hour_s - 1}}) == 0U);
 }
 
-BOOST_AUTO_TEST_CASE(rule_25_leaves_what_it_may_not_or_cannot_help) {
+BOOST_AUTO_TEST_CASE(flex_rule_leaves_what_it_may_not_or_cannot_help) {
   const std::pair<const char*, std::function<void(Capped&, JobId)>> cases[] = {
       {"association",
        [](Capped& rack, JobId) { rack.accounting.associations[0].qos = {"normal"}; }},
@@ -133,7 +133,7 @@ BOOST_AUTO_TEST_CASE(rule_25_leaves_what_it_may_not_or_cannot_help) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(rule_25_reverts_and_retries_on_time) {
+BOOST_AUTO_TEST_CASE(flex_rule_reverts_and_retries_on_time) {
   const JobId id = capped(mine(4, 4));
   apply(moves());
   now += 59;
@@ -158,7 +158,7 @@ BOOST_AUTO_TEST_CASE(rule_25_reverts_and_retries_on_time) {
   BOOST_TEST(reverts().changes.empty());
 }
 
-BOOST_AUTO_TEST_CASE(rule_26_wants_a_job_that_the_raised_cap_would_start) {
+BOOST_AUTO_TEST_CASE(pulse_rule_wants_a_job_that_the_raised_cap_would_start) {
   // 8 in use + 9 > 2 x 8.
   capped(mine(9, 9));
   BOOST_TEST(worth_raising().empty());
@@ -169,7 +169,7 @@ BOOST_AUTO_TEST_CASE(rule_26_wants_a_job_that_the_raised_cap_would_start) {
   BOOST_TEST(worth_raising() == Names{"normal"});
 }
 
-BOOST_AUTO_TEST_CASE(rule_26_counts_steps_in_a_row_then_pulses_and_rests) {
+BOOST_AUTO_TEST_CASE(pulse_rule_counts_steps_in_a_row_then_pulses_and_rests) {
   Pulse pulse;
   std::vector<Time> raises;
   for (Time at = 0; at <= 1000; at += 15) {
@@ -182,7 +182,7 @@ BOOST_AUTO_TEST_CASE(rule_26_counts_steps_in_a_row_then_pulses_and_rests) {
   BOOST_TEST(raises == (std::vector<Time>{120, 540, 960}));
 }
 
-BOOST_AUTO_TEST_CASE(rule_26_ends_early_when_the_machine_fills) {
+BOOST_AUTO_TEST_CASE(pulse_rule_ends_early_when_the_machine_fills) {
   settings.limits.hysteresis = 1;
   Pulse pulse;
   BOOST_TEST((pulse.step(settings.limits, 0.5, true, 0) == Pulse::Action::raise));

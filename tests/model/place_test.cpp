@@ -1,4 +1,4 @@
-// Rules 8 to 16, 18 and 30: one submission.
+// One submission.
 #include <boost/test/unit_test.hpp>
 
 #include "model/placement/submit_placer.hpp"
@@ -44,7 +44,7 @@ Rack one_partition(const std::vector<std::pair<std::string, std::int64_t>>& node
 
 BOOST_AUTO_TEST_SUITE(placing)
 
-BOOST_AUTO_TEST_CASE(rule_8_declines) {
+BOOST_AUTO_TEST_CASE(declines_rule_declines) {
   Rack rack = unpinned_slim_fat();
   rack.add_node("i1", 8, 64 * gb, {"interactive"});
   check(rack, ask(1, 32 * gb),
@@ -69,7 +69,7 @@ BOOST_AUTO_TEST_CASE(rule_8_declines) {
   BOOST_TEST(place({}, ask(1, gb), 0).note == "no table");
 }
 
-BOOST_AUTO_TEST_CASE(rule_8_only_accounts_knows_the_default_account) {
+BOOST_AUTO_TEST_CASE(declines_rule_only_accounts_knows_the_default_account) {
   Rack rack = unpinned_slim_fat();
   rack.settings.policy.only_accounts = {"pilot"};
   rack.accounting.associations = {
@@ -81,7 +81,7 @@ BOOST_AUTO_TEST_CASE(rule_8_only_accounts_knows_the_default_account) {
          {"unknown user", [](Request& job) { job.uid = 7; }, "account"}});
 }
 
-BOOST_AUTO_TEST_CASE(rule_9_sizes_a_job_as_slurm_will) {
+BOOST_AUTO_TEST_CASE(job_size_rule_sizes_a_job_as_slurm_will) {
   Cluster cluster{.default_memory = {.mb = 1000, .per_cpu = true}};
   Partition partition{.default_time_s = 600};
   const Node node{.capacity = {.cpus = 32, .mem_mb = 64000}, .sockets = 2, .threads_per_core = 2};
@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(rule_9_sizes_a_job_as_slurm_will) {
   BOOST_TEST(size({.cpus_per_task = 3}) == "3c 512");
 }
 
-BOOST_AUTO_TEST_CASE(rule_9_falls_back_when_the_buckets_partitions_lack_room) {
+BOOST_AUTO_TEST_CASE(job_size_rule_falls_back_when_the_buckets_partitions_lack_room) {
   Rack rack;
   rack.settings.pin.enabled = false;
   rack.add_node("s", 64, 64 * gb, {"slim"});
@@ -118,7 +118,7 @@ BOOST_AUTO_TEST_CASE(rule_9_falls_back_when_the_buckets_partitions_lack_room) {
   BOOST_TEST(rack.answer(ask(7, 3 * gb)) == "fat");
 }
 
-BOOST_AUTO_TEST_CASE(rule_10_a_users_partitions_are_followed_or_replaced) {
+BOOST_AUTO_TEST_CASE(user_partitions_rule_a_users_partitions_are_followed_or_replaced) {
   Rack rack = unpinned_slim_fat();
   Request request = ask(1, 32 * gb);
   request.partitions = {"slim1", "fat2"};
@@ -127,7 +127,7 @@ BOOST_AUTO_TEST_CASE(rule_10_a_users_partitions_are_followed_or_replaced) {
   BOOST_TEST(rack.answer(request) == "fat1,fat2");
 }
 
-BOOST_AUTO_TEST_CASE(rule_11_a_users_nodes_are_followed_or_dropped) {
+BOOST_AUTO_TEST_CASE(user_nodes_rule_a_users_nodes_are_followed_or_dropped) {
   Rack rack = Rack::slim_fat();
   Request named = ask(1, 32 * gb);
   named.nodelist = {"node02"};
@@ -142,7 +142,7 @@ BOOST_AUTO_TEST_CASE(rule_11_a_users_nodes_are_followed_or_dropped) {
   BOOST_TEST(applied(excluding, rack.place(excluding)).exclude.empty());
 }
 
-BOOST_AUTO_TEST_CASE(rule_12_without_room) {
+BOOST_AUTO_TEST_CASE(no_room_rule_without_room) {
   Rack rack = Rack::slim_fat();
   for (const Node& node : rack.cluster.nodes) rack.run(node.name, ask(node.capacity.cpus, gb));
   BOOST_TEST(*rack.place(ask(1, 32 * gb)).admin_comment == "sjp:skipped=no room");
@@ -150,7 +150,7 @@ BOOST_AUTO_TEST_CASE(rule_12_without_room) {
   BOOST_TEST(rack.place(ask(1, 32 * gb)).note == "placed=fat1,fat2;job=1c,32G,32.0G/c;v=1;room=no");
 }
 
-BOOST_AUTO_TEST_CASE(rule_13_sets_partitions_node_and_mark_after_the_sites_text) {
+BOOST_AUTO_TEST_CASE(one_edit_rule_sets_partitions_node_and_mark_after_the_sites_text) {
   Rack rack = one_partition({{"n1", 64}, {"n2", 256}});
   rack.add_node("n3", 16, 64 * gb, {"b"});
   rack.partition("a").priority_tier = 2;
@@ -164,7 +164,7 @@ BOOST_AUTO_TEST_CASE(rule_13_sets_partitions_node_and_mark_after_the_sites_text)
              "ticket 7 sjp:pin=n1;from=a,b;job=8c,32G,4.0G/c;free=16c,64G;v=1;in=a");
 }
 
-BOOST_AUTO_TEST_CASE(rule_14_what_rules_a_pin_out) {
+BOOST_AUTO_TEST_CASE(may_pin_rule_what_rules_a_pin_out) {
   Rack rack = one_partition({{"n1", 64}, {"n2", 256}, {"n3", 1024}});
   rack.cluster.default_memory = {.mb = 4 * gb};
   rack.accounting.qos = {{.name = "capped", .cpu_caps = {.per_user = 8}}};
@@ -189,7 +189,7 @@ BOOST_AUTO_TEST_CASE(rule_14_what_rules_a_pin_out) {
           [](Request& job) { job.qos = "capped", job.tasks = 1, job.min_cpus = 2; }, "a"}});
 }
 
-BOOST_AUTO_TEST_CASE(rule_15_the_least_mismatch_among_the_finalists) {
+BOOST_AUTO_TEST_CASE(best_node_rule_the_least_mismatch_among_the_finalists) {
   // For 2 CPUs and 16 GB:  n1 loses 16 - 12 = 4, n2 and n3 lose 16 - 14 = 2.
   // Of those two, n3 has 16 GB a CPU against the job's 8 (ln 2), and n2 has 32 (ln 4).
   Rack rack = one_partition({{"n1", 64}, {"n2", 512}, {"n3", 256}});
@@ -205,14 +205,14 @@ BOOST_AUTO_TEST_CASE(rule_15_the_least_mismatch_among_the_finalists) {
   BOOST_TEST(rack.answer(ask(2, 16 * gb)) == "a@n0");
 }
 
-BOOST_AUTO_TEST_CASE(rule_15_no_pin_where_the_choice_hardly_matters) {
+BOOST_AUTO_TEST_CASE(best_node_rule_no_pin_where_the_choice_hardly_matters) {
   BOOST_TEST(one_partition({{"n1", 64}}).answer(ask(1, 4 * gb)) == "a");
   // Equal losses, and ln(70 / 64) = 0.090 is under 0.1, while ln(71 / 64) = 0.104 is not.
   BOOST_TEST(one_partition({{"n1", 64}, {"n2", 70}}).answer(ask(1, 4 * gb)) == "a");
   BOOST_TEST(one_partition({{"n1", 64}, {"n2", 71}}).answer(ask(1, 4 * gb)) == "a@n1");
 }
 
-BOOST_AUTO_TEST_CASE(rule_15_only_the_highest_tier_with_room_is_searched) {
+BOOST_AUTO_TEST_CASE(best_node_rule_only_the_highest_tier_with_room_is_searched) {
   Rack rack = one_partition({{"n1", 64}, {"n2", 256}});
   rack.add_node("n3", 16, 128 * gb, {"top"});
   rack.add_node("n4", 16, 512 * gb, {"top"});
@@ -220,7 +220,7 @@ BOOST_AUTO_TEST_CASE(rule_15_only_the_highest_tier_with_room_is_searched) {
   BOOST_TEST(rack.answer(ask(1, 4 * gb)) == "top@n3");
 }
 
-BOOST_AUTO_TEST_CASE(rule_16_time_aware_draws_long_jobs_together) {
+BOOST_AUTO_TEST_CASE(time_aware_rule_time_aware_draws_long_jobs_together) {
   Rack rack = one_partition({{"n1", 64}, {"n2", 64}});
   rack.settings.pin.time_aware = true;
   Request half_hour = ask(1, 4 * gb);
@@ -232,7 +232,7 @@ BOOST_AUTO_TEST_CASE(rule_16_time_aware_draws_long_jobs_together) {
   BOOST_TEST(placement.note.ends_with(";time=0.69;busy=1800s"));
 }
 
-BOOST_AUTO_TEST_CASE(rule_16_the_hooks_own_pins_count_for_30_seconds) {
+BOOST_AUTO_TEST_CASE(time_aware_rule_the_hooks_own_pins_count_for_30_seconds) {
   Rack rack = one_partition({{"n1", 64}, {"n2", 128}});
   rack.settings.pin.time_aware = true;
   Placer placer;
@@ -247,7 +247,7 @@ BOOST_AUTO_TEST_CASE(rule_16_the_hooks_own_pins_count_for_30_seconds) {
   BOOST_TEST(pin_after(30, 4 * gb) == "n1");
 }
 
-BOOST_AUTO_TEST_CASE(rule_18_waits_for_the_node_that_has_room_soonest) {
+BOOST_AUTO_TEST_CASE(wait_pins_rule_waits_for_the_node_that_has_room_soonest) {
   Rack rack = one_partition({{"n1", 64}, {"n2", 64}});
   rack.settings.pin.wait_for_room = true;
   for (const auto& [node, limit_s] :
@@ -263,7 +263,7 @@ BOOST_AUTO_TEST_CASE(rule_18_waits_for_the_node_that_has_room_soonest) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(rule_18_a_tie_goes_to_the_higher_tier_and_then_the_name) {
+BOOST_AUTO_TEST_CASE(wait_pins_rule_a_tie_goes_to_the_higher_tier_and_then_the_name) {
   Rack rack = one_partition({{"n1", 64}});
   rack.settings.pin.wait_for_room = true;
   for (const char* name : {"n3", "n2"}) rack.add_node(name, 16, 64 * gb, {"top"});
@@ -272,7 +272,7 @@ BOOST_AUTO_TEST_CASE(rule_18_a_tie_goes_to_the_higher_tier_and_then_the_name) {
   BOOST_TEST(rack.answer(ask(1, gb)) == "top@n2");
 }
 
-BOOST_AUTO_TEST_CASE(rule_30_a_failure_leaves_the_job_as_it_came) {
+BOOST_AUTO_TEST_CASE(hook_never_waits_rule_a_failure_leaves_the_job_as_it_came) {
   Request request = ask(1, gb);
   request.admin_comment = "ticket 7";
   BOOST_TEST((applied(request, declined(request, Decline::error)) == request));

@@ -1,4 +1,4 @@
-// Rule 27: a partition is offered only where it is known to be harmless.
+// Rule `never-rejected`: a partition is offered only where it is known to be harmless.
 #include <boost/test/unit_test.hpp>
 
 #include "tests/support/rack.hpp"

@@ -1,4 +1,4 @@
-// Rules 1 to 7: free space and the table.
+// Free space and the table.
 #include <boost/test/unit_test.hpp>
 
 #include "model/placement/buckets.hpp"
@@ -39,7 +39,7 @@ Request lasting(Seconds limit_s, Request request) {
 
 BOOST_AUTO_TEST_SUITE(table)
 
-BOOST_AUTO_TEST_CASE(rule_1_phi_weighs_what_each_kind_of_job_could_use) {
+BOOST_AUTO_TEST_CASE(usable_space_rule_phi_weighs_what_each_kind_of_job_could_use) {
   const Demand demand = {{1000, 0.5}, {4000, 0.5}};
   // 0.5 x min(8, 16) + 0.5 x min(8, 4) = 6.
   BOOST_TEST(phi(demand, {.cpus = 8, .mem_mb = 16000}) == 6);
@@ -53,7 +53,7 @@ BOOST_AUTO_TEST_CASE(rule_1_phi_weighs_what_each_kind_of_job_could_use) {
   BOOST_TEST(*row.costs[0] == 3.5, boost::test_tools::tolerance(1e-12));
 }
 
-BOOST_AUTO_TEST_CASE(rule_2_a_node_out_of_service_has_no_room_but_is_big_enough) {
+BOOST_AUTO_TEST_CASE(capacity_rule_a_node_out_of_service_has_no_room_but_is_big_enough) {
   Rack rack = two_nodes();
   rack.state_of("n1").condition = NodeCondition::unavailable;
   BOOST_TEST(rack.answer(ask(1, gb)) == "b");
@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(rule_2_a_node_out_of_service_has_no_room_but_is_big_enough)
   BOOST_TEST(rack.answer(ask(1, gb)) == "a,b");
 }
 
-BOOST_AUTO_TEST_CASE(rule_2_a_sleeping_node_has_room_but_a_pin_prefers_one_that_is_up) {
+BOOST_AUTO_TEST_CASE(capacity_rule_a_sleeping_node_has_room_but_a_pin_prefers_one_that_is_up) {
   Rack rack;
   rack.add_node("snug", 16, 64 * gb, {"a"});
   rack.add_node("middling", 16, 128 * gb, {"a"});
@@ -74,7 +74,7 @@ BOOST_AUTO_TEST_CASE(rule_2_a_sleeping_node_has_room_but_a_pin_prefers_one_that_
   BOOST_TEST(rack.answer(ask(1, 4 * gb)) == "a@snug");
 }
 
-BOOST_AUTO_TEST_CASE(rule_3_a_reservation_in_force_holds_what_its_jobs_do_not) {
+BOOST_AUTO_TEST_CASE(reservations_rule_a_reservation_in_force_holds_what_its_jobs_do_not) {
   Rack rack = two_nodes();
   rack.reservations = {{.name = "r", .end_at = rack.now + 60, .parts = {{.node = 0, .cpus = 4}}}};
   // A quarter of the CPUs, and so a quarter of the memory.
@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(rule_3_a_reservation_in_force_holds_what_its_jobs_do_not) {
   BOOST_TEST(rack.table().load->room.cpus[0] == 13);
 }
 
-BOOST_AUTO_TEST_CASE(rule_3_a_reservation_to_come_bars_jobs_that_would_still_run) {
+BOOST_AUTO_TEST_CASE(reservations_rule_a_reservation_to_come_bars_jobs_that_would_still_run) {
   Rack rack = two_nodes();
   rack.reservations = {{.start_at = rack.now + hour_s, .parts = {{.node = 0, .cpus = 16}}}};
   BOOST_TEST(rack.answer(lasting(hour_s, ask(1, gb))) == "a,b");
@@ -97,7 +97,7 @@ BOOST_AUTO_TEST_CASE(rule_3_a_reservation_to_come_bars_jobs_that_would_still_run
   BOOST_TEST(rack.answer(lasting(unlimited, ask(1, gb))) == "b");
 }
 
-BOOST_AUTO_TEST_CASE(rule_4_a_pending_job_tied_to_a_node_is_charged_to_it) {
+BOOST_AUTO_TEST_CASE(claims_rule_a_pending_job_tied_to_a_node_is_charged_to_it) {
   Rack rack = two_nodes();
   Request tied = ask(10, 4 * gb);
   tied.nodelist = {"n1"};
@@ -106,7 +106,7 @@ BOOST_AUTO_TEST_CASE(rule_4_a_pending_job_tied_to_a_node_is_charged_to_it) {
   BOOST_TEST((rack.table().load->room.free(0) == Tres{.cpus = 6, .mem_mb = 60 * gb}));
 }
 
-BOOST_AUTO_TEST_CASE(rule_4_a_burst_never_shares_one_gap_and_its_claims_expire) {
+BOOST_AUTO_TEST_CASE(claims_rule_a_burst_never_shares_one_gap_and_its_claims_expire) {
   Rack rack = snug_and_roomy();
   Placer placer;
   const auto pins_to_snug = [&] {
@@ -126,14 +126,14 @@ BOOST_AUTO_TEST_CASE(rule_4_a_burst_never_shares_one_gap_and_its_claims_expire) 
   BOOST_TEST(pins_to_snug() == 4);
 }
 
-BOOST_AUTO_TEST_CASE(rule_5_a_planned_node_is_room_only_until_the_plan) {
+BOOST_AUTO_TEST_CASE(backfill_plans_rule_a_planned_node_is_room_only_until_the_plan) {
   Rack rack = two_nodes();
   rack.queue.plans = {{.node = 0, .priority = 50, .start_at = rack.now + 600}};
   BOOST_TEST(rack.answer(lasting(600, ask(1, gb))) == "a,b");
   BOOST_TEST(rack.answer(lasting(601, ask(1, gb))) == "b");
 }
 
-BOOST_AUTO_TEST_CASE(rule_6_buckets_and_their_typical_jobs) {
+BOOST_AUTO_TEST_CASE(buckets_rule_buckets_and_their_typical_jobs) {
   const BucketSettings buckets;
   BOOST_TEST(bucket_of(buckets.mem_per_cpu, 1023) == 0U);
   BOOST_TEST(bucket_of(buckets.mem_per_cpu, 1024) == 1U);
@@ -146,7 +146,7 @@ BOOST_AUTO_TEST_CASE(rule_6_buckets_and_their_typical_jobs) {
   BOOST_TEST(bucket_rows(Rack::slim_fat().table()).size() == 64U);
 }
 
-BOOST_AUTO_TEST_CASE(rule_6_the_worked_table) {
+BOOST_AUTO_TEST_CASE(buckets_rule_the_worked_table) {
   struct Case {
     Tres job;
     std::vector<double> costs;
@@ -168,14 +168,14 @@ BOOST_AUTO_TEST_CASE(rule_6_the_worked_table) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(rule_6_without_room_all_that_are_big_enough) {
+BOOST_AUTO_TEST_CASE(buckets_rule_without_room_all_that_are_big_enough) {
   Rack rack = Rack::slim_fat();
   for (const Node& node : rack.cluster.nodes) rack.run(node.name, ask(node.capacity.cpus, gb));
   const BucketRow row = row_for_shape(rack.table(), {.cpus = 270, .mem_mb = gb});
   BOOST_TEST(join(row.allowed) == "slim1,fat1");
 }
 
-BOOST_AUTO_TEST_CASE(rule_7_age_counts_from_the_reads) {
+BOOST_AUTO_TEST_CASE(stale_table_rule_age_counts_from_the_reads) {
   const Rack rack = two_nodes();
   Table table = rack.table();
   BOOST_TEST(place(table, ask(1, gb), rack.now + 10).placed());

@@ -1,4 +1,4 @@
-// Rules 17 to 24, 28, 29 and 31: jobs that are already queued.
+// Jobs that are already queued.
 #include <boost/test/unit_test.hpp>
 
 #include "model/pending/job_edit.hpp"
@@ -44,7 +44,7 @@ struct Full : Rack {
 
 BOOST_AUTO_TEST_SUITE(upkeep)
 
-BOOST_FIXTURE_TEST_CASE(rule_17_a_pin_that_has_not_started_is_released, Pinned) {
+BOOST_FIXTURE_TEST_CASE(pin_expiry_rule_a_pin_that_has_not_started_is_released, Pinned) {
   now += 59;
   BOOST_TEST(release_pins().changes.empty());
   BOOST_TEST(release_pins().look_again_at == now + 1);
@@ -58,13 +58,13 @@ BOOST_FIXTURE_TEST_CASE(rule_17_a_pin_that_has_not_started_is_released, Pinned) 
   BOOST_TEST(recheck().changes.empty());
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_17_a_requeued_job_loses_its_pin_at_once, Pinned) {
+BOOST_FIXTURE_TEST_CASE(pin_expiry_rule_a_requeued_job_loses_its_pin_at_once, Pinned) {
   edit(id, [](JobDetail& job) { job.restarts = 1; });
   apply(release_pins());
   BOOST_TEST(where(id) == "a,b");
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_18_a_wait_pin_lasts_until_the_starvation_budget, Full) {
+BOOST_FIXTURE_TEST_CASE(wait_pins_rule_a_wait_pin_lasts_until_the_starvation_budget, Full) {
   settings.pin.wait_for_room = true;
   set_limit(on_slim, day_s);
   set_limit(on_fat, 2 * day_s);
@@ -80,7 +80,7 @@ BOOST_FIXTURE_TEST_CASE(rule_18_a_wait_pin_lasts_until_the_starvation_budget, Fu
   BOOST_TEST(recheck().changes.empty());
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_19_room_goes_by_priority_and_only_once, Full) {
+BOOST_FIXTURE_TEST_CASE(recheck_rule_room_goes_by_priority_and_only_once, Full) {
   const JobId low = submit(ask(10, gb), 1);
   const JobId high = submit(ask(10, gb), 9);
   const JobId small = submit(ask(6, gb), 5);
@@ -98,7 +98,7 @@ BOOST_FIXTURE_TEST_CASE(rule_19_room_goes_by_priority_and_only_once, Full) {
   BOOST_TEST(recheck().changes.empty());
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_19_a_pinned_job_does_not_stand_in_its_own_way, Pinned) {
+BOOST_FIXTURE_TEST_CASE(recheck_rule_a_pinned_job_does_not_stand_in_its_own_way, Pinned) {
   run("snug", ask(12, 48 * gb));
   BOOST_TEST(recheck().changes.empty());
   run("snug", ask(1, gb));
@@ -106,7 +106,7 @@ BOOST_FIXTURE_TEST_CASE(rule_19_a_pinned_job_does_not_stand_in_its_own_way, Pinn
   BOOST_TEST(mark_of(id).text("moved") == "snug>a,b");
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_19_a_plan_binds_only_jobs_of_lower_priority, Full) {
+BOOST_FIXTURE_TEST_CASE(recheck_rule_a_plan_binds_only_jobs_of_lower_priority, Full) {
   const JobId id = submit(ask(1, gb), 50);
   finish(on_fat);
   queue.plans = {{.node = index_of("f"), .priority = 51, .start_at = now + 60}};
@@ -115,7 +115,7 @@ BOOST_FIXTURE_TEST_CASE(rule_19_a_plan_binds_only_jobs_of_lower_priority, Full) 
   BOOST_TEST(recheck().changes.size() == 1U);
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_20_a_wait_pin_moves_only_to_a_strictly_sooner_node, Full) {
+BOOST_FIXTURE_TEST_CASE(sooner_only_rule_a_wait_pin_moves_only_to_a_strictly_sooner_node, Full) {
   settings.pin.wait_for_room = true;
   set_limit(on_fat, 2 * hour_s);
   const JobId id = submit(ask(4, 4 * gb));
@@ -133,7 +133,7 @@ BOOST_FIXTURE_TEST_CASE(rule_20_a_wait_pin_moves_only_to_a_strictly_sooner_node,
   BOOST_TEST(where(id) == "slim");
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_21_only_passing_declines_are_taken_over, Full) {
+BOOST_FIXTURE_TEST_CASE(take_over_rule_only_passing_declines_are_taken_over, Full) {
   finish(on_fat);
   const auto moves = [&](const std::string& mark, const std::function<void(Request&)>& change) {
     Rack rack = static_cast<const Rack&>(*this);
@@ -155,7 +155,7 @@ BOOST_FIXTURE_TEST_CASE(rule_21_only_passing_declines_are_taken_over, Full) {
   BOOST_TEST(!moves("sjp:skipped=no table", [](Request& job) { job.nodelist = {"s"}; }));
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_22_array_tasks_move_one_by_one_and_few_at_a_time, Full) {
+BOOST_FIXTURE_TEST_CASE(array_tasks_rule_array_tasks_move_one_by_one_and_few_at_a_time, Full) {
   Request request = ask(6, gb);
   request.array = true;
   const JobId array = submit(request);
@@ -171,7 +171,7 @@ BOOST_FIXTURE_TEST_CASE(rule_22_array_tasks_move_one_by_one_and_few_at_a_time, F
   BOOST_TEST(recheck().changes.size() == max_splits);
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_23_a_starved_job_is_widened_once_and_for_good, Full) {
+BOOST_FIXTURE_TEST_CASE(starvation_rule_a_starved_job_is_widened_once_and_for_good, Full) {
   const JobId by_site = submit(ask(1, 6000));
   settings.policy.always_place = true;
   settings.policy.tolerance = 0;
@@ -192,7 +192,7 @@ BOOST_FIXTURE_TEST_CASE(rule_23_a_starved_job_is_widened_once_and_for_good, Full
   BOOST_TEST(apply(widen_starved()) + apply(recheck()) == 0U);
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_24_a_changed_job_settles_first, Full) {
+BOOST_FIXTURE_TEST_CASE(settling_rule_a_changed_job_settles_first, Full) {
   const JobId id = submit(ask(10, gb));
   finish(on_fat);
   apply(recheck());
@@ -208,13 +208,13 @@ BOOST_FIXTURE_TEST_CASE(rule_24_a_changed_job_settles_first, Full) {
   BOOST_TEST(recheck().changes.size() == 1U);
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_24_a_usage_limit_ends_a_pin, Pinned) {
+BOOST_FIXTURE_TEST_CASE(settling_rule_a_usage_limit_ends_a_pin, Pinned) {
   job(id).reason = Reason::user_cpu_cap;
   apply(release_pins());
   BOOST_TEST(where(id) == "a,b");
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_28_no_pin_on_a_queued_job_without_the_guard, Pinned) {
+BOOST_FIXTURE_TEST_CASE(guard_rule_no_pin_on_a_queued_job_without_the_guard, Pinned) {
   finish(id);
   Request request = ask(4, 16 * gb);
   request.admin_comment = "sjp:skipped=stale";
@@ -223,7 +223,7 @@ BOOST_FIXTURE_TEST_CASE(rule_28_no_pin_on_a_queued_job_without_the_guard, Pinned
   BOOST_TEST(!recheck({}, false).changes.at(0).sets_pin());
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_28_no_move_that_would_cost_the_job_its_age, Full) {
+BOOST_FIXTURE_TEST_CASE(guard_rule_no_move_that_would_cost_the_job_its_age, Full) {
   cluster.weighs_age = true;
   accounting.qos = {{.name = "normal", .limits = {.caps_accrual = true}}};
   Request request = ask(1, gb);
@@ -235,7 +235,7 @@ BOOST_FIXTURE_TEST_CASE(rule_28_no_move_that_would_cost_the_job_its_age, Full) {
   BOOST_TEST(recheck().changes.size() == 1U);
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_29_a_persons_partitions_stand_and_our_pin_goes, Pinned) {
+BOOST_FIXTURE_TEST_CASE(people_win_rule_a_persons_partitions_stand_and_our_pin_goes, Pinned) {
   edit(id, [](JobDetail& job) { job.request.partitions = {"b"}; });
   apply(release_pins());
   BOOST_TEST(where(id) == "b");
@@ -243,14 +243,14 @@ BOOST_FIXTURE_TEST_CASE(rule_29_a_persons_partitions_stand_and_our_pin_goes, Pin
   BOOST_TEST(apply(recheck()) + apply(widen_starved()) == 0U);
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_29_a_persons_node_stands, Pinned) {
+BOOST_FIXTURE_TEST_CASE(people_win_rule_a_persons_node_stands, Pinned) {
   edit(id, [](JobDetail& job) { job.request.nodelist = {"roomy"}; });
   now += 30 * day_s;
   BOOST_TEST(apply(release_pins()) + apply(recheck()) + apply(widen_starved()) == 0U);
   BOOST_TEST(!undo_job(job(id), UndoScope::everything, now));
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_29_holds_for_jobs_that_the_site_placed, Full) {
+BOOST_FIXTURE_TEST_CASE(people_win_rule_holds_for_jobs_that_the_site_placed, Full) {
   const JobId id = submit(ask(1, gb));
   ManualEdits manual_edits;
   manual_edits.see(snapshot().queue);
@@ -261,7 +261,7 @@ BOOST_FIXTURE_TEST_CASE(rule_29_holds_for_jobs_that_the_site_placed, Full) {
   BOOST_TEST(recheck().changes.size() == 1U);
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_31_pins_and_flex_moves_are_undone_from_the_mark, Pinned) {
+BOOST_FIXTURE_TEST_CASE(rollback_rule_pins_and_flex_moves_are_undone_from_the_mark, Pinned) {
   edit(id, [](JobDetail& job) {
     job.request.qos = "flex";
     job.request.admin_comment += ";qos=normal>flex";
@@ -271,7 +271,7 @@ BOOST_FIXTURE_TEST_CASE(rule_31_pins_and_flex_moves_are_undone_from_the_mark, Pi
   BOOST_TEST(!undo_job(job(id), UndoScope::everything, now));
 }
 
-BOOST_FIXTURE_TEST_CASE(rule_31_undo_takes_a_move_back_for_good, Full) {
+BOOST_FIXTURE_TEST_CASE(rollback_rule_undo_takes_a_move_back_for_good, Full) {
   const JobId id = submit(ask(1, gb));
   finish(on_fat);
   apply(recheck());

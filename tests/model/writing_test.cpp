@@ -59,7 +59,7 @@ BOOST_FIXTURE_TEST_CASE(what_a_person_did_is_not_mended, Move) {
   BOOST_TEST(!repair_of(change, found({"fat"}, {}, "sjp:placed=slim"), false));
 }
 
-BOOST_AUTO_TEST_CASE(rule_26_lowers_only_what_is_still_ours) {
+BOOST_AUTO_TEST_CASE(pulse_rule_lowers_only_what_is_still_ours) {
   const CpuCaps base{.per_user = 100, .per_account = 301};
   // 100 x 1.5 = 150, and 301 x 1.5 = 451.5, rounded down.
   const QosChange raise{"normal", base, raised_caps(base, 1.5)};

@@ -19,7 +19,7 @@ struct RequestContext {
   [[nodiscard]] bool has_data() const;
   /// Throws `Error`, with the cause, unless it has.
   void require_data() const;
-  /// The hook declines every job (rule 7).
+  /// The hook declines every job (rule `stale-table`).
   [[nodiscard]] bool is_stale() const;
 };
 

@@ -1,4 +1,4 @@
-// Rules 32 and 35: which of the waiting jobs the queue plan steers, and which it leaves to Slurm.
+// Rules `gathering` and `unmanaged-jobs`: which of the waiting jobs the queue plan steers, and which it leaves to Slurm.
 #pragma once
 
 #include "model/pending/gather/planner.hpp"

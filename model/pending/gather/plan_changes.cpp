@@ -1,4 +1,4 @@
-// Rules 33 to 35: the changes that bring the queue into line with its plan.
+// Rules `plan-starts` and `unmanaged-jobs`: the changes that bring the queue into line with its plan.
 #include <algorithm>
 
 #include "model/pending/job_move.hpp"

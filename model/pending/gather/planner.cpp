@@ -86,14 +86,14 @@ class Planner {
            first.nodes.empty();
   }
 
-  /// Rule 4.
+  /// Rule `claims`.
   void charge_tied_jobs() {
     for (const auto& [job, claim] : table_.summary->claims) {
       timelines_[claim.node].take(now_, now_ + limit_of(*job), claim.held);
     }
   }
 
-  /// Rule 5.
+  /// Rule `backfill-plans`.
   void find_slurms_plans() {
     for (const PlannedStart& start : plan_.snapshot.queue->plans) {
       (plan_.steers(start.job) ? plans_on_holding_nodes_ : slurms_plans_).push_back(&start);

@@ -1,4 +1,4 @@
-// Rules 32 to 36: gathering. Slurm's backfill keeps whole nodes for each job that waits, in each of
+// Gathering. Slurm's backfill keeps whole nodes for each job that waits, in each of
 // its partitions. A gathered job waits on one holding node, so that Slurm keeps only that, and this
 // plan keeps the CPUs and memory that the job needs.
 #pragma once

@@ -1,4 +1,4 @@
-// Rules 25 and 26: letting jobs past a CPU cap while the machine stands idle.
+// Rules `flex` and `pulse`: letting jobs past a CPU cap while the machine stands idle.
 #pragma once
 
 #include "model/pending/upkeep.hpp"
@@ -8,17 +8,17 @@ namespace sjp {
 /// Total phi over total CPUs of the managed nodes.
 [[nodiscard]] double idle_share(const Snapshot& snapshot, const Table& table);
 
-/// Rule 25: capped jobs that can start now go to the flex QOS, by falling priority.
+/// Rule `flex`: capped jobs that can start now go to the flex QOS, by falling priority.
 [[nodiscard]] ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table,
                                 const ManualEdits& manual_edits, Time now);
 
-/// Rule 25: those that are still pending go back; at once, if flex has been turned off.
+/// Rule `flex`: those that are still pending go back; at once, if flex has been turned off.
 [[nodiscard]] ChangeSet revert_flex(const Queue& queue, const LimitsSettings& limits, Time now);
 
-/// Rule 26: each QOS that holds back a job which has room, and would fit the raised caps.
+/// Rule `pulse`: each QOS that holds back a job which has room, and would fit the raised caps.
 [[nodiscard]] Names qos_worth_raising(const Snapshot& snapshot, const Table& table, Time now);
 
-/// Rule 26: when a pulse begins, and when it ends early. Its times may be on any one clock.
+/// Rule `pulse`: when a pulse begins, and when it ends early. Its times may be on any one clock.
 class Pulse {
  public:
   enum class Action : std::uint8_t { none, raise, lower };

@@ -1,4 +1,4 @@
-// Rule 1: the usable space that the node loses.
+// Rule `usable-space`: the usable space that the node loses.
 #include <algorithm>
 #include <array>
 

@@ -1,4 +1,4 @@
-// Rule 1: how much of a node's free space jobs can use.
+// Rule `usable-space`: how much of a node's free space jobs can use.
 #pragma once
 
 #include <algorithm>

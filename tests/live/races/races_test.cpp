@@ -1,4 +1,4 @@
-// Rules 28 and 29: our updates against job starts, requeues and people.
+// Rules `guard` and `people-win`: our updates against job starts, requeues and people.
 #include <boost/test/data/test_case.hpp>
 #include <boost/test/unit_test.hpp>
 #include <map>

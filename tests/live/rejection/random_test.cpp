@@ -1,4 +1,4 @@
-// Rule 27 at large: each seeded random job is submitted past the hook, and then through it.
+// Rule `never-rejected` at large: each seeded random job is submitted past the hook, and then through it.
 // SJP_SUBMISSIONS says how many under each EnforcePartLimits, and SJP_SEED which.
 #include <boost/test/unit_test.hpp>
 #include <cstdlib>
