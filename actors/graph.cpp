@@ -4,7 +4,6 @@
 #include <mutex>
 #include <thread>
 
-#include "actors/runtime/caf_runtime.hpp"
 #include "actors/gatherer.hpp"
 #include "actors/journal_writer.hpp"
 #include "actors/limit_helper.hpp"
@@ -12,6 +11,7 @@
 #include "actors/node_poller.hpp"
 #include "actors/pin_keeper.hpp"
 #include "actors/rechecker.hpp"
+#include "actors/runtime/caf_runtime.hpp"
 #include "actors/starvation_watcher.hpp"
 #include "actors/table_builder.hpp"
 #include "actors/updater/updater.hpp"
@@ -167,11 +167,11 @@ void Graph::Running::wire(const Ports& ports) {
   starvation_watcher.link(decider, news);
   limit_helper.link({decider, pulse, updater.inbox<StartPulse>(), updater.inbox<EndPulse>()}, news);
   updater.link({.rpc = {.controller = ports.controller,
-                         .calendar = ports.calendar,
-                         .disable = ports.disable,
-                         .dry_run = options.dry_run,
-                         .journal = records,
-                         .poller = poller.inbox<TimeSpent>()},
+                        .calendar = ports.calendar,
+                        .disable = ports.disable,
+                        .dry_run = options.dry_run,
+                        .journal = records,
+                        .poller = poller.inbox<TimeSpent>()},
                 .memory = updater_memory,
                 .jobs = {rechecker.inbox<Unguarded>(), builder.inbox<PinTried>()}},
                news);
@@ -247,6 +247,8 @@ Elapsed Graph::next_alarm() const {
       {running_->updater.alarm(), running_->journal.alarm(), running_->monitor.alarm()});
 }
 
-Elapsed Graph::next_wanted_read() const { return running_->builder_memory.subscriptions.next_wanted_read(); }
+Elapsed Graph::next_wanted_read() const {
+  return running_->builder_memory.subscriptions.next_wanted_read();
+}
 
 }  // namespace sjp

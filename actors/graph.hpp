@@ -33,8 +33,8 @@ struct CommandResult {
 /// Called exactly once, on an actor's thread. It must neither block nor throw.
 using Reply = std::function<void(CommandResult)>;
 
-/// Starts at once, by taking back what an earlier run left (rule `rollback`). On the real clock, any
-/// thread may call any command, and only `stop` and the destructor block.
+/// Starts at once, by taking back what an earlier run left (rule `rollback`). On the real clock,
+/// any thread may call any command, and only `stop` and the destructor block.
 class Graph {
  public:
   Graph(const Ports& ports, Settings settings, GraphOptions options = {});
@@ -57,8 +57,8 @@ class Graph {
   void release(JobId job, Reply reply);
   void undo(Reply reply);
 
-  /// Rule `rollback`: withdraws the table, releases pins, undoes limit help and flushes the journal.
-  /// Returns within 10 s, whatever the controller does. Nothing more is done afterwards.
+  /// Rule `rollback`: withdraws the table, releases pins, undoes limit help and flushes the
+  /// journal. Returns within 10 s, whatever the controller does. Nothing more is done afterwards.
   CommandResult stop();
 
   // The rest is for the virtual clock, on which commands too wait for `run_until`.

@@ -27,7 +27,8 @@ Counters counted_in(std::span<const Event> events) {
 
 }  // namespace
 
-JournalWriter::JournalWriter(Context& context, const Links& links) : context_(context), links_(links) {
+JournalWriter::JournalWriter(Context& context, const Links& links)
+    : context_(context), links_(links) {
   context_.wake_at(context_.now() + (context_.is_restart() ? recovery_retry : Elapsed(0)));
   if (context_.is_restart()) links_.builder({.reader = Reader::journal});
 }

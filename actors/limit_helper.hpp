@@ -1,4 +1,5 @@
-// Lets capped jobs use an idle machine: flex moves (rule `flex`) and the global pulse (rule `pulse`).
+// Lets capped jobs use an idle machine: flex moves (rule `flex`) and the global pulse (rule
+// `pulse`).
 #pragma once
 
 #include "actors/runtime/policy_actor.hpp"
@@ -19,7 +20,9 @@ class LimitHelper : PolicyActor {
   };
 
   LimitHelper(Context& context, const Links& links)
-      : PolicyActor(Reader::limit_helper, context, links.decider), context_(context), links_(links) {}
+      : PolicyActor(Reader::limit_helper, context, links.decider),
+        context_(context),
+        links_(links) {}
 
   void on(const ViewUpdate& look);
 

@@ -1,8 +1,8 @@
 #include "actors/monitor.hpp"
 
 #include "model/daemon/queue_diff.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::actors {
 namespace {
@@ -35,7 +35,8 @@ Monitor::Monitor(Context& context, const Links& links)
     : context_(context), links_(links), status_(links.status) {
   if (links_.sink != nullptr)
     context_.wake_at(context_.now() + (context_.is_restart() ? links_.heartbeat : Elapsed(0)));
-  if (context_.is_restart()) links_.builder({.reader = Reader::monitor, .on = Subscribe::On::any_read});
+  if (context_.is_restart())
+    links_.builder({.reader = Reader::monitor, .on = Subscribe::On::any_read});
 }
 
 void Monitor::on(Wake) {

@@ -8,8 +8,9 @@ void Rechecker::on(const ViewUpdate& look) {
   const bool ordered = look.errand && look.errand->kind() == Errand::Kind::recheck;
   if (!view.run_mode.allows_new() || (interval_s == 0 && !ordered)) {
     if (ordered) {
-      look.errand->fail(view.run_mode.mode == Mode::enforce ? "sjp is paused or disabled"
-                                                          : "only enforce mode moves queued jobs");
+      look.errand->fail(view.run_mode.mode == Mode::enforce
+                            ? "sjp is paused or disabled"
+                            : "only enforce mode moves queued jobs");
     }
     stand_by(look);
     return;

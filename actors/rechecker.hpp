@@ -11,7 +11,8 @@ class Rechecker : PolicyActor {
   using Accepts = MessageList<ViewUpdate, Unguarded>;
   using PolicyActor::Links;
 
-  Rechecker(Context& context, const Links& links) : PolicyActor(Reader::rechecker, context, links) {}
+  Rechecker(Context& context, const Links& links)
+      : PolicyActor(Reader::rechecker, context, links) {}
 
   void on(const ViewUpdate& look);
   void on(Unguarded unguarded) { unguarded_until_ = unguarded.until; }

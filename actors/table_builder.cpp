@@ -84,7 +84,8 @@ Steering TableBuilder::steering(const RunMode& run_mode, Elapsed read_at) {
 
 std::shared_ptr<const View> TableBuilder::view_of(const Snapshot& snapshot, Elapsed read_at) {
   static const View first{.manual_edits = std::make_shared<const ManualEdits>()};
-  const View& last = links_.memory.subscriptions.newest() ? *links_.memory.subscriptions.newest() : first;
+  const View& last =
+      links_.memory.subscriptions.newest() ? *links_.memory.subscriptions.newest() : first;
 
   const Elapsed began_at = context_.now();
   const RunMode run_mode = run_mode_of(context_.config(), links_.disable);
@@ -113,7 +114,8 @@ std::shared_ptr<const View> TableBuilder::view_of(const Snapshot& snapshot, Elap
 void TableBuilder::publish(const View& view) {
   if (links_.sink == nullptr) return;
   Table table = view.table;
-  // The hook then declines with `stale`, and the next start takes those jobs over (rule `take-over`).
+  // The hook then declines with `stale`, and the next start takes those jobs over (rule
+  // `take-over`).
   if (view.run_mode.stopping) table.nodes_read_at = table.queue_read_at = 0;
   try {
     links_.sink->publish(table);

@@ -11,8 +11,8 @@
 #include "conf/settings_keys.hpp"
 #include "conf/text_input.hpp"
 #include "model/util/error.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

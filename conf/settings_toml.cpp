@@ -1,8 +1,8 @@
 // Settings back into TOML.
 #include "conf/settings_file.hpp"
 #include "conf/settings_keys.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

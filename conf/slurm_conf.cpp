@@ -4,10 +4,10 @@
 
 #include "conf/slurm/scontrol.hpp"
 #include "conf/slurm/sections.hpp"
-#include "model/util/error.hpp"
 #include "model/slurm/hostlist.hpp"
-#include "model/util/strings.hpp"
+#include "model/util/error.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

@@ -217,7 +217,8 @@ void SimulatedController::requeue(JobId id) {
 }
 
 void SimulatedController::cancel(JobId id) {
-  for (const Record* record : live_records(parts_->job_table, id)) parts_->engine.cancel(record->slot);
+  for (const Record* record : live_records(parts_->job_table, id))
+    parts_->engine.cancel(record->slot);
 }
 
 void SimulatedController::set_node_condition(NodeIndex node, NodeCondition condition) {

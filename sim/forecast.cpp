@@ -26,10 +26,10 @@ engine::JobTerms terms_of(Engine& engine, const JobDetail& detail) {
     if (const auto known = engine.conf().cluster.find_partition(name)) partitions.push_back(*known);
   }
   const engine::Owner& owner = engine.accounts().owner(detail.user, request.account, request.qos);
-  return {
-      engine.request_cache().demand(request, owner, partitions, request.time_limit_s.value_or(unlimited),
-                              engine::Access::granted),
-      &owner};
+  return {engine.request_cache().demand(request, owner, partitions,
+                                        request.time_limit_s.value_or(unlimited),
+                                        engine::Access::granted),
+          &owner};
 }
 
 engine::Arrival arrival_of(const JobDetail& detail) {

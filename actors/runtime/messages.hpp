@@ -2,8 +2,8 @@
 #pragma once
 
 #include "actors/runtime/errand.hpp"
-#include "model/pending/upkeep.hpp"
 #include "model/daemon/update_recovery.hpp"
+#include "model/pending/upkeep.hpp"
 
 namespace sjp::actors {
 

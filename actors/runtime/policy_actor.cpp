@@ -10,7 +10,8 @@ void merge(ChangeSet& plan, ChangeSet more) {
   std::ranges::move(more.changes, std::back_inserter(plan.changes));
 }
 
-PolicyActor::PolicyActor(Reader self, Context& context, const Links& links) : self_(self), links_(links) {
+PolicyActor::PolicyActor(Reader self, Context& context, const Links& links)
+    : self_(self), links_(links) {
   if (context.is_restart()) links_.builder({.reader = self_});
 }
 

@@ -12,8 +12,8 @@ Elapsed Subscriptions::Subscription::wants_from(const View& view) const {
   if (!want) return forever;
   // New settings may have shortened the very interval for which the reader rests.
   if (view.policy_revision != policy_revision) return Elapsed(0);
-  const bool is_news =
-      want->on == Subscribe::On::any_read || (want->on == Subscribe::On::change && view.revision != revision);
+  const bool is_news = want->on == Subscribe::On::any_read ||
+                       (want->on == Subscribe::On::change && view.revision != revision);
   return is_news ? want->not_before : std::max(want->not_before, want->deadline);
 }
 
@@ -35,13 +35,13 @@ void Subscriptions::take(const Subscribe& want) {
 }
 
 void Subscriptions::offer(const std::shared_ptr<const View>& view, bool whole,
-                 std::span<const Reader> ordered, const ErrandPtr& errand) {
+                          std::span<const Reader> ordered, const ErrandPtr& errand) {
   newest_ = view;
   for (Subscription& each : subscriptions_) {
     const bool is_ordered =
         std::ranges::any_of(ordered, [&](Reader reader) { return &subscription(reader) == &each; });
-    const bool is_wanted =
-        each.wants_from(*view) <= view->read_at && (whole || each.want->on == Subscribe::On::any_read);
+    const bool is_wanted = each.wants_from(*view) <= view->read_at &&
+                           (whole || each.want->on == Subscribe::On::any_read);
     if (!is_ordered && !is_wanted) continue;
     each.send({view, is_ordered ? errand : nullptr});
   }

@@ -58,7 +58,8 @@ void JobWriter::add(Proposal proposal) {
 }
 
 void JobWriter::step() {
-  if (!memory_.unconfirmed_updates.empty() && memory_.unconfirmed_updates.front().due_at <= rpc_.now()) {
+  if (!memory_.unconfirmed_updates.empty() &&
+      memory_.unconfirmed_updates.front().due_at <= rpc_.now()) {
     // It leaves the line last, so that a restart in between does not lose it.
     settle(memory_.unconfirmed_updates.front());
     memory_.unconfirmed_updates.pop_front();
@@ -68,8 +69,9 @@ void JobWriter::step() {
 }
 
 Elapsed JobWriter::next_at(Elapsed now) const {
-  return std::min(memory_.queued.next_at(now, per_minute()),
-                  memory_.unconfirmed_updates.empty() ? forever : memory_.unconfirmed_updates.front().due_at);
+  return std::min(
+      memory_.queued.next_at(now, per_minute()),
+      memory_.unconfirmed_updates.empty() ? forever : memory_.unconfirmed_updates.front().due_at);
 }
 
 bool JobWriter::has_unconfirmed() const {
@@ -77,7 +79,8 @@ bool JobWriter::has_unconfirmed() const {
 }
 
 void JobWriter::line_up(UnconfirmedUpdate unconfirmed) {
-  const auto place = std::ranges::upper_bound(memory_.unconfirmed_updates, unconfirmed.due_at, {}, &UnconfirmedUpdate::due_at);
+  const auto place = std::ranges::upper_bound(memory_.unconfirmed_updates, unconfirmed.due_at, {},
+                                              &UnconfirmedUpdate::due_at);
   memory_.unconfirmed_updates.insert(place, std::move(unconfirmed));
 }
 
@@ -97,8 +100,9 @@ GuardState JobWriter::guard_now() const {
 }
 
 bool JobWriter::is_unconfirmed(JobId job) const {
-  return std::ranges::any_of(memory_.unconfirmed_updates,
-                             [job](const UnconfirmedUpdate& unconfirmed) { return unconfirmed.change.job == job; });
+  return std::ranges::any_of(
+      memory_.unconfirmed_updates,
+      [job](const UnconfirmedUpdate& unconfirmed) { return unconfirmed.change.job == job; });
 }
 
 void JobWriter::begin(const Task& task) {
@@ -152,17 +156,19 @@ void JobWriter::make_change(const Task& task, const Job& job) {
 /// It is journalled as another try at the change that it mends, whose outcome `settle` records.
 void JobWriter::make_repair(const Task& task, const Job& job) {
   // Only calls count: the rate limit or an outage may hold a mend up for long.
-  for (UnconfirmedUpdate& unconfirmed : memory_.unconfirmed_updates) unconfirmed.repairs += unconfirmed.change.job == task.change.job ? 1 : 0;
+  for (UnconfirmedUpdate& unconfirmed : memory_.unconfirmed_updates)
+    unconfirmed.repairs += unconfirmed.change.job == task.change.job ? 1 : 0;
   rpc_.record_first(ChangeEvent{.change = *task.repairs},
-                     [this, task, priority = job.priority](const std::string&) {
-                       const bool applied =
-                           call_and_read_back(task.change).outcome == Outcome::applied;
-                       memory_.queued.close_job(task.change.job, rpc_.now());
-                       if (!applied) return;
-                       if (task.drops_age) owe_touch(task, priority);
-                       // A person's next change could look like the other half again.
-                       for (UnconfirmedUpdate& unconfirmed : memory_.unconfirmed_updates) unconfirmed.due_at = Elapsed(0);
-                     });
+                    [this, task, priority = job.priority](const std::string&) {
+                      const bool applied =
+                          call_and_read_back(task.change).outcome == Outcome::applied;
+                      memory_.queued.close_job(task.change.job, rpc_.now());
+                      if (!applied) return;
+                      if (task.drops_age) owe_touch(task, priority);
+                      // A person's next change could look like the other half again.
+                      for (UnconfirmedUpdate& unconfirmed : memory_.unconfirmed_updates)
+                        unconfirmed.due_at = Elapsed(0);
+                    });
 }
 
 /// Rule `guard`. Without the guard, a pin that meets a job as it starts would resize it.
@@ -212,12 +218,13 @@ void JobWriter::settle(UnconfirmedUpdate unconfirmed) {
   if (was_read && !unconfirmed.job_runs) {
     // Reversing is the last resort of a take-back: the mark then tells the truth again.
     const bool finishes = takes_back(change.kind) && unconfirmed.repairs < max_repairs / 2;
-    auto repair = job && unconfirmed.repairs < max_repairs ? repair_of(change, *job, finishes) : std::nullopt;
+    auto repair =
+        job && unconfirmed.repairs < max_repairs ? repair_of(change, *job, finishes) : std::nullopt;
     if (!repair) {
       const bool landed = job && has_landed(change, *job);
       rpc_.record(ChangeEvent{.change = change,
-                               .outcome = landed ? Outcome::applied : Outcome::failed,
-                               .error = "learnt by reading the job back"});
+                              .outcome = landed ? Outcome::applied : Outcome::failed,
+                              .error = "learnt by reading the job back"});
       if (landed && memory_.weighs_age && change.drops_age()) owe_touch({.change = change}, 1);
       return;
     }
@@ -228,22 +235,25 @@ void JobWriter::settle(UnconfirmedUpdate unconfirmed) {
                              .urgent = context_.config().stopping,
                              .repairs = change});
   }
-  unconfirmed.due_at = rpc_.now() + (unconfirmed.job_runs ? running_unconfirmed_retry : unconfirmed_retry);
+  unconfirmed.due_at =
+      rpc_.now() + (unconfirmed.job_runs ? running_unconfirmed_retry : unconfirmed_retry);
   line_up(std::move(unconfirmed));
 }
 
 void JobWriter::write(const JobChange& change, bool is_new, const ErrandPtr& errand,
                       Continuation continuation) {
   memory_.in_flight = change;
-  rpc_.record_first(ChangeEvent{.change = change}, [this, change, is_new, errand,
-                                                     continuation = std::move(continuation)](const auto& lost) {
-    // Marks hold all that a take-back needs, so a full disk stops only what is new.
-    const Attempt attempt = is_new && !lost.empty() ? Attempt{.error = "not journalled: " + lost}
-                                                    : call_and_read_back(change);
-    memory_.in_flight.reset();
-    rpc_.record(ChangeEvent{change, attempt.outcome, attempt.error}, errand);
-    continuation(attempt);
-  });
+  rpc_.record_first(
+      ChangeEvent{.change = change},
+      [this, change, is_new, errand, continuation = std::move(continuation)](const auto& lost) {
+        // Marks hold all that a take-back needs, so a full disk stops only what is new.
+        const Attempt attempt = is_new && !lost.empty()
+                                    ? Attempt{.error = "not journalled: " + lost}
+                                    : call_and_read_back(change);
+        memory_.in_flight.reset();
+        rpc_.record(ChangeEvent{change, attempt.outcome, attempt.error}, errand);
+        continuation(attempt);
+      });
 }
 
 JobWriter::Attempt JobWriter::call_and_read_back(const JobChange& change) {

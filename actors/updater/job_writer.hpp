@@ -2,8 +2,8 @@
 // journal the outcome.
 #pragma once
 
-#include "actors/updater/update_queue.hpp"
 #include "actors/updater/journaled_rpc.hpp"
+#include "actors/updater/update_queue.hpp"
 
 namespace sjp::actors {
 
@@ -68,7 +68,8 @@ class JobWriter {
   void line_up(UnconfirmedUpdate unconfirmed);
 
   /// `is_new` changes are not made without their intent on the disk.
-  void write(const JobChange& change, bool is_new, const ErrandPtr& errand, Continuation continuation);
+  void write(const JobChange& change, bool is_new, const ErrandPtr& errand,
+             Continuation continuation);
   [[nodiscard]] Attempt call_and_read_back(const JobChange& change);
   void note_guard(const JobChange& applied, const Job& job);
   void forgo(const Task& task, Outcome outcome, Elapsed closes_job_for);

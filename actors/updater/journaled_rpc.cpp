@@ -4,7 +4,8 @@
 
 namespace sjp::actors {
 
-std::string JournaledRpc::call(std::string_view name, const std::function<void(Controller&)>& calls) {
+std::string JournaledRpc::call(std::string_view name,
+                               const std::function<void(Controller&)>& calls) {
   const Elapsed began_at = now();
   std::string failure;
   try {

@@ -67,8 +67,7 @@ void QosWriter::raise(const std::string& qos) {
     memory_.raises.push_back({.change = change, .watch_until = rpc_.now() + may_land_for});
     const std::string error = set_caps(change);
     if (error.empty()) memory_.raises.back() = {.change = change, .due_at = rpc_.now() + lasts};
-    rpc_.record(
-        QosEvent{change, true, error.empty() ? Outcome::applied : Outcome::unknown, error});
+    rpc_.record(QosEvent{change, true, error.empty() ? Outcome::applied : Outcome::unknown, error});
     context_.report(Health{"pulse", error});
   });
 }
@@ -112,7 +111,7 @@ std::string QosWriter::read_caps(const std::string& qos, std::optional<CpuCaps>&
 
 std::string QosWriter::set_caps(const QosChange& change) {
   return rpc_.call("set_caps",
-                    [&](Controller& slurm) { slurm.set_cpu_caps(change.qos, change.after); });
+                   [&](Controller& slurm) { slurm.set_cpu_caps(change.qos, change.after); });
 }
 
 void QosWriter::set_failure(const std::string& failure) {

@@ -32,8 +32,8 @@ void UpdateQueue::put_back(Task task) {
   Line& line = line_of(task);
   // A doubt asks for its mend again each time that it is read, but one try is owed, not several.
   if (task.repairs) {
-    std::erase_if(line,
-                  [&](const Task& old) { return old.repairs && old.change.job == task.change.job; });
+    std::erase_if(
+        line, [&](const Task& old) { return old.repairs && old.change.job == task.change.job; });
   }
   line.push_front(std::move(task));
 }

@@ -112,7 +112,7 @@ void Updater::carry_on() {
     context_.report(std::move(state));
   }
   context_.wake_at(rpc_.busy() ? rpc_.gives_up_at()
-                                : std::min({caps_.next_at(), jobs_.next_at(now), next_ping_at_}));
+                               : std::min({caps_.next_at(), jobs_.next_at(now), next_ping_at_}));
 }
 
 }  // namespace sjp::actors

@@ -2,8 +2,8 @@
 // gets in between any two.
 #pragma once
 
-#include "actors/updater/qos_writer.hpp"
 #include "actors/updater/job_writer.hpp"
+#include "actors/updater/qos_writer.hpp"
 
 namespace sjp::actors {
 

@@ -7,8 +7,8 @@
 #include "apps/sjpctl/commands.hpp"
 #include "apps/sjpctl/printing.hpp"
 #include "io/terminal/program.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

@@ -10,11 +10,11 @@
 #include "io/traces/row_notes.hpp"
 #include "io/traces/sacct.hpp"
 #include "io/traces/slurm_commands.hpp"
-#include "model/util/error.hpp"
 #include "model/study/demand_fit.hpp"
+#include "model/util/error.hpp"
+#include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 #include "model/util/time_format.hpp"
-#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

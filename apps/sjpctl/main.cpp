@@ -3,8 +3,8 @@
 #include "apps/sjpctl/commands.hpp"
 #include "io/terminal/program.hpp"
 #include "model/util/error.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

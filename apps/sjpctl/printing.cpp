@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "io/journal/entry.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

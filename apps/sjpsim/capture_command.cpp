@@ -6,9 +6,9 @@
 #include "io/terminal/program.hpp"
 #include "io/terminal/progress.hpp"
 #include "io/traces/capture.hpp"
+#include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 #include "model/util/time_format.hpp"
-#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

@@ -7,8 +7,8 @@
 #include "apps/sjpsim/tables.hpp"
 #include "io/report/jobs_csv.hpp"
 #include "io/report/study_json.hpp"
-#include "model/util/error.hpp"
 #include "model/study/summary_text.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp {
 namespace {

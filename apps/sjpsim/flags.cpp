@@ -4,8 +4,8 @@
 
 #include "io/terminal/program.hpp"
 #include "model/util/error.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 #include "sim/experiments/run_keys.hpp"
 
 namespace sjp {

@@ -8,8 +8,8 @@
 #include "apps/sjpsim/output_file.hpp"
 #include "io/terminal/command.hpp"
 #include "model/util/error.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <iostream>
 
-#include "model/util/strings.hpp"
 #include "model/study/summary_text.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

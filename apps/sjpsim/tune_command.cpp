@@ -8,8 +8,8 @@
 #include "conf/settings_file.hpp"
 #include "io/report/study_json.hpp"
 #include "model/util/error.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

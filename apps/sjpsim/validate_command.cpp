@@ -7,9 +7,9 @@
 #include "apps/sjpsim/tables.hpp"
 #include "io/report/study_json.hpp"
 #include "io/terminal/progress.hpp"
+#include "model/study/summary_text.hpp"
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
-#include "model/study/summary_text.hpp"
 #include "sim/experiments/validate.hpp"
 
 namespace sjp {

@@ -2,10 +2,10 @@
 #include <numeric>
 
 #include "conf/slurm/sections.hpp"
-#include "model/util/error.hpp"
 #include "model/slurm/hostlist.hpp"
-#include "model/util/strings.hpp"
+#include "model/util/error.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::slurm_conf {
 

@@ -6,8 +6,8 @@
 #include "conf/slurm/scontrol.hpp"
 #include "conf/slurm/sections.hpp"
 #include "model/slurm/hostlist.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::slurm_conf {
 namespace {

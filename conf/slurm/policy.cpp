@@ -4,8 +4,8 @@
 #include <variant>
 
 #include "conf/slurm/sections.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp::slurm_conf {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/slurm/tres_parse.hpp"
 #include "model/slurm/hostlist.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {

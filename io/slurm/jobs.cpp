@@ -8,8 +8,8 @@
 #include <span>
 #include <tuple>
 
-#include "model/slurm/tres_parse.hpp"
 #include "model/slurm/hostlist.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp::slurm {
@@ -143,7 +143,7 @@ double allocated_mem_mb(const slurm_job_info_t& record) {
 
 /// No public call gives a job's memory on each node, so the total is split as the job asked for it.
 std::vector<NodeAllocation> shares_of(const slurm_job_info_t& record, const NodeList& nodes,
-                             bool counts_memory) {
+                                      bool counts_memory) {
   const auto places = nodes.at_positions(record.node_inx);
   const auto count = static_cast<std::int32_t>(places.size());
   const Memory asked = memory_of(record.pn_min_memory);
@@ -155,8 +155,7 @@ std::vector<NodeAllocation> shares_of(const slurm_job_info_t& record, const Node
     if (!places[at]) continue;
     const Tres& capacity = nodes.nodes()[*places[at]].capacity;
     const std::int32_t even_cpus = total_cpus / count + (nth < total_cpus % count ? 1 : 0);
-    Tres held{.cpus =
-                       count == 1 ? total_cpus : cpus_on_nth_node(record, nth).value_or(even_cpus)};
+    Tres held{.cpus = count == 1 ? total_cpus : cpus_on_nth_node(record, nth).value_or(even_cpus)};
     const double part = asked.per_cpu ? static_cast<double>(held.cpus) / total_cpus : 1.0 / count;
     const bool takes_all = counts_memory && asked.mb == 0 && record.mem_per_tres == nullptr;
     held.mem_mb = takes_all ? capacity.mem_mb : std::llround(total_mb * part);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <span>
 
-#include "model/slurm/tres_parse.hpp"
 #include "model/slurm/hostlist.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp::slurm {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "model/util/utf8.hpp"
 #include "model/util/format.hpp"
+#include "model/util/utf8.hpp"
 
 namespace sjp {
 namespace {

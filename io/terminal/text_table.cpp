@@ -5,8 +5,8 @@
 #include <cmath>
 #include <iostream>
 
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

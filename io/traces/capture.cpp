@@ -11,8 +11,8 @@
 
 #include "conf/slurm/scontrol.hpp"
 #include "io/traces/aliases.hpp"
-#include "model/util/error.hpp"
 #include "model/slurm/hostlist.hpp"
+#include "model/util/error.hpp"
 #include "model/util/strings.hpp"
 #include "model/util/time_format.hpp"
 

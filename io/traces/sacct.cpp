@@ -7,8 +7,8 @@
 #include "io/traces/table/row_reader.hpp"
 #include "io/traces/trace_builder.hpp"
 #include "model/util/error.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

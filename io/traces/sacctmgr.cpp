@@ -8,9 +8,9 @@
 #include "conf/amounts.hpp"
 #include "io/traces/table/row_reader.hpp"
 #include "model/util/error.hpp"
+#include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 #include "model/util/time_format.hpp"
-#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "io/traces/row_notes.hpp"
 #include "model/util/error.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

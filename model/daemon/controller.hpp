@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/pending/job_change.hpp"
-#include "model/util/error.hpp"
 #include "model/slurm/snapshot.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "model/placement/score/usable_cpus.hpp"
-#include "model/placement/place.hpp"
-#include "model/placement/free_resources.hpp"
-#include "model/slurm/job_size.hpp"
 #include "model/pending/job_edit.hpp"
+#include "model/placement/free_resources.hpp"
+#include "model/placement/place.hpp"
+#include "model/placement/score/usable_cpus.hpp"
+#include "model/slurm/job_size.hpp"
 
 namespace sjp {
 namespace {

@@ -47,7 +47,8 @@ bool started_half_changed(const JobChange& change, const Job& job) {
          same_set(nodelist, change.before.nodelist) && !same_set(nodelist, change.after.nodelist);
 }
 
-std::optional<JobChange> repair_of(const JobChange& change, const Job& job, bool prefers_finishing) {
+std::optional<JobChange> repair_of(const JobChange& change, const Job& job,
+                                   bool prefers_finishing) {
   const JobFields present = fields_of(job.detail->request);
   const auto old_or_new = [&](Names JobFields::* field) {
     return same_set(present.*field, change.before.*field) ||
@@ -63,10 +64,10 @@ std::optional<JobChange> repair_of(const JobChange& change, const Job& job, bool
   if (!half_done) return std::nullopt;
 
   JobChange repair{.job = change.job,
-                 .kind = ChangeKind::undo,
-                 .before = present,
-                 .after = prefers_finishing ? change.after : change.before,
-                 .why = "a call that failed had made part of a change"};
+                   .kind = ChangeKind::undo,
+                   .before = present,
+                   .after = prefers_finishing ? change.after : change.before,
+                   .why = "a call that failed had made part of a change"};
   if (repair.sets_pin()) repair.after = prefers_finishing ? change.before : change.after;
   return repair;
 }

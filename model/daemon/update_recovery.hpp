@@ -38,7 +38,7 @@ struct RunMode {
 /// leave, say, a pin under a mark that calls it released. This finishes such a change or reverses
 /// it: the one that `prefers_finishing` says, unless that would set a pin.
 [[nodiscard]] std::optional<JobChange> repair_of(const JobChange& change, const Job& job,
-                                               bool prefers_finishing);
+                                                 bool prefers_finishing);
 
 /// Rule `pulse`: the caps of a pulse.
 [[nodiscard]] CpuCaps raised_caps(CpuCaps base, double ceiling);

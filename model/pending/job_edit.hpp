@@ -2,15 +2,16 @@
 // one.
 #pragma once
 
-#include "model/slurm/job_size.hpp"
 #include "model/pending/upkeep.hpp"
+#include "model/slurm/job_size.hpp"
 
 namespace sjp {
 
 /// Rule `array-tasks`: how many array tasks one plan may split off.
 inline constexpr std::size_t max_splits = 16;
 
-/// Rule `people-win`: we placed the job, and it has the partitions and the node that we last gave it.
+/// Rule `people-win`: we placed the job, and it has the partitions and the node that we last gave
+/// it.
 [[nodiscard]] bool is_as_we_left_it(const Job& job);
 
 /// The partitions that the job has, or will have again when our pin goes.

@@ -2,14 +2,15 @@
 // move or release one.
 #pragma once
 
-#include "model/placement/select_partitions.hpp"
 #include "model/pending/job_edit.hpp"
+#include "model/placement/select_partitions.hpp"
 
 namespace sjp {
 
 [[nodiscard]] bool waits_for_room(const Job& job);
 
-/// Rules `take-over` and `people-win`, as far as the mark tells: we placed the job, or declined it only for now.
+/// Rules `take-over` and `people-win`, as far as the mark tells: we placed the job, or declined it
+/// only for now.
 [[nodiscard]] bool may_move(const Job& job, const PolicySettings& policy);
 
 /// For one task, if the job is an array.
@@ -19,8 +20,8 @@ namespace sjp {
 [[nodiscard]] Names partitions_under(const Site& site, const Choice& choice);
 
 /// `id` is the job's own, or that of a task to split off.
-[[nodiscard]] JobChange move_of(const Table& table, const Job& job, JobId id, const Eligibility& eligible,
-                                const Choice& choice, Time now);
+[[nodiscard]] JobChange move_of(const Table& table, const Job& job, JobId id,
+                                const Eligibility& eligible, const Choice& choice, Time now);
 
 /// Of a job that has our pin.
 [[nodiscard]] JobChange release_of(const Job& job, std::string_view why, Time now);

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <array>
 
-#include "model/pending/job_move.hpp"
 #include "model/pending/fit_prefilter.hpp"
-#include "model/placement/queue_summary.hpp"
 #include "model/pending/gather/planner.hpp"
+#include "model/pending/job_move.hpp"
+#include "model/placement/queue_summary.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -34,7 +34,7 @@ class Recheck {
     if (site_.settings.pin.wait_for_room) return true;
     const Request& request = job.detail->request;
     return prefilter_.admit(room_, least_need(request, site_.cluster),
-                           {now_ + request.time_limit_s.value_or(0), job.priority});
+                            {now_ + request.time_limit_s.value_or(0), job.priority});
   }
 
   void visit(const Waiter& waiter, std::vector<JobChange>& changes) {
@@ -104,7 +104,8 @@ class Recheck {
     if (!waiter.claim) return true;
     const NodeAllocation& claim = *waiter.claim;
     if (room_.free(claim.node).covers(claim.held)) return false;
-    return eta < projected_start(*table_.load, room_, claim.node, claim.held, eligible.limit_s, now_);
+    return eta <
+           projected_start(*table_.load, room_, claim.node, claim.held, eligible.limit_s, now_);
   }
 
   [[nodiscard]] bool should_move(const Waiter& waiter, const Eligibility& eligible,
@@ -143,8 +144,8 @@ class Recheck {
 
 }  // namespace
 
-ChangeSet recheck(const Snapshot& snapshot, const Table& table, const ManualEdits& manual_edits, bool may_pin,
-             std::size_t max_changes, Time now) {
+ChangeSet recheck(const Snapshot& snapshot, const Table& table, const ManualEdits& manual_edits,
+                  bool may_pin, std::size_t max_changes, Time now) {
   const Site& site = *table.site;
   ChangeSet plan;
   Recheck walk(table, may_pin, now);

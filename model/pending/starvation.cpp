@@ -1,8 +1,8 @@
 // Rule `starvation`: a job that has waited too long gains every partition that could hold it.
 #include <algorithm>
 
-#include "model/placement/eligibility.hpp"
 #include "model/pending/job_edit.hpp"
+#include "model/placement/eligibility.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {

@@ -9,8 +9,8 @@
 
 namespace sjp {
 
-/// Rule `people-win` for jobs that the site's rule placed, whose marks cannot show that a person changed
-/// them. Every queue should pass through `see`.
+/// Rule `people-win` for jobs that the site's rule placed, whose marks cannot show that a person
+/// changed them. Every queue should pass through `see`.
 class ManualEdits {
  public:
   void see(const std::shared_ptr<const Queue>& queue);
@@ -21,17 +21,19 @@ class ManualEdits {
   std::set<JobId> changed_;
 };
 
-/// Rules `pin-expiry`, `wait-pins` and `settling`: pins that have not started, or whose job was requeued or is capped.
+/// Rules `pin-expiry`, `wait-pins` and `settling`: pins that have not started, or whose job was
+/// requeued or is capped.
 [[nodiscard]] ChangeSet release_pins(const Snapshot& snapshot, const Table& table, Time now);
 
 /// Rule `recheck`. `may_pin` is false until the guard has been seen to work (rule `guard`).
 /// The changes come by falling priority, at most `max_changes` of them.
-[[nodiscard]] ChangeSet recheck(const Snapshot& snapshot, const Table& table, const ManualEdits& manual_edits,
-                           bool may_pin, std::size_t max_changes, Time now);
+[[nodiscard]] ChangeSet recheck(const Snapshot& snapshot, const Table& table,
+                                const ManualEdits& manual_edits, bool may_pin,
+                                std::size_t max_changes, Time now);
 
 /// Rules `plan-starts` and `unmanaged-jobs`: what the table's queue plan asks for, if it has one.
-[[nodiscard]] ChangeSet steer(const Table& table, const ManualEdits& manual_edits, std::size_t max_changes,
-                         Time now);
+[[nodiscard]] ChangeSet steer(const Table& table, const ManualEdits& manual_edits,
+                              std::size_t max_changes, Time now);
 
 /// Rule `starvation`, and the end of a wait pin under rule `wait-pins`.
 [[nodiscard]] ChangeSet widen_starved(const Snapshot& snapshot, const Table& table, Time now);

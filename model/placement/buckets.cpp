@@ -54,8 +54,7 @@ std::size_t bucket_of(const std::vector<double>& edges, double value) {
   return static_cast<std::size_t>(std::ranges::upper_bound(edges, value) - edges.begin());
 }
 
-Tres typical_job(const BucketSettings& buckets, std::size_t mem_bucket,
-                      std::size_t cpu_bucket) {
+Tres typical_job(const BucketSettings& buckets, std::size_t mem_bucket, std::size_t cpu_bucket) {
   const double cpus = std::clamp(std::floor(typical_value(buckets.cpus, cpu_bucket)), 1.0, 1e6);
   return {.cpus = static_cast<std::int32_t>(cpus),
           .mem_mb = std::llround(cpus * typical_value(buckets.mem_per_cpu, mem_bucket))};
@@ -69,7 +68,8 @@ BucketRow row_for_shape(const Table& table, const Tres& shape) {
 std::vector<BucketRow> bucket_rows(const Table& table) {
   const BucketSettings& buckets = table.site->settings.policy.buckets;
   const Eligibility eligible = offer_to_anyone(*table.site);
-  const Candidates candidates = candidates_now(table, table.load->room, eligible, 0, table.nodes_read_at);
+  const Candidates candidates =
+      candidates_now(table, table.load->room, eligible, 0, table.nodes_read_at);
   std::vector<BucketRow> rows;
   for (std::size_t mem = 0; mem <= buckets.mem_per_cpu.size(); ++mem) {
     for (std::size_t cpu = 0; cpu <= buckets.cpus.size(); ++cpu) {

@@ -23,6 +23,6 @@ struct BucketRow {
 
 [[nodiscard]] std::size_t bucket_of(const std::vector<double>& edges, double value);
 [[nodiscard]] Tres typical_job(const BucketSettings& buckets, std::size_t mem_bucket,
-                                    std::size_t cpu_bucket);
+                               std::size_t cpu_bucket);
 
 }  // namespace sjp

@@ -54,7 +54,8 @@ void gather_free(FreeColumns& columns, std::span<const NodeIndex> nodes, const R
 }
 
 /// A spot that this leaves without a CPU stays, and has room for nothing.
-void subtract_bookings(FreeColumns& columns, const std::vector<Booking>& bookings, const Stay& stay) {
+void subtract_bookings(FreeColumns& columns, const std::vector<Booking>& bookings,
+                       const Stay& stay) {
   if (columns.nodes.empty()) return;
   // Both the nodes and the bookings ascend, so one pass serves for both.
   std::size_t row = 0;
@@ -96,7 +97,8 @@ SJP_VECTORISED double least_of(std::span<const double> losses) {
 }
 
 template <class Fill>
-Candidates candidates_with(const Table& table, const Room& room, const Eligibility& eligible, Time now, Fill fill) {
+Candidates candidates_with(const Table& table, const Room& room, const Eligibility& eligible,
+                           Time now, Fill fill) {
   const Site& site = *table.site;
   Candidates candidates{.table = table, .room = room, .eligible = eligible, .now = now};
   for (std::size_t option = 0; option < eligible.options.size(); ++option) {
@@ -186,8 +188,8 @@ std::int32_t Candidates::nodes_with_room(std::size_t option, std::int32_t most) 
   return count;
 }
 
-Candidates candidates_now(const Table& table, const Room& room, const Eligibility& eligible, std::uint32_t priority,
-                   Time now, ColumnCache* kept) {
+Candidates candidates_now(const Table& table, const Room& room, const Eligibility& eligible,
+                          std::uint32_t priority, Time now, ColumnCache* kept) {
   const Stay stay{.ends_at = now + eligible.limit_s, .priority = priority};
   return candidates_with(table, room, eligible, now, [&](NodeGroup& group, const NodeKind& kind) {
     gather(group, kind, room, eligible.nodes, stay, kept);
@@ -195,10 +197,11 @@ Candidates candidates_now(const Table& table, const Room& room, const Eligibilit
 }
 
 Candidates candidates_when_empty(const Table& table, const Eligibility& eligible, Time now) {
-  return candidates_with(table, table.load->room, eligible, now, [](NodeGroup& group, const NodeKind& kind) {
-    resize(group.own, 1);
-    set_row(group.own, 0, kind.example, group.own.capacity);
-  });
+  return candidates_with(table, table.load->room, eligible, now,
+                         [](NodeGroup& group, const NodeKind& kind) {
+                           resize(group.own, 1);
+                           set_row(group.own, 0, kind.example, group.own.capacity);
+                         });
 }
 
 std::vector<std::size_t> cheap_enough(const Costs& costs, double tolerance, std::int32_t cpus) {

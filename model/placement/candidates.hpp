@@ -1,4 +1,5 @@
-// The room that one job sees in the partitions open to it, and what each would cost (rule `buckets`).
+// The room that one job sees in the partitions open to it, and what each would cost (rule
+// `buckets`).
 #pragma once
 
 #include <deque>
@@ -68,11 +69,13 @@ class ColumnCache {
   std::size_t used_ = 0;
 };
 
-[[nodiscard]] Candidates candidates_now(const Table& table, const Room& room, const Eligibility& eligible,
-                                 std::uint32_t priority, Time now, ColumnCache* kept = nullptr);
+[[nodiscard]] Candidates candidates_now(const Table& table, const Room& room,
+                                        const Eligibility& eligible, std::uint32_t priority,
+                                        Time now, ColumnCache* kept = nullptr);
 
 /// One empty node of each kind.
-[[nodiscard]] Candidates candidates_when_empty(const Table& table, const Eligibility& eligible, Time now);
+[[nodiscard]] Candidates candidates_when_empty(const Table& table, const Eligibility& eligible,
+                                               Time now);
 
 /// The positions of the cheapest cost and of all within `tolerance` x `cpus` of it.
 [[nodiscard]] std::vector<std::size_t> cheap_enough(const Costs& costs, double tolerance,

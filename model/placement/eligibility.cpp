@@ -205,7 +205,8 @@ class Judge {
 };
 
 /// Fills in the options, or the reason why there are none.
-void find_options(Eligibility& eligible, const Site& site, const Judge& judge, Explanation* explanation) {
+void find_options(Eligibility& eligible, const Site& site, const Judge& judge,
+                  Explanation* explanation) {
   bool any_too_small = false;
   bool any_lacks_nodes = false;
   for (PartitionIndex index = 0; index < site.partitions.size(); ++index) {
@@ -225,7 +226,7 @@ void find_options(Eligibility& eligible, const Site& site, const Judge& judge, E
   });
   if (!eligible.options.empty()) {
     eligible.size = **std::ranges::find_if(eligible.options.front().needs,
-                                        [](const auto& need) { return need.has_value(); });
+                                           [](const auto& need) { return need.has_value(); });
   } else if (!eligible.nodes.only.empty() && (any_too_small || any_lacks_nodes)) {
     eligible.decline = any_too_small ? Decline::no_usable_node : Decline::no_partition_for_nodes;
   } else if (any_too_small) {
@@ -275,8 +276,8 @@ Decline decline_of(const Request& request, const PolicySettings& policy) {
   return request.cron ? Decline::cron : Decline::none;
 }
 
-Eligibility eligibility_of(const Table& table, const Request& request, const Names& queued_in, Time now,
-                 Explanation* explanation) {
+Eligibility eligibility_of(const Table& table, const Request& request, const Names& queued_in,
+                           Time now, Explanation* explanation) {
   const Site& site = *table.site;
   const Submitter submitter = submitter_of(site, request);
   Eligibility eligible{.decline = decline_of(request, site.settings.policy)};

@@ -1,8 +1,8 @@
 // All that can be said of a job before free space is looked at.
 #pragma once
 
-#include "model/placement/place.hpp"
 #include "model/placement/partition_access.hpp"
+#include "model/placement/place.hpp"
 
 namespace sjp {
 
@@ -45,8 +45,9 @@ struct Eligibility {
 
 /// `queued_in` is empty at submission. For a queued job it names the partitions that stand for the
 /// job's own, and `request` is `as_submitted`.
-[[nodiscard]] Eligibility eligibility_of(const Table& table, const Request& request, const Names& queued_in,
-                               Time now, Explanation* explanation = nullptr);
+[[nodiscard]] Eligibility eligibility_of(const Table& table, const Request& request,
+                                         const Names& queued_in, Time now,
+                                         Explanation* explanation = nullptr);
 
 [[nodiscard]] Names partition_names(const Site& site, const std::vector<PartitionIndex>& indexes);
 

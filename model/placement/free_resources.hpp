@@ -26,8 +26,7 @@ struct Stay {
 /// What is free, less the bookings that the job would run into. It can be below zero.
 [[nodiscard]] Tres room_for(const Room& room, NodeIndex node, const Stay& stay);
 
-[[nodiscard]] bool has_room(const Room& room, NodeIndex node, const Tres& need,
-                            const Stay& stay);
+[[nodiscard]] bool has_room(const Room& room, NodeIndex node, const Tres& need, const Stay& stay);
 
 /// The node's free space when nothing runs on it.
 [[nodiscard]] Tres room_when_empty(const Cluster& cluster, const Node& node);
@@ -37,8 +36,8 @@ void occupy(Room& room, NodeIndex node, const Tres& need, Time ends_at);
 
 [[nodiscard]] std::span<const Release> releases_on(const Load& load, NodeIndex node);
 
-/// Rule `wait-pins`: when the node's free space will cover the need, if every job runs to its limit.
-/// `never` if it will not.
+/// Rule `wait-pins`: when the node's free space will cover the need, if every job runs to its
+/// limit. `never` if it will not.
 [[nodiscard]] Time projected_start(const Load& load, const Room& room, NodeIndex node,
                                    const Tres& need, Seconds limit_s, Time now);
 

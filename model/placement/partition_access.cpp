@@ -193,7 +193,7 @@ bool moving_loses_age(const Site& site, const Submitter& submitter, const Names&
 }
 
 bool exceeds_cpu_cap(const Table& table, std::string_view qos, std::uint32_t uid,
-                    std::string_view account, std::int32_t cpus) {
+                     std::string_view account, std::int32_t cpus) {
   const Qos* capping = table.site->accounting.find_qos(qos);
   if (capping == nullptr || capping->cpu_caps == CpuCaps{}) return false;
   const auto with_job = [&](const CapUse& key) {

@@ -1,8 +1,8 @@
 // Rule `never-rejected`: what a job may use. Where the table cannot tell, the answer is no.
 #pragma once
 
-#include "model/slurm/job_size.hpp"
 #include "model/placement/placement_table.hpp"
+#include "model/slurm/job_size.hpp"
 
 namespace sjp {
 
@@ -32,15 +32,16 @@ enum class Standing : std::uint8_t {
 /// Why the job may not use the partition, or empty. `home` is where it would go without us.
 [[nodiscard]] std::string_view bar_on(const Site& site, const Request& request,
                                       const Submitter& submitter, const Partition& partition,
-                                      const Partition& home, Standing standing,
-                                      const Tres& need, Seconds limit_s);
+                                      const Partition& home, Standing standing, const Tres& need,
+                                      Seconds limit_s);
 
-/// Rule `guard`: under a limit on jobs that accrue, a change of partition or QOS costs a job its age.
+/// Rule `guard`: under a limit on jobs that accrue, a change of partition or QOS costs a job its
+/// age.
 [[nodiscard]] bool moving_loses_age(const Site& site, const Submitter& submitter,
                                     const Names& partitions);
 
 /// Rule `may-pin`: whether so many more CPUs would take the user or the account past the QOS's cap.
 [[nodiscard]] bool exceeds_cpu_cap(const Table& table, std::string_view qos, std::uint32_t uid,
-                                  std::string_view account, std::int32_t cpus);
+                                   std::string_view account, std::int32_t cpus);
 
 }  // namespace sjp

@@ -65,8 +65,8 @@ Placement explained(Placement placement, Explanation* explanation) {
   return placement;
 }
 
-Choice choose_or_gather(const Standpoint& standpoint, const Table& table, const Eligibility& eligible,
-                        Time now, Explanation* explanation) {
+Choice choose_or_gather(const Standpoint& standpoint, const Table& table,
+                        const Eligibility& eligible, Time now, Explanation* explanation) {
   const std::size_t steps = explanation != nullptr ? explanation->steps.size() : 0;
   Choice choice = choose(table, standpoint.room, eligible, 0, now, explanation, standpoint.kept);
   if (choice.has_room || standpoint.gathered >= table.load->places_to_gather ||
@@ -104,7 +104,8 @@ Placement declined(const Request& request, Decline reason) {
 Placement place_from(const Standpoint& standpoint, const Table& table, const Request& request,
                      Time now, Explanation* explanation) {
   Eligibility eligible = eligibility_of(table, request, {}, now, explanation);
-  if (turns_on_the_table(eligible.decline) && is_stale(table, now)) eligible.decline = Decline::stale;
+  if (turns_on_the_table(eligible.decline) && is_stale(table, now))
+    eligible.decline = Decline::stale;
   if (eligible.decline != Decline::none)
     return explained(declined(request, eligible.decline), explanation);
   if (eligible.no_pin.empty()) eligible.no_pin = standpoint.no_pin;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "model/placement/queue_summary.hpp"
 #include "model/pending/gather/planner.hpp"
 #include "model/placement/free_resources.hpp"
+#include "model/placement/queue_summary.hpp"
 
 namespace sjp {
 namespace {

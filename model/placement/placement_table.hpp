@@ -43,8 +43,8 @@ struct Site {
 [[nodiscard]] std::shared_ptr<const Site> make_site(Settings settings, Cluster cluster,
                                                     Accounting accounting);
 
-/// Space that a job may use only if it ends by `from`: a reservation to come (rule `reservations`), or a
-/// node that backfill has planned for a job of `priority` (rule `backfill-plans`).
+/// Space that a job may use only if it ends by `from`: a reservation to come (rule `reservations`),
+/// or a node that backfill has planned for a job of `priority` (rule `backfill-plans`).
 struct Booking {
   static constexpr std::uint32_t reserved = std::numeric_limits<std::uint32_t>::max();
 
@@ -138,7 +138,8 @@ struct Table {
   std::shared_ptr<const Load> unplanned;
 };
 
-/// Rule `gathering-stops`: a gathered job depends on the daemon to move it, so gathering follows whether it can.
+/// Rule `gathering-stops`: a gathered job depends on the daemon to move it, so gathering follows
+/// whether it can.
 enum class Steering : std::uint8_t {
   off,
   /// Only the daemon gathers, so that no job is gathered unless its pins work.

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
-#include "model/placement/free_resources.hpp"
-#include "model/placement/score/score.hpp"
-#include "model/placement/job_mix.hpp"
-#include "model/slurm/job_size.hpp"
 #include "model/pending/upkeep.hpp"
+#include "model/placement/free_resources.hpp"
+#include "model/placement/job_mix.hpp"
+#include "model/placement/score/score.hpp"
+#include "model/slurm/job_size.hpp"
 
 namespace sjp {
 namespace {
@@ -87,8 +87,8 @@ std::optional<NodeAllocation> claim_of(const Job& job, const Site& site) {
   if (!index) return std::nullopt;
   const Node& node = site.cluster.nodes[*index];
   // What does not fit spills onto other nodes.
-  return NodeAllocation{.node = *index,
-               .held = least_of(queued_need_on(site.cluster, node, request), node.capacity)};
+  return NodeAllocation{
+      .node = *index, .held = least_of(queued_need_on(site.cluster, node, request), node.capacity)};
 }
 
 QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site) {
@@ -109,9 +109,9 @@ QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site) {
     summary.shapes = learn_shapes(*snapshot.queue, site.cluster);
   for (const PlannedStart& plan : snapshot.queue->plans) {
     summary.plans.push_back({.node = plan.node,
-                            .priority = std::min(plan.priority, Booking::reserved - 1),
-                            .from = plan.start_at,
-                            .held = site.cluster.nodes[plan.node].capacity});
+                             .priority = std::min(plan.priority, Booking::reserved - 1),
+                             .from = plan.start_at,
+                             .held = site.cluster.nodes[plan.node].capacity});
   }
   std::ranges::stable_sort(summary.plans, {}, &Booking::node);
   sort_releases(summary.releases);

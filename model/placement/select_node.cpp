@@ -24,8 +24,8 @@ Seconds busy_s(const Candidates& candidates, NodeIndex node) {
 }
 
 double time_skew(const Candidates& candidates, NodeIndex node) {
-  return std::max(
-      1.0, static_cast<double>(candidates.eligible.limit_s) / static_cast<double>(busy_s(candidates, node)));
+  return std::max(1.0, static_cast<double>(candidates.eligible.limit_s) /
+                           static_cast<double>(busy_s(candidates, node)));
 }
 
 /// A patch's spots as candidates, in columns. Where there is no room the skew is 1.
@@ -55,10 +55,12 @@ SJP_VECTORISED void fill_skews(ScoredNodes& scored) {
 }
 
 /// The patches with room in the highest tier that has any.
-std::vector<ScoredNodes> scored_nodes(const Candidates& candidates, const std::vector<std::size_t>& options) {
+std::vector<ScoredNodes> scored_nodes(const Candidates& candidates,
+                                      const std::vector<std::size_t>& options) {
   const Site& site = *candidates.table.site;
   const auto tier_of = [&](const NodeGroup& group) {
-    return site.cluster.partitions[candidates.eligible.options[group.option].partition].priority_tier;
+    return site.cluster.partitions[candidates.eligible.options[group.option].partition]
+        .priority_tier;
   };
   const bool minds_tiers = !rule_of(site.settings.policy).keeps_all_partitions;
   std::vector<ScoredNodes> all;
@@ -69,8 +71,7 @@ std::vector<ScoredNodes> scored_nodes(const Candidates& candidates, const std::v
     candidates.losses(group, scored.losses);
     if (std::ranges::none_of(scored.losses, has_room_at)) continue;
     fill_skews(scored);
-    for (std::size_t row = 0; site.settings.pin.time_aware && row < scored.skews.size();
-         ++row) {
+    for (std::size_t row = 0; site.settings.pin.time_aware && row < scored.skews.size(); ++row) {
       if (has_room_at(scored.losses[row]))
         scored.skews[row] *= time_skew(candidates, group.columns().nodes[row]);
     }
@@ -161,20 +162,20 @@ class Ranking {
 
 void explain(Explanation& explanation, const Candidates& candidates, const Ranking& ranking,
              const std::vector<ScoredNodes>& all) {
-  std::vector<ScoredNode> candidates;
+  std::vector<ScoredNode> ranked;
   for (const ScoredNodes& scored : all) {
     for (std::uint32_t row = 0; row < scored.losses.size(); ++row) {
-      if (has_room_at(scored.losses[row])) candidates.push_back(scored.at(row));
+      if (has_room_at(scored.losses[row])) ranked.push_back(scored.at(row));
     }
   }
-  std::ranges::sort(candidates, [&](const ScoredNode& one, const ScoredNode& other) {
+  std::ranges::sort(ranked, [&](const ScoredNode& one, const ScoredNode& other) {
     if (ranking.is_finalist(one) != ranking.is_finalist(other)) return ranking.is_finalist(one);
     if (!ranking.is_finalist(one) && one.loss != other.loss) return one.loss < other.loss;
     return ranking.beats(one, other);
   });
-  const auto repeats = std::ranges::unique(candidates, {}, &ScoredNode::node);
-  candidates.resize(std::min(candidates.size() - repeats.size(), max_explained_nodes));
-  for (const ScoredNode& one : candidates) {
+  const auto repeats = std::ranges::unique(ranked, {}, &ScoredNode::node);
+  ranked.resize(std::min(ranked.size() - repeats.size(), max_explained_nodes));
+  for (const ScoredNode& one : ranked) {
     explanation.nodes.push_back(
         {.name = candidates.table.site->cluster.nodes[one.node].name,
          .free = as_counted(candidates.table.site->cluster, one.group->columns().free(one.row)),
@@ -186,7 +187,8 @@ void explain(Explanation& explanation, const Candidates& candidates, const Ranki
 
 }  // namespace
 
-std::optional<NodePick> pick_node(const Candidates& candidates, const std::vector<std::size_t>& options,
+std::optional<NodePick> pick_node(const Candidates& candidates,
+                                  const std::vector<std::size_t>& options,
                                   Explanation* explanation) {
   const std::vector<ScoredNodes> all = scored_nodes(candidates, options);
   const Field field = field_of(all, candidates.room);
@@ -196,8 +198,7 @@ std::optional<NodePick> pick_node(const Candidates& candidates, const std::vecto
   for (const ScoredNodes& scored : all) {
     for (std::uint32_t row = 0; row < scored.skews.size(); ++row) {
       // One test for both, since each alone is a coin's toss to the branch predictor.
-      if (std::max(scored.skews[row] - skew_to_match,
-                   scored.losses[row] - ranking.most_loss()) > 0)
+      if (std::max(scored.skews[row] - skew_to_match, scored.losses[row] - ranking.most_loss()) > 0)
         continue;
       const ScoredNode one = scored.at(row);
       if (!ranking.is_finalist(one) || (winner && !ranking.beats(one, *winner))) continue;
@@ -230,23 +231,25 @@ std::optional<NodePick> pick_node_to_wait_for(const Table& table, const Room& ro
   const Cluster& cluster = table.site->cluster;
   std::optional<NodePick> best;
   std::int32_t best_tier = 0;
-  for_each_kind(*table.site, eligible, [&](const EligiblePartition& option, const auto& nodes, const auto& need) {
-    const std::int32_t tier = cluster.partitions[option.partition].priority_tier;
-    for (const NodeIndex node : nodes) {
-      if (!eligible.nodes.admits(node)) continue;
-      const Time eta = projected_start(*table.load, room, node, need, eligible.limit_s, now);
-      if (eta >= never) continue;
-      const bool wins_tie = best && eta == *best->eta && tier == best_tier &&
-                            cluster.nodes[node].name < cluster.nodes[best->node].name;
-      if (best && eta >= *best->eta && !wins_tie) continue;
-      best = {.node = node,
-              .need = need,
-              .free = as_counted(cluster, room.free(node)),
-              .worth_a_pin = true,
-              .eta = eta};
-      best_tier = tier;
-    }
-  });
+  for_each_kind(*table.site, eligible,
+                [&](const EligiblePartition& option, const auto& nodes, const auto& need) {
+                  const std::int32_t tier = cluster.partitions[option.partition].priority_tier;
+                  for (const NodeIndex node : nodes) {
+                    if (!eligible.nodes.admits(node)) continue;
+                    const Time eta =
+                        projected_start(*table.load, room, node, need, eligible.limit_s, now);
+                    if (eta >= never) continue;
+                    const bool wins_tie = best && eta == *best->eta && tier == best_tier &&
+                                          cluster.nodes[node].name < cluster.nodes[best->node].name;
+                    if (best && eta >= *best->eta && !wins_tie) continue;
+                    best = {.node = node,
+                            .need = need,
+                            .free = as_counted(cluster, room.free(node)),
+                            .worth_a_pin = true,
+                            .eta = eta};
+                    best_tier = tier;
+                  }
+                });
   return best;
 }
 
@@ -261,15 +264,16 @@ std::optional<NodePick> pick_holding_node(const Table& table, const Eligibility&
     return room.condition[node] != NodeCondition::unavailable && eligible.nodes.admits(node);
   };
   std::optional<NodePick> best;
-  for_each_kind(*table.site, eligible, [&](const EligiblePartition&, const auto& nodes, const auto& need) {
-    const auto node = std::find_if(nodes.rbegin(), nodes.rend(), is_usable);
-    if (node == nodes.rend() || (best && rank(*node) <= rank(best->node))) return;
-    best = {.node = *node,
-            .need = need,
-            .free = as_counted(cluster, room.free(*node)),
-            .worth_a_pin = true,
-            .holds = true};
-  });
+  for_each_kind(*table.site, eligible,
+                [&](const EligiblePartition&, const auto& nodes, const auto& need) {
+                  const auto node = std::find_if(nodes.rbegin(), nodes.rend(), is_usable);
+                  if (node == nodes.rend() || (best && rank(*node) <= rank(best->node))) return;
+                  best = {.node = *node,
+                          .need = need,
+                          .free = as_counted(cluster, room.free(*node)),
+                          .worth_a_pin = true,
+                          .holds = true};
+                });
   return best;
 }
 

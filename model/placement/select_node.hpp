@@ -42,6 +42,7 @@ void for_each_kind(const Site& site, const Eligibility& eligible, Visit visit) {
                                                             const Eligibility& eligible, Time now);
 
 /// Rule `gathering`: the largest node in service, of any option, so that most jobs agree on one.
-[[nodiscard]] std::optional<NodePick> pick_holding_node(const Table& table, const Eligibility& eligible);
+[[nodiscard]] std::optional<NodePick> pick_holding_node(const Table& table,
+                                                        const Eligibility& eligible);
 
 }  // namespace sjp

@@ -35,13 +35,14 @@ Tres typical_of(const Site& site, const Tres& size) {
   if (size.gpus > 0) return size;
   const BucketSettings& buckets = site.settings.policy.buckets;
   return as_counted(site.cluster,
-                 typical_job(buckets, bucket_of(buckets.mem_per_cpu, mb_per_cpu(size)),
-                             bucket_of(buckets.cpus, size.cpus)));
+                    typical_job(buckets, bucket_of(buckets.mem_per_cpu, mb_per_cpu(size)),
+                                bucket_of(buckets.cpus, size.cpus)));
 }
 
 void explain_costs(Explanation& explanation, const Candidates& candidates, const Costs& costs) {
   for (std::size_t option = 0; option < costs.size(); ++option) {
-    Explanation::PartitionRow& row = explanation.partitions[candidates.eligible.options[option].partition];
+    Explanation::PartitionRow& row =
+        explanation.partitions[candidates.eligible.options[option].partition];
     row.nodes_with_room = candidates.nodes_with_room(option, no_cap);
     if (costs[option] != no_room_loss) row.cost = costs[option];
   }
@@ -50,7 +51,9 @@ void explain_costs(Explanation& explanation, const Candidates& candidates, const
 /// Rules `buckets` and `job-size`. Empty if no option has room for the job.
 Options suited_options(const Candidates& candidates, Explanation* explanation) {
   const Site& site = *candidates.table.site;
-  const auto has_room = [&](std::size_t option) { return candidates.nodes_with_room(option, 1) > 0; };
+  const auto has_room = [&](std::size_t option) {
+    return candidates.nodes_with_room(option, 1) > 0;
+  };
   Options all = every_option(candidates.eligible);
   if (std::ranges::none_of(all, has_room)) return {};
   if (all.size() == 1 && explanation == nullptr) return all;
@@ -70,18 +73,21 @@ Options suited_options(const Candidates& candidates, Explanation* explanation) {
   const bool typical_fits = !suited.empty();
   if (!typical_fits) suited = all;
   const bool falls_back = std::ranges::none_of(suited, has_room);
-  if (falls_back) suited = cheap_enough(candidates.costs(), tolerance, candidates.eligible.size.cpus);
+  if (falls_back)
+    suited = cheap_enough(candidates.costs(), tolerance, candidates.eligible.size.cpus);
 
   if (explanation != nullptr) {
     explain_costs(*explanation, candidates, costs);
     const std::string bucket = "the typical job of its bucket (" + shape_text(typical) + ")";
     explanation->steps.push_back(
-        falls_back ? "The partitions that suit " + bucket +
-                         " have no room for this one, so it takes the cheapest that have (rule job-size)."
+        falls_back
+            ? "The partitions that suit " + bucket +
+                  " have no room for this one, so it takes the cheapest that have (rule job-size)."
         : typical_fits
             ? "It takes the partition where " + bucket + " wastes least, and all within " +
                   fixed(tolerance * typical.cpus, 2) + " CPUs of that (rule buckets)."
-            : "No node has room for " + bucket + ", so it takes all that are big enough (rule buckets).");
+            : "No node has room for " + bucket +
+                  ", so it takes all that are big enough (rule buckets).");
   }
   return suited;
 }
@@ -124,7 +130,8 @@ void explain_outcome(Explanation& explanation, const Site& site, const Choice& c
   for (const PartitionIndex index : choice.partitions) explanation.partitions[index].chosen = true;
   if (!choice.has_room) {
     explanation.steps.emplace_back(
-        "No node has room, so it takes the partitions that suit it on an empty cluster (rule no-room).");
+        "No node has room, so it takes the partitions that suit it on an empty cluster (rule "
+        "no-room).");
   }
   if (!choice.pins()) {
     explanation.steps.push_back("Slurm picks the node: " + std::string(no_pin) +
@@ -142,8 +149,8 @@ void explain_outcome(Explanation& explanation, const Site& site, const Choice& c
 
 }  // namespace
 
-Choice choose(const Table& table, const Room& room, const Eligibility& eligible, std::uint32_t priority,
-              Time now, Explanation* explanation, ColumnCache* kept) {
+Choice choose(const Table& table, const Room& room, const Eligibility& eligible,
+              std::uint32_t priority, Time now, Explanation* explanation, ColumnCache* kept) {
   const Settings& settings = table.site->settings;
   const Candidates candidates = candidates_now(table, room, eligible, priority, now, kept);
   Options options = suited_options(candidates, explanation);
@@ -185,8 +192,8 @@ std::optional<Choice> holding_choice(const Table& table, const Eligibility& elig
   return choice;
 }
 
-Mark mark_of(const Table& table, const Eligibility& eligible, const Choice& choice, const Names& asked,
-             Time now) {
+Mark mark_of(const Table& table, const Eligibility& eligible, const Choice& choice,
+             const Names& asked, Time now) {
   const Site& site = *table.site;
   const std::string partitions = join(partition_names(site, choice.partitions));
   const Tres& size = choice.pins() ? choice.pick->need : eligible.size;
@@ -195,8 +202,8 @@ Mark mark_of(const Table& table, const Eligibility& eligible, const Choice& choi
   if (choice.pins()) {
     const NodePick& pick = *choice.pick;
     const Tres free{.cpus = std::max(pick.free.cpus, 0),
-                         .gpus = pick.free.gpus,
-                         .mem_mb = std::max<std::int64_t>(pick.free.mem_mb, 0)};
+                    .gpus = pick.free.gpus,
+                    .mem_mb = std::max<std::int64_t>(pick.free.mem_mb, 0)};
     mark.set("pin", site.cluster.nodes[pick.node].name).set("from", partitions).set("job", job);
     mark.set("free", shape_text(free)).set("v", std::to_string(table.version));
     if (choice.pinned_in != choice.partitions) {

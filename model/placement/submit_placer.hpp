@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "model/placement/place.hpp"
 #include "model/placement/candidates.hpp"
+#include "model/placement/place.hpp"
 
 namespace sjp {
 

@@ -32,8 +32,7 @@ struct Terms {
 [[nodiscard]] Tres need_on(const Cluster& cluster, const Node& node, const Terms& terms);
 
 /// The same for a job that is in the queue, under the first of its partitions.
-[[nodiscard]] Tres queued_need_on(const Cluster& cluster, const Node& node,
-                                       const Request& request);
+[[nodiscard]] Tres queued_need_on(const Cluster& cluster, const Node& node, const Request& request);
 
 /// The CPUs and memory of a queued job, before rounding to any node's cores.
 [[nodiscard]] Tres least_need(const Request& request, const Cluster& cluster);

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 

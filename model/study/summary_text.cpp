@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

@@ -122,8 +122,8 @@ void Engine::update(JobSlot slot, const JobTerms& terms, AgeOnUpdate age) {
   queue_or_park(slot);
 }
 
-void Engine::start(const QueueIterator::Cursor& cursor, const Lane& lane, std::span<const NodeAllocation> shares,
-                   bool backfilled) {
+void Engine::start(const QueueIterator::Cursor& cursor, const Lane& lane,
+                   std::span<const NodeAllocation> shares, bool backfilled) {
   const JobSlot slot = cursor.entry().job;
   waiting_.mark_gone(*cursor.line, cursor.position);
   jobs_[slot].lane = static_cast<std::uint32_t>(&lane - cursor.line->lanes.data());
@@ -131,7 +131,8 @@ void Engine::start(const QueueIterator::Cursor& cursor, const Lane& lane, std::s
   run(slot, now_, shares, backfilled);
 }
 
-void Engine::run(JobSlot slot, Time start_at, std::span<const NodeAllocation> shares, bool backfilled) {
+void Engine::run(JobSlot slot, Time start_at, std::span<const NodeAllocation> shares,
+                 bool backfilled) {
   EngineJob& job = jobs_[slot];
   const Time end_at = std::clamp(start_at + job.run_s, now_, never);
   job.phase = Phase::running;

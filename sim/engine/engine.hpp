@@ -3,11 +3,11 @@
 
 #include <queue>
 
-#include "sim/engine/sched/backfill.hpp"
 #include "sim/engine/queue/request_cache.hpp"
+#include "sim/engine/sched/backfill.hpp"
+#include "sim/engine/sched/cycle_timer.hpp"
 #include "sim/engine/sched/easy_pass.hpp"
 #include "sim/engine/sched/main_pass.hpp"
-#include "sim/engine/sched/cycle_timer.hpp"
 #include "sim/scenario.hpp"
 
 namespace sjp::engine {
@@ -161,8 +161,8 @@ class Engine final : private Starter {
   };
   using Timers = std::priority_queue<Timer, std::vector<Timer>, std::greater<>>;
 
-  void start(const QueueIterator::Cursor& cursor, const Lane& lane, std::span<const NodeAllocation> shares,
-             bool backfilled) override;
+  void start(const QueueIterator::Cursor& cursor, const Lane& lane,
+             std::span<const NodeAllocation> shares, bool backfilled) override;
   JobSlot add(const JobTerms& terms, const Arrival& arrival);
   void run(JobSlot slot, Time start_at, std::span<const NodeAllocation> shares, bool backfilled);
   void hold(JobSlot slot, std::span<const NodeAllocation> shares);

@@ -5,8 +5,8 @@
 
 #include "conf/settings_file.hpp"
 #include "model/util/error.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 #include "sim/experiments/run_keys.hpp"
 
 namespace sjp {

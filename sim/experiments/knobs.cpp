@@ -1,9 +1,9 @@
 #include "sim/experiments/knobs.hpp"
 
-#include "model/util/error.hpp"
 #include "model/study/demand_fit.hpp"
-#include "model/util/strings.hpp"
+#include "model/util/error.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "conf/amounts.hpp"
 #include "model/util/error.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 #include "sim/workloads/machines.hpp"
 
 namespace sjp {
@@ -129,8 +129,8 @@ void ConfChanges::apply_to(SlurmConf& conf) const {
   // What is not given stays as on the first node.
   const Tres was = cluster.nodes.empty() ? Tres{.cpus = 1} : cluster.nodes[0].capacity;
   const Tres each{.cpus = cpus.value_or(was.cpus),
-                       .gpus = gpus.value_or(was.gpus),
-                       .mem_mb = mem_mb.value_or(cluster.counts_memory ? was.mem_mb : 0)};
+                  .gpus = gpus.value_or(was.gpus),
+                  .mem_mb = mem_mb.value_or(cluster.counts_memory ? was.mem_mb : 0)};
   const std::int32_t count = nodes.value_or(static_cast<std::int32_t>(cluster.nodes.size()));
   if (count == 0) throw UsageError("--nodes is needed too");
   if (std::int64_t{count} * std::max(each.cpus, each.gpus) >= no_cap) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/util/error.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 #include "sim/experiments/cases.hpp"
 
 namespace sjp {

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "conf/settings_file.hpp"
-#include "model/util/error.hpp"
-#include "model/util/strings.hpp"
 #include "model/study/summary_text.hpp"
+#include "model/util/error.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 #include "sim/experiments/knobs.hpp"
 
 namespace sjp {

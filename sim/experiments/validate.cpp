@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "model/util/error.hpp"
+#include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 #include "model/util/time_format.hpp"
-#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

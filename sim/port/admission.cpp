@@ -60,10 +60,12 @@ void check_submission(Engine& engine, const Request& request, const Owner& owner
   bool is_taken = false;
   for (const PartitionIndex index : partitions) {
     const Partition& partition = cluster.partitions[index];
-    const DenyReason denial = engine.request_cache().denial(request, owner, index, limit_s, Access::checked);
+    const DenyReason denial =
+        engine.request_cache().denial(request, owner, index, limit_s, Access::checked);
     check_each(engine, request, owner, partition, denial);
     // Without enforcement, a job above a partition's limits waits for them to change.
-    const bool may_wait = denial == DenyReason::none || denial == DenyReason::partition_down || denial == DenyReason::job_limit ||
+    const bool may_wait = denial == DenyReason::none || denial == DenyReason::partition_down ||
+                          denial == DenyReason::job_limit ||
                           (cluster.enforce_part_limits == EnforcePartLimits::no &&
                            (denial == DenyReason::time_limit || denial == DenyReason::node_count));
     is_taken = is_taken || (may_wait && takes_submissions(partition));

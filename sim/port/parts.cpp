@@ -45,13 +45,14 @@ SimulatedController::Parts::Parts(SlurmConf conf, Accounting accounting,
   engine.add_observer(job_table);
 }
 
-engine::JobTerms SimulatedController::Parts::terms_of(const JobDetail& detail, engine::Access access) {
+engine::JobTerms SimulatedController::Parts::terms_of(const JobDetail& detail,
+                                                      engine::Access access) {
   const Request& request = detail.request;
   const engine::Owner& owner = engine.accounts().owner(detail.user, request.account, request.qos);
-  return {
-      engine.request_cache().demand(request, owner, engine::partitions_of(engine.conf().cluster, request),
-                              request.time_limit_s.value_or(unlimited), access),
-      &owner};
+  return {engine.request_cache().demand(request, owner,
+                                        engine::partitions_of(engine.conf().cluster, request),
+                                        request.time_limit_s.value_or(unlimited), access),
+          &owner};
 }
 
 void SimulatedController::Parts::enter(const Submission& submission, const Entrant& entrant) {
@@ -81,10 +82,10 @@ void SimulatedController::Parts::enter(const Submission& submission, const Entra
                                                      .throttle = submission.throttle,
                                                      .tag = entrant.tag});
   job_table.add({.id = entrant.id,
-              .slot = slot,
-              .access = entrant.access,
-              .detail = std::make_shared<const JobDetail>(std::move(detail))},
-             entrant.in_array_record);
+                 .slot = slot,
+                 .access = entrant.access,
+                 .detail = std::make_shared<const JobDetail>(std::move(detail))},
+                entrant.in_array_record);
 }
 
 void SimulatedController::Parts::rewrite(engine::JobRecord& record, const JobFields& fields) {

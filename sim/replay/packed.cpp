@@ -53,7 +53,8 @@ class PackedReplay {
         request.partitions.push_back(controller_.cluster().partitions[partition].name);
       }
     }
-    const JobTerms terms = router_.terms(job, request, partitions_of(controller_.cluster(), request));
+    const JobTerms terms =
+        router_.terms(job, request, partitions_of(controller_.cluster(), request));
     if (terms.demand->options.empty()) {
       recorder_.refuse(index, to_string(terms.demand->denial));
       return;

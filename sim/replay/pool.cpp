@@ -16,7 +16,8 @@ SlurmConf pooled(SlurmConf conf) {
 Pool::Pool(const Machine& idle_machine)
     : machine_(idle_machine), outlook_(idle_machine.allocations()), chooser_(idle_machine) {}
 
-std::shared_ptr<const SizedRequest> Pool::demand_for(const std::shared_ptr<const SizedRequest>& real) {
+std::shared_ptr<const SizedRequest> Pool::demand_for(
+    const std::shared_ptr<const SizedRequest>& real) {
   if (real->options.empty()) return real;
   std::shared_ptr<const SizedRequest>& made = made_[real];
   if (made) return made;
@@ -29,14 +30,15 @@ std::shared_ptr<const SizedRequest> Pool::demand_for(const std::shared_ptr<const
     total += share.held;
   }
   PartitionRequest option = {.shape = {.cpus = total.cpus,
-                             .least_cpus = total.cpus,
-                             .max_nodes = 1,
-                             .gpus = total.gpus,
-                             .memory = {.mb = total.mem_mb},
-                             .nodes = NodeSet(1)},
-                   .priority = first.priority};
+                                       .least_cpus = total.cpus,
+                                       .max_nodes = 1,
+                                       .gpus = total.gpus,
+                                       .memory = {.mb = total.mem_mb},
+                                       .nodes = NodeSet(1)},
+                             .priority = first.priority};
   option.shape.nodes.insert(0);
-  made = std::make_shared<const SizedRequest>(SizedRequest{{std::make_shared<const PartitionRequest>(option)}});
+  made = std::make_shared<const SizedRequest>(
+      SizedRequest{{std::make_shared<const PartitionRequest>(option)}});
   return made;
 }
 

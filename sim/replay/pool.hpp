@@ -15,7 +15,8 @@ class Pool {
   /// Nothing may run on the machine.
   explicit Pool(const Machine& idle_machine);
 
-  [[nodiscard]] std::shared_ptr<const SizedRequest> demand_for(const std::shared_ptr<const SizedRequest>& real);
+  [[nodiscard]] std::shared_ptr<const SizedRequest> demand_for(
+      const std::shared_ptr<const SizedRequest>& real);
 
  private:
   const Machine& machine_;

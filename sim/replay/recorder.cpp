@@ -57,7 +57,8 @@ void Recorder::started(const Start& start) {
                             .backfilled = start.backfilled});
   schedule_.shares.insert(schedule_.shares.end(), start.shares.begin(), start.shares.end());
   if (start.shares.size() > 1 && !std::ranges::is_sorted(start.shares, {}, &NodeAllocation::node)) {
-    std::ranges::sort(std::span(schedule_.shares).last(start.shares.size()), {}, &NodeAllocation::node);
+    std::ranges::sort(std::span(schedule_.shares).last(start.shares.size()), {},
+                      &NodeAllocation::node);
   }
   report();
 }

@@ -1,7 +1,7 @@
 #include "sim/replay/router.hpp"
 
-#include "model/slurm/job_size.hpp"
 #include "model/placement/placement_table.hpp"
+#include "model/slurm/job_size.hpp"
 #include "model/util/strings.hpp"
 #include "sim/replay/users.hpp"
 
@@ -105,8 +105,9 @@ Request Router::request_of(const TraceJob& job) {
 }
 
 bool Router::is_too_large(const TraceJob& job, const Request& request) {
-  return std::ranges::all_of(
-      all_, [&](PartitionIndex partition) { return denial(job, request, partition) == DenyReason::size; });
+  return std::ranges::all_of(all_, [&](PartitionIndex partition) {
+    return denial(job, request, partition) == DenyReason::size;
+  });
 }
 
 std::vector<PartitionIndex> Router::recorded(const TraceJob& job) const {
@@ -121,8 +122,8 @@ std::vector<PartitionIndex> Router::recorded(const TraceJob& job) const {
 
 DenyReason Router::denial(const TraceJob& job, const Request& request, PartitionIndex partition) {
   RequestCache& request_cache = engine_.request_cache();
-  return request_cache.denial(request, owner_of(job), partition, request_cache.limit_s(request, partition),
-                     Access::checked);
+  return request_cache.denial(request, owner_of(job), partition,
+                              request_cache.limit_s(request, partition), Access::checked);
 }
 
 std::vector<PartitionIndex> Router::partitions(PlacementKind rule, const TraceJob& job,
@@ -137,7 +138,9 @@ std::vector<PartitionIndex> Router::partitions(PlacementKind rule, const TraceJo
     if (std::ranges::none_of(chosen, is_preferred)) return;
     std::erase_if(chosen, [&](PartitionIndex partition) { return !is_preferred(partition); });
   };
-  prefer([&](PartitionIndex partition) { return denial(job, request, partition) == DenyReason::none; });
+  prefer([&](PartitionIndex partition) {
+    return denial(job, request, partition) == DenyReason::none;
+  });
   prefer([this](PartitionIndex partition) { return managed_[partition]; });
   if (rule == PlacementKind::static_rule) {
     prefer([&](PartitionIndex partition) { return fat_[partition] == is_fat(job.asked); });
@@ -146,14 +149,15 @@ std::vector<PartitionIndex> Router::partitions(PlacementKind rule, const TraceJo
 }
 
 Seconds Router::limit_s(const Request& request, std::span<const PartitionIndex> partitions) {
-  return partitions.empty() ? unlimited : engine_.request_cache().limit_s(request, partitions.front());
+  return partitions.empty() ? unlimited
+                            : engine_.request_cache().limit_s(request, partitions.front());
 }
 
 JobTerms Router::terms(const TraceJob& job, const Request& request,
-                    std::span<const PartitionIndex> partitions) {
+                       std::span<const PartitionIndex> partitions) {
   const Owner& owner = owner_of(job);
   return {engine_.request_cache().demand(request, owner, partitions, limit_s(request, partitions),
-                                   Access::granted),
+                                         Access::granted),
           &owner};
 }
 

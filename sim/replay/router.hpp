@@ -22,14 +22,15 @@ class Router {
                                                        const Request& request);
   [[nodiscard]] Seconds limit_s(const Request& request, std::span<const PartitionIndex> partitions);
   [[nodiscard]] JobTerms terms(const TraceJob& job, const Request& request,
-                            std::span<const PartitionIndex> partitions);
+                               std::span<const PartitionIndex> partitions);
 
   /// What it had to leave out of the jobs that it has seen.
   [[nodiscard]] Names warnings() const { return {warnings_.begin(), warnings_.end()}; }
 
  private:
   [[nodiscard]] std::vector<PartitionIndex> recorded(const TraceJob& job) const;
-  [[nodiscard]] DenyReason denial(const TraceJob& job, const Request& request, PartitionIndex partition);
+  [[nodiscard]] DenyReason denial(const TraceJob& job, const Request& request,
+                                  PartitionIndex partition);
   [[nodiscard]] bool is_too_large(const TraceJob& job, const Request& request);
   [[nodiscard]] bool is_fat(const Tres& amount) const;
 

@@ -53,8 +53,7 @@ BOOST_AUTO_TEST_CASE(cpus_follow_from_the_layout_as_in_slurmctld) {
 
 BOOST_AUTO_TEST_CASE(specialised_cores_and_memory_are_not_capacity) {
   const std::string shape = "Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=1000 ";
-  BOOST_TEST(
-      (node_of(shape + "CoreSpecCount=2 MemSpecLimit=100").capacity == Tres{12, 0, 900}));
+  BOOST_TEST((node_of(shape + "CoreSpecCount=2 MemSpecLimit=100").capacity == Tres{12, 0, 900}));
   // CPUs 0 and 1 are one core, and CPU 4 takes another.
   BOOST_TEST(node_of(shape + "CpuSpecList=0-1,4").capacity.cpus == 12);
 }

@@ -11,8 +11,8 @@
 #include "io/traces/sacct.hpp"
 #include "io/traces/sacctmgr.hpp"
 #include "io/traces/swf.hpp"
-#include "model/util/error.hpp"
 #include "model/slurm/hostlist.hpp"
+#include "model/util/error.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp::fuzz {

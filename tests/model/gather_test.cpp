@@ -2,9 +2,9 @@
 #include <array>
 #include <boost/test/unit_test.hpp>
 
-#include "model/pending/rollback.hpp"
 #include "model/daemon/queue_diff.hpp"
 #include "model/pending/gather/planner.hpp"
+#include "model/pending/rollback.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;
@@ -148,7 +148,8 @@ BOOST_FIXTURE_TEST_CASE(plan_bookings_rule_a_holding_node_is_used_until_slurm_pl
   BOOST_TEST(mark_of(wide).has("gathered"));
 }
 
-BOOST_FIXTURE_TEST_CASE(plan_bookings_rule_room_that_opens_between_plans_is_not_for_new_jobs, Gathering) {
+BOOST_FIXTURE_TEST_CASE(plan_bookings_rule_room_that_opens_between_plans_is_not_for_new_jobs,
+                        Gathering) {
   submit(ask(12, gb), 9);
   Snapshot later = snapshot();
   const Table planned = build_table(later, settings, {}, Steering::works);
@@ -161,7 +162,8 @@ BOOST_FIXTURE_TEST_CASE(plan_bookings_rule_room_that_opens_between_plans_is_not_
   BOOST_TEST(free_on(later, table, index_of("work")).cpus == 12);
 }
 
-BOOST_FIXTURE_TEST_CASE(unmanaged_jobs_rule_a_queue_that_is_too_long_goes_back_until_half_is_left, Gathering) {
+BOOST_FIXTURE_TEST_CASE(unmanaged_jobs_rule_a_queue_that_is_too_long_goes_back_until_half_is_left,
+                        Gathering) {
   settings.gather.max_jobs = 2;
   const std::array ids = {submit(ask(8, gb)), submit(ask(8, gb)), submit(ask(8, gb))};
   BOOST_TEST(where(ids[1]) + " " + where(ids[2]) == "b@big a");
@@ -181,7 +183,8 @@ BOOST_FIXTURE_TEST_CASE(unmanaged_jobs_rule_a_queue_that_is_too_long_goes_back_u
   BOOST_TEST(where(ids[0]) == "b@big");
 }
 
-BOOST_FIXTURE_TEST_CASE(unmanaged_jobs_rule_a_job_goes_back_while_it_could_be_overtaken, Gathering) {
+BOOST_FIXTURE_TEST_CASE(unmanaged_jobs_rule_a_job_goes_back_while_it_could_be_overtaken,
+                        Gathering) {
   const JobId id = submit(ask(16, gb), 5);
   const JobId rival = submit_rival(6);
   BOOST_TEST(steer().changes.empty());
@@ -200,7 +203,8 @@ BOOST_FIXTURE_TEST_CASE(unmanaged_jobs_rule_a_job_goes_back_while_it_could_be_ov
   BOOST_TEST(where(id) == "b@big");
 }
 
-BOOST_FIXTURE_TEST_CASE(gathering_stops_rule_nothing_stays_gathered_without_a_daemon_to_move_it, Gathering) {
+BOOST_FIXTURE_TEST_CASE(gathering_stops_rule_nothing_stays_gathered_without_a_daemon_to_move_it,
+                        Gathering) {
   const JobId id = submit(ask(8, gb));
   steering = Steering::untried;
   BOOST_TEST(answer(ask(8, gb)) == "no room");

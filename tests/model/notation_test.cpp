@@ -2,8 +2,8 @@
 #include <random>
 
 #include "model/slurm/hostlist.hpp"
-#include "model/util/time_format.hpp"
 #include "model/util/format.hpp"
+#include "model/util/time_format.hpp"
 #include "tests/support/refusal.hpp"
 
 using namespace sjp;

@@ -3,8 +3,8 @@
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 
-#include "model/util/strings.hpp"
 #include "model/study/summary_text.hpp"
+#include "model/util/strings.hpp"
 
 using namespace sjp;
 using boost::test_tools::tolerance;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/util/error.hpp"
 #include "model/slurm/job_size.hpp"
+#include "model/util/error.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp::test {
@@ -93,7 +93,8 @@ JobId Rack::submit(const Request& request, std::uint32_t priority) {
 }
 
 void Rack::finish(JobId id) {
-  for (const NodeAllocation& share : job(id).detail->shares) states[share.node].allocated -= share.held;
+  for (const NodeAllocation& share : job(id).detail->shares)
+    states[share.node].allocated -= share.held;
   job(id).state = JobState::ended;
 }
 

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "model/placement/place.hpp"
 #include "model/pending/upkeep.hpp"
+#include "model/placement/place.hpp"
 
 namespace sjp::test {
 

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "model/util/error.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {
@@ -100,7 +100,7 @@ Finding guard_finding(const RequestContext& context, const std::optional<std::st
   }
   return {"guard", warning,
           std::string(context.status.guard == GuardState::absent ? "sjp.modify did not run"
-                                                               : "found no call of sjp.modify") +
+                                                                 : "found no call of sjp.modify") +
               ", so sjpd pins no queued job",
           "In slurm_job_modify, return sjp.modify(job_desc, job_rec, modify_uid)."};
 }

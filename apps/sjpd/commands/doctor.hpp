@@ -11,7 +11,8 @@ namespace sjp {
 
 /// `hook_script` is the text of job_submit.lua, if that could be read.
 [[nodiscard]] std::vector<Finding> controller_findings(
-    const RequestContext& context, const SlurmFacts& facts, const std::optional<std::string>& hook_script);
+    const RequestContext& context, const SlurmFacts& facts,
+    const std::optional<std::string>& hook_script);
 
 /// The site's rules that narrow what sjp may do. The scene must have data.
 [[nodiscard]] std::vector<Finding> policy_findings(const RequestContext& context);

@@ -3,13 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "io/journal/reader.hpp"
-#include "model/util/error.hpp"
-#include "model/slurm/hostlist.hpp"
-#include "model/placement/place.hpp"
 #include "model/pending/gather/planner.hpp"
-#include "model/util/strings.hpp"
 #include "model/pending/upkeep.hpp"
+#include "model/placement/place.hpp"
+#include "model/slurm/hostlist.hpp"
+#include "model/util/error.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {
@@ -95,7 +95,8 @@ const Job* find_job(const RequestContext& context, JobId id) {
 }
 
 std::string plan_sentence(const PlanEntry& entry, const Site& site, Time now) {
-  if (entry.verdict == PlanEntry::Verdict::is_left) return "For now, Slurm alone decides when it starts.";
+  if (entry.verdict == PlanEntry::Verdict::is_left)
+    return "For now, Slurm alone decides when it starts.";
   if (entry.choice) {
     return "It is about to be pinned to " + site.cluster.nodes[entry.choice->pick->node].name +
            ", which has room.";
@@ -216,8 +217,8 @@ Json explain_view(const RequestContext& context, JobId id, const Viewer& viewer)
     throw Error("sjpd knows no job " + to_string(id) + (viewer.only_uid ? " of yours" : "") +
                 "; a new job shows within " + duration_text(context.status.queue_poll_interval_s));
   }
-  Json view =
-      job != nullptr ? view_of_queued(context, *job, viewer) : view_of_past(id, *past.record, viewer);
+  Json view = job != nullptr ? view_of_queued(context, *job, viewer)
+                             : view_of_past(id, *past.record, viewer);
   view["history"] = past.record ? history_of(past.entries, *past.record) : Json::array();
   if (!past.error.empty()) view["warnings"] = {past.error};
   return view;

@@ -8,11 +8,11 @@
 #include "conf/settings_file.hpp"
 #include "conf/slurm_conf.hpp"
 #include "io/terminal/command.hpp"
-#include "model/util/error.hpp"
-#include "model/slurm/hostlist.hpp"
-#include "model/util/strings.hpp"
 #include "model/pending/upkeep.hpp"
+#include "model/slurm/hostlist.hpp"
+#include "model/util/error.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 #include "sim/forecast.hpp"
 #include "sim/workloads/synthetic.hpp"
 
@@ -92,7 +92,8 @@ Json row_of(const RequestContext& context, const Outlook& outlook, bool tries_ch
   if (job == nullptr) job = snapshot.queue->find({start.id.number});
   const Json facts = job_view(context, *job, {.sees_names = true});
   Names nodes;
-  for (const NodeAllocation& share : start.shares) nodes.push_back(snapshot.cluster->nodes[share.node].name);
+  for (const NodeAllocation& share : start.shares)
+    nodes.push_back(snapshot.cluster->nodes[share.node].name);
 
   Json row = {{"job", to_string(start.id)}};
   for (const char* key : {"user", "cpus", "mem_mb", "reason"}) row[key] = facts.at(key);

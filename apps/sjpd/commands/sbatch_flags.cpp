@@ -7,11 +7,11 @@
 #include <array>
 #include <cctype>
 
-#include "model/util/error.hpp"
 #include "model/slurm/hostlist.hpp"
+#include "model/util/error.hpp"
+#include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 #include "model/util/time_format.hpp"
-#include "model/util/format.hpp"
 
 namespace sjp {
 namespace {

@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "io/terminal/program.hpp"
-#include "model/placement/buckets.hpp"
 #include "model/daemon/queue_diff.hpp"
 #include "model/pending/upkeep.hpp"
+#include "model/placement/buckets.hpp"
 #include "model/util/format.hpp"
 
 namespace sjp {

@@ -19,7 +19,7 @@ Daemon::Daemon(const DaemonOptions& options)
       backend_(options.demo ? demo_backend(options.speed) : slurm_backend(folder_.table_path())),
       table_(*backend_),
       latest_({.started_at = backend_->now(),
-              .settings = std::make_shared<Settings>(configuration_.in_force())}),
+               .settings = std::make_shared<Settings>(configuration_.in_force())}),
       records_(configuration_.in_force().general, *backend_, latest_,
                !options.once && !options.undo) {
   if (const auto mode = folder_.mode(); mode && !options.mode) configuration_.set_mode(*mode);

@@ -6,8 +6,8 @@
 
 #include "apps/sjpd/daemon/backend.hpp"
 #include "model/daemon/queue_diff.hpp"
-#include "model/placement/submit_placer.hpp"
 #include "model/pending/job_edit.hpp"
+#include "model/placement/submit_placer.hpp"
 #include "sim/daemon_driver.hpp"
 #include "sim/replay/users.hpp"
 #include "sim/workloads/synthetic.hpp"

@@ -10,7 +10,8 @@ namespace sjp {
 /// error. Only the database's failure is the actors' concern. Any thread may call.
 class Records final : public Journal {
  public:
-  Records(const GeneralSettings& general, Calendar& calendar, LatestStatus& latest, bool prints_notices);
+  Records(const GeneralSettings& general, Calendar& calendar, LatestStatus& latest,
+          bool prints_notices);
 
   void append(std::span<const Event> events) override;
   Recovery recover() override;

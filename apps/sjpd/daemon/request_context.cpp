@@ -3,10 +3,10 @@
 #include <array>
 #include <cmath>
 
-#include "model/util/error.hpp"
 #include "model/daemon/queue_diff.hpp"
-#include "model/placement/score/usable_cpus.hpp"
 #include "model/placement/free_resources.hpp"
+#include "model/placement/score/usable_cpus.hpp"
+#include "model/util/error.hpp"
 
 namespace sjp {
 

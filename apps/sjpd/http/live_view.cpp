@@ -4,9 +4,9 @@
 #include <set>
 
 #include "io/journal/reader.hpp"
+#include "model/pending/upkeep.hpp"
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
-#include "model/pending/upkeep.hpp"
 
 namespace sjp {
 namespace {

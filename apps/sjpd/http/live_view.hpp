@@ -17,7 +17,8 @@ struct ViewFilter {
   std::size_t first = 0;
 };
 
-[[nodiscard]] Json live_view(const RequestContext& context, const ViewFilter& filter, const Viewer& viewer);
+[[nodiscard]] Json live_view(const RequestContext& context, const ViewFilter& filter,
+                             const Viewer& viewer);
 
 /// The last day's samples, as means over five minutes.
 [[nodiscard]] Json trend_view(const RequestContext& context);

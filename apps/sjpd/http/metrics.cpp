@@ -2,8 +2,8 @@
 
 #include "io/slurm/slurm.hpp"
 #include "io/terminal/program.hpp"
-#include "model/util/strings.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {

@@ -49,7 +49,8 @@ http::Response page_for(const RequestContext& context, const http::Target& targe
   if (path == "/live.css") return text("css", std::string(theme_css()).append(live_css()));
   if (path == "/chart.js") return text("javascript", chart_js());
   if (path == "/live.js") return text("javascript", std::string(theme_js()).append(live_js()));
-  if (path == "/api/view") return json([&] { return live_view(context, filter_of(target), viewer); });
+  if (path == "/api/view")
+    return json([&] { return live_view(context, filter_of(target), viewer); });
   if (path == "/api/trend") return json([&] { return trend_view(context); });
   if (path == "/api/job") {
     return json(

@@ -53,7 +53,7 @@ class UnmanagedJobs {
 };
 
 std::shared_ptr<const PlanCandidate> candidate_of(const Job& job, const Table& table,
-                                            const QueuePlan* previous, Time now) {
+                                                  const QueuePlan* previous, Time now) {
   if (previous != nullptr && previous->site == table.site) {
     const auto known = std::ranges::lower_bound(previous->candidates, job.id, {},
                                                 [](const auto& entry) { return entry.first; });

@@ -1,4 +1,5 @@
-// Rules `gathering` and `unmanaged-jobs`: which of the waiting jobs the queue plan steers, and which it leaves to Slurm.
+// Rules `gathering` and `unmanaged-jobs`: which of the waiting jobs the queue plan steers, and
+// which it leaves to Slurm.
 #pragma once
 
 #include "model/pending/gather/planner.hpp"

@@ -1,8 +1,9 @@
-// Rules `plan-starts` and `unmanaged-jobs`: the changes that bring the queue into line with its plan.
+// Rules `plan-starts` and `unmanaged-jobs`: the changes that bring the queue into line with its
+// plan.
 #include <algorithm>
 
-#include "model/pending/job_move.hpp"
 #include "model/pending/gather/planner.hpp"
+#include "model/pending/job_move.hpp"
 
 namespace sjp {
 namespace {
@@ -22,7 +23,8 @@ std::optional<JobChange> change_for(const PlanEntry& entry, const Table& table, 
     if (!is_gathered) return std::nullopt;
     return release_of(job, "it can no longer be pinned", now);
   }
-  const std::optional<Choice> choice = entry.choice ? entry.choice : holding_choice(table, eligible);
+  const std::optional<Choice> choice =
+      entry.choice ? entry.choice : holding_choice(table, eligible);
   if (!choice) return std::nullopt;
   // Where its pin has failed before, Slurm sees something that we do not.
   const std::string& node = table.site->cluster.nodes[choice->pick->node].name;
@@ -34,7 +36,8 @@ std::optional<JobChange> change_for(const PlanEntry& entry, const Table& table, 
 
 }  // namespace
 
-ChangeSet steer(const Table& table, const ManualEdits& manual_edits, std::size_t max_changes, Time now) {
+ChangeSet steer(const Table& table, const ManualEdits& manual_edits, std::size_t max_changes,
+                Time now) {
   if (!table.plan) return {};
   ChangeSet plan{.look_again_at = table.plan->good_until};
   // Jobs with room first, since CPUs are idle until they move.
@@ -42,8 +45,9 @@ ChangeSet steer(const Table& table, const ManualEdits& manual_edits, std::size_t
        {PlanEntry::Verdict::starts, PlanEntry::Verdict::is_left, PlanEntry::Verdict::waits}) {
     for (const PlanEntry& entry : table.plan->entries) {
       if (plan.changes.size() >= max_changes) return plan;
-      const bool is_in_place = verdict != PlanEntry::Verdict::starts &&
-                               entry.candidate->is_gathered == (verdict == PlanEntry::Verdict::waits);
+      const bool is_in_place =
+          verdict != PlanEntry::Verdict::starts &&
+          entry.candidate->is_gathered == (verdict == PlanEntry::Verdict::waits);
       if (entry.verdict != verdict || is_in_place || manual_edits.holds(entry.job->id)) continue;
       if (const Time at = settles_at(*entry.job, table.site->settings); at > now) {
         plan.look_again_at = std::min(plan.look_again_at, at);

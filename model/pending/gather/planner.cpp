@@ -4,11 +4,11 @@
 #include <cmath>
 #include <utility>
 
-#include "model/placement/queue_summary.hpp"
-#include "model/slurm/job_size.hpp"
-#include "model/slurm/availability.hpp"
 #include "model/pending/gather/plan_admission.hpp"
 #include "model/pending/upkeep.hpp"
+#include "model/placement/queue_summary.hpp"
+#include "model/slurm/availability.hpp"
+#include "model/slurm/job_size.hpp"
 
 namespace sjp {
 namespace {
@@ -126,11 +126,12 @@ class Planner {
 
   template <class Visit>
   void for_each_node(const Eligibility& eligible, Visit visit) const {
-    for_each_kind(site_, eligible, [&](const EligiblePartition&, const auto& nodes, const auto& need) {
-      for (const NodeIndex node : nodes) {
-        if (eligible.nodes.empty() || eligible.nodes.admits(node)) visit(node, need);
-      }
-    });
+    for_each_kind(site_, eligible,
+                  [&](const EligiblePartition&, const auto& nodes, const auto& need) {
+                    for (const NodeIndex node : nodes) {
+                      if (eligible.nodes.empty() || eligible.nodes.admits(node)) visit(node, need);
+                    }
+                  });
   }
 
   bool try_start(PlanEntry& entry) {
@@ -158,8 +159,8 @@ class Planner {
     const Eligibility& eligible = *entry.candidate->eligible;
     Tres held;
     for_each_node(eligible, [&](NodeIndex node, const Tres& need) {
-      const Time start_at =
-          timelines_[node].earliest(need, eligible.limit_s, std::min(window_end_, entry.start_at - 1));
+      const Time start_at = timelines_[node].earliest(need, eligible.limit_s,
+                                                      std::min(window_end_, entry.start_at - 1));
       if (start_at == never) return;
       entry.start_at = start_at;
       entry.node = node;
@@ -206,7 +207,8 @@ class Planner {
 }  // namespace
 
 const PlanEntry* QueuePlan::entry_of(JobId id) const {
-  const auto entry = std::ranges::find(entries, id, [](const PlanEntry& one) { return one.job->id; });
+  const auto entry =
+      std::ranges::find(entries, id, [](const PlanEntry& one) { return one.job->id; });
   return entry == entries.end() ? nullptr : &*entry;
 }
 

@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "model/daemon/queue_diff.hpp"
-#include "model/placement/score/usable_cpus.hpp"
-#include "model/placement/partition_access.hpp"
-#include "model/placement/free_resources.hpp"
-#include "model/pending/job_edit.hpp"
-#include "model/util/strings.hpp"
 #include "model/daemon/update_recovery.hpp"
+#include "model/pending/job_edit.hpp"
+#include "model/placement/free_resources.hpp"
+#include "model/placement/partition_access.hpp"
+#include "model/placement/score/usable_cpus.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {
@@ -179,8 +179,8 @@ double idle_share(const Snapshot& snapshot, const Table& table) {
   return total > 0 ? std::max(usable, 0.0) / total : 0;
 }
 
-ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table, const ManualEdits& manual_edits,
-                  Time now) {
+ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table,
+                       const ManualEdits& manual_edits, Time now) {
   const Site& site = *table.site;
   const Qos* flex = site.accounting.find_qos(site.settings.limits.flex_qos_name);
   const double idle = idle_share(snapshot, table);

@@ -10,7 +10,7 @@ namespace sjp {
 
 /// Rule `flex`: capped jobs that can start now go to the flex QOS, by falling priority.
 [[nodiscard]] ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table,
-                                const ManualEdits& manual_edits, Time now);
+                                     const ManualEdits& manual_edits, Time now);
 
 /// Rule `flex`: those that are still pending go back; at once, if flex has been turned off.
 [[nodiscard]] ChangeSet revert_flex(const Queue& queue, const LimitsSettings& limits, Time now);

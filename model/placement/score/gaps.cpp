@@ -50,7 +50,7 @@ void add_time_alone(const Scoring& scoring, const FreeColumns& columns, std::spa
     const Time busy_until = scoring.room.busy_until[columns.nodes[row]];
     const Seconds alone_s = std::clamp<Seconds>(scoring.now + limit_s - busy_until, 0, limit_s);
     losses[row] += cpus_per_s * static_cast<double>(alone_s) +
-                    cost_of_a_cpu_left * (columns.cpus[row] - scoring.need.cpus);
+                   cost_of_a_cpu_left * (columns.cpus[row] - scoring.need.cpus);
   }
 }
 

@@ -28,7 +28,8 @@ Names score_names() {
   return names;
 }
 
-SJP_VECTORISED void score(const Scoring& scoring, const FreeColumns& columns, std::vector<double>& losses) {
+SJP_VECTORISED void score(const Scoring& scoring, const FreeColumns& columns,
+                          std::vector<double>& losses) {
   losses.resize(columns.nodes.size());
   const Tres need = scoring.need;
 #pragma omp simd

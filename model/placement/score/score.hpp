@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <span>
 
-#include "model/placement/score/vectors.hpp"
 #include "model/placement/placement_table.hpp"
+#include "model/placement/score/vectors.hpp"
 
 namespace sjp {
 
@@ -42,12 +42,14 @@ struct Scoring {
 };
 
 /// Adds to each loss. What it adds for a spot that lacks room is ignored.
-using ScoreRule = void (*)(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
+using ScoreRule = void (*)(const Scoring& scoring, const FreeColumns& columns,
+                           std::span<double> losses);
 
 void score_phi(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
 void score_best_fit(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
 void score_alignment(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
-void score_fragmentation(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
+void score_fragmentation(const Scoring& scoring, const FreeColumns& columns,
+                         std::span<double> losses);
 void score_gaps(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
 void score_snug(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
 void score_gpus(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);

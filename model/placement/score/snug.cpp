@@ -18,7 +18,7 @@ SJP_VECTORISED void score_snug(const Scoring& scoring, const FreeColumns& column
   for (std::size_t row = 0; row < losses.size(); ++row) {
     const double left_cpus = columns.cpus[row] - need_cpus;
     losses[row] += stranded(left_cpus, columns.mem_mb[row] - need_mb) -
-                    stranded(columns.cpus[row], columns.mem_mb[row]) + loss_per_cpu_left * left_cpus;
+                   stranded(columns.cpus[row], columns.mem_mb[row]) + loss_per_cpu_left * left_cpus;
   }
 }
 

@@ -2,8 +2,8 @@
 // needed, as of the last `PriorityCalcPeriod`, so that a refresh costs nothing for each job.
 #pragma once
 
-#include "sim/engine/priority/accounts.hpp"
 #include "model/slurm/shape.hpp"
+#include "sim/engine/priority/accounts.hpp"
 
 namespace sjp::engine {
 

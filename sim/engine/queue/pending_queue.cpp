@@ -10,7 +10,9 @@ constexpr std::size_t least_kept = 4096;
 
 auto rank_of(const PendingEntry& entry) { return std::pair(entry.rank_at, entry.order); }
 
-std::span<PendingEntry> entries_of(PendingLine& line) { return std::span(line.entries).subspan(line.first); }
+std::span<PendingEntry> entries_of(PendingLine& line) {
+  return std::span(line.entries).subspan(line.first);
+}
 
 void count_limit(PendingLine& line, Seconds limit_s) {
   if (line.shortest_count == 0 || limit_s < line.shortest_s) {
@@ -27,7 +29,8 @@ std::size_t PendingQueue::KeyHash::operator()(const LineKey& key) const noexcept
                  key.bias + key.array, key.fixed_age_s);
 }
 
-PendingLine& PendingQueue::join(const LineKey& key, const std::shared_ptr<const SizedRequest>& demand) {
+PendingLine& PendingQueue::join(const LineKey& key,
+                                const std::shared_ptr<const SizedRequest>& demand) {
   auto found = all_.find(key);
   if (found == all_.end()) {
     found = all_.try_emplace(key, PendingLine{.key = key, .demand = demand}).first;

@@ -6,8 +6,8 @@
 
 #include <unordered_map>
 
-#include "sim/engine/queue/sized_request.hpp"
 #include "sim/engine/priority/priority.hpp"
+#include "sim/engine/queue/sized_request.hpp"
 
 namespace sjp::engine {
 
@@ -103,8 +103,8 @@ class PendingQueue {
   [[nodiscard]] const std::vector<PendingLine*>& lines() const { return lines_; }
 
   [[nodiscard]] bool has_job_within(std::int64_t cpus) const {
-    return std::ranges::any_of(lines_,
-                               [cpus](const PendingLine* line) { return line->least_cpus <= cpus; });
+    return std::ranges::any_of(
+        lines_, [cpus](const PendingLine* line) { return line->least_cpus <= cpus; });
   }
 
   /// All weighted factors but age.
@@ -113,7 +113,8 @@ class PendingQueue {
     return lane.option->priority + priorities_.of_owner(*line.key.owner) +
            static_cast<double>(line.key.bias);
   }
-  [[nodiscard]] std::uint32_t priority(const PendingLine& line, double ageless, const PendingEntry& entry) const {
+  [[nodiscard]] std::uint32_t priority(const PendingLine& line, double ageless,
+                                       const PendingEntry& entry) const {
     const Seconds age_s = line.key.fixed_age_s == LineKey::ages_freely
                               ? priorities_.refreshed_at() - entry.accrues_from
                               : line.key.fixed_age_s;

@@ -23,7 +23,8 @@ inline void QueueIterator::read_entry(Cursor& cursor) const {
   cursor.order = entry.order;
 }
 
-inline QueueIterator::Cursor QueueIterator::cursor_of(PendingLine& line, Lane& lane, std::uint64_t rank) const {
+inline QueueIterator::Cursor QueueIterator::cursor_of(PendingLine& line, Lane& lane,
+                                                      std::uint64_t rank) const {
   Cursor cursor = {.standing = rank << priority_bits,
                    .position = static_cast<std::uint32_t>(line.first),
                    .line = &line,

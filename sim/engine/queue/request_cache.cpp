@@ -1,8 +1,8 @@
 #include "sim/engine/queue/request_cache.hpp"
 
+#include "model/slurm/constraint.hpp"
 #include "model/slurm/job_size.hpp"
 #include "model/util/strings.hpp"
-#include "model/slurm/constraint.hpp"
 #include "sim/engine/priority/priority.hpp"
 
 namespace sjp::engine {
@@ -140,7 +140,8 @@ Shape RequestCache::shape(const Request& request, PartitionIndex partition) cons
   return shape;
 }
 
-DenyReason RequestCache::find_nodes(const Request& request, PartitionIndex partition, Shape& shape) const {
+DenyReason RequestCache::find_nodes(const Request& request, PartitionIndex partition,
+                                    Shape& shape) const {
   const Cluster& cluster = conf_.cluster;
   shape.nodes = NodeSet(cluster.nodes.size());
   bool any_has_features = false;
@@ -175,7 +176,8 @@ DenyReason RequestCache::find_nodes(const Request& request, PartitionIndex parti
 }
 
 const std::shared_ptr<const PartitionRequest>& RequestCache::option(const Request& request,
-                                                     PartitionIndex partition, Seconds limit_s) {
+                                                                    PartitionIndex partition,
+                                                                    Seconds limit_s) {
   auto& kept =
       options_[key_of(request, partition, conf_.priority.small_relative_to_time ? limit_s : 0)];
   if (kept) return kept;
@@ -198,8 +200,8 @@ const std::shared_ptr<const PartitionRequest>& RequestCache::option(const Reques
   return kept;
 }
 
-DenyReason RequestCache::denial_of(const PartitionRequest& option, const Owner& owner, Seconds limit_s,
-                    Access access) const {
+DenyReason RequestCache::denial_of(const PartitionRequest& option, const Owner& owner,
+                                   Seconds limit_s, Access access) const {
   if (option.denial != DenyReason::none) return option.denial;
   const Partition& own = conf_.cluster.partitions[option.partition];
   if (access == Access::checked && (!admits(own.allow_accounts, own.deny_accounts, owner.account) ||
@@ -208,28 +210,30 @@ DenyReason RequestCache::denial_of(const PartitionRequest& option, const Owner& 
   }
   if (limit_s > own.max_time_s) return DenyReason::time_limit;
   const Limits limits = accounts_.job_limits(owner, option.partition);
-  if (option.shape.cpus > limits.cpus_per_job || limit_s > limits.max_wall_s) return DenyReason::job_limit;
+  if (option.shape.cpus > limits.cpus_per_job || limit_s > limits.max_wall_s)
+    return DenyReason::job_limit;
   if (own.state == PartitionState::down || own.state == PartitionState::inactive) {
     return DenyReason::partition_down;
   }
   return DenyReason::none;
 }
 
-DenyReason RequestCache::denial(const Request& request, const Owner& owner, PartitionIndex partition,
-                 Seconds limit_s, Access access) {
+DenyReason RequestCache::denial(const Request& request, const Owner& owner,
+                                PartitionIndex partition, Seconds limit_s, Access access) {
   return denial_of(*option(request, partition, limit_s), owner, limit_s, access);
 }
 
 std::shared_ptr<const SizedRequest> RequestCache::demand(const Request& request, const Owner& owner,
-                                              std::span<const PartitionIndex> partitions,
-                                              Seconds limit_s, Access access) {
+                                                         std::span<const PartitionIndex> partitions,
+                                                         Seconds limit_s, Access access) {
   if (options_.size() + demands_.size() >= forget_at_size_) forget_unused();
   SizedRequest made = {.denial = partitions.empty() ? DenyReason::no_partition : DenyReason::size};
   for (const PartitionIndex partition : partitions) {
     const std::shared_ptr<const PartitionRequest>& one = option(request, partition, limit_s);
     const DenyReason denial = denial_of(*one, owner, limit_s, access);
     made.denial = std::min(made.denial, denial);
-    if (denial == DenyReason::none && std::ranges::count(made.options, one) == 0) made.options.push_back(one);
+    if (denial == DenyReason::none && std::ranges::count(made.options, one) == 0)
+      made.options.push_back(one);
     if (denial == DenyReason::nodelist) made.strays.push_back(one);
   }
   std::ranges::sort(made.options, {},

@@ -24,24 +24,24 @@ class RequestCache {
   [[nodiscard]] Memory memory(const Request& request, PartitionIndex partition) const;
 
   /// Why the job could never start there. The request's own partitions play no part.
-  [[nodiscard]] DenyReason denial(const Request& request, const Owner& owner, PartitionIndex partition,
-                        Seconds limit_s, Access access);
-  [[nodiscard]] std::shared_ptr<const SizedRequest> demand(const Request& request, const Owner& owner,
-                                                     std::span<const PartitionIndex> partitions,
-                                                     Seconds limit_s, Access access);
+  [[nodiscard]] DenyReason denial(const Request& request, const Owner& owner,
+                                  PartitionIndex partition, Seconds limit_s, Access access);
+  [[nodiscard]] std::shared_ptr<const SizedRequest> demand(
+      const Request& request, const Owner& owner, std::span<const PartitionIndex> partitions,
+      Seconds limit_s, Access access);
   [[nodiscard]] std::optional<NodeIndex> find_node(const std::string& name) const;
 
   /// All of a request that shapes an option. Partition first, then the limit if priority needs it.
   using OptionKey = std::tuple<PartitionIndex, Seconds, std::array<std::int64_t, 10>, std::string>;
 
  private:
-  const std::shared_ptr<const PartitionRequest>& option(const Request& request, PartitionIndex partition,
-                                              Seconds limit_s);
-  [[nodiscard]] DenyReason denial_of(const PartitionRequest& option, const Owner& owner, Seconds limit_s,
-                           Access access) const;
+  const std::shared_ptr<const PartitionRequest>& option(const Request& request,
+                                                        PartitionIndex partition, Seconds limit_s);
+  [[nodiscard]] DenyReason denial_of(const PartitionRequest& option, const Owner& owner,
+                                     Seconds limit_s, Access access) const;
   [[nodiscard]] Shape shape(const Request& request, PartitionIndex partition) const;
   [[nodiscard]] DenyReason find_nodes(const Request& request, PartitionIndex partition,
-                               Shape& shape) const;
+                                      Shape& shape) const;
   void forget_unused();
 
   const SlurmConf& conf_;
@@ -51,7 +51,9 @@ class RequestCache {
   Outlook outlook_;
   std::map<std::string, NodeIndex> nodes_by_name_;
   std::map<OptionKey, std::shared_ptr<const PartitionRequest>> options_;
-  std::map<std::pair<std::vector<const PartitionRequest*>, DenyReason>, std::shared_ptr<const SizedRequest>> demands_;
+  std::map<std::pair<std::vector<const PartitionRequest*>, DenyReason>,
+           std::shared_ptr<const SizedRequest>>
+      demands_;
   std::size_t forget_at_size_ = 0;
 };
 

@@ -203,7 +203,8 @@ Time Backfill::expected_fit_at(const Shape& shape, Time latest) {
   return never;
 }
 
-bool Backfill::try_book(const QueueIterator::Cursor& cursor, Time start_at, std::span<const NodeAllocation> shares) {
+bool Backfill::try_book(const QueueIterator::Cursor& cursor, Time start_at,
+                        std::span<const NodeAllocation> shares) {
   const SchedulerPolicy& policy = context_.policy;
   PendingEntry& entry = cursor.entry();
   const Time from = rounded(start_at);

@@ -2,9 +2,9 @@
 // the first time that running jobs' limits and the promises before it allow.
 #pragma once
 
+#include "sim/engine/sched/bf_limits.hpp"
 #include "sim/engine/sched/node_space.hpp"
 #include "sim/engine/sched/pass.hpp"
-#include "sim/engine/sched/bf_limits.hpp"
 
 namespace sjp::engine {
 
@@ -50,7 +50,8 @@ class Backfill {
   [[nodiscard]] Time first_useful_try(const Shape& shape, Time from, Seconds limit_s);
   /// When Slurm expects the shape to fit in `room_`, or `never` if not by `latest`.
   [[nodiscard]] Time expected_fit_at(const Shape& shape, Time latest);
-  bool try_book(const QueueIterator::Cursor& cursor, Time start_at, std::span<const NodeAllocation> shares);
+  bool try_book(const QueueIterator::Cursor& cursor, Time start_at,
+                std::span<const NodeAllocation> shares);
 
   [[nodiscard]] Time resume_at(const PartitionRequest& option, Seconds limit_s) const;
   void note(const PartitionRequest& option, Seconds limit_s, Time resume_at) const;

@@ -53,7 +53,8 @@ bool EasyPass::find_shares(const Lane& lane, Seconds limit_s) {
   if (shape.max_nodes == 1 || std::ssize(shares_) + 1 < shape.max_nodes) return false;
   outlook_.begin(shape, room_);
   if (!outlook_.fits()) return false;
-  const std::span<const NodeAllocation> chosen = chooser_.choose(NodeRule::first_fit, shape, outlook_);
+  const std::span<const NodeAllocation> chosen =
+      chooser_.choose(NodeRule::first_fit, shape, outlook_);
   shares_.assign(chosen.begin(), chosen.end());
   return true;
 }
@@ -142,7 +143,8 @@ bool EasyPass::spares_head(const Lane& lane, Seconds limit_s) {
 EasyPass::Verdict EasyPass::try_behind_head(const QueueIterator::Cursor& cursor) {
   const Seconds limit_s = cursor.entry().limit_s;
   const Seconds shortest_s = cursor.line->shortest_s;
-  if (cursor.line->least_cpus > context_.machine.allocations().free_cpus()) return Verdict::none_fits;
+  if (cursor.line->least_cpus > context_.machine.allocations().free_cpus())
+    return Verdict::none_fits;
   if (!head_at_) reserve_for_head();
   for (const Lane& lane : cursor.line->lanes) {
     if (!spares_head(lane, limit_s)) continue;

@@ -90,7 +90,7 @@ Time NodeSpace::last_release(Time after, Time before, const NodeSet& nodes) cons
 }
 
 Time NodeSpace::first_gap(Time from, Seconds length_s, const NodeSet& nodes, std::int32_t count,
-                         const Readiness& ready) {
+                          const Readiness& ready) {
   kept_ = nodes;
   const std::span<NodeSet::Word> kept = kept_.words();
   std::size_t first = slot_at(from);

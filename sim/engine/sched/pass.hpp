@@ -1,8 +1,8 @@
 // What a scheduler is given to work with.
 #pragma once
 
-#include "sim/engine/select/node_selection.hpp"
 #include "sim/engine/queue/queue_iterator.hpp"
+#include "sim/engine/select/node_selection.hpp"
 
 namespace sjp::engine {
 
@@ -16,8 +16,8 @@ inline constexpr Seconds longest_plan_s = 365 * day_s;
 class Starter {
  public:
   /// Starts the job at `cursor` in `lane`, which is one of its line's.
-  virtual void start(const QueueIterator::Cursor& cursor, const Lane& lane, std::span<const NodeAllocation> shares,
-                     bool backfilled) = 0;
+  virtual void start(const QueueIterator::Cursor& cursor, const Lane& lane,
+                     std::span<const NodeAllocation> shares, bool backfilled) = 0;
 
  protected:
   ~Starter() = default;
@@ -31,9 +31,11 @@ struct PassContext {
 };
 
 /// Whether the job would fit in its room if nothing ran there.
-[[nodiscard]] bool fits_when_idle(const Machine& machine, const Shape& shape, const UsableNodes& room);
+[[nodiscard]] bool fits_when_idle(const Machine& machine, const Shape& shape,
+                                  const UsableNodes& room);
 
 /// `bf_min_prio_reserve` and `bf_min_age_reserve`: whether nodes may be kept idle for the job.
-[[nodiscard]] bool may_reserve(const SchedulerPolicy& policy, const QueueIterator::Cursor& cursor, Time now);
+[[nodiscard]] bool may_reserve(const SchedulerPolicy& policy, const QueueIterator::Cursor& cursor,
+                               Time now);
 
 }  // namespace sjp::engine

@@ -36,7 +36,8 @@ class Machine {
   [[nodiscard]] Time next_reservation_edge(Time after) const;
   [[nodiscard]] bool has_reservation_to_come(Time now) const;
 
-  void hold(HoldKey key, Time until, std::span<const NodeAllocation> shares, std::string_view reservation);
+  void hold(HoldKey key, Time until, std::span<const NodeAllocation> shares,
+            std::string_view reservation);
   void release(HoldKey key, Time until, std::string_view reservation);
   void set_condition(NodeIndex node, NodeCondition condition);
   /// Replaces one of the same name.
@@ -55,7 +56,8 @@ class Machine {
   void narrow(const Shape& shape, Time from, Time until, UsableNodes& room) const;
   void keep_out(const Reserved& reserved, UsableNodes& room) const;
   void keep_inside(const Reserved& reserved, UsableNodes& room) const;
-  void count_use(std::string_view reservation, std::span<const NodeAllocation> shares, std::int32_t sign);
+  void count_use(std::string_view reservation, std::span<const NodeAllocation> shares,
+                 std::int32_t sign);
   void sort_by_weight();
 
   const Cluster& cluster_;

@@ -22,7 +22,7 @@ NodeRule slurm_node_rule(const Cluster& cluster, const SchedulerPolicy& policy,
 }
 
 std::span<const NodeAllocation> NodeChooser::choose(NodeRule rule, const Shape& shape,
-                                           const Outlook& outlook) {
+                                                    const Outlook& outlook) {
   shape_ = &shape;
   outlook_ = &outlook;
   gather();

@@ -1,8 +1,8 @@
 #include <boost/test/unit_test.hpp>
 
-#include "apps/sjpd/daemon/configuration.hpp"
 #include "apps/sjpd/commands/doctor.hpp"
 #include "apps/sjpd/commands/sbatch_flags.hpp"
+#include "apps/sjpd/daemon/configuration.hpp"
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
 #include "tests/apps/sjpd/scenes.hpp"

@@ -85,7 +85,8 @@ std::vector<JobId> submit_all(const std::vector<PuzzleJob>& jobs) {
 
 Names nodes_of(const Cluster& cluster, const Job& job) {
   Names nodes;
-  for (const NodeAllocation& share : job.detail->shares) nodes.push_back(cluster.nodes[share.node].name);
+  for (const NodeAllocation& share : job.detail->shares)
+    nodes.push_back(cluster.nodes[share.node].name);
   return nodes;
 }
 

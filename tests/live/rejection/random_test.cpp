@@ -1,5 +1,5 @@
-// Rule `never-rejected` at large: each seeded random job is submitted past the hook, and then through it.
-// SJP_SUBMISSIONS says how many under each EnforcePartLimits, and SJP_SEED which.
+// Rule `never-rejected` at large: each seeded random job is submitted past the hook, and then
+// through it. SJP_SUBMISSIONS says how many under each EnforcePartLimits, and SJP_SEED which.
 #include <boost/test/unit_test.hpp>
 #include <cstdlib>
 #include <fstream>

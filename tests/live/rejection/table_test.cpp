@@ -1,4 +1,5 @@
-// Rule `never-rejected`, cell by cell: what one bad partition in a list does to a job, and that ours has none.
+// Rule `never-rejected`, cell by cell: what one bad partition in a list does to a job, and that
+// ours has none.
 #include <boost/test/unit_test.hpp>
 
 #include "model/slurm/cluster.hpp"

@@ -1,8 +1,8 @@
 // The planner, the node plan and the choice of nodes, against brute force.
 #include <boost/test/unit_test.hpp>
 
-#include "sim/engine/select/node_selection.hpp"
 #include "sim/engine/sched/node_space.hpp"
+#include "sim/engine/select/node_selection.hpp"
 #include "sim/workloads/draws.hpp"
 
 namespace sjp::engine {
