@@ -2,6 +2,7 @@
 #pragma once
 
 #include "actors/runtime/policy_actor.hpp"
+#include "model/pending/gather/plan_changes.hpp"
 
 namespace sjp::actors {
 

@@ -15,6 +15,7 @@
 #include "actors/starvation_watcher.hpp"
 #include "actors/table_builder.hpp"
 #include "actors/updater/updater.hpp"
+#include "model/pending/limits/qos_boost.hpp"
 
 namespace sjp {
 

@@ -1,5 +1,6 @@
 #include "actors/limit_helper.hpp"
 
+#include "model/pending/limits/qos_boost.hpp"
 #include "model/util/format.hpp"
 
 namespace sjp::actors {

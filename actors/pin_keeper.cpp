@@ -1,5 +1,6 @@
 #include "actors/pin_keeper.hpp"
 
+#include "model/pending/pin_expiry.hpp"
 #include "model/util/format.hpp"
 
 namespace sjp::actors {

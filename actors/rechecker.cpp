@@ -1,4 +1,5 @@
 #include "actors/rechecker.hpp"
+#include "model/pending/recheck.hpp"
 
 namespace sjp::actors {
 

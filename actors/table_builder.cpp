@@ -1,4 +1,6 @@
 #include "actors/table_builder.hpp"
+#include "model/pending/gather/planned_table.hpp"
+#include "model/pending/manual_edits.hpp"
 
 namespace sjp::actors {
 namespace {

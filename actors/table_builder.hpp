@@ -2,6 +2,7 @@
 #pragma once
 
 #include "actors/runtime/subscriptions.hpp"
+#include "model/pending/gather/planned_table.hpp"
 
 namespace sjp::actors {
 

@@ -22,10 +22,16 @@ function(sjp_expose_headers target scope)
 endfunction()
 
 # sjp_library(name [PUBLIC targets...] [PRIVATE targets...] [EXCEPT files...])
-# Makes a library of every source file in and below the present folder.
+# Makes a library of every source file in and below the present folder, but for the subfolders
+# that are targets of their own.
 function(sjp_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE;EXCEPT")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  file(GLOB lists RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH subfolder)
+    list(FILTER sources EXCLUDE REGEX "^${subfolder}/")
+  endforeach()
   list(REMOVE_ITEM sources ${arg_EXCEPT} "")
   add_library(${name} STATIC ${sources})
   sjp_expose_headers(${name} PUBLIC)

@@ -1,4 +1,5 @@
 #include "conf/settings_keys.hpp"
+#include "model/placement/score/score.hpp"
 
 namespace sjp {
 namespace {

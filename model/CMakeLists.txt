@@ -1,6 +1,5 @@
-sjp_library(sjp_model)
-
-# The scoring loops are written for the vectoriser, which -O2 leaves all but off.
-file(GLOB scoring placement/score/*.cpp placement/candidates.cpp placement/select_node.cpp)
-set_source_files_properties(${scoring} PROPERTIES
-  COMPILE_OPTIONS "-ftree-vectorize;-fno-trapping-math;-fopenmp-simd")
+add_library(sjp_model INTERFACE)
+foreach(part util slurm settings placement pending daemon study)
+  add_subdirectory(${part})
+  target_link_libraries(sjp_model INTERFACE sjp_model_${part})
+endforeach()

@@ -3,7 +3,8 @@
 
 #include "actors/runtime/errand.hpp"
 #include "model/daemon/update_recovery.hpp"
-#include "model/pending/upkeep.hpp"
+#include "model/pending/limits/qos_boost.hpp"
+#include "model/pending/manual_edits.hpp"
 
 namespace sjp::actors {
 

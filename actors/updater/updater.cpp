@@ -1,6 +1,7 @@
 #include "actors/updater/updater.hpp"
 
 #include <algorithm>
+#include "model/pending/limits/qos_boost.hpp"
 
 namespace sjp::actors {
 namespace {

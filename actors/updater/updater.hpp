@@ -4,6 +4,7 @@
 
 #include "actors/updater/job_writer.hpp"
 #include "actors/updater/qos_writer.hpp"
+#include "model/pending/limits/qos_boost.hpp"
 
 namespace sjp::actors {
 

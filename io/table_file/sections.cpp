@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "io/table_file/codec.hpp"
+#include "model/placement/score/score.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {

@@ -112,23 +112,6 @@ class Comparison {
 
 }  // namespace
 
-bool lacks_room(const Job& job) {
-  return job.state == JobState::pending &&
-         (job.reason == Reason::resources || job.reason == Reason::priority ||
-          job.reason == Reason::node_unavailable);
-}
-
-Tres size_of(const JobDetail& detail, const Cluster& cluster) {
-  Tres size;
-  for (const NodeAllocation& share : detail.shares) size += share.held;
-  if (!detail.shares.empty()) return size;
-  size = least_need(detail.request, cluster);
-  const std::int32_t nodes = std::max(detail.request.min_nodes, 1);
-  size.gpus *= nodes;
-  if (!detail.request.memory.value_or(Memory{}).per_cpu) size.mem_mb *= nodes;
-  return size;
-}
-
 Tres free_on(const Snapshot& snapshot, const Table& table, NodeIndex node) {
   if ((*snapshot.nodes)[node].condition == NodeCondition::unavailable) return {};
   const Tres room = (table.unplanned ? table.unplanned : table.load)->room.free(node);

@@ -6,12 +6,6 @@
 
 namespace sjp {
 
-/// Pending for want of room, and not held by a limit, a dependency or a person.
-[[nodiscard]] bool lacks_room(const Job& job);
-
-/// Over all its nodes: what the job holds, or else what it asks for.
-[[nodiscard]] Tres size_of(const JobDetail& detail, const Cluster& cluster);
-
 /// What a job could be given on a node now: neither allocated, reserved nor promised to a pin.
 [[nodiscard]] Tres free_on(const Snapshot& snapshot, const Table& table, NodeIndex node);
 

@@ -72,14 +72,6 @@ std::optional<JobChange> repair_of(const JobChange& change, const Job& job,
   return repair;
 }
 
-CpuCaps raised_caps(CpuCaps base, double ceiling) {
-  const auto raise = [ceiling](std::int32_t cap) {
-    if (cap == no_cap) return cap;
-    return static_cast<std::int32_t>(std::clamp<double>(cap * ceiling, cap, no_cap - 1));
-  };
-  return {.per_user = raise(base.per_user), .per_account = raise(base.per_account)};
-}
-
 CpuCaps lowered_caps(const QosChange& raise, CpuCaps present) {
   if (present.per_user == raise.after.per_user) present.per_user = raise.before.per_user;
   if (present.per_account == raise.after.per_account) {

@@ -40,9 +40,6 @@ struct RunMode {
 [[nodiscard]] std::optional<JobChange> repair_of(const JobChange& change, const Job& job,
                                                  bool prefers_finishing);
 
-/// Rule `pulse`: the caps of a pulse.
-[[nodiscard]] CpuCaps raised_caps(CpuCaps base, double ceiling);
-
 /// The caps with our part of `raise` taken back. One that an administrator has edited stays.
 [[nodiscard]] CpuCaps lowered_caps(const QosChange& raise, CpuCaps present);
 

@@ -17,15 +17,6 @@ Names partitions_we_gave(const Mark& mark) {
 
 }  // namespace
 
-std::optional<std::string_view> our_pin(const Job& job) {
-  const Names& nodes = job.detail->request.nodelist;
-  if (job.state != JobState::pending || nodes.size() != 1) return std::nullopt;
-  const std::string_view pin = job.detail->mark.text("pin");
-  return pin == nodes.front() ? std::optional(pin) : std::nullopt;
-}
-
-bool is_gathered(const Job& job) { return our_pin(job) && job.detail->mark.has("gathered"); }
-
 bool is_as_we_left_it(const Job& job) {
   const Mark& mark = job.detail->mark;
   const Request& request = job.detail->request;

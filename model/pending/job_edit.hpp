@@ -2,7 +2,8 @@
 // one.
 #pragma once
 
-#include "model/pending/upkeep.hpp"
+#include "model/pending/job_change.hpp"
+#include "model/placement/placement_table.hpp"
 #include "model/slurm/job_size.hpp"
 
 namespace sjp {
@@ -25,6 +26,10 @@ inline constexpr std::size_t max_splits = 16;
 
 /// The job's id, or those of the array tasks that its record stands for, `most` at most.
 [[nodiscard]] std::vector<JobId> ids_of(const Job& job, std::size_t most);
+
+/// What the user submitted, as far as the job and its mark tell: the request for `place` in
+/// observe mode and for `sjpctl explain`.
+[[nodiscard]] Request as_submitted(const Job& job, const Site& site);
 
 /// A change in the making.
 class JobEdit {

@@ -1,4 +1,5 @@
-#include "model/pending/upkeep.hpp"
+#include "model/pending/manual_edits.hpp"
+#include "model/pending/job_change.hpp"
 
 namespace sjp {
 namespace {

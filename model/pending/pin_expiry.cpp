@@ -1,4 +1,5 @@
-// Rules `pin-expiry`, `wait-pins` and `settling`: when a pin goes.
+#include "model/pending/pin_expiry.hpp"
+
 #include <algorithm>
 
 #include "model/pending/job_move.hpp"

@@ -1,4 +1,5 @@
-// Rule `recheck`: deciding afresh for the jobs that still wait.
+#include "model/pending/recheck.hpp"
+
 #include <algorithm>
 #include <array>
 

@@ -1,9 +1,19 @@
 // Rule `rollback`, from the marks alone.
 #pragma once
 
-#include "model/pending/upkeep.hpp"
+#include "model/pending/job_change.hpp"
 
 namespace sjp {
+
+enum class UndoScope : std::uint8_t {
+  /// Pins and flex moves: what a clean stop takes back (rule `rollback`).
+  pins_and_limits,
+  /// Those, and the daemon's moves and widenings. Such jobs are then left alone.
+  everything,
+};
+
+/// From the marks alone. Nothing if the job is not pending or has nothing to take back.
+[[nodiscard]] std::optional<JobChange> undo_job(const Job& job, UndoScope scope, Time now);
 
 [[nodiscard]] std::vector<JobChange> undo_all(const Queue& queue, UndoScope scope,
                                               const std::string& why, Time now);

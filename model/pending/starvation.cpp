@@ -1,4 +1,5 @@
-// Rule `starvation`: a job that has waited too long gains every partition that could hold it.
+#include "model/pending/starvation.hpp"
+
 #include <algorithm>
 
 #include "model/pending/job_edit.hpp"

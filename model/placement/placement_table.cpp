@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "model/pending/gather/planner.hpp"
 #include "model/placement/free_resources.hpp"
 #include "model/placement/queue_summary.hpp"
 
@@ -84,41 +83,12 @@ bool same_site(const Table& previous, const Snapshot& snapshot, const Settings& 
           previous.site->accounting == *snapshot.accounting);
 }
 
-/// A plan is made only from a read of the queue, when nodes and jobs are of one moment.
-bool needs_new_plan(const Snapshot& snapshot, const Table& table, const Table& previous) {
-  const QueuePlan* plan = previous.plan.get();
-  if (plan == nullptr || table.summary != previous.summary) return true;
-  return snapshot.queue_read_at != previous.queue_read_at &&
-         (snapshot.nodes != plan->snapshot.nodes ||
-          snapshot.reservations != plan->snapshot.reservations ||
-          snapshot.queue_read_at >= plan->good_until ||
-          snapshot.queue_read_at < plan->snapshot.queue_read_at);
-}
-
-void add_plan(Table& table, Load& load, const Snapshot& snapshot, const Table& previous,
-              Steering steering) {
-  table.unplanned = std::make_shared<Load>(load);
-  // The hook has no other use for them, and reads them under the controller's locks.
-  if (!table.site->settings.pin.wait_for_room) load.releases = {};
-  if (needs_new_plan(snapshot, table, previous)) {
-    const Table unplanned{.site = table.site, .load = table.unplanned, .summary = table.summary};
-    table.plan = std::make_shared<QueuePlan>(plan_queue(snapshot, unplanned, previous.plan.get()));
-  }
-  keep_to(*table.plan, load.room);
-  const auto taken = static_cast<std::int32_t>(table.plan->entries.size());
-  // While every waiting job is left to Slurm, a new one would most likely be released again.
-  if (steering != Steering::works || (taken > 0 && table.plan->steered.empty())) return;
-  load.places_to_gather = std::max(table.site->settings.gather.max_jobs - taken, 0);
-}
-
 }  // namespace
 
-Table build_table(const Snapshot& snapshot, const Settings& settings, const Table& previous,
-                  Steering steering) {
-  Table table = previous;
+Load begin_table(Table& table, const Snapshot& snapshot, const Settings& settings) {
   table.nodes_read_at = snapshot.nodes_read_at;
   table.queue_read_at = snapshot.queue_read_at;
-  if (!same_site(previous, snapshot, settings)) {
+  if (!same_site(table, snapshot, settings)) {
     table.site = make_site(settings, *snapshot.cluster, *snapshot.accounting);
     table.summary = nullptr;
   }
@@ -127,15 +97,19 @@ Table build_table(const Snapshot& snapshot, const Settings& settings, const Tabl
       table.summary->accounting != snapshot.accounting) {
     table.summary = std::make_shared<QueueSummary>(summarize_queue(snapshot, *table.site));
   }
-  Load load = load_of(snapshot, *table.site, *table.summary);
-  if (settings.gather.enabled && steering != Steering::off) {
-    add_plan(table, load, snapshot, previous, steering);
-  } else {
-    table.plan = nullptr;
-    table.unplanned = nullptr;
-  }
+  return load_of(snapshot, *table.site, *table.summary);
+}
+
+void finish_table(Table& table, Load load, const Table& previous) {
   if (!table.load || *table.load != load) table.load = std::make_shared<Load>(std::move(load));
   if (table.site != previous.site || table.load != previous.load) ++table.version;
+}
+
+Table build_table(const Snapshot& snapshot, const Settings& settings, const Table& previous) {
+  Table table = previous;
+  table.plan = nullptr;
+  table.unplanned = nullptr;
+  finish_table(table, begin_table(table, snapshot, settings), previous);
   return table;
 }
 

@@ -138,19 +138,15 @@ struct Table {
   std::shared_ptr<const Load> unplanned;
 };
 
-/// Rule `gathering-stops`: a gathered job depends on the daemon to move it, so gathering follows
-/// whether it can.
-enum class Steering : std::uint8_t {
-  off,
-  /// Only the daemon gathers, so that no job is gathered unless its pins work.
-  untried,
-  works,
-};
-
 /// Keeps of `previous`, which may be empty, whatever still holds. `version` goes up by one if
 /// anything else than the times differs.
 [[nodiscard]] Table build_table(const Snapshot& snapshot, const Settings& settings,
-                                const Table& previous, Steering steering = Steering::off);
+                                const Table& previous);
+
+/// The two halves of `build_table`, for a caller that changes the load between them. The first
+/// brings all up to date but `load` and `version`.
+[[nodiscard]] Load begin_table(Table& table, const Snapshot& snapshot, const Settings& settings);
+void finish_table(Table& table, Load load, const Table& previous);
 
 /// When time alone next changes the table of this snapshot: a reservation begins or ends.
 [[nodiscard]] Time table_changes_at(const Snapshot& snapshot);

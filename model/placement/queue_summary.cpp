@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "model/pending/upkeep.hpp"
 #include "model/placement/free_resources.hpp"
 #include "model/placement/job_mix.hpp"
 #include "model/placement/score/score.hpp"

@@ -150,7 +150,4 @@ struct Settings {
 [[nodiscard]] std::string_view to_string(Mode mode);
 [[nodiscard]] std::optional<Mode> parse_mode(std::string_view text);
 
-/// The scoring rules that `policy.score` may name.
-[[nodiscard]] Names score_names();
-
 }  // namespace sjp

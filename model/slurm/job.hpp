@@ -80,6 +80,15 @@ struct Job {
   std::shared_ptr<const JobDetail> detail;
 };
 
+/// The node of our pin, if the job is pending and still has it.
+[[nodiscard]] std::optional<std::string_view> our_pin(const Job& job);
+
+/// Whether that pin is to a holding node (rule `gathering`).
+[[nodiscard]] bool is_gathered(const Job& job);
+
+/// Pending for want of room, and not held by a limit, a dependency or a person.
+[[nodiscard]] bool lacks_room(const Job& job);
+
 /// A start that backfill has planned for a pending job, on one of its `sched_nodes`.
 struct PlannedStart {
   NodeIndex node = 0;

@@ -113,4 +113,15 @@ bool could_hold(const Cluster& cluster, const Partition& partition, const Node& 
   return node.capacity.covers(need) && need.cpus <= partition.max_cpus_per_node && !too_much_memory;
 }
 
+Tres size_of(const JobDetail& detail, const Cluster& cluster) {
+  Tres size;
+  for (const NodeAllocation& share : detail.shares) size += share.held;
+  if (!detail.shares.empty()) return size;
+  size = least_need(detail.request, cluster);
+  const std::int32_t nodes = std::max(detail.request.min_nodes, 1);
+  size.gpus *= nodes;
+  if (!detail.request.memory.value_or(Memory{}).per_cpu) size.mem_mb *= nodes;
+  return size;
+}
+
 }  // namespace sjp

@@ -1,7 +1,7 @@
 // Rule `job-size`: what Slurm makes of a request that runs on one node.
 #pragma once
 
-#include "model/slurm/job_request.hpp"
+#include "model/slurm/job.hpp"
 
 namespace sjp {
 
@@ -36,6 +36,9 @@ struct Terms {
 
 /// The CPUs and memory of a queued job, before rounding to any node's cores.
 [[nodiscard]] Tres least_need(const Request& request, const Cluster& cluster);
+
+/// Over all its nodes: what the job holds, or else what it asks for.
+[[nodiscard]] Tres size_of(const JobDetail& detail, const Cluster& cluster);
 
 /// Whether the node, when empty, could give a job of this partition that much.
 [[nodiscard]] bool could_hold(const Cluster& cluster, const Partition& partition, const Node& node,

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "model/slurm/tres.hpp"
+#include "model/util/time.hpp"
 #include "model/util/utf8.hpp"
 
 namespace sjp {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/slurm/tres.hpp"
+#include "model/util/time.hpp"
 
 namespace sjp {
 

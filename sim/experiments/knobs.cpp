@@ -1,5 +1,6 @@
 #include "sim/experiments/knobs.hpp"
 
+#include "model/placement/score/score.hpp"
 #include "model/study/demand_fit.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"

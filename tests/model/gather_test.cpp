@@ -3,7 +3,10 @@
 #include <boost/test/unit_test.hpp>
 
 #include "model/daemon/queue_diff.hpp"
+#include "model/pending/gather/plan_changes.hpp"
+#include "model/pending/gather/planned_table.hpp"
 #include "model/pending/gather/planner.hpp"
+#include "model/pending/pin_expiry.hpp"
 #include "model/pending/rollback.hpp"
 #include "tests/support/rack.hpp"
 

@@ -2,6 +2,11 @@
 #include <boost/test/unit_test.hpp>
 
 #include "model/pending/job_edit.hpp"
+#include "model/pending/manual_edits.hpp"
+#include "model/pending/pin_expiry.hpp"
+#include "model/pending/recheck.hpp"
+#include "model/pending/rollback.hpp"
+#include "model/pending/starvation.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

@@ -2,6 +2,11 @@
 
 #include <algorithm>
 
+#include "model/pending/gather/plan_changes.hpp"
+#include "model/pending/manual_edits.hpp"
+#include "model/pending/pin_expiry.hpp"
+#include "model/pending/recheck.hpp"
+#include "model/pending/starvation.hpp"
 #include "model/slurm/job_size.hpp"
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"

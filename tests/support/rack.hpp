@@ -3,7 +3,12 @@
 
 #include <functional>
 
-#include "model/pending/upkeep.hpp"
+#include "model/pending/gather/plan_changes.hpp"
+#include "model/pending/gather/planned_table.hpp"
+#include "model/pending/manual_edits.hpp"
+#include "model/pending/pin_expiry.hpp"
+#include "model/pending/recheck.hpp"
+#include "model/pending/starvation.hpp"
 #include "model/placement/place.hpp"
 
 namespace sjp::test {

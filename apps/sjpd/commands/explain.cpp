@@ -4,7 +4,7 @@
 
 #include "io/journal/reader.hpp"
 #include "model/pending/gather/planner.hpp"
-#include "model/pending/upkeep.hpp"
+#include "model/pending/job_edit.hpp"
 #include "model/placement/place.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/error.hpp"

@@ -8,7 +8,6 @@
 #include "conf/settings_file.hpp"
 #include "conf/slurm_conf.hpp"
 #include "io/terminal/command.hpp"
-#include "model/pending/upkeep.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"

@@ -6,8 +6,8 @@
 
 #include "io/terminal/program.hpp"
 #include "model/daemon/queue_diff.hpp"
-#include "model/pending/upkeep.hpp"
 #include "model/placement/buckets.hpp"
+#include "model/slurm/job_size.hpp"
 #include "model/util/format.hpp"
 
 namespace sjp {

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "io/journal/reader.hpp"
-#include "model/pending/upkeep.hpp"
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
 

@@ -1,5 +1,5 @@
-// Rules `plan-starts` and `unmanaged-jobs`: the changes that bring the queue into line with its
-// plan.
+#include "model/pending/gather/plan_changes.hpp"
+
 #include <algorithm>
 
 #include "model/pending/gather/planner.hpp"

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "model/pending/gather/plan_admission.hpp"
-#include "model/pending/upkeep.hpp"
 #include "model/placement/queue_summary.hpp"
 #include "model/slurm/availability.hpp"
 #include "model/slurm/job_size.hpp"

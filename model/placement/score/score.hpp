@@ -73,4 +73,7 @@ inline constexpr double loss_noise = 1e-9;
 /// A loss for each spot under the rule that the policy names; `no_room_loss` where there is none.
 void score(const Scoring& scoring, const FreeColumns& columns, std::vector<double>& losses);
 
+/// What `policy.score` may be.
+[[nodiscard]] Names score_names();
+
 }  // namespace sjp

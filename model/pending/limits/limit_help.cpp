@@ -1,0 +1,97 @@
+#include "model/pending/limits/limit_help.hpp"
+
+#include <algorithm>
+#include "model/placement/free_resources.hpp"
+#include "model/placement/score/usable_cpus.hpp"
+#include "model/slurm/job_size.hpp"
+#include "model/util/strings.hpp"
+
+namespace sjp {
+namespace {
+
+/// Held by a CPU cap, and asking for nothing that free CPUs and memory could not give.
+bool is_capped(const Job& job, const PolicySettings& policy) {
+  if (job.state != JobState::pending ||
+      (job.reason != Reason::user_cpu_cap && job.reason != Reason::account_cpu_cap)) {
+    return false;
+  }
+  const Request& request = job.detail->request;
+  return request.min_nodes <= 1 && request.nodelist.size() <= 1 && request.gpus == 0 &&
+         !request.other_gres && !request.shapes_node && request.constraint.empty() &&
+         request.reservation.empty() && !request.held && !request.conditional &&
+         !request.heterogeneous && !request.cron &&
+         (policy.only_accounts.empty() || contains(policy.only_accounts, request.account));
+}
+
+}  // namespace
+
+std::vector<const Job*> capped_by_priority(const Queue& queue, const PolicySettings& policy) {
+  std::vector<const Job*> jobs;
+  for (const Job& job : queue.jobs) {
+    if (is_capped(job, policy)) jobs.push_back(&job);
+  }
+  std::ranges::stable_sort(jobs, std::greater{}, &Job::priority);
+  return jobs;
+}
+
+std::optional<NodeFit> best_fit_now(const Site& site, const Room& room, const Job& job, Time now) {
+  const Request& request = job.detail->request;
+  const Demand& demand = site.settings.policy.demand;
+  std::optional<NodeFit> best;
+  for (const std::string& name : request.partitions) {
+    const auto index = site.cluster.find_partition(name);
+    if (!index || !site.partitions[*index].managed) continue;
+    const Partition& partition = site.cluster.partitions[*index];
+    // A partition's own caps override those of any QOS that the job could have.
+    const Qos* overriding = site.accounting.find_qos(partition.qos);
+    if (partition.state != PartitionState::up) continue;
+    if (overriding != nullptr && overriding->cpu_caps != CpuCaps{}) continue;
+
+    const Terms terms = terms_in(site.cluster, partition, request);
+    const Stay stay{now + terms.limit_s, job.priority};
+    for (const NodeIndex at : partition.nodes) {
+      if (site.scored[at] == 0) continue;
+      const Node& node = site.cluster.nodes[at];
+      const Tres need = need_on(site.cluster, node, terms);
+      if (!has_room(room, at, need, stay) || contains(request.exclude, node.name)) continue;
+      if (!request.nodelist.empty() && request.nodelist.front() != node.name) continue;
+      Tres left = room.free(at);
+      left -= need;
+      const double loss = phi(demand, room.free(at)) - phi(demand, left);
+      if (!best || loss < best->loss) best = {.node = at, .need = need, .loss = loss};
+    }
+  }
+  return best;
+}
+
+QosUse running_under(const Snapshot& snapshot, std::string_view qos) {
+  QosUse use;
+  for (const Job& job : snapshot.queue->jobs) {
+    if (job.state == JobState::running && job.detail->request.qos == qos) {
+      use.add(job.detail->request, size_of(*job.detail, *snapshot.cluster).cpus);
+    }
+  }
+  return use;
+}
+
+double idle_share(const Snapshot& snapshot, const Table& table) {
+  const Site& site = *table.site;
+  double usable = 0;
+  double total = 0;
+  for (NodeIndex node = 0; node < site.scored.size(); ++node) {
+    if (site.scored[node] == 0) continue;
+    usable += phi(site.settings.policy.demand, table.load->room.free(node));
+    total += site.cluster.nodes[node].capacity.cpus;
+  }
+  if (site.settings.limits.count_pending) {
+    for (const Job& job : snapshot.queue->jobs) {
+      // The table has already charged a job that is tied to one node.
+      if (!lacks_room(job) || job.detail->request.nodelist.size() == 1) continue;
+      const auto tasks = std::max<std::size_t>(job.detail->queued_tasks.size(), 1);
+      usable -= static_cast<double>(tasks) * asked_cpus(job.detail->request);
+    }
+  }
+  return total > 0 ? std::max(usable, 0.0) / total : 0;
+}
+
+}  // namespace sjp
