@@ -17,6 +17,8 @@
 namespace sjp {
 namespace {
 
+using declared::Allowed;
+
 /// The parser recurses once for each dot of a key, so the length of a line bounds its stack.
 constexpr InputLimits toml_limits = {.line_bytes = 32 << 10, .unpacked_bytes = 4 << 20};
 /// Each multiplies the work of the hook or the size of the table.
@@ -32,31 +34,31 @@ struct Expected {
   std::string what;
 };
 
-std::string range_text(Bounds bounds) {
-  return "from " + shortest(bounds.least) + " to " + shortest(bounds.most);
+std::string range_text(Allowed allowed) {
+  return "from " + shortest(allowed.least) + " to " + shortest(allowed.most);
 }
 
-std::optional<double> number_within(const toml::node& node, Bounds bounds) {
+std::optional<double> number_within(const toml::node& node, Allowed allowed) {
   const auto number = node.is_number() ? node.value<double>() : std::nullopt;
-  return number && *number >= bounds.least && *number <= bounds.most ? number : std::nullopt;
+  return number && *number >= allowed.least && *number <= allowed.most ? number : std::nullopt;
 }
 
-void assign(bool* field, const toml::node& node, Bounds /*bounds*/) {
+void assign(bool* field, const toml::node& node, Allowed /*allowed*/) {
   if (!node.is_boolean()) throw Expected{"true or false"};
   *field = node.as_boolean()->get();
 }
 
-void assign(double* field, const toml::node& node, Bounds bounds) {
-  const auto number = number_within(node, bounds);
-  if (!number) throw Expected{"a number " + range_text(bounds)};
+void assign(double* field, const toml::node& node, Allowed allowed) {
+  const auto number = number_within(node, allowed);
+  if (!number) throw Expected{"a number " + range_text(allowed)};
   *field = *number;
 }
 
 template <std::signed_integral Whole>
-void assign(Whole* field, const toml::node& node, Bounds bounds) {
-  const auto number = number_within(node, bounds);
+void assign(Whole* field, const toml::node& node, Allowed allowed) {
+  const auto number = number_within(node, allowed);
   if (!number || *number != std::floor(*number)) {
-    throw Expected{"a whole number " + range_text(bounds)};
+    throw Expected{"a whole number " + range_text(allowed)};
   }
   *field = static_cast<Whole>(*number);
 }
@@ -66,20 +68,20 @@ std::optional<std::string> plain_text(const toml::node& node) {
   return text && printable(*text) == *text ? text : std::nullopt;
 }
 
-void assign(std::string* field, const toml::node& node, Bounds bounds) {
+void assign(std::string* field, const toml::node& node, Allowed allowed) {
   const auto text = plain_text(node);
   if (!text) throw Expected{"a line of text in quotes"};
-  if (text->empty() && bounds.least > 0) throw Expected{"text that is not empty"};
+  if (text->empty() && allowed.least > 0) throw Expected{"text that is not empty"};
   *field = *text;
 }
 
-void assign(const ChoiceField& field, const toml::node& node, Bounds /*bounds*/) {
+void assign(const ChoiceField& field, const toml::node& node, Allowed /*allowed*/) {
   const auto found = std::ranges::find(field.names, plain_text(node).value_or(""));
   if (found == field.names.end()) throw Expected{"one of \"" + join(field.names, "\", \"") + "\""};
   field.choose(static_cast<std::size_t>(found - field.names.begin()));
 }
 
-void assign(Names* field, const toml::node& node, Bounds /*bounds*/) {
+void assign(Names* field, const toml::node& node, Allowed /*allowed*/) {
   const std::string what = R"(a list of names, each in its own quotes, such as ["a", "b"])";
   if (!node.is_array()) throw Expected{what};
   Names names;
@@ -101,19 +103,19 @@ const toml::array& short_list(const toml::node& node, const std::string& of_what
   return *items;
 }
 
-void assign(std::vector<double>* field, const toml::node& node, Bounds bounds) {
+void assign(std::vector<double>* field, const toml::node& node, Allowed allowed) {
   std::vector<double> numbers;
   for (const toml::node& item : short_list(node, "numbers")) {
-    const auto number = number_within(item, bounds);
+    const auto number = number_within(item, allowed);
     if (!number || (!numbers.empty() && *number <= numbers.back())) {
-      throw Expected{"a list of ascending numbers " + range_text(bounds)};
+      throw Expected{"a list of ascending numbers " + range_text(allowed)};
     }
     numbers.push_back(*number);
   }
   *field = std::move(numbers);
 }
 
-void assign(Demand* field, const toml::node& node, Bounds /*bounds*/) {
+void assign(Demand* field, const toml::node& node, Allowed /*allowed*/) {
   Demand demand;
   for (const toml::node& item : short_list(node, "pairs of [MB per CPU, weight]")) {
     const toml::array* const pair = item.as_array();
@@ -134,14 +136,12 @@ void assign(Demand* field, const toml::node& node, Bounds /*bounds*/) {
 /// Returns the complaint, if the value will not do.
 std::optional<std::string> try_assign(const SettingsKey& key, const toml::node& node) {
   try {
-    std::visit([&](const auto& field) { assign(field, node, key.bounds); }, key.field);
+    std::visit([&](const auto& field) { assign(field, node, key.allowed); }, key.field);
     return std::nullopt;
   } catch (const Expected& expected) {
     return std::string(key.name) + " must be " + expected.what;
   }
 }
-
-std::string_view last_part(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
 std::string unknown_key(const std::vector<SettingsKey>& keys, std::string_view name) {
   Names all;
@@ -149,7 +149,7 @@ std::string unknown_key(const std::vector<SettingsKey>& keys, std::string_view n
   Names namesakes;
   for (const SettingsKey& key : keys) {
     all.emplace_back(key.name);
-    if (last_part(key.name) == last_part(name)) namesakes.emplace_back(key.name);
+    if (key.last_part() == name.substr(name.rfind('.') + 1)) namesakes.emplace_back(key.name);
   }
   return "unknown key " + quoted_text(name) + "; the nearest is " +
          nearest_name(name, namesakes.empty() ? all : namesakes);

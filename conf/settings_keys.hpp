@@ -1,4 +1,4 @@
-// The one table of the keys of `sjp.toml`. Reading, printing and `--set` all follow it.
+// The declarations of `settings.hpp` as a list. Reading, printing and `--set` all follow it.
 #pragma once
 
 #include <functional>
@@ -15,24 +15,18 @@ struct ChoiceField {
   std::function<void(std::size_t)> choose;
 };
 
-/// Both ends are allowed.
-struct Bounds {
-  double least = 0;
-  double most = 1e9;
-};
-
-struct SettingsKey {
-  /// With its section, as in `pin.enabled`.
-  std::string_view name;
-  /// A list of numbers must ascend.
-  std::variant<bool*, std::int32_t*, std::int64_t*, double*, std::string*, Names*,
-               std::vector<double>*, Demand*, ChoiceField>
+struct SettingsKey : declared::Declaration {
+  std::variant<bool*, std::int32_t*, std::int64_t*, double*, std::string*, Names*, declared::Edges*,
+               Demand*, ChoiceField>
       field;
-  /// Of a number, or of each in a list. For text, a `least` of 1 forbids an empty one.
-  Bounds bounds;
+
+  [[nodiscard]] std::string_view section() const { return name.substr(0, name.rfind('.')); }
+  [[nodiscard]] std::string_view last_part() const { return name.substr(name.rfind('.') + 1); }
+  /// The field's value, as TOML.
+  [[nodiscard]] std::string value_text() const;
 };
 
-/// In the order of printing, and pointing into `settings`.
+/// In the order of their declaration, and pointing into `settings`.
 [[nodiscard]] std::vector<SettingsKey> keys_of(Settings& settings);
 
 }  // namespace sjp

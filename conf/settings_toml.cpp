@@ -38,18 +38,20 @@ std::string field_text(const auto* field) { return toml_text(*field); }
 
 }  // namespace
 
+std::string SettingsKey::value_text() const {
+  return std::visit([](const auto& value) { return field_text(value); }, field);
+}
+
 std::string settings_toml(const Settings& settings) {
   Settings copy = settings;
   std::string text;
   std::string_view section;
   for (const SettingsKey& key : keys_of(copy)) {
-    const std::size_t dot = key.name.rfind('.');
-    if (key.name.substr(0, dot) != section) {
-      section = key.name.substr(0, dot);
+    if (key.section() != section) {
+      section = key.section();
       text.append(text.empty() ? "[" : "\n[").append(section).append("]\n");
     }
-    text.append(key.name.substr(dot + 1)).append(" = ");
-    text += std::visit([](const auto& field) { return field_text(field); }, key.field) + "\n";
+    text.append(key.last_part()).append(" = ").append(key.value_text()).append("\n");
   }
   return text;
 }
