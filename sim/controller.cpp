@@ -8,7 +8,7 @@
 namespace sjp {
 namespace {
 
-using engine::Record;
+using engine::JobRecord;
 
 /// Slurm lets the old job's credential expire first.
 constexpr Seconds requeue_delay_s = 121;
@@ -42,7 +42,7 @@ bool is_as_expected(const Job& job, JobFields expected) {
 }
 
 /// Returns false where Slurm refuses, because the job is no longer pending.
-bool write(SimulatedController::Parts& parts, Record& record, const JobFields& fields) {
+bool write(SimulatedController::Parts& parts, JobRecord& record, const JobFields& fields) {
   if (record.state == JobState::ended) return false;
   if (record.state == JobState::pending) {
     parts.rewrite(record, fields);
@@ -61,9 +61,9 @@ bool write(SimulatedController::Parts& parts, Record& record, const JobFields& f
   return true;
 }
 
-std::vector<Record*> live_records(engine::JobTable& job_table, JobId id) {
-  std::vector<Record*> records = job_table.records_of(id);
-  std::erase_if(records, [](const Record* record) { return record->state == JobState::ended; });
+std::vector<JobRecord*> live_records(engine::JobTable& job_table, JobId id) {
+  std::vector<JobRecord*> records = job_table.records_of(id);
+  std::erase_if(records, [](const JobRecord* record) { return record->state == JobState::ended; });
   if (records.empty()) throw ControllerError("job " + to_string(id) + " is not in the queue");
   job_table.split_off(id);
   return records;
@@ -113,7 +113,7 @@ UpdateOutcome SimulatedController::update_job(const JobChange& change) {
     return UpdateOutcome::refused;
   }
   bool is_applied = false;
-  for (Record* record : parts_->job_table.records_of(change.job)) {
+  for (JobRecord* record : parts_->job_table.records_of(change.job)) {
     // For the bare id of an array, only the tasks that are still in its record.
     if (record->id != change.job && !parts_->job_table.is_in_array_record(record->id)) continue;
     JobFields fields =
@@ -182,14 +182,14 @@ JobId SimulatedController::submit(const Submission& submission) {
 
 void SimulatedController::update_as_user(JobId id, const JobFields& fields) {
   bool is_applied = false;
-  for (Record* record : live_records(parts_->job_table, id)) {
+  for (JobRecord* record : live_records(parts_->job_table, id)) {
     is_applied = write(*parts_, *record, fields) || is_applied;
   }
   if (!is_applied) throw ControllerError("job " + to_string(id) + " is no longer pending");
 }
 
 void SimulatedController::set_held(JobId id, bool held) {
-  for (Record* record : live_records(parts_->job_table, id)) {
+  for (JobRecord* record : live_records(parts_->job_table, id)) {
     if (record->state != JobState::pending || record->detail->request.held == held) continue;
     JobDetail detail = *record->detail;
     detail.request.held = held;
@@ -200,7 +200,7 @@ void SimulatedController::set_held(JobId id, bool held) {
 }
 
 void SimulatedController::requeue(JobId id) {
-  for (Record* record : live_records(parts_->job_table, id)) {
+  for (JobRecord* record : live_records(parts_->job_table, id)) {
     if (record->state != JobState::running) continue;
     JobDetail detail = *record->detail;
     ++detail.restarts;
@@ -217,7 +217,7 @@ void SimulatedController::requeue(JobId id) {
 }
 
 void SimulatedController::cancel(JobId id) {
-  for (const Record* record : live_records(parts_->job_table, id))
+  for (const JobRecord* record : live_records(parts_->job_table, id))
     parts_->engine.cancel(record->slot);
 }
 
