@@ -234,7 +234,7 @@ JobDetail JobReader::detail_of(const slurm_job_info_t& record, Time now) {
       .queued_tasks = numbers_in(queued_tasks_of(record), JobDetail::max_listed_tasks)};
   // The guard can only replace a pin with an empty list, which under a topology plugin no node
   // satisfies. So until the list is really cleared, the job counts as pinned still.
-  if (text_of(record.req_nodes) == ",") detail.request.nodelist = detail.mark.list("pin");
+  if (text_of(record.req_nodes) == ",") detail.request.nodelist = split(detail.mark.pin);
   const bool waits = detail.request.held || reason_of(record) == Reason::dependency;
   if (!waits && record.eligible_time != 0) detail.eligible_at = record.eligible_time;
   // Slurm shows the moment of its cancellation as the start of a job that never ran.

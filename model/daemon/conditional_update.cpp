@@ -17,11 +17,8 @@ std::string guarded_comment(const JobChange& change) {
       join({std::string(to_string(change.kind)), join(before.partitions), before.qos,
             std::string(without_expectation(before.admin_comment))},
            "|");
-  Comment field;
-  field.mark.set("expect", expected);
-  const std::string written = to_string(field);
   return std::string(without_expectation(change.after.admin_comment)) + ";" +
-         written.substr(written.find("expect="));
+         to_string(Mark{.others = {{"expect", expected}}});
 }
 
 bool guard_was_absent(std::string_view stored_comment) {

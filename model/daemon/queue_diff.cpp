@@ -17,11 +17,11 @@ constexpr std::size_t max_explained = 1000;
 std::optional<PlacementEvent> placement_in_mark(const Job& job) {
   const Mark& mark = job.detail->mark;
   PlacementEvent event{.job = job.id, .uid = job.detail->request.uid, .mark = mark};
-  if (mark.has("skipped")) {
-    event.declined = mark.text("skipped");
-  } else if (mark.has("placed") || mark.has("from")) {
-    event.partitions = mark.list(mark.has("placed") ? "placed" : "from");
-    event.pin = mark.text(mark.has("pin") ? "pin" : "released");
+  if (!mark.skipped.empty()) {
+    event.declined = mark.skipped;
+  } else if (!mark.placed.empty() || !mark.from.empty()) {
+    event.partitions = mark.placed.empty() ? mark.from : mark.placed;
+    event.pin = mark.pin.empty() ? mark.released : mark.pin;
   } else {
     return std::nullopt;
   }

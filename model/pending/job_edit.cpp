@@ -8,11 +8,11 @@
 namespace sjp {
 namespace {
 
-Names partitions_we_gave(const Mark& mark) {
-  for (const std::string_view key : {"widened", "in", "placed", "from"}) {
-    if (mark.has(key)) return mark.list(key);
+const Names& partitions_we_gave(const Mark& mark) {
+  for (const Names* given : {&mark.widened, &mark.in, &mark.placed}) {
+    if (!given->empty()) return *given;
   }
-  return {};
+  return mark.from;
 }
 
 }  // namespace
@@ -20,19 +20,20 @@ Names partitions_we_gave(const Mark& mark) {
 bool is_as_we_left_it(const Job& job) {
   const Mark& mark = job.detail->mark;
   const Request& request = job.detail->request;
-  const bool same_nodes = mark.has("pin") ? our_pin(job).has_value() : request.nodelist.empty();
-  return same_nodes && !mark.has("left") && !request.partitions.empty() &&
+  const bool same_nodes = mark.pin.empty() ? request.nodelist.empty() : our_pin(job).has_value();
+  return same_nodes && mark.left.empty() && !request.partitions.empty() &&
          same_set(request.partitions, partitions_we_gave(mark));
 }
 
 Names unpinned_partitions(const Job& job) {
   const JobDetail& detail = *job.detail;
-  const bool narrowed = detail.mark.has("in") && detail.mark.has("from") && is_as_we_left_it(job);
-  return narrowed ? detail.mark.list("from") : detail.request.partitions;
+  const bool narrowed =
+      !detail.mark.in.empty() && !detail.mark.from.empty() && is_as_we_left_it(job);
+  return narrowed ? detail.mark.from : detail.request.partitions;
 }
 
 Time settles_at(const Job& job, const Settings& settings) {
-  const auto changed_at = job.detail->mark.number("at");
+  const auto changed_at = job.detail->mark.changed_at;
   if (!changed_at || job.evaluated_at > *changed_at) return 0;
   return *changed_at + settings.recheck.settle_max_s;
 }
@@ -67,18 +68,18 @@ Request as_submitted(const Job& job, const Site& site) {
     if (!index) continue;
     const Partition& partition = cluster.partitions[*index];
     only_in_default &= partition.is_default;
-    const bool was_stated = mark.has("from");
+    const bool was_stated = !mark.from.empty();
     if (!was_stated && request.memory == default_memory(cluster, partition)) request.memory.reset();
     if (!partition.default_time_s && request.time_limit_s == partition.max_time_s) {
       request.time_limit_s.reset();
     }
   }
-  if (mark.has("placed") || mark.has("from") || mark.has("skipped")) {
-    request.partitions = mark.list("asked");
+  if (!mark.placed.empty() || !mark.from.empty() || !mark.skipped.empty()) {
+    request.partitions = mark.asked;
   } else if (only_in_default && cluster.find_partition(request.partitions.front())) {
     request.partitions.clear();
   }
-  if (request.nodelist.size() == 1 && request.nodelist.front() == mark.text("pin")) {
+  if (request.nodelist.size() == 1 && request.nodelist.front() == mark.pin) {
     request.nodelist.clear();
   }
   return request;
@@ -88,15 +89,18 @@ JobEdit::JobEdit(const Job& job)
     : fields(fields_of(job.detail->request)), mark(job.detail->mark), job_(job) {}
 
 void JobEdit::release_pin() {
-  if (!is_as_we_left_it(job_)) mark.set("left", "changed");
+  if (!is_as_we_left_it(job_)) mark.left = "changed";
   fields.partitions = unpinned_partitions(job_);
   fields.nodelist.clear();
-  if (mark.has("widened")) mark.set("widened", join(fields.partitions));
-  mark.rename("pin", "released").erase("in").erase("eta").erase("gathered").erase("run");
+  if (!mark.widened.empty()) mark.widened = fields.partitions;
+  mark.released = std::exchange(mark.pin, {});
+  mark.in.clear();
+  mark.gathered = false;
+  mark.eta_s = mark.restarts = std::nullopt;
 }
 
 void JobEdit::remember_origin() {
-  if (!mark.has("was")) mark.set("was", join(unpinned_partitions(job_)));
+  if (mark.was.empty()) mark.was = unpinned_partitions(job_);
 }
 
 JobChange JobEdit::finish(JobId id, ChangeKind kind, std::string why, Time now) const {
@@ -107,7 +111,7 @@ JobChange JobEdit::finish(JobId id, ChangeKind kind, std::string why, Time now) 
                    .after = fields,
                    .why = std::move(why)};
   Comment comment{.site_text = parse_comment(request.admin_comment).site_text, .mark = mark};
-  comment.mark.erase("at").set("at", std::to_string(now));
+  comment.mark.changed_at = now;
   change.after.admin_comment = to_string(comment);
   return change;
 }

@@ -7,11 +7,11 @@ namespace {
 
 bool may_take_over(const Job& job, const PolicySettings& policy) {
   const Mark& mark = job.detail->mark;
-  const std::string_view reason = mark.text("skipped");
+  const std::string_view reason = mark.skipped;
   const bool for_now = reason == to_string(Decline::no_room) ||
                        reason == to_string(Decline::stale) ||
                        reason == to_string(Decline::no_table);
-  return for_now && !mark.has("left") &&
+  return for_now && mark.left.empty() &&
          (job.detail->request.nodelist.empty() || policy.user_nodes == UserChoice::ignore);
 }
 
@@ -44,7 +44,7 @@ JobChange move_of(const Table& table, const Job& job, JobId id, const Eligibilit
   JobEdit edit(job);
   edit.remember_origin();
   const Mark old = edit.mark;
-  edit.mark = mark_of(table, eligible, choice, old.list("asked"), now);
+  edit.mark = mark_of(table, eligible, choice, old.asked, now);
   edit.fields.partitions = partitions_under(site, choice);
   edit.fields.nodelist.clear();
   if (choice.pins()) edit.fields.nodelist = {site.cluster.nodes[choice.pick->node].name};
@@ -52,14 +52,13 @@ JobChange move_of(const Table& table, const Job& job, JobId id, const Eligibilit
 
   const std::string from(our_pin(job).value_or(join(job.detail->request.partitions)));
   const std::string to = join(choice.pins() ? edit.fields.nodelist : edit.fields.partitions);
-  edit.mark.set("moved", from + ">" + to);
-  for (const std::string_view key : {"was", "qos", "unflexed", "released"}) {
-    if (old.has(key)) edit.mark.set(key, std::string(old.text(key)));
-  }
-  if (old.has("widened")) edit.mark.set("widened", join(edit.fields.partitions));
-  if (choice.pins() && job.detail->restarts > 0) {
-    edit.mark.set("run", std::to_string(job.detail->restarts));
-  }
+  edit.mark.moved = from + ">" + to;
+  edit.mark.was = old.was;
+  edit.mark.qos = old.qos;
+  edit.mark.unflexed = old.unflexed;
+  edit.mark.released = old.released;
+  if (!old.widened.empty()) edit.mark.widened = edit.fields.partitions;
+  if (choice.pins() && job.detail->restarts > 0) edit.mark.restarts = job.detail->restarts;
   const std::string_view has = choice.has_room ? ", which has room" : ", to wait for room";
   const std::string what = from == to ? "kept on " + to : "moved from " + from + " to " + to;
   return edit.finish(id, ChangeKind::move, what + std::string(has), now);
@@ -67,8 +66,7 @@ JobChange move_of(const Table& table, const Job& job, JobId id, const Eligibilit
 
 JobChange release_of(const Job& job, std::string_view why, Time now) {
   JobEdit edit(job);
-  const std::string text =
-      "released from " + std::string(edit.mark.text("pin")) + ": " + std::string(why);
+  const std::string text = "released from " + edit.mark.pin + ": " + std::string(why);
   edit.release_pin();
   return edit.finish(job.id, ChangeKind::release, text, now);
 }

@@ -11,7 +11,7 @@ namespace {
 /// Why the pin must go at once, or empty.
 std::string_view why_now(const Job& job, const Table& table, std::string_view pin) {
   const JobDetail& detail = *job.detail;
-  if (detail.restarts > detail.mark.number("run").value_or(0)) return "the job was requeued";
+  if (detail.restarts > detail.mark.restarts.value_or(0)) return "the job was requeued";
   if (!is_as_we_left_it(job)) return "a person changed the job's partitions";
   if (!table.plan && is_gathered(job)) return "sjpd is not gathering jobs now";
   switch (job.reason) {
@@ -34,10 +34,10 @@ std::string_view why_now(const Job& job, const Table& table, std::string_view pi
 Time expires_at(const Job& job, const Site& site, Time now) {
   const Settings& settings = site.settings;
   const JobDetail& detail = *job.detail;
-  const Time pinned_at = detail.mark.number("at").value_or(detail.submit_at);
+  const Time pinned_at = detail.mark.changed_at.value_or(detail.submit_at);
   // Only a clock that was set back puts the pin this far in the future.
   if (pinned_at > now + settings.pin.release_after_s) return now;
-  const bool waits = detail.mark.has("eta") && settings.pin.wait_for_room &&
+  const bool waits = detail.mark.eta_s && settings.pin.wait_for_room &&
                      settings.general.mode == Mode::enforce && !detail.request.held &&
                      detail.eligible_at < never;
   // `widen_starved` ends a wait pin; this is for when widening is not allowed.

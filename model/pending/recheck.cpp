@@ -89,8 +89,7 @@ class Recheck {
   /// A pin that has already failed on a node is not set there again.
   [[nodiscard]] Choice decide(const Job& job, const Eligibility& eligible) const {
     Choice choice = choose(table_, room_, eligible, job.priority, now_);
-    if (choice.pins() && choice.has_room &&
-        node_name(choice) == job.detail->mark.text("released")) {
+    if (choice.pins() && choice.has_room && node_name(choice) == job.detail->mark.released) {
       choice.pinned_in.clear();
     }
     return choice;
@@ -127,7 +126,7 @@ class Recheck {
     // Rule `starvation`: a starved job only ever gains.
     const Mark& mark = job.detail->mark;
     const bool starved =
-        mark.has("widened") || (!mark.has("skipped") && starves_at(job, site_) <= now_);
+        !mark.widened.empty() || (mark.skipped.empty() && starves_at(job, site_) <= now_);
     const auto is_kept = [&](const std::string& name) { return contains(gets, name); };
     return !starved || (choice.has_room && std::ranges::all_of(had, is_kept));
   }

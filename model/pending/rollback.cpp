@@ -13,11 +13,11 @@ std::optional<JobChange> undo_job(const Job& job, UndoScope scope, Time now) {
   Names undone;
   ChangeKind kind = ChangeKind::undo;
 
-  const Names own_and_flex = split(edit.mark.text("qos"), '>');
-  if (own_and_flex.size() == 2 && edit.fields.qos == own_and_flex[1]) {
-    edit.fields.qos = own_and_flex[0];
-    edit.mark.erase("qos").set("unflexed", own_and_flex[1]);
-    undone.push_back("back to QOS " + own_and_flex[0]);
+  if (const auto& move = job.detail->mark.qos; move && edit.fields.qos == move->flex) {
+    edit.fields.qos = move->own;
+    edit.mark.qos.reset();
+    edit.mark.unflexed = move->flex;
+    undone.push_back("back to QOS " + move->own);
     kind = ChangeKind::unflex;
   }
   if (const auto pin = our_pin(job)) {
@@ -27,12 +27,12 @@ std::optional<JobChange> undo_job(const Job& job, UndoScope scope, Time now) {
   }
   if (scope == UndoScope::everything) {
     kind = ChangeKind::undo;
-    const Names origin = edit.mark.list("was");
+    const Names& origin = edit.mark.was;
     if (!origin.empty() && is_as_we_left_it(job) && !same_set(origin, edit.fields.partitions)) {
       edit.fields.partitions = origin;
       undone.push_back("back to " + join(origin));
     }
-    if (!edit.mark.has("left")) edit.mark.set("left", "undo");
+    if (edit.mark.left.empty()) edit.mark.left = "undo";
   }
   if (undone.empty()) return std::nullopt;
   return edit.finish(job.id, kind, join(undone, ", "), now);
@@ -56,9 +56,9 @@ std::vector<JobChange> undo_all(const Queue& queue, UndoScope scope, const std::
 
 JobChange release_on_request(const Job& job, Time now) {
   JobEdit edit(job);
-  const std::string why = "released from " + std::string(edit.mark.text("pin")) + " on request";
+  const std::string why = "released from " + edit.mark.pin + " on request";
   // Rule `people-win`. The next recheck would pin a waiting job to the same node again.
-  if (edit.mark.has("eta") || edit.mark.has("gathered")) edit.mark.set("left", "released");
+  if (edit.mark.eta_s || edit.mark.gathered) edit.mark.left = "released";
   edit.release_pin();
   return edit.finish(job.id, ChangeKind::release, why, now);
 }

@@ -32,8 +32,8 @@ bool may_starve(const Job& job, const Site& site) {
   const JobDetail& detail = *job.detail;
   if (detail.mark.empty() || detail.request.gpus > 0) return false;
   const bool waits = detail.request.nodelist.empty() ? for_room && might_gain(detail.request, site)
-                                                     : detail.mark.has("eta");
-  return waits && !detail.mark.has("skipped") && !detail.mark.has("widened");
+                                                     : detail.mark.eta_s.has_value();
+  return waits && detail.mark.skipped.empty() && detail.mark.widened.empty();
 }
 
 /// Nothing if the job would gain nothing.
@@ -50,7 +50,7 @@ std::optional<JobEdit> widening(const Job& job, const Table& table, Time now) {
   JobEdit edit(job);
   edit.remember_origin();
   if (our_pin(job)) edit.release_pin();
-  edit.mark.set("widened", join(partitions));
+  edit.mark.widened = partitions;
   edit.fields.partitions = std::move(partitions);
   return edit;
 }

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "model/placement/select_partitions.hpp"
-#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {
@@ -94,10 +93,8 @@ Placement declined(const Request& request, Decline reason) {
   if (reason == Decline::error || reason == Decline::observe || reason == Decline::disabled) {
     return placement;
   }
-  Mark mark;
-  mark.set("skipped", placement.note);
-  if (!request.partitions.empty()) mark.set("asked", join(request.partitions));
-  placement.admin_comment = comment_with(request, std::move(mark));
+  placement.admin_comment =
+      comment_with(request, {.skipped = placement.note, .asked = request.partitions});
   return placement;
 }
 
@@ -121,7 +118,7 @@ Placement place_from(const Standpoint& standpoint, const Table& table, const Req
         partition_names(site, choice.pins() ? choice.pinned_in : choice.partitions);
     if (choice.pins()) placement.pin = site.cluster.nodes[choice.pick->node].name;
     placement.drops_user_nodes = eligible.drops_user_nodes;
-    placement.note = to_string(Comment{.mark = mark}).substr(std::string_view("sjp:").size());
+    placement.note = to_string(mark);
     placement.admin_comment = comment_with(request, std::move(mark));
   }
   placement.size = choice.pins() ? choice.pick->need : eligible.size;

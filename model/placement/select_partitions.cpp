@@ -195,31 +195,24 @@ std::optional<Choice> holding_choice(const Table& table, const Eligibility& elig
 Mark mark_of(const Table& table, const Eligibility& eligible, const Choice& choice,
              const Names& asked, Time now) {
   const Site& site = *table.site;
-  const std::string partitions = join(partition_names(site, choice.partitions));
   const Tres& size = choice.pins() ? choice.pick->need : eligible.size;
-  const std::string job = shape_text(size) + "," + fixed(mb_per_cpu(size) / 1024, 1) + "G/c";
-  Mark mark;
-  if (choice.pins()) {
-    const NodePick& pick = *choice.pick;
-    const Tres free{.cpus = std::max(pick.free.cpus, 0),
-                    .gpus = pick.free.gpus,
-                    .mem_mb = std::max<std::int64_t>(pick.free.mem_mb, 0)};
-    mark.set("pin", site.cluster.nodes[pick.node].name).set("from", partitions).set("job", job);
-    mark.set("free", shape_text(free)).set("v", std::to_string(table.version));
-    if (choice.pinned_in != choice.partitions) {
-      mark.set("in", join(partition_names(site, choice.pinned_in)));
-    }
-    if (pick.eta) mark.set("eta", std::to_string(*pick.eta - now) + "s");
-    if (pick.holds) mark.set("gathered", "yes");
-    if (pick.busy_s) {
-      mark.set("time", fixed(pick.time_penalty, 2));
-      mark.set("busy", *pick.busy_s < never / 2 ? std::to_string(*pick.busy_s) + "s" : "unlimited");
-    }
-  } else {
-    mark.set("placed", partitions).set("job", job).set("v", std::to_string(table.version));
+  Mark mark{.asked = asked,
+            .lacks_room = !choice.has_room,
+            .table_version = static_cast<std::int64_t>(table.version),
+            .job = shape_text(size) + "," + fixed(mb_per_cpu(size) / 1024, 1) + "G/c"};
+  (choice.pins() ? mark.from : mark.placed) = partition_names(site, choice.partitions);
+  if (!choice.pins()) return mark;
+
+  const NodePick& pick = *choice.pick;
+  mark.pin = site.cluster.nodes[pick.node].name;
+  mark.free = shape_text(most_of(pick.free, {}));
+  mark.gathered = pick.holds;
+  if (choice.pinned_in != choice.partitions) mark.in = partition_names(site, choice.pinned_in);
+  if (pick.eta) mark.eta_s = *pick.eta - now;
+  if (pick.busy_s) {
+    mark.time_penalty = fixed(pick.time_penalty, 2);
+    mark.busy = *pick.busy_s < never / 2 ? std::to_string(*pick.busy_s) + "s" : "unlimited";
   }
-  if (!choice.has_room) mark.set("room", "no");
-  if (!asked.empty()) mark.set("asked", join(asked));
   return mark;
 }
 

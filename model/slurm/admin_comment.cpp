@@ -38,6 +38,93 @@ bool is_key(std::string_view key) {
   });
 }
 
+/// Calls `visit(key, field, word)` in the order of writing. The word is a flag's value, or the unit
+/// that follows a number.
+template <class AnyMark, class Visit>
+void for_each_field(AnyMark& mark, Visit visit) {
+  visit("skipped", mark.skipped, "");
+  visit("pin", mark.pin, "");
+  visit("placed", mark.placed, "");
+  visit("released", mark.released, "");
+  visit("from", mark.from, "");
+  visit("job", mark.job, "");
+  visit("free", mark.free, "");
+  visit("v", mark.table_version, "");
+  visit("in", mark.in, "");
+  visit("eta", mark.eta_s, "s");
+  visit("gathered", mark.gathered, "yes");
+  visit("time", mark.time_penalty, "");
+  visit("busy", mark.busy, "");
+  visit("room", mark.lacks_room, "no");
+  visit("asked", mark.asked, "");
+  visit("moved", mark.moved, "");
+  visit("was", mark.was, "");
+  visit("qos", mark.qos, "");
+  visit("unflexed", mark.unflexed, "");
+  visit("widened", mark.widened, "");
+  visit("run", mark.restarts, "");
+  visit("left", mark.left, "");
+  visit("at", mark.changed_at, "");
+}
+
+template <class Value>
+bool is_set(const Value& value) {
+  if constexpr (requires { value.empty(); }) {
+    return !value.empty();
+  } else {
+    return static_cast<bool>(value);
+  }
+}
+
+using Number = std::optional<std::int64_t>;
+using QosMove = std::optional<Mark::QosMove>;
+
+std::string_view written(const std::string& text, std::string_view) { return text; }
+std::string written(const Names& names, std::string_view) { return join(names); }
+std::string_view written(bool, std::string_view word) { return word; }
+std::string written(const Number& number, std::string_view unit) {
+  return std::to_string(*number).append(unit);
+}
+std::string written(const QosMove& move, std::string_view) { return move->own + ">" + move->flex; }
+
+// Each leaves the field unset if the text is no value of it.
+void read(std::string& field, std::string_view text, std::string_view) { field = text; }
+void read(Names& field, std::string_view text, std::string_view) { field = split(text); }
+void read(bool& field, std::string_view text, std::string_view word) { field = text == word; }
+void read(Number& field, std::string_view text, std::string_view unit) {
+  field.reset();
+  if (!text.ends_with(unit)) return;
+  const Number number = parse_number<std::int64_t>(text.substr(0, text.size() - unit.size()));
+  if (number >= 0 && number <= never) field = number;
+}
+void read(QosMove& field, std::string_view text, std::string_view) {
+  const Names names = split(text, '>');
+  field = names.size() == 2 ? QosMove({names[0], names[1]}) : std::nullopt;
+}
+
+void set_field(Mark& mark, std::string_view key, std::string value) {
+  std::erase_if(mark.others, [key](const Mark::Field& other) { return other.first == key; });
+  bool understood = false;
+  for_each_field(mark, [&](std::string_view name, auto& field, std::string_view word) {
+    if (name != key) return;
+    read(field, value, word);
+    understood = is_set(field);
+  });
+  if (!understood) mark.others.emplace_back(key, std::move(value));
+}
+
+/// Calls `write(key, value)`. A field that was not understood gives way to a value of ours.
+template <class Write>
+void write_fields(const Mark& mark, Write write) {
+  std::vector<Mark::Field> others = mark.others;
+  for_each_field(mark, [&](std::string_view key, const auto& field, std::string_view word) {
+    if (!is_set(field)) return;
+    write(key, written(field, word));
+    std::erase_if(others, [key](const Mark::Field& other) { return other.first == key; });
+  });
+  for (const auto& [key, value] : others) write(key, value);
+}
+
 /// Empty unless all of the text is fields.
 Mark parse_fields(std::string_view text) {
   Mark mark;
@@ -45,49 +132,27 @@ Mark parse_fields(std::string_view text) {
     const std::size_t equals = field.find('=');
     const std::string_view key = field.substr(0, equals);
     if (equals == std::string_view::npos || !is_key(key)) return {};
-    if (key != "expect") mark.set(key, unescaped(field.substr(equals + 1)));
+    if (key != "expect") set_field(mark, key, unescaped(field.substr(equals + 1)));
   }
   return mark;
 }
 
 }  // namespace
 
-bool Mark::has(std::string_view key) const {
-  return std::ranges::find(fields_, key, &Field::first) != fields_.end();
+bool Mark::operator==(const Mark& other) const = default;
+
+bool Mark::empty() const {
+  bool any = !others.empty();
+  for_each_field(*this, [&any](auto, const auto& field, auto) { any = any || is_set(field); });
+  return !any;
 }
 
-std::string_view Mark::text(std::string_view key) const {
-  const auto field = std::ranges::find(fields_, key, &Field::first);
-  return field == fields_.end() ? std::string_view() : field->second;
-}
-
-Names Mark::list(std::string_view key) const { return split(text(key)); }
-
-std::optional<std::int64_t> Mark::number(std::string_view key) const {
-  const auto value = parse_number<std::int64_t>(text(key));
-  return value && *value >= 0 && *value <= never ? value : std::nullopt;
-}
-
-Mark& Mark::set(std::string_view key, std::string value) {
-  const auto field = std::ranges::find(fields_, key, &Field::first);
-  if (field == fields_.end()) {
-    fields_.emplace_back(key, std::move(value));
-  } else {
-    field->second = std::move(value);
-  }
-  return *this;
-}
-
-Mark& Mark::rename(std::string_view key, std::string_view new_key) {
-  if (!has(key)) return *this;
-  erase(new_key);
-  std::ranges::find(fields_, key, &Field::first)->first = new_key;
-  return *this;
-}
-
-Mark& Mark::erase(std::string_view key) {
-  std::erase_if(fields_, [key](const Field& field) { return field.first == key; });
-  return *this;
+std::vector<Mark::Field> Mark::fields() const {
+  std::vector<Field> all;
+  write_fields(*this, [&all](std::string_view key, std::string_view value) {
+    all.emplace_back(key, value);
+  });
+  return all;
 }
 
 Comment parse_comment(std::string_view admin_comment) {
@@ -103,18 +168,21 @@ Comment parse_comment(std::string_view admin_comment) {
   return {.site_text = std::string(admin_comment), .mark = {}};
 }
 
+std::string to_string(const Mark& mark) {
+  std::string text;
+  write_fields(mark, [&text](std::string_view key, std::string_view value) {
+    if (!text.empty()) text += ';';
+    text.append(key) += '=';
+    append_escaped(text, value);
+  });
+  return text;
+}
+
 std::string to_string(const Comment& comment) {
   std::string text = comment.site_text;
   if (comment.mark.empty()) return text;
   if (!text.empty()) text += ' ';
-  text += prefix;
-  for (const auto& [key, value] : comment.mark.fields()) {
-    text.append(key).append("=");
-    append_escaped(text, value);
-    text += ';';
-  }
-  text.pop_back();
-  return text;
+  return text.append(prefix) + to_string(comment.mark);
 }
 
 }  // namespace sjp

@@ -8,27 +8,63 @@
 
 namespace sjp {
 
-/// `key=value` fields in their order. Fields that this version does not know are kept.
-class Mark {
- public:
+/// The fields under the keys of `docs/placement.md`. Empty, false and nullopt mean "not written".
+struct Mark {
   using Field = std::pair<std::string, std::string>;
 
-  bool operator==(const Mark&) const = default;
+  struct QosMove {
+    std::string own;
+    std::string flex;
 
-  [[nodiscard]] bool empty() const { return fields_.empty(); }
-  [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
-  [[nodiscard]] bool has(std::string_view key) const;
-  /// Empty if the field is absent.
-  [[nodiscard]] std::string_view text(std::string_view key) const;
-  [[nodiscard]] Names list(std::string_view key) const;
-  [[nodiscard]] std::optional<std::int64_t> number(std::string_view key) const;
+    bool operator==(const QosMove&) const = default;
+  };
 
-  Mark& set(std::string_view key, std::string value);
-  Mark& rename(std::string_view key, std::string_view new_key);
-  Mark& erase(std::string_view key);
+  /// Why the hook declined the job.
+  std::string skipped;
+  /// The node of our pin, and that of one that has gone.
+  std::string pin;
+  std::string released;
+  /// The partitions of a job without a pin.
+  Names placed;
+  /// Of a job that has or had a pin: the partitions to restore, and those in force if fewer.
+  Names from;
+  Names in;
+  /// The user's own `-p`.
+  Names asked;
+  /// The partitions before the daemon's first move, and those of a starved job.
+  Names was;
+  Names widened;
 
- private:
-  std::vector<Field> fields_;
+  bool lacks_room = false;
+  /// The pin is to a holding node.
+  bool gathered = false;
+  /// The longest wait for the pinned node.
+  std::optional<Seconds> eta_s;
+  /// The move to the flex QOS, and the flex QOS that the job came back from.
+  std::optional<QosMove> qos;
+  std::string unflexed;
+  /// When the daemon last changed the job, and its restarts when it was pinned.
+  std::optional<Time> changed_at;
+  std::optional<std::int64_t> restarts;
+  /// Why sjp no longer tends the job.
+  std::string left;
+
+  // For people: no decision reads these.
+  std::optional<std::int64_t> table_version;
+  std::string job;
+  std::string free;
+  std::string time_penalty;
+  std::string busy;
+  std::string moved;
+
+  /// Fields that this version does not understand. They are written back as they were.
+  std::vector<Field> others;
+
+  bool operator==(const Mark& other) const;
+
+  [[nodiscard]] bool empty() const;
+  /// As they are written, in order.
+  [[nodiscard]] std::vector<Field> fields() const;
 };
 
 struct Comment {
@@ -42,6 +78,9 @@ struct Comment {
 
 /// Takes any text. The guard's `expect` field, left where no guard ran, is dropped.
 [[nodiscard]] Comment parse_comment(std::string_view admin_comment);
+
+/// `key=value;key=value`.
+[[nodiscard]] std::string to_string(const Mark& mark);
 
 /// The site's text, a space if there is any, then `sjp:` and the fields joined by `;`.
 /// In values, `%`, `;`, `=`, `:` and control characters are written as `%XX`.

@@ -29,11 +29,11 @@ const Job* Queue::find(JobId id) const {
 std::optional<std::string_view> our_pin(const Job& job) {
   const Names& nodes = job.detail->request.nodelist;
   if (job.state != JobState::pending || nodes.size() != 1) return std::nullopt;
-  const std::string_view pin = job.detail->mark.text("pin");
+  const std::string_view pin = job.detail->mark.pin;
   return pin == nodes.front() ? std::optional(pin) : std::nullopt;
 }
 
-bool is_gathered(const Job& job) { return our_pin(job) && job.detail->mark.has("gathered"); }
+bool is_gathered(const Job& job) { return our_pin(job) && job.detail->mark.gathered; }
 
 bool lacks_room(const Job& job) {
   return job.state == JobState::pending &&

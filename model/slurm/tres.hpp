@@ -45,6 +45,12 @@ struct Tres {
           .mem_mb = one.mem_mb < other.mem_mb ? one.mem_mb : other.mem_mb};
 }
 
+[[nodiscard]] constexpr Tres most_of(const Tres& one, const Tres& other) {
+  return {.cpus = one.cpus > other.cpus ? one.cpus : other.cpus,
+          .gpus = one.gpus > other.gpus ? one.gpus : other.gpus,
+          .mem_mb = one.mem_mb > other.mem_mb ? one.mem_mb : other.mem_mb};
+}
+
 /// What a job or a reservation holds on one node.
 struct NodeAllocation {
   NodeIndex node = 0;

@@ -64,9 +64,9 @@ Replay replay(std::uint64_t seed, bool skips_idle) {
 
   for (const Job& job : controller.read({.queue = true}, controller.now()).queue->jobs) {
     Mark mark = job.detail->mark;
-    result.changed_jobs += mark.has("at") ? 1 : 0;
+    result.changed_jobs += mark.changed_at ? 1 : 0;
     // A reservation that came and went unseen is a version less.
-    mark.erase("v");
+    mark.table_version.reset();
     result.jobs.push_back(std::to_string(job.detail->start_at) + " " +
                           job.detail->request.partitions.at(0) + " " + to_string({"", mark}));
   }

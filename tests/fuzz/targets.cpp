@@ -112,7 +112,7 @@ void check_mark(std::string_view input) {
   Comment comment = parse_comment(input);
   if (!comment.mark.empty())
     require(parse_comment(to_string(comment)) == comment, "marks read back");
-  comment.mark.set("asked", std::string(input));
+  comment.mark = {.moved = std::string(input) + ">"};
   require(parse_comment(to_string(comment)).mark == comment.mark, "any text stays one value");
 }
 

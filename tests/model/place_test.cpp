@@ -258,8 +258,8 @@ BOOST_AUTO_TEST_CASE(wait_pins_rule_waits_for_the_node_that_has_room_soonest) {
   }
   // 8 CPUs are free on n1 after 100 s. The next 8 come on n2 at 300 and 400, then n1 at 900.
   for (const char* expected : {"n1 100s", "n2 300s", "n2 400s", "n1 900s", " "}) {
-    const Mark& mark = rack.mark_of(rack.submit(ask(8, gb)));
-    BOOST_TEST(std::string(mark.text("pin")) + " " + std::string(mark.text("eta")) == expected);
+    const MarkText mark = rack.mark_of(rack.submit(ask(8, gb)));
+    BOOST_TEST(mark.text("pin") + " " + mark.text("eta") == expected);
   }
 }
 

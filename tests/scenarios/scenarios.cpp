@@ -4,6 +4,7 @@
 
 #include "tests/actors/support/world.hpp"
 #include "tests/scenarios/stage.hpp"
+#include "tests/support/mark_text.hpp"
 
 using namespace sjp;
 using namespace sjp::test;
@@ -21,7 +22,7 @@ struct Scene {
   }
 
   Job job(JobId id) { return stage->controller().read_job(id).value(); }
-  Mark mark(JobId id) { return job(id).detail->mark; }
+  MarkText mark(JobId id) { return MarkText(job(id).detail->mark); }
 
   /// A task that is still in its array's record is where that record is.
   std::string where(JobId id) {

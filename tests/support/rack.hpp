@@ -10,6 +10,7 @@
 #include "model/pending/recheck.hpp"
 #include "model/pending/starvation.hpp"
 #include "model/placement/place.hpp"
+#include "tests/support/mark_text.hpp"
 
 namespace sjp::test {
 
@@ -52,7 +53,7 @@ class Rack {
 
   [[nodiscard]] Job& job(JobId id);
   [[nodiscard]] const Request& request_of(JobId id) { return job(id).detail->request; }
-  [[nodiscard]] const Mark& mark_of(JobId id) { return job(id).detail->mark; }
+  [[nodiscard]] MarkText mark_of(JobId id) { return MarkText(job(id).detail->mark); }
   void edit(JobId id, const std::function<void(JobDetail&)>& change);
   void apply(const JobChange& change);
   /// Applies them all, and returns how many there were.

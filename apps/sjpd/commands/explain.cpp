@@ -182,7 +182,7 @@ Names mark_story(const Mark& mark) {
   if (mark.empty()) return {"It has no mark: sjp neither placed nor changed it."};
   Names story;
   for (const auto& [key, value] : mark.fields()) {
-    if (key == "room" && mark.has("gathered")) continue;
+    if (key == "room" && mark.gathered) continue;
     std::string sentence = field_sentence(key, value);
     if (!sentence.empty()) story.push_back(std::move(sentence));
   }

@@ -171,8 +171,8 @@ Json pins_view(const RequestContext& context, const Viewer& viewer) {
   for (const Job& job : context.status.snapshot.queue->jobs) {
     if (!our_pin(job) || !viewer.sees(job.detail->request.uid)) continue;
     Json row = job_view(context, job, viewer);
-    row["from"] = job.detail->mark.list("from");
-    row["waits_for_room"] = job.detail->mark.has("eta") || is_gathered(job);
+    row["from"] = job.detail->mark.from;
+    row["waits_for_room"] = job.detail->mark.eta_s || is_gathered(job);
     rows.push_back(std::move(row));
   }
   return rows;

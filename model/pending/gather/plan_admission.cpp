@@ -64,7 +64,7 @@ std::shared_ptr<const PlanCandidate> candidate_of(const Job& job, const Table& t
   const Site& site = *table.site;
   const JobDetail& detail = *job.detail;
   PlanCandidate candidate{.detail = job.detail, .is_gathered = is_gathered(job)};
-  if (detail.queued_tasks.empty() && !detail.mark.has("widened") &&
+  if (detail.queued_tasks.empty() && detail.mark.widened.empty() &&
       may_move(job, site.settings.policy)) {
     Eligibility eligible = eligibility_of_queued(table, job, now);
     if (may_gather(site, eligible)) candidate.eligible = std::move(eligible);
@@ -74,7 +74,7 @@ std::shared_ptr<const PlanCandidate> candidate_of(const Job& job, const Table& t
 
 /// One that we pinned or released has had its turn.
 bool started_outside_the_plan(const Job& job) {
-  return !job.detail->mark.has("pin") && !job.detail->mark.has("released");
+  return job.detail->mark.pin.empty() && job.detail->mark.released.empty();
 }
 
 }  // namespace

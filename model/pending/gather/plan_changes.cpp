@@ -28,7 +28,7 @@ std::optional<JobChange> change_for(const PlanEntry& entry, const Table& table, 
   if (!choice) return std::nullopt;
   // Where its pin has failed before, Slurm sees something that we do not.
   const std::string& node = table.site->cluster.nodes[choice->pick->node].name;
-  if (!is_gathered && choice->has_room && node == job.detail->mark.text("released")) {
+  if (!is_gathered && choice->has_room && node == job.detail->mark.released) {
     return std::nullopt;
   }
   return move_of(table, job, job.id, eligible, *choice, now);

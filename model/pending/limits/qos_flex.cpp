@@ -30,21 +30,20 @@ bool may_use(const Site& site, const Request& request, const Qos& flex) {
          std::ranges::all_of(request.partitions, admits);
 }
 
-bool is_flexed(const Job& job) {
-  return job.state == JobState::pending && job.detail->mark.has("qos");
-}
+bool is_flexed(const Job& job) { return job.state == JobState::pending && job.detail->mark.qos; }
 
 Time may_flex_at(const Job& job, const Settings& settings) {
   const Mark& mark = job.detail->mark;
   const Time retry_at =
-      mark.has("unflexed") ? mark.number("at").value_or(0) + settings.limits.flex_retry_after_s : 0;
+      mark.unflexed.empty() ? 0 : mark.changed_at.value_or(0) + settings.limits.flex_retry_after_s;
   return std::max(retry_at, settles_at(job, settings));
 }
 
 JobChange flexing(const Job& job, JobId id, const std::string& flex, double idle, Time now) {
   JobEdit edit(job);
   const std::string own = std::exchange(edit.fields.qos, flex);
-  edit.mark.erase("unflexed").set("qos", own + ">" + flex);
+  edit.mark.unflexed.clear();
+  edit.mark.qos = {own, flex};
   return edit.finish(id, ChangeKind::flex,
                      "moved from QOS " + own + " to " + flex + ": a CPU cap held it while " +
                          fixed(idle * 100, 0) + "% of the machine was idle",
@@ -73,7 +72,7 @@ ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table,
   std::size_t splits_left = max_splits;
   for (const Job* job : capped_by_priority(*snapshot.queue, site.settings.policy)) {
     const Request& request = job->detail->request;
-    if (request.qos == flex->name || is_flexed(*job) || job->detail->mark.has("left") ||
+    if (request.qos == flex->name || is_flexed(*job) || !job->detail->mark.left.empty() ||
         manual_edits.holds(job->id) || !may_use(site, request, *flex)) {
       continue;
     }
@@ -104,7 +103,7 @@ ChangeSet revert_flex(const Queue& queue, const LimitsSettings& limits, Time now
     auto change = undo_job(job, UndoScope::pins_and_limits, now);
     if (!change || change->before.qos == change->after.qos) continue;
     // A move that lies far in the future was made before the clock was set back.
-    const Time moved_at = job.detail->mark.number("at").value_or(0);
+    const Time moved_at = job.detail->mark.changed_at.value_or(0);
     if (std::abs(now - moved_at) < patience_s) {
       plan.look_again_at = std::min(plan.look_again_at, moved_at + patience_s);
     } else {

@@ -33,7 +33,7 @@ class Referee {
   void see_start() { calls_.clear(); }
 
   void see_submission(const Mark& mark) {
-    if (mark.empty() || mark.has("skipped")) return;
+    if (mark.empty() || !mark.skipped.empty()) return;
     const bool clock_held = skew_at_table_s_ == world_.clock_skew_s;
     require(!clock_held || world_.age() - table_read_at_ <= 11s, "the hook used a stale table");
   }
@@ -98,7 +98,7 @@ class Referee {
   void see_applied(const JobChange& change) {
     ++report_.tally[std::string(to_string(change.kind))];
     if (change.sets_pin()) ++report_.tally["pin on a queued job"];
-    if (parse_comment(change.before.admin_comment).mark.has("gathered")) {
+    if (parse_comment(change.before.admin_comment).mark.gathered) {
       ++report_.tally["change of a gathered job"];
     }
     // Without the guard, Slurm cannot be kept from applying a call that was thought lost.

@@ -6,6 +6,7 @@
 #include "model/placement/submit_placer.hpp"
 #include "sim/controller.hpp"
 #include "tests/actors/support/stand_ins.hpp"
+#include "tests/support/mark_text.hpp"
 #include "tests/support/rack.hpp"
 
 namespace sjp::test {
@@ -99,7 +100,7 @@ class World : Controller, Calendar, TableSink {
   JobId fill(const std::string& node, Seconds limit_s = day_s);
 
   [[nodiscard]] Job job(JobId id);
-  [[nodiscard]] Mark mark(JobId id) { return job(id).detail->mark; }
+  [[nodiscard]] MarkText mark(JobId id) { return MarkText(job(id).detail->mark); }
   [[nodiscard]] std::string where(JobId id) { return whereabouts(job(id), cluster.cluster()); }
   [[nodiscard]] CpuCaps caps() { return *cluster.read_cpu_caps("normal"); }
   [[nodiscard]] std::shared_ptr<const Status> status() const { return board_.latest(); }

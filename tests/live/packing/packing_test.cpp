@@ -4,6 +4,7 @@
 #include "model/slurm/admin_comment.hpp"
 #include "model/util/strings.hpp"
 #include "tests/live/support/cluster.hpp"
+#include "tests/support/mark_text.hpp"
 
 using namespace sjp;
 using namespace sjp::live;
@@ -16,7 +17,9 @@ std::vector<std::string> brisk(std::vector<std::string> more = {}) {
   return more;
 }
 
-Mark mark_of(const std::string& job) { return parse_comment(job_field(job, "admin_comment")).mark; }
+MarkText mark_of(const std::string& job) {
+  return MarkText(parse_comment(job_field(job, "admin_comment")).mark);
+}
 
 void await_mark(const std::string& job, const std::string& key) {
   await("job " + job + " to be marked " + key, [&] { return mark_of(job).has(key); });
@@ -37,7 +40,7 @@ BOOST_AUTO_TEST_CASE(a_fat_job_goes_to_the_fat_partitions_and_without_sjpd_to_th
       {.machine = "slim-fat", .cloud = true, .sjpd = "enforce", .settings = {"pin.max_age=5"}});
   std::string job;
   await("a fresh table", [&] { return !mark_of(job = submit("-c1 --mem=32G")).has("skipped"); });
-  const Mark mark = mark_of(job);
+  const MarkText mark = mark_of(job);
   BOOST_TEST(mark.text(mark.has("pin") ? "from" : "placed") == "fat1,fat2");
   BOOST_TEST(mark.text("job") == "1c,32G,32.0G/c");
   await_field(job, "State", "CONFIGURING");
@@ -70,7 +73,7 @@ BOOST_AUTO_TEST_CASE(a_pinned_job_runs_on_its_node_and_a_pin_that_cannot_start_i
   await_field(submit("-w n3 -c28 --mem=1G"), "State", "RUNNING");
   const std::string stuck = submit("-c4 --mem=1G");
   BOOST_TEST(job_field(stuck, "ReqNodes") == "n3");
-  const Names partitions = mark_of(stuck).list("from");
+  const Names partitions = split(mark_of(stuck).text("from"));
   run("kill -CONT $(rig pid sjpd)");
   await_field(stuck, "State", "RUNNING");
   BOOST_TEST(mark_of(stuck).text("released") == "n3");
@@ -102,7 +105,7 @@ BOOST_AUTO_TEST_CASE(a_starved_job_is_widened) {
     start(std::string(flags) + " --exclusive");
   const std::string job = submit("-c2 --mem=100G");
   BOOST_TEST(mark_of(job).text("room") == "no");
-  BOOST_TEST(!contains(mark_of(job).list("placed"), "slim"));
+  BOOST_TEST(!contains(split(mark_of(job).text("placed")), "slim"));
   await_mark(job, "widened");
   BOOST_TEST(same_set(split(job_field(job, "Partition")), {"slim", "fat", "wide"}));
 }

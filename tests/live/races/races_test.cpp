@@ -109,8 +109,8 @@ BOOST_AUTO_TEST_CASE(a_moved_job_has_its_age_back_within_two_queue_reads) {
   const Mark mark = parse_comment(job_field(job, "admin_comment")).mark;
   const Time submit_at = number(run("SLURM_TIME_FORMAT=%s squeue -hj " + job + " -o %V"));
   const Time touched_at = submit_at + number(job_field(job, "PriorityLong")) / 1000;
-  BOOST_TEST_MESSAGE("the age was back " << touched_at - *mark.number("at") << " s after the move");
-  BOOST_TEST(touched_at - *mark.number("at") <= 2 * queue_read_s + 2);
+  BOOST_TEST_MESSAGE("the age was back " << touched_at - *mark.changed_at << " s after the move");
+  BOOST_TEST(touched_at - *mark.changed_at <= 2 * queue_read_s + 2);
 }
 
 BOOST_DATA_TEST_CASE(in_a_churning_queue_no_job_is_resized_or_stranded_and_users_win,

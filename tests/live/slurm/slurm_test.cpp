@@ -224,7 +224,7 @@ BOOST_AUTO_TEST_CASE(without_the_hook_the_expectation_is_stored) {
   const std::string job = submit("-H");
   BOOST_TEST((live.slurm->update_job(live.move(job)) == UpdateOutcome::applied));
   BOOST_TEST(guard_was_absent(live.detail(job).request.admin_comment));
-  BOOST_TEST(live.detail(job).mark.text("pin") == "n4");
+  BOOST_TEST(live.detail(job).mark.pin == "n4");
   BOOST_TEST(read_slurm_facts().job_submit_plugins.empty());
 }
 
