@@ -5,6 +5,7 @@
 #include "conf/slurm/scontrol.hpp"
 #include "conf/slurm/sections.hpp"
 #include "model/slurm/hostlist.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
@@ -152,6 +153,11 @@ void read_machine(const std::string& name, const Sections& sections, SlurmConf& 
     throw Error(name + " defines no node: it needs NodeName lines, or `scontrol show nodes`");
   }
   NodeFinder finder(conf.cluster.nodes, sections.node_sets);
+  if (const Value* const text = sections.cluster.find("Licenses"); text && !text->is_neutral()) {
+    const auto listed = parse_tres(text->text, TresList::licenses);
+    if (!listed) text->refuse("is not a list such as matlab:10");
+    conf.cluster.licenses = listed->licenses;
+  }
   add_down_nodes(sections, finder, conf, warnings);
   read_topology(sections, finder, conf.cluster, warnings);
   read_partitions(sections, finder, conf.cluster, warnings);

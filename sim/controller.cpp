@@ -165,9 +165,9 @@ JobId SimulatedController::submit(const Submission& submission) {
   const Request& request = named.request;
   if (named.user.empty()) named.user = engine.accounts().user_named(request.uid);
   const std::vector<PartitionIndex> partitions = engine::partitions_of(cluster(), request);
-  engine::check_submission(engine, request,
-                           engine.accounts().owner(named.user, request.account, request.qos),
-                           partitions, engine.request_cache().limit_s(request, partitions.front()));
+  engine::check_submission(
+      engine, request, engine.accounts().owner(named.user, request.account, request.qos),
+      partitions, time_limit_in(engine.conf().cluster.partitions[partitions.front()], request));
   const JobId id = {.number = parts_->next_id++};
   if (!request.array) {
     parts_->enter(named, {.id = id});

@@ -3,7 +3,7 @@ find_library(SYSTEMD_LIBRARY systemd REQUIRED)
 
 sjp_library(sjp_daemon EXCEPT main.cpp
   PUBLIC sjp_actors sjp_conf sjp_control sjp_http sjp_journal sjp_slurm sjp_terminal
-  PRIVATE sjp_sim sjp_table_file sjp_web ${SYSTEMD_LIBRARY})
+  PRIVATE sjp_hook_parts sjp_sim sjp_table_file sjp_web ${SYSTEMD_LIBRARY})
 foreach(kind html css js)
   sjp_embed(sjp_daemon live_${kind} http/web/live.${kind})
 endforeach()

@@ -23,10 +23,10 @@ constexpr KeyLists cluster_keys = {
         "PriorityUsageResetPeriod PriorityWeightAge PriorityWeightFairshare "
         "PriorityWeightJobSize PriorityWeightPartition PriorityWeightQOS PriorityWeightTRES "
         "SchedulerParameters SchedulerType SelectType SelectTypeParameters SLURM_VERSION "
-        "TopologyPlugin",
+        "Licenses TopologyPlugin",
     .unmodelled =
         "BurstBufferType CliFilterPlugins CompleteWait DefCpuPerGPU DefMemPerGPU "
-        "FederationParameters JobDefaults JobSubmitPlugins Licenses MCSPlugin "
+        "FederationParameters JobDefaults JobSubmitPlugins MCSPlugin "
         "NodeFeaturesPlugins OverTimeLimit PowerPlugin PreemptMode PreemptType "
         "PriorityParameters PrioritySiteFactorPlugin PriorityWeightAssoc SuspendTime "
         "TopologyParam",

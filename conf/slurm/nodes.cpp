@@ -2,10 +2,11 @@
 #include <algorithm>
 #include <set>
 
-#include "conf/amounts.hpp"
 #include "conf/slurm/scontrol.hpp"
 #include "conf/slurm/sections.hpp"
+#include "model/slurm/gres_table.hpp"
 #include "model/slurm/hostlist.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 
@@ -74,7 +75,7 @@ std::int64_t specialised_cores(const Values& values, const Layout& layout) {
   return cores >= layout.cores() ? 1 : cores;
 }
 
-Node read_shape(const Values& values, Warnings& warnings) {
+Node read_shape(const Values& values, Names& gres_table, Warnings& warnings) {
   const Layout layout = read_layout(values, warnings);
   const std::int64_t kept_cpus = specialised_cores(values, layout) * layout.cpus_per_core();
   const std::int64_t mem_mb = values.number("RealMemory", 1, max_mem_mb);
@@ -87,10 +88,12 @@ Node read_shape(const Values& values, Warnings& warnings) {
             .weight = static_cast<std::uint32_t>(values.number("Weight", 1, UINT32_MAX)),
             .features = values.list("Features")};
   if (const Value* const text = values.find("Gres")) {
-    const auto gres = parse_gres(text->text);
+    const auto gres = parse_tres(text->text, TresList::gres);
     if (!gres || gres->gpus > max_per_node) text->refuse("is not a list such as gpu:a100:4");
-    node.capacity.gpus = gres->gpus;
-    if (!gres->others.empty()) warnings.unmodelled("Gres " + gres->others.front());
+    node.capacity.gpus = gres->gpus.value_or(0);
+    const Names left_out = learn_gres(gres_table, gres->gres);
+    if (!left_out.empty()) warnings.unmodelled("Gres " + left_out.front());
+    node.capacity.gres = gres_of(gres_table, gres->gres);
   }
   return node;
 }
@@ -124,14 +127,16 @@ struct NodeLine {
   bool unavailable = false;
 };
 
-std::vector<NodeLine> expand_lines(const Sections& sections, Warnings& warnings) {
+std::vector<NodeLine> expand_lines(const Sections& sections, Names& gres_table,
+                                   Warnings& warnings) {
   std::vector<NodeLine> lines;
   std::int64_t total_cpus_and_gpus = 0;
   std::size_t features_bytes = 0;
   for (const Values& values : sections.nodes) {
     const Value& name = *values.find("NodeName");
     const Names names = expand_names(name);
-    NodeLine line{read_shape(values, warnings), &name, is_unavailable_state(values.text("State"))};
+    NodeLine line{read_shape(values, gres_table, warnings), &name,
+                  is_unavailable_state(values.text("State"))};
     total_cpus_and_gpus += std::ssize(names) * (line.node.capacity.cpus + line.node.capacity.gpus);
     features_bytes += names.size() * values.text("Features").size();
     if (lines.size() + names.size() > max_nodes) {
@@ -152,7 +157,7 @@ std::vector<NodeLine> expand_lines(const Sections& sections, Warnings& warnings)
 }  // namespace
 
 void read_nodes(const Sections& sections, SlurmConf& conf, Warnings& warnings) {
-  std::vector<NodeLine> lines = expand_lines(sections, warnings);
+  std::vector<NodeLine> lines = expand_lines(sections, conf.cluster.gres, warnings);
   std::ranges::stable_sort(lines, naturally_before,
                            [](const NodeLine& line) { return std::string_view(line.node.name); });
   std::vector<Node>& nodes = conf.cluster.nodes;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "conf/amounts.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"

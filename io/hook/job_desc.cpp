@@ -12,7 +12,6 @@ namespace {
 /// Slurm's "not stated" in fields of 16 and 32 bits. One more is its "infinite".
 constexpr double unset16 = 0xfffe;
 constexpr double unset32 = 0xfffffffe;
-constexpr double infinite32 = 0xffffffff;
 
 /// `shared`, for `--exclusive` and `--oversubscribe`. Higher values share with some jobs only.
 constexpr double shares_nothing = 0;
@@ -25,16 +24,15 @@ std::int32_t count_of(double value, double unset) {
 }
 
 std::optional<Memory> memory_of(const JobDesc& desc) {
-  // More than any node has, and little enough to multiply by a node's CPUs.
-  constexpr double most_mb = 1e12;
   const bool per_cpu = desc.min_mem_per_cpu >= 0;
   const double mem_mb = per_cpu ? desc.min_mem_per_cpu : desc.min_mem_per_node;
   if (!(mem_mb >= 0)) return std::nullopt;
-  return Memory{.mb = static_cast<std::int64_t>(std::min(mem_mb, most_mb)), .per_cpu = per_cpu};
+  return Memory{.mb = static_cast<std::int64_t>(std::min<double>(mem_mb, max_job_mb)),
+                .per_cpu = per_cpu};
 }
 
 std::optional<Seconds> time_limit_of(const JobDesc& desc) {
-  if (desc.time_limit == infinite32) return unlimited;
+  if (desc.time_limit == JobDesc::infinite) return unlimited;
   if (!stated(desc.time_limit, unset32)) return std::nullopt;
   return static_cast<Seconds>(desc.time_limit) * minute_s;
 }
@@ -46,7 +44,8 @@ bool shapes_node(const JobDesc& desc) {
                            desc.min_cpus < desc.num_tasks;
   // With `--time-min`, where a job goes decides how long it may run (rule `never-rejected`).
   const bool time_varies = count_of(desc.time_min, unset32) > 0;
-  return overcommits || time_varies ||
+  const bool sized_by_gpus = !desc.cpus_per_tres.empty() || !desc.mem_per_tres.empty();
+  return overcommits || time_varies || sized_by_gpus ||
          (stated(desc.shared, unset16) && desc.shared > shares_freely) ||
          count_of(desc.pn_min_tmp_disk, unset32) > 0 ||
          std::ranges::any_of(std::initializer_list{desc.sockets_per_node, desc.cores_per_socket,

@@ -8,9 +8,12 @@ namespace sjp {
 /// The fields of `job_desc` under Slurm's names. It owns nothing, so Lua may unwind past it.
 /// Nil is an empty text, or the number -1.
 struct JobDesc {
+  /// Of `time_limit`.
+  static constexpr double infinite = 0xffffffff;
+
   std::string_view account, default_account, qos, partition, req_nodes, exc_nodes, features, prefer,
       reservation, dependency, licenses, burst_buffer, array_inx, admin_comment, script,
-      tres_per_job, tres_per_node, tres_per_socket, tres_per_task;
+      tres_per_job, tres_per_node, tres_per_socket, tres_per_task, cpus_per_tres, mem_per_tres;
   double user_id = -1, num_tasks = -1, cpus_per_task = -1, ntasks_per_node = -1, min_cpus = -1,
          pn_min_cpus = -1, min_nodes = -1, max_nodes = -1, min_mem_per_cpu = -1,
          min_mem_per_node = -1, time_limit = -1, time_min = -1, begin_time = -1, priority = -1,

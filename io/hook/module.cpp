@@ -43,7 +43,8 @@ constexpr std::array text_fields = {
     FIELD(account), FIELD(default_account), FIELD(qos), FIELD(partition), FIELD(req_nodes),
     FIELD(exc_nodes), FIELD(features), FIELD(prefer), FIELD(reservation), FIELD(dependency),
     FIELD(licenses), FIELD(burst_buffer), FIELD(array_inx), FIELD(admin_comment), FIELD(script),
-    FIELD(tres_per_job), FIELD(tres_per_node), FIELD(tres_per_socket), FIELD(tres_per_task)};
+    FIELD(tres_per_job), FIELD(tres_per_node), FIELD(tres_per_socket), FIELD(tres_per_task),
+    FIELD(cpus_per_tres), FIELD(mem_per_tres)};
 constexpr std::array number_fields = {
     FIELD(user_id), FIELD(num_tasks), FIELD(cpus_per_task), FIELD(ntasks_per_node), FIELD(min_cpus),
     FIELD(pn_min_cpus), FIELD(min_nodes), FIELD(max_nodes), FIELD(min_mem_per_cpu),

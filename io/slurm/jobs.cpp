@@ -81,8 +81,8 @@ bool shapes_node(const slurm_job_info_t& record) {
                  count_of(record.ntasks_per_socket) + count_of(record.core_spec) >
              0 ||
          count_of(record.pn_min_tmp_disk) > 0 || count_of(record.time_min) > 0 ||
-         count_of(record.shared) > JOB_SHARED_OK ||
-         count_of(record.num_tasks) > count_of(record.num_cpus);
+         count_of(record.shared) > JOB_SHARED_OK || record.cpus_per_tres != nullptr ||
+         record.mem_per_tres != nullptr || count_of(record.num_tasks) > count_of(record.num_cpus);
 }
 
 Request request_of(const slurm_job_info_t& record, Time now) {
@@ -128,26 +128,14 @@ Request request_of(const slurm_job_info_t& record, Time now) {
   return request;
 }
 
-/// From a text such as `cpu=4,mem=1.50G,node=1`.
-double allocated_mem_mb(const slurm_job_info_t& record) {
-  const std::string_view tres = text_of(record.tres_alloc_str);
-  const std::size_t key = tres.find(",mem=");
-  if (key == std::string_view::npos) return 0;
-  std::string_view amount = tres.substr(key + 5, tres.find(',', key + 1) - key - 5);
-  const std::size_t unit =
-      amount.empty() ? amount.npos : std::string_view("MGTP").find(amount.back());
-  if (unit == amount.npos) return parse_number<double>(amount).value_or(0);
-  amount.remove_suffix(1);
-  return std::ldexp(parse_number<double>(amount).value_or(0), 10 * static_cast<int>(unit));
-}
-
 /// No public call gives a job's memory on each node, so the total is split as the job asked for it.
 std::vector<NodeAllocation> shares_of(const slurm_job_info_t& record, const NodeList& nodes,
                                       bool counts_memory) {
   const auto places = nodes.at_positions(record.node_inx);
   const auto count = static_cast<std::int32_t>(places.size());
   const Memory asked = memory_of(record.pn_min_memory);
-  const double total_mb = counts_memory ? allocated_mem_mb(record) : 0;
+  const TresText total = parse_tres(text_of(record.tres_alloc_str)).value_or(TresText{});
+  const auto total_mb = static_cast<double>(counts_memory ? total.mem_mb.value_or(0) : 0);
   const std::int32_t total_cpus = std::max(count_of(record.num_cpus), 1);
   std::vector<NodeAllocation> shares;
   for (std::int32_t nth = 0; nth < count; ++nth) {
@@ -159,8 +147,7 @@ std::vector<NodeAllocation> shares_of(const slurm_job_info_t& record, const Node
     const double part = asked.per_cpu ? static_cast<double>(held.cpus) / total_cpus : 1.0 / count;
     const bool takes_all = counts_memory && asked.mb == 0 && record.mem_per_tres == nullptr;
     held.mem_mb = takes_all ? capacity.mem_mb : std::llround(total_mb * part);
-    if (at < record.gres_detail_cnt)
-      held.gpus = count_gres(text_of(record.gres_detail_str[at])).gpus;
+    if (at < record.gres_detail_cnt) nodes.count_gres(record.gres_detail_str[at], held);
     shares.push_back({.node = *places[at], .held = held});
   }
   return shares;

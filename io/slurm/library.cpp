@@ -145,8 +145,7 @@ Memory memory_of(std::uint64_t flagged_mb) {
   const std::uint64_t mem_mb = flagged_mb & ~MEM_PER_CPU;
   if (flagged_mb >= NO_VAL64 || mem_mb == 0) return {};
   // A user may ask for any amount. This is more than a node has, and safe to multiply.
-  constexpr std::uint64_t most_mb = 1'000'000'000'000;
-  return {.mb = static_cast<std::int64_t>(std::min(mem_mb, most_mb)),
+  return {.mb = static_cast<std::int64_t>(std::min<std::uint64_t>(mem_mb, max_job_mb)),
           .per_cpu = mem_mb != flagged_mb};
 }
 

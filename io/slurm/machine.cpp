@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "model/slurm/gres_table.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/slurm/tres_parse.hpp"
 #include "model/util/strings.hpp"
@@ -21,7 +22,13 @@ std::span<const node_info_t> records_of(const node_info_msg_t& reply) {
 /// A hidden or deleted node leaves a record without a name, so that positions hold.
 bool is_shown(const node_info_t& record) { return !text_of(record.name).empty(); }
 
-Node node_of(const node_info_t& record) {
+TresText gres_in(const char* text) {
+  return parse_tres(text_of(text), TresList::gres).value_or(TresText{});
+}
+
+Node node_of(const node_info_t& record, Names& gres_table) {
+  const TresText gres = gres_in(record.gres);
+  learn_gres(gres_table, gres.gres);
   const std::uint64_t mem_mb =
       record.real_memory - std::min(record.real_memory, record.mem_spec_limit);
   const int sockets = std::max<int>(record.sockets, 1);
@@ -29,8 +36,9 @@ Node node_of(const node_info_t& record) {
   const int threads = std::max(record.cpus / (sockets * std::max<int>(record.cores, 1)), 1);
   return {.name = record.name,
           .capacity = {.cpus = record.cpus_efctv,
-                       .gpus = count_gres(text_of(record.gres)).gpus,
-                       .mem_mb = static_cast<std::int64_t>(mem_mb)},
+                       .gpus = gres.gpus.value_or(0),
+                       .mem_mb = static_cast<std::int64_t>(mem_mb),
+                       .gres = gres_of(gres_table, gres.gres)},
           .sockets = sockets,
           .threads_per_core = threads,
           .weight = record.weight,
@@ -187,15 +195,23 @@ NodeList::NodeList(const node_info_msg_t& reply) {
     auto& index = by_position_.emplace_back();
     if (!is_shown(record)) continue;
     index = static_cast<NodeIndex>(nodes_.size());
-    nodes_.push_back(node_of(record));
+    nodes_.push_back(node_of(record, gres_));
     by_name_.emplace(record.name, *index);
   }
 }
 
 bool NodeList::matches(const node_info_msg_t& reply) const {
-  return std::ranges::equal(records_of(reply), by_position_, [&](const auto& record, auto index) {
-    return index ? is_shown(record) && node_of(record) == nodes_[*index] : !is_shown(record);
-  });
+  Names gres;
+  const auto is_same = [&](const auto& record, auto index) {
+    return index ? is_shown(record) && node_of(record, gres) == nodes_[*index] : !is_shown(record);
+  };
+  return std::ranges::equal(records_of(reply), by_position_, is_same) && gres == gres_;
+}
+
+void NodeList::count_gres(const char* text, Tres& held) const {
+  const TresText used = gres_in(text);
+  held.gpus = used.gpus.value_or(0);
+  held.gres = gres_of(gres_, used.gres);
 }
 
 std::optional<NodeIndex> NodeList::find(const std::string& name) const {
@@ -214,13 +230,13 @@ std::vector<std::optional<NodeIndex>> NodeList::at_positions(const std::int32_t*
   return found;
 }
 
-NodeStates states_of(const node_info_msg_t& reply) {
+NodeStates states_of(const node_info_msg_t& reply, const NodeList& nodes) {
   NodeStates states;
   states.reserve(reply.record_count);
   for (const node_info_t& record : records_of(reply)) {
     if (!is_shown(record)) continue;
     states.push_back({.allocated = allocated_on(record), .condition = condition_of(record)});
-    states.back().allocated.gpus = count_gres(text_of(record.gres_used)).gpus;
+    nodes.count_gres(record.gres_used, states.back().allocated);
   }
   return states;
 }
@@ -234,6 +250,7 @@ Cluster cluster_of(const slurm_conf_t& conf, const partition_info_msg_t& partiti
   Cluster cluster{.name = std::string(text_of(conf.cluster_name)),
                   .version = version_of(conf),
                   .nodes = nodes.nodes(),
+                  .gres = nodes.gres(),
                   .allocation_unit = allocation_unit_of(conf),
                   .counts_memory = selects(select_memory),
                   .one_task_per_core = selects(select_one_task_per_core),

@@ -14,6 +14,10 @@ class NodeList {
   explicit NodeList(const node_info_msg_t& reply);
 
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
+  [[nodiscard]] const Names& gres() const { return gres_; }
+
+  /// Sets the GPUs and the generic resources from a text such as `gpu:a100:2(IDX:0-1)`.
+  void count_gres(const char* text, Tres& held) const;
 
   /// Whether the reply shows exactly these nodes, whatever their states.
   [[nodiscard]] bool matches(const node_info_msg_t& reply) const;
@@ -26,11 +30,12 @@ class NodeList {
 
  private:
   std::vector<Node> nodes_;
+  Names gres_;
   std::vector<std::optional<NodeIndex>> by_position_;
   std::unordered_map<std::string, NodeIndex> by_name_;
 };
 
-[[nodiscard]] NodeStates states_of(const node_info_msg_t& reply);
+[[nodiscard]] NodeStates states_of(const node_info_msg_t& reply, const NodeList& nodes);
 
 /// Under `topology/tree` this calls the controller.
 [[nodiscard]] Cluster cluster_of(const slurm_conf_t& conf, const partition_info_msg_t& partitions,

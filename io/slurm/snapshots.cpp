@@ -81,7 +81,7 @@ void SnapshotReader::take_in(Replies replies) {
     stamps_.jobs = replies.jobs->last_update;
   }
   if (replies.nodes) {
-    renew(last_.nodes, states_of(*replies.nodes));
+    renew(last_.nodes, states_of(*replies.nodes, nodes_));
     stamps_.nodes = replies.nodes->last_update;
   }
 }

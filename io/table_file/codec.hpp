@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "model/slurm/availability.hpp"
 #include "model/util/error.hpp"
 
 namespace sjp::codec {
@@ -23,13 +24,16 @@ concept Sequence = requires(T sequence) { sequence.resize(0); };
 template <class T>
 concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
 
-/// Any bytes are a value of it, so a sequence of it is copied whole.
+/// It has no padding, and any bytes are a value of it, so it is copied whole.
 template <class T>
-concept Plain = Scalar<T> && !std::is_same_v<T, bool> && !std::is_floating_point_v<T>;
+concept Plain = (Scalar<T> && !std::is_same_v<T, bool> && !std::is_floating_point_v<T>) ||
+                std::is_same_v<T, Gres> || std::is_same_v<T, Tres> || std::is_same_v<T, Hold>;
+
+static_assert(std::has_unique_object_representations_v<Hold>);
 
 template <class T>
 void encode(const T& value, std::string& bytes) {
-  if constexpr (Scalar<T>) {
+  if constexpr (Scalar<T> || Plain<T>) {
     bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
   } else if constexpr (Sequence<T>) {
     using Item = typename T::value_type;
@@ -61,7 +65,7 @@ void decode(std::string_view& bytes, T& value) {
     std::uint8_t byte = 0;
     decode(bytes, byte);
     value = byte != 0;
-  } else if constexpr (Scalar<T>) {
+  } else if constexpr (Scalar<T> || Plain<T>) {
     take_bytes(bytes, &value, sizeof value);
     if constexpr (std::is_floating_point_v<T>) {
       if (!std::isfinite(value)) throw Error("a number is not finite");
@@ -99,6 +103,8 @@ std::string layout_of() {
                       : std::is_signed_v<T>       ? 'i'
                                                   : 'u';
     return kind + std::to_string(sizeof(T));
+  } else if constexpr (std::is_same_v<T, Gres>) {
+    return std::to_string(T().size()) + layout_of<typename T::value_type>();
   } else if constexpr (Sequence<T>) {
     return "[" + layout_of<typename T::value_type>() + "]";
   } else if constexpr (Optional<T>) {

@@ -15,7 +15,6 @@ namespace {
 
 /// Far above any node, and low enough that sums over a cluster do not overflow.
 constexpr std::int32_t most_cpus = 1 << 16;
-constexpr std::int64_t most_mem_mb = std::int64_t{1} << 40U;
 
 void require(bool holds, const char* what) {
   if (!holds) throw Error(std::string(what) + " is out of range");
@@ -40,10 +39,10 @@ bool all_fit(const std::vector<Number>& column, unsigned bits) {
 
 bool sound(const Tres& amount) {
   return within(amount.cpus, 0, most_cpus) && within(amount.gpus, 0, 1 << 20) &&
-         within(amount.mem_mb, 0, most_mem_mb);
+         within(amount.mem_mb, 0, max_mem_mb);
 }
 
-bool sound(const Memory& memory) { return within(memory.mb, 0, most_mem_mb); }
+bool sound(const Memory& memory) { return within(memory.mb, 0, max_mem_mb); }
 
 bool sound(Time time) { return within(time, 0, never); }
 
@@ -68,6 +67,7 @@ void check(const Settings& settings) {
 }
 
 void check(const Cluster& cluster) {
+  require(cluster.gres.size() <= Gres().size(), "the number of generic resources");
   require(cluster.allocation_unit <= AllocationUnit::node, "the unit of allocation");
   require(sound(cluster.default_memory) && sound(cluster.max_memory), "the cluster's memory");
   for (const Node& node : cluster.nodes) {
@@ -93,18 +93,17 @@ void check(const Load& load, std::size_t nodes) {
                                  room.condition.size(), room.busy_until.size()}) {
     require(rows == nodes, "the length of a column");
   }
+  require(room.gres.empty() || room.gres.size() == nodes, "the length of a column");
   require(all_fit(room.cpus, 29) && all_fit(room.gpus, 29) && all_fit(room.mem_mb, 60) &&
               all_fit(room.busy_until, 61),
           "a node's room");
-  for (const Booking& booking : room.bookings) {
-    require(booking.node < nodes && sound(booking.from) && sound(booking.held), "a booking");
+  for (const std::vector<Hold>* holds : {&room.bookings, &load.releases}) {
+    for (const Hold& hold : *holds) {
+      require(hold.node < nodes && sound(hold.from) && sound(hold.until) && sound(hold.held),
+              "a booking or a release");
+    }
+    require(std::ranges::is_sorted(*holds, {}, &Hold::node), "the order of nodes");
   }
-  for (const Release& release : load.releases) {
-    require(release.node < nodes && sound(release.at) && sound(release.held), "a release");
-  }
-  require(std::ranges::is_sorted(room.bookings, {}, &Booking::node) &&
-              std::ranges::is_sorted(load.releases, {}, &Release::node),
-          "the order of nodes");
   for (const ShapeDemand& shape : load.shapes) require(sound(shape.shape), "a job's shape");
 }
 

@@ -112,7 +112,7 @@ class SacctReader {
     TraceJob job{.id = id->id};
     const std::string_view idle = values.read_times(job);
     if (!idle.empty() && !values.unreadable()) return builder_.skip(idle, row.line);
-    values.read_resources(job);
+    job.other_tres = builder_.label(values.read_resources(job));
     if (const auto field = values.unreadable()) return skip_unreadable(values, *field, row.line);
     if (is_cut_off(row)) return builder_.skip_faulty("the file ends within it", row.line);
     const auto tasks = tasks_of(*id, values);

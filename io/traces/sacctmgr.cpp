@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "conf/amounts.hpp"
 #include "io/traces/table/row_reader.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
@@ -120,7 +120,9 @@ class Records {
   /// Of a list of TRES, or of the column that older versions had instead.
   [[nodiscard]] std::int32_t cpu_cap(std::string_view tres_column,
                                      std::string_view old_column) const {
-    return read(tres_column, parse_tres, TresText{}).cpus.value_or(cap(old_column));
+    return read(
+               tres_column, [](std::string_view cell) { return parse_tres(cell); }, TresText{})
+        .cpus.value_or(cap(old_column));
   }
 
   /// `jobs_column` counts one user's running jobs.

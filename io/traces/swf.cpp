@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "conf/amounts.hpp"
 #include "conf/text_input.hpp"
 #include "io/traces/trace_builder.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {

@@ -114,10 +114,7 @@ class Comparison {
 
 Tres free_on(const Snapshot& snapshot, const Table& table, NodeIndex node) {
   if ((*snapshot.nodes)[node].condition == NodeCondition::unavailable) return {};
-  const Tres room = (table.unplanned ? table.unplanned : table.load)->room.free(node);
-  return {.cpus = std::max(room.cpus, 0),
-          .gpus = std::max(room.gpus, 0),
-          .mem_mb = std::max<std::int64_t>(room.mem_mb, 0)};
+  return most_of((table.unplanned ? table.unplanned : table.load)->room.free(node), {});
 }
 
 Sample sample_of(const Snapshot& snapshot, const Table& table) {

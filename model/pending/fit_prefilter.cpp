@@ -18,13 +18,13 @@ bool FitPrefilter::admit(const Room& room, const Tres& need, const Stay& stay) {
       stay.priority < refusal_.priority) {
     return false;
   }
-  std::uint32_t least_to_pass = Booking::reserved;
+  std::uint32_t least_to_pass = Hold::reserved;
   for (const Opening& opening : prefilter_) {
     if (opening.cpus_at_first < need.cpus) break;
     Tres free = room.free(opening.node);
     if (!free.covers(need)) continue;
-    std::uint32_t least_met = Booking::reserved;
-    for (const Booking& booking : opening.bookings) {
+    std::uint32_t least_met = Hold::reserved;
+    for (const Hold& booking : opening.bookings) {
       if (!stay.meets(booking)) continue;
       free -= booking.held;
       least_met = std::min(least_met, booking.priority);

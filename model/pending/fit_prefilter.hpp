@@ -17,7 +17,7 @@ class FitPrefilter {
   struct Opening {
     NodeIndex node = 0;
     std::int32_t cpus_at_first = 0;
-    std::span<const Booking> bookings;
+    std::span<const Hold> bookings;
   };
   struct Refusal {
     Tres need;

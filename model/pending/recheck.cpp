@@ -104,8 +104,8 @@ class Recheck {
     if (!waiter.claim) return true;
     const NodeAllocation& claim = *waiter.claim;
     if (room_.free(claim.node).covers(claim.held)) return false;
-    return eta <
-           projected_start(*table_.load, room_, claim.node, claim.held, eligible.limit_s, now_);
+    return eta < StartProjector(*table_.load, room_, eligible.limit_s, now_)
+                     .start_on(claim.node, claim.held);
   }
 
   [[nodiscard]] bool should_move(const Waiter& waiter, const Eligibility& eligible,

@@ -54,12 +54,11 @@ void gather_free(FreeColumns& columns, std::span<const NodeIndex> nodes, const R
 }
 
 /// A spot that this leaves without a CPU stays, and has room for nothing.
-void subtract_bookings(FreeColumns& columns, const std::vector<Booking>& bookings,
-                       const Stay& stay) {
+void subtract_bookings(FreeColumns& columns, const std::vector<Hold>& bookings, const Stay& stay) {
   if (columns.nodes.empty()) return;
   // Both the nodes and the bookings ascend, so one pass serves for both.
   std::size_t row = 0;
-  for (auto booking = std::ranges::lower_bound(bookings, columns.nodes.front(), {}, &Booking::node);
+  for (auto booking = std::ranges::lower_bound(bookings, columns.nodes.front(), {}, &Hold::node);
        booking != bookings.end() && booking->node <= columns.nodes.back(); ++booking) {
     while (columns.nodes[row] < booking->node) ++row;
     if (columns.nodes[row] != booking->node || !stay.meets(*booking)) continue;
@@ -67,17 +66,21 @@ void subtract_bookings(FreeColumns& columns, const std::vector<Booking>& booking
   }
 }
 
-void gather(NodeGroup& group, const NodeKind& kind, const Room& room, const NodeFilter& filter,
+void gather(NodeGroup& group, const NodeKind& kind, const Room& room, const Eligibility& eligible,
             const Stay& stay, ColumnCache* kept) {
-  if (!filter.empty()) {
+  // The columns hold no generic resources, so a node that lacks the job's gets no row.
+  const bool needs_gres = group.need && group.need->has_gres();
+  if (eligible.allowed || needs_gres) {
     std::vector<NodeIndex> admitted;
-    std::ranges::copy_if(kind.nodes, std::back_inserter(admitted),
-                         [&](NodeIndex node) { return filter.admits(node); });
+    std::ranges::copy_if(kind.nodes, std::back_inserter(admitted), [&](NodeIndex node) {
+      return eligible.admits(node) &&
+             (!needs_gres || room_for(room, node, stay).covers(group.need->gres));
+    });
     gather_free(group.own, admitted, room);
   } else if (kept == nullptr) {
     gather_free(group.own, kind.nodes, room);
   } else if (std::ranges::none_of(room.bookings,
-                                  [&](const Booking& one) { return stay.meets(one); })) {
+                                  [&](const Hold& one) { return stay.meets(one); })) {
     group.kept = &kept->of(kind, group.own.capacity, room);
     return;
   } else {
@@ -192,7 +195,7 @@ Candidates candidates_now(const Table& table, const Room& room, const Eligibilit
                           std::uint32_t priority, Time now, ColumnCache* kept) {
   const Stay stay{.ends_at = now + eligible.limit_s, .priority = priority};
   return candidates_with(table, room, eligible, now, [&](NodeGroup& group, const NodeKind& kind) {
-    gather(group, kind, room, eligible.nodes, stay, kept);
+    gather(group, kind, room, eligible, stay, kept);
   });
 }
 

@@ -12,13 +12,13 @@ namespace {
 std::vector<NodeKind> kinds_of(const Partition& partition, const Site& site) {
   const bool scores_gpu_nodes =
       !site.settings.topology.exclude_gpu_nodes || site.settings.policy.gpus;
-  std::map<std::tuple<int, int, std::int64_t, int, int>, std::size_t> positions;
+  std::map<std::tuple<int, int, std::int64_t, Gres, int, int>, std::size_t> positions;
   std::vector<NodeKind> kinds;
   for (const NodeIndex index : partition.nodes) {
     const Node& node = site.cluster.nodes[index];
     const auto [position, is_new] =
         positions.try_emplace({node.capacity.cpus, node.capacity.gpus, node.capacity.mem_mb,
-                               node.sockets, node.threads_per_core},
+                               node.capacity.gres, node.sockets, node.threads_per_core},
                               kinds.size());
     if (is_new) {
       kinds.push_back({.example = index, .scored = scores_gpu_nodes || node.capacity.gpus == 0});

@@ -1,35 +1,29 @@
 // All that can be said of a job before free space is looked at.
 #pragma once
 
-#include "model/placement/partition_access.hpp"
 #include "model/placement/place.hpp"
+#include "model/slurm/job_size.hpp"
+#include "model/slurm/node_set.hpp"
 
 namespace sjp {
+
+/// Parallel to a partition's kinds of node: what the job would hold on one, if it could.
+using Needs = std::vector<std::optional<Tres>>;
 
 /// A partition that the job may use, and that is big enough.
 struct EligiblePartition {
   PartitionIndex partition = 0;
-  /// Parallel to the partition's kinds of node: what the job would hold on one, if it could.
-  std::vector<std::optional<Tres>> needs;
+  Needs needs;
 
   bool operator==(const EligiblePartition&) const = default;
-};
-
-/// The user's `--nodelist` and `--exclude`.
-struct NodeFilter {
-  /// Both ascending. An empty `only` admits all.
-  std::vector<NodeIndex> only;
-  std::vector<NodeIndex> without;
-
-  [[nodiscard]] bool empty() const { return only.empty() && without.empty(); }
-  [[nodiscard]] bool admits(NodeIndex node) const;
 };
 
 struct Eligibility {
   Decline decline = Decline::none;
   /// By falling tier, and then as configured. Never empty unless declined.
   std::vector<EligiblePartition> options;
-  NodeFilter nodes;
+  /// What the user's `--nodelist` and `--exclude` leave, if there are any.
+  std::optional<NodeSet> allowed;
   /// On the first node that could hold the job.
   Tres size;
   Seconds limit_s = 0;
@@ -38,10 +32,9 @@ struct Eligibility {
   bool drops_user_nodes = false;
   /// Its partitions must not change once it is queued (rule `guard`).
   bool moving_loses_age = false;
-};
 
-/// The reasons of rule `declines` that need no table.
-[[nodiscard]] Decline decline_of(const Request& request, const PolicySettings& policy);
+  [[nodiscard]] bool admits(NodeIndex node) const { return !allowed || allowed->contains(node); }
+};
 
 /// `queued_in` is empty at submission. For a queued job it names the partitions that stand for the
 /// job's own, and `request` is `as_submitted`.

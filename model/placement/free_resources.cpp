@@ -8,31 +8,20 @@ void Room::set(NodeIndex node, const Tres& amount) {
   cpus[node] = amount.cpus;
   gpus[node] = amount.gpus;
   mem_mb[node] = amount.mem_mb;
+  if (!gres.empty()) gres[node] = amount.gres;
 }
 
-void Room::take(NodeIndex node, const Tres& amount) {
-  cpus[node] -= amount.cpus;
-  gpus[node] -= amount.gpus;
-  mem_mb[node] -= amount.mem_mb;
+std::span<const Hold> bookings_on(const Room& room, NodeIndex node) {
+  return std::ranges::equal_range(room.bookings, node, {}, &Hold::node);
 }
 
-void Room::give(NodeIndex node, const Tres& amount) {
-  cpus[node] += amount.cpus;
-  gpus[node] += amount.gpus;
-  mem_mb[node] += amount.mem_mb;
-}
-
-std::span<const Booking> bookings_on(const Room& room, NodeIndex node) {
-  return std::ranges::equal_range(room.bookings, node, {}, &Booking::node);
-}
-
-std::span<const Release> releases_on(const Load& load, NodeIndex node) {
-  return std::ranges::equal_range(load.releases, node, {}, &Release::node);
+std::span<const Hold> releases_on(const Load& load, NodeIndex node) {
+  return std::ranges::equal_range(load.releases, node, {}, &Hold::node);
 }
 
 Tres room_for(const Room& room, NodeIndex node, const Stay& stay) {
   Tres free = room.free(node);
-  for (const Booking& booking : bookings_on(room, node)) {
+  for (const Hold& booking : bookings_on(room, node)) {
     if (stay.meets(booking)) free -= booking.held;
   }
   return free;
@@ -54,20 +43,24 @@ void occupy(Room& room, NodeIndex node, const Tres& need, Time ends_at) {
   room.busy_until[node] = std::max(room.busy_until[node], ends_at);
 }
 
-Time projected_start(const Load& load, const Room& room, NodeIndex node, const Tres& need,
-                     Seconds limit_s, Time now) {
-  if (room.condition[node] == NodeCondition::unavailable) return never;
-  Tres returned;
-  for (const Release& release : releases_on(load, node)) {
-    if (release.at >= never) break;
-    returned += release.held;
-    const Time start = std::max(release.at, now);
-    // Plans are redrawn every cycle and say when a node is taken, not when it is given back.
-    Tres free = room_for(room, node, {start + limit_s, Booking::reserved - 1});
-    free += returned;
-    if (free.covers(need)) return start;
+void add_holds(Availability& availability, const Load& load, const Room& room, NodeIndex node) {
+  for (const Hold& hold : releases_on(load, node)) availability.give(hold.until, hold.held);
+  // Plans are redrawn every cycle, and say when a node is taken but not when it is given back.
+  for (const Hold& hold : bookings_on(room, node)) {
+    if (hold.priority == Hold::reserved) availability.take(hold.from, hold.until, hold.held);
   }
-  return never;
+}
+
+Time StartProjector::start_on(NodeIndex node, const Tres& need, Time latest) {
+  const std::span<const Hold> releases = releases_on(load_, node);
+  if (room_.condition[node] == NodeCondition::unavailable || releases.empty()) return never;
+  const Time first_release = std::max(releases.front().until, now_);
+  if (first_release > latest) return never;
+  // A job that has no room now can start only once something has ended.
+  availability_.reset(first_release - 1, room_.free(node));
+  add_holds(availability_, load_, room_, node);
+  availability_.take(0, first_release, availability_.steps().front().free);
+  return availability_.earliest(need, limit_s_, latest);
 }
 
 }  // namespace sjp

@@ -16,12 +16,12 @@ struct Stay {
   /// Zero for a new job, whose priority is not known yet: it gives way to every plan.
   std::uint32_t priority = 0;
 
-  [[nodiscard]] bool meets(const Booking& booking) const {
+  [[nodiscard]] bool meets(const Hold& booking) const {
     return ends_at > booking.from && booking.priority > priority;
   }
 };
 
-[[nodiscard]] std::span<const Booking> bookings_on(const Room& room, NodeIndex node);
+[[nodiscard]] std::span<const Hold> bookings_on(const Room& room, NodeIndex node);
 
 /// What is free, less the bookings that the job would run into. It can be below zero.
 [[nodiscard]] Tres room_for(const Room& room, NodeIndex node, const Stay& stay);
@@ -34,11 +34,26 @@ struct Stay {
 /// Takes the space, and notes that the node is busy until then.
 void occupy(Room& room, NodeIndex node, const Tres& need, Time ends_at);
 
-[[nodiscard]] std::span<const Release> releases_on(const Load& load, NodeIndex node);
+[[nodiscard]] std::span<const Hold> releases_on(const Load& load, NodeIndex node);
 
-/// Rule `wait-pins`: when the node's free space will cover the need, if every job runs to its
-/// limit. `never` if it will not.
-[[nodiscard]] Time projected_start(const Load& load, const Room& room, NodeIndex node,
-                                   const Tres& need, Seconds limit_s, Time now);
+/// To what the node has free now, adds what comes back and takes away the reservations to come.
+void add_holds(Availability& availability, const Load& load, const Room& room, NodeIndex node);
+
+/// Rule `wait-pins`: when nodes will have room for one job, if every other runs to its limit.
+class StartProjector {
+ public:
+  StartProjector(const Load& load, const Room& room, Seconds limit_s, Time now)
+      : load_(load), room_(room), limit_s_(limit_s), now_(now), availability_(now, {}) {}
+
+  /// `never` if it is not by `latest`.
+  [[nodiscard]] Time start_on(NodeIndex node, const Tres& need, Time latest = never - 1);
+
+ private:
+  const Load& load_;
+  const Room& room_;
+  Seconds limit_s_;
+  Time now_;
+  Availability availability_;
+};
 
 }  // namespace sjp

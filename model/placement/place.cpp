@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "model/placement/filter/filter.hpp"
 #include "model/placement/select_partitions.hpp"
 
 namespace sjp {
@@ -131,7 +132,7 @@ Placement place(const Table& table, const Request& request, Time now, Explanatio
   if (table.site && table.load) {
     return place_from({.room = table.load->room}, table, request, now, explanation);
   }
-  const Decline reason = decline_of(request, {});
+  const Decline reason = decline_of({request, {}, {}});
   return explained(declined(request, reason == Decline::none ? Decline::no_table : reason),
                    explanation);
 }

@@ -59,7 +59,8 @@ struct Explanation {
   struct PartitionRow {
     std::string name;
     std::int32_t tier = 0;
-    /// Why it could not be offered, or empty.
+    /// The filter that barred it and why, or empty.
+    std::string_view filter;
     std::string barred;
     std::int32_t nodes_with_room = 0;
     /// The least loss of the bucket's typical job, if that has room.

@@ -26,11 +26,9 @@ void set_aside(Load& load, const Reservation& reservation, const Site& site,
     const Tres held = reserved_space(site.cluster, part);
     const auto use = in_use.find(part.node);
     const Tres used = use == in_use.end() ? Tres{} : use->second;
-    load.room.take(part.node, {.cpus = std::max(held.cpus - used.cpus, 0),
-                               .gpus = std::max(held.gpus - used.gpus, 0),
-                               .mem_mb = std::max<std::int64_t>(held.mem_mb - used.mem_mb, 0)});
+    load.room.take(part.node, most_of(held - used, {}));
     if (site.settings.looks_ahead()) {
-      load.releases.push_back({.node = part.node, .at = reservation.end_at, .held = held});
+      load.releases.push_back({.node = part.node, .until = reservation.end_at, .held = held});
     }
   }
 }
@@ -46,10 +44,11 @@ void apply_reservations(Load& load, const Snapshot& snapshot, const Site& site,
     for (const Reservation::Part& part : reservation.parts) {
       load.room.bookings.push_back({.node = part.node,
                                     .from = reservation.start_at,
+                                    .until = reservation.end_at,
                                     .held = reserved_space(site.cluster, part)});
     }
   }
-  std::ranges::stable_sort(load.room.bookings, {}, &Booking::node);
+  std::ranges::stable_sort(load.room.bookings, {}, &Hold::node);
   sort_releases(load.releases);
 }
 
@@ -60,6 +59,7 @@ Load load_of(const Snapshot& snapshot, const Site& site, const QueueSummary& sum
   room.cpus.resize(count);
   room.gpus.resize(count);
   room.mem_mb.resize(count);
+  if (!site.cluster.gres.empty()) room.gres.resize(count);
   room.condition.resize(count);
   room.busy_until = summary.busy_until;
   room.bookings = summary.plans;

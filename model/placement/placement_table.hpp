@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/settings/settings.hpp"
+#include "model/slurm/availability.hpp"
 #include "model/slurm/snapshot.hpp"
 
 namespace sjp {
@@ -43,47 +44,31 @@ struct Site {
 [[nodiscard]] std::shared_ptr<const Site> make_site(Settings settings, Cluster cluster,
                                                     Accounting accounting);
 
-/// Space that a job may use only if it ends by `from`: a reservation to come (rule `reservations`),
-/// or a node that backfill has planned for a job of `priority` (rule `backfill-plans`).
-struct Booking {
-  static constexpr std::uint32_t reserved = std::numeric_limits<std::uint32_t>::max();
-
-  NodeIndex node = 0;
-  std::uint32_t priority = reserved;
-  Time from = 0;
-  Tres held;
-
-  bool operator==(const Booking&) const = default;
-};
-
 /// Free space now, a column to a quantity and a row to a node. Claims can take it below zero.
 struct Room {
   std::vector<std::int32_t> cpus;
   std::vector<std::int32_t> gpus;
   std::vector<std::int64_t> mem_mb;
+  /// Empty on a cluster that counts none.
+  std::vector<Gres> gres;
   std::vector<NodeCondition> condition;
   /// When the node's last job reaches its limit; zero if none runs.
   std::vector<Time> busy_until;
-  /// In order of node.
-  std::vector<Booking> bookings;
+  /// Holds that are yet to begin, in order of node: reservations (rule `reservations`) and planned
+  /// starts (rule `backfill-plans`).
+  std::vector<Hold> bookings;
 
   bool operator==(const Room&) const = default;
 
   [[nodiscard]] Tres free(NodeIndex node) const {
-    return {.cpus = cpus[node], .gpus = gpus[node], .mem_mb = mem_mb[node]};
+    return {.cpus = cpus[node],
+            .gpus = gpus[node],
+            .mem_mb = mem_mb[node],
+            .gres = gres.empty() ? Gres{} : gres[node]};
   }
   void set(NodeIndex node, const Tres& amount);
-  void take(NodeIndex node, const Tres& amount);
-  void give(NodeIndex node, const Tres& amount);
-};
-
-/// Space that comes back when a job reaches its limit, or a reservation its end.
-struct Release {
-  NodeIndex node = 0;
-  Time at = 0;
-  Tres held;
-
-  bool operator==(const Release&) const = default;
+  void take(NodeIndex node, const Tres& amount) { set(node, free(node) -= amount); }
+  void give(NodeIndex node, const Tres& amount) { set(node, free(node) += amount); }
 };
 
 /// The CPUs in use under a QOS that caps them, by one user or, with `account` set, one account.
@@ -107,8 +92,9 @@ struct ShapeDemand {
 /// The part of the table that changes as jobs come and go.
 struct Load {
   Room room;
-  /// In order of node, then time. Filled only when a setting needs it.
-  std::vector<Release> releases;
+  /// The holds of running jobs and present reservations, in order of node, then end. Filled only
+  /// when a setting needs it.
+  std::vector<Hold> releases;
   /// Ascending.
   std::vector<CapUse> cap_use;
   /// Filled only for a scoring rule that learns.

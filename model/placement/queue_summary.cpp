@@ -4,7 +4,7 @@
 #include <map>
 
 #include "model/placement/free_resources.hpp"
-#include "model/placement/job_mix.hpp"
+#include "model/placement/score/job_mix.hpp"
 #include "model/placement/score/score.hpp"
 #include "model/slurm/job_size.hpp"
 
@@ -61,17 +61,17 @@ void add_running(QueueSummary& summary, const JobDetail& job, bool keeps_release
       // Its space goes back to the reservation, not to the cluster.
       summary.in_reservations.emplace_back(job.request.reservation, share);
     } else if (keeps_releases) {
-      summary.releases.push_back({.node = share.node, .at = ends_at, .held = share.held});
+      summary.releases.push_back({.node = share.node, .until = ends_at, .held = share.held});
     }
   }
 }
 
 }  // namespace
 
-void sort_releases(std::vector<Release>& releases) {
-  std::ranges::sort(releases, {}, [](const Release& release) {
-    return std::tuple(release.node, release.at, release.held.cpus, release.held.mem_mb,
-                      release.held.gpus);
+void sort_releases(std::vector<Hold>& releases) {
+  std::ranges::sort(releases, {}, [](const Hold& release) {
+    return std::tuple(release.node, release.until, release.held.cpus, release.held.mem_mb,
+                      release.held.gpus, release.held.gres);
   });
 }
 
@@ -108,11 +108,11 @@ QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site) {
     summary.shapes = learn_shapes(*snapshot.queue, site.cluster);
   for (const PlannedStart& plan : snapshot.queue->plans) {
     summary.plans.push_back({.node = plan.node,
-                             .priority = std::min(plan.priority, Booking::reserved - 1),
+                             .priority = std::min(plan.priority, Hold::reserved - 1),
                              .from = plan.start_at,
                              .held = site.cluster.nodes[plan.node].capacity});
   }
-  std::ranges::stable_sort(summary.plans, {}, &Booking::node);
+  std::ranges::stable_sort(summary.plans, {}, &Hold::node);
   sort_releases(summary.releases);
   return summary;
 }

@@ -16,15 +16,15 @@ struct QueueSummary {
   /// What running jobs hold, with the name of their reservation.
   std::vector<std::pair<std::string_view, NodeAllocation>> in_reservations;
   std::vector<Time> busy_until;
-  std::vector<Booking> plans;
-  std::vector<Release> releases;
+  std::vector<Hold> plans;
+  std::vector<Hold> releases;
   std::vector<CapUse> cap_use;
   std::vector<ShapeDemand> shapes;
 };
 
 [[nodiscard]] QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site);
 
-void sort_releases(std::vector<Release>& releases);
+void sort_releases(std::vector<Hold>& releases);
 
 /// What a job is charged while it is pending and tied to one node.
 [[nodiscard]] std::optional<NodeAllocation> claim_of(const Job& job, const Site& site);

@@ -231,13 +231,13 @@ std::optional<NodePick> pick_node_to_wait_for(const Table& table, const Room& ro
   const Cluster& cluster = table.site->cluster;
   std::optional<NodePick> best;
   std::int32_t best_tier = 0;
+  StartProjector projector(*table.load, room, eligible.limit_s, now);
   for_each_kind(*table.site, eligible,
                 [&](const EligiblePartition& option, const auto& nodes, const auto& need) {
                   const std::int32_t tier = cluster.partitions[option.partition].priority_tier;
                   for (const NodeIndex node : nodes) {
-                    if (!eligible.nodes.admits(node)) continue;
-                    const Time eta =
-                        projected_start(*table.load, room, node, need, eligible.limit_s, now);
+                    if (!eligible.admits(node)) continue;
+                    const Time eta = projector.start_on(node, need, best ? *best->eta : never - 1);
                     if (eta >= never) continue;
                     const bool wins_tie = best && eta == *best->eta && tier == best_tier &&
                                           cluster.nodes[node].name < cluster.nodes[best->node].name;
@@ -261,7 +261,7 @@ std::optional<NodePick> pick_holding_node(const Table& table, const Eligibility&
     return std::tuple(capacity.cpus, capacity.mem_mb, node);
   };
   const auto is_usable = [&](NodeIndex node) {
-    return room.condition[node] != NodeCondition::unavailable && eligible.nodes.admits(node);
+    return room.condition[node] != NodeCondition::unavailable && eligible.admits(node);
   };
   std::optional<NodePick> best;
   for_each_kind(*table.site, eligible,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "model/placement/buckets.hpp"
+#include "model/placement/score/buckets.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -31,8 +31,8 @@ std::string shape_text(const Tres& shape) {
 }
 
 Tres typical_of(const Site& site, const Tres& size) {
-  // The buckets know nothing of GPUs.
-  if (size.gpus > 0) return size;
+  // The buckets know nothing of generic resources.
+  if (size.gpus > 0 || size.has_gres()) return size;
   const BucketSettings& buckets = site.settings.policy.buckets;
   return as_counted(site.cluster,
                     typical_job(buckets, bucket_of(buckets.mem_per_cpu, mb_per_cpu(size)),

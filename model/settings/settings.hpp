@@ -147,6 +147,9 @@ struct Policy {
           "Place a job even when no node has room, by its shape alone (rule `no-room`).");
   As<bool> gpus =
       key("policy.gpus", false, "Treat GPUs as a third resource, and place single-node GPU jobs.");
+  As<bool> gres = key("policy.gres", false,
+                      "Place jobs that ask for other generic resources and, with `gpus` on, for "
+                      "GPUs of a type (rule `declines`).");
   As<UserChoice> user_nodes = key(
       "policy.user_nodes", UserChoice::follow,
       "Whether to `follow` or `ignore` a user's `--nodelist` and `--exclude` (rule `user-nodes`).",

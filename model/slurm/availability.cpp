@@ -4,14 +4,14 @@
 
 namespace sjp {
 
-std::size_t Timeline::cut(Time at) {
+std::size_t Availability::cut(Time at) {
   if (at <= steps_.front().from) return 0;
   auto step = std::ranges::upper_bound(steps_, at, {}, &Step::from) - 1;
   if (step->from != at) step = steps_.insert(step + 1, {at, step->free});
   return static_cast<std::size_t>(step - steps_.begin());
 }
 
-void Timeline::give(Time from, const Tres& amount) {
+void Availability::give(Time from, const Tres& amount) {
   if (from >= never) return;
   for (std::size_t step = cut(std::max(from, steps_.front().from + 1)); step < steps_.size();
        ++step) {
@@ -19,14 +19,14 @@ void Timeline::give(Time from, const Tres& amount) {
   }
 }
 
-void Timeline::take(Time from, Time until, const Tres& amount) {
+void Availability::take(Time from, Time until, const Tres& amount) {
   if (from >= std::min(until, never)) return;
   const std::size_t first = cut(from);
   const std::size_t last = until < never ? cut(until) : steps_.size();
   for (std::size_t step = first; step < last; ++step) steps_[step].free -= amount;
 }
 
-Tres Timeline::least_until(Time until) const {
+Tres Availability::least_until(Time until) const {
   Tres least = steps_.front().free;
   for (const Step& step : steps_) {
     if (step.from >= until) break;
@@ -35,7 +35,7 @@ Tres Timeline::least_until(Time until) const {
   return least;
 }
 
-Time Timeline::earliest(const Tres& need, Seconds length_s, Time latest) const {
+Time Availability::earliest(const Tres& need, Seconds length_s, Time latest) const {
   Time start = never;
   for (const Step& step : steps_) {
     if (start == never && step.from > latest) break;

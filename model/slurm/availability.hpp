@@ -1,4 +1,4 @@
-// One node's free space from now on. It knows times and amounts, not jobs.
+// Free resources over time. This knows times and amounts, not jobs.
 #pragma once
 
 #include <span>
@@ -8,7 +8,23 @@
 
 namespace sjp {
 
-class Timeline {
+/// What is held on a node from one time until another.
+struct Hold {
+  /// No job may run into a hold of this priority.
+  static constexpr std::uint32_t reserved = std::numeric_limits<std::uint32_t>::max();
+
+  NodeIndex node = 0;
+  /// Of a planned start: a job of this priority or more need not respect it.
+  std::uint32_t priority = reserved;
+  Time from = 0;
+  Time until = never;
+  Tres held;
+
+  bool operator==(const Hold&) const = default;
+};
+
+/// What one node has free, from now on.
+class Availability {
  public:
   /// It holds until the next step.
   struct Step {
@@ -16,7 +32,10 @@ class Timeline {
     Tres free;
   };
 
-  Timeline(Time now, const Tres& free) : steps_{{now, free}} {}
+  Availability(Time now, const Tres& free) : steps_{{now, free}} {}
+
+  /// Begins anew, and keeps its memory.
+  void reset(Time now, const Tres& free) { steps_.assign(1, {now, free}); }
 
   /// For good. What should have come back by now does so in a second.
   void give(Time from, const Tres& amount);

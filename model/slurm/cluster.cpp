@@ -18,7 +18,13 @@ std::optional<PartitionIndex> Cluster::default_partition() const {
 
 Tres Cluster::capacity() const {
   Tres total;
-  for (const Node& node : nodes) total += node.capacity;
+  for (const Node& node : nodes) {
+    // Narrow counts stop at their largest value.
+    total.combine(node.capacity, []<class Count>(Count sum, Count more) {
+      return static_cast<Count>(sum +
+                                std::min<Count>(more, std::numeric_limits<Count>::max() - sum));
+    });
+  }
   return total;
 }
 

@@ -96,6 +96,9 @@ struct Cluster {
   /// In the controller's order.
   std::vector<Node> nodes;
   std::vector<Partition> partitions;
+  /// The name table: the generic resources that are counted, in the order of `Tres::gres`.
+  Names gres;
+  NamedCounts licenses;
 
   AllocationUnit allocation_unit = AllocationUnit::core;
   /// False without `CR_*_Memory`: jobs then hold no memory.

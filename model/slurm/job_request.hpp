@@ -29,8 +29,10 @@ struct Request {
 
   /// GPUs a node, however they were asked for.
   std::int32_t gpus = 0;
-  /// A generic resource other than GPUs of any type.
-  bool other_gres = false;
+  /// On each node: GPUs of a type, which are in `gpus` too, and other generic resources.
+  NamedCounts gres;
+  /// Only the simulator counts them. To a placement they make the job `conditional`.
+  NamedCounts licenses;
   /// `--constraint` or `--prefer`.
   std::string constraint;
   std::string reservation;

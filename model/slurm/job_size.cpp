@@ -1,60 +1,101 @@
 #include "model/slurm/job_size.hpp"
 
 #include <algorithm>
+#include "model/slurm/gres_table.hpp"
 
 namespace sjp {
 namespace {
 
-// Far above any node, and low enough that CPUs times MB cannot overflow.
-constexpr std::int64_t most_cpus = 1 << 20;
-constexpr std::int64_t most_mb = std::int64_t{1} << 40;
-
-std::int32_t bounded(std::int64_t cpus) {
-  return static_cast<std::int32_t>(std::clamp<std::int64_t>(cpus, 1, most_cpus));
+std::int32_t bounded(std::int64_t count) {
+  return static_cast<std::int32_t>(std::clamp<std::int64_t>(count, 1, max_job_cpus));
 }
 
-std::int64_t divided_up(std::int64_t amount, std::int64_t unit) {
-  return (amount + unit - 1) / unit;
-}
-
-std::int32_t rounded_up(std::int64_t cpus, std::int32_t unit) {
-  return unit > 1 ? bounded(divided_up(cpus, unit) * unit) : bounded(cpus);
-}
-
-std::int32_t task_count(const Request& request) {
-  return bounded(request.tasks > 0 ? request.tasks : request.tasks_per_node);
-}
-
-/// Slurm meets `MaxMemPerCPU` by giving the job more CPUs.
-void obey_max_per_cpu(Terms& terms, std::int64_t max_mb) {
-  if (!terms.memory.per_cpu) {
-    terms.cpus = std::max(terms.cpus, bounded(divided_up(terms.memory.mb, max_mb)));
-  } else if (terms.memory.mb > max_mb) {
-    const std::int64_t factor = divided_up(terms.memory.mb, max_mb);
-    terms.cpus = bounded(terms.cpus * factor);
-    terms.memory.mb = divided_up(terms.memory.mb, factor);
-  }
-}
-
-std::int32_t cpus_on(const Cluster& cluster, const Node& node, const Terms& terms) {
-  if (terms.whole_node) return std::max(terms.cpus, node.capacity.cpus);
-  switch (cluster.allocation_unit) {
+std::int32_t unit_cpus(AllocationUnit unit, const Node& node) {
+  switch (unit) {
+    case AllocationUnit::cpu:
+      return 1;
     case AllocationUnit::core:
-      if (!cluster.one_task_per_core) return rounded_up(terms.cpus, node.threads_per_core);
-      return bounded(std::int64_t{terms.tasks} *
-                     rounded_up(divided_up(terms.cpus, terms.tasks), node.threads_per_core));
+      return node.threads_per_core;
     case AllocationUnit::socket:
-      return rounded_up(terms.cpus, node.capacity.cpus / std::max(node.sockets, 1));
-    default:
-      return terms.cpus;
+      return node.capacity.cpus / std::max(node.sockets, 1);
+    case AllocationUnit::node:
+      break;
   }
+  return node.capacity.cpus;
+}
+
+/// Tasks, nodes and CPUs. Each CPU asked for becomes `factor` of them, and a task takes a multiple
+/// of `task_unit`.
+JobSize counted_size(const Request& request, std::int64_t factor, std::int32_t task_unit) {
+  const std::int64_t per_node = std::min(request.tasks_per_node, max_job_cpus);
+  const std::int64_t task_cpus =
+      bounded(divided_up(bounded(request.cpus_per_task) * factor, task_unit) * task_unit);
+  std::int64_t nodes =
+      bounded(std::max<std::int64_t>(request.min_nodes, std::ssize(request.nodelist)));
+  if (per_node > 0)
+    nodes = std::max<std::int64_t>(nodes, bounded(divided_up(request.tasks, per_node)));
+  const std::int64_t tasks = bounded(
+      request.tasks > 0 ? std::max<std::int64_t>(request.tasks, nodes) : nodes * bounded(per_node));
+
+  JobSize size = {.cpus = bounded(std::max(tasks * task_cpus, request.min_cpus * factor)),
+                  .task_cpus = bounded(task_cpus),
+                  .least_cpus = bounded(task_cpus),
+                  .min_nodes = bounded(nodes),
+                  .max_nodes = bounded(per_node > 0 ? nodes : tasks)};
+  if (request.max_nodes > 0) size.max_nodes = std::min(size.max_nodes, request.max_nodes);
+  if (size.max_nodes == 1) {
+    size.least_cpus = size.cpus;
+    if (size.cpus % size.task_cpus != 0) size.task_cpus = 1;
+  } else if (per_node > 0) {
+    size.least_cpus = bounded(tasks / nodes * task_cpus);
+    size.most_cpus = bounded(std::max(per_node * task_cpus, divided_up(size.cpus, nodes)));
+  }
+  return size;
 }
 
 }  // namespace
 
-std::int32_t asked_cpus(const Request& request) {
-  const std::int64_t by_tasks = std::int64_t{task_count(request)} * bounded(request.cpus_per_task);
-  return bounded(std::max<std::int64_t>(by_tasks, request.min_cpus));
+NodeSize size_of(const Cluster& cluster, const Node& node) {
+  return {.capacity = node.capacity,
+          .unit_cpus = std::max(unit_cpus(cluster.allocation_unit, node), 1)};
+}
+
+JobSize size_in(const Cluster& cluster, const Partition& partition, const Request& request,
+                std::int32_t threads_per_core) {
+  Memory memory = memory_in(cluster, partition, request);
+  // Slurm meets `MaxMemPerCPU` by giving the job more CPUs, rather than less memory.
+  const Memory most = max_memory(cluster, partition);
+  const std::int64_t cpus_for_memory =
+      most.per_cpu && most.mb > 0 ? bounded(divided_up(memory.mb, most.mb)) : 1;
+  const std::int64_t factor = memory.per_cpu ? cpus_for_memory : 1;
+  if (factor > 1) memory.mb = divided_up(memory.mb, factor);
+
+  const bool takes_cores =
+      cluster.one_task_per_core && cluster.allocation_unit == AllocationUnit::core;
+  JobSize size = counted_size(request, factor, takes_cores ? threads_per_core : 1);
+  if (!memory.per_cpu && cpus_for_memory > size.least_cpus) {
+    size.task_cpus = 1;
+    size.least_cpus = bounded(cpus_for_memory);
+    size.most_cpus = std::max(size.most_cpus, size.least_cpus);
+    size.cpus = std::max(size.cpus, bounded(cpus_for_memory * size.min_nodes));
+  }
+  size.gpus = request.gpus;
+  size.has_gres = !request.gres.empty();
+  if (size.has_gres) size.gres = gres_of(cluster.gres, request.gres);
+  size.all_memory = cluster.counts_memory && memory.mb == 0;
+  if (cluster.counts_memory && !size.all_memory) size.memory = memory;
+  size.exclusive = request.exclusive || partition.over_subscribe == OverSubscribe::exclusive;
+  return size;
+}
+
+Seconds time_limit_in(const Partition& partition, const Request& request) {
+  if (request.time_limit_s > 0) return std::min(*request.time_limit_s, unlimited);
+  return std::min(partition.default_time_s.value_or(unlimited), partition.max_time_s);
+}
+
+Memory memory_in(const Cluster& cluster, const Partition& partition, const Request& request) {
+  const Memory memory = request.memory.value_or(default_memory(cluster, partition));
+  return {.mb = std::clamp<std::int64_t>(memory.mb, 0, max_job_mb), .per_cpu = memory.per_cpu};
 }
 
 Memory default_memory(const Cluster& cluster, const Partition& partition) {
@@ -65,30 +106,15 @@ Memory max_memory(const Cluster& cluster, const Partition& partition) {
   return partition.max_memory.mb > 0 ? partition.max_memory : cluster.max_memory;
 }
 
-Terms terms_in(const Cluster& cluster, const Partition& partition, const Request& request) {
-  Terms terms{
-      .tasks = task_count(request),
-      .cpus = asked_cpus(request),
-      .gpus = request.gpus,
-      .memory = request.memory.value_or(default_memory(cluster, partition)),
-      .limit_s =
-          request.time_limit_s.value_or(partition.default_time_s.value_or(partition.max_time_s)),
-      .whole_node = request.exclusive || partition.over_subscribe == OverSubscribe::exclusive ||
-                    cluster.allocation_unit == AllocationUnit::node};
-  terms.memory.mb = std::clamp<std::int64_t>(terms.memory.mb, 0, most_mb);
-  terms.limit_s = std::clamp<Seconds>(terms.limit_s, 0, unlimited);
-  const Memory most = max_memory(cluster, partition);
-  if (most.per_cpu && most.mb > 0) obey_max_per_cpu(terms, std::min(most.mb, most_mb));
-  return terms;
+Tres need_on(const Cluster& cluster, const Node& node, const JobSize& size) {
+  const std::int64_t elsewhere = std::int64_t{size.min_nodes - 1} * size.least_cpus;
+  return size.held(size_of(cluster, node),
+                   std::max(size.least_cpus, bounded(size.cpus - elsewhere)));
 }
 
-Tres need_on(const Cluster& cluster, const Node& node, const Terms& terms) {
-  Tres need{.cpus = cpus_on(cluster, node, terms), .gpus = terms.gpus};
-  if (!cluster.counts_memory) return need;
-  need.mem_mb = terms.memory.mb == 0   ? node.capacity.mem_mb
-                : terms.memory.per_cpu ? terms.memory.mb * need.cpus
-                                       : terms.memory.mb;
-  return need;
+Tres need_on(const Cluster& cluster, const Partition& partition, const Node& node,
+             const Request& request) {
+  return need_on(cluster, node, size_in(cluster, partition, request, node.threads_per_core));
 }
 
 Tres queued_need_on(const Cluster& cluster, const Node& node, const Request& request) {
@@ -96,13 +122,22 @@ Tres queued_need_on(const Cluster& cluster, const Node& node, const Request& req
   const auto index =
       request.partitions.empty() ? std::nullopt : cluster.find_partition(request.partitions[0]);
   const Partition& partition = index ? cluster.partitions[*index] : unknown;
-  return need_on(cluster, node, terms_in(cluster, partition, request));
+  return need_on(cluster, partition, node, request);
+}
+
+std::int32_t asked_tasks(const Request& request) {
+  return bounded(request.tasks > 0 ? request.tasks : request.tasks_per_node);
+}
+
+std::int32_t asked_cpus(const Request& request) {
+  const std::int64_t by_tasks = std::int64_t{asked_tasks(request)} * bounded(request.cpus_per_task);
+  return bounded(std::max<std::int64_t>(by_tasks, request.min_cpus));
 }
 
 Tres least_need(const Request& request, const Cluster& cluster) {
   const Memory memory = request.memory.value_or(Memory{});
   const std::int32_t cpus = asked_cpus(request);
-  const std::int64_t mem_mb = std::min(memory.mb, most_mb) * (memory.per_cpu ? cpus : 1);
+  const std::int64_t mem_mb = std::min(memory.mb, max_job_mb) * (memory.per_cpu ? cpus : 1);
   return as_counted(cluster, {.cpus = cpus, .gpus = request.gpus, .mem_mb = mem_mb});
 }
 

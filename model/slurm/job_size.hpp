@@ -1,38 +1,100 @@
-// Rule `job-size`: what Slurm makes of a request that runs on one node.
+// Rule `job-size`: what Slurm makes of a request, and what the job then holds on a node.
 #pragma once
 
 #include "model/slurm/job.hpp"
 
 namespace sjp {
 
-/// A request with a partition's defaults and `MaxMemPerCPU` applied.
-struct Terms {
-  std::int32_t tasks = 1;
-  std::int32_t cpus = 1;
-  std::int32_t gpus = 0;
-  /// With `mb` 0, all of the node's.
-  Memory memory;
-  Seconds limit_s = unlimited;
-  bool whole_node = false;
-
-  bool operator==(const Terms&) const = default;
+struct NodeSize {
+  Tres capacity;
+  /// CPUs are handed out in multiples of this: a thread, a core, a socket or the node.
+  std::int32_t unit_cpus = 1;
 };
 
-/// The CPUs asked for, before any rounding.
-[[nodiscard]] std::int32_t asked_cpus(const Request& request);
+[[nodiscard]] NodeSize size_of(const Cluster& cluster, const Node& node);
 
+/// A request with a partition's defaults and `MaxMemPerCPU` applied.
+struct JobSize {
+  /// Over all its nodes.
+  std::int32_t cpus = 1;
+  /// On each node it takes a multiple of `task_cpus`, from `least_cpus` to `most_cpus`.
+  std::int32_t task_cpus = 1;
+  std::int32_t least_cpus = 1;
+  std::int32_t most_cpus = no_cap;
+  std::int32_t min_nodes = 1;
+  std::int32_t max_nodes = no_cap;
+  /// On each node.
+  std::int32_t gpus = 0;
+  bool has_gres = false;
+  Gres gres{};
+  /// Zero with `all_memory`, and on a cluster that counts none.
+  Memory memory;
+  bool all_memory = false;
+  /// It takes every CPU and generic resource of its nodes.
+  bool exclusive = false;
+
+  bool operator==(const JobSize&) const = default;
+
+  /// The CPUs that a node has for it, whatever the job could use of them; zero if the node lacks
+  /// anything else.
+  [[nodiscard]] std::int32_t spare_cpus(const NodeSize& node, const Tres& free) const {
+    if (free.cpus < least_cpus || free.gpus < gpus || (has_gres && !free.covers(gres))) return 0;
+    if (exclusive && free.cpus != node.capacity.cpus) return 0;
+    if (all_memory) return free.mem_mb == node.capacity.mem_mb ? free.cpus : 0;
+    if (!memory.per_cpu) return free.mem_mb >= memory.mb ? free.cpus : 0;
+    if (free.cpus * memory.mb <= free.mem_mb) return free.cpus;
+    if (exclusive) return 0;
+    const auto cpus_with_memory = static_cast<std::int32_t>(free.mem_mb / memory.mb);
+    return cpus_with_memory - (cpus_with_memory % node.unit_cpus);
+  }
+
+  /// The CPUs that its tasks could use on a node. More free space never gives less.
+  [[nodiscard]] std::int32_t usable_cpus(const NodeSize& node, const Tres& free) const {
+    std::int32_t usable = std::min(spare_cpus(node, free), most_cpus);
+    if (task_cpus > 1 && usable != most_cpus) usable -= usable % task_cpus;
+    return usable >= least_cpus ? usable : 0;
+  }
+
+  /// What it holds of a node on which its tasks use `used_cpus`.
+  [[nodiscard]] Tres held(const NodeSize& node, std::int32_t used_cpus) const {
+    Tres amount = {.cpus = used_cpus, .gpus = gpus, .mem_mb = memory.mb, .gres = gres};
+    if (exclusive) {
+      amount = most_of(amount, node.capacity);
+      amount.mem_mb = memory.mb;
+    } else if (node.unit_cpus > 1) {
+      amount.cpus = (used_cpus + node.unit_cpus - 1) / node.unit_cpus * node.unit_cpus;
+    }
+    if (memory.per_cpu) amount.mem_mb *= amount.cpus;
+    if (all_memory) amount.mem_mb = node.capacity.mem_mb;
+    return amount;
+  }
+};
+
+/// Under `CR_ONE_TASK_PER_CORE` a task takes whole cores, so the size turns on `threads_per_core`.
+[[nodiscard]] JobSize size_in(const Cluster& cluster, const Partition& partition,
+                              const Request& request, std::int32_t threads_per_core = 1);
+
+[[nodiscard]] Seconds time_limit_in(const Partition& partition, const Request& request);
+/// With `mb` 0, all of the node's.
+[[nodiscard]] Memory memory_in(const Cluster& cluster, const Partition& partition,
+                               const Request& request);
 [[nodiscard]] Memory default_memory(const Cluster& cluster, const Partition& partition);
 [[nodiscard]] Memory max_memory(const Cluster& cluster, const Partition& partition);
 
-[[nodiscard]] Terms terms_in(const Cluster& cluster, const Partition& partition,
-                             const Request& request);
+/// The most that the job could hold on that node, which is all of it unless it must have several.
+/// It may be more than the node has. `size` is `size_in` the partition.
+[[nodiscard]] Tres need_on(const Cluster& cluster, const Node& node, const JobSize& size);
 
-/// What the job would hold on that node, after rounding to cores, sockets or the whole node.
-/// It may be more than the node has.
-[[nodiscard]] Tres need_on(const Cluster& cluster, const Node& node, const Terms& terms);
+/// The same from the request.
+[[nodiscard]] Tres need_on(const Cluster& cluster, const Partition& partition, const Node& node,
+                           const Request& request);
 
 /// The same for a job that is in the queue, under the first of its partitions.
 [[nodiscard]] Tres queued_need_on(const Cluster& cluster, const Node& node, const Request& request);
+
+/// The tasks and the CPUs asked for, before any rounding.
+[[nodiscard]] std::int32_t asked_tasks(const Request& request);
+[[nodiscard]] std::int32_t asked_cpus(const Request& request);
 
 /// The CPUs and memory of a queued job, before rounding to any node's cores.
 [[nodiscard]] Tres least_need(const Request& request, const Cluster& cluster);

@@ -1,35 +1,41 @@
 #include "model/slurm/shape.hpp"
 
-namespace sjp {
-namespace {
+#include "model/slurm/constraint.hpp"
 
-std::int32_t unit_cpus(AllocationUnit unit, const Node& node) {
-  switch (unit) {
-    case AllocationUnit::cpu:
-      return 1;
-    case AllocationUnit::core:
-      return node.threads_per_core;
-    case AllocationUnit::socket:
-      return node.capacity.cpus / std::max(node.sockets, 1);
-    case AllocationUnit::node:
-      break;
+namespace sjp {
+
+Shape shape_in(const Cluster& cluster, const Partition& partition, const Request& request) {
+  const std::int32_t threads =
+      partition.nodes.empty() ? 1 : cluster.nodes[partition.nodes[0]].threads_per_core;
+  Shape shape{size_in(cluster, partition, request, threads),
+              NodeSet(cluster.nodes.size()),
+              {},
+              request.reservation,
+              request.licenses};
+  shape.max_nodes = std::min(shape.max_nodes, partition.max_nodes);
+  shape.most_cpus = std::min(shape.most_cpus, partition.max_cpus_per_node);
+  for (const NodeIndex index : partition.nodes) {
+    const Node& node = cluster.nodes[index];
+    if (!request.constraint.empty() && !has_features(node.features, request.constraint)) continue;
+    const NodeSize size = packed_size_of(cluster, node);
+    if (shape.usable_cpus(size, size.capacity) > 0 &&
+        could_hold(cluster, partition, node, shape.held(size, shape.least_cpus))) {
+      shape.nodes.insert(index);
+    }
   }
-  return node.capacity.cpus;
+  return shape;
 }
 
-}  // namespace
-
-NodeSize size_of(const Cluster& cluster, const Node& node) {
-  // Specialised cores can leave CPUs that are no whole number of units. Rounding up to a unit
-  // could then pass the node's capacity.
-  const std::int32_t unit = std::max(unit_cpus(cluster.allocation_unit, node), 1);
-  return {.capacity = node.capacity, .unit_cpus = node.capacity.cpus % unit == 0 ? unit : 1};
+NodeSize packed_size_of(const Cluster& cluster, const Node& node) {
+  NodeSize size = size_of(cluster, node);
+  if (size.capacity.cpus % size.unit_cpus != 0) size.unit_cpus = 1;
+  return size;
 }
 
 std::vector<NodeSize> node_sizes(const Cluster& cluster) {
   std::vector<NodeSize> sizes;
   sizes.reserve(cluster.nodes.size());
-  for (const Node& node : cluster.nodes) sizes.push_back(size_of(cluster, node));
+  for (const Node& node : cluster.nodes) sizes.push_back(packed_size_of(cluster, node));
   return sizes;
 }
 

@@ -1,18 +1,40 @@
-// Generic resources as a live controller writes them, such as `gres/gpu:a100:2,shard:4(S:0)`.
+// Counts, sizes and lists of resources, as Slurm writes them.
 #pragma once
 
 #include "model/slurm/job_request.hpp"
 
 namespace sjp {
 
-struct GresCount {
-  std::int32_t gpus = 0;
-  /// There is a resource other than GPUs, or GPUs of a named type, which not every GPU satisfies.
-  bool other = false;
+/// `12`, `12.0`, or `1.5K` with a K of 1024.
+[[nodiscard]] std::optional<std::int32_t> parse_count(std::string_view text);
+
+/// `4000`, `4000M`, `1.50G`, `2T` or `2252800K`, rounded up to whole MB.
+[[nodiscard]] std::optional<std::int64_t> parse_size_mb(std::string_view text);
+
+struct TresText {
+  std::optional<std::int32_t> cpus;
+  std::optional<std::int32_t> nodes;
+  std::optional<std::int64_t> mem_mb;
+  /// Of all types.
+  std::optional<std::int32_t> gpus;
+  /// Without those of count zero. A resource with a type is listed under it and without it, but for
+  /// GPUs, whose total is `gpus`.
+  NamedCounts gres;
+  NamedCounts licenses;
 };
 
-/// Takes any text. The `cpu=N` that Slurm puts into `tres_per_task` is no generic resource.
-[[nodiscard]] GresCount count_gres(std::string_view text);
+enum class TresList : std::uint8_t {
+  /// `cpu=8,gres/gpu=2,gres/gpu:a100=2,license/matlab=1`: a count without a type is the total.
+  accounting,
+  /// `gpu:a100:4(S:0,1),gpu:2,mps:100` or `gres/gpu:a100=2`: the counts add up, and default to one.
+  gres,
+  /// `matlab:10,ansys@server`.
+  licenses,
+};
+
+/// Nothing if an amount cannot be read.
+[[nodiscard]] std::optional<TresText> parse_tres(std::string_view text,
+                                                 TresList list = TresList::accounting);
 
 /// A job's `tres_per_*` fields.
 struct GresAsked {
@@ -22,7 +44,8 @@ struct GresAsked {
   std::string_view per_task;
 };
 
-/// Sets `gpus` and `other_gres` of a request whose tasks and nodes are filled in.
+/// Sets `gpus` and `gres` of a request whose tasks and nodes are filled in. A text that cannot be
+/// read stands as a resource that no node has.
 void set_gres(Request& request, const GresAsked& asked);
 
 }  // namespace sjp

@@ -167,7 +167,7 @@ void Engine::charge(const EngineJob& job, std::int32_t sign) {
   const std::int32_t cpus = sign * job.held_cpus;
   for (const Cap& cap : job.line->lanes[job.lane].caps) {
     cap.use->cpus += cpus;
-    cap.use->jobs += sign;
+    cap.use->jobs += std::int64_t{sign} * cap.each;
     if (cap.cpus != no_cap || cap.jobs != no_cap) ++versions_.standings;
   }
   if (priorities_.weighs_usage()) {

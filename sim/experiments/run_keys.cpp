@@ -1,6 +1,6 @@
 #include "sim/experiments/run_keys.hpp"
 
-#include "conf/amounts.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"

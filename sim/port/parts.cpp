@@ -66,12 +66,12 @@ void SimulatedController::Parts::enter(const Submission& submission, const Entra
   set_comment(detail, request.admin_comment);
   const PartitionIndex first = engine::partitions_of(cluster, request).front();
   if (request.partitions.empty()) request.partitions = {cluster.partitions[first].name};
-  request.time_limit_s = engine.request_cache().limit_s(request, first);
+  request.time_limit_s = time_limit_in(cluster.partitions[first], request);
   request.group_partitions.reset();
 
   // Each partition gives the job its own default of memory, though the queue shows only one.
   const engine::JobTerms terms = terms_of(detail, entrant.access);
-  request.memory = engine.request_cache().memory(request, first);
+  request.memory = memory_in(cluster, cluster.partitions[first], request);
   request.account = terms.owner->account;
   request.qos = terms.owner->qos_name;
   const engine::JobSlot slot = engine.submit(terms, {.limit_s = *request.time_limit_s,

@@ -29,12 +29,14 @@ std::shared_ptr<const SizedRequest> Pool::demand_for(
   for (const NodeAllocation& share : chooser_.choose(NodeRule::first_fit, first.shape, outlook_)) {
     total += share.held;
   }
-  PartitionRequest option = {.shape = {.cpus = total.cpus,
-                                       .least_cpus = total.cpus,
-                                       .max_nodes = 1,
-                                       .gpus = total.gpus,
-                                       .memory = {.mb = total.mem_mb},
-                                       .nodes = NodeSet(1)},
+  const JobSize size{.cpus = total.cpus,
+                     .least_cpus = total.cpus,
+                     .max_nodes = 1,
+                     .gpus = total.gpus,
+                     .has_gres = total.has_gres(),
+                     .gres = total.gres,
+                     .memory = {.mb = total.mem_mb}};
+  PartitionRequest option = {.shape = {size, NodeSet(1), {}, {}, first.shape.licenses},
                              .priority = first.priority};
   option.shape.nodes.insert(0);
   made = std::make_shared<const SizedRequest>(

@@ -1,18 +1,19 @@
 #include "sim/replay/router.hpp"
 
 #include "model/placement/placement_table.hpp"
+#include "model/slurm/gres_table.hpp"
 #include "model/slurm/job_size.hpp"
+#include "model/slurm/tres_parse.hpp"
+#include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 #include "sim/replay/users.hpp"
 
 namespace sjp::engine {
 namespace {
 
-std::int64_t divided_up(std::int64_t amount, std::int64_t by) { return (amount + by - 1) / by; }
-
 /// A trace has a job's totals. Unless its CPUs may come from any nodes, it is spread evenly.
 void set_size(const TraceJob& job, Request& request) {
-  const Tres& asked = job.asked;
+  const JobTotals& asked = job.asked;
   const std::int32_t nodes = job.nodes == 0 && asked.gpus > 0 ? 1 : job.nodes;
   request.tasks = std::max({asked.cpus, nodes, 1});
   request.min_nodes = request.max_nodes = nodes;
@@ -67,6 +68,29 @@ const Owner& Router::owner_of(const TraceJob& job) {
                                   trace_.text(job.qos));
 }
 
+void Router::set_other_tres(const TraceJob& job, Request& request) {
+  const Cluster& cluster = scenario_.conf.cluster;
+  const TresText asked = parse_tres(trace_.text(job.other_tres)).value_or(TresText{});
+  for (NamedCount gres : asked.gres) {
+    gres.count = divided_up(gres.count, std::max(job.nodes, 1));
+    if (counts_all(cluster.gres, {gres})) {
+      request.gres.push_back(std::move(gres));
+    } else {
+      warnings_.insert("requests for the gres " + quoted_text(gres.name) +
+                       " are left out, since no node's is counted");
+    }
+  }
+  for (const NamedCount& license : asked.licenses) {
+    if (std::ranges::count(cluster.licenses, license.name, &NamedCount::name) > 0) {
+      request.licenses.push_back(license);
+      request.conditional = true;
+    } else {
+      warnings_.insert("requests for the licence " + quoted_text(license.name) +
+                       " are left out, since Licenses does not list it");
+    }
+  }
+}
+
 Request Router::request_of(const TraceJob& job) {
   Request request = {.uid = uid_of(job),
                      .account = trace_.text(job.account),
@@ -75,6 +99,7 @@ Request Router::request_of(const TraceJob& job) {
                      .array = job.id.task != JobId::no_task,
                      .begin_at = job.eligible_at > job.submit_at ? job.eligible_at : 0};
   set_size(job, request);
+  if (job.other_tres != 0) set_other_tres(job, request);
   if (job.limit_s > 0) request.time_limit_s = job.limit_s;
 
   if (knows_features_) {
@@ -121,9 +146,8 @@ std::vector<PartitionIndex> Router::recorded(const TraceJob& job) const {
 }
 
 DenyReason Router::denial(const TraceJob& job, const Request& request, PartitionIndex partition) {
-  RequestCache& request_cache = engine_.request_cache();
-  return request_cache.denial(request, owner_of(job), partition,
-                              request_cache.limit_s(request, partition), Access::checked);
+  return engine_.request_cache().denial(request, owner_of(job), partition,
+                                        limit_s(request, {&partition, 1}), Access::checked);
 }
 
 std::vector<PartitionIndex> Router::partitions(PlacementKind rule, const TraceJob& job,
@@ -149,8 +173,9 @@ std::vector<PartitionIndex> Router::partitions(PlacementKind rule, const TraceJo
 }
 
 Seconds Router::limit_s(const Request& request, std::span<const PartitionIndex> partitions) {
-  return partitions.empty() ? unlimited
-                            : engine_.request_cache().limit_s(request, partitions.front());
+  return partitions.empty()
+             ? unlimited
+             : time_limit_in(scenario_.conf.cluster.partitions[partitions.front()], request);
 }
 
 JobTerms Router::terms(const TraceJob& job, const Request& request,

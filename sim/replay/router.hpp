@@ -28,6 +28,7 @@ class Router {
   [[nodiscard]] Names warnings() const { return {warnings_.begin(), warnings_.end()}; }
 
  private:
+  void set_other_tres(const TraceJob& job, Request& request);
   [[nodiscard]] std::vector<PartitionIndex> recorded(const TraceJob& job) const;
   [[nodiscard]] DenyReason denial(const TraceJob& job, const Request& request,
                                   PartitionIndex partition);

@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-#include "conf/amounts.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/refusal.hpp"
 
@@ -86,16 +86,6 @@ BOOST_AUTO_TEST_CASE(amounts_count_in_powers_of_1024) {
       {"4000", 4000},     {"1.50G", 1536}, {"2T", 2097152},
       {"2252800K", 2200}, {"1K", 1},       {"4 GB", 4096}};
   for (const auto& [text, mb] : sizes) BOOST_TEST(parse_size_mb(text).value_or(-1) == mb, text);
-}
-
-BOOST_AUTO_TEST_CASE(typed_gpus_are_not_counted_twice) {
-  BOOST_TEST(*parse_tres("gres/gpu:a100=2,gres/gpu=2,gres/gpumem=80G")->gpus == 2);
-  BOOST_TEST(*parse_tres("gres/gpu:a100=2,gres/gpu:v100=1")->gpus == 3);
-  BOOST_TEST(*parse_tres("1=4,2=1000,4=1")->mem_mb == 1000);
-  BOOST_TEST(parse_gres("PER_NODE:gpu:2")->gpus == 2);
-  BOOST_TEST(!parse_tres("cpu=two"));
-  BOOST_TEST(parse_gres("gpu:a100:4(S:0,1),gpu:2080:2,gpu:v100,mps:100")->gpus == 7);
-  BOOST_TEST(parse_gres("gpu,mps:100")->others == Names{"mps"});
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -53,7 +53,7 @@ BOOST_AUTO_TEST_CASE(declines_rule_declines) {
          {"--gpus", [](Request& job) { job.gpus = 1; }, "gpu"},
          {"--reservation", [](Request& job) { job.reservation = "r"; }, "reservation"},
          {"-C", [](Request& job) { job.constraint = "ib"; }, "constraint"},
-         {"--gres", [](Request& job) { job.other_gres = true; }, "constraint"},
+         {"--gres", [](Request& job) { job.gres = {{"fpga", 1}}; }, "constraint"},
          {"-N2", [](Request& job) { job.min_nodes = 2; }, "multi-node"},
          {"-N1-2", [](Request& job) { job.max_nodes = 2; }, "multi-node"},
          {"-n289", [](Request& job) { job.tasks = 289; }, "multi-node"},
@@ -86,12 +86,12 @@ BOOST_AUTO_TEST_CASE(job_size_rule_sizes_a_job_as_slurm_will) {
   Partition partition{.default_time_s = 600};
   const Node node{.capacity = {.cpus = 32, .mem_mb = 64000}, .sockets = 2, .threads_per_core = 2};
   const auto size = [&](const Request& request) {
-    const Tres need = need_on(cluster, node, terms_in(cluster, partition, request));
+    const Tres need = need_on(cluster, partition, node, request);
     return std::to_string(need.cpus) + "c " + std::to_string(need.mem_mb);
   };
   // Three threads take two cores, and memory follows: 4 x 1000.
   BOOST_TEST(size({.cpus_per_task = 3}) == "4c 4000");
-  BOOST_TEST(terms_in(cluster, partition, {}).limit_s == 600);
+  BOOST_TEST(time_limit_in(partition, {}) == 600);
   BOOST_TEST(size({.exclusive = true}) == "32c 32000");
   partition.default_memory = {.mb = 512};
   BOOST_TEST(size({.tasks = 2, .cpus_per_task = 3}) == "6c 512");

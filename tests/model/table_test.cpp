@@ -1,7 +1,7 @@
 // Free space and the table.
 #include <boost/test/unit_test.hpp>
 
-#include "model/placement/buckets.hpp"
+#include "model/placement/score/buckets.hpp"
 #include "model/placement/score/usable_cpus.hpp"
 #include "model/placement/submit_placer.hpp"
 #include "model/util/strings.hpp"

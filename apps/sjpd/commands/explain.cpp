@@ -70,7 +70,8 @@ void add_candidates(Json& view, const Explanation& explanation) {
                           {"nodes_with_room", row.nodes_with_room},
                           {"loss", row.cost ? Json(rounded(*row.cost)) : Json()},
                           {"chosen", row.chosen},
-                          {"barred", row.barred}});
+                          {"barred", row.barred},
+                          {"filter", row.filter}});
   }
   Json& nodes = view["candidate_nodes"] = Json::array();
   for (const Explanation::NodeRow& row : explanation.nodes) {

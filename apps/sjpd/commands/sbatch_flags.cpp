@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+#include <deque>
 
+#include "io/hook/job_desc.hpp"
 #include "model/slurm/hostlist.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
@@ -18,6 +20,7 @@ namespace {
 
 using Value = const std::string&;
 constexpr std::size_t name_service_bytes = 1U << 20U;
+constexpr std::size_t max_hosts = 65536;
 
 template <class Parsed>
 Parsed required(std::optional<Parsed> parsed, Value text, const char* what) {
@@ -30,54 +33,78 @@ std::int32_t count(Value text) {
   return required(number > 0 ? number : std::nullopt, text, "a count from 1 to 32767");
 }
 
-std::int64_t megabytes(Value text) {
-  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-  const std::string unit = lower_case(text.substr(digits));
-  const auto number = parse_number<std::int32_t>(text.substr(0, digits));
-  const Names units = {"k", "m", "g", "t", "kb", "mb", "gb", "tb"};
-  const auto found = std::ranges::find(units, unit.empty() ? "m" : unit);
-  const std::int64_t amount =
-      required(found == units.end() ? std::nullopt : number, text, "a size such as 4000 or 32G");
-  return ((amount << (10 * ((found - units.begin()) % 4))) + 1023) / 1024;
+/// A `job_desc` as sbatch fills it in, with the texts that it points to.
+struct Submission {
+  JobDesc desc{.script = "#!/bin/sh"};
+  std::deque<std::string> texts;
+  Time now = 0;
+
+  std::string_view keep(std::string text) { return texts.emplace_back(std::move(text)); }
+};
+
+template <std::string_view JobDesc::* field>
+void set_text(Submission& to, Value text) {
+  to.desc.*field = to.keep(text);
 }
 
-Names hosts(Value text) { return required(try_expand_hostlist(text, 65536), text, "a node list"); }
-
-/// The count that ends `2`, `a100:2` or `gpu:a100:2`; one if there is none.
-std::int32_t gpu_count(Value text) {
-  return parse_number<std::int16_t>(text.substr(text.rfind(':') + 1)).value_or(1);
+template <double JobDesc::* field>
+void set_count(Submission& to, Value text) {
+  to.desc.*field = count(text);
 }
 
-void set_nodes(Request& request, Value text) {
+template <std::string_view JobDesc::* field>
+void set_hosts(Submission& to, Value text) {
+  required(try_expand_hostlist(text, max_hosts), text, "a node list");
+  set_text<field>(to, text);
+}
+
+template <std::string_view JobDesc::* field>
+void set_gpus(Submission& to, Value text) {
+  Names entries = split(text);
+  for (std::string& entry : entries) entry.insert(0, "gres:gpu:");
+  set_text<field>(to, join(entries));
+}
+
+template <double JobDesc::* field>
+void set_memory(Submission& to, Value text) {
+  to.desc.min_mem_per_cpu = to.desc.min_mem_per_node = -1;
+  const bool is_whole = text.find('.') == std::string::npos;
+  to.desc.*field = static_cast<double>(
+      required(is_whole ? parse_size_mb(text) : std::nullopt, text, "a size such as 4000 or 32G"));
+}
+
+void set_nodes(Submission& to, Value text) {
   const std::size_t dash = text.find('-');
-  request.min_nodes = count(text.substr(0, dash));
-  request.max_nodes = dash == std::string::npos ? request.min_nodes : count(text.substr(dash + 1));
+  to.desc.min_nodes = count(text.substr(0, dash));
+  to.desc.max_nodes = dash == std::string::npos ? to.desc.min_nodes : count(text.substr(dash + 1));
 }
 
-void set_time(Request& request, Value text) {
+template <double JobDesc::* field>
+void set_time(Submission& to, Value text) {
   const Seconds limit_s = required(parse_slurm_duration(text), text, "a time such as 2:30:00");
   const bool endless = limit_s == 0 || limit_s == unlimited;
-  request.time_limit_s = endless ? unlimited : (limit_s + minute_s - 1) / minute_s * minute_s;
+  to.desc.*field = endless ? JobDesc::infinite : static_cast<double>(divided_up(limit_s, minute_s));
 }
 
-void set_gres(Request& request, Value text) {
-  for (const std::string& gres : split(text)) {
-    if (gres == "gpu" || gres.starts_with("gpu:")) {
-      request.gpus = gpu_count(gres);
-    } else if (gres != "none") {
-      request.other_gres = true;
-    }
-  }
+/// Only whether it lies ahead matters.
+void set_begin(Submission& to, Value text) {
+  to.desc.begin_time = text == "now" ? 0 : static_cast<double>(to.now + hour_s);
 }
 
-void set_user(Request& request, Value text) {
+/// `--exclusive=user` and the like share the node with some jobs.
+void set_exclusive(Submission& to, Value text) { to.desc.shared = text.empty() ? 0 : 2; }
+
+/// The hook asks only whether any of these flags was given.
+void set_layout(Submission& to, Value) { to.desc.sockets_per_node = 1; }
+
+void set_user(Submission& to, Value text) {
   std::optional<std::uint32_t> uid = parse_number<std::uint32_t>(text);
   std::vector<char> buffer(name_service_bytes);
   passwd entry{};
   passwd* found = nullptr;
   if (!uid) getpwnam_r(text.c_str(), &entry, buffer.data(), buffer.size(), &found);
   if (found != nullptr) uid = found->pw_uid;
-  request.uid = required(uid, text, "a user");
+  to.desc.user_id = required(uid, text, "a user");
 }
 
 enum class Takes : std::uint8_t { nothing, value };
@@ -86,42 +113,48 @@ struct Flag {
   /// Its spellings, and those of flags with the same effect, between spaces.
   std::string_view names;
   Takes takes = Takes::value;
-  void (*apply)(Request&, Value) = [](Request&, Value) {};
+  void (*apply)(Submission&, Value) = [](Submission&, Value) {};
 };
 
 constexpr auto value = Takes::value;
 constexpr auto flags = std::to_array<Flag>({
-    {"-A --account", value, [](Request& to, Value text) { to.account = text; }},
-    {"-q --qos", value, [](Request& to, Value text) { to.qos = text; }},
-    {"-p --partition", value, [](Request& to, Value text) { to.partitions = split(text); }},
-    {"-w --nodelist", value, [](Request& to, Value text) { to.nodelist = hosts(text); }},
-    {"-x --exclude", value, [](Request& to, Value text) { to.exclude = hosts(text); }},
-    {"-n --ntasks", value, [](Request& to, Value text) { to.tasks = count(text); }},
-    {"-c --cpus-per-task", value, [](Request& to, Value text) { to.cpus_per_task = count(text); }},
-    {"--ntasks-per-node", value, [](Request& to, Value text) { to.tasks_per_node = count(text); }},
-    {"--mincpus", value, [](Request& to, Value text) { to.min_cpus = count(text); }},
+    {"-A --account", value, set_text<&JobDesc::account>},
+    {"-q --qos", value, set_text<&JobDesc::qos>},
+    {"-p --partition", value, set_text<&JobDesc::partition>},
+    {"-w --nodelist", value, set_hosts<&JobDesc::req_nodes>},
+    {"-x --exclude", value, set_hosts<&JobDesc::exc_nodes>},
+    {"-n --ntasks", value, set_count<&JobDesc::num_tasks>},
+    {"-c --cpus-per-task", value, set_count<&JobDesc::cpus_per_task>},
+    {"--ntasks-per-node", value, set_count<&JobDesc::ntasks_per_node>},
+    {"--mincpus", value, set_count<&JobDesc::pn_min_cpus>},
     {"-N --nodes", value, set_nodes},
-    {"--mem", value, [](Request& to, Value text) { to.memory = {megabytes(text), false}; }},
-    {"--mem-per-cpu", value, [](Request& to, Value text) { to.memory = {megabytes(text), true}; }},
-    {"-t --time", value, set_time},
-    {"--gres", value, set_gres},
-    {"-G --gpus --gpus-per-node --gpus-per-task --gpus-per-socket", value,
-     [](Request& to, Value text) { to.gpus = gpu_count(text); }},
-    {"-C --constraint --prefer", value, [](Request& to, Value text) { to.constraint = text; }},
-    {"--reservation", value, [](Request& to, Value text) { to.reservation = text; }},
-    {"-a --array", value, [](Request& to, Value) { to.array = true; }},
-    {"-d --dependency -L --licenses", value, [](Request& to, Value) { to.conditional = true; }},
-    {"-b --begin", value, [](Request& to, Value text) { to.begin_at = text == "now" ? 0 : never; }},
+    {"--mem", value, set_memory<&JobDesc::min_mem_per_node>},
+    {"--mem-per-cpu", value, set_memory<&JobDesc::min_mem_per_cpu>},
+    {"-t --time", value, set_time<&JobDesc::time_limit>},
+    {"--time-min", value, set_time<&JobDesc::time_min>},
+    {"--gres", value, set_text<&JobDesc::tres_per_node>},
+    {"-G --gpus", value, set_gpus<&JobDesc::tres_per_job>},
+    {"--gpus-per-node", value, set_gpus<&JobDesc::tres_per_node>},
+    {"--gpus-per-socket", value, set_gpus<&JobDesc::tres_per_socket>},
+    {"--gpus-per-task", value, set_gpus<&JobDesc::tres_per_task>},
+    {"--cpus-per-gpu", value, set_gpus<&JobDesc::cpus_per_tres>},
+    {"--mem-per-gpu", value, set_gpus<&JobDesc::mem_per_tres>},
+    {"-C --constraint", value, set_text<&JobDesc::features>},
+    {"--prefer", value, set_text<&JobDesc::prefer>},
+    {"--reservation", value, set_text<&JobDesc::reservation>},
+    {"-a --array", value, set_text<&JobDesc::array_inx>},
+    {"-d --dependency", value, set_text<&JobDesc::dependency>},
+    {"-L --licenses", value, set_text<&JobDesc::licenses>},
+    {"-b --begin", value, set_begin},
     {"--uid", value, set_user},
-    {"--exclusive", Takes::nothing, [](Request& to, Value) { to.exclusive = true; }},
-    {"-H --hold", Takes::nothing, [](Request& to, Value) { to.held = true; }},
-    {"-O --overcommit", Takes::nothing, [](Request& to, Value) { to.shapes_node = true; }},
+    {"--exclusive", Takes::nothing, set_exclusive},
+    {"-H --hold", Takes::nothing, [](Submission& to, Value) { to.desc.priority = 0; }},
+    {"-O --overcommit", Takes::nothing, set_layout},
     {"-B --extra-node-info --sockets-per-node --cores-per-socket --threads-per-core --hint --tmp "
      "--ntasks-per-core --ntasks-per-socket -S --core-spec --thread-spec",
-     value, [](Request& to, Value) { to.shapes_node = true; }},
+     value, set_layout},
     {"-J --job-name -o --output -e --error -i --input -D --chdir --wrap --comment --export "
-     "--mail-type --mail-user --open-mode --signal --wckey -m --distribution --cpus-per-gpu "
-     "--mem-per-gpu"},
+     "--mail-type --mail-user --open-mode --signal --wckey -m --distribution"},
     {"--requeue --no-requeue --parsable --test-only --nice -Q --quiet -v --verbose -W --wait "
      "-k --no-kill --get-user-env",
      Takes::nothing},
@@ -139,28 +172,27 @@ const Flag& flag_named(const std::string& name) {
 }  // namespace
 
 Request parse_sbatch_flags(const Names& words, std::uint32_t uid, Time now) {
-  Request request{.uid = uid};
+  Submission submission{.now = now};
+  JobDesc& desc = submission.desc;
+  desc.user_id = uid;
   for (auto word = words.begin(); word != words.end(); ++word) {
     const bool is_short = word->starts_with('-') && !word->starts_with("--");
     const std::size_t name_end = std::min(is_short ? 2 : word->find('='), word->size());
     const std::string name = word->substr(0, name_end);
     const Flag& flag = flag_named(name);
     if (name_end < word->size()) {
-      flag.apply(request, word->substr(is_short ? name_end : name_end + 1));
+      flag.apply(submission, word->substr(is_short ? name_end : name_end + 1));
     } else if (flag.takes == Takes::nothing) {
-      flag.apply(request, "");
+      flag.apply(submission, "");
     } else if (++word == words.end()) {
       throw UsageError(name + " needs a value");
     } else {
-      flag.apply(request, *word);
+      flag.apply(submission, *word);
     }
   }
-  // Only whether it lies ahead matters.
-  if (request.begin_at == never) request.begin_at = now + hour_s;
-  const std::int32_t tasks =
-      std::max({request.tasks, request.tasks_per_node, request.min_nodes, 1});
-  request.min_cpus = std::max(request.min_cpus, tasks * std::max(request.cpus_per_task, 1));
-  return request;
+  desc.min_cpus = std::max({desc.num_tasks, desc.ntasks_per_node, desc.min_nodes, 1.0}) *
+                  std::max(desc.cpus_per_task, 1.0);
+  return request_of(desc, max_hosts).value();
 }
 
 Names partitions_open_to(std::uint32_t uid, const Cluster& cluster) {

@@ -6,7 +6,7 @@
 
 #include "io/terminal/program.hpp"
 #include "model/daemon/queue_diff.hpp"
-#include "model/placement/buckets.hpp"
+#include "model/placement/score/buckets.hpp"
 #include "model/slurm/job_size.hpp"
 #include "model/util/format.hpp"
 

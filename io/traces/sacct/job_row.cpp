@@ -239,8 +239,8 @@ void JobRow::read_memory(TraceJob& job, const TresText& asked, const TresText& h
   job.all_memory = job.asked.mem_mb == 0 && memory->per == 'n';
 }
 
-void JobRow::read_resources(TraceJob& job) {
-  const TresText asked = tres(req_tres);
+std::string JobRow::read_resources(TraceJob& job) {
+  TresText asked = tres(req_tres);
   const TresText held = tres(alloc_tres);
   job.nodes = read_nodes(asked, held);
   std::int32_t held_cpus = count(positions_.has(alloc_cpus) ? alloc_cpus : ncpus, held.cpus);
@@ -257,10 +257,22 @@ void JobRow::read_resources(TraceJob& job) {
     mends_.emplace_back("held over twice the CPUs that it asked for, and is replayed with those");
   }
   job.asked.gpus = std::max(asked.gpus.value_or(0), held.gpus.value_or(0));
-  if (job.asked.gpus > 0 || text(req_gres).empty()) return;
-  const std::optional<Gres> gres = parse_gres(text(req_gres));
-  if (!gres || gres->gpus > max_count / job.nodes) return refuse(req_gres);
-  job.asked.gpus = gres->gpus * job.nodes;
+  if (job.asked.gpus == 0 && asked.gres.empty() && !text(req_gres).empty()) {
+    const std::optional<TresText> each = parse_tres(text(req_gres), TresList::gres);
+    if (each && each->gpus.value_or(0) <= max_count / job.nodes) {
+      job.asked.gpus = each->gpus.value_or(0) * job.nodes;
+      for (const auto& [gres, amount] : each->gres)
+        asked.gres.push_back({gres, amount * job.nodes});
+    } else {
+      refuse(req_gres);
+    }
+  }
+  Names others;
+  for (const auto& [gres, amount] : asked.gres)
+    others.push_back("gres/" + gres + "=" + std::to_string(amount));
+  for (const auto& [license, amount] : asked.licenses)
+    others.push_back("license/" + license + "=" + std::to_string(amount));
+  return join(others);
 }
 
 }  // namespace sjp::sacct

@@ -1,9 +1,9 @@
 // One row of sacct as a job.
 #pragma once
 
-#include "conf/amounts.hpp"
 #include "io/traces/sacct/columns.hpp"
 #include "io/traces/sacct/dates.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/study/trace.hpp"
 
 namespace sjp::sacct {
@@ -24,7 +24,8 @@ class JobRow {
 
   /// Returns why the job cannot be replayed, or nothing if it ran.
   [[nodiscard]] std::string_view read_times(TraceJob& job);
-  void read_resources(TraceJob& job);
+  /// Returns the text for `TraceJob::other_tres`.
+  [[nodiscard]] std::string read_resources(TraceJob& job);
 
   [[nodiscard]] std::optional<Field> unreadable() const { return unreadable_; }
   void refuse(Field field);

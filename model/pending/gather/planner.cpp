@@ -18,25 +18,21 @@ constexpr Seconds unexplained_use_s = minute_s;
 Seconds limit_of(const Job& job) { return job.detail->request.time_limit_s.value_or(unlimited); }
 
 /// What the running jobs and the reservations leave of a node.
-Timeline timeline_of(const Snapshot& snapshot, const Table& table, NodeIndex node, Time now) {
+Availability availability_of(const Snapshot& snapshot, const Table& table, NodeIndex node,
+                             Time now) {
   const Cluster& cluster = table.site->cluster;
   const Load& load = *table.load;
   if (load.room.condition[node] == NodeCondition::unavailable) return {now, {}};
   Tres expected = room_when_empty(cluster, cluster.nodes[node]);
   Tres seen = expected;
   seen -= (*snapshot.nodes)[node].allocated;
-  const std::span releases = releases_on(load, node);
-  for (const Release& release : releases) expected -= release.held;
+  for (const Hold& release : releases_on(load, node)) expected -= release.held;
 
-  Timeline timeline(now, expected);
-  for (const Release& release : releases) timeline.give(release.at, release.held);
-  if (!seen.covers(expected)) {
-    timeline.take(now, now + unexplained_use_s, expected -= least_of(seen, expected));
-  }
-  for (const Booking& booking : bookings_on(load.room, node)) {
-    if (booking.priority == Booking::reserved) timeline.take(booking.from, never, booking.held);
-  }
-  return timeline;
+  Availability availability(now, expected);
+  add_holds(availability, load, load.room, node);
+  if (!seen.covers(expected))
+    availability.take(now, now + unexplained_use_s, expected - least_of(seen, expected));
+  return availability;
 }
 
 /// Walks the turns by falling priority, as backfill would, but by amounts.
@@ -51,9 +47,9 @@ class Planner {
         room_(table.load->room),
         is_booked_(room_.cpus.size()) {
     room_.bookings.clear();
-    timelines_.reserve(room_.cpus.size());
+    availability_.reserve(room_.cpus.size());
     for (NodeIndex node = 0; node < room_.cpus.size(); ++node) {
-      timelines_.push_back(timeline_of(plan.snapshot, table, node, now_));
+      availability_.push_back(availability_of(plan.snapshot, table, node, now_));
     }
     charge_tied_jobs();
     find_slurms_plans();
@@ -81,14 +77,13 @@ class Planner {
   static bool is_alike(const PlanEntry& one, const PlanEntry& other) {
     const Eligibility& first = *one.candidate->eligible;
     const Eligibility& second = *other.candidate->eligible;
-    return first.limit_s <= second.limit_s && first.options == second.options &&
-           first.nodes.empty();
+    return first.limit_s <= second.limit_s && first.options == second.options && !first.allowed;
   }
 
   /// Rule `claims`.
   void charge_tied_jobs() {
     for (const auto& [job, claim] : table_.summary->claims) {
-      timelines_[claim.node].take(now_, now_ + limit_of(*job), claim.held);
+      availability_[claim.node].take(now_, now_ + limit_of(*job), claim.held);
     }
   }
 
@@ -119,8 +114,8 @@ class Planner {
   }
 
   void keep_whole_node(const PlannedStart& start, const Job& job) {
-    timelines_[start.node].take(start.start_at, std::max(start.start_at, now_) + limit_of(job),
-                                site_.cluster.nodes[start.node].capacity);
+    availability_[start.node].take(start.start_at, std::max(start.start_at, now_) + limit_of(job),
+                                   site_.cluster.nodes[start.node].capacity);
   }
 
   template <class Visit>
@@ -128,7 +123,7 @@ class Planner {
     for_each_kind(site_, eligible,
                   [&](const EligiblePartition&, const auto& nodes, const auto& need) {
                     for (const NodeIndex node : nodes) {
-                      if (eligible.nodes.empty() || eligible.nodes.admits(node)) visit(node, need);
+                      if (eligible.admits(node)) visit(node, need);
                     }
                   });
   }
@@ -137,17 +132,17 @@ class Planner {
     const Eligibility& eligible = *entry.candidate->eligible;
     bool fits = false;
     for_each_node(eligible, [&](NodeIndex node, const Tres& need) {
-      fits = fits || timelines_[node].earliest(need, eligible.limit_s, now_) == now_;
+      fits = fits || availability_[node].earliest(need, eligible.limit_s, now_) == now_;
     });
     if (!fits) return false;
 
     const Time ends_at = now_ + eligible.limit_s;
     for_each_node(eligible, [&](NodeIndex node, const Tres&) {
-      room_.set(node, timelines_[node].least_until(ends_at));
+      room_.set(node, availability_[node].least_until(ends_at));
     });
     Choice choice = choose(table_, room_, eligible, entry.job->priority, now_);
     if (!choice.has_room || !choice.pins()) return false;
-    timelines_[choice.pick->node].take(now_, ends_at, choice.pick->need);
+    availability_[choice.pick->node].take(now_, ends_at, choice.pick->need);
     occupy(room_, choice.pick->node, {}, ends_at);
     entry.verdict = PlanEntry::Verdict::starts;
     entry.choice = std::move(choice);
@@ -158,32 +153,32 @@ class Planner {
     const Eligibility& eligible = *entry.candidate->eligible;
     Tres held;
     for_each_node(eligible, [&](NodeIndex node, const Tres& need) {
-      const Time start_at = timelines_[node].earliest(need, eligible.limit_s,
-                                                      std::min(window_end_, entry.start_at - 1));
+      const Time start_at = availability_[node].earliest(need, eligible.limit_s,
+                                                         std::min(window_end_, entry.start_at - 1));
       if (start_at == never) return;
       entry.start_at = start_at;
       entry.node = node;
       held = need;
     });
     if (entry.start_at == never) return;
-    timelines_[entry.node].take(entry.start_at, entry.start_at + eligible.limit_s, held);
+    availability_[entry.node].take(entry.start_at, entry.start_at + eligible.limit_s, held);
     is_booked_[entry.node] = true;
   }
 
   /// A new job is held to the least that is free during its stay, so only the drops matter.
   void sum_up() {
-    for (NodeIndex node = 0; node < timelines_.size(); ++node) {
-      Tres least = plan_.left.emplace_back(timelines_[node].steps().front().free);
+    for (NodeIndex node = 0; node < availability_.size(); ++node) {
+      Tres least = plan_.left.emplace_back(availability_[node].steps().front().free);
       if (!is_booked_[node]) continue;
-      for (const Timeline::Step& step : timelines_[node].steps()) {
+      for (const Availability::Step& step : availability_[node].steps()) {
         if (least.cpus <= 0 || least.mem_mb <= 0) break;
         if (step.free.covers(least)) continue;
         const Tres before = std::exchange(least, least_of(least, step.free));
         plan_.bookings.push_back(
             {.node = node,
-             .priority = Booking::reserved - 1,
+             .priority = Hold::reserved - 1,
              .from = step.from,
-             .held = least_of(Tres(before) -= least, site_.cluster.nodes[node].capacity)});
+             .held = least_of(before - least, site_.cluster.nodes[node].capacity)});
       }
     }
   }
@@ -195,7 +190,7 @@ class Planner {
   Time window_end_;
   /// Scratch: the room that the job in hand has for its whole stay.
   Room room_;
-  std::vector<Timeline> timelines_;
+  std::vector<Availability> availability_;
   std::vector<bool> is_booked_;
   /// By rising priority.
   std::vector<const PlannedStart*> slurms_plans_;
@@ -230,7 +225,7 @@ void keep_to(const QueuePlan& plan, Room& room) {
   }
   const auto added =
       room.bookings.insert(room.bookings.end(), plan.bookings.begin(), plan.bookings.end());
-  std::ranges::inplace_merge(room.bookings, added, {}, &Booking::node);
+  std::ranges::inplace_merge(room.bookings, added, {}, &Hold::node);
 }
 
 }  // namespace sjp

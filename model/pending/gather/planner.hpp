@@ -46,7 +46,7 @@ struct QueuePlan {
   /// For each node, what is free once the jobs that start have theirs. Empty if none is steered.
   std::vector<Tres> left;
   /// What the waiting jobs will need of that. In order of node.
-  std::vector<Booking> bookings;
+  std::vector<Hold> bookings;
   /// In order of id.
   std::vector<std::pair<JobId, std::shared_ptr<const PlanCandidate>>> candidates;
 

@@ -1,6 +1,7 @@
 #include "model/pending/limits/limit_help.hpp"
 
 #include <algorithm>
+#include "model/placement/filter/filter.hpp"
 #include "model/placement/free_resources.hpp"
 #include "model/placement/score/usable_cpus.hpp"
 #include "model/slurm/job_size.hpp"
@@ -10,25 +11,25 @@ namespace sjp {
 namespace {
 
 /// Held by a CPU cap, and asking for nothing that free CPUs and memory could not give.
-bool is_capped(const Job& job, const PolicySettings& policy) {
+bool is_capped(const Job& job, const Site& site) {
   if (job.state != JobState::pending ||
       (job.reason != Reason::user_cpu_cap && job.reason != Reason::account_cpu_cap)) {
     return false;
   }
   const Request& request = job.detail->request;
+  const JobFacts facts{request, site.settings.policy, site.cluster.gres, request.account};
   return request.min_nodes <= 1 && request.nodelist.size() <= 1 && request.gpus == 0 &&
-         !request.other_gres && !request.shapes_node && request.constraint.empty() &&
-         request.reservation.empty() && !request.held && !request.conditional &&
-         !request.heterogeneous && !request.cron &&
-         (policy.only_accounts.empty() || contains(policy.only_accounts, request.account));
+         !request.held && !request.conditional &&
+         decline_of(facts, {Decline::heterogeneous, Decline::reservation, Decline::constraint,
+                            Decline::cron, Decline::account}) == Decline::none;
 }
 
 }  // namespace
 
-std::vector<const Job*> capped_by_priority(const Queue& queue, const PolicySettings& policy) {
+std::vector<const Job*> capped_by_priority(const Queue& queue, const Site& site) {
   std::vector<const Job*> jobs;
   for (const Job& job : queue.jobs) {
-    if (is_capped(job, policy)) jobs.push_back(&job);
+    if (is_capped(job, site)) jobs.push_back(&job);
   }
   std::ranges::stable_sort(jobs, std::greater{}, &Job::priority);
   return jobs;
@@ -47,12 +48,11 @@ std::optional<NodeFit> best_fit_now(const Site& site, const Room& room, const Jo
     if (partition.state != PartitionState::up) continue;
     if (overriding != nullptr && overriding->cpu_caps != CpuCaps{}) continue;
 
-    const Terms terms = terms_in(site.cluster, partition, request);
-    const Stay stay{now + terms.limit_s, job.priority};
+    const Stay stay{now + time_limit_in(partition, request), job.priority};
     for (const NodeIndex at : partition.nodes) {
       if (site.scored[at] == 0) continue;
       const Node& node = site.cluster.nodes[at];
-      const Tres need = need_on(site.cluster, node, terms);
+      const Tres need = need_on(site.cluster, partition, node, request);
       if (!has_room(room, at, need, stay) || contains(request.exclude, node.name)) continue;
       if (!request.nodelist.empty() && request.nodelist.front() != node.name) continue;
       Tres left = room.free(at);

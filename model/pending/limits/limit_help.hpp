@@ -11,8 +11,7 @@ namespace sjp {
 
 /// The jobs that a CPU cap holds, and that ask for nothing that free CPUs and memory could not
 /// give.
-[[nodiscard]] std::vector<const Job*> capped_by_priority(const Queue& queue,
-                                                         const PolicySettings& policy);
+[[nodiscard]] std::vector<const Job*> capped_by_priority(const Queue& queue, const Site& site);
 
 struct NodeFit {
   NodeIndex node = 0;

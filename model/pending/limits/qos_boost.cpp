@@ -18,7 +18,7 @@ Names qos_worth_raising(const Snapshot& snapshot, const Table& table, Time now) 
   const Site& site = *table.site;
   Names names;
   std::map<std::string, QosUse> uses;
-  for (const Job* job : capped_by_priority(*snapshot.queue, site.settings.policy)) {
+  for (const Job* job : capped_by_priority(*snapshot.queue, site)) {
     const Request& request = job->detail->request;
     const Qos* qos = site.accounting.find_qos(request.qos);
     if (qos == nullptr || contains(names, qos->name)) continue;

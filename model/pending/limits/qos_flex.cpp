@@ -5,7 +5,7 @@
 
 #include "model/pending/job_edit.hpp"
 #include "model/pending/rollback.hpp"
-#include "model/placement/partition_access.hpp"
+#include "model/placement/filter/filter.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -23,8 +23,9 @@ bool may_use(const Site& site, const Request& request, const Qos& flex) {
   const auto admits = [&](const std::string& name) {
     const auto index = site.cluster.find_partition(name);
     if (!index) return false;
-    const Partition& partition = site.cluster.partitions[*index];
-    return bar_on(site, request, submitter, partition, partition, Standing::own, {}, 0).empty();
+    const Applicant job{site, request, submitter, request.partitions, *index};
+    return bar_of({job, *index, job.home(), Standing::own, job.needs_at_home}, Filters::of_access)
+        .filter.empty();
   };
   return !moving_loses_age(site, submitter, request.partitions) &&
          std::ranges::all_of(request.partitions, admits);
@@ -70,7 +71,7 @@ ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table,
   }
 
   std::size_t splits_left = max_splits;
-  for (const Job* job : capped_by_priority(*snapshot.queue, site.settings.policy)) {
+  for (const Job* job : capped_by_priority(*snapshot.queue, site)) {
     const Request& request = job->detail->request;
     if (request.qos == flex->name || is_flexed(*job) || !job->detail->mark.left.empty() ||
         manual_edits.holds(job->id) || !may_use(site, request, *flex)) {

@@ -162,6 +162,14 @@ std::vector<Cap> Accounts::caps(const Owner& owner, PartitionIndex partition) {
   return all;
 }
 
+Cap Accounts::license_cap(const NamedCount& asked) {
+  const auto all = std::ranges::find(cluster_.licenses, asked.name, &NamedCount::name);
+  return {.use = &uses_[{Scope::license, nullptr, all - cluster_.licenses.begin()}],
+          .jobs = static_cast<std::int32_t>(all->count),
+          .each = static_cast<std::int32_t>(asked.count),
+          .jobs_reason = Reason::other};
+}
+
 Limits Accounts::job_limits(const Owner& owner, PartitionIndex partition) const {
   Limits result;
   if (!cluster_.enforces_limits) return result;

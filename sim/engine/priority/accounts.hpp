@@ -21,12 +21,15 @@ struct Cap {
   std::int32_t cpus = no_cap;
   std::int32_t jobs = no_cap;
   Reason cpu_reason = Reason::usage_limit;
+  /// What one job adds to `Use::jobs`. It is more than one where the cap is on licences.
+  std::int32_t each = 1;
+  Reason jobs_reason = Reason::usage_limit;
 };
 
 /// The first cap that holds back a job of `cpus`, or `Reason::none`.
 [[nodiscard]] inline Reason capping_reason(const std::vector<Cap>& caps, std::int32_t cpus) {
   for (const Cap& cap : caps) {
-    if (cap.use->jobs >= cap.jobs) return Reason::usage_limit;
+    if (cap.use->jobs + cap.each > cap.jobs) return cap.jobs_reason;
     if (cap.use->cpus + cpus > cap.cpus) return cap.cpu_reason;
   }
   return Reason::none;
@@ -58,6 +61,8 @@ class Accounts {
 
   /// For one owner and partition they always count the same uses, whatever `set_cpu_caps` does.
   [[nodiscard]] std::vector<Cap> caps(const Owner& owner, PartitionIndex partition);
+  /// The licences must be among the cluster's. They hold a job back as a cap does.
+  [[nodiscard]] Cap license_cap(const NamedCount& asked);
   /// The limits on a single job: its CPUs and its time.
   [[nodiscard]] Limits job_limits(const Owner& owner, PartitionIndex partition) const;
   /// Returns false if there is no such QOS.
@@ -72,7 +77,7 @@ class Accounts {
     std::uint32_t parent = no_parent;
     ShareHolder holder = FairShare::root;
   };
-  enum class Scope : std::uint8_t { qos, qos_user, qos_account, member };
+  enum class Scope : std::uint8_t { qos, qos_user, qos_account, member, license };
   using NamePair = std::pair<std::string, std::string>;
 
   std::uint32_t account_member(const std::string& account, int depth = 0);

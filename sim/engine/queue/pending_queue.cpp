@@ -54,6 +54,8 @@ void PendingQueue::read_caps(PendingLine& line) {
     if (line.key.throttle > 0) {
       lane.caps.push_back({.use = &array_uses_[line.key.array], .jobs = line.key.throttle});
     }
+    for (const NamedCount& license : option->shape.licenses)
+      lane.caps.push_back(accounts_.license_cap(license));
     has_caps_ = has_caps_ || !lane.caps.empty() || !option->shape.reservation.empty();
     line.least_cpus = std::min(line.least_cpus, option->shape.cpus);
     line.lanes.push_back(std::move(lane));

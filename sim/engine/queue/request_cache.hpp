@@ -18,11 +18,6 @@ class RequestCache {
  public:
   RequestCache(const SlurmConf& conf, const Accounts& accounts);
 
-  /// The limit that Slurm gives the job, from the first of its partitions if it states none.
-  [[nodiscard]] Seconds limit_s(const Request& request, PartitionIndex first) const;
-  /// The memory that Slurm fills in.
-  [[nodiscard]] Memory memory(const Request& request, PartitionIndex partition) const;
-
   /// Why the job could never start there. The request's own partitions play no part.
   [[nodiscard]] DenyReason denial(const Request& request, const Owner& owner,
                                   PartitionIndex partition, Seconds limit_s, Access access);
@@ -32,16 +27,16 @@ class RequestCache {
   [[nodiscard]] std::optional<NodeIndex> find_node(const std::string& name) const;
 
   /// All of a request that shapes an option. Partition first, then the limit if priority needs it.
-  using OptionKey = std::tuple<PartitionIndex, Seconds, std::array<std::int64_t, 10>, std::string>;
+  using OptionKey = std::tuple<PartitionIndex, Seconds, std::array<std::int64_t, 10>, std::string,
+                               NamedCounts, NamedCounts>;
 
  private:
   const std::shared_ptr<const PartitionRequest>& option(const Request& request,
                                                         PartitionIndex partition, Seconds limit_s);
   [[nodiscard]] DenyReason denial_of(const PartitionRequest& option, const Owner& owner,
                                      Seconds limit_s, Access access) const;
-  [[nodiscard]] Shape shape(const Request& request, PartitionIndex partition) const;
-  [[nodiscard]] DenyReason find_nodes(const Request& request, PartitionIndex partition,
-                                      Shape& shape) const;
+  [[nodiscard]] DenyReason narrow_to_named_nodes(const Request& request, const Partition& partition,
+                                                 Shape& shape) const;
   void forget_unused();
 
   const SlurmConf& conf_;

@@ -15,6 +15,7 @@ enum class DenyReason : std::uint8_t {
   access,
   time_limit,
   job_limit,
+  licenses,
   node_count,
   features,
   nodelist,

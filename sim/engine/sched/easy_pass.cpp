@@ -23,7 +23,7 @@ bool EasyPass::first_fit(const Shape& shape, Accepts accepts) {
   shares_.clear();
   const auto meets_with = [&](NodeIndex node) {
     const NodeSize& size = allocations.sizes()[node];
-    const std::int32_t cpus = lacking.wanted_of(shape.offer(size, room_.free[node]));
+    const std::int32_t cpus = lacking.wanted_of(shape.usable_cpus(size, room_.free[node]));
     if (cpus == 0) return false;
     const NodeAllocation share = {.node = node, .held = shape.held(size, cpus)};
     if (!accepts(share)) return false;

@@ -10,7 +10,7 @@ bool fits_when_idle(const Machine& machine, const Shape& shape, const UsableNode
   std::int64_t cpus = 0;
   return room.nodes.any_also_in(shape.nodes, [&](NodeIndex node) {
     const NodeSize& size = machine.allocations().sizes()[node];
-    cpus += shape.offer(size, size.capacity);
+    cpus += shape.usable_cpus(size, size.capacity);
     return ++nodes >= shape.min_nodes && cpus >= shape.cpus;
   });
 }

@@ -86,7 +86,7 @@ void Outlook::begin(const Shape& shape, const UsableNodes& room) {
   changed_.clear();
   const std::span<const NodeSize> sizes = allocations_.sizes();
   room.nodes.for_each_also_in(allocations_.with_room(), [&](NodeIndex node) {
-    const std::int32_t offer = shape.offer(sizes[node], room.free[node]);
+    const std::int32_t offer = shape.usable_cpus(sizes[node], room.free[node]);
     if (offer == 0) return;
     offers_[node] = offer;
     offering_.insert(node);
@@ -168,7 +168,7 @@ inline Tres& Outlook::future_of(NodeIndex node) {
 
 inline void Outlook::recount(NodeIndex node) {
   const std::int32_t before = offering_.contains(node) ? offers_[node] : 0;
-  const std::int32_t after = shape_->offer(allocations_.sizes()[node], future_[node]);
+  const std::int32_t after = shape_->usable_cpus(allocations_.sizes()[node], future_[node]);
   offers_[node] = after;
   offering_.assign(node, after > 0);
   nodes_ += static_cast<int>(after > 0) - static_cast<int>(before > 0);

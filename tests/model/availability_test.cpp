@@ -9,7 +9,7 @@ BOOST_AUTO_TEST_SUITE(timeline)
 
 BOOST_AUTO_TEST_CASE(a_need_waits_for_a_gap_that_is_long_enough) {
   // 2 CPUs until 200, 8 until 300, 2 until 400, then 8.
-  Timeline line(100, {.cpus = 2});
+  Availability line(100, {.cpus = 2});
   line.give(200, {.cpus = 6});
   line.take(300, 400, {.cpus = 6});
   BOOST_TEST(line.earliest({.cpus = 2}, unlimited, never) == 100);
@@ -20,7 +20,7 @@ BOOST_AUTO_TEST_CASE(a_need_waits_for_a_gap_that_is_long_enough) {
 }
 
 BOOST_AUTO_TEST_CASE(what_is_overdue_is_not_free_yet_and_what_has_no_limit_never_is) {
-  Timeline line(100, {});
+  Availability line(100, {});
   line.give(50, {.cpus = 1});
   line.give(never, {.cpus = 1});
   BOOST_TEST(line.earliest({.cpus = 1}, 10, never) == 101);
@@ -35,7 +35,7 @@ BOOST_AUTO_TEST_CASE(it_agrees_with_a_table_of_seconds) {
       return static_cast<std::int32_t>(random() % bound);
     };
     const Tres all{.cpus = 8, .mem_mb = 8};
-    Timeline line(0, all);
+    Availability line(0, all);
     std::vector<Tres> seconds(horizon, all);
     for (int job = 0; job < 12; ++job) {
       const Tres need{.cpus = 1 + below(6), .mem_mb = 1 + below(6)};

@@ -1,4 +1,4 @@
-#include "model/placement/buckets.hpp"
+#include "model/placement/score/buckets.hpp"
 
 #include <algorithm>
 #include <cmath>

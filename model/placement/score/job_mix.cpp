@@ -1,4 +1,4 @@
-#include "model/placement/job_mix.hpp"
+#include "model/placement/score/job_mix.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,9 @@
-// Rule `never-rejected`: what a job may use. Where the table cannot tell, the answer is no.
+// Who a job runs for, and the limits that follow from that.
 #pragma once
 
+#include <functional>
+
 #include "model/placement/placement_table.hpp"
-#include "model/slurm/job_size.hpp"
 
 namespace sjp {
 
@@ -19,21 +20,9 @@ struct Submitter {
 
 [[nodiscard]] Submitter submitter_of(const Site& site, const Request& request);
 
-/// How a job stands to a partition.
-enum class Standing : std::uint8_t {
-  /// We would add it.
-  foreign,
-  /// The job names no partition, and this is the default.
-  by_default,
-  /// The user named it, or the job is queued in it.
-  own,
-};
-
-/// Why the job may not use the partition, or empty. `home` is where it would go without us.
-[[nodiscard]] std::string_view bar_on(const Site& site, const Request& request,
-                                      const Submitter& submitter, const Partition& partition,
-                                      const Partition& home, Standing standing, const Tres& need,
-                                      Seconds limit_s);
+/// Whether the test holds for the job's association or for an account above it.
+[[nodiscard]] bool any_level(const Site& site, const Submitter& submitter,
+                             const std::function<bool(const Association&)>& test);
 
 /// Rule `guard`: under a limit on jobs that accrue, a change of partition or QOS costs a job its
 /// age.

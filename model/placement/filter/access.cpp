@@ -1,0 +1,72 @@
+// Whether Slurm would let the job and its user into a partition.
+#include <algorithm>
+
+#include "model/placement/filter/filter.hpp"
+#include "model/util/strings.hpp"
+
+namespace sjp {
+namespace {
+
+bool lists(const Names& names, std::string_view name) {
+  return std::ranges::any_of(names,
+                             [&](const auto& one) { return equal_ignoring_case(one, name); });
+}
+
+bool admits(const Names& allowed, const Names& denied, std::string_view name) {
+  if (allowed.empty() && denied.empty()) return true;
+  return !name.empty() && (allowed.empty() || lists(allowed, name)) && !lists(denied, name);
+}
+
+}  // namespace
+
+std::string_view bar_by_state(const Candidacy& it) {
+  return it.partition.state == PartitionState::up ? "" : "it is not up";
+}
+
+std::string_view bar_by_max_time(const Candidacy& it) {
+  return it.job.limit_s <= it.partition.max_time_s ? "" : "its MaxTime is too short";
+}
+
+std::string_view bar_by_node_count(const Candidacy& it) {
+  const auto named_nodes = std::max<std::ptrdiff_t>(std::ssize(it.job.request.nodelist), 1);
+  if (it.partition.min_nodes <= 1 && it.partition.max_nodes >= named_nodes) return {};
+  return "its MinNodes or MaxNodes rules the job out";
+}
+
+std::string_view bar_by_group(const Candidacy& it) {
+  const Request& request = it.job.request;
+  // Slurm accepts a list that has closed partitions in it, so being on one proves nothing.
+  const bool vouched_for = it.standing == Standing::own && request.partitions.size() <= 1;
+  if (!vouched_for && it.partition.gated)
+    return "it is kept for root, reservations or certain submit hosts";
+  if (request.group_partitions) {
+    if (!contains(*request.group_partitions, it.partition.name)) return "it bars the user's groups";
+  } else if (!vouched_for && !it.partition.allow_groups.empty()) {
+    return "it is restricted by group, and the user's groups are not known";
+  }
+  return {};
+}
+
+std::string_view bar_by_account(const Candidacy& it) {
+  const Names& denied = it.partition.deny_accounts;
+  // From Slurm 23.02, denying an account denies those below it.
+  const auto is_denied = [&](const Association& level) { return lists(denied, level.account); };
+  if (!admits(it.partition.allow_accounts, denied, it.job.submitter.account) ||
+      (!denied.empty() && any_level(it.job.site, it.job.submitter, is_denied))) {
+    return "it bars the account";
+  }
+  return {};
+}
+
+std::string_view bar_by_qos(const Candidacy& it) {
+  return admits(it.partition.allow_qos, it.partition.deny_qos, it.job.submitter.qos)
+             ? ""
+             : "it bars the QOS";
+}
+
+std::string_view bar_by_association(const Candidacy& it) {
+  if (it.standing != Standing::foreign || !it.job.submitter.bound_to_partition) return {};
+  return "the user's association may depend on the partition";
+}
+
+}  // namespace sjp

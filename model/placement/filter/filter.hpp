@@ -1,0 +1,90 @@
+// Filters say which jobs sjp places, and which partitions each may use. Scores then choose among
+// those. Where the table cannot tell, a filter's answer is no (rule `never-rejected`).
+#pragma once
+
+#include <initializer_list>
+#include "model/placement/eligibility.hpp"
+#include "model/placement/submitter.hpp"
+#include "model/slurm/job_size.hpp"
+
+namespace sjp {
+
+/// What a filter of jobs may look at.
+struct JobFacts {
+  const Request& request;
+  const PolicySettings& policy;
+  /// The cluster's name table.
+  const Names& gres;
+  /// With Slurm's default filled in.
+  std::string_view account;
+};
+
+/// Rule `declines`: the first filter of jobs that stops this one, of all or of those named.
+[[nodiscard]] Decline decline_of(const JobFacts& job, std::initializer_list<Decline> only = {});
+
+/// A job that has passed the filters of jobs.
+struct Applicant {
+  const Site& site;
+  const Request& request;
+  const Submitter& submitter;
+  /// Empty at submission.
+  const Names& queued_in;
+  /// Where the job would go without us. Its defaults are the ones that Slurm would apply.
+  PartitionIndex home_index = 0;
+  JobSize size;
+  Seconds limit_s = 0;
+  Needs needs_at_home;
+  /// The user's `--nodelist`, ascending.
+  std::span<const NodeIndex> required;
+
+  [[nodiscard]] const Partition& home() const { return site.cluster.partitions[home_index]; }
+};
+
+/// How a job stands to a partition.
+enum class Standing : std::uint8_t {
+  /// We would add it.
+  foreign,
+  /// The job names no partition, and this is the default.
+  by_default,
+  /// The user named it, or the job is queued in it.
+  own,
+};
+
+/// What a filter of partitions may look at.
+struct Candidacy {
+  const Applicant& job;
+  PartitionIndex index = 0;
+  const Partition& partition;
+  Standing standing = Standing::foreign;
+  const Needs& needs;
+  /// The most CPUs of any need; zero if no node could hold the job.
+  std::int32_t cpus = 0;
+};
+
+/// Says why the job may not use the partition, or nothing.
+using PartitionFilter = std::string_view(const Candidacy&);
+
+PartitionFilter bar_unmanaged, bar_unnamed, bar_without_nodelist, bar_too_small, bar_gpu_only,
+    bar_resizing, bar_by_state, bar_by_max_time, bar_by_node_count, bar_by_group, bar_by_account,
+    bar_by_qos, bar_by_association, bar_by_qos_limits, bar_unlike_home;
+
+struct Bar {
+  /// Both are empty if the job may use the partition.
+  std::string_view filter;
+  std::string_view reason;
+};
+
+enum class Filters : std::uint8_t {
+  all,
+  /// Those that ask whether Slurm lets the job in, and not whether it fits.
+  of_access,
+};
+
+/// The first filter of partitions that bars this one.
+[[nodiscard]] Bar bar_of(const Candidacy& candidacy, Filters filters = Filters::all);
+
+/// Whether the job's size, or how many more jobs its user may submit, would depend on its getting
+/// this one of the partitions that the user named.
+[[nodiscard]] bool differs_from_home(const Candidacy& candidacy);
+
+}  // namespace sjp
