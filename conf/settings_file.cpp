@@ -1,5 +1,6 @@
 #include "conf/settings_file.hpp"
 
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <toml++/toml.h>
 
@@ -198,8 +199,9 @@ void warn_of_odd_values(LoadedSettings& loaded) {
   double weights = 0;
   for (const DemandPoint& point : settings.policy.demand) weights += point.weight;
   if (std::abs(weights - 1) > 0.02) {
-    loaded.warnings.push_back(loaded.path + ": the weights of policy.demand add up to " +
-                              fixed(weights, 2) + ", not 1, which scales every loss");
+    loaded.warnings.push_back(fmt::format(
+        "{}: the weights of policy.demand add up to {:.2f}, not 1, which scales every loss",
+        loaded.path, weights));
   }
   if (static_cast<double>(settings.pin.max_age_s) < settings.cadence.node_poll_interval_s) {
     loaded.warnings.push_back(loaded.path +

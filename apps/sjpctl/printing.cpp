@@ -1,5 +1,7 @@
 #include "apps/sjpctl/printing.hpp"
 
+#include <fmt/core.h>
+
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -41,12 +43,12 @@ std::string number_shown(std::string_view key, const Json& value) {
   if (key == "at" || key.ends_with("_at")) return local_time_text(value);
   constexpr double tb_in_mb = 1 << 20;
   if (key.ends_with("_mb")) {
-    return number < 10 * tb_in_mb ? memory_text(value) : fixed(number / tb_in_mb, 1) + "T";
+    return number < 10 * tb_in_mb ? memory_text(value) : fmt::format("{:.1f}T", number / tb_in_mb);
   }
   if (key.ends_with("_s"))
     return std::abs(number) < 10 ? shortest(number) + " s" : duration_text(number);
-  if (key.ends_with("_share")) return fixed(100 * number, 1) + "%";
-  return value.is_number_integer() ? grouped(value) : fixed(number, 2);
+  if (key.ends_with("_share")) return fmt::format("{:.1f}%", 100 * number);
+  return value.is_number_integer() ? grouped(value) : fmt::format("{:.2f}", number);
 }
 
 Cell cell_of(std::string_view key, const Json& value) {

@@ -1,5 +1,7 @@
 #include "io/terminal/text_table.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
@@ -48,7 +50,7 @@ Cell::Cell(bool truth) : Cell(truth ? "yes" : "no") { json_ = truth ? "true" : "
 Cell::Cell(double number) {
   if (!std::isfinite(number)) return;
   set_number(shortest(number));
-  shown_ = fixed(number, 2);
+  shown_ = fmt::format("{:.2f}", number);
 }
 
 void Cell::set_number(const std::string& digits) {

@@ -1,5 +1,7 @@
 #include "model/placement/select_partitions.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -83,11 +85,11 @@ Options suited_options(const Candidates& candidates, Explanation* explanation) {
         falls_back
             ? "The partitions that suit " + bucket +
                   " have no room for this one, so it takes the cheapest that have (rule job-size)."
-        : typical_fits
-            ? "It takes the partition where " + bucket + " wastes least, and all within " +
-                  fixed(tolerance * typical.cpus, 2) + " CPUs of that (rule buckets)."
-            : "No node has room for " + bucket +
-                  ", so it takes all that are big enough (rule buckets).");
+        : typical_fits ? fmt::format("It takes the partition where {} wastes least, and all within "
+                                     "{:.2f} CPUs of that (rule buckets).",
+                                     bucket, tolerance * typical.cpus)
+                       : "No node has room for " + bucket +
+                             ", so it takes all that are big enough (rule buckets).");
   }
   return suited;
 }
@@ -199,7 +201,7 @@ Mark mark_of(const Table& table, const Eligibility& eligible, const Choice& choi
   Mark mark{.asked = asked,
             .lacks_room = !choice.has_room,
             .table_version = static_cast<std::int64_t>(table.version),
-            .job = shape_text(size) + "," + fixed(mb_per_cpu(size) / 1024, 1) + "G/c"};
+            .job = fmt::format("{},{:.1f}G/c", shape_text(size), mb_per_cpu(size) / 1024)};
   (choice.pins() ? mark.from : mark.placed) = partition_names(site, choice.partitions);
   if (!choice.pins()) return mark;
 
@@ -210,7 +212,7 @@ Mark mark_of(const Table& table, const Eligibility& eligible, const Choice& choi
   if (choice.pinned_in != choice.partitions) mark.in = partition_names(site, choice.pinned_in);
   if (pick.eta) mark.eta_s = *pick.eta - now;
   if (pick.busy_s) {
-    mark.time_penalty = fixed(pick.time_penalty, 2);
+    mark.time_penalty = fmt::format("{:.2f}", pick.time_penalty);
     mark.busy = *pick.busy_s < never / 2 ? std::to_string(*pick.busy_s) + "s" : "unlimited";
   }
   return mark;

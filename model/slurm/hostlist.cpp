@@ -1,5 +1,7 @@
 #include "model/slurm/hostlist.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "model/util/error.hpp"
@@ -18,11 +20,6 @@ struct Range {
   std::uint64_t last = 0;
   std::size_t width = 0;
 };
-
-std::string padded(std::uint64_t number, std::size_t width) {
-  const std::string text = std::to_string(number);
-  return std::string(width - std::min(width, text.size()), '0') + text;
-}
 
 Range parse_range(std::string_view text) {
   const std::size_t dash = text.find('-');
@@ -56,7 +53,7 @@ Names multiply(const Names& stems, std::string_view bracket, std::size_t room, s
   for (const std::string& stem : stems) {
     for (const Range& range : ranges) {
       for (std::uint64_t number = range.first; number <= range.last; ++number) {
-        names.push_back(stem + padded(number, range.width));
+        names.push_back(fmt::format("{}{:0{}}", stem, number, range.width));
       }
     }
   }
@@ -113,7 +110,7 @@ std::string ranges_text(const std::vector<NumberedName>& group) {
   for (std::size_t first = 0, last = 0; first < group.size(); first = ++last) {
     const std::size_t width = group[first].suffix.size();
     while (last + 1 < group.size() &&
-           group[last + 1].suffix == padded(group[last].number + 1, width)) {
+           group[last + 1].suffix == fmt::format("{:0{}}", group[last].number + 1, width)) {
       ++last;
     }
     pieces.emplace_back(group[first].suffix);

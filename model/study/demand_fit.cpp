@@ -1,5 +1,7 @@
 #include "model/study/demand_fit.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -66,11 +68,12 @@ DemandFit fit_demand(const Trace& trace, Time since, Time until) {
 std::string policy_block(const DemandFit& fit) {
   Names points;
   for (const DemandPoint& point : fit.demand) {
-    points.push_back("[" + fixed(point.mb_per_cpu, 0) + ", " + fixed(point.weight, 2) + "]");
+    points.push_back(fmt::format("[{:.0f}, {:.2f}]", point.mb_per_cpu, point.weight));
   }
-  return "# Fitted to " + counted(fit.jobs, "single-node job") + " without GPUs, of " +
-         counted(std::llround(fit.cpu_hours), "CPU-hour") + ".\n[policy]\ndemand = [" +
-         join(points, ", ") + "]\ndemand_median = " + fixed(fit.demand_median, 0) + "\n";
+  return fmt::format(
+      "# Fitted to {} without GPUs, of {}.\n[policy]\ndemand = [{}]\ndemand_median = {:.0f}\n",
+      counted(fit.jobs, "single-node job"), counted(std::llround(fit.cpu_hours), "CPU-hour"),
+      join(points, ", "), fit.demand_median);
 }
 
 }  // namespace sjp

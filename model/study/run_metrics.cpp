@@ -1,5 +1,7 @@
 #include "model/study/run_metrics.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "model/util/format.hpp"
@@ -11,10 +13,10 @@ std::string figure_text(double value, Unit unit) {
   if (unit == Unit::seconds) {
     // Whole minutes would hide a difference of a quarter between two such waits.
     const bool few_minutes = std::abs(value) >= 2 * minute_s && std::abs(value) < 10 * minute_s;
-    return few_minutes ? fixed(value / minute_s, 1) + " min" : duration_text(value);
+    return few_minutes ? fmt::format("{:.1f} min", value / minute_s) : duration_text(value);
   }
-  if (unit == Unit::share) return fixed(100 * value, 1) + "%";
-  return unit == Unit::ratio ? fixed(value, 2) : grouped(std::llround(value));
+  if (unit == Unit::share) return fmt::format("{:.1f}%", 100 * value);
+  return unit == Unit::ratio ? fmt::format("{:.2f}", value) : grouped(std::llround(value));
 }
 
 std::string_view to_string(Grouping grouping) {

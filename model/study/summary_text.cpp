@@ -1,5 +1,7 @@
 #include "model/study/summary_text.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -17,7 +19,7 @@ constexpr double least_worth_a_clause = 0.05;
 
 std::string percent(double share) {
   const double size = 100 * std::abs(share);
-  return fixed(size, size > 0 && size < 0.95 ? 1 : 0);
+  return fmt::format("{:.{}f}", size, size > 0 && size < 0.95 ? 1 : 0);
 }
 
 /// Of a change that is a difference, so both ends have its sign.

@@ -1,5 +1,7 @@
 #include "model/util/format.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -30,8 +32,8 @@ std::size_t edit_distance(std::string_view one, std::string_view other) {
 }  // namespace
 
 std::string quoted_text(std::string_view text) {
-  return "\"" + printable(text.substr(0, max_shown_bytes)) +
-         (text.size() > max_shown_bytes ? "...\"" : "\"");
+  return fmt::format("\"{}{}\"", printable(text.substr(0, max_shown_bytes)),
+                     text.size() > max_shown_bytes ? "..." : "");
 }
 
 std::string grouped(std::int64_t number) {
@@ -42,7 +44,7 @@ std::string grouped(std::int64_t number) {
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {
-  return grouped(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
 }
 
 std::string shortest(double number) {

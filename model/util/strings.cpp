@@ -1,7 +1,8 @@
 #include "model/util/strings.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "model/util/time.hpp"
@@ -69,28 +70,21 @@ bool same_set(const std::vector<std::string>& one, const std::vector<std::string
   return one == other || (within(one, other) && within(other, one));
 }
 
-std::string fixed(double value, int decimals) {
-  std::array<char, 400> digits{};
-  char* const end = digits.data() + digits.size();
-  return {digits.data(),
-          std::to_chars(digits.data(), end, value, std::chars_format::fixed, decimals).ptr};
-}
-
 std::string memory_text(std::int64_t mem_mb) {
-  if (mem_mb < 1024) return std::to_string(mem_mb) + "M";
-  return fixed(static_cast<double>(mem_mb) / 1024, mem_mb % 1024 == 0 ? 0 : 1) + "G";
+  if (mem_mb < 1024) return fmt::format("{}M", mem_mb);
+  if (mem_mb % 1024 == 0) return fmt::format("{}G", mem_mb / 1024);
+  return fmt::format("{:.1f}G", static_cast<double>(mem_mb) / 1024);
 }
 
 std::string duration_text(double seconds) {
   const double length = std::abs(seconds);
-  if (length < 2 * minute_s) return fixed(seconds, 0) + " s";
-  if (length < 2 * hour_s) return fixed(seconds / minute_s, 0) + " min";
-  if (length < 2 * day_s) return fixed(seconds / hour_s, 1) + " h";
-  return fixed(seconds / day_s, 1) + " d";
+  if (length < 2 * minute_s) return fmt::format("{:.0f} s", seconds);
+  if (length < 2 * hour_s) return fmt::format("{:.0f} min", seconds / minute_s);
+  if (length < 2 * day_s) return fmt::format("{:.1f} h", seconds / hour_s);
+  return fmt::format("{:.1f} d", seconds / day_s);
 }
 
 std::string printable(std::string_view text) {
-  constexpr std::string_view hex = "0123456789abcdef";
   std::string safe;
   safe.reserve(text.size());
   while (!text.empty()) {
@@ -98,8 +92,7 @@ std::string printable(std::string_view text) {
     if (length > 0) {
       safe += text.substr(0, length);
     } else {
-      const auto byte = static_cast<unsigned char>(text.front());
-      safe += {'\\', 'x', hex[byte >> 4U], hex[byte & 0xfU]};
+      safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
     }
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }

@@ -32,8 +32,6 @@ template <class Number>
   return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
 }
 
-[[nodiscard]] std::string fixed(double value, int decimals);
-
 /// `512M`, `32G` or `1.5G`.
 [[nodiscard]] std::string memory_text(std::int64_t mem_mb);
 

@@ -1,5 +1,7 @@
 #include "sim/experiments/validate.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -99,15 +101,15 @@ Names verdict_on(const Validation& validation) {
   const ValidationRow& all = validation.overall;
   const double error_s = all.simulated.mean_wait_s - all.recorded.mean_wait_s;
   const std::optional<double> deviation = all.deviation(&Metrics::mean_wait_s);
-  std::string finding = "The simulated mean wait is " +
-                        figure_text(all.simulated.mean_wait_s, Unit::seconds) + " against " +
-                        figure_text(all.recorded.mean_wait_s, Unit::seconds) + " recorded";
+  std::string finding = fmt::format("The simulated mean wait is {} against {} recorded",
+                                    figure_text(all.simulated.mean_wait_s, Unit::seconds),
+                                    figure_text(all.recorded.mean_wait_s, Unit::seconds));
   if (deviation) {
-    finding += ", " + figure_text(std::abs(*deviation), Unit::share) +
-               (error_s < 0 ? " lower" : " higher");
+    finding += fmt::format(", {} {}", figure_text(std::abs(*deviation), Unit::share),
+                           error_s < 0 ? "lower" : "higher");
   }
-  finding += "; " + fixed(100 * validation.share_close, 0) +
-             "% of jobs are right to within a minute or a tenth of their wait.";
+  finding += fmt::format("; {:.0f}% of jobs are right to within a minute or a tenth of their wait.",
+                         100 * validation.share_close);
   if (all.recorded.mean_wait_s < minute_s && all.simulated.mean_wait_s < minute_s) {
     return {finding, "Jobs hardly waited, so this period says little: try a busier one."};
   }

@@ -1,4 +1,6 @@
 // One submission.
+#include <fmt/core.h>
+
 #include <boost/test/unit_test.hpp>
 
 #include "model/placement/submit_placer.hpp"
@@ -196,7 +198,8 @@ BOOST_AUTO_TEST_CASE(best_node_rule_the_least_mismatch_among_the_finalists) {
   Explanation why;
   BOOST_TEST(place(rack.table(), ask(2, 16 * gb), rack.now, &why).pin == "n3");
   BOOST_REQUIRE(why.nodes.size() == 3U);
-  BOOST_TEST(fixed(why.nodes[0].mismatch, 3) + " " + fixed(why.nodes[0].loss, 3) == "0.693 2.000");
+  BOOST_TEST(fmt::format("{:.3f} {:.3f}", why.nodes[0].mismatch, why.nodes[0].loss) ==
+             "0.693 2.000");
   BOOST_TEST((why.nodes[1].finalist && !why.nodes[2].finalist));
   // A gain of 2 makes n1 a finalist; its mismatch is ln 2 as well, so the lesser loss decides.
   rack.settings.pin.min_gain = 2;

@@ -1,4 +1,6 @@
 // Free space and the table.
+#include <fmt/core.h>
+
 #include <boost/test/unit_test.hpp>
 
 #include "model/placement/score/buckets.hpp"
@@ -163,7 +165,8 @@ BOOST_AUTO_TEST_CASE(buckets_rule_the_worked_table) {
     BOOST_TEST(join(row.allowed) == one.allowed);
     for (std::size_t index = 0; index < one.costs.size(); ++index) {
       const int decimals = one.costs[index] > 10 ? 1 : 2;
-      BOOST_TEST(fixed(*row.costs[index], decimals) == fixed(one.costs[index], decimals));
+      BOOST_TEST(fmt::format("{:.{}f}", *row.costs[index], decimals) ==
+                 fmt::format("{:.{}f}", one.costs[index], decimals));
     }
   }
 }

@@ -1,5 +1,7 @@
 #include "model/pending/limits/qos_flex.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -45,10 +47,12 @@ JobChange flexing(const Job& job, JobId id, const std::string& flex, double idle
   const std::string own = std::exchange(edit.fields.qos, flex);
   edit.mark.unflexed.clear();
   edit.mark.qos = {own, flex};
-  return edit.finish(id, ChangeKind::flex,
-                     "moved from QOS " + own + " to " + flex + ": a CPU cap held it while " +
-                         fixed(idle * 100, 0) + "% of the machine was idle",
-                     now);
+  return edit.finish(
+      id, ChangeKind::flex,
+      fmt::format(
+          "moved from QOS {} to {}: a CPU cap held it while {:.0f}% of the machine was idle", own,
+          flex, idle * 100),
+      now);
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 // sjpd beside a real Slurm, while things break.
+#include <fmt/core.h>
+
 #include <boost/test/unit_test.hpp>
 #include <chrono>
 #include <random>
@@ -25,8 +27,8 @@ class Repeater {
     thread_.join();
     BOOST_TEST(runs_ > 0);
     BOOST_TEST(failures_ == "");
-    BOOST_TEST_MESSAGE(command_ << ": " << runs_ << " runs, the slowest " << fixed(slowest_s_, 2)
-                                << " s");
+    BOOST_TEST_MESSAGE(command_ << ": " << runs_ << " runs, the slowest "
+                                << fmt::format("{:.2f}", slowest_s_) << " s");
   }
 
  private:
@@ -115,7 +117,7 @@ BOOST_AUTO_TEST_CASE(sigterm_releases_pins_and_ends_it_even_if_the_controller_ha
   const auto start = std::chrono::steady_clock::now();
   run("rig stop sjpd");
   const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-  BOOST_TEST_MESSAGE("SIGTERM beside a hung controller took " << fixed(took.count(), 1) << " s");
+  BOOST_TEST_MESSAGE(fmt::format("SIGTERM beside a hung controller took {:.1f} s", took.count()));
   // Its last line shows that it ended by itself, before the alarm that it sets at 14 s.
   BOOST_TEST(attempt("tail -n 1 $RIG/host/sjp.log").has("the next start does the rest"));
 
