@@ -1,7 +1,7 @@
 #include "model/study/statistics.hpp"
 
 #include <algorithm>
-#include <array>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
 #include <vector>
@@ -11,12 +11,11 @@ namespace {
 
 /// The 97.5% point of Student's t.
 double student_t(std::size_t degrees_of_freedom) {
-  static constexpr std::array few = {12.706, 4.303, 3.182, 2.776, 2.571,
-                                     2.447,  2.365, 2.306, 2.262};
-  if (degrees_of_freedom <= few.size()) return few.at(degrees_of_freedom - 1);
-  // Fisher's expansion about the normal's point, good to 0.001 from here on.
-  const auto n = static_cast<double>(degrees_of_freedom);
-  return 1.95996 + 2.37227 / n + 2.8225 / (n * n) + 2.55585 / (n * n * n);
+  // Without long doubles it is quicker, and the same on every processor.
+  using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const boost::math::students_t_distribution<double, Policy> t(
+      static_cast<double>(degrees_of_freedom));
+  return boost::math::quantile(t, 0.975);
 }
 
 }  // namespace
