@@ -1,17 +1,16 @@
 #include "io/terminal/command.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-#include <chrono>
-#include <csignal>
-#include <cstring>
-#include <utility>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/read.hpp>
+#include <boost/process/args.hpp>
+#include <boost/process/async_pipe.hpp>
+#include <boost/process/child.hpp>
+#include <boost/process/env.hpp>
+#include <boost/process/io.hpp>
+#include <boost/process/search_path.hpp>
+#include <mutex>
 
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
@@ -19,122 +18,60 @@
 namespace sjp {
 namespace {
 
+namespace asio = boost::asio;
+namespace process = boost::process;
+
 constexpr std::uint64_t max_output_bytes = std::uint64_t{4} << 30U;
 
-class Pipe {
- public:
-  Pipe() {
-    if (pipe2(ends_.data(), O_CLOEXEC) != 0) {
-      throw Error(std::string("cannot make a pipe: ") + std::strerror(errno));
+/// Boost's pipes stay open across an exec, so a program that another thread started meanwhile
+/// would keep ours from ending.
+std::mutex start_mutex;
+
+process::environment environment_with(const Names& changes) {
+  process::environment environment = boost::this_process::environment();
+  for (const std::string& change : changes) {
+    const std::size_t equals = change.find('=');
+    if (equals == std::string::npos) {
+      environment.erase(change);
+    } else {
+      environment[change.substr(0, equals)] = change.substr(equals + 1);
     }
   }
-  Pipe(const Pipe&) = delete;
-  Pipe& operator=(const Pipe&) = delete;
-  ~Pipe() {
-    close(ends_[0]);
-    close_writer();
-  }
-
-  [[nodiscard]] int reader() const { return ends_[0]; }
-  [[nodiscard]] int writer() const { return ends_[1]; }
-  void close_writer() {
-    if (ends_[1] >= 0) close(std::exchange(ends_[1], -1));
-  }
-
- private:
-  std::array<int, 2> ends_{};
-};
-
-std::vector<char*> pointers_to(Names& texts) {
-  std::vector<char*> pointers;
-  for (std::string& text : texts) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-Names environment_with(const Names& changes) {
-  const auto name_of = [](std::string_view entry) { return entry.substr(0, entry.find('=')); };
-  Names entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (std::ranges::count(changes, name_of(*entry), name_of) == 0) entries.emplace_back(*entry);
-  }
-  for (const std::string& change : changes) {
-    if (name_of(change) != change) entries.push_back(change);
-  }
-  return entries;
-}
-
-/// A running program, which does not outlive its owner.
-class Child {
- public:
-  Child(Names arguments, Names environment, const Pipe& out, const Pipe& err) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, out.writer(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, err.writer(), STDERR_FILENO);
-    const int failure =
-        posix_spawnp(&pid_, arguments.at(0).c_str(), &actions, nullptr,
-                     pointers_to(arguments).data(), pointers_to(environment).data());
-    posix_spawn_file_actions_destroy(&actions);
-    if (failure == 0) return;
-    throw Error("cannot run " + arguments[0] + ": " +
-                (failure == ENOENT ? "it is not on the PATH" : std::strerror(failure)));
-  }
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-  ~Child() {
-    if (pid_ == 0) return;
-    kill(pid_, SIGKILL);
-    wait();
-  }
-
-  int wait() {
-    int status = 0;
-    while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
-    pid_ = 0;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-  }
-
- private:
-  pid_t pid_ = 0;
-};
-
-/// Stops watching the pipe at its end.
-void read_some(pollfd& pipe, std::string& text) {
-  if (pipe.revents == 0) return;
-  std::array<char, 65536> block{};
-  const ssize_t count = read(pipe.fd, block.data(), block.size());
-  if (count > 0) text.append(block.data(), static_cast<std::size_t>(count));
-  if (count == 0 || (count < 0 && errno != EINTR)) pipe.fd = -1;
+  return environment;
 }
 
 }  // namespace
 
-CommandOutcome run_command(const Names& arguments, const CommandOptions& options) {
-  using Clock = std::chrono::steady_clock;
-  const auto deadline = Clock::now() + std::chrono::seconds(options.timeout_s);
-  Pipe out;
-  Pipe err;
-  Child child(arguments, environment_with(options.environment), out, err);
-  out.close_writer();
-  err.close_writer();
+CommandOutcome run_command(const Names& arguments, const CommandOptions& options) try {
+  const std::string& name = arguments.at(0);
+  const std::filesystem::path program = process::search_path(name);
+  if (program.empty()) throw Error("cannot run " + name + ": it is not on the PATH");
+
   CommandOutcome result;
-  std::array<pollfd, 2> pipes = {{{out.reader(), POLLIN, 0}, {err.reader(), POLLIN, 0}}};
-  while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
-    if (Clock::now() >= deadline) {
-      throw Error(arguments[0] + " did not finish in " + std::to_string(options.timeout_s) + " s");
-    }
-    constexpr int patience_ms = 200;
-    if (poll(pipes.data(), pipes.size(), patience_ms) <= 0) continue;
-    read_some(pipes[0], result.out);
-    read_some(pipes[1], result.err);
-    if (result.out.size() + result.err.size() > max_output_bytes) {
-      throw Error(arguments[0] + " printed more than the limit of 4 GB");
-    }
+  asio::io_context context;
+  std::unique_lock starting(start_mutex);
+  process::async_pipe out(context);
+  process::async_pipe err(context);
+  // Its destructor kills a program that still runs.
+  process::child child(program, process::args(Names(arguments.begin() + 1, arguments.end())),
+                       environment_with(options.environment), (process::std_in < process::null),
+                       (process::std_out > out), (process::std_err > err));
+  starting.unlock();
+
+  const auto on_end = [&name](const boost::system::error_code& end_of_file, std::size_t) {
+    if (!end_of_file) throw Error(name + " printed more than the limit of 4 GB");
+  };
+  asio::async_read(out, asio::dynamic_buffer(result.out, max_output_bytes), on_end);
+  asio::async_read(err, asio::dynamic_buffer(result.err, max_output_bytes), on_end);
+  context.run_for(std::chrono::seconds(options.timeout_s));
+  if (!context.stopped()) {
+    throw Error(fmt::format("{} did not finish in {} s", name, options.timeout_s));
   }
-  result.status = child.wait();
+  child.wait();
+  result.status = child.exit_code() + (WIFSIGNALED(child.native_exit_code()) ? 128 : 0);
   return result;
+} catch (const process::process_error& error) {
+  throw Error(fmt::format("cannot run {}: {}", arguments[0], error.code().message()));
 }
 
 std::string command_output(const Names& arguments, const CommandOptions& options) {

@@ -20,7 +20,7 @@ struct CommandOutcome {
 };
 
 /// Runs a program from the PATH, without a shell or any input. Throws `Error` if it cannot be
-/// started, runs out of time, or prints more than 4 GB.
+/// started, runs out of time, or prints more than 4 GB on one stream.
 [[nodiscard]] CommandOutcome run_command(const Names& arguments,
                                          const CommandOptions& options = {});
 

@@ -83,3 +83,14 @@ BOOST_AUTO_TEST_CASE(a_command_gets_its_words_and_environment_without_a_shell) {
   BOOST_TEST(command_output({"sh", "-c", "head -c 300000 /dev/zero >&2; echo done"}) == "done\n");
   SJP_REFUSES(command_output({"sleep", "600"}, {.timeout_s = 1}), "sleep did not finish in 1 s");
 }
+
+BOOST_AUTO_TEST_CASE(a_command_has_no_input_and_keeps_empty_words) {
+  BOOST_TEST(command_output({"sh", "-c", R"(cat; printf '[%s]' "$@")", "sh", "", "a \"b\""}) ==
+             "[][a \"b\"]");
+}
+
+BOOST_AUTO_TEST_CASE(a_command_that_fails_names_the_cause) {
+  SJP_REFUSES(command_output({"sjp-absent"}), "cannot run sjp-absent: it is not on the PATH");
+  SJP_REFUSES(command_output({"sh", "-c", "echo a >&2; echo b >&2; exit 1"}), "sh failed: b");
+  SJP_REFUSES(command_output({"sh", "-c", "kill -9 $$"}), "sh failed: status 137");
+}
