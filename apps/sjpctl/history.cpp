@@ -134,7 +134,7 @@ void print_figures(const Json& report) {
                    before.is_null() ? "" : shown_field(before, key)});
   }
   print_heading("What followed");
-  table.print(std::cout);
+  table.print_aligned(std::cout);
 }
 
 std::string replay_command(const JournalPlace& place) {

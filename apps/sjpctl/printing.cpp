@@ -113,7 +113,8 @@ void print_rows(const Json& rows, OutputFormat format, Names keys) {
     for (const std::string& key : keys) cells.push_back(cell_of(key, row.at(key)));
     table.add_row(std::move(cells));
   }
-  table.print(std::cout, format);
+  format == OutputFormat::aligned ? table.print_aligned(std::cout)
+                                  : table.print_parsable(std::cout);
 }
 
 void print_document(const Json& document, OutputFormat format) {
@@ -123,7 +124,7 @@ void print_document(const Json& document, OutputFormat format) {
   } else if (format == OutputFormat::parsable2) {
     TextTable table({{"key"}, {"value"}});
     add_flattened(table, "", document);
-    table.print(std::cout, format);
+    table.print_parsable(std::cout);
   } else {
     print_for_people(document);
   }

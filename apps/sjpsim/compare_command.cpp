@@ -1,5 +1,6 @@
 // sjpsim without a command: one run, or several side by side.
 #include <iostream>
+#include <nlohmann/json.hpp>
 
 #include "apps/sjpsim/commands.hpp"
 #include "apps/sjpsim/output_file.hpp"
@@ -15,9 +16,7 @@ namespace {
 
 void print(const Study& study, const Flags& flags) {
   if (flags.format == OutputFormat::json) {
-    JsonWriter json;
-    write_study(json.begin_object(), study);
-    std::cout << json.end().text() << '\n';
+    std::cout << json_text(study_json(study)) << '\n';
   } else if (flags.format == OutputFormat::parsable2) {
     print_parsable(study, flags.by);
   } else {

@@ -49,7 +49,7 @@ void print_runs_across(std::span<const RunResult> runs, const std::vector<Metric
     for (const RunResult& run : runs) row.push_back(cell(run, info));
     table.add_row(row);
   }
-  table.print(std::cout << '\n');
+  table.print_aligned(std::cout << '\n');
 }
 
 void print_runs_down(std::span<const RunResult> runs, const std::vector<MetricInfo>& metrics,
@@ -62,7 +62,7 @@ void print_runs_down(std::span<const RunResult> runs, const std::vector<MetricIn
     for (const MetricInfo& info : metrics) row.push_back(cell(run, info));
     table.add_row(row);
   }
-  table.print(std::cout << '\n');
+  table.print_aligned(std::cout << '\n');
 }
 
 bool fit_across(std::span<const RunResult> runs) {
@@ -122,7 +122,7 @@ void print_parsable(const Study& study, const std::vector<Grouping>& by) {
       }
     }
   }
-  table.print(std::cout, OutputFormat::parsable2);
+  table.print_parsable(std::cout);
 }
 
 void print_waits_by(const Study& study, Grouping grouping) {
@@ -145,7 +145,7 @@ void print_waits_by(const Study& study, Grouping grouping) {
   for (const std::string& name : order) {
     for (const std::vector<Cell>& row : rows[name]) table.add_row(row);
   }
-  table.print(std::cout << '\n');
+  table.print_aligned(std::cout << '\n');
 }
 
 void print_winners_and_losers(const RunResult& run, const RunResult& baseline) {
@@ -166,7 +166,7 @@ void print_winners_and_losers(const RunResult& run, const RunResult& baseline) {
                          .in_style(loses ? Style::caution : Style::good)});
     }
   }
-  if (!table.empty()) table.print(std::cout << '\n');
+  if (!table.empty()) table.print_aligned(std::cout << '\n');
 }
 
 void print_paragraph(const Names& sentences) {

@@ -1,5 +1,6 @@
 // sjpsim tune
 #include <iostream>
+#include <nlohmann/json.hpp>
 
 #include "apps/sjpsim/commands.hpp"
 #include "apps/sjpsim/output_file.hpp"
@@ -69,14 +70,14 @@ void print_text(const Study& study, const Tuning& tuning, const Flags& flags) {
 
 void print_json(const Study& study, const Tuning& tuning) {
   const RunResult& advised = study.runs[tuning.advised];
-  JsonWriter json;
-  write_study(json.begin_object(), study);
-  json.key("tuning").begin_object().field("candidates", tuning.candidates);
-  json.field("settings", tuning.settings).field("advised", advised.label);
-  json.field("sjp_toml", toml_lines(advised.settings));
-  json.field("slurm_conf", slurm_conf_lines(advised.settings));
-  write_group_changes(json.key("changes"), advised, study.runs.front(), most_accounts);
-  std::cout << json.end().end().text() << '\n';
+  Json json = study_json(study);
+  json["tuning"] = {{"candidates", tuning.candidates},
+                    {"settings", tuning.settings},
+                    {"advised", advised.label},
+                    {"sjp_toml", toml_lines(advised.settings)},
+                    {"slurm_conf", slurm_conf_lines(advised.settings)},
+                    {"changes", group_changes_json(advised, study.runs.front(), most_accounts)}};
+  std::cout << json_text(std::move(json)) << '\n';
 }
 
 }  // namespace

@@ -1,6 +1,9 @@
 // sjpsim validate
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iostream>
+#include <nlohmann/json.hpp>
 
 #include "apps/sjpsim/commands.hpp"
 #include "apps/sjpsim/inputs.hpp"
@@ -47,7 +50,7 @@ void print_overall(const ValidationRow& all) {
     add_comparison(all, info, cells);
     table.add_row(cells);
   }
-  table.print(std::cout << '\n');
+  table.print_aligned(std::cout << '\n');
 }
 
 void print_mean_waits(const std::string& by, const std::vector<ValidationRow>& rows) {
@@ -61,38 +64,51 @@ void print_mean_waits(const std::string& by, const std::vector<ValidationRow>& r
     add_comparison(row, compared.front(), cells);
     table.add_row(cells);
   }
-  table.print(std::cout << '\n');
+  table.print_aligned(std::cout << '\n');
 }
 
 /// For scripts: every row, with every figure.
-TextTable full_table(const Validation& validation) {
-  std::vector<Column> columns = {{"by"}, {"name"}, {"jobs"}};
-  for (const MetricInfo& info : compared) {
-    for (const char* side : {"recorded_", "simulated_"})
-      columns.push_back({side + std::string(info.name)});
-    columns.push_back({std::string(info.name.substr(0, info.name.rfind('_'))) + "_deviation"});
-  }
-  TextTable table(columns);
-  const auto add = [&table](const char* by, const ValidationRow& row) {
-    std::vector<Cell> cells = {by, row.name, row.recorded.jobs};
-    for (const MetricInfo& info : compared) add_comparison(row, info, cells);
-    table.add_row(cells);
+Json rows_json(const Validation& validation) {
+  Json rows;
+  const auto add = [&rows](const char* by, const ValidationRow& row) {
+    Json json = {{"by", by}, {"name", row.name}, {"jobs", row.recorded.jobs}};
+    for (const MetricInfo& info : compared) {
+      json[fmt::format("recorded_{}", info.name)] = row.recorded.*info.metric;
+      json[fmt::format("simulated_{}", info.name)] = row.simulated.*info.metric;
+      json[fmt::format("{}_deviation", info.name.substr(0, info.name.rfind('_')))] =
+          number_or_null(row.deviation(info.metric));
+    }
+    rows.push_back(std::move(json));
   };
   add("all", validation.overall);
   for (const ValidationRow& row : validation.days) add("day", row);
   for (const ValidationRow& row : validation.partitions) add("partition", row);
-  return table;
+  return rows;
+}
+
+void print_parsable(const Json& rows) {
+  std::vector<Column> columns;
+  for (const auto& field : rows.front().items()) columns.push_back({field.key()});
+  TextTable table(columns);
+  for (const Json& row : rows) {
+    std::vector<Cell> cells;
+    for (const Json& value : row) {
+      cells.push_back(value.is_number() ? Cell(value.get<double>())
+                                        : Cell(value.is_null() ? "" : value.get<std::string>()));
+    }
+    table.add_row(cells);
+  }
+  table.print_parsable(std::cout);
 }
 
 void print(const Study& study, const Validation& validation, OutputFormat format) {
   if (format == OutputFormat::json) {
-    JsonWriter json;
-    write_study(json.begin_object(), study);
-    full_table(validation)
-        .write(json.field("share_close", validation.share_close).key("validation"));
-    std::cout << json.end().text() << '\n';
+    Json json = study_json(study);
+    json["share_close"] = validation.share_close;
+    json["validation"] = rows_json(validation);
+    std::cout << json_text(std::move(json)) << '\n';
   } else if (format == OutputFormat::parsable2) {
-    full_table(validation).print(std::cout, format);
+    print_parsable(rows_json(validation));
   } else {
     std::cout << printable(study.headline()) << '\n';
     print_overall(validation.overall);

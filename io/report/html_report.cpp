@@ -1,6 +1,10 @@
 #include "io/report/html_report.hpp"
 
+#include <fmt/core.h>
+
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <ostream>
 
 #include "io/report/study_json.hpp"
@@ -49,104 +53,113 @@ std::string packed(const std::vector<std::uint8_t>& levels) {
   return text;
 }
 
-void write_detail(JsonWriter& json, const RunDetail& run) {
-  json.field("from", run.from).field("until", run.until).field("cpus", run.cpus);
-  json.field("last_submit", run.last_submit_at);
-  json.field("allocated", rounded(run.allocated_cpus, 10));
-  json.field("stranded", rounded(run.stranded_cpus, 10));
-  json.field("waiting", rounded(run.waiting_jobs, 10));
-  json.field("waits", rounded(run.waits_s, 100)).field("started", rounded(run.share_started, 1e4));
-
-  const NodeTimeline& timeline = run.timeline;
-  json.key("timeline").begin_object().field("columns", timeline.columns).key("rows").begin_array();
-  for (const NodeTimeline::Row& row : timeline.rows) {
-    json.begin_object().field("name", row.name).field("partitions", row.partitions);
-    json.field("cpus", row.capacity.cpus).field("mem_mb", row.capacity.mem_mb).end();
+Json detail_json(const RunDetail& run) {
+  Json rows = Json::array();
+  for (const NodeTimeline::Row& row : run.timeline.rows) {
+    rows.push_back({{"name", row.name},
+                    {"partitions", row.partitions},
+                    {"cpus", row.capacity.cpus},
+                    {"mem_mb", row.capacity.mem_mb}});
   }
-  json.end().field("cpus", packed(timeline.allocated_cpus));
-  json.field("memory", packed(timeline.allocated_mem));
-  json.field("stranded", packed(timeline.stranded_cpus)).end();
+  return {{"from", run.from},
+          {"until", run.until},
+          {"cpus", run.cpus},
+          {"last_submit", run.last_submit_at},
+          {"allocated", rounded(run.allocated_cpus, 10)},
+          {"stranded", rounded(run.stranded_cpus, 10)},
+          {"waiting", rounded(run.waiting_jobs, 10)},
+          {"waits", rounded(run.waits_s, 100)},
+          {"started", rounded(run.share_started, 1e4)},
+          {"timeline",
+           {{"columns", run.timeline.columns},
+            {"rows", std::move(rows)},
+            {"cpus", packed(run.timeline.allocated_cpus)},
+            {"memory", packed(run.timeline.allocated_mem)},
+            {"stranded", packed(run.timeline.stranded_cpus)}}}};
 }
 
 /// Texts are made here, so that the page and the terminal never differ.
-void write_figures(JsonWriter& json, const RunResult& run, const RunResult& baseline) {
-  json.key("figures").begin_object();
+Json figures_json(const RunResult& run, const RunResult& baseline) {
+  Json figures;
   for (const MetricInfo& info : all_metrics) {
     const Estimate figure = run.figure(info.metric);
-    json.key(info.name).begin_object().field("mean", figure.mean).field("margin", figure.margin);
-    json.field("text", estimate_text(figure, info.unit));
+    Json& json = figures[info.name] = {{"mean", figure.mean},
+                                       {"margin", number_or_null(figure.margin)},
+                                       {"text", estimate_text(figure, info.unit)}};
     const std::optional<RelativeChange> change = run.change_from(baseline, info.metric);
     if (&run != &baseline && change && info.better != Better::neither) {
-      json.field("change", change_text(*change));
-      if (is_difference(*change)) json.field("improves", improves(*change, info));
-    }
-    json.end();
-  }
-  json.end();
-}
-
-void write_runs(JsonWriter& json, const Report& report) {
-  const std::vector<RunResult>& runs = report.study.runs;
-  json.key("runs").begin_array();
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    json.begin_object().field("label", runs[i].label).field("placement", runs[i].placement);
-    json.field("scheduler", runs[i].scheduler).field("settings", runs[i].settings);
-    write_figures(json, runs[i], runs.front());
-    if (i < report.details.size()) {
-      write_detail(json.key("detail").begin_object(), report.details[i]);
-      json.end();
-    }
-    json.end();
-  }
-  json.end();
-}
-
-void write_pairs(JsonWriter& json, const Report& report, std::size_t subject) {
-  const std::vector<RunResult>& runs = report.study.runs;
-  std::vector<std::size_t> compared;
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    if (i < Report::most_detailed_runs || i == subject) compared.push_back(i);
-  }
-  json.field("compared", compared).key("pairs").begin_object();
-  for (const std::size_t run : compared) {
-    for (const std::size_t baseline : compared) {
-      json.key(std::to_string(run) + "/" + std::to_string(baseline));
-      write_group_changes(json, runs[run], runs[baseline], most_accounts);
+      json["change"] = change_text(*change);
+      if (is_difference(*change)) json["improves"] = improves(*change, info);
     }
   }
-  json.end();
+  return figures;
 }
 
-std::string data_of(const Report& report) {
+Json runs_json(const Report& report) {
+  Json runs = Json::array();
+  for (const RunResult& run : report.study.runs) {
+    runs.push_back({{"label", run.label},
+                    {"placement", run.placement},
+                    {"scheduler", run.scheduler},
+                    {"settings", run.settings},
+                    {"figures", figures_json(run, report.study.runs.front())}});
+  }
+  for (std::size_t i = 0; i < report.details.size(); ++i) {
+    runs.at(i)["detail"] = detail_json(report.details[i]);
+  }
+  return runs;
+}
+
+Json data_of(const Report& report) {
   const Study& study = report.study;
   const std::size_t subject = subject_of(study.runs);
-  JsonWriter json;
-  json.begin_object().field("version", version()).field("command", report.command);
-  json.field("headline", study.headline()).field("verdict", study.verdict);
-  json.field("warnings", study.warnings).field("rows", study.rows).field("jobs", study.jobs);
-  json.field("unschedulable", unschedulable_lines(study.runs, most_ids));
-  json.field("synthetic", study.synthetic).field("replicas", study.runs.front().replicas.size());
-  json.field("counts_memory", study.counts_memory).field("is_sweep", report.is_sweep);
-  json.field("stranded_mb_per_cpu", report.stranded_mb_per_cpu).field("subject", subject);
-  json.field("most_accounts", most_accounts).key("metrics").begin_object();
+  Json metrics;
   for (const MetricInfo& info : all_metrics) {
-    if (study.shows(info.metric)) json.field(info.name, info.label);
+    if (study.shows(info.metric)) metrics[info.name] = info.label;
   }
-  json.end();
-  write_runs(json, report);
-  write_pairs(json, report, subject);
+  std::vector<std::size_t> compared;
+  for (std::size_t i = 0; i < study.runs.size(); ++i) {
+    if (i < Report::most_detailed_runs || i == subject) compared.push_back(i);
+  }
+  Json pairs;
+  for (const std::size_t run : compared) {
+    for (const std::size_t baseline : compared) {
+      pairs[fmt::format("{}/{}", run, baseline)] =
+          group_changes_json(study.runs[run], study.runs[baseline], most_accounts);
+    }
+  }
+  Json data = {{"version", version()},
+               {"command", report.command},
+               {"headline", study.headline()},
+               {"verdict", study.verdict},
+               {"warnings", study.warnings},
+               {"rows", study.rows},
+               {"jobs", study.jobs},
+               {"unschedulable", unschedulable_lines(study.runs, most_ids)},
+               {"synthetic", study.synthetic},
+               {"replicas", study.runs.front().replicas.size()},
+               {"counts_memory", study.counts_memory},
+               {"is_sweep", report.is_sweep},
+               {"stranded_mb_per_cpu", report.stranded_mb_per_cpu},
+               {"subject", subject},
+               {"most_accounts", most_accounts},
+               {"metrics", std::move(metrics)},
+               {"runs", runs_json(report)},
+               {"compared", compared},
+               {"pairs", std::move(pairs)}};
   if (report.with_exact_limits) {
-    write_figures(json.key("exact").begin_object(), *report.with_exact_limits, study.runs[subject]);
-    json.end();
+    data["exact"]["figures"] = figures_json(*report.with_exact_limits, study.runs[subject]);
   }
-  return json.end().text();
+  return data;
 }
 
 }  // namespace
 
 void write_html(std::ostream& out, const Report& report) {
   out << head << "<style>\n" << theme_css() << report_css() << "</style>\n" << report_body();
-  out << R"(<script type="application/json" id="data">)" << data_of(report) << "</script>\n";
+  // With a `<`, a name could end the script.
+  const std::string data = boost::replace_all_copy(json_text(data_of(report)), "<", R"(\u003c)");
+  out << R"(<script type="application/json" id="data">)" << data << "</script>\n";
   for (const std::string_view script :
        {chart_js(), theme_js(), report_charts_js(), report_timeline_js(), report_js()}) {
     out << "<script>\n" << script << "</script>\n";

@@ -1,22 +1,25 @@
 // What `sjpsim --json` prints. Scripts rely on these names.
 #pragma once
 
-#include "io/terminal/json_writer.hpp"
+#include <nlohmann/json_fwd.hpp>
+
 #include "model/study/study.hpp"
 
 namespace sjp {
 
-/// Writes its fields into an object that is open, so that a command can add its own.
-void write_study(JsonWriter& json, const Study& study);
+using Json = nlohmann::ordered_json;
 
-/// A whole number is written as one, however large.
-void write_figure(JsonWriter& json, std::string_view name, double figure);
+/// An object, to which a command can add its own fields.
+[[nodiscard]] Json study_json(const Study& study);
 
-/// As fields of an object that is open.
-void write_group_metrics(JsonWriter& json, const Metrics& metrics);
+/// An object with a list for each of `compared_groupings`.
+[[nodiscard]] Json group_changes_json(const RunResult& run, const RunResult& baseline,
+                                      std::size_t most_groups);
 
-/// As one object, with a list for each of `compared_groupings`.
-void write_group_changes(JsonWriter& json, const RunResult& run, const RunResult& baseline,
-                         std::size_t most_groups);
+[[nodiscard]] Json number_or_null(std::optional<double> number);
+
+/// One line of ASCII, so that no name can steer a terminal. A whole number has no fraction, a
+/// number that is not finite is null, and bytes that are not UTF-8 become U+FFFD.
+[[nodiscard]] std::string json_text(Json document);
 
 }  // namespace sjp

@@ -37,24 +37,12 @@ std::string without_pipes(std::string text) {
 }  // namespace
 
 Cell::Cell(std::string_view text)
-    : shown_(text.empty() ? "-" : printable(text)),
-      field_(without_pipes(printable(text))),
-      json_(JsonWriter().value(text).text()) {}
-
-Cell::Cell(const std::vector<std::string>& names) : Cell(join(names)) {
-  json_ = JsonWriter().value(names).text();
-}
-
-Cell::Cell(bool truth) : Cell(truth ? "yes" : "no") { json_ = truth ? "true" : "false"; }
+    : shown_(text.empty() ? "-" : printable(text)), field_(without_pipes(printable(text))) {}
 
 Cell::Cell(double number) {
   if (!std::isfinite(number)) return;
-  set_number(shortest(number));
   shown_ = fmt::format("{:.2f}", number);
-}
-
-void Cell::set_number(const std::string& digits) {
-  shown_ = field_ = json_ = digits;
+  field_ = shortest(number);
   is_number_ = true;
 }
 
@@ -73,28 +61,6 @@ Cell Cell::in_style(Style style) const {
 void TextTable::add_row(std::vector<Cell> cells) {
   cells.resize(columns_.size());
   rows_.push_back(std::move(cells));
-}
-
-void TextTable::print(std::ostream& out, OutputFormat format) const {
-  if (format == OutputFormat::aligned) {
-    print_aligned(out);
-  } else if (format == OutputFormat::parsable2) {
-    print_parsable(out);
-  } else {
-    JsonWriter json;
-    write(json);
-    out << json.text() << '\n';
-  }
-}
-
-void TextTable::write(JsonWriter& json) const {
-  json.begin_array();
-  for (const std::vector<Cell>& row : rows_) {
-    json.begin_object();
-    for (std::size_t at = 0; at < row.size(); ++at) json.key(columns_[at].key).raw(row[at].json_);
-    json.end();
-  }
-  json.end();
 }
 
 void TextTable::print_parsable(std::ostream& out) const {

@@ -1,9 +1,10 @@
-// A table that prints aligned for people, or as `--parsable2` or JSON for scripts.
+// A table that prints aligned for people, or as `--parsable2` for scripts.
 #pragma once
 
+#include <concepts>
 #include <iosfwd>
+#include <vector>
 
-#include "io/terminal/json_writer.hpp"
 #include "io/terminal/style.hpp"
 
 namespace sjp {
@@ -20,16 +21,15 @@ struct Column {
 /// A value for scripts, and how people see it. Any text is safe to pass.
 class Cell {
  public:
-  /// No value: `-`, an empty field, or null.
+  /// No value: `-`, or an empty field.
   Cell() = default;
   Cell(std::string_view text);
   Cell(const std::string& text) : Cell(std::string_view(text)) {}
   Cell(const char* text) : Cell(std::string_view(text)) {}
-  /// Joined by commas, or a JSON array.
-  Cell(const std::vector<std::string>& names);
-  Cell(bool truth);
+  Cell(bool truth) : Cell(truth ? "yes" : "no") {}
   Cell(double number);
-  Cell(std::integral auto number) { set_number(std::to_string(number)); }
+  Cell(std::integral auto number)
+      : shown_(std::to_string(number)), field_(shown_), is_number_(true) {}
 
   /// As in `Cell(wait_s).shown_as(duration_text(wait_s))`.
   [[nodiscard]] Cell shown_as(std::string_view text) const;
@@ -38,11 +38,8 @@ class Cell {
  private:
   friend class TextTable;
 
-  void set_number(const std::string& digits);
-
   std::string shown_ = "-";
   std::string field_;
-  std::string json_ = "null";
   Style style_ = Style::plain;
   bool is_number_ = false;
 };
@@ -55,17 +52,12 @@ class TextTable {
   void add_row(std::vector<Cell> cells);
   [[nodiscard]] bool empty() const { return rows_.empty(); }
 
-  /// Aligned, columns of numbers stand to the right, and styles show if `out` is `std::cout`.
-  /// In `parsable2`, a `|` within a value is written `\x7c`.
-  void print(std::ostream& out, OutputFormat format = OutputFormat::aligned) const;
-
-  /// An array with an object for each row, as part of a larger document.
-  void write(JsonWriter& json) const;
-
- private:
+  /// Columns of numbers stand to the right, and styles show if `out` is `std::cout`.
   void print_aligned(std::ostream& out) const;
+  /// A `|` within a value is written `\x7c`.
   void print_parsable(std::ostream& out) const;
 
+ private:
   std::vector<Column> columns_;
   std::vector<std::vector<Cell>> rows_;
 };

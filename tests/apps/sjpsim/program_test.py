@@ -1,6 +1,7 @@
 """sjpsim as a user runs it, on traces small enough to work out by hand."""
 import csv
 import gzip
+import json
 import unittest
 
 from sjpsim import Test, attempt, study, text
@@ -53,6 +54,16 @@ class Site(Test):
         (run,) = study(*self.site)["runs"]
         for name in ("jobs", "mean_wait_s", "bounded_slowdown", "cpu_utilization"):
             self.assertEqual(float(row[name]), run[name])
+
+    def test_json_is_ascii_whatever_the_names(self):
+        trace = self.trace.rename(self.folder / "é\x1b\u202e\udcff")
+        printed = text(*self.site, "--sacct", trace, "--json")
+        self.assertRegex(printed, r"\A[ -~]*\n\Z")
+        self.assertEqual(json.loads(printed)["trace"]["source"], f"{self.folder}/é\x1b\u202e\ufffd")
+
+    def test_json_has_whole_numbers_as_integers(self):
+        (run,) = study(*self.site, "--seeds", 2)["runs"]
+        self.assertEqual(repr([run["jobs"], run["samples"]["jobs"], run["margins"]["jobs"]]), "[3, [3, 3], 0]")
 
     def test_jobs_out(self):
         text(*self.site, "--jobs-out", self.folder / "jobs.csv")

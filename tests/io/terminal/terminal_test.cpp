@@ -1,4 +1,3 @@
-#include <cmath>
 #include <cstdlib>
 #include <iostream>
 #include <sstream>
@@ -13,12 +12,12 @@ using namespace sjp;
 
 namespace {
 
-std::string printed(OutputFormat format) {
+std::string printed(void (TextTable::*print)(std::ostream&) const) {
   TextTable table({{"name"}, {"wait_s", "WAIT"}, {"nodes"}});
-  table.add_row({"é|\033[2J", Cell(90.5).shown_as("2 min"), Names{"a", "b"}});
+  table.add_row({"é|\033[2J", Cell(90.5).shown_as("2 min"), "a,b"});
   table.add_row({"x", 7});
   std::ostringstream out;
-  table.print(out, format);
+  (table.*print)(out);
   return out.str();
 }
 
@@ -35,30 +34,12 @@ std::string outcome_of(const std::function<int()>& body) {
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(one_table_prints_for_people_and_for_scripts) {
-  BOOST_TEST(printed(OutputFormat::aligned) ==
+  BOOST_TEST(printed(&TextTable::print_aligned) ==
              "NAME        WAIT  NODES\n"
              "é|\\x1b[2J  2 min  a,b\n"
              "x              7  -\n");
-  BOOST_TEST(printed(OutputFormat::parsable2) ==
+  BOOST_TEST(printed(&TextTable::print_parsable) ==
              "name|wait_s|nodes\né\\x7c\\x1b[2J|90.5|a,b\nx|7|\n");
-  BOOST_TEST(
-      printed(OutputFormat::json) ==
-      R"([{"name":"é|\u001b[2J","wait_s":90.5,"nodes":["a","b"]},{"name":"x","wait_s":7,"nodes":null}])"
-      "\n");
-}
-
-BOOST_AUTO_TEST_CASE(json_takes_any_text_and_any_number) {
-  JsonWriter json;
-  json.begin_object().field("a\"", "\\\n\xff</script>").field("nan", std::nan(""));
-  json.key("list")
-      .begin_array()
-      .value(true)
-      .value(std::optional<int>())
-      .begin_array()
-      .end()
-      .value(1e20);
-  BOOST_TEST(json.end().end().text() ==
-             R"({"a\"":"\\\u000a\ufffd\u003c/script>","nan":null,"list":[true,null,[],1e+20]})");
 }
 
 BOOST_AUTO_TEST_CASE(a_csv_cell_is_never_a_formula) {
