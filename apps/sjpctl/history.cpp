@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <ctime>
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -100,9 +102,7 @@ std::string action_text(const std::string& kind, const std::string& outcome) {
 
 void print_actions(const Json& report) {
   const auto print_count = [](const Json& count, const std::string& text) {
-    const std::string number = shown("", count);
-    print_line(std::string(11 - std::min<std::size_t>(number.size(), 9), ' ') + number + "  " +
-               text);
+    print_line(fmt::format("  {:>9}  {}", shown("", count), text));
   };
   print_heading("What sjp did with jobs");
   if (report.at("actions").empty()) print_line("  Nothing.");
@@ -140,9 +140,8 @@ void print_figures(const Json& report) {
 std::string replay_command(const JournalPlace& place) {
   if (place.is_demo) return "sjpsim --workload slim-fat --placement static,open,sjp";
   const char* const slurm_conf = std::getenv("SLURM_CONF");
-  return "sjpsim --journal " + place.path + " --slurm-conf " +
-         (slurm_conf != nullptr ? slurm_conf : "/etc/slurm/slurm.conf") +
-         " --placement recorded,open,sjp";
+  return fmt::format("sjpsim --journal {} --slurm-conf {} --placement recorded,open,sjp",
+                     place.path, slurm_conf != nullptr ? slurm_conf : "/etc/slurm/slurm.conf");
 }
 
 Trace trace_to_fit(const Invocation& invocation, TimeRange period) {

@@ -71,9 +71,7 @@ void print_for_people(const Json& document) {
   for (const auto& [key, value] : document.items()) width = std::max(width, label_of(key).size());
   for (const auto& [key, value] : document.items()) {
     if (is_table(value) || key == "text") continue;
-    std::string label = spaced(label_of(key));
-    label.resize(width + 2, ' ');
-    print_line(label + shown(key, value));
+    print_line(fmt::format("{:{}}  {}", spaced(label_of(key)), width, shown(key, value)));
   }
   for (const auto& [key, value] : document.items()) {
     if (!is_table(value) || value.empty()) continue;
@@ -135,10 +133,7 @@ void print_line(std::string_view text, Style style) {
 }
 
 void print_fact(std::string_view label, std::string_view text, Style style) {
-  constexpr std::size_t width = 10;
-  std::string padded(label);
-  padded.resize(std::max(width, label.size() + 1), ' ');
-  std::cout << styled(padded, Style::bold);
+  std::cout << styled(fmt::format("{:9} ", label), Style::bold);
   print_line(text, style);
 }
 

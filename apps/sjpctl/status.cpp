@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "apps/sjpctl/commands.hpp"
@@ -37,20 +39,19 @@ void print_holds(const Json& status) {
 
 void print_cluster(const Json& cluster) {
   const auto field = [&](const char* key) { return shown_field(cluster, key); };
-  const auto whole = [&](const char* key) {
-    return grouped(std::llround(cluster.at(key).get<double>()));
-  };
-  print_fact("Cluster", field("name") + ": sjp manages " + field("managed_nodes") + " of " +
-                            counted(cluster.at("nodes"), "node"));
-  print_fact("CPUs", field("allocated_cpus") + " of " + field("cpus") + " allocated; " +
-                         field("free_cpus") + " free, of which " + whole("stranded_cpus") +
-                         " are stranded for want of memory");
+  const std::string stranded = grouped(std::llround(cluster.at("stranded_cpus").get<double>()));
+  print_fact("Cluster", fmt::format("{}: sjp manages {} of {}", field("name"),
+                                    field("managed_nodes"), counted(cluster.at("nodes"), "node")));
+  print_fact("CPUs",
+             fmt::format("{} of {} allocated; {} free, of which {} are stranded for want of memory",
+                         field("allocated_cpus"), field("cpus"), field("free_cpus"), stranded));
   print_fact("Memory", field("allocated_mem_mb") + " of " + field("mem_mb") + " allocated");
-  print_fact("Jobs", field("running_jobs") + " running, " + field("waiting_jobs") +
-                         " waiting for room, " + field("pinned_jobs") + " pinned");
-  print_fact("Table", "version " + cluster.at("table_version").dump() + "; nodes read " +
-                          field("nodes_age_s") + " ago, the queue " + field("queue_age_s") +
-                          " ago");
+  print_fact("Jobs",
+             fmt::format("{} running, {} waiting for room, {} pinned", field("running_jobs"),
+                         field("waiting_jobs"), field("pinned_jobs")));
+  print_fact("Table", fmt::format("version {}; nodes read {} ago, the queue {} ago",
+                                  cluster.at("table_version").dump(), field("nodes_age_s"),
+                                  field("queue_age_s")));
 }
 
 void print_health(const Json& status) {
@@ -66,10 +67,11 @@ void print_health(const Json& status) {
       print_fact("Slowed", shown_field(problem, "text"), Style::caution);
       continue;
     }
-    print_fact("Problem",
-               shown_field(problem, "part") + ", for " +
-                   time_since(status, problem.at("since_at")) + ": " + shown_field(problem, "text"),
-               Style::bad);
+    print_fact(
+        "Problem",
+        fmt::format("{}, for {}: {}", shown_field(problem, "part"),
+                    time_since(status, problem.at("since_at")), shown_field(problem, "text")),
+        Style::bad);
   }
   constexpr std::size_t max_warnings = 3;
   const Json& warnings = status.at("warnings");
@@ -92,8 +94,9 @@ int run_status(const Invocation& invocation) {
     print_document(status, invocation.format);
     return 0;
   }
-  print_fact("sjpd", shown_field(status, "version") + ", pid " + status.at("pid").dump() + ", up " +
-                         time_since(status, status.at("started_at")));
+  print_fact("sjpd",
+             fmt::format("{}, pid {}, up {}", shown_field(status, "version"),
+                         status.at("pid").dump(), time_since(status, status.at("started_at"))));
   if (!status.at("demo_speed").is_null()) {
     print_fact("Demo", "a simulated cluster and a synthetic workload, at " +
                            shortest(status.at("demo_speed")) + " times real time");

@@ -1,4 +1,6 @@
 // sjpsim capture DIR
+#include <fmt/core.h>
+
 #include <ctime>
 #include <iostream>
 
@@ -35,13 +37,12 @@ void run_capture(const Flags& flags) {
   const Period period = period_of(flags);
   const Captured captured = capture_with_progress(flags, period);
   for (const std::string& warning : captured.warnings) print_warning(warning);
-  const std::string folder = printable(flags.capture_folder);
-  std::cout << "Wrote " << folder << ": " << counted(captured.nodes, "node") << ", "
-            << counted(captured.partitions, "partition") << " and "
-            << counted(captured.job_rows, "job") << " submitted since " << stamp_text(period.since)
-            << " UTC.\n"
-            << "To see how well the simulator matches them: sjpsim validate --site " << folder
-            << '\n';
+  std::cout << fmt::format(
+      "Wrote {0}: {1}, {2} and {3} submitted since {4} UTC.\n"
+      "To see how well the simulator matches them: sjpsim validate --site {0}\n",
+      printable(flags.capture_folder), counted(captured.nodes, "node"),
+      counted(captured.partitions, "partition"), counted(captured.job_rows, "job"),
+      stamp_text(period.since));
 }
 
 }  // namespace sjp

@@ -1,5 +1,7 @@
 #include "apps/sjpsim/result_store.hpp"
 
+#include <fmt/core.h>
+
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -40,9 +42,7 @@ std::string bytes_of(const std::string& path) {
 std::string hash_of(const Names& texts) {
   std::uint64_t hash = 0;
   for (const std::string& text : texts) hash = hash * 31 + std::hash<std::string>{}(text);
-  std::ostringstream digits;
-  digits << std::hex << std::setfill('0') << std::setw(16) << hash;
-  return digits.str();
+  return fmt::format("{:016x}", hash);
 }
 
 ResultStore::ResultStore(const Flags& flags, const LoadedInputs& loaded) : folder_(flags.on_slurm) {
@@ -64,7 +64,7 @@ std::string ResultStore::path_of(const Case& run, std::size_t replica) const {
   const std::string name =
       hash_of({inputs_hash_, hash_of(run.assignments), shortest(run.workload.from_share),
                shortest(run.workload.to_share), std::string(to_string(run.scenario.placement))});
-  return std::filesystem::path(folder_) / (name + "-" + std::to_string(replica) + ".cbor");
+  return std::filesystem::path(folder_) / fmt::format("{}-{}.cbor", name, replica);
 }
 
 // CBOR, unlike JSON, carries names that are not UTF-8.

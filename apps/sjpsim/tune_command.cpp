@@ -1,4 +1,6 @@
 // sjpsim tune
+#include <fmt/core.h>
+
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -23,13 +25,11 @@ std::string toml_lines(const Names& settings) {
     if (!is_settings_assignment(assignment)) continue;
     const std::string key(key_of(assignment));
     const std::size_t dot = key.rfind('.');
-    sections[key.substr(0, dot)]
-        .append(key.substr(dot + 1) + " = ")
-        .append(value_of(assignment))
-        .append("\n");
+    sections[key.substr(0, dot)] +=
+        fmt::format("{} = {}\n", key.substr(dot + 1), value_of(assignment));
   }
   std::string text;
-  for (const auto& [name, lines] : sections) text.append("[" + name + "]\n").append(lines);
+  for (const auto& [name, lines] : sections) text += fmt::format("[{}]\n{}", name, lines);
   return text;
 }
 

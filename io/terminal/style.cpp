@@ -1,5 +1,6 @@
 #include "io/terminal/style.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <array>
@@ -23,8 +24,7 @@ bool is_decorated(Stream stream) {
 std::string styled(std::string_view text, Style style, Stream stream) {
   if (style == Style::plain || !is_decorated(stream)) return std::string(text);
   constexpr std::array<const char*, 6> codes = {"0", "1", "2", "32", "33", "1;31"};
-  return std::string("\033[") + codes.at(static_cast<std::size_t>(style)) + "m" +
-         std::string(text) + "\033[0m";
+  return fmt::format("\033[{}m{}\033[0m", codes.at(static_cast<std::size_t>(style)), text);
 }
 
 }  // namespace sjp

@@ -28,7 +28,7 @@ std::string interval_text(const RelativeChange& change) {
   const auto [low, high] = *change.interval;
   const std::string least = percent(change.share < 0 ? high : low);
   const std::string most = percent(change.share < 0 ? low : high);
-  return least == most ? "" : " (" + least + " to " + most + ")";
+  return least == most ? "" : fmt::format(" ({} to {})", least, most);
 }
 
 std::string in_prose(Names clauses) {
@@ -44,11 +44,10 @@ Names describe_one(const RunResult& run) {
   if (run.mean(&Metrics::max_wait_s) == 0) {
     return {"No job waits: the CPUs are only " + busy + " busy, so no policy can do better."};
   }
-  Names sentences = {"Half of the jobs start within " +
-                     figure_text(run.mean(&Metrics::median_wait_s), Unit::seconds) +
-                     " and 95% within " +
-                     figure_text(run.mean(&Metrics::p95_wait_s), Unit::seconds) +
-                     ", with the CPUs " + busy + " busy."};
+  Names sentences = {
+      fmt::format("Half of the jobs start within {} and 95% within {}, with the CPUs {} busy.",
+                  figure_text(run.mean(&Metrics::median_wait_s), Unit::seconds),
+                  figure_text(run.mean(&Metrics::p95_wait_s), Unit::seconds), busy)};
   const double accuracy = run.mean(&Metrics::time_limit_accuracy);
   if (run.backfill && accuracy > 0 && accuracy < 0.5) {
     sentences.push_back("Jobs use " + percent(accuracy) +
@@ -99,8 +98,8 @@ std::string mean_waits(const RunResult& subject, const std::vector<const RunResu
       clauses.push_back("no different, beyond chance, from " + label);
     }
   }
-  return "Mean wait with " + subject.label + " is " +
-         figure_text(subject.mean(mean_wait), Unit::seconds) + ": " + in_prose(clauses) + ".";
+  return fmt::format("Mean wait with {} is {}: {}.", subject.label,
+                     figure_text(subject.mean(mean_wait), Unit::seconds), in_prose(clauses));
 }
 
 /// A mean can be won by starving large jobs or a few unlucky ones.
@@ -118,7 +117,7 @@ std::optional<std::string> side_effects(const RunResult& subject, const RunResul
     clauses.push_back(std::string(words) + change_phrase(*change));
   }
   if (clauses.empty()) return std::nullopt;
-  return "Against " + rival.label + ", " + in_prose(clauses) + ".";
+  return fmt::format("Against {}, {}.", rival.label, in_prose(clauses));
 }
 
 /// The trap of judging a policy by utilization.
@@ -132,9 +131,8 @@ std::optional<std::string> busiest_is_slower(const RunResult& subject,
   if (busy(busiest) < busy(subject) + 0.02 || !wait || wait->share <= 0 || !is_difference(*wait)) {
     return std::nullopt;
   }
-  return "The CPUs are busiest with " + busiest.label + " (" +
-         figure_text(busy(busiest), Unit::share) + "), but mean wait is then " +
-         change_phrase(*wait) + ".";
+  return fmt::format("The CPUs are busiest with {} ({}), but mean wait is then {}.", busiest.label,
+                     figure_text(busy(busiest), Unit::share), change_phrase(*wait));
 }
 
 }  // namespace
@@ -179,9 +177,9 @@ Names unschedulable_lines(std::span<const RunResult> runs, std::size_t most_ids)
       Names first = ids;
       first.resize(std::min(ids.size(), most_ids));
       if (first.size() < ids.size()) first.emplace_back("...");
-      labels_by_finding[counted(std::ssize(ids), "job") + " unschedulable: " + reason + " (" +
-                        join(first, ", ") + ")"]
-          .push_back(run.label);
+      const std::string finding = fmt::format(
+          "{} unschedulable: {} ({})", counted(std::ssize(ids), "job"), reason, join(first, ", "));
+      labels_by_finding[finding].push_back(run.label);
     }
   }
   Names lines;

@@ -37,7 +37,7 @@ Verdict needed_to_act(const RequestContext& context) {
   return context.settings().general.mode == Mode::observe ? warning : failure;
 }
 
-std::string mend_for(const std::string& part) {
+std::string fix_for(const std::string& part) {
   if (part == "controller") return "Try scontrol ping. sjpd recovers by itself.";
   if (part == "settings") return "Mend the file, then run sjpctl reload.";
   if (part == "polling") return "See sjpctl stats. If the hook declines, raise pin.max_age.";
@@ -194,11 +194,10 @@ std::vector<Finding> daemon_findings(const RequestContext& context) {
   if (status.standby) findings.push_back({"sjpd", ok, "stands by, as its controller does"});
   for (const auto& [part, problem] : status.problems) {
     if (part == "guard") continue;
-    findings.push_back({part, part == "polling" ? warning : failure, problem.text, mend_for(part)});
+    findings.push_back({part, part == "polling" ? warning : failure, problem.text, fix_for(part)});
   }
   if (context.has_data() && context.is_stale()) {
-    findings.push_back(
-        {"table", failure, "is stale, so the hook declines", mend_for("controller")});
+    findings.push_back({"table", failure, "is stale, so the hook declines", fix_for("controller")});
   }
   return findings;
 }
@@ -242,7 +241,7 @@ Json doctor_view(const RequestContext& context) {
       const SlurmFacts facts = read_slurm_facts();
       append_findings(rows, controller_findings(context, facts, read_script(script_path(facts))));
     } catch (const Error& error) {
-      append_findings(rows, {{"controller", failure, error.what(), mend_for("controller")}});
+      append_findings(rows, {{"controller", failure, error.what(), fix_for("controller")}});
     }
   }
   if (context.has_data()) append_findings(rows, policy_findings(context));

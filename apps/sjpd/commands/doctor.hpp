@@ -14,7 +14,7 @@ namespace sjp {
     const RequestContext& context, const SlurmFacts& facts,
     const std::optional<std::string>& hook_script);
 
-/// The site's rules that narrow what sjp may do. The scene must have data.
+/// The site's rules that narrow what sjp may do. The context must have data.
 [[nodiscard]] std::vector<Finding> policy_findings(const RequestContext& context);
 
 /// All three. It calls the controller, and so can take 10 s.

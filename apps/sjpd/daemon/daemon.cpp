@@ -1,5 +1,6 @@
 #include "apps/sjpd/daemon/daemon.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <future>
@@ -35,9 +36,9 @@ void Daemon::start() {
   backend_->begin(settings, records_);
   const bool paused = options_.undo || folder_.paused();
   note(options_.undo ? "undo, by sjpd --undo"
-                     : "sjpd " + std::string(version()) + " starts in " +
-                           std::string(to_string(settings.general.mode)) + " mode" +
-                           (paused ? ", paused" : "") + (options_.dry_run ? ", as a dry run" : ""));
+                     : fmt::format("sjpd {} starts in {} mode{}{}", version(),
+                                   to_string(settings.general.mode), paused ? ", paused" : "",
+                                   options_.dry_run ? ", as a dry run" : ""));
   graph_.emplace(Ports{.controller = backend_->controller(),
                        .calendar = *backend_,
                        .table = options_.undo ? nullptr : &table_,
@@ -90,7 +91,7 @@ void Daemon::set_mode(Mode mode, const std::string& who) {
   Configuration changed = configuration();
   changed.set_mode(mode);
   put_in_force(changed);
-  note("mode set to " + std::string(to_string(mode)) + " by " + who);
+  note(fmt::format("mode set to {} by {}", to_string(mode), who));
 }
 
 void Daemon::set_paused(bool paused, const std::string& who) {
@@ -118,8 +119,8 @@ Names Daemon::reload(const std::string& who) {
   }
   latest_.set_problem("settings", "", 0);
   put_in_force(fresh);
-  note("settings reloaded by " + who + "; the mode is " +
-       std::string(to_string(fresh.in_force().general.mode)));
+  note(fmt::format("settings reloaded by {}; the mode is {}", who,
+                   to_string(fresh.in_force().general.mode)));
   for (const std::string& warning : fresh.warnings()) {
     records_.note({.is_warning = true, .text = warning});
   }

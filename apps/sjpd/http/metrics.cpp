@@ -1,5 +1,7 @@
 #include "apps/sjpd/http/metrics.hpp"
 
+#include <fmt/core.h>
+
 #include "io/slurm/slurm.hpp"
 #include "io/terminal/program.hpp"
 #include "model/util/format.hpp"
@@ -17,8 +19,8 @@ class Exposition {
   /// A name that ends in `_total` is a counter, and any other a gauge.
   Exposition& family(std::string_view name, const std::string& help) {
     name_ = "sjp_" + std::string(name);
-    text_ += "# HELP " + name_ + " " + help + "\n# TYPE " + name_ +
-             (name.ends_with("_total") ? " counter\n" : " gauge\n");
+    text_ += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help,
+                         name.ends_with("_total") ? "counter" : "gauge");
     return *this;
   }
 
@@ -26,7 +28,7 @@ class Exposition {
   Exposition& add(Number value, Labels labels = {}) {
     Names pairs;
     for (const auto& [key, text] : labels) {
-      pairs.push_back(std::string(key) + "=\"" + escaped(text) + "\"");
+      pairs.push_back(fmt::format(R"({}="{}")", key, escaped(text)));
     }
     text_ += name_ + (pairs.empty() ? "" : "{" + join(pairs) + "}") + " " +
              shortest(static_cast<double>(value)) + "\n";
