@@ -1,9 +1,6 @@
 #include "conf/text_input.hpp"
 
-#include <cerrno>
-#include <cstdio>
 #include <cstring>
-#include <memory>
 
 #include "conf/decoding.hpp"
 #include "model/util/error.hpp"
@@ -15,24 +12,13 @@ namespace {
 constexpr std::size_t block_bytes = std::size_t{64} << 10U;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
-ByteSource file_source(std::shared_ptr<std::FILE> file) {
-  return [file = std::move(file)](char* buffer, std::size_t size) {
-    const std::size_t count = std::fread(buffer, 1, size, file.get());
-    if (std::ferror(file.get()) != 0) throw Error(std::strerror(errno));
-    return count;
-  };
-}
-
 }  // namespace
 
 TextInput::TextInput(std::string name, ByteSource source, InputLimits limits)
     : name_(std::move(name)), source_(std::move(source)), limits_(limits) {}
 
 TextInput TextInput::open(const std::string& path, InputLimits limits) {
-  if (path == "-") return {"standard input", file_source({stdin, [](std::FILE*) {}}), limits};
-  std::FILE* const file = std::fopen(path.c_str(), "rbe");
-  if (file == nullptr) throw Error("cannot read " + path + ": " + std::strerror(errno));
-  return {path, file_source({file, [](std::FILE* opened) { std::fclose(opened); }}), limits};
+  return {path == "-" ? "standard input" : path, decoded(unpacked(path)), limits};
 }
 
 TextInput TextInput::of_bytes(std::string name, std::string_view bytes, InputLimits limits) {
@@ -41,7 +27,7 @@ TextInput TextInput::of_bytes(std::string name, std::string_view bytes, InputLim
     bytes.remove_prefix(count);
     return count;
   };
-  return {std::move(name), source, limits};
+  return {std::move(name), decoded(source), limits};
 }
 
 std::string TextInput::origin() const { return name_ + ":" + std::to_string(line_number_); }
@@ -49,14 +35,12 @@ std::string TextInput::origin() const { return name_ + ":" + std::to_string(line
 /// Adds a block to what has not been given out yet. False at the end.
 bool TextInput::refill() {
   if (exhausted_) return false;
-  const bool first = buffer_.empty();
   std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= begin_;
   begin_ = 0;
   if (buffer_.size() < end_ + block_bytes) buffer_.resize(2 * end_ + block_bytes);
   std::size_t count = 0;
   try {
-    if (first) source_ = decoded(std::move(source_));
     count = source_(buffer_.data() + end_, buffer_.size() - end_);
   } catch (const Error& error) {
     throw Error("cannot read " + name_ + ": " + error.what());

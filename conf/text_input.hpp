@@ -27,10 +27,11 @@ using ByteSource = std::function<std::size_t(char* buffer, std::size_t size)>;
 /// Lines in UTF-8, without their ends or byte order marks.
 class TextInput {
  public:
+  /// The source gives UTF-8.
   TextInput(std::string name, ByteSource source, InputLimits limits = {});
 
   [[nodiscard]] static TextInput open(const std::string& path, InputLimits limits = {});
-  /// The bytes must outlive the input.
+  /// The bytes are not gzipped, and must outlive the input.
   [[nodiscard]] static TextInput of_bytes(std::string name, std::string_view bytes,
                                           InputLimits limits = {});
 

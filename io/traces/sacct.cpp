@@ -36,7 +36,10 @@ class SacctReader {
   SacctReader(TextInput input, const SacctOptions& options)
       : options_(options),
         rows_(std::move(input), describe_column, options.format),
-        builder_(rows_.name()) {}
+        builder_(rows_.name()) {
+    if (options.date_order == "dmy") date_order_ = DateOrder::day_first;
+    if (options.date_order == "mdy") date_order_ = DateOrder::month_first;
+  }
 
   Trace read() {
     if (rows_.is_blank()) throw Error(rows_.name() + " is empty");
@@ -88,7 +91,6 @@ class SacctReader {
   /// One date that can be read only one way settles it for the file.
   void settle_date_order(const table::Row& row) {
     const std::string first(trim(row.fields[*positions_.of(Field::submit)]));
-    if (first.find('/') > 2 && first.find('-') > 2) return;
     if (!needs_date_order(first)) return;
     const auto shows_order = [this](std::string_view text) {
       return (date_order_ = date_order_shown_by(text)) != DateOrder::unknown;
@@ -96,7 +98,7 @@ class SacctReader {
     if (!std::ranges::any_of(row.fields, shows_order)) rows_.look_ahead(shows_order);
     if (date_order_ != DateOrder::unknown) return;
     throw Error(rows_.name() + ":" + std::to_string(row.line) + ": " + quoted_text(first) +
-                " may have the day or the month first: save dates as 2024-03-01T12:00:00");
+                " may have the day or the month first: pass --date-order dmy or mdy");
   }
 
   void read_row(const table::Row& row) {

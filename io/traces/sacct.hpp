@@ -13,6 +13,8 @@ struct SacctOptions {
   /// False for `fit` and for exact time limits: a file without `Timelimit` is then read, and
   /// `Trace::has_limits` says so.
   bool needs_limits = true;
+  /// `dmy` or `mdy`, for dates such as `1/3/2024`. If it is empty, the file must show which.
+  std::string date_order;
 };
 
 /// The file may be gzipped, or `-`. Throws `Error` if it lacks a needed column or holds no job.

@@ -1,12 +1,12 @@
 #include "model/util/strings.hpp"
 
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "model/util/time.hpp"
-#include "model/util/utf8.hpp"
 
 namespace sjp {
 namespace {
@@ -15,10 +15,15 @@ char lower(char letter) {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
-/// The length of the character that the text begins with, or zero if it must be escaped.
+/// The length of the character that the text begins with. It is zero if that is not UTF-8, or would
+/// control a terminal, or break or reorder a line.
 std::size_t harmless_length(std::string_view text) {
-  const Character first = first_character(text);
-  return first.valid && is_harmless(first.code) ? first.bytes : 0;
+  const char* at = text.begin();
+  if (utf8::find_invalid(at, text.substr(0, 4).end()) == at) return 0;
+  const char32_t code = utf8::unchecked::next(at);
+  const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+  const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return control || reorders ? 0 : static_cast<std::size_t>(at - text.begin());
 }
 
 }  // namespace

@@ -1,7 +1,14 @@
 #include "model/util/time_format.hpp"
 
+// Months and AM or PM are in English, whatever the locale.
+#define ONLY_C_LOCALE 1
+#include <date/date.h>
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <array>
 #include <chrono>
+#include <sstream>
 #include <utility>
 
 #include "model/util/error.hpp"
@@ -10,6 +17,8 @@
 
 namespace sjp {
 namespace {
+
+using namespace std::chrono_literals;
 
 /// Takes pieces off the front of a text.
 class Scanner {
@@ -33,12 +42,6 @@ class Scanner {
     return true;
   }
 
-  bool take(std::string_view word) {
-    if (!equal_ignoring_case(rest_.substr(0, word.size()), word)) return false;
-    rest_.remove_prefix(word.size());
-    return true;
-  }
-
   void skip_fraction() {
     if (!digit_at(1) || !(take('.') || take(','))) return;
     while (digit_at(0)) rest_.remove_prefix(1);
@@ -52,29 +55,54 @@ class Scanner {
   std::string_view rest_;
 };
 
-/// How far the zone is ahead of UTC.
-std::optional<Seconds> parse_zone(std::string_view text) {
-  Scanner scanner(trim(text));
-  if (!scanner.take("Z") && !scanner.take("UTC")) scanner.take("GMT");
-  if (scanner.rest().empty()) return 0;
-  const bool behind = scanner.take('-');
-  if (!behind && !scanner.take('+')) return std::nullopt;
-  const int hours = scanner.number(2);
-  scanner.take(':');
-  const int minutes = scanner.rest().empty() ? 0 : scanner.number(2);
-  if (hours < 0 || hours > 14 || minutes < 0 || minutes > 59 || !scanner.rest().empty()) {
-    return std::nullopt;
+using DateFields = date::fields<std::chrono::seconds>;
+
+/// By the first format that fits the whole text.
+std::optional<DateFields> parse_fields(std::string_view text, DateFormats formats) {
+  std::istringstream stream{std::string(text)};
+  for (const char* const format : formats) {
+    DateFields fields;
+    stream.clear();
+    if (date::from_stream(stream.seekg(0), format, fields) && stream.peek() == EOF) return fields;
   }
-  return (behind ? -1 : 1) * (hours * hour_s + minutes * minute_s);
+  return std::nullopt;
 }
 
-std::string two_digits(std::int64_t number) {
-  return (number < 10 ? "0" : "") + std::to_string(number);
+std::optional<Seconds> parse_clock(std::string_view text, DateFormats formats) {
+  const auto fields = parse_fields(text, formats);
+  if (!fields) return std::nullopt;
+  const auto& clock = fields->tod;
+  const bool valid = clock.hours() < 24h && clock.minutes() < 60min && clock.seconds() <= 60s;
+  return valid ? std::optional(clock.to_duration().count()) : std::nullopt;
+}
+
+/// How far the zone is ahead of UTC.
+std::optional<Seconds> parse_zone(std::string_view text) {
+  const std::string_view name = text.substr(0, text.find_first_of("+-"));
+  if (!name.empty() && name != "z" && name != "utc" && name != "gmt") return std::nullopt;
+  if (name == text) return 0;
+  const auto offset_s = parse_clock(text.substr(name.size() + 1), {"%R", "%H", "%H%M"});
+  if (!offset_s || *offset_s >= 15 * hour_s) return std::nullopt;
+  return text[name.size()] == '-' ? -*offset_s : *offset_s;
+}
+
+/// A trace holds millions of stamps in this one form, and a stream is too slow for so many.
+std::optional<Time> parse_slurm_stamp(std::string_view text) {
+  const auto fits = [](char letter, char wanted) {
+    return wanted == '0' ? letter >= '0' && letter <= '9'
+                         : letter == wanted || (wanted == 'T' && letter == ' ');
+  };
+  if (!std::ranges::equal(text, std::string_view("0000-00-00T00:00:00"), fits)) return std::nullopt;
+  const auto pair = [text](std::size_t at) { return (text[at] - '0') * 10 + text[at + 1] - '0'; };
+  const auto day = date::year(pair(0) * 100 + pair(2)) / pair(5) / pair(8);
+  if (!day.ok() || pair(11) > 23 || pair(14) > 59 || pair(17) > 60) return std::nullopt;
+  return date::sys_days(day).time_since_epoch().count() * day_s + pair(11) * hour_s +
+         pair(14) * minute_s + pair(17);
 }
 
 std::string clock_text(Seconds of_day_s) {
-  return two_digits(of_day_s / hour_s) + ":" + two_digits(of_day_s / minute_s % 60) + ":" +
-         two_digits(of_day_s % minute_s);
+  return fmt::format("{:02}:{:02}:{:02}", of_day_s / hour_s, of_day_s / minute_s % 60,
+                     of_day_s % 60);
 }
 
 std::optional<Seconds> parse_span(std::string_view text) {
@@ -83,8 +111,7 @@ std::optional<Seconds> parse_span(std::string_view text) {
                                                                           {"hours", hour_s},
                                                                           {"days", day_s},
                                                                           {"weeks", 7 * day_s}}};
-  Scanner scanner(text);
-  scanner.take("now-");
+  Scanner scanner(text.substr(equal_ignoring_case(text.substr(0, 4), "now-") ? 4 : 0));
   const int count = scanner.number(9);
   const std::string unit = lower_case(trim(scanner.rest()));
   for (const auto& [name, length_s] : units) {
@@ -121,63 +148,42 @@ std::string slurm_duration_text(Seconds length_s) {
   return days + clock_text(length_s % day_s);
 }
 
-std::optional<Time> start_of_day(int year, int month, int day) {
-  if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 31) {
-    return std::nullopt;
-  }
-  const auto date = std::chrono::year(year) / month / day;
-  if (!date.ok()) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch().count() * day_s;
+std::optional<Time> parse_day(std::string_view text, DateFormats formats) {
+  const auto fields = parse_fields(text, formats);
+  if (!fields || !fields->ymd.ok()) return std::nullopt;
+  return date::sys_days(fields->ymd).time_since_epoch().count() * day_s;
 }
 
 std::optional<Seconds> parse_time_of_day(std::string_view text) {
-  Scanner scanner(text);
-  int hours = scanner.number(2);
-  const int minutes = scanner.take(':') ? scanner.number(2) : -1;
-  const int seconds = scanner.take(':') ? scanner.number(2) : 0;
-  if (hours < 0 || hours > 23 || minutes < 0 || minutes > 59 || seconds < 0 || seconds > 60) {
-    return std::nullopt;
-  }
-  std::optional<Seconds> ahead_s = 0;
-  if (!scanner.rest().empty()) {
-    scanner.skip_fraction();
-    scanner.take(' ');
-    const bool afternoon = scanner.take("PM");
-    if (afternoon || scanner.take("AM")) {
-      if (hours > 12) return std::nullopt;
-      hours = hours % 12 + (afternoon ? 12 : 0);
-    }
-    ahead_s = parse_zone(scanner.rest());
-  }
-  if (!ahead_s) return std::nullopt;
-  return hours * hour_s + minutes * minute_s + seconds - *ahead_s;
+  const std::string lower = lower_case(text);
+  const std::size_t zone = std::min(lower.find_first_of("+-zug"), lower.size());
+  std::string clock(trim(lower.substr(0, zone)));
+  // A fraction is dropped, where the library would round it.
+  if (const std::size_t point = clock.find_first_of(".,", clock.rfind(':')); point < clock.size())
+    clock.erase(point, clock.find_first_not_of("0123456789", point + 1) - point);
+  const auto local_s = parse_clock(clock, {"%T", "%R", "%I:%M:%S %p", "%I:%M %p"});
+  const auto ahead_s = parse_zone(trim(lower.substr(zone)));
+  return local_s && ahead_s ? std::optional(*local_s - *ahead_s) : std::nullopt;
 }
 
 std::optional<Time> parse_stamp(std::string_view text) {
-  if (text.size() < 8) return std::nullopt;
-  const char mark = text[4];
-  if (mark != '-' && mark != '/' && mark != '.') {
-    const auto epoch = parse_number<std::uint32_t>(text);
-    return epoch && text.size() >= 9 ? std::optional<Time>(*epoch) : std::nullopt;
-  }
-  Scanner scanner(text);
-  const int year = scanner.number(4);
-  const int month = scanner.take(mark) ? scanner.number(2) : -1;
-  const int day = scanner.take(mark) ? scanner.number(2) : -1;
-  const auto midnight = start_of_day(year, month, day);
-  if (!midnight || scanner.rest().empty()) return midnight;
-  if (!scanner.take('T') && !scanner.take(' ') && !scanner.take('t')) return std::nullopt;
-  const auto of_day_s = parse_time_of_day(scanner.rest());
+  if (const auto at = parse_slurm_stamp(text)) return at;
+  if (text.size() < 8 || !parse_number<unsigned>(text.substr(0, 4))) return std::nullopt;
+  if (text[4] != '-' && text[4] != '/' && text[4] != '.')
+    return text.size() >= 9 ? parse_number<std::uint32_t>(text) : std::nullopt;
+  const std::string_view day = text.substr(0, text.find_first_of("Tt "));
+  const auto midnight = parse_day(day, {"%F", "%Y/%m/%d", "%Y.%m.%d"});
+  if (!midnight || day == text) return midnight;
+  const auto of_day_s = parse_time_of_day(text.substr(day.size() + 1));
   return of_day_s ? std::optional(*midnight + *of_day_s) : std::nullopt;
 }
 
 std::string stamp_text(Time at) {
   if (at >= never) return "Unknown";
   const auto day = std::chrono::floor<std::chrono::days>(std::chrono::seconds(at));
-  const std::chrono::year_month_day date{std::chrono::sys_days(day)};
-  return std::to_string(static_cast<int>(date.year())) + "-" +
-         two_digits(static_cast<unsigned>(date.month())) + "-" +
-         two_digits(static_cast<unsigned>(date.day())) + "T" + clock_text(at - day.count() * day_s);
+  const std::chrono::year_month_day ymd{std::chrono::sys_days(day)};
+  return fmt::format("{}-{:02}-{:02}T{}", int{ymd.year()}, unsigned{ymd.month()},
+                     unsigned{ymd.day()}, clock_text(at - day.count() * day_s));
 }
 
 Time parse_moment(std::string_view text, Time now) {

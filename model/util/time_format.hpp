@@ -1,6 +1,7 @@
 // Durations and calendar times as Slurm writes them.
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,8 +28,11 @@ namespace sjp {
 /// as `90m`, `12h`, `7d`, `2w` or `now-7days`. Throws `UsageError` for anything else.
 [[nodiscard]] Time parse_moment(std::string_view text, Time now);
 
-/// Midnight UTC of a day, if the calendar has it.
-[[nodiscard]] std::optional<Time> start_of_day(int year, int month, int day);
+/// As for `date::parse`, such as `%d.%m.%Y`.
+using DateFormats = std::initializer_list<const char*>;
+
+/// Midnight UTC of a day, by the first format that fits the whole text.
+[[nodiscard]] std::optional<Time> parse_day(std::string_view text, DateFormats formats);
 
 /// `HH:MM[:SS[.fraction]]`, then perhaps `AM` or `PM` and a zone, as seconds after midnight UTC.
 [[nodiscard]] std::optional<Seconds> parse_time_of_day(std::string_view text);

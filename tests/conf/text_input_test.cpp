@@ -18,7 +18,8 @@ std::string lines_of(TextInput input) {
 }
 
 std::string lines_of(const std::string& bytes, InputLimits limits = {}) {
-  return lines_of(TextInput::of_bytes("f", bytes, limits));
+  const test::TempDir folder;
+  return lines_of(TextInput::open(folder.write("f", bytes), limits));
 }
 
 std::string gzipped(const std::string& text) {
@@ -45,20 +46,37 @@ BOOST_AUTO_TEST_CASE(any_line_end_and_encoding_gives_the_same_lines) {
 }
 
 BOOST_AUTO_TEST_CASE(lines_survive_a_source_that_trickles) {
-  const std::string bytes = gzipped(std::string(200'000, 'a') + "\r\nb\n");
+  const std::string bytes = std::string(200'000, 'a') + "\r\nb\n";
   const auto source = [&bytes, at = std::size_t{0}](char* buffer, std::size_t /*size*/) mutable {
     return at < bytes.size() ? bytes.copy(buffer, 1, at++) : 0;
   };
   BOOST_TEST((lines_of(TextInput("f", source)) == std::string(200'000, 'a') + "/b/"));
 }
 
-BOOST_AUTO_TEST_CASE(damaged_and_foreign_files_are_refused_by_name) {
+BOOST_AUTO_TEST_CASE(stray_bytes_do_not_make_text_binary) {
+  BOOST_TEST(lines_of("caf\xe9\n") == "caf\xe9/");
+  BOOST_TEST(lines_of("one\nt\0o\n"s) == "one/t\0o/"s);
+}
+
+BOOST_AUTO_TEST_CASE(a_surrogate_pair_may_lie_across_two_blocks) {
+  std::string bytes = "\xff\xfe";
+  std::string text;
+  for (int count = 0; count < 50'000; ++count) {
+    bytes += "\x3d\xd8\x00\xde"s;
+    text += "😀";
+  }
+  BOOST_TEST((lines_of(bytes) == text + "/"));
+}
+
+BOOST_AUTO_TEST_CASE(damaged_and_foreign_files_are_refused) {
   std::string packed = gzipped("one\ntwo\n");
-  SJP_REFUSES(lines_of(packed.substr(0, packed.size() - 4)),
-              "cannot read f: the gzip data is cut short");
+  SJP_REFUSES(lines_of(packed.substr(0, packed.size() - 4)), "/f: the gzip data is cut short");
+  SJP_REFUSES(lines_of(packed + std::string(100, 'a')), "corrupt");
   packed[packed.size() - 6] ^= 1;
   SJP_REFUSES(lines_of(packed), "corrupt");
-  SJP_REFUSES(lines_of("PK\3\4 and more"), "save it as CSV");
+  // A zip archive, UTF-32, and UTF-16 with half of a pair.
+  for (const std::string& bytes : {"PK\3\4\x14\0"s, "\xff\xfe\0\0o\0\0\0"s, "\xff\xfe\x3d\xd8o\0"s})
+    SJP_REFUSES(lines_of(bytes), "not text in UTF-8 or UTF-16: unpack it, or save it as");
   SJP_REFUSES(TextInput::open("/no/such/file"), "cannot read /no/such/file: No such file");
   SJP_REFUSES(lines_of(TextInput::open("/")), "Is a directory");
 }

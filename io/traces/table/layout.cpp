@@ -1,5 +1,7 @@
 #include "io/traces/table/layout.hpp"
 
+#include <csv.h>
+
 #include <algorithm>
 #include <map>
 
@@ -60,7 +62,8 @@ std::optional<Layout> layout_of_header(std::string_view line, Schema schema) {
     return std::nullopt;
   }
   Layout layout{.delimiter = likeliest_delimiter(line)};
-  layout.quotes = takes_quotes(layout.delimiter) || line.starts_with('"');
+  layout.quotes =
+      takes_quotes(layout.delimiter) || (layout.delimiter.size() == 1 && line.starts_with('"'));
   Fields headings;
   split_plain(line, layout.delimiter, headings);
   std::size_t known = 0;
@@ -147,31 +150,35 @@ bool split_fixed(std::string_view line, const Layout& layout, Fields& fields) {
   return true;
 }
 
-Quoting split_quoted(std::string_view line, std::string_view delimiter, std::string& unquoted,
-                     Fields& fields) {
-  fields.clear();
-  unquoted.clear();
-  // The fields point into it, so it must not move.
-  unquoted.reserve(line.size());
-  while (true) {
-    const std::size_t begin = unquoted.size();
-    const std::size_t first = line.find_first_not_of(' ');
-    const bool in_quotes = first != npos && line[first] == '"';
-    if (in_quotes) line.remove_prefix(first);
-    // A doubled quote ends one quoted piece and begins the next.
-    for (bool doubled = false; in_quotes && line.starts_with('"'); doubled = true) {
-      const std::size_t close = line.find('"', 1);
-      if (close == npos) return Quoting::open;
-      unquoted += doubled ? line.substr(0, close) : line.substr(1, close - 1);
-      line.remove_prefix(close + 1);
-    }
-    const std::size_t end = line.find(delimiter);
-    if (in_quotes && !trim(line.substr(0, end)).empty()) return Quoting::malformed;
-    unquoted += line.substr(0, end);
-    fields.push_back(std::string_view(unquoted).substr(begin));
-    if (end == npos) return Quoting::closed;
-    line.remove_prefix(end + delimiter.size());
+Quoting split_quoted(std::string_view line, char delimiter, std::vector<std::string>& values) {
+  constexpr unsigned char strict = CSV_STRICT | CSV_STRICT_FINI;
+  const auto add = [](void* text, std::size_t size, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(static_cast<char*>(text), size);
+  };
+  const auto no_letter = [](unsigned char /*letter*/) { return 0; };
+  const auto blank = [](unsigned char letter) { return letter == ' ' ? 1 : 0; };
+  // Blanks indent sacctmgr's tree, so they are trimmed only in a line that is not strict CSV.
+  for (const bool trims : {false, true}) {
+    values.clear();
+    csv_parser parser{};
+    csv_init(&parser, strict);
+    csv_set_delim(&parser, static_cast<unsigned char>(delimiter));
+    csv_set_term_func(&parser, no_letter);
+    csv_set_space_func(&parser, trims ? +blank : +no_letter);
+    std::string_view rest = line;
+    const auto feed = [&](std::size_t size, unsigned char options) {
+      csv_set_opts(&parser, options);
+      rest.remove_prefix(csv_parse(&parser, rest.data(), size, add, nullptr, &values));
+    };
+    // A quote within a bare value is an error to the strict parser, and a letter to us.
+    for (feed(rest.size(), strict); trims && !rest.empty() && parser.quoted == 0;
+         feed(rest.size(), strict))
+      feed(1, 0);
+    const bool closed = csv_fini(&parser, add, nullptr, &values) == 0;
+    csv_free(&parser);
+    if (rest.empty()) return closed ? Quoting::closed : Quoting::open;
   }
+  return Quoting::malformed;
 }
 
 }  // namespace sjp::table

@@ -74,8 +74,7 @@ void split_plain(std::string_view line, std::string_view delimiter, Fields& fiel
 
 enum class Quoting : std::uint8_t { closed, open, malformed };
 
-/// The fields point into `unquoted`.
-[[nodiscard]] Quoting split_quoted(std::string_view line, std::string_view delimiter,
-                                   std::string& unquoted, Fields& fields);
+[[nodiscard]] Quoting split_quoted(std::string_view line, char delimiter,
+                                   std::vector<std::string>& values);
 
 }  // namespace sjp::table

@@ -200,13 +200,14 @@ bool RowReader::divide_quoted() {
   Fields& fields = row_.fields;
   joined_ = line_;
   std::size_t taken = 0;
-  Quoting quoting = split_quoted(joined_, layout_.delimiter, unquoted_, fields);
+  Quoting quoting = split_quoted(joined_, layout_.delimiter[0], unquoted_);
   while (quoting == Quoting::open && taken < max_lines_in_quotes &&
          joined_.size() < max_row_bytes && peek(taken) != nullptr) {
     joined_.append("\n").append(ahead_[taken].text);
     if (ahead_[taken++].text.find('"') == npos) continue;
-    quoting = split_quoted(joined_, layout_.delimiter, unquoted_, fields);
+    quoting = split_quoted(joined_, layout_.delimiter[0], unquoted_);
   }
+  fields.assign(unquoted_.begin(), unquoted_.end());
   const std::size_t columns = layout_.columns.size();
   while (fields.size() > columns && is_empty(fields.back())) fields.pop_back();
   if (quoting != Quoting::closed || fields.size() > columns) return false;

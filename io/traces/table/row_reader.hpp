@@ -75,7 +75,7 @@ class RowReader {
   /// Holds `line_` once the input has moved on.
   std::string held_;
   std::string joined_;
-  std::string unquoted_;
+  std::vector<std::string> unquoted_;
   Fields pieces_;
   Row row_;
   bool new_layout_ = true;

@@ -70,6 +70,7 @@ BOOST_AUTO_TEST_CASE(associations_carry_shares_parents_and_limits) {
 BOOST_AUTO_TEST_CASE(without_parents_the_indentation_of_a_tree_gives_them) {
   const auto all = associations("Account|User\nroot|\n a|\n  a|ann\n  b|\n c|\n");
   BOOST_TEST(all.at(1).parent + " " + all.at(3).parent + " " + all.at(4).parent == "root a root");
+  BOOST_TEST(associations("Account,User,QOS\nroot,,\n a,,\n  b,,\"x,y\"\n").at(2).parent == "a");
   BOOST_TEST(warnings.empty());
   BOOST_TEST(associations("Account|User\nroot|\na|\n").at(1).parent == "root");
   BOOST_TEST(mentions(warnings, "no ParentName column"));

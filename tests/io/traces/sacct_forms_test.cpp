@@ -93,6 +93,7 @@ BOOST_AUTO_TEST_CASE(every_way_of_saving_a_table_gives_the_same_jobs) {
         {"tabs", written(rows, "\t")},
         {"semicolons", "sep=;\r\nJobs of March;;;\r\n;;;\r\n" + written(rows, ";", ";;\r\n")},
         {"CSV", "\xef\xbb\xbf" + written(transformed(rows, in_quotes), ",", "\r\n")},
+        {"CSV with blanks", written(transformed(rows, in_quotes), " , ")},
         {"fixed width", fixed_width(rows)},
         {"lower case", written(transformed(rows, lower_case), " | ")},
         {"pasted", "$ sacct -P -o " + join(rows[0]) + "\n\n" + plain + "\n"},
@@ -173,6 +174,15 @@ BOOST_AUTO_TEST_CASE(commas_without_quotes_part_one_list_from_the_next) {
       "1,a,b,1709287200,00:01,1:00,cpu=2,mem=1G,node=1,cpu=4,mem=2G,node=1\n");
   BOOST_TEST(trace.text(trace.jobs.at(0).partition) == "a,b");
   BOOST_TEST((trace.jobs[0].asked == Tres{2, 0, 1024}));
+}
+
+BOOST_AUTO_TEST_CASE(only_a_value_that_begins_with_a_quote_is_quoted) {
+  const Trace trace = parse_sacct(
+      "JobID;Account;Submit;Elapsed;Timelimit;ReqTRES\n"
+      "1;5\" disk;1709287200;00:01;1:00;\"cpu=2,node=1\"\n"
+      "2;\"a\" b;1709287200;00:01;1:00;cpu=2,node=1\n");
+  BOOST_TEST(trace.text(trace.jobs.at(0).account) == "5\" disk");
+  BOOST_TEST(trace.text(trace.jobs.at(1).account) == "\"a\" b");
 }
 
 BOOST_AUTO_TEST_CASE(what_a_fixed_width_cut_off_is_said) {

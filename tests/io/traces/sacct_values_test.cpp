@@ -9,7 +9,7 @@ namespace {
 constexpr Time ten_o_clock = 1709287200;
 
 /// Rows of the columns named. The needed columns that are not named get plain values.
-Trace table_of(const std::string& columns, const Names& rows) {
+Trace table_of(const std::string& columns, const Names& rows, const SacctOptions& options = {}) {
   const std::vector<std::pair<std::string, std::string>> plain = {
       {"JobID", "1"},          {"Account", "lab"},        {"Submit", "2024-03-01T10:00:00"},
       {"Elapsed", "00:10:00"}, {"Timelimit", "01:00:00"}, {"NNodes", "2"},
@@ -22,7 +22,7 @@ Trace table_of(const std::string& columns, const Names& rows) {
     rest += "|" + value;
   }
   for (const std::string& row : rows) text.append("\n").append(row).append(rest);
-  return parse_sacct(text + "\n");
+  return parse_sacct(text + "\n", options);
 }
 
 TraceJob job_of(const std::string& columns, const std::string& row) {
@@ -140,7 +140,15 @@ BOOST_AUTO_TEST_CASE(a_spreadsheets_dates_are_read_only_when_they_are_certain) {
   BOOST_TEST(table_of("JobID|Submit", {"1|1/3/24 10:00", "2|13/3/24 1:00"}).jobs[0].submit_at ==
              ten_o_clock);
   SJP_REFUSES(job_of("Submit", "1/3/2024 10:00"),
-              "sacct:2: \"1/3/2024 10:00\" may have the day or the month first");
+              "sacct:2: \"1/3/2024 10:00\" may have the day or the month first: pass --date-order");
+  BOOST_TEST(table_of("Submit", {"1/3/2024 10:00"}, {.date_order = "dmy"}).jobs[0].submit_at ==
+             ten_o_clock);
+  BOOST_TEST(table_of("Submit", {"3/1/2024 10:00"}, {.date_order = "mdy"}).jobs[0].submit_at ==
+             ten_o_clock);
+  BOOST_TEST(job_of("Submit", "1.03.24 10:00").submit_at == ten_o_clock);
+  BOOST_TEST(job_of("Submit", "1-Sept-24 10:00").submit_at == ten_o_clock + 184 * day_s);
+  SJP_REFUSES(job_of("Submit", "3/ 1/2024 10:00"), "may have the day or the month first");
+  SJP_REFUSES(job_of("Submit", "24.3.1 10:00"), "Submit cannot be read");
   SJP_REFUSES(job_of("Submit", "2024-03-01"), "Submit cannot be read");
 }
 
