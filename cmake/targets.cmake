@@ -53,17 +53,17 @@ function(sjp_test_program name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endfunction()
 
-# The same, and has ctest run it.
+# The same, and has ctest run it. tests/support/skip.hpp says how a case is skipped.
 function(sjp_test name)
   sjp_test_program(${name} ${ARGN})
   add_test(NAME ${name} COMMAND ${name} --log_level=message)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
 endfunction()
 
 # sjp_python_test(name script [arguments...])
-# The script may import the modules of tests/support, such as `browser`.
+# The script may import the modules of tests/support, such as `browser`. It ends with `suite.main()`.
 function(sjp_python_test name script)
   add_test(NAME ${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
     ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
 endfunction()

@@ -6,17 +6,14 @@
 #include "sim/workloads/draws.hpp"
 #include "tests/actors/support/world.hpp"
 #include "tests/support/knob.hpp"
+#include "tests/support/skip.hpp"
 
 using namespace sjp;
 using namespace sjp::test;
 
-BOOST_FIXTURE_TEST_CASE(memory_is_flat_however_many_jobs_pass, World) {
+BOOST_FIXTURE_TEST_CASE(memory_is_flat_however_many_jobs_pass, World, *needs_plain_allocator()) {
   const auto heap_kb = [] { return static_cast<std::int64_t>(mallinfo2().uordblks / 1024); };
-  if (heap_kb() == 0) {
-    BOOST_TEST_MESSAGE("SKIPPED: a sanitizer's allocator keeps no figures");
-    BOOST_TEST(true);
-    return;
-  }
+  BOOST_REQUIRE(heap_kb() > 0);
   journal.keeps_events = false;
   settings.pin.wait_for_room = true;
   settings.recheck.interval_s = 8;

@@ -2,6 +2,7 @@
 
 #include "tests/support/files.hpp"
 #include "tests/support/refusal.hpp"
+#include "tests/support/skip.hpp"
 
 using namespace sjp;
 using test::mentions;
@@ -242,11 +243,10 @@ PartitionName=p
   BOOST_TEST(shown.warnings == written.warnings);
 }
 
-BOOST_AUTO_TEST_CASE(public_samples_give_their_totals) {
-  const auto folder = test::shared_path("data/conf");
-  if (!folder) return;
+BOOST_AUTO_TEST_CASE(public_samples_give_their_totals, *test::needs_shared("data/conf")) {
+  const std::string folder = test::shared_path("data/conf");
   const auto read = [&](const std::string& site) {
-    return read_slurm_conf(*folder + "/" + site + "/slurm.conf");
+    return read_slurm_conf(folder + "/" + site + "/slurm.conf");
   };
   const std::vector<std::tuple<std::string, std::size_t, int>> sites = {
       {"ub-ccr-ubhpc", 974, 18736},

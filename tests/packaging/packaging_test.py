@@ -6,6 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import suite
 from sjpd import PROGRAMS, Daemon, attempt
 
 HERE = Path(__file__).resolve().parent
@@ -77,4 +78,4 @@ class Prometheus(unittest.TestCase):
         output(tool("promtool"), "test", "rules", HERE / "alerts_test.yml")
 
 
-unittest.main()
+suite.main()

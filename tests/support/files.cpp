@@ -3,7 +3,6 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <iostream>
 #include <sstream>
 
 #include "model/util/error.hpp"
@@ -16,11 +15,8 @@ std::string source_path(std::string_view relative) { return fs::path(SJP_SOURCE_
 
 std::string build_path(std::string_view relative) { return fs::path(SJP_BUILD_DIR) / relative; }
 
-std::optional<std::string> shared_path(std::string_view relative) {
-  fs::path path = fs::path(source_path("../shared")) / relative;
-  if (fs::exists(path)) return path;
-  std::cout << "SKIPPED: a test needs ../shared/" << relative << '\n';
-  return std::nullopt;
+std::string shared_path(std::string_view relative) {
+  return fs::path(source_path("../shared")) / relative;
 }
 
 std::string read_file(const std::string& path) {

@@ -1,7 +1,6 @@
 // Where tests find their inputs and put their scratch files.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,9 +9,8 @@ namespace sjp::test {
 [[nodiscard]] std::string source_path(std::string_view relative);
 [[nodiscard]] std::string build_path(std::string_view relative);
 
-/// A file of the public data beside the checkout, such as `data/traces/cerit`. Without it, this
-/// prints that the test is skipped.
-[[nodiscard]] std::optional<std::string> shared_path(std::string_view relative);
+/// In the public data beside the checkout, such as `data/traces/cerit`; see `needs_shared`.
+[[nodiscard]] std::string shared_path(std::string_view relative);
 
 [[nodiscard]] std::string read_file(const std::string& path);
 

@@ -5,6 +5,7 @@ import signal
 import tempfile
 import unittest
 
+import suite
 from browser import Browser
 from sjpd import Daemon, attempt, wait_for
 
@@ -112,4 +113,4 @@ class Service(unittest.TestCase):
             self.assertFalse(os.path.exists(f"{daemon.state_dir}/sjpd.sock"))
 
 
-unittest.main()
+suite.main()

@@ -2,8 +2,8 @@
 import csv
 import gzip
 import json
-import unittest
 
+import suite
 from sjpsim import Test, attempt, study, text
 
 CONF = """SelectType=select/cons_tres
@@ -175,4 +175,4 @@ class Synthetic(Test):
         self.assertEqual([run["jobs"] for run in result["runs"]], [24, 24, 24])
 
 
-unittest.main()
+suite.main()

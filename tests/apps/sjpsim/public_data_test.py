@@ -6,6 +6,7 @@ import sys
 import unittest
 from pathlib import Path
 
+import suite
 from sjpsim import Test, study, text
 
 SHARED = Path(__file__).resolve().parents[4] / "shared"
@@ -18,6 +19,7 @@ def tool(name, *arguments):
     return done.stdout
 
 
+@unittest.skipUnless(TRACES.is_dir(), "../shared/data/traces")
 class PublicData(Test):
     def run_and_audit(self, site, conf, *arguments):
         jobs = self.folder / "jobs.csv"
@@ -68,6 +70,4 @@ class PublicData(Test):
         self.assertEqual(len(gaps), len({gap.split()[0] for gap in gaps}), gaps)
 
 
-if TRACES.is_dir():
-    unittest.main()
-print("SKIPPED: a test needs ../shared/data/traces")
+suite.main()

@@ -1,6 +1,6 @@
 """The report, opened and clicked through in Chromium."""
-import unittest
 
+import suite
 from browser import Browser
 from sjpsim import Test, text
 
@@ -74,4 +74,4 @@ class Report(Test):
                          ["sjpsim report", 0])
 
 
-unittest.main()
+suite.main()

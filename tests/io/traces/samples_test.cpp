@@ -5,6 +5,7 @@
 #include "model/study/demand_fit.hpp"
 #include "tests/io/traces/rows.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/skip.hpp"
 
 using namespace sjp;
 using namespace sjp::test;
@@ -26,12 +27,12 @@ const char* const aws =
 
 struct Samples {
   [[nodiscard]] Trace read(const std::string& name, const SacctOptions& options = {}) const {
-    Trace trace = read_sacct(*data + "/sacct/" + name, options);
+    Trace trace = read_sacct(data + "/sacct/" + name, options);
     BOOST_TEST(std::ssize(trace.jobs) + skipped_rows(trace) == trace.rows, name);
     return trace;
   }
 
-  std::optional<std::string> data = shared_path("data");
+  std::string data = shared_path("data");
 };
 
 /// The format with those columns under a name that is not read.
@@ -50,10 +51,9 @@ const TraceJob& job_numbered(const Trace& trace, std::uint32_t number) {
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(public_samples, Samples)
+BOOST_FIXTURE_TEST_SUITE(public_samples, Samples, *needs_shared("data"))
 
 BOOST_AUTO_TEST_CASE(files_without_a_header) {
-  if (!data) return;
   const Trace pozidriv = read("xdmod-pozidriv.txt.gz", {xdmod});
   BOOST_TEST(pozidriv.rows == 11704);
 
@@ -77,7 +77,6 @@ BOOST_AUTO_TEST_CASE(files_without_a_header) {
 }
 
 BOOST_AUTO_TEST_CASE(odd_values_and_broken_rows) {
-  if (!data) return;
   for (const char* name : {"slurm2sql-1.txt", "slurm2sql-2.txt"}) {
     const Trace trace = read(name);
     BOOST_TEST(ids_of(trace) == "43974388 43977780");
@@ -94,7 +93,6 @@ BOOST_AUTO_TEST_CASE(odd_values_and_broken_rows) {
 }
 
 BOOST_AUTO_TEST_CASE(files_that_cannot_be_replayed_say_why) {
-  if (!data) return;
   SJP_REFUSES(read("gcm-allfields.txt"), "holds only steps");
   SJP_REFUSES(read("torchx-hetjob.txt"), "missing the columns Submit, Elapsed, Timelimit, NNodes");
   SJP_REFUSES(read("fixedwidth-cttoy.txt"),
@@ -110,13 +108,12 @@ BOOST_AUTO_TEST_CASE(files_that_cannot_be_replayed_say_why) {
 }
 
 BOOST_AUTO_TEST_CASE(workloads_lose_no_job) {
-  if (!data) return;
   for (const auto& [site, jobs] :
        {std::pair("cerit", 8424U), {"ub-week", 19579}, {"micro-real", 500}, {"lab-300", 300}}) {
-    BOOST_TEST(read_sacct(*data + "/traces/" + site + "/trace.sacct").jobs.size() == jobs);
+    BOOST_TEST(read_sacct(data + "/traces/" + site + "/trace.sacct").jobs.size() == jobs);
   }
-  BOOST_TEST(read_swf(*data + "/traces/swf/kth-sp2.swf.gz").jobs.size() == 28481U);
-  const Trace ctc = read_swf(*data + "/traces/swf/ctc-sp2.swf.gz");
+  BOOST_TEST(read_swf(data + "/traces/swf/kth-sp2.swf.gz").jobs.size() == 28481U);
+  const Trace ctc = read_swf(data + "/traces/swf/ctc-sp2.swf.gz");
   BOOST_TEST((ctc.jobs.size() == 77199U && ctc.max_processors == 338));
 }
 

@@ -5,13 +5,11 @@
 
 #include "conf/text_input.hpp"
 #include "io/traces/sacct.hpp"
+#include "tests/support/skip.hpp"
 
 using namespace sjp;
 
-BOOST_AUTO_TEST_CASE(five_million_rows_take_under_200_bytes_a_job) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  BOOST_TEST_MESSAGE("SKIPPED: a sanitizer's own memory would be measured");
-#else
+BOOST_AUTO_TEST_CASE(five_million_rows_take_under_200_bytes_a_job, *test::needs_plain_allocator()) {
   constexpr std::int64_t rows = 5'000'000;
   // Neither ids nor submissions come in order, so that every step of sorting is paid for.
   const auto source = [line = std::string("JobID|User|Account|Submit|Elapsed|Timelimit|ReqTRES\n"),
@@ -33,5 +31,4 @@ BOOST_AUTO_TEST_CASE(five_million_rows_take_under_200_bytes_a_job) {
   BOOST_TEST(std::ssize(trace.jobs) == rows);
   BOOST_TEST_MESSAGE("peak memory: " << usage.ru_maxrss * 1024 / rows << " bytes a job");
   BOOST_TEST(usage.ru_maxrss * 1024 / rows < 200);
-#endif
 }

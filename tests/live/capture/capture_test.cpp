@@ -6,6 +6,7 @@
 #include "io/traces/sacctmgr.hpp"
 #include "tests/live/support/cluster.hpp"
 #include "tests/support/refusal.hpp"
+#include "tests/support/skip.hpp"
 
 using namespace sjp;
 using live::attempt;
@@ -49,8 +50,7 @@ void check_configuration() {
 
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(a_capture_is_a_site_that_validates) {
-  if (!live::has_users()) return;
+BOOST_AUTO_TEST_CASE(a_capture_is_a_site_that_validates, *test::needs_root()) {
   const live::Cluster cluster({.dbd = true});
   run_some_jobs();
   run("scontrol update NodeName=n3 State=DRAIN Reason='secret #1'");

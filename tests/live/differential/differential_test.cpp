@@ -1,5 +1,5 @@
 // Gives seeded scenarios to a real slurmctld and to the simulator, and compares which jobs start,
-// on which nodes, and their priorities. SJP_SEEDS lists the seeds to run.
+// on which nodes, and their priorities. SJP_SCENARIOS lists the seeds to run.
 //
 // A reservation of every node holds the queue back until priorities have been calculated once.
 // It is deleted just after a backfill cycle, so that the main pass is the first to see the queue.
@@ -16,6 +16,7 @@
 #include "sim/controller.hpp"
 #include "tests/live/differential/puzzle.hpp"
 #include "tests/live/support/cluster.hpp"
+#include "tests/support/skip.hpp"
 
 namespace sjp::test {
 namespace {
@@ -221,9 +222,8 @@ void compare(std::uint64_t seed, Tally& tally) {
 
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(the_simulator_starts_the_jobs_that_slurm_starts) {
-  if (!live::has_users()) return;
-  const char* const asked = std::getenv("SJP_SEEDS");
+BOOST_AUTO_TEST_CASE(the_simulator_starts_the_jobs_that_slurm_starts, *needs_root()) {
+  const char* const asked = std::getenv("SJP_SCENARIOS");
   Tally tally;
   for (const std::string& seed : split(asked != nullptr ? asked : "1 2 3", ' ')) {
     compare(parse_number<std::uint64_t>(seed).value(), tally);
@@ -231,8 +231,6 @@ BOOST_AUTO_TEST_CASE(the_simulator_starts_the_jobs_that_slurm_starts) {
   std::cout << "Tally: " << tally.jobs << " jobs, " << tally.started << " started, "
             << tally.same_start << " agree on starting, " << tally.same_nodes << " also on nodes, "
             << tally.same_priority << " on priority\n";
-  // A campaign is judged as a whole, by ./dev differential.
-  if (asked != nullptr) return;
   BOOST_CHECK_GT(tally.started, tally.jobs / 5);
   BOOST_CHECK_GE(tally.same_nodes, tally.jobs * 0.95);
   BOOST_CHECK_GE(tally.same_priority, tally.jobs * 0.95);

@@ -7,6 +7,7 @@
 #include "model/daemon/conditional_update.hpp"
 #include "model/util/strings.hpp"
 #include "tests/live/support/cluster.hpp"
+#include "tests/support/skip.hpp"
 
 using namespace sjp;
 using namespace sjp::live;
@@ -44,8 +45,8 @@ BOOST_AUTO_TEST_CASE(a_pin_that_comes_after_the_start_resizes_a_job_only_without
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_users_change_stands_against_an_update_decided_before_it) {
-  if (!has_users()) return;
+BOOST_AUTO_TEST_CASE(a_users_change_stands_against_an_update_decided_before_it,
+                     *test::needs_root()) {
   const live::Cluster cluster({.cloud = true, .hook = true});
   for (const char* change : {"partition=fat", "reqnodelist=n2", "excnodelist=n1"}) {
     const std::string job = submit("-H", "alice");
@@ -56,8 +57,7 @@ BOOST_AUTO_TEST_CASE(a_users_change_stands_against_an_update_decided_before_it) 
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_user_can_move_a_pinned_job_even_with_sjpd_dead) {
-  if (!has_users()) return;
+BOOST_AUTO_TEST_CASE(a_user_can_move_a_pinned_job_even_with_sjpd_dead, *test::needs_root()) {
   const live::Cluster cluster({.conf = {"EnforcePartLimits=ALL"}, .cloud = true, .hook = true});
   const std::string job = submit("-H", "alice");
   run(late_pin(job));
@@ -113,11 +113,11 @@ BOOST_AUTO_TEST_CASE(a_moved_job_has_its_age_back_within_two_queue_reads) {
   BOOST_TEST(touched_at - *mark.changed_at <= 2 * queue_read_s + 2);
 }
 
+BOOST_TEST_DECORATOR(*test::needs_root())
 BOOST_DATA_TEST_CASE(in_a_churning_queue_no_job_is_resized_or_stranded_and_users_win,
                      boost::unit_test::data::make({"pin.wait_for_room=true",
                                                    "gather.enabled=true"}),
                      way_to_wait) {
-  if (!has_users()) return;
   const live::Cluster cluster(
       {.conf = {"SelectTypeParameters=CR_CPU_Memory", "AuthInfo=cred_expire=5"},
        .sjpd = "enforce",

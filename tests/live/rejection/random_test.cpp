@@ -9,6 +9,7 @@
 #include "model/slurm/cluster.hpp"
 #include "model/util/strings.hpp"
 #include "tests/live/rejection/restricted.hpp"
+#include "tests/support/skip.hpp"
 
 using namespace sjp;
 using namespace sjp::live;
@@ -151,7 +152,6 @@ void compare(const Submission& job, const Fate& plain, const Fate& packed, Tally
 }
 
 void run_campaign(std::size_t column) {
-  if (!has_users()) return;
   const std::size_t count = from_environment("SJP_SUBMISSIONS", 60);
   std::mt19937 random(from_environment("SJP_SEED", 1) * enforcements.size() + column);
   const RestrictedCluster cluster(enforcements.at(column));
@@ -176,7 +176,7 @@ void run_campaign(std::size_t column) {
 
 }  // namespace
 
-BOOST_AUTO_TEST_SUITE(random_jobs_are_neither_rejected_nor_resized)
+BOOST_AUTO_TEST_SUITE(random_jobs_are_neither_rejected_nor_resized, *test::needs_root())
 BOOST_AUTO_TEST_CASE(under_no) { run_campaign(0); }
 BOOST_AUTO_TEST_CASE(under_any) { run_campaign(1); }
 BOOST_AUTO_TEST_CASE(under_all) { run_campaign(2); }

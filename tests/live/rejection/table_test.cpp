@@ -5,6 +5,7 @@
 #include "model/slurm/cluster.hpp"
 #include "model/util/strings.hpp"
 #include "tests/live/rejection/restricted.hpp"
+#include "tests/support/skip.hpp"
 
 using namespace sjp;
 using namespace sjp::live;
@@ -40,8 +41,7 @@ constexpr std::array rows = {
 
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(no_partition_that_could_get_a_job_rejected_is_offered) {
-  if (!has_users()) return;
+BOOST_AUTO_TEST_CASE(no_partition_that_could_get_a_job_rejected_is_offered, *test::needs_root()) {
   for (std::size_t column = 0; column < enforcements.size(); ++column) {
     const RestrictedCluster cluster(enforcements[column]);
 

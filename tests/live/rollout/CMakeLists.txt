@@ -1,3 +1,3 @@
 add_test(NAME rollout_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rollout package)
-set_tests_properties(rollout_test PROPERTIES TIMEOUT 600 LABELS "live;packaging"
+set_tests_properties(rollout_test PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 LABELS "live;packaging"
                      ENVIRONMENT SJP_BUILD=${PROJECT_BINARY_DIR})

@@ -12,6 +12,7 @@ if not os.path.exists("/run/rig-sandbox"):
                                    "--sjp", "general.show_names=true", "--sjp", "pin.max_age=60",
                                    sys.executable, "-B", *sys.argv])
 
+import suite  # noqa: E402
 from browser import Browser  # noqa: E402
 from sjpd import Daemon, wait_for  # noqa: E402
 
@@ -55,4 +56,4 @@ class LargeCluster(unittest.TestCase):
             self.assertEqual((page.errors, page.outside_requests), ([], []))
 
 
-unittest.main()
+suite.main()

@@ -2,6 +2,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "tests/live/support/daemon.hpp"
+#include "tests/support/skip.hpp"
 
 using namespace sjp::live;
 
@@ -64,8 +65,8 @@ BOOST_AUTO_TEST_CASE(once_leaves_a_table_without_pins_and_a_dry_run_leaves_none)
   BOOST_TEST(job_field(submit(pinnable), "admin_comment").starts_with("sjp:placed="));
 }
 
-BOOST_AUTO_TEST_CASE(other_users_change_nothing_and_see_only_their_own_jobs) {
-  if (!has_users()) return;
+BOOST_AUTO_TEST_CASE(other_users_change_nothing_and_see_only_their_own_jobs,
+                     *sjp::test::needs_root()) {
   const Cluster cluster(standstill(3600));
   run("cp $(command -v sjpctl) .");
   const std::string as_alice = "rig as alice ./sjpctl ";

@@ -10,6 +10,7 @@
 #include "model/daemon/conditional_update.hpp"
 #include "model/util/strings.hpp"
 #include "tests/live/support/cluster.hpp"
+#include "tests/support/skip.hpp"
 
 using namespace sjp;
 using live::await;
@@ -228,8 +229,7 @@ BOOST_AUTO_TEST_CASE(without_the_hook_the_expectation_is_stored) {
   BOOST_TEST(read_slurm_facts().job_submit_plugins.empty());
 }
 
-BOOST_AUTO_TEST_CASE(qos_and_associations_are_read_and_caps_are_written) {
-  if (!live::has_users()) return;
+BOOST_AUTO_TEST_CASE(qos_and_associations_are_read_and_caps_are_written, *test::needs_root()) {
   const Connected live({.cloud = true, .dbd = true, .hook = true});
   run("sacctmgr -i add qos low priority=5 MaxTRESPerUser=cpu=8,mem=1G MaxWall=10 Flags=DenyOnLimit "
       "MaxSubmitJobsPerUser=3 &&"

@@ -8,7 +8,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
-#include <iostream>
 #include <thread>
 
 #include "io/table_file/table_file.hpp"
@@ -116,11 +115,6 @@ void await_table() {
     const Table table = reader.read("/run/sjp/table");
     return std::min(table.nodes_read_at, table.queue_read_at) > now;
   });
-}
-
-bool has_users() {
-  if (geteuid() != 0) std::cout << "SKIPPED: a live test needs root, to act as several users\n";
-  return geteuid() == 0;
 }
 
 Cluster::Cluster(const Options& options) {

@@ -42,9 +42,6 @@ void await_field(const std::string& job, const std::string& field, const std::st
 /// Waits until the hook's table comes from reads of the nodes and the queue that began after now.
 void await_table();
 
-/// Only root can act as alice, bob and carol. For others this prints that the test is skipped.
-[[nodiscard]] bool has_users();
-
 /// `rig --help` explains each.
 struct Options {
   /// A file in tests/live/machines, or a path; or else lines of slurm.conf.
