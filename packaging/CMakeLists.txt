@@ -11,9 +11,19 @@ foreach(program sjpd sjpctl sjpsim)
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endforeach()
 
-foreach(section 1 5 8)
-  install(DIRECTORY ${root}/docs/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section}
-          FILES_MATCHING PATTERN *.${section})
+find_program(SCDOC scdoc REQUIRED)
+set(settings_page ${CMAKE_CURRENT_BINARY_DIR}/sjp.toml.5.scd)
+add_custom_command(OUTPUT ${settings_page} DEPENDS settings_docs ${root}/docs/man/sjp.toml.5.scd
+  COMMAND settings_docs man < ${root}/docs/man/sjp.toml.5.scd > ${settings_page} VERBATIM)
+foreach(source ${settings_page} ${root}/docs/man/sjpctl.1.scd ${root}/docs/man/sjpd.8.scd
+               ${root}/docs/man/sjpsim.1.scd)
+  cmake_path(GET source STEM LAST_ONLY page)
+  string(REGEX MATCH "[0-9]$" section ${page})
+  add_custom_command(OUTPUT ${page} DEPENDS ${source} COMMAND ${SCDOC} < ${source} > ${page} VERBATIM)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
+  list(APPEND pages ${page})
 endforeach()
+add_custom_target(man_pages ALL DEPENDS ${pages})
+
 install(DIRECTORY ${root}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN man EXCLUDE)
 install(FILES copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -118,16 +118,17 @@ BOOST_AUTO_TEST_CASE(the_example_shows_every_key_at_its_default) {
   BOOST_TEST(uncommented == join(split(settings_toml({}), '\n'), "\n") + "\n");
 }
 
-BOOST_AUTO_TEST_CASE(the_manual_and_the_man_page_name_every_key) {
-  const std::string manual = test::read_file(test::source_path("docs/settings.md"));
-  const std::string man_page = test::read_file(test::source_path("docs/man/sjp.toml.5"));
+BOOST_AUTO_TEST_CASE(every_key_has_its_own_name_and_help_and_a_section_stays_together) {
   Settings settings;
+  Names names;
+  Names sections = {""};
   for (const SettingsKey& key : keys_of(settings)) {
-    const std::string name(key.name.substr(key.name.rfind('.') + 1));
-    BOOST_TEST(manual.find("| `" + name + "` |") != std::string::npos,
-               "settings.md lacks " << key.name);
-    BOOST_TEST(man_page.find("\n.BR " + name + " ") != std::string::npos,
-               "sjp.toml.5 lacks " << key.name);
+    BOOST_TEST(!contains(names, key.name), key.name << " is declared twice");
+    BOOST_TEST(key.help.ends_with('.'), key.name << " needs a sentence of help");
+    names.emplace_back(key.name);
+    if (key.section() == sections.back()) continue;
+    BOOST_TEST(!contains(sections, key.section()), key.name << " is apart from its section");
+    sections.emplace_back(key.section());
   }
 }
 

@@ -57,11 +57,18 @@ class Installed(unittest.TestCase):
         self.assertEqual(self.completions("sjpd", "--dr"), ["--dry-run"])
 
     def test_the_man_pages_have_every_flag_and_command(self):
-        for program, page in (("sjpd", "man8/sjpd.8"), ("sjpctl", "man1/sjpctl.1")):
-            text = (self.prefix / "share/man" / page).read_text().replace("\\-", "-")
+        for program, page in (("sjpd", "man8/sjpd.8"), ("sjpctl", "man1/sjpctl.1"), ("sjpsim", "man1/sjpsim.1")):
             usage = attempt(program, "--help").stdout.partition("Examples")[0]
-            for word in re.findall(r"--[a-z0-9-]+|(?<=\n  )[a-z]+(?=  )", usage):
-                self.assertRegex(text, rf"(?m)^\.B.*{word}")
+            words = set(re.findall(r"--[a-z0-9-]+|(?<=\n  )[a-z]+(?=  )", usage))
+            self.assertEqual(words - self.bold_words(page), set(), page)
+
+    def test_the_settings_page_has_every_key_at_its_default(self):
+        lines = output(self.prefix / "bin/sjpd", "-c", "/dev/null", "--print-config").stdout.splitlines()
+        self.assertEqual({line for line in lines if " = " in line} - self.bold_words("man5/sjp.toml.5"), set())
+
+    def bold_words(self, page):
+        text = (self.prefix / "share/man" / page).read_text().replace("\\-", "-").replace("\\&", "")
+        return set(re.findall(r"\\fB(.*?)\\fR", text))
 
 
 class Prometheus(unittest.TestCase):

@@ -1,0 +1,124 @@
+SJPCTL(1) "sjp" "User Commands"
+
+# NAME
+
+sjpctl - ask and steer sjpd, the job packer for Slurm
+
+# SYNOPSIS
+
+*sjpctl* [_options_] _command_ [_arguments_]
+
+# COMMANDS FOR ANYONE
+
+Users other than root and the one that *sjpd* runs as see only their own jobs.
+
+*status*
+	The mode, the cluster's figures, their age, and whatever is wrong. It answers even while the
+	controller hangs.
+
+*nodes*
+	Each node's free CPUs and memory, the free CPUs that the site's mix of jobs can use, and those
+	stranded for want of memory.
+
+*table*
+	For each size of job, the partitions that it would be offered now, and the loss in each.
+
+*pins*
+	Pending jobs that sjp has pinned to a node.
+
+*explain* _job_
+	What sjp did with a job and when, and what it would decide now: the candidates, their losses and
+	the rule.
+
+*place* [_sbatch flags_] [_script_]
+	The same for a job that is not submitted. A script's #SBATCH lines count. Here *-c* is sbatch's,
+	and root may add *--uid* _user_.
+
+*stats*
+	The count and cost of calls to the controller, placements and changes by outcome, and restarts.
+
+# COMMANDS THAT READ THE JOURNAL
+
+They work without the daemon. Each takes *--since* _time_, *--until* _time_ and *--journal* _file_. A time
+is a local date such as 2025-03-01 or 2025-03-01T12:00, today, yesterday, or a span back such as 12h or 7d.
+
+*log* [_job_] [*-n*, *--lines* _count_]
+	What sjp did: the newest 50 lines, or all for a count of 0.
+
+*report*
+	What sjp did or would have done, the waits and the stranded CPU-hours, beside those of the period
+	before. The period is 7 days unless given.
+
+*fit* [*--sacct* _file_ [*--sacct-format* _list_]]
+	Print a [policy] block with the demand mix of the site's jobs. Without a file it needs *--since*,
+	and asks sacct, or the journal if that fails.
+
+# COMMANDS FOR ROOT AND SJPD'S USER
+
+*forecast* [_job_] [*--set* _key_=_value_]...
+	When pending jobs should start, if every job takes its whole time limit and none arrives; and how
+	that would shift under another priority setting or scheduler parameter.
+
+*doctor*
+	Check the hook, the guard, the versions, the rights and Slurm's settings. Each finding says how to
+	fix it. It runs one *sbatch --test-only*. It exits 1 if sjp cannot work in the present mode.
+
+*mode* *observe*|*advise*|*enforce*
+	Switch modes. This lasts through a crash and a reload, until a clean stop or a change of the file's
+	mode.
+
+*pause*, *resume*
+	While paused, jobs go by the site's own rule, and sjp only takes back what it did. A pause lasts
+	through restarts, but not a reboot.
+
+*reload*
+	Read the settings again. If the file is bad, the old ones stay.
+
+*recheck*
+	Read the controller and decide afresh for waiting jobs now.
+
+*release* _job_
+	Take sjp's pin off a job.
+
+*undo*
+	Take back every pin, move, widening and limit change on pending jobs. Without a daemon it runs
+	*sjpd --undo*.
+
+# OPTIONS
+
+*-c*, *--config* _file_
+	The settings, which say where the socket is. Otherwise *$SJP_CONFIG*, otherwise _/etc/sjp/sjp.toml_.
+
+*--state-dir* _folder_
+	The socket's folder; the settings are then not needed.
+
+*--demo*
+	Ask your own *sjpd --demo*.
+
+*--json*, *--parsable2*
+	Print JSON, or fields between | under a header. Times are then seconds since the epoch, and a key
+	ends with its unit.
+
+*--help*, *--version*
+	Print the usage or the version.
+
+# ENVIRONMENT
+
+*NO_COLOR* turns colour off.
+
+# EXIT STATUS
+
+0 on success, 1 on a failure, 2 on wrong usage.
+
+# EXAMPLES
+
+```
+sjpctl place -c 4 --mem=64G -t 2:00:00
+sjpctl explain 4711
+sjpctl status --json | jq -e .healthy
+sjpctl pause && sjpctl undo
+```
+
+# SEE ALSO
+
+*sjpd*(8), *sjpsim*(1), *sjp.toml*(5), *sbatch*(1)

@@ -1,0 +1,175 @@
+SJPSIM(1) "sjp" "User Commands"
+
+# NAME
+
+sjpsim - replay a workload through a simulated Slurm controller
+
+# SYNOPSIS
+
+*sjpsim* [*validate*|*tune*] [_options_]++
+*sjpsim capture* _dir_ [*--since* _date_] [*--until* _date_] [*--anonymize*]
+
+# DESCRIPTION
+
+*sjpsim* shows what a priority weight, a backfill parameter or the sjp job packer would do to a site's
+jobs. It needs no Slurm, and the same inputs give the same output. Without a command it prints the
+figures of one run, or of several side by side, and what they mean.
+
+# COMMANDS
+
+*capture*
+	Write all that *--site* needs from a live cluster, with read-only calls. The period is the last 30
+	days by default.
+
+*validate*
+	Compare simulated waits with the recorded ones: overall, by day and by partition.
+
+*tune*
+	Search for settings on the earlier part of a trace, judge them on the later part, and print the
+	lines for sjp.toml and slurm.conf. The options describe today's set-up.
+
+# WORKLOAD
+
+Any file may be gzipped, and one may be - for standard input.
+
+*--site* _dir_
+	slurm.conf, trace.sacct, and assoc.txt and qos.txt if they are there. Other options override.
+
+*--sacct* _file_, *--sacct-format* _list_
+	The output of *sacct*(1), and its columns if it has no header.
+
+*--swf* _file_
+	A log in the Standard Workload Format. With no cluster given, it runs on MaxProcs nodes of one CPU.
+
+*--journal* _file_
+	The database of *sjpd*(8).
+
+*--workload* *lab*|*slim-fat*
+	Synthetic jobs, on a machine of their own. The default is lab.
+
+*--jobs* _n_, *--load* _x_
+	How many synthetic jobs, and their CPU time as a share of that machine's.
+
+*--seed* _s_
+	The first seed (1).
+
+*--time-scale* _x_
+	Multiply the gaps between submissions.
+
+*--time-limits* *recorded*|*exact*|*xN*
+	The trace's limits, the true run times, or N times those.
+
+# CLUSTER
+
+*--slurm-conf* _file_
+	The machine and its policy.
+
+*--assoc* _file_, *--qos* _file_
+	The output of sacctmgr -P show assoc, and of show qos.
+
+*--nodes* _n_, *--cpus* _c_, *--gpus* _g_, *--mem* _mb_
+	Replace the machine with like nodes in one partition, and keep the policy.
+
+*--slurm-version* _v_
+	The release whose choice of nodes to follow.
+
+# POLICY
+
+*--scheduler* *slurm*|*easy*
+	What slurmctld does (the default), or textbook EASY backfill.
+
+*--no-backfill*
+	Strict priority order.
+
+*--priority* *multifactor*|*fifo*
+	Override PriorityType.
+
+*--placement* _list_
+	A run for each of: *recorded* (the trace's partition; the default), *static* (slim or fat by memory
+	per CPU), *open* (every partition that is big enough), *sjp*, and *pooled* (one node as large as all).
+
+*--fallback* _name_
+	The site's rule for jobs that sjp declines: recorded, static or open.
+
+*--config* _file_
+	The sjp.toml to use in place of the defaults.
+
+*--set* _key_=_value_
+	A key of slurm.conf, a scheduler parameter, section.key of sjp.toml, or the name of an option such
+	as time-limits or nodes. It may be repeated.
+
+# COMPARING
+
+*--compare-backfill*
+	Run with backfill off, then on.
+
+*--sweep* _key_=_v1,v2,..._
+	A run for each value. Alone, age, fairshare, jobsize, partition or qos tries that weight at 0, 1000,
+	10000 and 100000. Several sweeps give every combination.
+
+*--seeds* _n_
+	Replicas of each run, which give paired differences with 95% intervals (1; for tune, 10).
+
+*--threads* _n_
+	Runs at once; by default one for each core.
+
+*--on-slurm* _dir_, *--sbatch*=_flags_
+	Run as job arrays with these flags, and keep the results in _dir_. The same command resumes.
+
+# TUNING
+
+*--also* *priority*,*backfill*
+	Search those settings of slurm.conf too.
+
+*--objective* _list_
+	The figures whose geometric mean to lower (mean_wait_s,work_weighted_wait_s).
+
+*--search-share* _x_, *--search-seeds* _n_, *--rounds* _n_
+	The share of the jobs to search on (0.6), the replicas of a candidate (3), and the most rounds (3).
+
+# OUTPUT
+
+*--json*, *--parsable2*
+	One JSON object, or rows with | between the fields.
+
+*--by* _list_
+	Also waits by account, partition, width or mem_per_cpu.
+
+*--jobs-out* _file_
+	The schedule of a single run, as CSV.
+
+*--report* _file_
+	Charts, in one HTML file that opens offline.
+
+*--slowdown-threshold* _s_
+	Shorter jobs count as this long in bounded slowdown (60).
+
+*--stranded-mb-per-cpu* _mb_
+	The free memory that a free CPU needs to be of use (4267).
+
+*--help*, *--version*
+	Print the usage or the version.
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	Turns off colour and the progress bar, which appear only on a terminal.
+
+# EXIT STATUS
+
+0 on success, 1 on a failure, 2 on wrong usage.
+
+# EXAMPLES
+
+```
+sjpsim capture site --since 30d
+sjpsim validate --site site --seeds 10
+sjpsim --site site --placement recorded,open,sjp --seeds 10 --report sjp.html
+sjpsim --site site --sweep bf_window=1440,4320,10080 --seeds 10
+sjpsim tune --site site --also backfill
+```
+
+# SEE ALSO
+
+*sjpctl*(1), *sjpd*(8), and simulation.md in the manual, which defines the figures and says how far to
+trust them.
