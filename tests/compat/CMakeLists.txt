@@ -1,0 +1,5 @@
+sjp_test(compat_marks_test LINK sjp_model)
+sjp_python_test(compat_test compat_test.py ${PROJECT_BINARY_DIR}/bin)
+sjp_python_test(compat_live_test live_test.py ${PROJECT_BINARY_DIR}/bin)
+set_tests_properties(compat_marks_test compat_test PROPERTIES LABELS compat)
+set_tests_properties(compat_live_test PROPERTIES LABELS "compat;live")
