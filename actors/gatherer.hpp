@@ -11,17 +11,16 @@ class Gatherer : PolicyActor {
   static constexpr std::string_view name = "gatherer";
   using Accepts = MessageList<ViewUpdate>;
   using PolicyActor::Links;
+  using PolicyActor::PolicyActor;
 
-  Gatherer(Context& context, const Links& links) : PolicyActor(Reader::gatherer, context, links) {}
-
-  void on(const ViewUpdate& look) {
-    const View& view = *look.view;
+  void on(const ViewUpdate& update) {
+    const View& view = *update.view;
     if (view.settings->gather.enabled && view.run_mode.allows_new()) {
       const auto most = static_cast<std::size_t>(view.settings->general.max_updates_per_minute);
       // It never rests: CPUs are idle from when a job ends until the next is pinned there.
-      propose(look, steer(view.table, *view.manual_edits, most, view.now()), 0);
+      propose(update, steer(view.table, *view.manual_edits, most, view.now()), 0);
     } else {
-      stand_by(look);
+      stand_by(update);
     }
   }
 };

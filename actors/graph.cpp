@@ -4,18 +4,19 @@
 #include <mutex>
 #include <thread>
 
+#include "actors/command_runner.hpp"
 #include "actors/gatherer.hpp"
 #include "actors/journal_writer.hpp"
 #include "actors/limit_helper.hpp"
 #include "actors/monitor.hpp"
 #include "actors/node_poller.hpp"
 #include "actors/pin_keeper.hpp"
+#include "actors/queue_planner.hpp"
 #include "actors/rechecker.hpp"
 #include "actors/runtime/caf_runtime.hpp"
 #include "actors/starvation_watcher.hpp"
 #include "actors/table_builder.hpp"
 #include "actors/updater/updater.hpp"
-#include "model/pending/limits/qos_boost.hpp"
 
 namespace sjp {
 
@@ -27,33 +28,81 @@ namespace {
 constexpr Elapsed stop_within = std::chrono::milliseconds(9500);
 constexpr Elapsed stop_retry = std::chrono::milliseconds(250);
 
+/// Runs one of each actor, and as many threads.
+template <class... Actors>
+class ActorSet {
+ public:
+  ActorSet(const GraphOptions& options, const Configure& config)
+      : runtime(options, sizeof...(Actors)), actors_{seat<Actors>(config)...} {}
+  ~ActorSet() {
+    for_each([](auto& actor) { actor.exit(); });
+    runtime.await_exits();
+  }
+
+  template <class Actor>
+  Supervised<Actor>& get() {
+    return std::get<Supervised<Actor>>(actors_);
+  }
+
+  /// Leaves out the actor `Except`.
+  template <class Except = void, class Action>
+  void for_each(Action action) {
+    ((std::is_same_v<Actors, Except> ? void() : action(get<Actors>())), ...);
+  }
+
+  Runtime runtime;
+
+ private:
+  template <class>
+  Seat seat(const Configure& config) {
+    return {runtime, next_id_++, config};
+  }
+
+  ActorId next_id_ = 0;
+  std::tuple<Supervised<Actors>...> actors_;
+};
+
+/// Alarms for one moment ring in this order: the journal is read back first, and the updater acts
+/// on all proposals at once.
+using AllActors =
+    ActorSet<JournalWriter, NodePoller, TableBuilder, QueuePlanner, PinKeeper, Gatherer, Rechecker,
+             StarvationWatcher, LimitHelper, Updater, CommandRunner, Monitor>;
+
 }  // namespace
 
 class Graph::Running {
  public:
   Running(const Ports& ports, Settings settings, const GraphOptions& options)
       : config{std::make_shared<const Settings>(std::move(settings)), options.start_paused},
-        runtime(options, 10) {
+        all(options, config) {
     wire(ports);
-    for_each([](auto& actor) { actor.start(); });
-  }
-  Running(const Running&) = delete;
-  Running& operator=(const Running&) = delete;
-
-  ~Running() {
-    for_each([](auto& actor) { actor.exit(); });
-    runtime.await_exits();
+    all.for_each([](auto& actor) { actor.start(); });
   }
 
   void reconfigure(const std::function<void(Configure&)>& edit) {
     const std::scoped_lock lock(config_mutex);
     edit(config);
-    for_each([this](auto& actor) { actor.reconfigure(config); });
+    // The updater must hear of a pause before anything else happens.
+    all.get<Updater>().send(config);
+    all.for_each<Updater>([this](auto& actor) { actor.send(config); });
   }
 
-  void order(ErrandPtr errand) const { builder.send(Command{std::move(errand)}); }
-  void order(Errand::Kind kind, Reply reply, JobId job = {}) const {
-    order(std::make_shared<Errand>(kind, std::move(reply), job));
+  void order(Command command, Reply reply) {
+    std::vector<ActorId> actors{all.get<PinKeeper>().id()};
+    if (command.kind == Command::Kind::recheck) actors = {all.get<Rechecker>().id()};
+    if (command.kind == Command::Kind::cycle) actors = policy_actors;
+    all.get<CommandRunner>().send(
+        Order{std::move(command), std::move(actors), Promise<CommandResult>(std::move(reply))});
+  }
+
+  template <class Except = void>
+  [[nodiscard]] Elapsed next_alarm() {
+    Elapsed first = forever;
+    all.for_each<Except>([&]<class Actor>(Supervised<Actor>& actor) {
+      if constexpr (requires(Actor plain) { plain.on(Wake{}); })
+        first = std::min(first, actor.alarm());
+    });
+    return first;
   }
 
   /// Real time, whatever the speed.
@@ -73,111 +122,96 @@ class Graph::Running {
   /// One round of a stop, or as much of it as is done by the deadline.
   CommandResult sweep(Elapsed deadline) {
     const auto promise = std::make_shared<std::promise<CommandResult>>();
+    const auto applied = std::make_shared<std::atomic<std::int64_t>>(0);
     std::future<CommandResult> result = promise->get_future();
-    auto errand = std::make_shared<Errand>(
-        Errand::Kind::stop, [promise](CommandResult done) { promise->set_value(std::move(done)); });
-    const std::weak_ptr under_way = errand;
-    order(std::move(errand));
-    while (result.wait_for(Elapsed(0)) != std::future_status::ready) {
-      if (const ErrandPtr late = stopwatch() >= deadline ? under_way.lock() : nullptr) {
-        return {
-            .applied = late->applied_so_far(),
-            .error =
-                "there was too much to do, or the controller or the disk did not answer in time"};
+    const auto is_done = [&](Elapsed within) {
+      return result.wait_for(within) == std::future_status::ready;
+    };
+    order({.kind = Command::Kind::stop, .on_applied = [applied] { ++*applied; }},
+          [promise](CommandResult done) { promise->set_value(std::move(done)); });
+    if (runtime.options().virtual_clock) {
+      runtime.run_until(runtime.now());
+      while (!is_done({}) && runtime.now() < deadline) {
+        runtime.run_until(std::clamp(next_alarm(), runtime.now(), deadline));
       }
-      wait(std::chrono::milliseconds(10));
     }
-    return result.get();
+    if (is_done(deadline - stopwatch())) return result.get();
+    return {
+        .applied = *applied,
+        .error = "there was too much to do, or the controller or the disk did not answer in time"};
   }
 
   /// Only commands take it, never an actor.
   std::mutex config_mutex;
   Configure config;
-
-  // What outlives a restart. Each belongs to one actor.
-  TableBuilder::Memory builder_memory;
-  PinKeeper::Memory pin_memory;
-  Pulse pulse;
-  Updater::Memory updater_memory;
-  Status status;
-
-  Runtime runtime;
-  // At any one moment the journal is read back first, and the updater acts on all proposals at
-  // once.
-  Supervised<JournalWriter> journal{runtime, 0, config};
-  Supervised<NodePoller> poller{runtime, 1, config};
-  Supervised<TableBuilder> builder{runtime, 2, config};
-  Supervised<PinKeeper> pin_keeper{runtime, 3, config};
-  Supervised<Gatherer> gatherer{runtime, 4, config};
-  Supervised<Rechecker> rechecker{runtime, 5, config};
-  Supervised<StarvationWatcher> starvation_watcher{runtime, 6, config};
-  Supervised<LimitHelper> limit_helper{runtime, 7, config};
-  Supervised<Updater> updater{runtime, 8, config};
-  Supervised<Monitor> monitor{runtime, 9, config};
+  AllActors all;
+  Runtime& runtime = all.runtime;
+  std::vector<ActorId> policy_actors;
 
  private:
-  template <class Action>
-  void for_each(Action action) {
-    // The updater first: it must hear of a pause before anything else happens.
-    action(updater);
-    action(monitor);
-    action(builder);
-    action(pin_keeper);
-    action(gatherer);
-    action(rechecker);
-    action(starvation_watcher);
-    action(limit_helper);
-    action(poller);
-    action(journal);
-  }
-
   void wire(const Ports& ports);
 };
 
 void Graph::Running::wire(const Ports& ports) {
   const GraphOptions& options = runtime.options();
+  auto& journal = all.get<JournalWriter>();
+  auto& poller = all.get<NodePoller>();
+  auto& builder = all.get<TableBuilder>();
+  auto& updater = all.get<Updater>();
+  auto& runner = all.get<CommandRunner>();
+  auto& monitor = all.get<Monitor>();
+
   // A simulation has neither, and is spared the messages.
   const bool keeps_records = ports.journal != nullptr || ports.status != nullptr;
   const Outbox<News> news = keeps_records ? monitor.inbox<News>() : Outbox<News>();
   const Outbox<Record> records = keeps_records ? journal.inbox<Record>() : Outbox<Record>();
   const Outbox<Subscribe> wants = builder.inbox<Subscribe>();
-  const PolicyActor::Links decider{.builder = wants, .updater = updater.inbox<Proposal>()};
+  const PolicyActor::Links policy{.builder = wants, .updater = updater.inbox<Proposal>()};
 
-  Subscriptions& subscriptions = builder_memory.subscriptions;
-  subscriptions.add(Reader::pin_keeper, pin_keeper.inbox<ViewUpdate>());
-  subscriptions.add(Reader::gatherer, gatherer.inbox<ViewUpdate>());
-  subscriptions.add(Reader::rechecker, rechecker.inbox<ViewUpdate>());
-  subscriptions.add(Reader::starvation_watcher, starvation_watcher.inbox<ViewUpdate>());
-  subscriptions.add(Reader::limit_helper, limit_helper.inbox<ViewUpdate>());
+  Status status{.started_at = ports.calendar.now(), .dry_run = options.dry_run};
+  Subscriptions subscriptions;
+  std::map<ActorId, Requests<ViewUpdate>> decisions;
+  all.for_each([&]<class Actor>(Supervised<Actor>& actor) {
+    status.restarts[std::string(Actor::name)] = 0;
+    if constexpr (std::is_base_of_v<PolicyActor, Actor>) {
+      policy_actors.push_back(actor.id());
+      subscriptions.add(actor.id(), actor.template inbox<ViewUpdate>());
+      decisions[actor.id()] = runner.asking<ViewUpdate>(actor);
+    }
+  });
   if (keeps_records) {
-    subscriptions.add(Reader::journal, journal.inbox<ViewUpdate>());
-    subscriptions.add(Reader::monitor, monitor.inbox<ViewUpdate>());
+    subscriptions.add(journal.id(), journal.inbox<ViewUpdate>(), true);
+    subscriptions.add(monitor.id(), monitor.inbox<ViewUpdate>());
   }
 
   poller.link({ports.controller, ports.calendar, builder.inbox<Polled>()}, news);
-  builder.link({.memory = builder_memory,
+  builder.link({.memory = {std::move(subscriptions)},
                 .sink = options.dry_run ? nullptr : ports.table,
                 .disable = ports.disable,
                 .ready = poller.inbox<Ready>(),
-                .poller = poller.inbox<Command>(),
-                .updater = decider.updater},
+                .poller = builder.asking<ReadNow>(poller),
+                .planner = builder.asking<PlanRequest>(all.get<QueuePlanner>())},
                news);
-  pin_keeper.link({decider, pin_memory}, news);
-  gatherer.link(decider, news);
-  rechecker.link(decider, news);
-  starvation_watcher.link(decider, news);
-  limit_helper.link({decider, pulse, updater.inbox<StartPulse>(), updater.inbox<EndPulse>()}, news);
+  all.get<QueuePlanner>().link({options.before_plan}, news);
+  all.get<PinKeeper>().link({policy}, news);
+  all.get<Gatherer>().link(policy, news);
+  all.get<Rechecker>().link(policy, news);
+  all.get<StarvationWatcher>().link(policy, news);
+  all.get<LimitHelper>().link({policy, updater.inbox<StartPulse>(), updater.inbox<EndPulse>()},
+                              news);
   updater.link({.rpc = {.controller = ports.controller,
                         .calendar = ports.calendar,
                         .disable = ports.disable,
                         .dry_run = options.dry_run,
                         .journal = records,
                         .poller = poller.inbox<TimeSpent>()},
-                .memory = updater_memory,
-                .jobs = {rechecker.inbox<Unguarded>(), builder.inbox<PinTried>()}},
+                .jobs = {all.get<Rechecker>().inbox<Unguarded>(), builder.inbox<PinTried>()}},
                news);
   journal.link({ports.journal, wants, updater.inbox<Recorded>(), updater.inbox<Recovered>()}, news);
-  monitor.link({.status = status,
+  runner.link({runner.asking<Refresh>(builder), std::move(decisions), runner.asking<Batch>(updater),
+               runner.asking<Flush>(journal)},
+              news);
+  monitor.link({.status = std::move(status),
                 .calendar = ports.calendar,
                 .disable = ports.disable,
                 .sink = ports.status,
@@ -185,18 +219,9 @@ void Graph::Running::wire(const Ports& ports) {
                 .builder = wants,
                 .journal = records},
                news);
-
-  status.started_at = ports.calendar.now();
-  status.dry_run = options.dry_run;
-  for (const std::string_view name :
-       {NodePoller::name, TableBuilder::name, PinKeeper::name, Gatherer::name, Rechecker::name,
-        StarvationWatcher::name, LimitHelper::name, Updater::name, JournalWriter::name,
-        Monitor::name}) {
-    status.restarts[std::string(name)] = 0;
-  }
 }
 
-Graph::Graph(const Ports& ports, Settings settings, GraphOptions options)
+Graph::Graph(const Ports& ports, Settings settings, const GraphOptions& options)
     : running_(std::make_unique<Running>(ports, std::move(settings), options)) {}
 
 Graph::~Graph() = default;
@@ -211,12 +236,12 @@ void Graph::set_paused(bool paused) {
   running_->reconfigure([paused](Configure& config) { config.paused = paused; });
 }
 
-void Graph::cycle(Reply reply) { running_->order(Errand::Kind::cycle, std::move(reply)); }
-void Graph::recheck(Reply reply) { running_->order(Errand::Kind::recheck, std::move(reply)); }
-void Graph::undo(Reply reply) { running_->order(Errand::Kind::undo, std::move(reply)); }
+void Graph::cycle(Reply reply) { running_->order({Command::Kind::cycle}, std::move(reply)); }
+void Graph::recheck(Reply reply) { running_->order({Command::Kind::recheck}, std::move(reply)); }
+void Graph::undo(Reply reply) { running_->order({Command::Kind::undo}, std::move(reply)); }
 
 void Graph::release(JobId job, Reply reply) {
-  running_->order(Errand::Kind::release, std::move(reply), job);
+  running_->order({Command::Kind::release, job}, std::move(reply));
 }
 
 CommandResult Graph::stop() {
@@ -243,13 +268,10 @@ void Graph::run_until(Elapsed time) { running_->runtime.run_until(time); }
 void Graph::spend(Elapsed time) { running_->runtime.spend(time); }
 Elapsed Graph::now() const { return running_->runtime.now(); }
 
-Elapsed Graph::next_alarm() const {
-  return std::min(
-      {running_->updater.alarm(), running_->journal.alarm(), running_->monitor.alarm()});
-}
+Elapsed Graph::next_alarm() const { return running_->next_alarm<NodePoller>(); }
 
 Elapsed Graph::next_wanted_read() const {
-  return running_->builder_memory.subscriptions.next_wanted_read();
+  return running_->all.get<TableBuilder>().links().memory.subscriptions.next_wanted_read();
 }
 
 }  // namespace sjp

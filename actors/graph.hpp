@@ -1,43 +1,18 @@
 // The actors, wired to their ports. No CAF type shows here.
 #pragma once
 
-#include <functional>
-
+#include "actors/runtime/command.hpp"
+#include "actors/runtime/graph_options.hpp"
 #include "model/daemon/poll_schedule.hpp"
 #include "model/daemon/ports.hpp"
 
 namespace sjp {
 
-struct GraphOptions {
-  /// No threads: the actors run inside `Graph::run_until` and `Graph::stop`, deterministically.
-  bool virtual_clock = false;
-  /// Every interval is divided by this, to go with a calendar that runs as much faster.
-  double speed = 1;
-  /// Decide and journal, but write nothing to the controller and publish no table.
-  bool dry_run = false;
-  bool start_paused = false;
-  /// On the virtual clock, false makes `run_until` throw what an actor threw.
-  bool restarts_actors = true;
-};
-
-/// What came of a command.
-struct CommandResult {
-  std::int64_t applied = 0;
-  /// The job had started or been changed meanwhile.
-  std::int64_t refused = 0;
-  std::int64_t failed = 0;
-  /// Why it could not be done, or not all of it; one line. Empty on success.
-  std::string error;
-};
-
-/// Called exactly once, on an actor's thread. It must neither block nor throw.
-using Reply = std::function<void(CommandResult)>;
-
 /// Starts at once, by taking back what an earlier run left (rule `rollback`). On the real clock,
 /// any thread may call any command, and only `stop` and the destructor block.
 class Graph {
  public:
-  Graph(const Ports& ports, Settings settings, GraphOptions options = {});
+  Graph(const Ports& ports, Settings settings, const GraphOptions& options = {});
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;
   /// Takes nothing back, and waits for calls in flight, which can take 10 s. A program that
@@ -50,7 +25,7 @@ class Graph {
   void set_paused(bool paused);
 
   /// Each reads the controller afresh, decides, and replies when its changes have been made.
-  /// `cycle` is one look by every actor, for `--once`.
+  /// `cycle` has every policy actor decide once, for `--once`.
   void cycle(Reply reply);
   void recheck(Reply reply);
   /// These two work in every mode. `undo` is outside the rate limit.
@@ -61,7 +36,8 @@ class Graph {
   /// journal. Returns within 10 s, whatever the controller does. Nothing more is done afterwards.
   CommandResult stop();
 
-  // The rest is for the virtual clock, on which commands too wait for `run_until`.
+  // The rest is for the virtual clock, on which commands too wait for `run_until`. On the real
+  // clock all but `now` throw `std::logic_error`.
 
   /// Moves the clock to `time` in one step, and runs all that is then due. However many of the
   /// poller's ticks that passes, it polls once.

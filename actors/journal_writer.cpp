@@ -30,7 +30,7 @@ Counters counted_in(std::span<const Event> events) {
 JournalWriter::JournalWriter(Context& context, const Links& links)
     : context_(context), links_(links) {
   context_.wake_at(context_.now() + (context_.is_restart() ? recovery_retry : Elapsed(0)));
-  if (context_.is_restart()) links_.builder({.reader = Reader::journal});
+  if (context_.is_restart()) links_.builder({.reader = context_.id()});
 }
 
 void JournalWriter::on(Wake) {
@@ -47,9 +47,9 @@ void JournalWriter::on(Wake) {
   }
 }
 
-void JournalWriter::on(const ViewUpdate& look) {
+void JournalWriter::on(const ViewUpdate& update) {
   if (!has_tried_recovery_) on(Wake{});
-  const View& view = *look.view;
+  const View& view = *update.view;
   Sighting sighting{view.snapshot, view.table};
   std::vector<Event> events = job_events(last_ ? &*last_ : nullptr, sighting, seen_until_);
   last_ = std::move(sighting);
@@ -58,7 +58,7 @@ void JournalWriter::on(const ViewUpdate& look) {
     next_sample_at_ = Ticks{std::chrono::seconds(Sample::period_s)}.after(view.read_at);
   }
   store(events);
-  links_.builder({.reader = Reader::journal, .deadline = next_sample_at_});
+  links_.builder({.reader = context_.id(), .deadline = next_sample_at_});
 }
 
 void JournalWriter::on(const Record& record) {

@@ -10,7 +10,7 @@ namespace sjp::actors {
 class JournalWriter {
  public:
   static constexpr std::string_view name = "journal";
-  using Accepts = MessageList<ViewUpdate, Record>;
+  using Accepts = MessageList<ViewUpdate, Record, Flush>;
   struct Links {
     Journal* journal = nullptr;
     Outbox<Subscribe> builder;
@@ -22,8 +22,9 @@ class JournalWriter {
 
   /// Reads back what earlier runs left, until that succeeds.
   void on(Wake);
-  void on(const ViewUpdate& look);
+  void on(const ViewUpdate& update);
   void on(const Record& record);
+  void on(const Flush& flush) { flush.promise({}); }
 
  private:
   /// Returns the error, or nothing.

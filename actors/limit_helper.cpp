@@ -1,12 +1,12 @@
 #include "actors/limit_helper.hpp"
 
-#include "model/pending/limits/qos_boost.hpp"
+#include "model/pending/limits/qos_flex.hpp"
 #include "model/util/format.hpp"
 
 namespace sjp::actors {
 
-void LimitHelper::on(const ViewUpdate& look) {
-  const View& view = *look.view;
+void LimitHelper::on(const ViewUpdate& update) {
+  const View& view = *update.view;
   const LimitsSettings& limits = view.settings->limits;
   const Time next_step_at = step_pulse(view);
 
@@ -17,19 +17,19 @@ void LimitHelper::on(const ViewUpdate& look) {
                                                  ", and the cluster has no such QOS"
                                            : ""});
 
-  ChangeSet plan;
+  ChangeSet wanted;
   if (view.run_mode.allows_taking_back())
-    plan = revert_flex(*view.snapshot.queue, limits, view.now());
-  if (plan.changes.empty() &&
+    wanted = revert_flex(*view.snapshot.queue, limits, view.now());
+  if (wanted.changes.empty() &&
       (limits.mode == LimitsMode::off || !view.run_mode.allows_taking_back())) {
-    stand_by(look);
+    stand_by(update);
     return;
   }
   if (flexes && view.run_mode.allows_new()) {
-    merge(plan, move_to_flex(view.snapshot, view.table, *view.manual_edits, view.now()));
+    merge(wanted, move_to_flex(view.snapshot, view.table, *view.manual_edits, view.now()));
   }
-  plan.look_again_at = std::min(plan.look_again_at, next_step_at);
-  propose(look, std::move(plan), view.settings->cadence.act_interval_s);
+  wanted.look_again_at = std::min(wanted.look_again_at, next_step_at);
+  propose(update, std::move(wanted), view.settings->cadence.act_interval_s);
 }
 
 Time LimitHelper::step_pulse(const View& view) {

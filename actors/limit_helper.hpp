@@ -3,7 +3,7 @@
 #pragma once
 
 #include "actors/runtime/policy_actor.hpp"
-#include "model/pending/limits/qos_flex.hpp"
+#include "model/pending/limits/qos_boost.hpp"
 
 namespace sjp::actors {
 
@@ -12,26 +12,24 @@ class LimitHelper : PolicyActor {
   static constexpr std::string_view name = "limit_helper";
   using Accepts = MessageList<ViewUpdate>;
   struct Links {
-    PolicyActor::Links decider;
-    /// It outlives a restart, which therefore cuts no cool-down short.
-    Pulse& pulse;
+    PolicyActor::Links policy;
     Outbox<StartPulse> start_pulse;
     Outbox<EndPulse> end_pulse;
+    /// It outlives a restart, which therefore cuts no cool-down short.
+    Pulse pulse;
   };
 
-  LimitHelper(Context& context, const Links& links)
-      : PolicyActor(Reader::limit_helper, context, links.decider),
-        context_(context),
-        links_(links) {}
+  LimitHelper(Context& context, Links& links)
+      : PolicyActor(context, links.policy), context_(context), links_(links) {}
 
-  void on(const ViewUpdate& look);
+  void on(const ViewUpdate& update);
 
  private:
   /// Returns when to step again, on the calendar.
   Time step_pulse(const View& view);
 
   Context& context_;
-  const Links& links_;
+  Links& links_;
 };
 
 }  // namespace sjp::actors

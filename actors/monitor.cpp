@@ -31,12 +31,12 @@ std::string slowed_polling(const Status& status, const Settings& settings) {
 
 }  // namespace
 
-Monitor::Monitor(Context& context, const Links& links)
+Monitor::Monitor(Context& context, Links& links)
     : context_(context), links_(links), status_(links.status) {
   if (links_.sink != nullptr)
     context_.wake_at(context_.now() + (context_.is_restart() ? links_.heartbeat : Elapsed(0)));
   if (context_.is_restart())
-    links_.builder({.reader = Reader::monitor, .on = Subscribe::On::any_read});
+    links_.builder({.reader = context_.id(), .on = Subscribe::On::any_read});
 }
 
 void Monitor::on(Wake) {
@@ -47,8 +47,8 @@ void Monitor::on(Wake) {
   publish();
 }
 
-void Monitor::on(const ViewUpdate& look) {
-  const View& view = *look.view;
+void Monitor::on(const ViewUpdate& update) {
+  const View& view = *update.view;
   if (view.table.version != status_.table.version ||
       view.snapshot.queue != status_.snapshot.queue) {
     status_.sample = sample_of(view.snapshot, view.table);
@@ -56,7 +56,7 @@ void Monitor::on(const ViewUpdate& look) {
   status_.snapshot = view.snapshot;
   status_.table = view.table;
   publish();
-  links_.builder({.reader = Reader::monitor,
+  links_.builder({.reader = context_.id(),
                   .on = Subscribe::On::any_read,
                   .not_before = view.read_at + links_.heartbeat / 20});
 }

@@ -12,7 +12,7 @@ class Monitor {
   using Accepts = MessageList<ViewUpdate, News>;
   struct Links {
     /// It outlives a restart, and the counters with it.
-    Status& status;
+    Status status;
     Calendar& calendar;
     DisableSwitch* disable = nullptr;
     StatusSink* sink = nullptr;
@@ -22,11 +22,11 @@ class Monitor {
     Outbox<Record> journal;
   };
 
-  Monitor(Context& context, const Links& links);
+  Monitor(Context& context, Links& links);
 
   void on(Wake);
   void on(const Configure&) { publish(); }
-  void on(const ViewUpdate& look);
+  void on(const ViewUpdate& update);
   void on(const News& news);
 
  private:

@@ -20,7 +20,7 @@ NodePoller::NodePoller(Context& context, const Links& links)
 
 void NodePoller::on(Wake) {
   has_polled_ = true;
-  poll(nullptr);
+  poll({});
   context_.wake_at(schedule_.next_after(context_.now()));
 }
 
@@ -30,29 +30,26 @@ void NodePoller::on(const Configure&) {
   if (has_polled_) context_.wake_at(schedule_.next_after(context_.now()));
 }
 
-void NodePoller::on(const Command& command) { poll(command.errand); }
-
 void NodePoller::on(Ready) {
   builder_ready_ = !unsent_;
   if (unsent_) links_.builder(*std::exchange(unsent_, std::nullopt));
 }
 
-void NodePoller::poll(const ErrandPtr& errand) {
+void NodePoller::poll(const Promise<Polled>& promise) {
   const Elapsed began_at = context_.now();
   const Time now = links_.calendar.now();
   ReadPlan plan = schedule_.plan(began_at);
   // After a jump, the stamp of the last queue read would belie its age.
-  if (calendar_jumped(now, began_at) || errand || schedule_.is_failing()) plan.queue = true;
+  if (calendar_jumped(now, began_at) || promise || schedule_.is_failing()) plan.queue = true;
 
-  Polled polled{.began_at = began_at, .whole = plan.queue, .errand = errand};
+  Polled polled{.began_at = began_at, .whole = plan.queue};
   try {
     polled.snapshot = links_.controller.read(plan, now);
   } catch (const Error& error) {
     schedule_.record_failure(context_.now(), context_.now() - began_at);
     context_.report(Timed{call_name(plan), context_.now() - began_at, true});
     context_.report(Health{"controller", error.what()});
-    if (errand) errand->fail(error.what());
-    return;
+    return promise({.error = error.what()});
   }
   const Elapsed took = context_.now() - began_at;
   schedule_.record_read(plan, began_at, took);
@@ -60,13 +57,18 @@ void NodePoller::poll(const ErrandPtr& errand) {
   context_.report(Health{"controller"});
   report_pace();
 
-  // A builder that always misses the reads of the queue would leave the deciders without a view.
+  // A builder that always misses the reads of the queue would leave the policy actors idle.
   if (unsent_ && unsent_->whole && !polled.whole) {
     polled.whole = true;
     polled.began_at = unsent_->began_at;
   }
   unsent_ = std::move(polled);
-  if (builder_ready_ || errand) on(Ready{});
+  if (promise) {
+    builder_ready_ = false;
+    promise(*std::exchange(unsent_, std::nullopt));
+  } else if (builder_ready_) {
+    on(Ready{});
+  }
 }
 
 bool NodePoller::calendar_jumped(Time calendar_now, Elapsed now) {

@@ -8,7 +8,7 @@ namespace sjp::actors {
 class NodePoller {
  public:
   static constexpr std::string_view name = "node_poller";
-  using Accepts = MessageList<Command, Ready, TimeSpent>;
+  using Accepts = MessageList<ReadNow, Ready, TimeSpent>;
   struct Links {
     Controller& controller;
     Calendar& calendar;
@@ -19,12 +19,12 @@ class NodePoller {
 
   void on(Wake);
   void on(const Configure&);
-  void on(const Command& command);
+  void on(const ReadNow& request) { poll(request.promise); }
   void on(Ready);
   void on(TimeSpent spent) { schedule_.record_write(context_.now(), spent.in_calls); }
 
  private:
-  void poll(const ErrandPtr& errand);
+  void poll(const Promise<Polled>& promise);
   bool calendar_jumped(Time calendar_now, Elapsed now);
   void report_pace();
 

@@ -6,18 +6,19 @@
 namespace sjp::actors {
 namespace {
 
-ChangeSet release_one(const View& view, Errand& errand) {
-  const Job* job = view.snapshot.queue->find(errand.job());
+ChangeSet release_one(const ViewUpdate& update) {
+  const View& view = *update.view;
+  const Job* job = view.snapshot.queue->find(update.command->job);
   if (job != nullptr && our_pin(*job)) return {.changes = {release_on_request(*job, view.now())}};
   const std::string_view fault = job == nullptr                    ? " is not in the queue"
                                  : job->state != JobState::pending ? " is not pending"
                                                                    : " has no pin of sjp's";
-  errand.fail("job " + to_string(errand.job()) + std::string(fault));
+  update.promise({.error = "job " + to_string(update.command->job) + std::string(fault)});
   return {.look_again_at = view.now()};
 }
 
-ChangeSet sweep(const View& view, const Errand& errand) {
-  const bool stops = errand.kind() == Errand::Kind::stop;
+ChangeSet sweep(const View& view, const Command& command) {
+  const bool stops = command.kind == Command::Kind::stop;
   return {.changes = undo_all(
               *view.snapshot.queue, stops ? UndoScope::pins_and_limits : UndoScope::everything,
               stops ? "sjpd was stopping" : "an administrator asked for an undo", view.now()),
@@ -26,33 +27,33 @@ ChangeSet sweep(const View& view, const Errand& errand) {
 
 }  // namespace
 
-void PinKeeper::on(const ViewUpdate& look) {
-  const View& view = *look.view;
+void PinKeeper::on(const ViewUpdate& update) {
+  const View& view = *update.view;
   const double rest_s = view.settings->cadence.act_interval_s;
   note_leftovers(view);
-  if (look.errand && look.errand->kind() != Errand::Kind::cycle) {
-    Errand& errand = *look.errand;
-    propose(look, errand.sweeps() ? sweep(view, errand) : release_one(view, errand), 0, true);
+  if (update.command && update.command->kind != Command::Kind::cycle) {
+    const Command& command = *update.command;
+    propose(update, command.sweeps() ? sweep(view, command) : release_one(update), 0, true);
     return;
   }
 
-  ChangeSet plan{.changes = memory_.leftovers.undo(*view.snapshot.queue, view.now())};
+  ChangeSet wanted{.changes = memory_.leftovers.undo(*view.snapshot.queue, view.now())};
   const bool may_undo = view.run_mode.allows_taking_back() || memory_.owns_leftovers;
-  const auto stuck = may_undo ? 0 : std::ssize(plan.changes);
+  const auto stuck = may_undo ? 0 : std::ssize(wanted.changes);
   context_.report(Health{"leftovers", stuck == 0 ? ""
                                                  : "an earlier run left its pin or QOS on " +
                                                        counted(stuck, "pending job") +
                                                        ", and observe mode changes nothing; "
                                                        "`sjpctl undo` takes them back"});
   if (view.run_mode.allows_taking_back()) {
-    merge(plan, release_pins(view.snapshot, view.table, view.now()));
-  } else if (plan.changes.empty()) {
-    stand_by(look);
+    merge(wanted, release_pins(view.snapshot, view.table, view.now()));
+  } else if (wanted.changes.empty()) {
+    stand_by(update);
     return;
   } else if (!may_undo) {
-    plan = {};
+    wanted = {};
   }
-  propose(look, std::move(plan), rest_s, memory_.owns_leftovers);
+  propose(update, std::move(wanted), rest_s, memory_.owns_leftovers);
 }
 
 void PinKeeper::note_leftovers(const View& view) {

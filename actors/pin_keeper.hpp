@@ -19,16 +19,14 @@ class PinKeeper : PolicyActor {
     bool owns_leftovers = false;
   };
   struct Links {
-    PolicyActor::Links decider;
-    Memory& memory;
+    PolicyActor::Links policy;
+    Memory memory;
   };
 
-  PinKeeper(Context& context, const Links& links)
-      : PolicyActor(Reader::pin_keeper, context, links.decider),
-        context_(context),
-        memory_(links.memory) {}
+  PinKeeper(Context& context, Links& links)
+      : PolicyActor(context, links.policy), context_(context), memory_(links.memory) {}
 
-  void on(const ViewUpdate& look);
+  void on(const ViewUpdate& update);
 
  private:
   void note_leftovers(const View& view);

@@ -3,22 +3,22 @@
 
 namespace sjp::actors {
 
-void Rechecker::on(const ViewUpdate& look) {
-  const View& view = *look.view;
+void Rechecker::on(const ViewUpdate& update) {
+  const View& view = *update.view;
   const Seconds interval_s = view.settings->recheck.interval_s;
-  const bool ordered = look.errand && look.errand->kind() == Errand::Kind::recheck;
+  const bool ordered = update.command && update.command->kind == Command::Kind::recheck;
   if (!view.run_mode.allows_new() || (interval_s == 0 && !ordered)) {
     if (ordered) {
-      look.errand->fail(view.run_mode.mode == Mode::enforce
-                            ? "sjp is paused or disabled"
-                            : "only enforce mode moves queued jobs");
+      update.promise({.error = view.run_mode.mode == Mode::enforce
+                                   ? "sjp is paused or disabled"
+                                   : "only enforce mode moves queued jobs"});
     }
-    stand_by(look);
+    stand_by(update);
     return;
   }
   const auto max_changes = static_cast<std::size_t>(view.settings->general.max_updates_per_minute);
   const bool may_pin = view.read_at >= unguarded_until_;
-  propose(look,
+  propose(update,
           recheck(view.snapshot, view.table, *view.manual_edits, may_pin, max_changes, view.now()),
           static_cast<double>(interval_s));
 }

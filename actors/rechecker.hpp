@@ -10,11 +10,9 @@ class Rechecker : PolicyActor {
   static constexpr std::string_view name = "rechecker";
   using Accepts = MessageList<ViewUpdate, Unguarded>;
   using PolicyActor::Links;
+  using PolicyActor::PolicyActor;
 
-  Rechecker(Context& context, const Links& links)
-      : PolicyActor(Reader::rechecker, context, links) {}
-
-  void on(const ViewUpdate& look);
+  void on(const ViewUpdate& update);
   void on(Unguarded unguarded) { unguarded_until_ = unguarded.until; }
 
  private:

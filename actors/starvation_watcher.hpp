@@ -11,17 +11,15 @@ class StarvationWatcher : PolicyActor {
   static constexpr std::string_view name = "starvation_watcher";
   using Accepts = MessageList<ViewUpdate>;
   using PolicyActor::Links;
+  using PolicyActor::PolicyActor;
 
-  StarvationWatcher(Context& context, const Links& links)
-      : PolicyActor(Reader::starvation_watcher, context, links) {}
-
-  void on(const ViewUpdate& look) {
-    const View& view = *look.view;
+  void on(const ViewUpdate& update) {
+    const View& view = *update.view;
     if (view.run_mode.allows_new()) {
-      propose(look, widen_starved(view.snapshot, view.table, view.now()),
+      propose(update, widen_starved(view.snapshot, view.table, view.now()),
               view.settings->cadence.act_interval_s);
     } else {
-      stand_by(look);
+      stand_by(update);
     }
   }
 };

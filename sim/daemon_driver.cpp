@@ -45,7 +45,7 @@ class Replayed final : public Controller {
   bool is_active() override { return true; }
 
   [[nodiscard]] bool has_new_nodes() const { return nodes_version_ != controller_.nodes_version(); }
-  /// The deciders look at new nodes only with the next read of the queue.
+  /// The policy actors see new nodes only with the next read of the queue.
   [[nodiscard]] bool has_news_for_queue_read() const {
     return queue_versions_ != std::pair(controller_.nodes_version(), controller_.queue_version()) ||
            accounting_version_ != controller_.accounting_version();
@@ -120,7 +120,8 @@ class DaemonDriver::Running final : Calendar, TableSink {
     return due;
   }
 
-  /// Of the polls that were skipped, only the last of each kind leaves a trace: its stamp.
+  /// Of the polls that were skipped, only the last of each kind matters, for the time that it puts
+  /// in the table.
   void catch_up() {
     replayed_.is_past = true;
     for (const Ticks ticks : {polls_.queue_ticks(), polls_.node_ticks()}) {

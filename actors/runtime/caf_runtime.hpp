@@ -10,6 +10,7 @@
 #include <set>
 
 #include "actors/runtime/context.hpp"
+#include "actors/runtime/graph_options.hpp"
 
 namespace sjp::actors {
 
@@ -73,6 +74,11 @@ class Runtime {
     if (!options_.restarts_actors && !failure_) failure_ = std::current_exception();
   }
 
+  /// For what looks into an actor from outside, which on real threads would be a race.
+  void require_virtual_clock() const {
+    if (!options_.virtual_clock) throw std::logic_error("this works only on the virtual clock");
+  }
+
   /// Once every actor has been told to exit.
   void await_exits() {
     if (options_.virtual_clock) virtual_scheduler().run();
@@ -91,6 +97,7 @@ class Runtime {
 
   caf::actor_clock& clock() { return system_.clock(); }
   caf::scheduler::test_coordinator& virtual_scheduler() {
+    require_virtual_clock();
     return static_cast<caf::scheduler::test_coordinator&>(system_.scheduler());
   }
 
@@ -111,9 +118,19 @@ struct Ring {
   Elapsed set_for{0};
 };
 
-/// New settings, which every actor has in its context, whether or not it accepts `Configure`.
-struct Reconfigure {
-  Configure config;
+template <class Message>
+struct Signature : std::type_identity<caf::reacts_to<Letter<Message>>> {};
+
+template <class Message>
+  requires requires { typename AnswerTo<Message>; }
+struct Signature<Message>
+    : std::type_identity<
+          typename caf::replies_to<Letter<Message>>::template with<Letter<AnswerTo<Message>>>> {};
+
+struct Seat {
+  Runtime& runtime;
+  ActorId id = 0;
+  const Configure& config;
 };
 
 template <class Actor, class Accepted = typename Actor::Accepts>
@@ -123,11 +140,14 @@ class Supervised;
 template <class Actor, class... Messages>
 class Supervised<Actor, MessageList<Messages...>> final : Context {
  public:
-  Supervised(Runtime& runtime, int rank, Configure config)
-      : runtime_(runtime),
-        rank_(rank),
-        config_(std::move(config)),
-        handle_(runtime.system().spawn<Shell>(this)) {}
+  explicit Supervised(const Seat& seat)
+      : runtime_(seat.runtime),
+        id_(seat.id),
+        config_(seat.config),
+        handle_(runtime_.system().spawn<Shell>(this)) {}
+
+  [[nodiscard]] ActorId id() const override { return id_; }
+  [[nodiscard]] const auto& handle() const { return handle_; }
 
   /// Before any actor starts.
   void link(typename Actor::Links links, Outbox<News> monitor) {
@@ -135,7 +155,6 @@ class Supervised<Actor, MessageList<Messages...>> final : Context {
     monitor_ = std::move(monitor);
   }
   void start() { send(Ring{forever}); }
-  void reconfigure(Configure config) { send(Reconfigure{std::move(config)}); }
   void exit() { caf::anon_send_exit(handle_, caf::exit_reason::user_shutdown); }
 
   /// CAF checks at compile time that the actor accepts the message.
@@ -148,24 +167,61 @@ class Supervised<Actor, MessageList<Messages...>> final : Context {
     return Outbox<Message>([this](Message&& message) { send(std::move(message)); });
   }
 
-  /// On the virtual clock.
-  [[nodiscard]] Elapsed alarm() const { return alarm_; }
+  /// For this actor to send requests to the other.
+  template <class Message, class Other>
+  [[nodiscard]] Requests<Message> asking(const Other& other) {
+    using Answer = AnswerTo<Message>;
+    return [this, &other](Message message, const std::function<void(Answer)>& then) {
+      shell_->request(other.handle(), caf::infinite, Letter<Message>{std::move(message)})
+          .then([this,
+                 then](Letter<Answer>& answer) { guard([&] { then(std::move(answer.message)); }); },
+                [this, then](caf::error&) { guard([&] { then({.error = cut_short}); }); });
+    };
+  }
+
+  [[nodiscard]] Elapsed alarm() const {
+    runtime_.require_virtual_clock();
+    return alarm_;
+  }
+  [[nodiscard]] const typename Actor::Links& links() const {
+    runtime_.require_virtual_clock();
+    return *links_;
+  }
 
  private:
-  using Handle = caf::typed_actor<caf::reacts_to<Letter<Ring>>, caf::reacts_to<Letter<Reconfigure>>,
-                                  caf::reacts_to<Letter<Messages>>...>;
+  using Handle = caf::typed_actor<caf::reacts_to<Letter<Ring>>, caf::reacts_to<Letter<Configure>>,
+                                  typename Signature<Messages>::type...>;
 
   class Shell final : public Handle::base {
    public:
-    Shell(caf::actor_config& config, Supervised* owner) : Handle::base(config), owner_(*owner) {}
+    Shell(caf::actor_config& config, Supervised* owner) : Handle::base(config), owner_(*owner) {
+      owner_.shell_ = this;
+    }
 
     typename Handle::behavior_type make_behavior() override {
       return {[this](Letter<Ring>& letter) { owner_.ring(letter.message); },
-              [this](Letter<Reconfigure>& letter) { owner_.adopt(letter.message); },
-              [this](Letter<Messages>& letter) { owner_.deliver(std::move(letter.message)); }...};
+              [this](Letter<Configure>& letter) { owner_.adopt(letter.message); },
+              [this](Letter<Messages>& letter) { return receive(letter.message); }...};
     }
 
    private:
+    template <class Message>
+    auto receive(Message& message) {
+      if constexpr (requires { typename AnswerTo<Message>; }) {
+        using Answer = AnswerTo<Message>;
+        auto response = this->template make_response_promise<Letter<Answer>>();
+        if (response.pending()) {
+          message.promise = Promise<Answer>([response](Answer answer) mutable {
+            response.deliver(Letter<Answer>{std::move(answer)});
+          });
+        }
+        owner_.deliver(std::move(message));
+        return response;
+      } else {
+        owner_.deliver(std::move(message));
+      }
+    }
+
     Supervised& owner_;
   };
 
@@ -178,7 +234,7 @@ class Supervised<Actor, MessageList<Messages...>> final : Context {
     alarm_ = time < forever ? std::max(time, now()) : forever;
     if (alarm_ == forever || (!timers_.empty() && *timers_.begin() <= alarm_)) return;
     timers_.insert(alarm_);
-    runtime_.send_at(alarm_, rank_, handle_, Ring{alarm_});
+    runtime_.send_at(alarm_, id_, handle_, Ring{alarm_});
   }
 
   void ring(Ring ring) {
@@ -193,8 +249,8 @@ class Supervised<Actor, MessageList<Messages...>> final : Context {
     }
   }
 
-  void adopt(Reconfigure& news) {
-    config_ = std::move(news.config);
+  void adopt(Configure& config) {
+    config_ = std::move(config);
     deliver(config_);
   }
 
@@ -203,19 +259,24 @@ class Supervised<Actor, MessageList<Messages...>> final : Context {
     if (!actor_) actor_.emplace(static_cast<Context&>(*this), *links_);
     if constexpr ((std::is_same_v<Message, Messages> || ...) ||
                   requires { actor_->on(std::forward<Message>(message)); }) {
-      try {
-        actor_->on(std::forward<Message>(message));
-      } catch (const std::exception& failure) {
-        runtime_.note_failure();
-        report(Restarted{Actor::name, failure.what()});
-        has_failed_ = true;
-        actor_.emplace(static_cast<Context&>(*this), *links_);
-      }
+      guard([&] { actor_->on(std::forward<Message>(message)); });
+    }
+  }
+
+  template <class Handler>
+  void guard(Handler handler) {
+    try {
+      handler();
+    } catch (const std::exception& failure) {
+      runtime_.note_failure();
+      report(Restarted{Actor::name, failure.what()});
+      has_failed_ = true;
+      actor_.emplace(static_cast<Context&>(*this), *links_);
     }
   }
 
   Runtime& runtime_;
-  int rank_;
+  ActorId id_;
   Configure config_;
   std::optional<typename Actor::Links> links_;
   Outbox<News> monitor_;
@@ -223,6 +284,7 @@ class Supervised<Actor, MessageList<Messages...>> final : Context {
   bool has_failed_ = false;
   Elapsed alarm_ = forever;
   std::set<Elapsed> timers_;
+  Shell* shell_ = nullptr;
   Handle handle_;
 };
 

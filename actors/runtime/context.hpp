@@ -2,7 +2,7 @@
 //
 //   name      as `Status::restarts` has it
 //   Accepts   the messages of its typed CAF interface, with an `on` for each
-//   Links     its outboxes, its ports, and whatever must outlive a restart
+//   Links     its addresses of others, its ports, and whatever must outlive a restart
 //
 // and a constructor from its context and links, which must not throw. Any actor may also have an
 // `on` for `Wake` and for `Configure`. An exception from an `on` restarts the actor: the object is
@@ -39,8 +39,8 @@ class Context {
   Context& operator=(const Context&) = delete;
   virtual ~Context() = default;
 
+  [[nodiscard]] virtual ActorId id() const = 0;
   [[nodiscard]] virtual Elapsed now() const = 0;
-
   [[nodiscard]] virtual bool is_restart() const = 0;
 
   /// Sets the actor's one alarm, which sends it `Wake`. `forever` clears it.

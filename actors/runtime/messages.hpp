@@ -1,12 +1,17 @@
 // All that the actors say to each other.
 #pragma once
 
-#include "actors/runtime/errand.hpp"
+#include "actors/runtime/command.hpp"
+#include "actors/runtime/promise.hpp"
+#include "model/daemon/poll_schedule.hpp"
+#include "model/daemon/ports.hpp"
 #include "model/daemon/update_recovery.hpp"
-#include "model/pending/limits/qos_boost.hpp"
 #include "model/pending/manual_edits.hpp"
 
 namespace sjp::actors {
+
+/// An actor's position in the graph's list.
+using ActorId = std::uint8_t;
 
 /// The actor's alarm has gone off.
 struct Wake {};
@@ -18,18 +23,14 @@ struct Configure {
   bool stopping = false;
 };
 
-/// Graph to table builder to poller.
-struct Command {
-  ErrandPtr errand;
-};
-
 /// Poller to table builder.
 struct Polled {
   Snapshot snapshot;
   Elapsed began_at{0};
   /// The queue was read too.
   bool whole = false;
-  ErrandPtr errand;
+  /// Only in the answer to `ReadNow`.
+  std::string error;
 };
 
 /// Table builder to poller: it can take another snapshot.
@@ -38,33 +39,24 @@ struct Ready {};
 /// A snapshot, and all that goes with it.
 struct View {
   Snapshot snapshot;
-  Table table;
+  PlannedTable table;
   std::shared_ptr<const Settings> settings;
   std::shared_ptr<const ManualEdits> manual_edits;
   RunMode run_mode;
   Elapsed read_at{0};
-  /// The first goes up with any difference but the times; the second with settings and stance.
+  /// The first goes up with any difference but the times; the second with settings and mode.
   std::uint64_t revision = 0;
   std::uint64_t policy_revision = 0;
 
   [[nodiscard]] Time now() const { return snapshot.nodes_read_at; }
 };
-
-enum class Reader : std::uint8_t {
-  pin_keeper,
-  gatherer,
-  rechecker,
-  starvation_watcher,
-  limit_helper,
-  journal,
-  monitor,
-};
+using ViewPtr = std::shared_ptr<const View>;
 
 /// A reader to the table builder: send me one view.
 struct Subscribe {
   enum class On : std::uint8_t { any_read, change, new_policy };
 
-  Reader reader = Reader::pin_keeper;
+  ActorId reader = 0;
   /// All but `any_read` wait for a read of the queue.
   On on = On::change;
   Elapsed not_before{0};
@@ -72,22 +64,35 @@ struct Subscribe {
   Elapsed deadline{0};
 };
 
-/// Table builder to a reader.
-struct ViewUpdate {
-  std::shared_ptr<const View> view;
-  ErrandPtr errand;
-};
-
-/// A decider to the updater. It replaces what the same decider proposed before.
+/// A policy actor to the updater. It replaces what the same actor proposed before.
 struct Proposal {
-  Reader from = Reader::pin_keeper;
+  ActorId from = 0;
   std::vector<JobChange> changes;
   /// When the queue that they were decided on was read.
   Elapsed read_at{0};
   bool weighs_age = false;
   /// Take-backs that go on even in observe mode.
   bool in_any_mode = false;
-  ErrandPtr errand;
+  /// In the answer to a command: why it cannot be carried out.
+  std::string error;
+};
+
+/// Table builder to a reader; or, as a request, command runner to a policy actor.
+struct ViewUpdate {
+  ViewPtr view;
+  std::optional<Command> command;
+  Promise<Proposal> promise;
+};
+
+struct Planned {
+  std::shared_ptr<const QueuePlan> plan;
+  std::string error;
+};
+/// Table builder to queue planner.
+struct PlanRequest {
+  ViewPtr view;
+  std::shared_ptr<const QueuePlan> previous;
+  Promise<Planned> promise;
 };
 
 /// Limit helper to updater. The updater lowers the caps again by its own clock, or on `EndPulse`.
@@ -115,7 +120,6 @@ struct TimeSpent {
 struct Record {
   std::vector<Event> events;
   std::uint64_t ticket = 0;
-  ErrandPtr errand;
 };
 struct Recorded {
   std::uint64_t ticket = 0;
@@ -126,6 +130,45 @@ struct Recorded {
 /// Journal to updater. Nothing if the journal could not be read; it then tries again.
 struct Recovered {
   std::optional<Recovery> recovery;
+};
+
+// The steps of a command, in their order.
+
+/// Graph to command runner.
+struct Order {
+  Command command;
+  /// The policy actors that are to decide.
+  std::vector<ActorId> actors;
+  Promise<CommandResult> promise;
+};
+
+struct Refreshed {
+  /// Null for a stop that can have nothing to take back.
+  ViewPtr view;
+  std::string error;
+};
+/// Command runner to table builder: a view of a new read, which `actors` will get from me.
+struct Refresh {
+  bool stops = false;
+  std::vector<ActorId> actors;
+  Promise<Refreshed> promise;
+};
+
+/// Table builder to poller.
+struct ReadNow {
+  Promise<Polled> promise;
+};
+
+/// Command runner to updater.
+struct Batch {
+  Command command;
+  std::vector<Proposal> proposals;
+  Promise<CommandResult> promise;
+};
+
+/// Command runner to journal, which answers when it has stored all that came before.
+struct Flush {
+  Promise<Recorded> promise;
 };
 
 // The rest is news for the monitor.

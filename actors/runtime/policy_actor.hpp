@@ -6,8 +6,8 @@
 
 namespace sjp::actors {
 
-/// Adds the second plan to the first.
-void merge(ChangeSet& plan, ChangeSet more);
+/// Adds the second set to the first.
+void merge(ChangeSet& wanted, ChangeSet more);
 
 class PolicyActor {
  public:
@@ -16,20 +16,20 @@ class PolicyActor {
     Outbox<Proposal> updater;
   };
 
+  PolicyActor(Context& context, const Links& links);
+
  protected:
-  PolicyActor(Reader self, Context& context, const Links& links);
+  /// Hands the changes to the updater, or to the command that asked. Then asks for the next view
+  /// that could lead to other changes, but for none within `rest_s`.
+  void propose(const ViewUpdate& update, ChangeSet wanted, double rest_s, bool in_any_mode = false);
 
-  /// Hands the plan to the updater, and asks for the next view that could change it, but none
-  /// within `rest_s`.
-  void propose(const ViewUpdate& look, ChangeSet plan, double rest_s, bool in_any_mode = false);
-
-  /// Proposes nothing, and asks for no view until the settings or the stance change.
-  void stand_by(const ViewUpdate& look);
+  /// Proposes nothing, and asks for no view until the settings or the mode change.
+  void stand_by(const ViewUpdate& update);
 
  private:
-  void send(const ViewUpdate& look, std::vector<JobChange> changes, bool in_any_mode);
+  void send(const ViewUpdate& update, std::vector<JobChange> changes, bool in_any_mode);
 
-  Reader self_;
+  ActorId self_;
   const Links& links_;
   /// The updater may still hold changes of ours.
   bool has_proposed_ = false;

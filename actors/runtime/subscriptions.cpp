@@ -4,8 +4,8 @@
 
 namespace sjp::actors {
 
-void Subscriptions::add(Reader reader, Outbox<ViewUpdate> outbox) {
-  subscription(reader) = {.outbox = std::move(outbox), .want = Subscribe{.reader = reader}};
+void Subscriptions::add(ActorId reader, Outbox<ViewUpdate> outbox, bool sees_commands) {
+  subscriptions_.push_back({reader, std::move(outbox), sees_commands, Subscribe{}});
 }
 
 Elapsed Subscriptions::Subscription::wants_from(const View& view) const {
@@ -17,34 +17,39 @@ Elapsed Subscriptions::Subscription::wants_from(const View& view) const {
   return is_news ? want->not_before : std::max(want->not_before, want->deadline);
 }
 
-void Subscriptions::Subscription::send(const ViewUpdate& look) {
+void Subscriptions::Subscription::send(const ViewPtr& view) {
   want.reset();
-  revision = look.view->revision;
-  policy_revision = look.view->policy_revision;
-  outbox(look);
+  revision = view->revision;
+  policy_revision = view->policy_revision;
+  outbox({view});
 }
 
 void Subscriptions::take(const Subscribe& want) {
-  Subscription& reader = subscription(want.reader);
-  reader.want = want;
+  const auto reader = std::ranges::find(subscriptions_, want.reader, &Subscription::reader);
+  if (reader == subscriptions_.end()) return;
+  reader->want = want;
   // It was busy when the settings changed, and a controller that hangs brings no next view.
-  if (want.on == Subscribe::On::any_read && newest_ &&
-      newest_->policy_revision != reader.policy_revision) {
-    reader.send({.view = newest_});
+  if (reader->wants_any_read() && newest_ && newest_->policy_revision != reader->policy_revision) {
+    reader->send(newest_);
   }
 }
 
-void Subscriptions::offer(const std::shared_ptr<const View>& view, bool whole,
-                          std::span<const Reader> ordered, const ErrandPtr& errand) {
+void Subscriptions::offer_newest(const ViewPtr& view) {
   newest_ = view;
   for (Subscription& each : subscriptions_) {
-    const bool is_ordered =
-        std::ranges::any_of(ordered, [&](Reader reader) { return &subscription(reader) == &each; });
-    const bool is_wanted = each.wants_from(*view) <= view->read_at &&
-                           (whole || each.want->on == Subscribe::On::any_read);
-    if (!is_ordered && !is_wanted) continue;
-    each.send({view, is_ordered ? errand : nullptr});
+    if (each.wants_any_read() && each.wants_from(*view) <= view->read_at) each.send(view);
   }
+}
+
+void Subscriptions::offer_whole(const ViewPtr& view, const Refresh& refresh) {
+  // A view that waited for its plan may have been overtaken, and no reader must go back in time.
+  if (!newest_whole_ || newest_whole_->read_at <= view->read_at) newest_whole_ = view;
+  for (Subscription& each : subscriptions_) {
+    if (each.wants_any_read() || std::ranges::count(refresh.actors, each.reader) > 0) continue;
+    const bool is_wanted = each.wants_from(*newest_whole_) <= newest_whole_->read_at;
+    if (is_wanted || (each.sees_commands && refresh.promise)) each.send(newest_whole_);
+  }
+  refresh.promise({newest_whole_});
 }
 
 Elapsed Subscriptions::next_wanted_read() const {

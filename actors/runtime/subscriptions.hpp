@@ -7,36 +7,40 @@ namespace sjp::actors {
 
 class Subscriptions {
  public:
-  /// The reader starts out wanting the first view.
-  void add(Reader reader, Outbox<ViewUpdate> outbox);
+  /// The reader starts out wanting the first view. With `sees_commands` it also gets each view that
+  /// a command is decided on, whether or not it has asked.
+  void add(ActorId reader, Outbox<ViewUpdate> outbox, bool sees_commands = false);
   void take(const Subscribe& want);
 
-  /// Sends it to those who want it, and to `ordered`, with the errand, whether they do or not.
-  void offer(const std::shared_ptr<const View>& view, bool whole,
-             std::span<const Reader> ordered = {}, const ErrandPtr& errand = nullptr);
+  /// Every view passes here, for the readers that want any read.
+  void offer_newest(const ViewPtr& view);
+  /// A view of a read of the queue, for the other readers. It also answers `refresh`.
+  void offer_whole(const ViewPtr& view, const Refresh& refresh);
 
   /// Null until the first offer.
-  [[nodiscard]] const std::shared_ptr<const View>& newest() const { return newest_; }
+  [[nodiscard]] const ViewPtr& newest() const { return newest_; }
   [[nodiscard]] Elapsed next_wanted_read() const;
 
  private:
   struct Subscription {
+    ActorId reader = 0;
     Outbox<ViewUpdate> outbox;
+    bool sees_commands = false;
     std::optional<Subscribe> want;
     /// Of the last view that it had.
     std::uint64_t revision = 0;
     std::uint64_t policy_revision = 0;
 
+    [[nodiscard]] bool wants_any_read() const {
+      return want && want->on == Subscribe::On::any_read;
+    }
     [[nodiscard]] Elapsed wants_from(const View& view) const;
-    void send(const ViewUpdate& look);
+    void send(const ViewPtr& view);
   };
 
-  Subscription& subscription(Reader reader) {
-    return subscriptions_.at(static_cast<std::size_t>(reader));
-  }
-
-  std::array<Subscription, static_cast<std::size_t>(Reader::monitor) + 1> subscriptions_;
-  std::shared_ptr<const View> newest_;
+  std::vector<Subscription> subscriptions_;
+  ViewPtr newest_;
+  ViewPtr newest_whole_;
 };
 
 }  // namespace sjp::actors

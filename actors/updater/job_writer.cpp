@@ -23,7 +23,7 @@ constexpr Elapsed guard_absent_for = minutes(10);
 constexpr Elapsed unconfirmed_retry = seconds(2);
 constexpr Elapsed running_unconfirmed_retry = seconds(30);
 constexpr std::int32_t max_repairs = 10;
-/// A dry run changes nothing, so the deciders repeat themselves.
+/// A dry run changes nothing, so the policy actors repeat themselves.
 constexpr Elapsed rehearsal_holds_for = minutes(10);
 
 }  // namespace
@@ -33,10 +33,9 @@ JobWriter::JobWriter(Context& context, JournaledRpc& rpc, Memory& memory, const 
   if (memory_.in_flight) unconfirmed(*std::exchange(memory_.in_flight, std::nullopt));
 }
 
-void JobWriter::add(Proposal proposal) {
-  const ErrandPtr& errand = proposal.errand;
-  if (errand) errand->split(proposal.changes.size());
-  if (!errand) memory_.queued.withdraw(proposal.from);
+void JobWriter::add(Proposal proposal, OpenCommand* command) {
+  if (command != nullptr) command->unconcluded += proposal.changes.size();
+  if (command == nullptr) memory_.queued.withdraw(proposal.from);
   if (!proposal.changes.empty()) memory_.weighs_age = proposal.weighs_age;
 
   const Settings& settings = context_.settings();
@@ -52,8 +51,8 @@ void JobWriter::add(Proposal proposal) {
                         .expires_at = proposal.read_at + keeps,
                         .drops_age = drops_age,
                         .in_any_mode = proposal.in_any_mode,
-                        .urgent = errand && errand->sweeps(),
-                        .errand = errand});
+                        .urgent = command != nullptr && command->command.sweeps(),
+                        .command = command});
   }
 }
 
@@ -109,7 +108,7 @@ void JobWriter::begin(const Task& task) {
   if (!is_allowed(task)) return task.conclude(Outcome::failed, "the mode changed meanwhile");
   if (rpc_.dry_run()) return forgo(task, Outcome::rehearsed, rehearsal_holds_for);
   const bool is_touch = task.change.kind == ChangeKind::touch;
-  // The journal's last word on the job must stay the doubt, for the next start to find.
+  // The job's last event must stay the unconfirmed update, for the next start to find.
   if (is_unconfirmed(task.change.job) != task.repairs.has_value()) {
     if (is_touch && task.priority_to_regain) owe_touch(task, std::nullopt);
     return task.conclude(Outcome::refused);
@@ -141,7 +140,7 @@ void JobWriter::begin(const Task& task) {
 }
 
 void JobWriter::make_change(const Task& task, const Job& job) {
-  write(task.change, !takes_back(task.change.kind), task.errand,
+  write(task.change, !takes_back(task.change.kind),
         [this, task, priority = job.priority](const Attempt& attempt) {
           const bool applied = attempt.outcome == Outcome::applied;
           memory_.queued.close_job(task.change.job, rpc_.now());
@@ -153,9 +152,9 @@ void JobWriter::make_change(const Task& task, const Job& job) {
         });
 }
 
-/// It is journalled as another try at the change that it mends, whose outcome `settle` records.
+/// It is journalled as another try at the change that it repairs, whose outcome `settle` records.
 void JobWriter::make_repair(const Task& task, const Job& job) {
-  // Only calls count: the rate limit or an outage may hold a mend up for long.
+  // Only calls count: the rate limit or an outage may hold a repair up for long.
   for (UnconfirmedUpdate& unconfirmed : memory_.unconfirmed_updates)
     unconfirmed.repairs += unconfirmed.change.job == task.change.job ? 1 : 0;
   rpc_.record_first(ChangeEvent{.change = *task.repairs},
@@ -173,7 +172,7 @@ void JobWriter::make_repair(const Task& task, const Job& job) {
 
 /// Rule `guard`. Without the guard, a pin that meets a job as it starts would resize it.
 void JobWriter::probe_guard(const Task& task, const Job& job) {
-  write(touch_of(job, task.change.job, "to see that the guard runs"), true, task.errand,
+  write(touch_of(job, task.change.job, "to see that the guard runs"), true,
         [this, task](const Attempt& attempt) {
           if (guard_now() != GuardState::untested) {
             memory_.queued.put_back(task);
@@ -188,7 +187,7 @@ void JobWriter::probe_guard(const Task& task, const Job& job) {
 void JobWriter::restore_age(const Task& touch, const Job& job) {
   if (job.state != JobState::pending || job.detail->mark.empty()) return;
   write(touch_of(job, touch.change.job, "to give the job its age priority back"), false,
-        touch.errand, [this, touch](const Attempt& attempt) {
+        [this, touch](const Attempt& attempt) {
           const std::uint32_t priority = attempt.job ? attempt.job->priority : 0;
           if (attempt.outcome != Outcome::refused && priority < touch.priority_to_regain) {
             owe_touch(touch, std::nullopt);
@@ -198,14 +197,14 @@ void JobWriter::restore_age(const Task& touch, const Job& job) {
 
 void JobWriter::owe_touch(const Task& cause, std::optional<std::uint32_t> priority_to_regain) {
   // A program that exits on the reply would never send the touch. A stop waits for it last of all.
-  const bool holds_errand =
-      priority_to_regain && cause.errand &&
-      (cause.errand->kind() == Errand::Kind::cycle || cause.errand->kind() == Errand::Kind::undo);
+  const bool delays_reply = priority_to_regain && cause.command != nullptr &&
+                            (cause.command->command.kind == Command::Kind::cycle ||
+                             cause.command->command.kind == Command::Kind::undo);
   memory_.queued.add(
       {.change = {.job = cause.change.job, .kind = ChangeKind::touch},
        .in_any_mode = true,
        .urgent = cause.urgent,
-       .errand = holds_errand ? cause.errand : nullptr,
+       .command = delays_reply ? cause.command : nullptr,
        .due_at = rpc_.now() + (priority_to_regain ? touch_delay : second_touch_delay),
        .priority_to_regain = priority_to_regain});
 }
@@ -240,18 +239,17 @@ void JobWriter::settle(UnconfirmedUpdate unconfirmed) {
   line_up(std::move(unconfirmed));
 }
 
-void JobWriter::write(const JobChange& change, bool is_new, const ErrandPtr& errand,
-                      Continuation continuation) {
+void JobWriter::write(const JobChange& change, bool is_new, Continuation continuation) {
   memory_.in_flight = change;
   rpc_.record_first(
       ChangeEvent{.change = change},
-      [this, change, is_new, errand, continuation = std::move(continuation)](const auto& lost) {
+      [this, change, is_new, continuation = std::move(continuation)](const auto& lost) {
         // Marks hold all that a take-back needs, so a full disk stops only what is new.
         const Attempt attempt = is_new && !lost.empty()
                                     ? Attempt{.error = "not journalled: " + lost}
                                     : call_and_read_back(change);
         memory_.in_flight.reset();
-        rpc_.record(ChangeEvent{change, attempt.outcome, attempt.error}, errand);
+        rpc_.record(ChangeEvent{change, attempt.outcome, attempt.error});
         continuation(attempt);
       });
 }
@@ -272,7 +270,7 @@ JobWriter::Attempt JobWriter::call_and_read_back(const JobChange& change) {
   } else if (!was_read || (attempt.job && (started_half_changed(change, *attempt.job) ||
                                            repair_of(change, *attempt.job, false)))) {
     attempt.outcome = Outcome::unknown;
-    // A mend has the doubt of its cause already.
+    // If this is a repair, the update that it repairs is listed already.
     if (change.kind != ChangeKind::touch && !is_unconfirmed(change.job)) {
       memory_.unconfirmed_updates.push_front({.change = change});
     }
@@ -294,7 +292,7 @@ void JobWriter::note_guard(const JobChange& applied, const Job& job) {
 
 void JobWriter::forgo(const Task& task, Outcome outcome, Elapsed closes_job_for) {
   memory_.queued.close_job(task.change.job, rpc_.now() + closes_job_for);
-  rpc_.record(ChangeEvent{.change = task.change, .outcome = outcome}, task.errand);
+  rpc_.record(ChangeEvent{.change = task.change, .outcome = outcome});
   task.conclude(outcome);
 }
 

@@ -14,7 +14,7 @@ class JobWriter {
     JobChange change;
     Elapsed due_at{0};
     std::int32_t repairs = 0;
-    /// Nothing can be mended unless the job is requeued.
+    /// Nothing can be repaired unless the job is requeued.
     bool job_runs = false;
   };
   struct Memory {
@@ -34,7 +34,7 @@ class JobWriter {
 
   JobWriter(Context& context, JournaledRpc& rpc, Memory& memory, const Links& links);
 
-  void add(Proposal proposal);
+  void add(Proposal proposal, OpenCommand* command);
   void unconfirmed(JobChange change) { line_up({.change = std::move(change)}); }
 
   /// Whether a job may be left half changed.
@@ -68,8 +68,7 @@ class JobWriter {
   void line_up(UnconfirmedUpdate unconfirmed);
 
   /// `is_new` changes are not made without their intent on the disk.
-  void write(const JobChange& change, bool is_new, const ErrandPtr& errand,
-             Continuation continuation);
+  void write(const JobChange& change, bool is_new, Continuation continuation);
   [[nodiscard]] Attempt call_and_read_back(const JobChange& change);
   void note_guard(const JobChange& applied, const Job& job);
   void forgo(const Task& task, Outcome outcome, Elapsed closes_job_for);

@@ -27,10 +27,8 @@ std::string JournaledRpc::bar_to_writing() {
   return bar_;
 }
 
-void JournaledRpc::record(What what, ErrandPtr errand) {
-  if (!links_.journal) return;
-  links_.journal(
-      {.events = {{links_.calendar.now(), std::move(what)}}, .errand = std::move(errand)});
+void JournaledRpc::record(What what) {
+  if (links_.journal) links_.journal({.events = {{links_.calendar.now(), std::move(what)}}});
 }
 
 void JournaledRpc::record_first(What intent, Continuation continuation) {

@@ -32,10 +32,10 @@ class JournaledRpc {
   [[nodiscard]] std::string bar_to_writing();
   [[nodiscard]] bool standby() const { return standby_; }
 
-  void record(What what, ErrandPtr errand = nullptr);
+  void record(What what);
 
   /// Journals the intent and then goes on, though after `patience` it goes on without. Until then
-  /// the desk is busy.
+  /// it is `busy`.
   void record_first(What intent, Continuation continuation);
   [[nodiscard]] bool busy() const { return static_cast<bool>(continuation_); }
   [[nodiscard]] Elapsed gives_up_at() const { return gives_up_at_; }

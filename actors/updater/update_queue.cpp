@@ -5,10 +5,13 @@
 namespace sjp::actors {
 
 void Task::conclude(Outcome outcome, const std::string& error) const {
-  if (!errand || !from) return;
-  errand->count(outcome);
-  errand->split(0);
-  if (!error.empty()) errand->fail(error);
+  if (command == nullptr || !from) return;
+  CommandResult& result = command->result;
+  const bool applied = outcome == Outcome::applied || outcome == Outcome::rehearsed;
+  ++(applied ? result.applied : outcome == Outcome::refused ? result.refused : result.failed);
+  --command->unconcluded;
+  command->fail(error);
+  if (applied && command->command.on_applied) command->command.on_applied();
 }
 
 UpdateQueue::Line& UpdateQueue::line_of(const Task& task) {
@@ -21,16 +24,16 @@ void UpdateQueue::add(Task task) {
   auto place = line.end();
   if (&line == &touches_) {
     place = std::ranges::upper_bound(line, task.due_at, {}, &Task::due_at);
-  } else if (task.errand) {
+  } else if (task.command) {
     // Someone waits for it, so it must not stand behind routine work that the rate limit holds.
-    place = std::ranges::partition_point(line, [](const Task& other) { return !!other.errand; });
+    place = std::ranges::partition_point(line, &Task::command);
   }
   line.insert(place, std::move(task));
 }
 
 void UpdateQueue::put_back(Task task) {
   Line& line = line_of(task);
-  // A doubt asks for its mend again each time that it is read, but one try is owed, not several.
+  // Each read of a half-made change asks for its repair again, but only one try is owed.
   if (task.repairs) {
     std::erase_if(
         line, [&](const Task& old) { return old.repairs && old.change.job == task.change.job; });
@@ -38,9 +41,9 @@ void UpdateQueue::put_back(Task task) {
   line.push_front(std::move(task));
 }
 
-void UpdateQueue::withdraw(Reader from) {
+void UpdateQueue::withdraw(ActorId from) {
   for (Line* line : {&take_backs_, &new_changes_}) {
-    std::erase_if(*line, [from](const Task& task) { return task.from == from && !task.errand; });
+    std::erase_if(*line, [from](const Task& task) { return task.from == from && !task.command; });
   }
 }
 
@@ -51,13 +54,20 @@ void UpdateQueue::abandon(const std::string& reason) {
   }
 }
 
-void UpdateQueue::hurry_touches(const ErrandPtr& errand) {
+void UpdateQueue::hurry_touches(OpenCommand& command) {
   // The second tries would outlast a stop, and Slurm restores the age by itself in the end.
   std::erase_if(touches_, [](const Task& touch) { return !touch.priority_to_regain; });
   for (Task& touch : touches_) {
     touch.urgent = true;
-    touch.errand = errand;
+    touch.command = &command;
   }
+}
+
+bool UpdateQueue::has_task_of(const OpenCommand& command) const {
+  return std::ranges::any_of(
+      std::array{&take_backs_, &touches_, &new_changes_}, [&](const Line* line) {
+        return std::ranges::find(*line, &command, &Task::command) != line->end();
+      });
 }
 
 Elapsed UpdateQueue::may_go_at(const Task& task, Elapsed now, std::size_t per_minute) const {
@@ -75,7 +85,7 @@ bool UpdateQueue::drops(const Task& task, Elapsed now, Elapsed may_go) const {
     task.conclude(Outcome::refused);
   } else if (now > task.expires_at) {
     task.conclude(Outcome::failed, "the controller was too slow, and the decision went stale");
-  } else if (may_go > now && task.errand) {
+  } else if (may_go > now && task.command) {
     task.conclude(Outcome::failed, "general.max_updates_per_minute has been reached");
   } else {
     return may_go > task.expires_at;
@@ -111,7 +121,7 @@ Elapsed UpdateQueue::next_at(Elapsed now, std::size_t per_minute) const {
     if (line->empty()) continue;
     const Task& task = line->front();
     const Elapsed may_go = may_go_at(task, now, per_minute);
-    const bool is_dropped = task.from && (task.errand || may_go > task.expires_at);
+    const bool is_dropped = task.from && (task.command || may_go > task.expires_at);
     next = std::min(next, is_dropped ? now : may_go);
   }
   return next;

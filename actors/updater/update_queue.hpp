@@ -7,10 +7,26 @@
 
 namespace sjp::actors {
 
+/// A command that the updater has not yet answered.
+struct OpenCommand {
+  Command command;
+  Promise<CommandResult> promise;
+  /// Of a sweep: the updater has yet to look for caps and half-made changes that it left.
+  bool awaits_check = false;
+  /// Its changes that have no outcome yet.
+  std::size_t unconcluded = 0;
+  CommandResult result;
+
+  /// The first reason stands.
+  void fail(const std::string& reason) {
+    if (result.error.empty()) result.error = reason;
+  }
+};
+
 struct Task {
   JobChange change;
-  /// Empty for the updater's own touches and mends.
-  std::optional<Reader> from;
+  /// Empty for the updater's own touches and repairs.
+  std::optional<ActorId> from;
   Elapsed read_at{0};
   /// It is dropped after this, since the cluster may have moved on.
   Elapsed expires_at = forever;
@@ -19,9 +35,10 @@ struct Task {
   bool in_any_mode = false;
   /// Outside the rate limit.
   bool urgent = false;
-  ErrandPtr errand;
+  /// Null for routine work. The command stays open for as long as it has a task.
+  OpenCommand* command = nullptr;
 
-  /// Of a mend: the change that was half made.
+  /// Of a repair: the change that was half made.
   std::optional<JobChange> repairs;
 
   /// Of a touch that restores age: when it is due, and the priority to regain if another may
@@ -29,7 +46,7 @@ struct Task {
   Elapsed due_at{0};
   std::optional<std::uint32_t> priority_to_regain;
 
-  /// For a task that a decider proposed: tells its errand what came of it.
+  /// For a task that a policy actor proposed: tells its command what came of it.
   void conclude(Outcome outcome, const std::string& error = {}) const;
 };
 
@@ -40,12 +57,13 @@ class UpdateQueue {
   /// For the next `take`.
   void put_back(Task task);
 
-  /// Drops the routine tasks of that decider.
-  void withdraw(Reader from);
-  /// Drops all that the deciders proposed. They propose it again from a fresh view.
+  /// Drops the routine tasks of that policy actor.
+  void withdraw(ActorId from);
+  /// Drops all that the policy actors proposed. They propose it again from a fresh view.
   void abandon(const std::string& reason);
-  /// Frees the touches that are owed from the rate limit, and makes the errand wait for them.
-  void hurry_touches(const ErrandPtr& errand);
+  /// Frees the touches that are owed from the rate limit, and makes the command wait for them.
+  void hurry_touches(OpenCommand& command);
+  [[nodiscard]] bool has_task_of(const OpenCommand& command) const;
 
   /// The next task that may go now. Those that have expired or lost their job are dropped.
   [[nodiscard]] std::optional<Task> take(Elapsed now, std::size_t per_minute);

@@ -1,7 +1,6 @@
 #include "actors/updater/updater.hpp"
 
 #include <algorithm>
-#include "model/pending/limits/qos_boost.hpp"
 
 namespace sjp::actors {
 namespace {
@@ -13,7 +12,7 @@ constexpr Elapsed pause_after_restart = std::chrono::seconds(1);
 
 }  // namespace
 
-Updater::Updater(Context& context, const Links& links)
+Updater::Updater(Context& context, Links& links)
     : context_(context),
       links_(links),
       memory_(links.memory),
@@ -25,6 +24,7 @@ Updater::Updater(Context& context, const Links& links)
     memory_.heard_from_journal = true;
     caps_.recover({});
   }
+  answer_commands();
   context_.wake_at(context_.is_restart() ? context_.now() + pause_after_restart : next_ping_at_);
 }
 
@@ -33,7 +33,7 @@ void Updater::on(Wake) {
   if (rpc_.busy()) {
     if (rpc_.gives_up_at() <= now) rpc_.give_up();
   } else if (caps_.next_at() <= now && (caps_go_next_ || jobs_.next_at(now) > now)) {
-    // They take turns, so that a slurmdbd that hangs does not hold up the release of pins.
+    // They alternate, so that a slurmdbd that hangs does not hold up the release of pins.
     caps_go_next_ = false;
     caps_.step();
   } else if (jobs_.next_at(now) <= now) {
@@ -52,15 +52,19 @@ void Updater::on(const Configure&) {
 }
 
 void Updater::on(Proposal proposal) {
-  if (const ErrandPtr errand = proposal.errand) {
-    errands_.push_back(errand);
-    if (errand->sweeps()) caps_.end_pulse();
-    if (errand->kind() == Errand::Kind::stop) {
-      if (rpc_.dry_run() || rpc_.standby()) proposal.changes.clear();
-      if (proposal.changes.empty()) memory_.jobs.queued.hurry_touches(errand);
-    }
-  }
-  jobs_.add(std::move(proposal));
+  jobs_.add(std::move(proposal), nullptr);
+  carry_on();
+}
+
+void Updater::on(Batch batch) {
+  const bool sweeps = batch.command.sweeps();
+  const bool stops = batch.command.kind == Command::Kind::stop;
+  memory_.commands.push_back({batch.command, std::move(batch.promise), sweeps});
+  OpenCommand& open = memory_.commands.back();
+  if (sweeps) caps_.end_pulse();
+  if (stops && (rpc_.dry_run() || rpc_.standby())) batch.proposals.clear();
+  for (Proposal& proposal : batch.proposals) jobs_.add(std::move(proposal), &open);
+  if (stops && open.unconcluded == 0) memory_.jobs.queued.hurry_touches(open);
   carry_on();
 }
 
@@ -94,15 +98,14 @@ void Updater::carry_on() {
   const Elapsed now = context_.now();
   const bool has_work_now = rpc_.busy() || caps_.next_at() <= now || jobs_.next_at(now) <= now;
   if (memory_.heard_from_journal && !has_work_now) {
-    for (ErrandPtr& errand : errands_) {
-      if (errand->sweeps() && !caps_.failure().empty()) errand->fail(caps_.failure());
-      if (errand->sweeps() && jobs_.has_unconfirmed() && !rpc_.standby()) {
-        errand->fail("a call failed, and its job has not been read back yet");
+    for (OpenCommand& open : memory_.commands) {
+      if (!std::exchange(open.awaits_check, false)) continue;
+      open.fail(caps_.failure());
+      if (jobs_.has_unconfirmed() && !rpc_.standby()) {
+        open.fail("a call failed, and its job has not been read back yet");
       }
-      // By way of the journal, so that the reply finds the outcomes stored.
-      links_.rpc.journal({.errand = std::move(errand)});
     }
-    errands_.clear();
+    answer_commands();
   }
 
   if (context_.monitor()) {
@@ -114,6 +117,16 @@ void Updater::carry_on() {
   }
   context_.wake_at(rpc_.busy() ? rpc_.gives_up_at()
                                : std::min({caps_.next_at(), jobs_.next_at(now), next_ping_at_}));
+}
+
+void Updater::answer_commands() {
+  memory_.commands.remove_if([this](OpenCommand& open) {
+    if (memory_.jobs.queued.has_task_of(open)) return false;
+    // Only a restart leaves either undone.
+    if (open.unconcluded > 0 || open.awaits_check) open.fail(cut_short);
+    open.promise(open.result);
+    return true;
+  });
 }
 
 }  // namespace sjp::actors

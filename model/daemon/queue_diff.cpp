@@ -112,12 +112,12 @@ class Comparison {
 
 }  // namespace
 
-Tres free_on(const Snapshot& snapshot, const Table& table, NodeIndex node) {
+Tres free_on(const Snapshot& snapshot, const PlannedTable& table, NodeIndex node) {
   if ((*snapshot.nodes)[node].condition == NodeCondition::unavailable) return {};
-  return most_of((table.unplanned ? table.unplanned : table.load)->room.free(node), {});
+  return most_of(table.load_as_read().room.free(node), {});
 }
 
-Sample sample_of(const Snapshot& snapshot, const Table& table) {
+Sample sample_of(const Snapshot& snapshot, const PlannedTable& table) {
   const Site& site = *table.site;
   const PolicySettings& policy = site.settings.policy;
   Sample sample;

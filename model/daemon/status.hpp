@@ -5,7 +5,7 @@
 #include <map>
 
 #include "model/daemon/journal_event.hpp"
-#include "model/placement/placement_table.hpp"
+#include "model/pending/gather/planned_table.hpp"
 
 namespace sjp {
 
@@ -51,7 +51,7 @@ struct Status {
 
   /// The parts of both are null until the first read has succeeded.
   Snapshot snapshot;
-  Table table;
+  PlannedTable table;
   Sample sample;
 
   bool paused = false;
@@ -71,12 +71,12 @@ struct Status {
 
   Counters counters;
   /// By `read_nodes`, `read_queue`, `read_accounting`, `read_job`, `update_job`, `read_caps`,
-  /// `set_caps`, `ping` and `build_table`.
+  /// `set_caps`, `ping`, `build_table` and `plan_queue`.
   std::map<std::string, CallCost> costs;
   /// By actor. Every actor is listed.
   std::map<std::string, std::int64_t> restarts;
-  /// By part: `controller`, `polling`, `table`, `journal`, `updates`, `guard`, `flex`, `pulse` or
-  /// `leftovers`.
+  /// By part: `controller`, `polling`, `table`, `journal`, `updates`, `guard`, `flex`, `pulse`,
+  /// `gathering` or `leftovers`.
   std::map<std::string, Problem> problems;
   /// The last few warnings, oldest first. Each holds a `Notice`.
   std::vector<Event> warnings;

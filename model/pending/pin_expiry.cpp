@@ -9,7 +9,7 @@ namespace sjp {
 namespace {
 
 /// Why the pin must go at once, or empty.
-std::string_view why_now(const Job& job, const Table& table, std::string_view pin) {
+std::string_view why_now(const Job& job, const PlannedTable& table, std::string_view pin) {
   const JobDetail& detail = *job.detail;
   if (detail.restarts > detail.mark.restarts.value_or(0)) return "the job was requeued";
   if (!is_as_we_left_it(job)) return "a person changed the job's partitions";
@@ -47,7 +47,7 @@ Time expires_at(const Job& job, const Site& site, Time now) {
 
 }  // namespace
 
-ChangeSet release_pins(const Snapshot& snapshot, const Table& table, Time now) {
+ChangeSet release_pins(const Snapshot& snapshot, const PlannedTable& table, Time now) {
   ChangeSet plan;
   for (const Job& job : snapshot.queue->jobs) {
     const auto pin = our_pin(job);

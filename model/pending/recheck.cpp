@@ -144,8 +144,9 @@ class Recheck {
 
 }  // namespace
 
-ChangeSet recheck(const Snapshot& snapshot, const Table& table, const ManualEdits& manual_edits,
-                  bool may_pin, std::size_t max_changes, Time now) {
+ChangeSet recheck(const Snapshot& snapshot, const PlannedTable& table,
+                  const ManualEdits& manual_edits, bool may_pin, std::size_t max_changes,
+                  Time now) {
   const Site& site = *table.site;
   ChangeSet plan;
   Recheck walk(table, may_pin, now);

@@ -85,7 +85,8 @@ bool same_site(const Table& previous, const Snapshot& snapshot, const Settings& 
 
 }  // namespace
 
-Load begin_table(Table& table, const Snapshot& snapshot, const Settings& settings) {
+Table build_table(const Snapshot& snapshot, const Settings& settings, const Table& previous) {
+  Table table = previous;
   table.nodes_read_at = snapshot.nodes_read_at;
   table.queue_read_at = snapshot.queue_read_at;
   if (!same_site(table, snapshot, settings)) {
@@ -97,19 +98,9 @@ Load begin_table(Table& table, const Snapshot& snapshot, const Settings& setting
       table.summary->accounting != snapshot.accounting) {
     table.summary = std::make_shared<QueueSummary>(summarize_queue(snapshot, *table.site));
   }
-  return load_of(snapshot, *table.site, *table.summary);
-}
-
-void finish_table(Table& table, Load load, const Table& previous) {
+  Load load = load_of(snapshot, *table.site, *table.summary);
   if (!table.load || *table.load != load) table.load = std::make_shared<Load>(std::move(load));
   if (table.site != previous.site || table.load != previous.load) ++table.version;
-}
-
-Table build_table(const Snapshot& snapshot, const Settings& settings, const Table& previous) {
-  Table table = previous;
-  table.plan = nullptr;
-  table.unplanned = nullptr;
-  finish_table(table, begin_table(table, snapshot, settings), previous);
   return table;
 }
 

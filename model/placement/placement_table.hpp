@@ -106,7 +106,6 @@ struct Load {
 };
 
 struct QueueSummary;
-struct QueuePlan;
 
 struct Table {
   std::shared_ptr<const Site> site;
@@ -118,21 +117,12 @@ struct Table {
   Time queue_read_at = 0;
   /// What the next `build_table` need not work out again. Not stored.
   std::shared_ptr<const QueueSummary> summary;
-  /// Both null unless jobs are being gathered, and not stored either: the plan, and the load before
-  /// the plan took its share of the room.
-  std::shared_ptr<const QueuePlan> plan;
-  std::shared_ptr<const Load> unplanned;
 };
 
 /// Keeps of `previous`, which may be empty, whatever still holds. `version` goes up by one if
 /// anything else than the times differs.
 [[nodiscard]] Table build_table(const Snapshot& snapshot, const Settings& settings,
                                 const Table& previous);
-
-/// The two halves of `build_table`, for a caller that changes the load between them. The first
-/// brings all up to date but `load` and `version`.
-[[nodiscard]] Load begin_table(Table& table, const Snapshot& snapshot, const Settings& settings);
-void finish_table(Table& table, Load load, const Table& previous);
 
 /// When time alone next changes the table of this snapshot: a reservation begins or ends.
 [[nodiscard]] Time table_changes_at(const Snapshot& snapshot);

@@ -31,6 +31,7 @@ BOOST_AUTO_TEST_CASE(no_promise_is_broken_under_any_seed) {
                            "crash between call and outcome",
                            "outage",
                            "failing actor",
+                           "failing plan",
                            "full disk",
                            "clock jump",
                            "move",

@@ -65,6 +65,23 @@ BOOST_FIXTURE_TEST_CASE(when_pins_cannot_be_journalled_the_jobs_go_back, Gatheri
   BOOST_TEST(!status()->problems.contains("gathering"));
 }
 
+BOOST_FIXTURE_TEST_CASE(when_no_plan_comes_for_a_minute_the_jobs_go_back, GatheringWorld) {
+  const JobId id = gather();
+  fate = [](Call call) { return call == Call::plan ? Fate{Fate::Kind::throws} : Fate{}; };
+  submit(ask(8, 8 * gb));
+  BOOST_TEST(command(&Graph::cycle).error.starts_with("it was cut short"));
+  run_for(50);
+  BOOST_TEST(where(id) == "fat@n4");
+  BOOST_TEST(table().nodes_read_at == cluster.now());
+  run_until([&] { return where(id) == "slim,fat"; }, minute_s);
+  BOOST_TEST(status()->problems.at("gathering").text.starts_with("no queue plan came"));
+  BOOST_TEST(table().load->places_to_gather == 0);
+
+  fate = nullptr;
+  run_until([&] { return where(id) == "fat@n4"; }, 15 * minute_s);
+  BOOST_TEST(!status()->problems.contains("gathering"));
+}
+
 BOOST_FIXTURE_TEST_CASE(a_stop_that_runs_out_of_time_says_how_far_it_got, GatheringWorld) {
   std::vector<JobId> ids = {gather()};
   while (ids.size() < 20) ids.push_back(submit(ask(8, 8 * gb)));

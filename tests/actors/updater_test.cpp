@@ -73,7 +73,7 @@ BOOST_FIXTURE_TEST_CASE(a_guard_that_is_added_later_is_found, FullWorld) {
   BOOST_TEST(!status()->problems.contains("guard"));
 }
 
-BOOST_FIXTURE_TEST_CASE(of_two_deciders_that_want_one_job_one_wins, FullWorld) {
+BOOST_FIXTURE_TEST_CASE(of_two_policy_actors_that_want_one_job_one_wins, FullWorld) {
   settings.policy.always_place = true;
   settings.starvation.slim_hours = 0.1;
   reload();
@@ -217,6 +217,44 @@ BOOST_AUTO_TEST_CASE(a_failed_actor_is_restarted_and_counted) {
     world.run_for(200);
     BOOST_TEST(world.status()->restarts.at(actor) == 1, actor);
     BOOST_TEST(world.where(job) == "running on n3", actor);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_command_is_answered_once_whichever_actor_throws) {
+  const std::string cut_short = "it was cut short: an actor failed, or sjpd is stopping";
+  // The updater loses the change in hand and makes the other. The journal is not needed for either.
+  const std::tuple<Call, std::int64_t, std::string> cases[] = {{Call::read, 0, cut_short},
+                                                               {Call::publish, 0, cut_short},
+                                                               {Call::read_job, 1, cut_short},
+                                                               {Call::journal, 2, ""}};
+  for (const auto& [call, applied, error] : cases) {
+    std::vector<CommandResult> replies;
+    WaitingWorld world;
+    world.submit(ask(8, 8 * gb));
+    world.fate = next(call, {Fate::Kind::throws});
+    world.graph().undo([&](CommandResult reply) { replies.push_back(std::move(reply)); });
+    world.run_for(60);
+    BOOST_REQUIRE(replies.size() == 1U);
+    world.kill();
+    BOOST_TEST(replies.size() == 1U);
+    BOOST_TEST(replies[0].applied == applied);
+    BOOST_TEST(replies[0].error == error);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_command_that_is_under_way_when_the_graph_goes_is_answered) {
+  // It has only been sent, or it waits for the updater's pause after a restart.
+  for (const bool has_begun : {false, true}) {
+    std::vector<CommandResult> replies;
+    WaitingWorld world;
+    world.submit(ask(8, 8 * gb));
+    world.fate = next(Call::read_job, {Fate::Kind::throws});
+    world.graph().undo([&](CommandResult reply) { replies.push_back(std::move(reply)); });
+    if (has_begun) world.graph().run_until(world.graph().now());
+    BOOST_TEST(replies.empty());
+    world.kill();
+    BOOST_REQUIRE(replies.size() == 1U);
+    BOOST_TEST(replies[0].error.starts_with("it was cut short"));
   }
 }
 

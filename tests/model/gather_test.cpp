@@ -50,7 +50,7 @@ struct Gathering : Rack {
 
   /// Seconds from now to the start that the plan keeps room for.
   Seconds planned_in(JobId id) {
-    const Table planned = table();
+    const PlannedTable planned = table();
     const Time start_at = planned.plan->entry_of(id)->start_at;
     return start_at == never ? never : start_at - now;
   }
@@ -155,14 +155,42 @@ BOOST_FIXTURE_TEST_CASE(plan_bookings_rule_room_that_opens_between_plans_is_not_
                         Gathering) {
   submit(ask(12, gb), 9);
   Snapshot later = snapshot();
-  const Table planned = build_table(later, settings, {}, Steering::works);
+  const PlannedTable planned = table_of(later, {});
   finish(brief);
   later.nodes = snapshot().nodes;
   later.nodes_read_at = ++now;
-  const Table table = build_table(later, settings, planned, Steering::works);
+  const PlannedTable table = table_of(later, planned);
   BOOST_TEST(sjp::place(table, ask_for(8, minute_s), now).pin == "big");
   // The reports still tell what is free.
   BOOST_TEST(free_on(later, table, index_of("work")).cpus == 12);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_late_plan_keeps_its_room_and_newer_jobs_count_as_gathered, Gathering) {
+  settings.gather.max_jobs = 5;
+  submit(ask(12, gb), 9);
+  const PlannedTable planned = table();
+  BOOST_TEST(planned.load->places_to_gather == 4);
+  finish(brief);
+  submit(ask(16, gb));
+  const Snapshot later = snapshot();
+  const PlannedTable table = build_table(later, settings, planned, steering);
+  BOOST_TEST(needs_new_plan(later, table, false));
+  BOOST_TEST(table.load_as_read().room.free(index_of("work")).cpus == 12);
+  BOOST_TEST(table.load->room.free(index_of("work")).cpus ==
+             planned.load->room.free(index_of("work")).cpus);
+  BOOST_TEST(table.load->places_to_gather == 3);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_plan_of_another_cluster_is_not_applied_and_gathers_nothing, Gathering) {
+  submit(ask(12, gb), 9);
+  const PlannedTable planned = table();
+  add_node("new", 16, 64 * gb, {"a"});
+  const Snapshot later = snapshot();
+  const PlannedTable table = build_table(later, settings, planned, steering);
+  BOOST_TEST(needs_new_plan(later, table, false));
+  BOOST_TEST((table.load->room == table.load_as_read().room));
+  BOOST_TEST(table.load->places_to_gather == 0);
+  BOOST_TEST(table_of(later, table).load->places_to_gather > 0);
 }
 
 BOOST_FIXTURE_TEST_CASE(unmanaged_jobs_rule_a_queue_that_is_too_long_goes_back_until_half_is_left,
@@ -170,10 +198,10 @@ BOOST_FIXTURE_TEST_CASE(unmanaged_jobs_rule_a_queue_that_is_too_long_goes_back_u
   settings.gather.max_jobs = 2;
   const std::array ids = {submit(ask(8, gb)), submit(ask(8, gb)), submit(ask(8, gb))};
   BOOST_TEST(where(ids[1]) + " " + where(ids[2]) == "b@big a");
-  Table last;
+  PlannedTable last;
   const auto steer_on = [&] {
     now += 200;
-    last = build_table(snapshot(), settings, last, steering);
+    last = table_of(snapshot(), last);
     return apply(sjp::steer(last, {}, 1000, now));
   };
   BOOST_TEST(steer_on() == 2U);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/pending/gather/plan_changes.hpp"
+#include "model/pending/gather/planner.hpp"
 #include "model/pending/manual_edits.hpp"
 #include "model/pending/pin_expiry.hpp"
 #include "model/pending/recheck.hpp"
@@ -144,7 +145,12 @@ Snapshot Rack::snapshot() const {
           .queue_read_at = now};
 }
 
-Table Rack::table() const { return build_table(snapshot(), settings, {}, steering); }
+PlannedTable Rack::table_of(const Snapshot& read, const PlannedTable& previous) const {
+  PlannedTable table = build_table(read, settings, previous, steering);
+  if (!needs_new_plan(read, table, read.queue_read_at != previous.queue_read_at)) return table;
+  return with_plan(table, std::make_shared<const QueuePlan>(
+                              plan_queue(read, table.without_plan(), table.plan.get())));
+}
 
 Placement Rack::place(const Request& request) const { return sjp::place(table(), request, now); }
 

@@ -60,7 +60,9 @@ class Rack {
   std::size_t apply(const ChangeSet& plan);
 
   [[nodiscard]] Snapshot snapshot() const;
-  [[nodiscard]] Table table() const;
+  [[nodiscard]] PlannedTable table() const { return table_of(snapshot(), {}); }
+  /// With a new queue plan, if it needs one.
+  [[nodiscard]] PlannedTable table_of(const Snapshot& read, const PlannedTable& previous) const;
   [[nodiscard]] Placement place(const Request& request) const;
   [[nodiscard]] ChangeSet recheck(const ManualEdits& manual_edits = {}, bool may_pin = true) const;
   [[nodiscard]] ChangeSet steer() const;

@@ -8,7 +8,7 @@
 namespace sjp {
 namespace {
 
-std::optional<JobChange> change_for(const PlanEntry& entry, const Table& table, Time now) {
+std::optional<JobChange> change_for(const PlanEntry& entry, const PlannedTable& table, Time now) {
   const Job& job = *entry.job;
   const bool is_gathered = entry.candidate->is_gathered;
   if (entry.verdict == PlanEntry::Verdict::is_left && entry.candidate->eligible) {
@@ -36,7 +36,7 @@ std::optional<JobChange> change_for(const PlanEntry& entry, const Table& table, 
 
 }  // namespace
 
-ChangeSet steer(const Table& table, const ManualEdits& manual_edits, std::size_t max_changes,
+ChangeSet steer(const PlannedTable& table, const ManualEdits& manual_edits, std::size_t max_changes,
                 Time now) {
   if (!table.plan) return {};
   ChangeSet plan{.look_again_at = table.plan->good_until};

@@ -1,14 +1,14 @@
 // The changes that bring the queue into line with its plan.
 #pragma once
 
+#include "model/pending/gather/planned_table.hpp"
 #include "model/pending/job_change.hpp"
 #include "model/pending/manual_edits.hpp"
-#include "model/placement/placement_table.hpp"
 
 namespace sjp {
 
 /// Rules `plan-starts` and `unmanaged-jobs`: what the table's queue plan asks for, if it has one.
-[[nodiscard]] ChangeSet steer(const Table& table, const ManualEdits& manual_edits,
+[[nodiscard]] ChangeSet steer(const PlannedTable& table, const ManualEdits& manual_edits,
                               std::size_t max_changes, Time now);
 
 }  // namespace sjp

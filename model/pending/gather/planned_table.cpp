@@ -1,48 +1,86 @@
 #include "model/pending/gather/planned_table.hpp"
 
 #include "model/pending/gather/planner.hpp"
+#include "model/placement/queue_summary.hpp"
 
 namespace sjp {
 namespace {
 
-/// A plan is made only from a read of the queue, when nodes and jobs are of one moment.
-bool needs_new_plan(const Snapshot& snapshot, const Table& table, const Table& previous) {
-  const QueuePlan* plan = previous.plan.get();
-  if (plan == nullptr || table.summary != previous.summary) return true;
-  return snapshot.queue_read_at != previous.queue_read_at &&
-         (snapshot.nodes != plan->snapshot.nodes ||
-          snapshot.reservations != plan->snapshot.reservations ||
-          snapshot.queue_read_at >= plan->good_until ||
-          snapshot.queue_read_at < plan->snapshot.queue_read_at);
+/// The hook may have gathered any of them, and it forgets its own count once the queue is read.
+std::int64_t jobs_newer_than(const QueuePlan& plan, const Queue& queue) {
+  const std::vector<Job>& known = plan.snapshot.queue->jobs;
+  if (known.empty()) return std::ssize(queue.jobs);
+  return queue.jobs.end() - std::ranges::upper_bound(queue.jobs, known.back().id, {}, &Job::id);
 }
 
-void add_plan(Table& table, Load& load, const Snapshot& snapshot, const Table& previous,
-              Steering steering) {
-  table.unplanned = std::make_shared<Load>(load);
+Load planned_load(const PlannedTable& table) {
+  const Site& site = *table.site;
+  const QueuePlan* plan = table.plan.get();
+  Load load = *table.unplanned;
   // The hook has no other use for them, and reads them under the controller's locks.
-  if (!table.site->settings.pin.wait_for_room) load.releases = {};
-  if (needs_new_plan(snapshot, table, previous)) {
-    const Table unplanned{.site = table.site, .load = table.unplanned, .summary = table.summary};
-    table.plan = std::make_shared<QueuePlan>(plan_queue(snapshot, unplanned, previous.plan.get()));
+  if (!site.settings.pin.wait_for_room) load.releases = {};
+  // A plan names nodes by their positions, which mean nothing in another cluster.
+  if (plan == nullptr || (plan->site != table.site && plan->site->cluster != site.cluster)) {
+    return load;
   }
-  keep_to(*table.plan, load.room);
-  const auto taken = static_cast<std::int32_t>(table.plan->entries.size());
+  keep_to(*plan, load.room);
   // While every waiting job is left to Slurm, a new one would most likely be released again.
-  if (steering != Steering::works || (taken > 0 && table.plan->steered.empty())) return;
-  load.places_to_gather = std::max(table.site->settings.gather.max_jobs - taken, 0);
+  const bool leaves_all = !plan->entries.empty() && plan->steered.empty();
+  if (table.steering != Steering::works || leaves_all) return load;
+  const auto taken = std::ssize(plan->entries) + jobs_newer_than(*plan, *table.summary->queue);
+  load.places_to_gather =
+      static_cast<std::int32_t>(std::max<std::int64_t>(site.settings.gather.max_jobs - taken, 0));
+  return load;
+}
+
+void set_load(PlannedTable& table, const PlannedTable& previous) {
+  if (table.steering != Steering::off) {
+    table.load = previous.load;
+    if (table.unplanned != previous.unplanned || table.plan != previous.plan ||
+        table.summary != previous.summary || table.steering != previous.steering) {
+      Load load = planned_load(table);
+      if (!table.load || *table.load != load) table.load = std::make_shared<Load>(std::move(load));
+    }
+  }
+  const bool changed = table.site != previous.site || table.load != previous.load;
+  table.version = previous.version + (changed ? 1 : 0);
 }
 
 }  // namespace
 
-Table build_table(const Snapshot& snapshot, const Settings& settings, const Table& previous,
-                  Steering steering) {
-  if (!settings.gather.enabled || steering == Steering::off)
-    return build_table(snapshot, settings, previous);
-  Table table = previous;
-  Load load = begin_table(table, snapshot, settings);
-  add_plan(table, load, snapshot, previous, steering);
-  finish_table(table, std::move(load), previous);
+Table PlannedTable::without_plan() const {
+  Table table = *this;
+  if (unplanned) table.load = unplanned;
   return table;
+}
+
+PlannedTable build_table(const Snapshot& snapshot, const Settings& settings,
+                         const PlannedTable& previous, Steering steering) {
+  PlannedTable table{build_table(snapshot, settings, previous.without_plan())};
+  if (settings.gather.enabled && steering != Steering::off) {
+    table.steering = steering;
+    table.unplanned = table.load;
+    table.plan = previous.plan;
+  }
+  set_load(table, previous);
+  return table;
+}
+
+bool needs_new_plan(const Snapshot& snapshot, const PlannedTable& table, bool queue_was_read) {
+  if (table.steering == Steering::off) return false;
+  const QueuePlan* plan = table.plan.get();
+  if (plan == nullptr || plan->summary != table.summary) return true;
+  return queue_was_read && (snapshot.nodes != plan->snapshot.nodes ||
+                            snapshot.reservations != plan->snapshot.reservations ||
+                            snapshot.queue_read_at >= plan->good_until ||
+                            snapshot.queue_read_at < plan->snapshot.queue_read_at);
+}
+
+PlannedTable with_plan(const PlannedTable& table, std::shared_ptr<const QueuePlan> plan) {
+  PlannedTable planned = table;
+  if (table.steering != Steering::off) planned.plan = std::move(plan);
+  set_load(planned, table);
+  return planned;
 }
 
 }  // namespace sjp

@@ -35,7 +35,7 @@ Availability availability_of(const Snapshot& snapshot, const Table& table, NodeI
   return availability;
 }
 
-/// Walks the turns by falling priority, as backfill would, but by amounts.
+/// Walks the entries by falling priority, as backfill would, but by amounts.
 class Planner {
  public:
   Planner(QueuePlan& plan, const Table& table)
@@ -207,7 +207,7 @@ const PlanEntry* QueuePlan::entry_of(JobId id) const {
 }
 
 QueuePlan plan_queue(const Snapshot& snapshot, const Table& table, const QueuePlan* previous) {
-  QueuePlan plan{.site = table.site, .snapshot = snapshot};
+  QueuePlan plan{.site = table.site, .snapshot = snapshot, .summary = table.summary};
   line_up(plan, table, previous);
   plan.good_until = std::min(plan.good_until, table_changes_at(snapshot));
   for (const PlanEntry& entry : plan.entries) {

@@ -34,14 +34,15 @@ struct QueuePlan {
   /// What it was worked out from.
   std::shared_ptr<const Site> site;
   Snapshot snapshot;
+  std::shared_ptr<const QueueSummary> summary;
   /// Time alone changes nothing before then.
   Time good_until = never;
 
   /// By falling priority.
   std::vector<PlanEntry> entries;
-  /// More jobs wait than may be gathered, so all are left to Slurm, and not all have a turn.
+  /// More jobs wait than may be gathered, so all are left to Slurm, and not all have an entry.
   bool overflows = false;
-  /// The turns that are not left to Slurm, ascending.
+  /// The entries that are not left to Slurm, ascending.
   std::vector<JobId> steered;
   /// For each node, what is free once the jobs that start have theirs. Empty if none is steered.
   std::vector<Tres> left;

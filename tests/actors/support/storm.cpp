@@ -38,6 +38,14 @@ class Referee {
     require(!clock_held || world_.age() - table_read_at_ <= 11s, "the hook used a stale table");
   }
 
+  /// The status has the load from before the queue plan took its share, and the hook has not.
+  void see_status(const Status& status) {
+    const PlannedTable& table = status.table;
+    if (!table.unplanned || std::exchange(unplanned_, table.unplanned) == table.unplanned) return;
+    require(*table.unplanned == *build_table(status.snapshot, table.site->settings, {}).load,
+            "a queue plan was applied to something else than what was read");
+  }
+
   void see_nothing_left(const std::set<JobId>& tied_by_users) {
     for (const Job& job : world_.cluster.read({.queue = true}, 0).queue->jobs) {
       if (job.state != JobState::pending) continue;
@@ -60,20 +68,38 @@ class Referee {
     if (plan.queue) queue_read_at_ = read_at_;
   }
 
-  /// A queue plan changes with the mode too, with no new read.
-  static const Load& as_read(const Table& table) {
-    return table.unplanned ? *table.unplanned : *table.load;
+  /// What was read, with whatever the queue plan has taken from the hook's load taken from it too.
+  Load expected_load(const Table& table) {
+    Load load = *build_table(last_read_, table.site->settings, {}).load;
+    if (!table.site->settings.gather.enabled) return load;
+    const Room& room = table.load->room;
+    for (NodeIndex node = 0; node < last_read_.nodes->size(); ++node) {
+      load.room.set(node, least_of(load.room.free(node), room.free(node)));
+    }
+    const auto is_kept = [&](const auto& booking) {
+      return std::ranges::count(room.bookings, booking) > 0;
+    };
+    if (std::ranges::all_of(load.room.bookings, is_kept)) load.room.bookings = room.bookings;
+    if (!table.site->settings.pin.wait_for_room) load.releases = table.load->releases;
+    load.places_to_gather = table.load->places_to_gather;
+    return load;
   }
 
   void see_table(const Table& table) {
     if (table.nodes_read_at == 0) return;
     const Table& last = world_.table();
-    if (table.nodes_read_at == last.nodes_read_at && as_read(table) == as_read(last)) return;
+    // A queue plan comes after its read, and goes with a change of mode.
+    const bool may_be_replanned =
+        table.site->settings.gather.enabled && table.queue_read_at == last.queue_read_at;
+    if (table.nodes_read_at == last.nodes_read_at &&
+        (may_be_replanned || *table.load == *last.load)) {
+      return;
+    }
     require(table.nodes_read_at == last_read_.nodes_read_at &&
                 table.queue_read_at == last_read_.queue_read_at,
             "a table does not bear the times of its reads");
     if (table.load != last.load) {
-      require(as_read(table) == *build_table(last_read_, table.site->settings, {}).load,
+      require(*table.load == expected_load(table),
               "a table does not hold what was read at its time");
     }
     table_read_at_ = read_at_;
@@ -111,6 +137,7 @@ class Referee {
   World& world_;
   StormReport& report_;
   Snapshot last_read_;
+  std::shared_ptr<const Load> unplanned_;
   Elapsed read_at_{0};
   Elapsed queue_read_at_{0};
   Elapsed table_read_at_{0};
@@ -153,6 +180,7 @@ class Storm {
       let_administrator_act();
       let_hardware_act();
       world_.run_for(1);
+      referee_.see_status(*world_.status());
       const CpuCaps caps = world_.caps();
       referee_.require(caps.per_user % 4 != 0, "a raised cap became the base");
       if (caps.per_user % 2 == 0) ++report_.tally["second with a raised cap"];
@@ -179,6 +207,7 @@ class Storm {
     using enum Fate::Kind;
     if (is_calm_) return {};
     const Time now = world_.cluster.now();
+    if (call == Call::plan) return chance(0.02) ? strike("failing plan", throws) : Fate{};
     if (call == Call::journal || call == Call::publish) {
       if (now < disk_full_until_) return strike("full disk", fails);
       if (chance(0.001)) return strike("failing actor", throws);

@@ -31,6 +31,7 @@ enum class Call : std::uint8_t {
   ping,
   journal,
   publish,
+  plan,
 };
 
 struct Fate {

@@ -141,7 +141,7 @@ std::pair<double, double> time_decisions(const Rack& rack) {
   Snapshot whole = new_nodes;
   whole.queue = std::make_shared<const Queue>(rack.queue);
   const Table first = build_table(before.snapshot, rack.settings, {});
-  const Table table = build_table(whole, rack.settings, first);
+  const PlannedTable table{build_table(whole, rack.settings, first)};
   TableWriter writer("/run/rig/bench-table");
   ManualEdits manual_edits;
 
@@ -181,9 +181,9 @@ void time_queue_plan(const Rack& busy) {
   for (Job& job : rack.queue.jobs) {
     if (job.state == JobState::running) job.priority = std::numeric_limits<std::uint32_t>::max();
   }
-  const Table first = rack.table();
+  const PlannedTable first = rack.table();
   const Snapshot next = rack.snapshot();
-  const Cost cost = cost_of([&] { (void)build_table(next, rack.settings, first, rack.steering); });
+  const Cost cost = cost_of([&] { (void)rack.table_of(next, first); });
   std::printf("a table with a queue plan for %zu jobs: %.0f ms\n", first.plan->steered.size(),
               cost.cpu_ms);
 }

@@ -1,0 +1,1 @@
+sjp_library(sjp_actors_runtime PUBLIC sjp_model_daemon)

@@ -1,0 +1,22 @@
+// How the actors are run.
+#pragma once
+
+#include <functional>
+
+namespace sjp {
+
+struct GraphOptions {
+  /// No threads: the actors run inside `Graph::run_until` and `Graph::stop`, deterministically.
+  bool virtual_clock = false;
+  /// Every interval is divided by this, to go with a calendar that runs as much faster.
+  double speed = 1;
+  /// Decide and journal, but write nothing to the controller and publish no table.
+  bool dry_run = false;
+  bool start_paused = false;
+  /// On the virtual clock, false makes `run_until` throw what an actor threw.
+  bool restarts_actors = true;
+  /// The queue planner calls no port, so this is where a test makes it slow or makes it fail.
+  std::function<void()> before_plan;
+};
+
+}  // namespace sjp

@@ -1,0 +1,1 @@
+sjp_library(sjp_actors_updater PUBLIC sjp_actors_runtime)
