@@ -10,16 +10,18 @@ as_root() {
 }
 
 # Installs those of the Debian packages named that are missing. None of them may hold a service.
+# `a|b` is the first of the two that this release of Debian has.
 need() {
   local package missing=()
   for package in "$@"; do
-    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+    # shellcheck disable=SC2086
+    [[ $(dpkg-query -Wf '[${db:Status-Status}]' ${package/|/ } 2>/dev/null) == *'[installed]'* ]] ||
       missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   echo "Installing ${missing[*]}" >&2
   as_root apt-get -qq -o DPkg::Lock::Timeout=300 update >&2
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 install \
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 satisfy \
     --no-install-recommends --no-remove "${missing[@]}" >/dev/null
 }
 
