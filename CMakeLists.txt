@@ -11,6 +11,8 @@ include(cmake/targets.cmake)
 include(cmake/install.cmake)
 include(cmake/embed.cmake)
 
+find_package(Boost 1.81 REQUIRED CONFIG)
+
 add_subdirectory(model)
 sjp_add_subfolders(conf io/* actors sim apps/* packaging)
 

@@ -21,7 +21,7 @@ class Graph {
 
   /// For a reload, and for a change of mode.
   void set_settings(Settings settings);
-  /// While paused, the hook stands aside and nothing new is done. Take-backs go on.
+  /// While paused, the hook stands aside and nothing new is done. Rollbacks go on.
   void set_paused(bool paused);
 
   /// Each reads the controller afresh, decides, and replies when its changes have been made.

@@ -1,4 +1,3 @@
-find_package(Boost 1.81 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 

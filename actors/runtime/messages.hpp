@@ -71,7 +71,7 @@ struct Proposal {
   /// When the queue that they were decided on was read.
   Elapsed read_at{0};
   bool weighs_age = false;
-  /// Take-backs that go on even in observe mode.
+  /// Rollbacks that go on even in observe mode.
   bool in_any_mode = false;
   /// In the answer to a command: why it cannot be carried out.
   std::string error;

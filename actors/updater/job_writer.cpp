@@ -215,7 +215,7 @@ void JobWriter::settle(UnconfirmedUpdate unconfirmed) {
   const bool was_read = read_job(change.job, job).empty();
   if (was_read) unconfirmed.job_runs = job && started_half_changed(change, *job);
   if (was_read && !unconfirmed.job_runs) {
-    // Reversing is the last resort of a take-back: the mark then tells the truth again.
+    // Reversing is the last resort of a rollback: the mark then tells the truth again.
     const bool finishes = takes_back(change.kind) && unconfirmed.repairs < max_repairs / 2;
     auto repair =
         job && unconfirmed.repairs < max_repairs ? repair_of(change, *job, finishes) : std::nullopt;
@@ -244,7 +244,7 @@ void JobWriter::write(const JobChange& change, bool is_new, Continuation continu
   rpc_.record_first(
       ChangeEvent{.change = change},
       [this, change, is_new, continuation = std::move(continuation)](const auto& lost) {
-        // Marks hold all that a take-back needs, so a full disk stops only what is new.
+        // Marks hold all that a rollback needs, so a full disk stops only what is new.
         const Attempt attempt = is_new && !lost.empty()
                                     ? Attempt{.error = "not journalled: " + lost}
                                     : call_and_read_back(change);

@@ -50,7 +50,7 @@ struct Task {
   void conclude(Outcome outcome, const std::string& error = {}) const;
 };
 
-/// Take-backs go first, then the touches that are due, then new changes.
+/// Rollbacks go first, then the touches that are due, then new changes.
 class UpdateQueue {
  public:
   void add(Task task);

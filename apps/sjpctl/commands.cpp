@@ -90,7 +90,7 @@ constexpr auto all_commands = std::to_array<Command>({
     {history, "log", Takes::log_flags, run_log, "What sjp did, oldest first"},
     {history, "report", Takes::period, run_report, "What sjp did in a period, and what followed"},
     {history, "fit", Takes::fit_flags, run_fit, "Fit the demand mix to the site's jobs"},
-    {steering, "doctor", Takes::nothing, run_doctor, "Check the set-up, and say how to mend it"},
+    {steering, "doctor", Takes::nothing, run_doctor, "Check the set-up, and say how to fix it"},
     {steering, "forecast", Takes::job_and_changes, run_forecast,
      "When pending jobs should start, and what a change would do"},
     {steering, "mode", Takes::mode, run_order, "Switch to observe, advise or enforce"},

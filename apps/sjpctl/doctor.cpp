@@ -23,7 +23,7 @@ Finding settings_finding(const std::string& path) {
     return {"sjp.toml", ok,
             loaded.path.empty() ? "there is none; the defaults apply" : loaded.path + " is valid"};
   } catch (const Error& error) {
-    return {"sjp.toml", failure, error.what(), "Mend it, or sjpd will not start again."};
+    return {"sjp.toml", failure, error.what(), "Fix it, or sjpd will not start again."};
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include "conf/slurm/scontrol.hpp"
 #include "conf/slurm/sections.hpp"
-#include "model/slurm/gres_table.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/slurm/tres_parse.hpp"
 #include "model/util/format.hpp"

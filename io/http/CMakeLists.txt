@@ -1,4 +1,3 @@
-find_package(Boost 1.81 REQUIRED)
 find_package(Threads REQUIRED)
 
 sjp_library(sjp_http PUBLIC sjp_model PRIVATE Boost::headers Threads::Threads)

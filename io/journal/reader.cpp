@@ -39,7 +39,7 @@ void for_each_row(const std::string& path, const std::string& query, const Visit
 std::int64_t number(Row& row, const char* column) { return row.getColumn(column).getInt64(); }
 std::string text(Row& row, const char* column) { return row.getColumn(column).getString(); }
 
-Tres size_in(Row& row) {
+JobTotals size_in(Row& row) {
   return {.cpus = row.getColumn("cpus").getInt(),
           .gpus = row.getColumn("gpus").getInt(),
           .mem_mb = number(row, "mem_mb")};
@@ -134,7 +134,7 @@ std::optional<JobRecord> JournalReader::job(JobId id) const {
               .submit_at = number(row, "submit_at"),
               .start_at = number(row, "start_at"),
               .end_at = number(row, "end_at"),
-              .size = size_in(row),
+              .size = size_in(row).tres(),
               .nodes = split(text(row, "nodes"))};
   };
   for_each_row(path_,

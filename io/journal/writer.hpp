@@ -16,7 +16,7 @@ class SqliteJournal final : public Journal {
   /// Told, inside a call, that the journal was begun anew.
   using Warn = std::function<void(const std::string&)>;
 
-  /// Throws for what waiting cannot mend: no right to write, or a file of another kind or version.
+  /// Throws for what waiting cannot fix: no right to write, or a file of another kind or version.
   SqliteJournal(std::string path, std::int32_t keep_days, Warn warn);
   ~SqliteJournal() override;
 

@@ -1,4 +1,3 @@
-find_package(Boost 1.81 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 sjp_library(sjp_report PUBLIC sjp_model sjp_terminal nlohmann_json::nlohmann_json

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <span>
 
-#include "model/slurm/gres_table.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/slurm/tres_parse.hpp"
 #include "model/util/strings.hpp"

@@ -1,5 +1,3 @@
-find_package(Boost 1.81 REQUIRED)
-
 sjp_library(sjp_terminal PUBLIC sjp_model PRIVATE Boost::headers)
 set_source_files_properties(command.cpp PROPERTIES
   COMPILE_DEFINITIONS BOOST_PROCESS_USE_STD_FS COMPILE_OPTIONS -O1)

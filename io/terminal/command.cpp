@@ -4,13 +4,16 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/read.hpp>
-#include <boost/process/args.hpp>
-#include <boost/process/async_pipe.hpp>
-#include <boost/process/child.hpp>
-#include <boost/process/env.hpp>
-#include <boost/process/io.hpp>
-#include <boost/process/search_path.hpp>
+#include <boost/version.hpp>
 #include <mutex>
+
+#if BOOST_VERSION >= 108800
+#include <boost/process/v1.hpp>
+namespace process = boost::process::v1;
+#else
+#include <boost/process.hpp>
+namespace process = boost::process;
+#endif
 
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
@@ -19,7 +22,6 @@ namespace sjp {
 namespace {
 
 namespace asio = boost::asio;
-namespace process = boost::process;
 
 constexpr std::uint64_t max_output_bytes = std::uint64_t{4} << 30U;
 

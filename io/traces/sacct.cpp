@@ -103,7 +103,7 @@ class SacctReader {
 
   void read_row(const table::Row& row) {
     if (date_order_ == DateOrder::unknown) settle_date_order(row);
-    JobRow values(rows_.layout(), positions_, row.fields, date_order_, mends_);
+    JobRow values(rows_.layout(), positions_, row.fields, date_order_, repairs_);
     const Field id_field = positions_.has(Field::job_id) ? Field::job_id : Field::job_id_raw;
     const std::string_view spelling = values.text(id_field);
     const std::optional<RowId> id = read_id(values, spelling);
@@ -126,10 +126,10 @@ class SacctReader {
       job.spelling = builder_.label(spelling);
     if (id->kind == RowId::Kind::component) {
       job.spelling = builder_.label(spelling);
-      mends_.emplace_back("part of a heterogeneous job, replayed by itself");
+      repairs_.emplace_back("part of a heterogeneous job, replayed by itself");
     }
-    if (!row.mend.empty()) mends_.push_back(row.mend);
-    for (const std::string_view mend : mends_) builder_.adjust(mend, row.line);
+    if (!row.repair.empty()) repairs_.push_back(row.repair);
+    for (const std::string_view repair : repairs_) builder_.adjust(repair, row.line);
     builder_.cut_to_limit(job, row.line);
     add(job, *tasks, row.line);
   }
@@ -162,9 +162,9 @@ class SacctReader {
     // A row that names its nodes stands for one allocation, however many tasks its id lists.
     const bool one_allocation = !values.text(Field::node_list).empty();
     if (one_allocation) tasks->erase(tasks->begin(), tasks->end() - 1);
-    mends_.emplace_back(one_allocation
-                            ? "an array range with one list of nodes, replayed as one job"
-                            : "an array range, replayed as a job for each task");
+    repairs_.emplace_back(one_allocation
+                              ? "an array range with one list of nodes, replayed as one job"
+                              : "an array range, replayed as a job for each task");
     return tasks;
   }
 
@@ -218,7 +218,7 @@ class SacctReader {
   TraceBuilder builder_;
   Positions positions_;
   DateOrder date_order_ = DateOrder::unknown;
-  std::vector<std::string_view> mends_;
+  std::vector<std::string_view> repairs_;
   std::unordered_map<std::uint32_t, std::int32_t> throttles_;
   /// Bounds what a few short rows can unfold into.
   std::size_t tasks_left_ = max_array_tasks;

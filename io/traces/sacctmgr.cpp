@@ -66,7 +66,7 @@ class Records {
   bool next() {
     row_ = rows_.next();
     if (row_ != nullptr && !row_->fault.empty()) refuse(std::string(row_->fault));
-    if (row_ != nullptr && !row_->mend.empty()) warn(origin() + ": " + std::string(row_->mend));
+    if (row_ != nullptr && !row_->repair.empty()) warn(origin() + ": " + std::string(row_->repair));
     return row_ != nullptr;
   }
 

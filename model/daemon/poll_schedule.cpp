@@ -91,7 +91,7 @@ double PollSchedule::write_share(Elapsed now) const {
 }
 
 void PollSchedule::space_out(Elapsed now) {
-  // The rate limit bounds the writes. They may not starve the reads, on which take-backs depend.
+  // The rate limit bounds the writes. They may not starve the reads, on which rollbacks depend.
   double left = max_share - std::min(write_share(now), max_share / 2);
 
   // Each kind has an equal part of what is left, and the cheap ones pass on what they do not need.

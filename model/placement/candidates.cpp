@@ -21,19 +21,6 @@ void set_row(FreeColumns& columns, std::size_t row, NodeIndex node, const Tres& 
   columns.gpus[row] = free.gpus;
 }
 
-/// Columns that surveys on this thread have finished with. Allocating and clearing new ones would
-/// cost more than filling them.
-thread_local std::vector<FreeColumns> spare_spots;
-
-FreeColumns recycled_spots() {
-  constexpr std::size_t most_spare = 256;
-  spare_spots.reserve(most_spare);
-  if (spare_spots.empty()) return {};
-  FreeColumns columns = std::move(spare_spots.back());
-  spare_spots.pop_back();
-  return columns;
-}
-
 /// Finds the nodes with a free CPU 64 at a time, so that no store waits on a load and no branch
 /// turns on one.
 void gather_free(FreeColumns& columns, std::span<const NodeIndex> nodes, const Room& room) {
@@ -53,7 +40,7 @@ void gather_free(FreeColumns& columns, std::span<const NodeIndex> nodes, const R
   resize(columns, count);
 }
 
-/// A spot that this leaves without a CPU stays, and has room for nothing.
+/// A row that this leaves without a CPU stays, and has room for nothing.
 void subtract_bookings(FreeColumns& columns, const std::vector<Hold>& bookings, const Stay& stay) {
   if (columns.nodes.empty()) return;
   // Both the nodes and the bookings ascend, so one pass serves for both.
@@ -66,27 +53,30 @@ void subtract_bookings(FreeColumns& columns, const std::vector<Hold>& bookings, 
   }
 }
 
-void gather(NodeGroup& group, const NodeKind& kind, const Room& room, const Eligibility& eligible,
-            const Stay& stay, ColumnCache* kept) {
+/// Fills `own`, unless the cache has the columns as this job sees them.
+const FreeColumns& free_columns(FreeColumns& own, const NodeKind& kind,
+                                const std::optional<Tres>& need, const Candidates& job,
+                                const Stay& stay, ColumnCache* kept) {
+  const Room& room = job.room;
   // The columns hold no generic resources, so a node that lacks the job's gets no row.
-  const bool needs_gres = group.need && group.need->has_gres();
-  if (eligible.allowed || needs_gres) {
+  const bool needs_gres = need && need->has_gres();
+  if (job.eligible.allowed || needs_gres) {
     std::vector<NodeIndex> admitted;
     std::ranges::copy_if(kind.nodes, std::back_inserter(admitted), [&](NodeIndex node) {
-      return eligible.admits(node) &&
-             (!needs_gres || room_for(room, node, stay).covers(group.need->gres));
+      return job.eligible.admits(node) &&
+             (!needs_gres || room_for(room, node, stay).covers(need->gres));
     });
-    gather_free(group.own, admitted, room);
+    gather_free(own, admitted, room);
   } else if (kept == nullptr) {
-    gather_free(group.own, kind.nodes, room);
+    gather_free(own, kind.nodes, room);
   } else if (std::ranges::none_of(room.bookings,
                                   [&](const Hold& one) { return stay.meets(one); })) {
-    group.kept = &kept->of(kind, group.own.capacity, room);
-    return;
+    return kept->of(kind, own.capacity, room);
   } else {
-    group.own = kept->of(kind, group.own.capacity, room);
+    own = kept->of(kind, own.capacity, room);
   }
-  subtract_bookings(group.own, room.bookings, stay);
+  subtract_bookings(own, room.bookings, stay);
+  return own;
 }
 
 SJP_VECTORISED double least_of(std::span<const double> losses) {
@@ -101,22 +91,19 @@ SJP_VECTORISED double least_of(std::span<const double> losses) {
 
 template <class Fill>
 Candidates candidates_with(const Table& table, const Room& room, const Eligibility& eligible,
-                           Time now, Fill fill) {
+                           Time now, ColumnCache* kept, Fill fill) {
   const Site& site = *table.site;
   Candidates candidates{.table = table, .room = room, .eligible = eligible, .now = now};
   for (std::size_t option = 0; option < eligible.options.size(); ++option) {
     const std::vector<NodeKind>& kinds = site.partitions[eligible.options[option].partition].kinds;
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
       if (!kinds[kind].scored) continue;
-      NodeGroup group{
-          .option = option, .need = eligible.options[option].needs[kind], .own = recycled_spots()};
-      group.own.capacity = room_when_empty(site.cluster, site.cluster.nodes[kinds[kind].example]);
-      fill(group, kinds[kind]);
-      if (group.columns().nodes.empty()) {
-        spare_spots.push_back(std::move(group.own));
-      } else {
-        candidates.groups.push_back(std::move(group));
-      }
+      const std::optional<Tres>& need = eligible.options[option].needs[kind];
+      FreeColumns& own = kept != nullptr ? kept->scratch(candidates.groups.size())
+                                         : candidates.own_columns.emplace_front();
+      own.capacity = room_when_empty(site.cluster, site.cluster.nodes[kinds[kind].example]);
+      const FreeColumns& columns = fill(own, kinds[kind], need, candidates);
+      if (!columns.nodes.empty()) candidates.groups.push_back({option, need, columns});
     }
   }
   return candidates;
@@ -157,24 +144,22 @@ void ColumnCache::update(NodeIndex node, const Room& room) {
 
 void ColumnCache::forget() { used_ = 0; }
 
-NodeGroups::~NodeGroups() {
-  // In reverse, so that the next survey finds each at about the size that it needs.
-  for (; !empty() && spare_spots.size() < spare_spots.capacity(); pop_back()) {
-    spare_spots.push_back(std::move(back().own));
-  }
+FreeColumns& ColumnCache::scratch(std::size_t nth) {
+  if (nth == scratch_.size()) scratch_.emplace_back();
+  return scratch_[nth];
 }
 
 void Candidates::losses(const NodeGroup& group, std::vector<double>& losses) const {
-  score(scoring_of(*this, *group.need), group.columns(), losses);
+  score(scoring_of(*this, *group.need), group.columns, losses);
 }
 
 Costs Candidates::costs(const std::optional<Tres>& shape) const {
   Costs costs(eligible.options.size(), no_room_loss);
-  thread_local std::vector<double> scratch;
+  std::vector<double> scratch;
   for (const NodeGroup& group : groups) {
     const std::optional<Tres>& need = shape ? shape : group.need;
-    if (!need || !group.columns().capacity.covers(*need)) continue;
-    score(scoring_of(*this, *need), group.columns(), scratch);
+    if (!need || !group.columns.capacity.covers(*need)) continue;
+    score(scoring_of(*this, *need), group.columns, scratch);
     costs[group.option] = std::min(costs[group.option], least_of(scratch));
   }
   return costs;
@@ -184,8 +169,8 @@ std::int32_t Candidates::nodes_with_room(std::size_t option, std::int32_t most) 
   std::int32_t count = 0;
   for (const NodeGroup& group : groups) {
     if (group.option != option || !group.need) continue;
-    for (std::size_t row = 0; row < group.columns().nodes.size() && count < most; ++row) {
-      count += group.columns().covers(row, *group.need) ? 1 : 0;
+    for (std::size_t row = 0; row < group.columns.nodes.size() && count < most; ++row) {
+      count += group.columns.covers(row, *group.need) ? 1 : 0;
     }
   }
   return count;
@@ -194,16 +179,17 @@ std::int32_t Candidates::nodes_with_room(std::size_t option, std::int32_t most) 
 Candidates candidates_now(const Table& table, const Room& room, const Eligibility& eligible,
                           std::uint32_t priority, Time now, ColumnCache* kept) {
   const Stay stay{.ends_at = now + eligible.limit_s, .priority = priority};
-  return candidates_with(table, room, eligible, now, [&](NodeGroup& group, const NodeKind& kind) {
-    gather(group, kind, room, eligible, stay, kept);
+  return candidates_with(table, room, eligible, now, kept, [&](auto&... of_kind) -> auto& {
+    return free_columns(of_kind..., stay, kept);
   });
 }
 
 Candidates candidates_when_empty(const Table& table, const Eligibility& eligible, Time now) {
-  return candidates_with(table, table.load->room, eligible, now,
-                         [](NodeGroup& group, const NodeKind& kind) {
-                           resize(group.own, 1);
-                           set_row(group.own, 0, kind.example, group.own.capacity);
+  return candidates_with(table, table.load->room, eligible, now, nullptr,
+                         [](FreeColumns& own, const NodeKind& kind, auto&...) -> auto& {
+                           resize(own, 1);
+                           set_row(own, 0, kind.example, own.capacity);
+                           return own;
                          });
 }
 

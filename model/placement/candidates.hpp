@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include <forward_list>
 #include "model/placement/eligibility.hpp"
 #include "model/placement/free_resources.hpp"
 #include "model/placement/score/score.hpp"
@@ -16,18 +17,7 @@ struct NodeGroup {
   std::size_t option = 0;
   /// What the job would hold on one of them, if it could.
   std::optional<Tres> need;
-  /// The spots are those of a `ColumnCache` where this job sees them unchanged, or else its own.
-  const FreeColumns* kept = nullptr;
-  FreeColumns own;
-
-  [[nodiscard]] const FreeColumns& columns() const { return kept != nullptr ? *kept : own; }
-};
-
-/// Leaves its columns to the thread's next survey.
-struct NodeGroups : std::vector<NodeGroup> {
-  NodeGroups() = default;
-  NodeGroups(NodeGroups&&) = default;
-  ~NodeGroups();
+  const FreeColumns& columns;
 };
 
 /// Parallel to `Eligibility::options`: the least loss, or `no_room_loss`.
@@ -39,9 +29,11 @@ struct Candidates {
   const Eligibility& eligible;
   Time now = 0;
   /// In order of option.
-  NodeGroups groups;
+  std::vector<NodeGroup> groups;
+  /// What the groups refer to, where there is no `ColumnCache`.
+  std::forward_list<FreeColumns> own_columns;
 
-  /// The job's own loss at each spot of a patch that has a need.
+  /// The job's own loss on each node of a group that has a need.
   void losses(const NodeGroup& group, std::vector<double>& losses) const;
   /// For a job of this shape, or without one for the job itself.
   [[nodiscard]] Costs costs(const std::optional<Tres>& shape = std::nullopt) const;
@@ -49,10 +41,12 @@ struct Candidates {
   [[nodiscard]] std::int32_t nodes_with_room(std::size_t option, std::int32_t most) const;
 };
 
-/// The spots of one room, kept from survey to survey, since gathering them costs more than scoring.
+/// The columns of one room, kept from job to job, since filling them costs more than scoring.
 class ColumnCache {
  public:
   [[nodiscard]] const FreeColumns& of(const NodeKind& kind, const Tres& capacity, const Room& room);
+  /// Memory for a job's own columns, good until the next job. `nth` is at most one past the last.
+  [[nodiscard]] FreeColumns& scratch(std::size_t nth);
   /// Follows a node that has lost room.
   void update(NodeIndex node, const Room& room);
   /// For any other change to the room, or to the site.
@@ -67,6 +61,7 @@ class ColumnCache {
   /// Those past `used_` are kept only for their memory.
   std::deque<Entry> entries_;
   std::size_t used_ = 0;
+  std::deque<FreeColumns> scratch_;
 };
 
 [[nodiscard]] Candidates candidates_now(const Table& table, const Room& room,

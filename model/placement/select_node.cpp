@@ -28,19 +28,19 @@ double time_skew(const Candidates& candidates, NodeIndex node) {
                            static_cast<double>(busy_s(candidates, node)));
 }
 
-/// A patch's spots as candidates, in columns. Where there is no room the skew is 1.
+/// A group's nodes as candidates, in columns. Where there is no room the skew is 1.
 struct ScoredNodes {
   const NodeGroup* group = nullptr;
   std::vector<double> losses;
   std::vector<double> skews;
 
   [[nodiscard]] ScoredNode at(std::uint32_t row) const {
-    return {group, row, group->columns().nodes[row], losses[row], skews[row]};
+    return {group, row, group->columns.nodes[row], losses[row], skews[row]};
   }
 };
 
 SJP_VECTORISED void fill_skews(ScoredNodes& scored) {
-  const FreeColumns& columns = scored.group->columns();
+  const FreeColumns& columns = scored.group->columns;
   const double job_ratio = mb_per_cpu(*scored.group->need);
   scored.skews.assign(scored.losses.size(), 1);
   if (job_ratio <= 0) return;
@@ -54,7 +54,7 @@ SJP_VECTORISED void fill_skews(ScoredNodes& scored) {
   }
 }
 
-/// The patches with room in the highest tier that has any.
+/// The groups with room in the highest tier that has any.
 std::vector<ScoredNodes> scored_nodes(const Candidates& candidates,
                                       const std::vector<std::size_t>& options) {
   const Site& site = *candidates.table.site;
@@ -73,7 +73,7 @@ std::vector<ScoredNodes> scored_nodes(const Candidates& candidates,
     fill_skews(scored);
     for (std::size_t row = 0; site.settings.pin.time_aware && row < scored.skews.size(); ++row) {
       if (has_room_at(scored.losses[row]))
-        scored.skews[row] *= time_skew(candidates, group.columns().nodes[row]);
+        scored.skews[row] *= time_skew(candidates, group.columns.nodes[row]);
     }
     all.push_back(std::move(scored));
   }
@@ -111,7 +111,7 @@ Field field_of(const std::vector<ScoredNodes>& all, const Room& room) {
     take_in(field, scored);
     for (std::size_t row = 0; row < scored.losses.size(); ++row) {
       if (scored.losses[row] < least_up &&
-          room.condition[scored.group->columns().nodes[row]] == NodeCondition::up) {
+          room.condition[scored.group->columns.nodes[row]] == NodeCondition::up) {
         least_up = scored.losses[row];
       }
     }
@@ -125,8 +125,7 @@ Field field_of(const std::vector<ScoredNodes>& all, const Room& room) {
 bool has_rival(const std::vector<ScoredNodes>& all, NodeIndex node) {
   for (const ScoredNodes& scored : all) {
     for (std::size_t row = 0; row < scored.losses.size(); ++row) {
-      if (has_room_at(scored.losses[row]) && scored.group->columns().nodes[row] != node)
-        return true;
+      if (has_room_at(scored.losses[row]) && scored.group->columns.nodes[row] != node) return true;
     }
   }
   return false;
@@ -178,7 +177,7 @@ void explain(Explanation& explanation, const Candidates& candidates, const Ranki
   for (const ScoredNode& one : ranked) {
     explanation.nodes.push_back(
         {.name = candidates.table.site->cluster.nodes[one.node].name,
-         .free = as_counted(candidates.table.site->cluster, one.group->columns().free(one.row)),
+         .free = as_counted(candidates.table.site->cluster, one.group->columns.free(one.row)),
          .loss = one.loss,
          .mismatch = std::log(one.skew),
          .finalist = ranking.is_finalist(one)});
@@ -217,7 +216,7 @@ std::optional<NodePick> pick_node(const Candidates& candidates,
   const bool is_planned = site.settings.gather.enabled;
   NodePick pick{.node = winner->node,
                 .need = *winner->group->need,
-                .free = as_counted(site.cluster, winner->group->columns().free(winner->row)),
+                .free = as_counted(site.cluster, winner->group->columns.free(winner->row)),
                 .worth_a_pin = is_planned || (gains && has_rival(all, winner->node))};
   if (pin.time_aware) {
     pick.time_penalty = std::log(time_skew(candidates, pick.node));

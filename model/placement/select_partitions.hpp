@@ -22,10 +22,10 @@ struct Choice {
                             std::uint32_t priority, Time now, Explanation* explanation = nullptr,
                             ColumnCache* kept = nullptr);
 
-/// Rule `gathering`: whether the job could be pinned to any node of its offer, at no cost to it.
+/// Rule `gathering`: whether the job could be pinned to any node open to it, at no cost to it.
 [[nodiscard]] bool may_gather(const Site& site, const Eligibility& eligible);
 
-/// For a job that `may_gather`. Nothing if no node of its offer is in service.
+/// For a job that `may_gather`. Nothing if no node open to it is in service.
 [[nodiscard]] std::optional<Choice> holding_choice(const Table& table, const Eligibility& eligible);
 
 /// The mark of a job that is given this choice. `asked` is the user's `-p`.

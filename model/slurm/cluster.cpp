@@ -1,6 +1,10 @@
 #include "model/slurm/cluster.hpp"
 
+#include "model/util/strings.hpp"
+
 namespace sjp {
+
+constexpr std::int64_t most_gres = std::numeric_limits<Gres::value_type>::max();
 
 std::optional<PartitionIndex> Cluster::find_partition(std::string_view partition) const {
   for (PartitionIndex index = 0; index < partitions.size(); ++index) {
@@ -26,6 +30,40 @@ Tres Cluster::capacity() const {
     });
   }
   return total;
+}
+
+Names learn_gres(Names& table, const NamedCounts& of_node) {
+  Names left_out;
+  for (const NamedCount& gres : of_node) {
+    const std::string kind = gres.name.substr(0, gres.name.find(':'));
+    const auto is_not_consumed = [&](const NamedCount& one) {
+      return one.name.starts_with(kind + ":") && one.name.ends_with(":no_consume");
+    };
+    const bool is_known = contains(table, gres.name);
+    if (kind == "mps" || kind == "shard" || gres.count > most_gres ||
+        std::ranges::any_of(of_node, is_not_consumed) ||
+        (!is_known && table.size() == Gres().size())) {
+      left_out.push_back(gres.name);
+    } else if (!is_known) {
+      table.push_back(gres.name);
+    }
+  }
+  return left_out;
+}
+
+Gres gres_of(const Names& table, const NamedCounts& counts) {
+  Gres gres{};
+  for (const auto& [name, count] : counts) {
+    const auto at = static_cast<std::size_t>(std::ranges::find(table, name) - table.begin());
+    if (at < table.size()) gres.at(at) = static_cast<Gres::value_type>(std::min(count, most_gres));
+  }
+  return gres;
+}
+
+bool counts_all(const Names& table, const NamedCounts& counts) {
+  return std::ranges::all_of(counts, [&](const NamedCount& one) {
+    return one.count <= most_gres && contains(table, one.name);
+  });
 }
 
 }  // namespace sjp

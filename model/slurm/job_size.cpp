@@ -1,7 +1,6 @@
 #include "model/slurm/job_size.hpp"
 
 #include <algorithm>
-#include "model/slurm/gres_table.hpp"
 
 namespace sjp {
 namespace {

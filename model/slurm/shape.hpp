@@ -15,6 +15,11 @@ struct Shape : JobSize {
   NamedCounts licenses;
 };
 
+/// `--constraint`. Reads `&` and `,` as and, `|` as or, from left to right, with parentheses. What
+/// only concerns several nodes together is eased: `[a|b]` reads as `a|b`, and a count (`a*2`) is
+/// left out.
+[[nodiscard]] bool has_features(const Names& features, std::string_view constraint);
+
 /// `nodes` are those of the partition that have the job's features and could hold a part of it.
 /// The job's `--nodelist` and `--exclude` are left to the caller, who can look up their names.
 [[nodiscard]] Shape shape_in(const Cluster& cluster, const Partition& partition,

@@ -73,7 +73,7 @@ struct Trace {
   /// Rows read: those used, and those in `skipped`.
   std::int64_t rows = 0;
   std::map<std::string, RowCount> skipped;
-  /// Rows used after a mend, such as a run time cut to its limit.
+  /// Rows used after a repair, such as a run time cut to its limit.
   std::map<std::string, RowCount> adjusted;
   /// What the reader had to assume about the file as a whole, a line each.
   Names warnings;

@@ -4,7 +4,7 @@
 
 namespace sjp {
 
-/// A failure that a user can mend. The text is one line that names the cause; programs exit 1.
+/// A failure that a user can fix. The text is one line that names the cause; programs exit 1.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

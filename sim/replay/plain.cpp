@@ -13,9 +13,9 @@ constexpr std::size_t most_kinds_kept = 1 << 16;
 
 /// All of a trace's job that decides its terms. Of the limit, only the caps that it passes.
 struct Kind {
-  Tres asked;
+  JobTotals asked;
   std::int32_t nodes = 0;
-  std::array<Label, 6> labels{};
+  std::array<Label, 7> labels{};
   bool exclusive = false;
   bool all_memory = false;
   Seconds limit_class = 0;
@@ -66,13 +66,13 @@ class Intake {
 
  private:
   [[nodiscard]] Kind kind_of(const TraceJob& job) const {
-    Kind kind = {
-        .asked = job.asked,
-        .nodes = job.nodes,
-        .labels = {job.user, job.account, job.partition, job.qos, job.constraint, job.reservation},
-        .exclusive = job.exclusive,
-        .all_memory = job.all_memory,
-        .limit_class = job.limit_s};
+    Kind kind = {.asked = job.asked,
+                 .nodes = job.nodes,
+                 .labels = {job.user, job.account, job.partition, job.qos, job.constraint,
+                            job.reservation, job.other_tres},
+                 .exclusive = job.exclusive,
+                 .all_memory = job.all_memory,
+                 .limit_class = job.limit_s};
     if (job.limit_s > 0 && !scenario_.conf.priority.small_relative_to_time) {
       kind.limit_class =
           1 + (std::ranges::lower_bound(time_caps_s_, job.limit_s) - time_caps_s_.begin());

@@ -1,7 +1,6 @@
 #include "sim/replay/router.hpp"
 
 #include "model/placement/placement_table.hpp"
-#include "model/slurm/gres_table.hpp"
 #include "model/slurm/job_size.hpp"
 #include "model/slurm/tres_parse.hpp"
 #include "model/util/format.hpp"
@@ -167,7 +166,7 @@ std::vector<PartitionIndex> Router::partitions(PlacementKind rule, const TraceJo
   });
   prefer([this](PartitionIndex partition) { return managed_[partition]; });
   if (rule == PlacementKind::static_rule) {
-    prefer([&](PartitionIndex partition) { return fat_[partition] == is_fat(job.asked); });
+    prefer([&](PartitionIndex partition) { return fat_[partition] == is_fat(job.asked.tres()); });
   }
   return chosen;
 }

@@ -1,7 +1,6 @@
 #include <boost/test/unit_test.hpp>
 
 #include "model/placement/submit_placer.hpp"
-#include "model/slurm/gres_table.hpp"
 #include "model/slurm/tres_parse.hpp"
 #include "model/util/strings.hpp"
 #include "tests/support/rack.hpp"

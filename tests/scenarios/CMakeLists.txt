@@ -1,5 +1,3 @@
-find_package(Boost 1.81 REQUIRED COMPONENTS unit_test_framework)
-
 # One suite, linked once with each controller.
 add_library(sjp_scenarios OBJECT scenarios.cpp)
 sjp_expose_headers(sjp_scenarios PUBLIC)

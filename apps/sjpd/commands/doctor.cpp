@@ -39,7 +39,7 @@ Verdict needed_to_act(const RequestContext& context) {
 
 std::string fix_for(const std::string& part) {
   if (part == "controller") return "Try scontrol ping. sjpd recovers by itself.";
-  if (part == "settings") return "Mend the file, then run sjpctl reload.";
+  if (part == "settings") return "Fix the file, then run sjpctl reload.";
   if (part == "polling") return "See sjpctl stats. If the hook declines, raise pin.max_age.";
   if (part == "journal" || part == "logs" || part == "table") {
     return "Free some space there, or let sjpd's user write there. sjpd recovers by itself.";

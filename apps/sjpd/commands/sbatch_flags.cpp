@@ -20,7 +20,7 @@ namespace {
 
 using Value = const std::string&;
 constexpr std::size_t name_service_bytes = 1U << 20U;
-constexpr std::size_t max_hosts = 65536;
+constexpr std::size_t max_named_nodes = 65536;
 
 template <class Parsed>
 Parsed required(std::optional<Parsed> parsed, Value text, const char* what) {
@@ -54,7 +54,7 @@ void set_count(Submission& to, Value text) {
 
 template <std::string_view JobDesc::* field>
 void set_hosts(Submission& to, Value text) {
-  required(try_expand_hostlist(text, max_hosts), text, "a node list");
+  required(try_expand_hostlist(text, max_named_nodes), text, "a node list");
   set_text<field>(to, text);
 }
 
@@ -192,7 +192,7 @@ Request parse_sbatch_flags(const Names& words, std::uint32_t uid, Time now) {
   }
   desc.min_cpus = std::max({desc.num_tasks, desc.ntasks_per_node, desc.min_nodes, 1.0}) *
                   std::max(desc.cpus_per_task, 1.0);
-  return request_of(desc, max_hosts).value();
+  return request_of(desc, max_named_nodes).value();
 }
 
 Names partitions_open_to(std::uint32_t uid, const Cluster& cluster) {

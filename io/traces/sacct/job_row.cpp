@@ -61,13 +61,13 @@ std::optional<RequestedMemory> parse_requested_memory(std::string_view value) {
 }  // namespace
 
 JobRow::JobRow(const table::Layout& layout, const Positions& positions, const table::Fields& fields,
-               DateOrder date_order, std::vector<std::string_view>& mends)
+               DateOrder date_order, std::vector<std::string_view>& repairs)
     : layout_(layout),
       positions_(positions),
 
       date_order_(date_order),
-      mends_(mends) {
-  mends_.clear();
+      repairs_(repairs) {
+  repairs_.clear();
   for (std::size_t index = 0; index < field_count; ++index) {
     const auto field = static_cast<Field>(index);
     const auto position = positions.of(field);
@@ -83,9 +83,9 @@ bool JobRow::is_cut_short(std::string_view value) const {
 }
 
 std::string_view JobRow::name(Field field) {
-  constexpr std::string_view mend = "a name is cut short by its column's width: use sacct -P";
+  constexpr std::string_view repair = "a name is cut short by its column's width: use sacct -P";
   const std::string_view value = text(field);
-  if (is_cut_short(value) && std::ranges::count(mends_, mend) == 0) mends_.push_back(mend);
+  if (is_cut_short(value) && std::ranges::count(repairs_, repair) == 0) repairs_.push_back(repair);
   return value;
 }
 
@@ -115,7 +115,7 @@ std::optional<Seconds> JobRow::duration(Field field) {
   if (!length_s && is_cut_short(value)) {
     // Ten days and more lose their seconds, which a limit never has.
     length_s = parse_slurm_duration(value.substr(0, value.find_last_not_of(":+") + 1));
-    if (field == elapsed) mends_.emplace_back("Elapsed lost its seconds to its column's width");
+    if (field == elapsed) repairs_.emplace_back("Elapsed lost its seconds to its column's width");
   }
   if (!length_s && value.ends_with('M')) length_s = parse_time_of_day(value);
   // To Slurm a bare number is minutes, but a run time that someone converted is in seconds.
@@ -146,7 +146,7 @@ TresText JobRow::tres(Field field) {
   if (is_cut_short(value)) {
     value = value.substr(0, value.rfind(',') + 1);
     if (field == req_tres) {
-      mends_.emplace_back("ReqTRES is cut short, so memory or GPUs may be lost: use sacct -P");
+      repairs_.emplace_back("ReqTRES is cut short, so memory or GPUs may be lost: use sacct -P");
     }
   }
   const std::optional<TresText> amounts = parse_tres(value);
@@ -170,13 +170,13 @@ void JobRow::read_limit(TraceJob& job) {
     return equal_ignoring_case(value.substr(0, word.size()), word);
   };
   if (begins("Partition"))
-    return mends_.push_back("Partition_Limit, so the partition's limit applies");
+    return repairs_.push_back("Partition_Limit, so the partition's limit applies");
   const bool endless = begins("UNLIMITED") || begins("INFINITE") || begins("INVALID");
   if (!endless) {
     job.limit_s =
         (field == timelimit ? duration(field) : raw_duration(field, minute_s)).value_or(0);
   }
-  if (job.limit_s == 0) mends_.emplace_back("no time limit, so the partition's applies");
+  if (job.limit_s == 0) repairs_.emplace_back("no time limit, so the partition's applies");
 }
 
 std::string_view JobRow::read_times(TraceJob& job) {
@@ -196,13 +196,13 @@ std::string_view JobRow::read_times(TraceJob& job) {
   if (!run_s)
     refuse(positions_.has(elapsed) ? elapsed : positions_.has(elapsed_raw) ? elapsed_raw : start);
   if (is_in_state("RUNNING") || is_in_state("SUSPENDED")) {
-    mends_.emplace_back("still running, so its run time is that so far");
+    repairs_.emplace_back("still running, so its run time is that so far");
   }
   job.run_s = run_s.value_or(0);
   job.submit_at = submit_at.value_or(0);
   job.recorded_start_at = std::max(start_at.value_or(never), job.submit_at);
   if (start_at.value_or(never) < job.submit_at) {
-    mends_.emplace_back("Start lies before Submit, as when clocks go back, so it did not wait");
+    repairs_.emplace_back("Start lies before Submit, as when clocks go back, so it did not wait");
   }
   job.eligible_at = std::clamp(stamp(eligible).value_or(0), job.submit_at, job.recorded_start_at);
   read_limit(job);
@@ -217,7 +217,7 @@ std::int32_t JobRow::read_nodes(const TresText& asked, const TresText& held) {
   if (nodes > 0) return nodes;
   const auto hosts = try_expand_hostlist(text(node_list), std::size_t{1} << 16U);
   if (hosts && !hosts->empty()) return static_cast<std::int32_t>(hosts->size());
-  mends_.emplace_back("no count of nodes, so one is assumed");
+  repairs_.emplace_back("no count of nodes, so one is assumed");
   return 1;
 }
 
@@ -254,7 +254,7 @@ std::string JobRow::read_resources(TraceJob& job) {
   if (held_cpus > 2 * job.asked.cpus) {
     job.asked.cpus = held_cpus;
     job.asked.mem_mb = std::max(job.asked.mem_mb, held.mem_mb.value_or(0));
-    mends_.emplace_back("held over twice the CPUs that it asked for, and is replayed with those");
+    repairs_.emplace_back("held over twice the CPUs that it asked for, and is replayed with those");
   }
   job.asked.gpus = std::max(asked.gpus.value_or(0), held.gpus.value_or(0));
   if (job.asked.gpus == 0 && asked.gres.empty() && !text(req_gres).empty()) {

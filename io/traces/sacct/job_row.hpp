@@ -8,12 +8,12 @@
 
 namespace sjp::sacct {
 
-/// Reads values, and remembers the first that it could not and each mend that it made.
+/// Reads values, and remembers the first that it could not and each repair that it made.
 class JobRow {
  public:
-  /// `mends` is cleared, and then gathers the mends.
+  /// `repairs` is cleared, and then gathers the repairs.
   JobRow(const table::Layout& layout, const Positions& positions, const table::Fields& fields,
-         DateOrder date_order, std::vector<std::string_view>& mends);
+         DateOrder date_order, std::vector<std::string_view>& repairs);
 
   /// Trimmed; empty if the column is absent or holds a word for no value, such as `Unknown`.
   [[nodiscard]] std::string_view text(Field field) const {
@@ -48,7 +48,7 @@ class JobRow {
   const Positions& positions_;
   std::array<std::string_view, field_count> texts_;
   DateOrder date_order_;
-  std::vector<std::string_view>& mends_;
+  std::vector<std::string_view>& repairs_;
   std::optional<Field> unreadable_;
 };
 

@@ -138,7 +138,7 @@ bool RowReader::take_header() {
 const Row* RowReader::next() {
   while (has_layout() && take_line()) {
     if (is_filler(line_) || take_header()) continue;
-    row_.fault = row_.mend = {};
+    row_.fault = row_.repair = {};
     if (new_layout_)
       has_text_ = !layout_.delimiter.empty() &&
                   std::ranges::count(layout_.columns, Shape::text, &Column::shape) > 0;
@@ -184,13 +184,13 @@ Alignment RowReader::align_alone() {
   pieces_.swap(fields);
   const Alignment alignment = realign(layout_, pieces_, false, fields);
   if (alignment == Alignment::impossible && from_format_ && pieces_.size() > columns) {
-    row_.mend = "it has more fields than the format names";
+    row_.repair = "it has more fields than the format names";
     return realign(layout_, pieces_, true, fields);
   }
   // Lists hold commas as a matter of course.
   if (alignment == Alignment::certain && layout_.delimiter != "," &&
       fields.back().end() != pieces_[columns - 1].end()) {
-    row_.mend = rejoined;
+    row_.repair = rejoined;
   }
   return alignment;
 }
@@ -263,7 +263,7 @@ Alignment RowReader::join_lines(Alignment alone) {
   }
   if (taken == 0) return alone;
   ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(taken));
-  row_.mend = rejoined;
+  row_.repair = rejoined;
   joined_.resize(taken_bytes);
   split_plain(joined_, layout_.delimiter, pieces_);
   return realign(layout_, pieces_, false, row_.fields);
@@ -291,7 +291,7 @@ void RowReader::pad_short_row() {
     }
   }
   if (layout_.columns[fields.size()].shape != Shape::padding)
-    row_.mend = "its last fields are missing";
+    row_.repair = "its last fields are missing";
   fields.resize(layout_.columns.size());
 }
 

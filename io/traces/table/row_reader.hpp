@@ -17,7 +17,7 @@ struct Row {
   /// Why the row cannot be used, or empty.
   std::string_view fault;
   /// What had to be done to use it, or empty.
-  std::string_view mend;
+  std::string_view repair;
   /// A header has come since the last row.
   bool new_layout = false;
 };

@@ -17,7 +17,7 @@ std::optional<JobChange> change_for(const PlanEntry& entry, const PlannedTable& 
                                             : "a job outside the plan could overtake it",
                       now);
   }
-  // The plan's own offer may date from before the user reached a cap.
+  // The plan's own eligibility may date from before the user reached a cap.
   const Eligibility eligible = eligibility_of_queued(table, job, now);
   if (entry.verdict == PlanEntry::Verdict::is_left || !may_gather(*table.site, eligible)) {
     if (!is_gathered) return std::nullopt;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include "model/slurm/gres_table.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {

@@ -11,7 +11,7 @@ SJP_VECTORISED void score_phi(const Scoring& scoring, const FreeColumns& columns
   const double need_cpus = scoring.need.cpus;
   const auto need_mb = static_cast<double>(scoring.need.mem_mb);
   const Demand& demand = scoring.policy.demand;
-  // As many points to a pass over the spots as the registers hold. The spare ones weigh nothing.
+  // As many points to a pass over the nodes as the registers hold. The spare ones weigh nothing.
   constexpr std::size_t points = 3;
   for (std::size_t first = 0; first < demand.size(); first += points) {
     std::array<double, points> cpus_per_mb{};

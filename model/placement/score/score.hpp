@@ -18,7 +18,7 @@ struct FreeColumns {
   std::vector<double> gpus;
 
   [[nodiscard]] bool covers(std::size_t row, const Tres& need) const {
-    // Written without a branch, so that a loop over spots can use vector instructions.
+    // Written without a branch, so that a loop over nodes can use vector instructions.
     const double spare_cpus = cpus[row] - need.cpus;
     const double spare_mb = mem_mb[row] - static_cast<double>(need.mem_mb);
     const double spare_gpus = gpus[row] - need.gpus;
@@ -41,7 +41,7 @@ struct Scoring {
   Seconds limit_s = 0;
 };
 
-/// Adds to each loss. What it adds for a spot that lacks room is ignored.
+/// Adds to each loss. What it adds for a node that lacks room is ignored.
 using ScoreRule = void (*)(const Scoring& scoring, const FreeColumns& columns,
                            std::span<double> losses);
 
@@ -70,7 +70,7 @@ inline constexpr double no_room_loss = std::numeric_limits<double>::infinity();
 /// Losses closer than this differ only by rounding.
 inline constexpr double loss_noise = 1e-9;
 
-/// A loss for each spot under the rule that the policy names; `no_room_loss` where there is none.
+/// A loss for each node under the rule that the policy names; `no_room_loss` where there is none.
 void score(const Scoring& scoring, const FreeColumns& columns, std::vector<double>& losses);
 
 /// What `policy.score` may be.

@@ -1,6 +1,6 @@
 #include "sim/engine/queue/request_cache.hpp"
 
-#include "model/slurm/constraint.hpp"
+#include "model/slurm/shape.hpp"
 #include "model/util/strings.hpp"
 #include "sim/engine/priority/priority.hpp"
 

@@ -3,7 +3,7 @@
 namespace sjp::engine {
 
 bool fits_when_idle(const Machine& machine, const Shape& shape, const UsableNodes& room) {
-  // The catalog has seen to it that the shape fits in all of its nodes.
+  // The request cache has seen to it that the shape fits in all of its nodes.
   if (room.nodes == shape.nodes) return true;
   if (!room.nodes.contains_all(shape.required)) return false;
   std::int32_t nodes = 0;

@@ -65,6 +65,18 @@ class Site(Test):
         (run,) = study(*self.site, "--seeds", 2)["runs"]
         self.assertEqual(repr([run["jobs"], run["samples"]["jobs"], run["margins"]["jobs"]]), "[3, [3, 3], 0]")
 
+    def test_a_made_up_gres_and_a_licence_are_counted(self):
+        self.write("slurm.conf", CONF.replace("CPUs=4", "CPUs=4 Gres=kettle:copper:2") + "Licenses=teapot:1\n")
+        asks = ["gres/kettle=2", "gres/kettle:copper=1", "license/teapot=1", "license/teapot=1", "gres/kettle=3"]
+        self.write("trace.sacct", "JobID|Submit|Start|Elapsed|Timelimit|ReqTRES\n" + "".join(
+            f"{job}|2024-01-01T00:00:00|2024-01-01T00:00:00|00:10:00|00:10:00|cpu=1,mem=1G,{ask}\n"
+            for job, ask in enumerate(asks, 1)))
+        text(*self.site, "--jobs-out", self.folder / "jobs.csv")
+        jobs = csv.DictReader((self.folder / "jobs.csv").read_text().splitlines())
+        # CPUs are free for all four, but job 2 waits for a kettle and job 4 for the licence. No node has 3 kettles.
+        self.assertEqual({job["job_id"]: int(job["start"]) - MIDNIGHT for job in jobs},
+                         {"1": 0, "2": 600, "3": 0, "4": 600})
+
     def test_jobs_out(self):
         text(*self.site, "--jobs-out", self.folder / "jobs.csv")
         rows = list(csv.reader((self.folder / "jobs.csv").read_text().splitlines()))

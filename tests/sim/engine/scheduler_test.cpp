@@ -1,7 +1,7 @@
 // One short scenario for each rule of the two schedulers.
 #include <boost/test/unit_test.hpp>
 
-#include "model/slurm/constraint.hpp"
+#include "model/slurm/shape.hpp"
 #include "tests/sim/engine/bench.hpp"
 
 namespace sjp::test {
