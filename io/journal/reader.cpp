@@ -39,7 +39,7 @@ void for_each_row(const std::string& path, const std::string& query, const Visit
 std::int64_t number(Row& row, const char* column) { return row.getColumn(column).getInt64(); }
 std::string text(Row& row, const char* column) { return row.getColumn(column).getString(); }
 
-JobTotals size_in(Row& row) {
+BasicTres size_in(Row& row) {
   return {.cpus = row.getColumn("cpus").getInt(),
           .gpus = row.getColumn("gpus").getInt(),
           .mem_mb = number(row, "mem_mb")};

@@ -21,12 +21,12 @@ bool FitPrefilter::admit(const Room& room, const Tres& need, const Stay& stay) {
   std::uint32_t least_to_pass = Hold::reserved;
   for (const Opening& opening : prefilter_) {
     if (opening.cpus_at_first < need.cpus) break;
-    Tres free = room.free(opening.node);
+    BasicTres free = {room.cpus[opening.node], room.gpus[opening.node], room.mem_mb[opening.node]};
     if (!free.covers(need)) continue;
     std::uint32_t least_met = Hold::reserved;
     for (const Hold& booking : opening.bookings) {
       if (!stay.meets(booking)) continue;
-      free -= booking.held;
+      free.take(booking.held);
       least_met = std::min(least_met, booking.priority);
     }
     if (free.covers(need)) return true;

@@ -5,7 +5,8 @@
 namespace sjp {
 
 /// Tells quickly whether any node has room for a job, while room only shrinks. A long queue is
-/// mostly runs of jobs alike, so the last refusal is remembered.
+/// mostly runs of jobs alike, so the last refusal is remembered. Generic resources are left to the
+/// full test.
 class FitPrefilter {
  public:
   FitPrefilter() = default;

@@ -85,6 +85,11 @@ std::optional<NodeIndex> Site::find_node(std::string_view name) const {
 
 std::shared_ptr<const Site> make_site(Settings settings, Cluster cluster, Accounting accounting) {
   auto site = std::make_shared<Site>();
+  // No job that needs them is placed, so counting them would only cost time.
+  if (!settings.policy.gres) {
+    cluster.gres.clear();
+    for (Node& node : cluster.nodes) node.capacity.gres = {};
+  }
   site->settings = std::move(settings);
   site->cluster = std::move(cluster);
   site->accounting = std::move(accounting);

@@ -67,8 +67,13 @@ Load load_of(const Snapshot& snapshot, const Site& site, const QueueSummary& sum
     const NodeState& state = (*snapshot.nodes)[node];
     room.condition[node] = state.condition;
     if (state.condition == NodeCondition::unavailable) continue;
-    room.give(node, room_when_empty(site.cluster, site.cluster.nodes[node]));
-    room.take(node, state.allocated);
+    // Column by column, since this runs for every node after every read.
+    const Tres& all = site.cluster.nodes[node].capacity;
+    room.cpus[node] = all.cpus - state.allocated.cpus;
+    room.gpus[node] = all.gpus - state.allocated.gpus;
+    room.mem_mb[node] =
+        (site.cluster.counts_memory ? all.mem_mb : uncounted_mb) - state.allocated.mem_mb;
+    if (!room.gres.empty()) room.gres[node] = (all - state.allocated).gres;
   }
   for (const auto& [job, claim] : summary.claims) room.take(claim.node, claim.held);
   if (!snapshot.reservations->empty()) apply_reservations(load, snapshot, site, summary);
@@ -78,7 +83,7 @@ Load load_of(const Snapshot& snapshot, const Site& site, const QueueSummary& sum
 bool same_site(const Table& previous, const Snapshot& snapshot, const Settings& settings) {
   if (!previous.site || !previous.summary || previous.site->settings != settings) return false;
   const QueueSummary& summary = *previous.summary;
-  return (summary.cluster == snapshot.cluster || previous.site->cluster == *snapshot.cluster) &&
+  return (summary.cluster == snapshot.cluster || *summary.cluster == *snapshot.cluster) &&
          (summary.accounting == snapshot.accounting ||
           previous.site->accounting == *snapshot.accounting);
 }

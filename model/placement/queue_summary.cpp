@@ -69,10 +69,9 @@ void add_running(QueueSummary& summary, const JobDetail& job, bool keeps_release
 }  // namespace
 
 void sort_releases(std::vector<Hold>& releases) {
-  std::ranges::sort(releases, {}, [](const Hold& release) {
-    return std::tuple(release.node, release.until, release.held.cpus, release.held.mem_mb,
-                      release.held.gpus, release.held.gres);
-  });
+  // Of the holds that end at one moment, only the sum matters.
+  std::ranges::sort(releases, {},
+                    [](const Hold& release) { return std::pair(release.node, release.until); });
 }
 
 std::optional<NodeAllocation> claim_of(const Job& job, const Site& site) {
@@ -94,6 +93,7 @@ QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site) {
   QueueSummary summary{
       .cluster = snapshot.cluster, .accounting = snapshot.accounting, .queue = snapshot.queue};
   summary.busy_until.assign(site.cluster.nodes.size(), 0);
+  if (site.settings.looks_ahead()) summary.releases.reserve(snapshot.queue->jobs.size());
   CapCounter caps(site);
   for (const Job& job : snapshot.queue->jobs) {
     if (job.state == JobState::running) {
@@ -106,13 +106,15 @@ QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site) {
   summary.cap_use = caps.uses();
   if (rule_of(site.settings.policy).learns_shapes)
     summary.shapes = learn_shapes(*snapshot.queue, site.cluster);
-  for (const PlannedStart& plan : snapshot.queue->plans) {
+  std::vector<PlannedStart> plans = snapshot.queue->plans;
+  std::ranges::stable_sort(plans, {}, &PlannedStart::node);
+  summary.plans.reserve(plans.size());
+  for (const PlannedStart& plan : plans) {
     summary.plans.push_back({.node = plan.node,
                              .priority = std::min(plan.priority, Hold::reserved - 1),
                              .from = plan.start_at,
                              .held = site.cluster.nodes[plan.node].capacity});
   }
-  std::ranges::stable_sort(summary.plans, {}, &Hold::node);
   sort_releases(summary.releases);
   return summary;
 }

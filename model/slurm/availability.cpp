@@ -1,8 +1,15 @@
 #include "model/slurm/availability.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace sjp {
+
+bool operator==(const std::vector<Hold>& one, const std::vector<Hold>& other) {
+  static_assert(std::has_unique_object_representations_v<Hold>);
+  return one.size() == other.size() &&
+         (one.empty() || std::memcmp(one.data(), other.data(), one.size() * sizeof(Hold)) == 0);
+}
 
 std::size_t Availability::cut(Time at) {
   if (at <= steps_.front().from) return 0;

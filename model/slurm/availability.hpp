@@ -23,6 +23,9 @@ struct Hold {
   bool operator==(const Hold&) const = default;
 };
 
+/// These lists are long, and are compared after every read.
+[[nodiscard]] bool operator==(const std::vector<Hold>& one, const std::vector<Hold>& other);
+
 /// What one node has free, from now on.
 class Availability {
  public:

@@ -54,6 +54,10 @@ JobSize counted_size(const Request& request, std::int64_t factor, std::int32_t t
 
 }  // namespace
 
+void JobSize::widen_to(const Tres& capacity, Tres& amount) {
+  amount = most_of(amount, {.cpus = capacity.cpus, .gpus = capacity.gpus, .gres = capacity.gres});
+}
+
 NodeSize size_of(const Cluster& cluster, const Node& node) {
   return {.capacity = node.capacity,
           .unit_cpus = std::max(unit_cpus(cluster.allocation_unit, node), 1)};

@@ -59,8 +59,7 @@ struct JobSize {
   [[nodiscard]] Tres held(const NodeSize& node, std::int32_t used_cpus) const {
     Tres amount = {.cpus = used_cpus, .gpus = gpus, .mem_mb = memory.mb, .gres = gres};
     if (exclusive) {
-      amount = most_of(amount, node.capacity);
-      amount.mem_mb = memory.mb;
+      widen_to(node.capacity, amount);
     } else if (node.unit_cpus > 1) {
       amount.cpus = (used_cpus + node.unit_cpus - 1) / node.unit_cpus * node.unit_cpus;
     }
@@ -68,6 +67,9 @@ struct JobSize {
     if (all_memory) amount.mem_mb = node.capacity.mem_mb;
     return amount;
   }
+
+  /// Everything but memory.
+  static void widen_to(const Tres& capacity, Tres& amount);
 };
 
 /// Under `CR_ONE_TASK_PER_CORE` a task takes whole cores, so the size turns on `threads_per_core`.

@@ -48,7 +48,10 @@ struct Tres {
   std::int64_t mem_mb = 0;
   Gres gres{};
 
-  bool operator==(const Tres&) const = default;
+  bool operator==(const Tres& other) const {
+    return cpus == other.cpus && gpus == other.gpus && mem_mb == other.mem_mb &&
+           __builtin_memcmp(&gres, &other.gres, sizeof gres) == 0;
+  }
 
   [[nodiscard]] bool covers(const Tres& need) const {
     return cpus >= need.cpus && mem_mb >= need.mem_mb && gpus >= need.gpus &&
@@ -80,6 +83,28 @@ struct Tres {
   }
   Tres& operator+=(const Tres& other) { return combine(other, std::plus()); }
   Tres& operator-=(const Tres& other) { return combine(other, std::minus()); }
+};
+
+/// Without generic resources, for lists that are long or often moved.
+struct BasicTres {
+  std::int32_t cpus = 0;
+  std::int32_t gpus = 0;
+  std::int64_t mem_mb = 0;
+
+  bool operator==(const BasicTres&) const = default;
+
+  [[nodiscard]] Tres tres() const { return {.cpus = cpus, .gpus = gpus, .mem_mb = mem_mb}; }
+  [[nodiscard]] bool covers(const Tres& need) const {
+    return cpus >= need.cpus && mem_mb >= need.mem_mb && gpus >= need.gpus;
+  }
+  void take(const Tres& amount) {
+    *this = {cpus - amount.cpus, gpus - amount.gpus, mem_mb - amount.mem_mb};
+  }
+  void add_to(Tres& total) const {
+    total.cpus += cpus;
+    total.gpus += gpus;
+    total.mem_mb += mem_mb;
+  }
 };
 
 [[nodiscard]] inline Tres operator-(Tres one, const Tres& other) { return one -= other; }

@@ -10,18 +10,6 @@ namespace sjp {
 /// A position in `Trace::labels`. Zero is the empty text.
 using Label = std::uint32_t;
 
-/// Over all a job's nodes. A trace has millions of rows, so rarer resources are a label.
-struct JobTotals {
-  std::int32_t cpus = 0;
-  std::int32_t gpus = 0;
-  /// Zero means the partition's default.
-  std::int64_t mem_mb = 0;
-
-  bool operator==(const JobTotals&) const = default;
-
-  [[nodiscard]] Tres tres() const { return {.cpus = cpus, .gpus = gpus, .mem_mb = mem_mb}; }
-};
-
 struct TraceJob {
   JobId id;
   Time submit_at = 0;
@@ -34,7 +22,8 @@ struct TraceJob {
   /// Zero for the partition's limit, or where the trace has no limits.
   Seconds limit_s = 0;
 
-  JobTotals asked;
+  /// Over all its nodes. With no memory, it takes the partition's default.
+  BasicTres asked;
   /// Zero if its CPUs may come from any nodes.
   std::int32_t nodes = 1;
   /// `--array=…%N`; zero for none.

@@ -13,7 +13,7 @@ constexpr std::size_t most_kinds_kept = 1 << 16;
 
 /// All of a trace's job that decides its terms. Of the limit, only the caps that it passes.
 struct Kind {
-  JobTotals asked;
+  BasicTres asked;
   std::int32_t nodes = 0;
   std::array<Label, 7> labels{};
   bool exclusive = false;

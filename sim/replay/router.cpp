@@ -12,7 +12,7 @@ namespace {
 
 /// A trace has a job's totals. Unless its CPUs may come from any nodes, it is spread evenly.
 void set_size(const TraceJob& job, Request& request) {
-  const JobTotals& asked = job.asked;
+  const BasicTres& asked = job.asked;
   const std::int32_t nodes = job.nodes == 0 && asked.gpus > 0 ? 1 : job.nodes;
   request.tasks = std::max({asked.cpus, nodes, 1});
   request.min_nodes = request.max_nodes = nodes;

@@ -16,9 +16,10 @@ std::int64_t jobs_newer_than(const QueuePlan& plan, const Queue& queue) {
 Load planned_load(const PlannedTable& table) {
   const Site& site = *table.site;
   const QueuePlan* plan = table.plan.get();
-  Load load = *table.unplanned;
-  // The hook has no other use for them, and reads them under the controller's locks.
-  if (!site.settings.pin.wait_for_room) load.releases = {};
+  const Load& read = *table.unplanned;
+  Load load{.room = read.room, .cap_use = read.cap_use, .shapes = read.shapes};
+  // The hook has no other use for releases, and reads them under the controller's locks.
+  if (site.settings.pin.wait_for_room) load.releases = read.releases;
   // A plan names nodes by their positions, which mean nothing in another cluster.
   if (plan == nullptr || (plan->site != table.site && plan->site->cluster != site.cluster)) {
     return load;

@@ -23,8 +23,14 @@ std::vector<Allocations::Release>::const_iterator Allocations::find(HoldKey key,
 void Allocations::hold(HoldKey key, Time until, std::span<const NodeAllocation> shares) {
   auto release = releases_.insert(find(key, until), shares.size(), {});
   for (const NodeAllocation& share : shares) {
-    *release++ = {.at = until, .key = key, .node = share.node, .amount = share.held};
-    free_[share.node] -= share.held;
+    const Tres& held = share.held;
+    if (held.has_gres()) [[unlikely]] {
+      *release++ = {until, key, share.node, {.cpus = held.cpus, .gpus = -1}};
+      free_[share.node] -= with_gres_[{key, share.node}] = held;
+    } else {
+      *release++ = {until, key, share.node, {held.cpus, held.gpus, held.mem_mb}};
+      BasicTres{-held.cpus, -held.gpus, -held.mem_mb}.add_to(free_[share.node]);
+    }
     free_cpus_ -= share.held.cpus;
     if (free_[share.node].cpus <= 0) with_room_.erase(share.node);
   }
@@ -34,17 +40,22 @@ void Allocations::release(HoldKey key, Time until) {
   const auto first = find(key, until);
   auto last = first;
   for (; last != releases_.end() && last->key == key; ++last) {
-    free_[last->node] += last->amount;
+    add_release(free_[last->node], *last);
+    if (last->amount.gpus < 0) with_gres_.erase({key, last->node});
     free_cpus_ += last->amount.cpus;
     if (free_[last->node].cpus > 0) with_room_.insert(last->node);
   }
   releases_.erase(first, last);
 }
 
+[[gnu::noinline]] void Allocations::add_with_gres(Tres& total, const Release& release) const {
+  total += with_gres_.at({release.key, release.node});
+}
+
 std::vector<NodeAllocation> Allocations::shares_of(HoldKey key, Time until) const {
   std::vector<NodeAllocation> shares;
   for (auto one = find(key, until); one != releases_.end() && one->key == key; ++one) {
-    shares.push_back({.node = one->node, .held = one->amount});
+    add_release(shares.emplace_back(NodeAllocation{.node = one->node}).held, *one);
   }
   return shares;
 }
@@ -128,7 +139,7 @@ Time Outlook::advance_to(Time time) {
   for (; next < releases.size() && releases[next].at <= time; ++next) {
     const Allocations::Release& release = releases[next];
     if (!nodes.contains(release.node)) continue;
-    future_of(release.node) += release.amount;
+    allocations_.add_release(future_of(release.node), release);
     to_recount_.insert(release.node);
     last_at = release.at;
   }

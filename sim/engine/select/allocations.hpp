@@ -1,6 +1,8 @@
 // What is free on each node, now and as holds run out. It knows times and amounts, not jobs.
 #pragma once
 
+#include <map>
+
 #include "model/slurm/shape.hpp"
 
 namespace sjp::engine {
@@ -14,7 +16,8 @@ class Allocations {
     Time at = 0;
     HoldKey key = 0;
     NodeIndex node = 0;
-    Tres amount;
+    /// With `gpus` below zero, the hold has generic resources, and `with_gres_` has it whole.
+    BasicTres amount;
   };
 
   explicit Allocations(std::vector<NodeSize> sizes);
@@ -34,21 +37,29 @@ class Allocations {
   [[nodiscard]] std::int64_t free_cpus_at(Time time) const;
   /// In order of time.
   [[nodiscard]] std::span<const Release> releases() const { return releases_; }
+  /// Adds all that one of them gives back.
+  void add_release(Tres& total, const Release& release) const {
+    if (release.amount.gpus >= 0) [[likely]]
+      return release.amount.add_to(total);
+    add_with_gres(total, release);
+  }
 
  private:
   [[nodiscard]] std::vector<Release>::const_iterator find(HoldKey key, Time until) const;
+  void add_with_gres(Tres& total, const Release& release) const;
 
   std::vector<NodeSize> sizes_;
   std::vector<Tres> free_;
   std::int64_t free_cpus_ = 0;
   NodeSet with_room_;
   std::vector<Release> releases_;
+  std::map<std::pair<HoldKey, NodeIndex>, Tres> with_gres_;
 };
 
 /// The nodes that one job may use, and what is free for it on each.
 struct UsableNodes {
   NodeSet nodes;
-  /// The planner's own figures, or `narrowed` where reservations withhold cores.
+  /// The allocations' own figures, or `narrowed` where reservations withhold cores.
   std::span<const Tres> free;
   std::vector<Tres> narrowed;
 };
