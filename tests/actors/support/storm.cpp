@@ -244,7 +244,7 @@ class Storm {
       request.uid += static_cast<std::uint32_t>(draws_.below(3));
       request.time_limit_s = (2 + up_to(8)) * minute_s;
       const JobId id = world_.submit(request, 20 + up_to(160), chance(0.08) ? 3 : 1);
-      referee_.see_submission(world_.mark(id));
+      referee_.see_submission(world_.job(id).detail->mark);
       if (world_.job(id).detail->queued_tasks.empty()) jobs_.push_back(id);
     }
     if (jobs_.empty() || !chance(0.03)) return;

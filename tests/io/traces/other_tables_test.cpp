@@ -35,7 +35,7 @@ BOOST_AUTO_TEST_CASE(swf_keeps_jobs_with_a_run_time_a_limit_and_a_size) {
   BOOST_TEST((trace.max_processors == 16 && trace.rows == 6 && trace.skipped.size() == 4));
   BOOST_TEST((trace.jobs[0].asked.cpus == 3 && trace.jobs[0].recorded_start_at == never));
   const TraceJob& job = trace.jobs[1];
-  BOOST_TEST((job.asked == Tres{4, 0, 8} && job.nodes == 0));
+  BOOST_TEST((job.asked == BasicTres{4, 0, 8} && job.nodes == 0));
   BOOST_TEST((job.run_s == 90 && job.recorded_start_at == 14));
   BOOST_TEST(trace.text(job.user) + " " + trace.text(job.account) == "user3 group7");
   SJP_REFUSES(parse_swf("JobID|Submit\n"), "swf:1: it is not the 18 numbers of SWF");

@@ -173,7 +173,7 @@ BOOST_AUTO_TEST_CASE(commas_without_quotes_part_one_list_from_the_next) {
       "JobID,Partition,Submit,Elapsed,Timelimit,ReqTRES,AllocTRES\n"
       "1,a,b,1709287200,00:01,1:00,cpu=2,mem=1G,node=1,cpu=4,mem=2G,node=1\n");
   BOOST_TEST(trace.text(trace.jobs.at(0).partition) == "a,b");
-  BOOST_TEST((trace.jobs[0].asked == Tres{2, 0, 1024}));
+  BOOST_TEST((trace.jobs[0].asked == BasicTres{2, 0, 1024}));
 }
 
 BOOST_AUTO_TEST_CASE(only_a_value_that_begins_with_a_quote_is_quoted) {

@@ -73,7 +73,7 @@ BOOST_AUTO_TEST_CASE(files_without_a_header) {
   BOOST_TEST(fox.jobs.size() == 87U);
   BOOST_TEST(
       (fox.skipped.at("a job step").count == 179 && fox.skipped.at("still pending").count == 31));
-  BOOST_TEST((job_numbered(fox, 1902893).asked == Tres{48, 4, 393216}));
+  BOOST_TEST((job_numbered(fox, 1902893).asked == BasicTres{48, 4, 393216}));
 }
 
 BOOST_AUTO_TEST_CASE(odd_values_and_broken_rows) {

@@ -62,7 +62,7 @@ BOOST_AUTO_TEST_CASE(a_capture_is_a_site_that_validates, *test::needs_root()) {
   const Trace trace = read_sacct(work + "site/trace.sacct");
   BOOST_TEST_REQUIRE(trace.jobs.size() == 4U);
   const TraceJob& first = trace.jobs[0];
-  BOOST_TEST((first.asked == Tres{2, 0, 3072} && first.limit_s == 300 &&
+  BOOST_TEST((first.asked == BasicTres{2, 0, 3072} && first.limit_s == 300 &&
               trace.text(first.user) == "alice"));
   BOOST_TEST(std::to_string(first.submit_at) ==
              run("SLURM_TIME_FORMAT=%s sacct -Xn -P -j 1 -o Submit"));

@@ -47,7 +47,7 @@ Trace memory_bound_trace() {
   constexpr int jobs_in_a_run = 24;
   Trace trace = empty_trace();
   Draws draws(1);
-  const auto add = [&](Time at, const Tres& asked, Label partition) {
+  const auto add = [&](Time at, const BasicTres& asked, Label partition) {
     TraceJob& job = add_job(trace, at);
     job.run_s = (8 * minute_s) + static_cast<Seconds>(draws.below(12 * minute_s));
     job.limit_s = 2 * hour_s;

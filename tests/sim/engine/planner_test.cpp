@@ -33,7 +33,7 @@ Cluster draw_cluster(Draws& draws) {
 }
 
 Shape draw_shape(Draws& draws) {
-  Shape shape = {.task_cpus = between(draws, 1, 3), .min_nodes = between(draws, 1, 3)};
+  Shape shape = {{.task_cpus = between(draws, 1, 3), .min_nodes = between(draws, 1, 3)}};
   const int tasks = between(draws, shape.min_nodes, 7);
   shape.cpus = tasks * shape.task_cpus;
   shape.max_nodes = between(draws, shape.min_nodes, tasks);
@@ -73,7 +73,7 @@ bool fits_by_brute_force(const Shape& shape, const std::vector<Tres>& free) {
       int most = 0;
       for (int used = shape.least_cpus; used <= shape.cpus; used += shape.task_cpus) {
         const std::int64_t mem_mb = shape.memory.mb * (shape.memory.per_cpu ? used : 1);
-        if (free[node].covers({used, shape.gpus, mem_mb})) most = used;
+        if (free[node].covers(Tres{used, shape.gpus, mem_mb})) most = used;
       }
       is_good = is_good && most > 0 && shape.nodes.contains(node);
       cpus += most;

@@ -113,7 +113,7 @@ void audit(const Scenario& scenario, const Schedule& schedule) {
     }
     BOOST_REQUIRE(job.start_at >= jobs[job.job].eligible_at &&
                   job.end_at - job.start_at == jobs[job.job].run_s &&
-                  held.covers(jobs[job.job].asked));
+                  held.covers(jobs[job.job].asked.tres()));
   }
   for (const UnschedulableJob& job : schedule.unschedulable) ++fates[job.job];
   BOOST_REQUIRE(std::ranges::count(fates, 1) == std::ssize(jobs));
@@ -163,7 +163,7 @@ BOOST_AUTO_TEST_SUITE(replay)
 
 BOOST_AUTO_TEST_CASE(each_placement_sends_jobs_where_it_says) {
   Trace trace = blank_trace();
-  const auto add = [&trace](Tres asked, Label partition) {
+  const auto add = [&trace](BasicTres asked, Label partition) {
     const Time at = opening + (std::ssize(trace.jobs) * hour_s);
     add_job(trace,
             {.submit_at = at, .run_s = 60, .limit_s = 600, .asked = asked, .partition = partition});
