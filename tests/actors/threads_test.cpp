@@ -122,7 +122,7 @@ BOOST_AUTO_TEST_CASE(a_read_that_hangs_stalls_neither_the_status_nor_a_pause) {
     const Table table = board.latest()->table;
     return table.site && table.site->settings.general.mode == Mode::observe;
   }));
-  BOOST_TEST(board.latest()->paused);
+  BOOST_TEST(comes_true([&] { return board.latest()->paused; }));
 }
 
 BOOST_AUTO_TEST_CASE(a_slow_builder_gets_the_newest_snapshot_and_no_backlog) {

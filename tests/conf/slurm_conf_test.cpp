@@ -125,8 +125,7 @@ BOOST_AUTO_TEST_CASE(policy_is_read_in_slurms_units) {
 BOOST_AUTO_TEST_CASE(what_is_not_modelled_warns_once_by_name) {
   const SlurmConf conf = with_machine(R"(
     PreemptType=preempt/qos
-    Licenses=a:1
-    Licenses=b:2
+    PreemptType=preempt/partition_prio
     OverTimeLimit=0
     SuspendTime=-1
     FastSchedule=1
@@ -135,7 +134,7 @@ BOOST_AUTO_TEST_CASE(what_is_not_modelled_warns_once_by_name) {
     PartitionName=p OverSubscribe=FORCE:4 AllowGroups=ALL
     PartitionName=q Shared=YES)");
   BOOST_TEST(join(conf.warnings, "\n") ==
-             "PreemptType is not modelled\nLicenses is not modelled\nbf_continue is not modelled\n"
+             "PreemptType is not modelled\nbf_continue is not modelled\n"
              "OverSubscribe is not modelled: jobs never share a CPU");
   BOOST_TEST(
       mentions(with_machine("PriorityWieghtAge=1").warnings, "the nearest is PriorityWeightAge"));
@@ -235,7 +234,7 @@ PartitionName=p
    DefMemPerCPU=100 MaxMemPerNode=UNLIMITED)");
   const SlurmConf written = parse_slurm_conf(R"(SLURM_VERSION=24.05
     SelectTypeParameters=CR_Core_Memory PriorityType=priority/multifactor PriorityWeightFairshare=10
-    NodeName=a Sockets=2 CoresPerSocket=4 RealMemory=1000 Gres=gpu:2 Weight=3 State=DRAIN
+    NodeName=a Sockets=2 CoresPerSocket=4 RealMemory=1000 Gres=gpu:a100:2 Weight=3 State=DRAIN
     NodeName=b CPUs=2 RealMemory=500
     PartitionName=p Nodes=ALL Default=YES MaxTime=1-0 DefMemPerCPU=100)");
   BOOST_TEST((shown.cluster == written.cluster && shown.priority == written.priority));

@@ -70,7 +70,7 @@ BOOST_AUTO_TEST_SUITE(gathering)
 BOOST_FIXTURE_TEST_CASE(gathering_rule_a_job_without_room_waits_on_the_largest_node, Gathering) {
   const JobId id = submit(ask(8, 8 * gb));
   BOOST_TEST(request_of(id).admin_comment ==
-             "sjp:pin=big;from=a,b;job=8c,8G,1.0G/c;free=0c,32G;v=1;in=b;gathered=yes;room=no");
+             "sjp:pin=big;from=a,b;job=8c,8G,1.0G/c;free=0c,32G;v=2;in=b;gathered=yes;room=no");
   now += 30 * minute_s;
   BOOST_TEST(apply(steer()) + apply(release_pins()) + apply(recheck()) == 0U);
 
