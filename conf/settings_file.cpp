@@ -96,7 +96,7 @@ void assign(Names* field, const toml::node& node, Allowed /*allowed*/) {
   *field = std::move(names);
 }
 
-const toml::array& short_list(const toml::node& node, const std::string& of_what) {
+const toml::array& short_list(const toml::node& node, const char* of_what) {
   const toml::array* const items = node.as_array();
   if (items == nullptr || items->empty() || items->size() > max_list_numbers) {
     throw Expected{"a list of 1 to " + std::to_string(max_list_numbers) + " " + of_what};

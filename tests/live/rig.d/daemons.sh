@@ -88,6 +88,8 @@ start_accounting() {
   mariadb-install-db "${database[@]}" --basedir="${server%/sbin/*}" --skip-test-db \
     --auth-root-authentication-method=normal >"$RIG/log/mariadb.log" 2>&1 || die "$(logs)"
   start mariadb
+  # slurmdbd would make it, but the client library of MariaDB 11.8 breaks after a failed connection.
+  mariadb --no-defaults --socket="$RIG/db.sock" -e 'CREATE DATABASE slurm_acct_db'
   start slurmdbd
   sacctmgr -iQ add cluster rig
   sacctmgr -iQ add account a1,a2
