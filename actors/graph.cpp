@@ -26,6 +26,8 @@ namespace {
 
 /// Short of rule `rollback`'s 10 s by what it takes to give up.
 constexpr Elapsed stop_within = std::chrono::milliseconds(9500);
+/// For a stop that is getting on. The unit waits 90 s.
+constexpr Elapsed longest_stop = std::chrono::seconds(80);
 constexpr Elapsed stop_retry = std::chrono::milliseconds(250);
 
 /// Runs one of each actor, and as many threads.
@@ -119,23 +121,35 @@ class Graph::Running {
     }
   }
 
+  /// When a stop gives up, unless it makes another change first.
+  [[nodiscard]] Elapsed stop_deadline() const {
+    return std::min(stop_began_at + longest_stop, stop_got_on_at.load() + stop_within);
+  }
+
   /// One round of a stop, or as much of it as is done by the deadline.
-  CommandResult sweep(Elapsed deadline) {
+  CommandResult sweep() {
     const auto promise = std::make_shared<std::promise<CommandResult>>();
     const auto applied = std::make_shared<std::atomic<std::int64_t>>(0);
     std::future<CommandResult> result = promise->get_future();
     const auto is_done = [&](Elapsed within) {
       return result.wait_for(within) == std::future_status::ready;
     };
-    order({.kind = Command::Kind::stop, .on_applied = [applied] { ++*applied; }},
+    order({.kind = Command::Kind::stop,
+           .on_applied =
+               [this, applied] {
+                 ++*applied;
+                 stop_got_on_at = stopwatch();
+               }},
           [promise](CommandResult done) { promise->set_value(std::move(done)); });
     if (runtime.options().virtual_clock) {
       runtime.run_until(runtime.now());
-      while (!is_done({}) && runtime.now() < deadline) {
-        runtime.run_until(std::clamp(next_alarm(), runtime.now(), deadline));
+      while (!is_done({}) && runtime.now() < stop_deadline()) {
+        runtime.run_until(std::clamp(next_alarm(), runtime.now(), stop_deadline()));
       }
     }
-    if (is_done(deadline - stopwatch())) return result.get();
+    while (!is_done(stop_deadline() - stopwatch()) && stopwatch() < stop_deadline()) {
+    }
+    if (is_done({})) return result.get();
     return {
         .applied = *applied,
         .error = "there was too much to do, or the controller or the disk did not answer in time"};
@@ -144,6 +158,8 @@ class Graph::Running {
   /// Only commands take it, never an actor.
   std::mutex config_mutex;
   Configure config;
+  Elapsed stop_began_at{0};
+  std::atomic<Elapsed> stop_got_on_at{};
   AllActors all;
   Runtime& runtime = all.runtime;
   std::vector<ActorId> policy_actors;
@@ -240,24 +256,28 @@ void Graph::cycle(Reply reply) { running_->order({Command::Kind::cycle}, std::mo
 void Graph::recheck(Reply reply) { running_->order({Command::Kind::recheck}, std::move(reply)); }
 void Graph::undo(Reply reply) { running_->order({Command::Kind::undo}, std::move(reply)); }
 
+void Graph::evacuate(Names places, Reply reply) {
+  running_->order({.kind = Command::Kind::evacuate, .places = std::move(places)}, std::move(reply));
+}
+
 void Graph::release(JobId job, Reply reply) {
   running_->order({Command::Kind::release, job}, std::move(reply));
 }
 
 CommandResult Graph::stop() {
-  const Elapsed deadline = running_->stopwatch() + stop_within;
+  running_->stop_got_on_at = running_->stop_began_at = running_->stopwatch();
   running_->reconfigure([](Configure& config) { config.stopping = true; });
 
   // It is done only when a fresh read shows nothing left to take back.
   CommandResult total;
   for (;;) {
-    const CommandResult round = running_->sweep(deadline);
+    const CommandResult round = running_->sweep();
     total.applied += round.applied;
     total.refused += round.refused;
     total.failed = round.failed;
     total.error = round.error;
     if (round.applied + round.refused + round.failed == 0 && round.error.empty()) return total;
-    if (running_->stopwatch() + stop_retry >= deadline) break;
+    if (running_->stopwatch() + stop_retry >= running_->stop_deadline()) break;
     running_->wait(stop_retry);
   }
   if (total.error.empty()) total.error = "time ran out before all was seen to be taken back";

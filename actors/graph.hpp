@@ -28,12 +28,14 @@ class Graph {
   /// `cycle` has every policy actor decide once, for `--once`.
   void cycle(Reply reply);
   void recheck(Reply reply);
-  /// These two work in every mode. `undo` is outside the rate limit.
+  /// These work in every mode. The last two are outside the rate limit.
   void release(JobId job, Reply reply);
   void undo(Reply reply);
+  void evacuate(Names places, Reply reply);
 
   /// Rule `rollback`: withdraws the table, releases pins, undoes limit help and flushes the
-  /// journal. Returns within 10 s, whatever the controller does. Nothing more is done afterwards.
+  /// journal. Gives up after 10 s without a change made, or 80 s in all. Nothing more is done
+  /// afterwards.
   CommandResult stop();
 
   // The rest is for the virtual clock, on which commands too wait for `run_until`. On the real

@@ -1,6 +1,7 @@
 #include "actors/monitor.hpp"
 
 #include "model/daemon/queue_diff.hpp"
+#include "model/pending/way_home.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 
@@ -52,13 +53,29 @@ void Monitor::on(const ViewUpdate& update) {
   if (view.table.version != status_.table.version ||
       view.snapshot.queue != status_.snapshot.queue) {
     status_.sample = sample_of(view.snapshot, view.table);
+    idle_room_ = room_left_idle(view.snapshot, view.table);
   }
+  watch_idle_room(view);
   status_.snapshot = view.snapshot;
   status_.table = view.table;
   publish();
   links_.builder({.reader = context_.id(),
                   .on = Subscribe::On::any_read,
                   .not_before = view.read_at + links_.heartbeat / 20});
+}
+
+void Monitor::watch_idle_room(const View& view) {
+  const Settings& settings = *view.settings;
+  idle_since_ = idle_room_ ? std::min(idle_since_, view.read_at) : forever;
+  // By then a pin has expired and the recheck has been round twice.
+  const Seconds patience_s = settings.pin.release_after_s + 2 * settings.recheck.interval_s;
+  if (!idle_room_ || view.read_at - idle_since_ < std::chrono::seconds(patience_s)) {
+    take(Health{"idle"});
+    return;
+  }
+  take(Health{"idle", "sjp keeps job " + to_string(idle_room_->first) + " from node " +
+                          view.snapshot.cluster->nodes[idle_room_->second].name +
+                          ", which is idle"});
 }
 
 void Monitor::on(const News& news) {

@@ -38,6 +38,7 @@ class Monitor {
   bool take(const UpdaterState& updater);
   bool take(const Counted& counted);
 
+  void watch_idle_room(const View& view);
   void notice(bool is_warning, std::string text);
   void publish();
 
@@ -45,6 +46,8 @@ class Monitor {
   const Links& links_;
   Status& status_;
   std::map<std::string_view, Elapsed> lapse_at_;
+  std::optional<std::pair<JobId, NodeIndex>> idle_room_;
+  Elapsed idle_since_ = forever;
 };
 
 }  // namespace sjp::actors

@@ -1,6 +1,7 @@
 #include "actors/pin_keeper.hpp"
 
 #include "model/pending/pin_expiry.hpp"
+#include "model/pending/way_home.hpp"
 #include "model/util/format.hpp"
 
 namespace sjp::actors {
@@ -18,6 +19,9 @@ ChangeSet release_one(const ViewUpdate& update) {
 }
 
 ChangeSet sweep(const View& view, const Command& command) {
+  if (command.kind == Command::Kind::evacuate) {
+    return {evacuate(*view.snapshot.queue, command.places, view.now()), view.now()};
+  }
   const bool stops = command.kind == Command::Kind::stop;
   return {.changes = undo_all(
               *view.snapshot.queue, stops ? UndoScope::pins_and_limits : UndoScope::everything,
@@ -33,19 +37,23 @@ void PinKeeper::on(const ViewUpdate& update) {
   note_leftovers(view);
   if (update.command && update.command->kind != Command::Kind::cycle) {
     const Command& command = *update.command;
-    propose(update, command.sweeps() ? sweep(view, command) : release_one(update), 0, true);
+    propose(update, command.is_urgent() ? sweep(view, command) : release_one(update), 0, true);
     return;
   }
 
   ChangeSet wanted{.changes = memory_.leftovers.undo(*view.snapshot.queue, view.now())};
   const bool may_undo = view.run_mode.allows_taking_back() || memory_.owns_leftovers;
   const auto stuck = may_undo ? 0 : std::ssize(wanted.changes);
-  context_.report(Health{"leftovers", stuck == 0 ? ""
-                                                 : "an earlier run left its pin or QOS on " +
-                                                       counted(stuck, "pending job") +
-                                                       ", and observe mode changes nothing; "
-                                                       "`sjpctl undo` takes them back"});
+  context_.report(Health{"leftovers", stuck == 0
+                                          ? ""
+                                          : "an earlier run left its pin, partitions or QOS on " +
+                                                counted(stuck, "pending job") +
+                                                ", and observe mode changes nothing; "
+                                                "`sjpctl undo` takes them back"});
   if (view.run_mode.allows_taking_back()) {
+    // First, since it takes a pin off too, and a job gets only the first change that is proposed.
+    const bool is_rechecked = view.run_mode.allows_new() && view.settings->recheck.interval_s > 0;
+    merge(wanted, send_home(view.snapshot, view.table, is_rechecked, view.now()));
     merge(wanted, release_pins(view.snapshot, view.table, view.now()));
   } else if (wanted.changes.empty()) {
     stand_by(update);

@@ -1,5 +1,5 @@
-// Takes things back: pins that have not started (rule `pin-expiry`), what an earlier run left (rule
-// `rollback`), and whatever `release`, `undo` or a stop names.
+// Takes things back: pins that have not started (rule `pin-expiry`), partitions (rule `way-home`),
+// what an earlier run left (rule `rollback`), and whatever `release`, `undo` or a stop names.
 #pragma once
 
 #include "actors/runtime/policy_actor.hpp"

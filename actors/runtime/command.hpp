@@ -22,15 +22,18 @@ using Reply = std::function<void(CommandResult)>;
 namespace actors {
 
 struct Command {
-  enum class Kind : std::uint8_t { cycle, recheck, release, undo, stop };
+  enum class Kind : std::uint8_t { cycle, recheck, release, undo, stop, evacuate };
 
   Kind kind = Kind::cycle;
   JobId job;
+  /// Of `evacuate`: partitions and nodes.
+  Names places;
   /// The updater calls it for each change made, for a caller that may not wait for the reply.
   std::function<void()> on_applied;
 
-  /// `undo` and `stop` take everything back, outside the rate limit.
+  /// `undo` and `stop` take everything back. They and `evacuate` are outside the rate limit.
   [[nodiscard]] bool sweeps() const { return kind == Kind::undo || kind == Kind::stop; }
+  [[nodiscard]] bool is_urgent() const { return sweeps() || kind == Kind::evacuate; }
 };
 
 }  // namespace actors

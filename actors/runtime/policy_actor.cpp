@@ -39,6 +39,7 @@ void PolicyActor::stand_by(const ViewUpdate& update) {
 void PolicyActor::send(const ViewUpdate& update, std::vector<JobChange> changes, bool in_any_mode) {
   const bool had_proposed = std::exchange(has_proposed_, !changes.empty());
   if (changes.empty() && !had_proposed && !update.command) return;
+  for (JobChange& change : changes) drop_unknown_partitions(change, *update.view->snapshot.cluster);
   Proposal proposal{.from = self_,
                     .changes = std::move(changes),
                     .read_at = update.view->read_at,

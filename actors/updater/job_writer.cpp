@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
 #include "model/daemon/conditional_update.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp::actors {
 namespace {
@@ -38,6 +40,15 @@ void JobWriter::add(Proposal proposal, OpenCommand* command) {
   if (command == nullptr) memory_.queued.withdraw(proposal.from);
   if (!proposal.changes.empty()) memory_.weighs_age = proposal.weighs_age;
 
+  if (const std::size_t waiting = memory_.queued.size() + proposal.changes.size();
+      command == nullptr && waiting >= per_minute()) {
+    context_.report(
+        Health{"backlog",
+               "at least " + counted(static_cast<std::int64_t>(waiting), "change") +
+                   " wait, which general.max_updates_per_minute spreads over a minute or more",
+               true});
+  }
+
   const Settings& settings = context_.settings();
   const double fresh_s =
       std::max(settings.cadence.act_interval_s, static_cast<double>(settings.pin.max_age_s));
@@ -51,7 +62,7 @@ void JobWriter::add(Proposal proposal, OpenCommand* command) {
                         .expires_at = proposal.read_at + keeps,
                         .drops_age = drops_age,
                         .in_any_mode = proposal.in_any_mode,
-                        .urgent = command != nullptr && command->command.sweeps(),
+                        .urgent = command != nullptr && command->command.is_urgent(),
                         .command = command});
   }
 }
@@ -144,12 +155,29 @@ void JobWriter::make_change(const Task& task, const Job& job) {
         [this, task, priority = job.priority](const Attempt& attempt) {
           const bool applied = attempt.outcome == Outcome::applied;
           memory_.queued.close_job(task.change.job, rpc_.now());
+          count_failure(task.change, attempt);
           if (applied && task.drops_age) owe_touch(task, priority);
           if (task.change.sets_pin() && attempt.outcome != Outcome::refused) {
             links_.builder({.worked = applied});
           }
           task.conclude(attempt.outcome, applied ? "" : attempt.error);
         });
+}
+
+/// Once is a race with the job's start. A change that keeps failing leaves its job stuck.
+void JobWriter::count_failure(const JobChange& change, const Attempt& attempt) {
+  constexpr std::size_t most_jobs = 1000;
+  constexpr std::int32_t most_failures = 3;
+  if (attempt.outcome == Outcome::applied) return (void)memory_.failures.erase(change.job);
+  if (memory_.failures.size() > most_jobs) memory_.failures.erase(memory_.failures.begin());
+  const std::int32_t count = ++memory_.failures[change.job];
+  if (count < most_failures) return;
+  context_.report(Health{
+      "refusals",
+      fmt::format("slurmctld has refused to change job {} {} times in a row ({}): {}",
+                  to_string(change.job), count, change.why,
+                  attempt.error.empty() ? "the guard sees another job than sjpd" : attempt.error),
+      true});
 }
 
 /// It is journalled as another try at the change that it repairs, whose outcome `settle` records.

@@ -23,6 +23,8 @@ class JobWriter {
     std::deque<UnconfirmedUpdate> unconfirmed_updates;
     /// Between its intent and its outcome.
     std::optional<JobChange> in_flight;
+    /// How often in a row each job's change was not applied.
+    std::map<JobId, std::int32_t> failures;
     GuardState guard = GuardState::untested;
     Elapsed guard_seen_at{0};
     bool weighs_age = true;
@@ -60,6 +62,7 @@ class JobWriter {
 
   void begin(const Task& task);
   void make_change(const Task& task, const Job& job);
+  void count_failure(const JobChange& change, const Attempt& attempt);
   void make_repair(const Task& task, const Job& job);
   void probe_guard(const Task& task, const Job& job);
   void restore_age(const Task& touch, const Job& job);

@@ -99,6 +99,7 @@ constexpr auto all_commands = std::to_array<Command>({
     {steering, "reload", Takes::nothing, run_order, "Read sjp.toml again"},
     {steering, "recheck", Takes::nothing, run_order, "Decide afresh for waiting jobs now"},
     {steering, "release", Takes::job, run_order, "Take sjp's pin off a job"},
+    {steering, "evacuate", Takes::places, run_order, "Take sjp's jobs off partitions or nodes"},
     {steering, "undo", Takes::nothing, run_undo, "Take back every change to pending jobs"},
 });
 

@@ -12,6 +12,7 @@ enum class Takes : std::uint8_t {
   nothing,
   job,
   mode,
+  places,
   passed_on,
   period,
   log_flags,

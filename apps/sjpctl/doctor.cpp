@@ -74,7 +74,7 @@ std::vector<Finding> hook_findings(const Json& status) {
     return {{"hook", status.at("mode") == "observe" ? warning : failure,
              "sjp.place did not answer a trial submission: " +
                  (lines.empty() ? "sbatch said nothing" : lines.back()),
-             "Call sjp.place in job_submit.lua, before any rule that returns, and run scontrol "
+             "Call sjp.place in job_submit.lua, before any line that returns, and run scontrol "
              "reconfigure."}};
   }
   std::vector<Finding> findings = {{"hook", ok, "slurmctld has loaded sjp.lua"},
@@ -84,6 +84,12 @@ std::vector<Finding> hook_findings(const Json& status) {
                    "is version " + field_of(line, "version") + ", and sjpd is " +
                        shown_field(status, "version"),
                    "Touch job_submit.lua, so that slurmctld loads it again, and restart sjpd."};
+  }
+  if (field_of(line, "rule") == "after") {
+    findings.push_back(
+        {"site rule", note,
+         "sjp.place does not know your rule's choice, so it declines where partitions differ",
+         "Call it after your rule, with a fourth argument, as the example job_submit.lua does."});
   }
   if (field_of(line, "core") == "ok" && field_of(line, "table") != "ok") {
     findings.push_back({"table", failure, "the hook has none: " + fault,

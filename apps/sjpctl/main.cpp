@@ -52,6 +52,9 @@ void declare_arguments(CLI::App& app, Takes takes, Invocation& invocation) {
     case Takes::job:
       positional("JOB", "Such as 39 or 39_4")->required();
       break;
+    case Takes::places:
+      positional("NAMES", "Partitions and nodes, such as old,n[1-4]")->required();
+      break;
     case Takes::mode:
       positional("MODE", "observe, advise or enforce")->required();
       break;

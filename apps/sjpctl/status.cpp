@@ -34,6 +34,10 @@ void print_holds(const Json& status) {
            "nothing new is done while " + shown_field(status, "disable_file") + " exists");
   print_if("standby", "Standby", "the controller on another host is active; nothing is written");
   print_if("dry_run", "Dry run", "nothing is written to Slurm, and the hook gets no table");
+  if (status.value("slurm_is_newer", false)) {
+    print_fact("Slurm", "is newer than any that this sjp was tested on; see sjpctl doctor",
+               Style::caution);
+  }
   if (status.at("raised_caps") > 0) print_fact("Limits", "a pulse holds CPU caps raised");
 }
 
@@ -105,6 +109,8 @@ int run_status(const Invocation& invocation) {
   print_holds(status);
   if (!status.at("cluster").is_null()) print_cluster(status.at("cluster"));
   if (status.at("mode") == "enforce") print_fact("Guard", shown_field(status, "guard"));
+  if (status.value("gathering", "off") != "off")
+    print_fact("Gathering", shown_field(status, "gathering"));
   print_health(status);
   return 0;
 }

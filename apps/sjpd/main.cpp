@@ -38,6 +38,8 @@ void declare(CLI::App& app, Flags& flags) {
   app.add_flag("--dry-run", options.dry_run, "Decide and journal, but change nothing");
   auto* once = app.add_flag("--once", options.once, "Look and act once, without pins, and end");
   auto* undo = app.add_flag("--undo", options.undo, "Take back every change to pending jobs");
+  auto* after_crash =
+      app.add_flag("--after-crash", options.after_crash, "For the unit: --undo, unless observing");
   app.add_flag("--json", options.json, "Print the result of --once or --undo as JSON");
   auto* listen =
       app.add_option("--listen", options.listen, "Serve the live view and /metrics; off by default")
@@ -52,6 +54,7 @@ void declare(CLI::App& app, Flags& flags) {
   app.add_flag("--check-config", flags.check_config, "Check the settings, and end");
   undo->excludes(once, demo, listen);
   once->excludes(demo, listen);
+  after_crash->excludes(once, demo);
 }
 
 int run(int argc, char** argv) {
@@ -66,6 +69,7 @@ int run(int argc, char** argv) {
     throw UsageError(std::string(error.what()) + "; see sjpd --help");
   }
   if (app.count("--mode") > 0) flags.options.mode = mode_named(flags.mode);
+  flags.options.undo |= flags.options.after_crash;
   const bool speed_is_sane = flags.options.speed >= 1 && flags.options.speed <= 1000;
   if (!speed_is_sane) {
     throw UsageError("--speed must be from 1 to 1000");

@@ -15,8 +15,8 @@
 namespace sjp {
 namespace {
 
-/// The actors' stop takes 10 s at most. This is for a disk that hangs.
-constexpr unsigned stop_deadline_s = 14;
+/// The actors' stop takes 80 s at most. This is for a disk that hangs.
+constexpr unsigned stop_deadline_s = 85;
 
 /// Blocked before any thread starts, so that they reach `serve` alone.
 sigset_t hold_signals() {
@@ -119,6 +119,9 @@ void run_service(const DaemonOptions& options) {
   if (!options.listen.empty()) (void)http::parse_address(options.listen);
 
   Daemon daemon(options);
+  if (options.after_crash && daemon.configuration().in_force().general.mode == Mode::observe) {
+    end_with([] {});
+  }
   if (options.once || options.undo) {
     pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
     daemon.start();

@@ -44,14 +44,25 @@ bool shapes_node(const JobDesc& desc) {
                            desc.min_cpus < desc.num_tasks;
   // With `--time-min`, where a job goes decides how long it may run (rule `never-rejected`).
   const bool time_varies = count_of(desc.time_min, unset32) > 0;
-  const bool sized_by_gpus = !desc.cpus_per_tres.empty() || !desc.mem_per_tres.empty();
-  return overcommits || time_varies || sized_by_gpus ||
+  constexpr std::uint64_t spread_job = 1U << 8U;
+  const bool spreads = stated(desc.bitflags, 0x1p63) &&
+                       (static_cast<std::uint64_t>(desc.bitflags) & spread_job) != 0;
+  const bool has_terms =
+      !std::ranges::all_of(std::array{desc.cpus_per_tres, desc.mem_per_tres, desc.extra,
+                                      desc.batch_features, desc.network, desc.mcs_label},
+                           &std::string_view::empty);
+  return overcommits || time_varies || spreads || has_terms ||
+         count_of(desc.req_switch, unset32) > 0 ||
          (stated(desc.shared, unset16) && desc.shared > shares_freely) ||
          count_of(desc.pn_min_tmp_disk, unset32) > 0 ||
-         std::ranges::any_of(std::initializer_list{desc.sockets_per_node, desc.cores_per_socket,
-                                                   desc.threads_per_core, desc.ntasks_per_core,
-                                                   desc.ntasks_per_socket, desc.core_spec},
-                             narrows);
+         std::ranges::any_of(
+             std::initializer_list{desc.sockets_per_node, desc.cores_per_socket,
+                                   desc.threads_per_core, desc.ntasks_per_core,
+                                   desc.ntasks_per_socket, desc.core_spec, desc.thread_spec,
+                                   desc.boards_per_node, desc.sockets_per_board,
+                                   desc.ntasks_per_board, desc.ntasks_per_tres, desc.segment_size,
+                                   desc.contiguous, desc.reboot, desc.immediate},
+             narrows);
 }
 
 }  // namespace
@@ -64,7 +75,6 @@ std::optional<Request> request_of(const JobDesc& desc, std::size_t max_nodes) {
       .uid = stated(desc.user_id, unset32) ? static_cast<std::uint32_t>(desc.user_id) : 0,
       .account = std::string(desc.account.empty() ? desc.default_account : desc.account),
       .qos = std::string(desc.qos),
-      .partitions = split(desc.partition),
       .nodelist = std::move(*nodelist),
       .exclude = std::move(*exclude),
       .tasks = count_of(desc.num_tasks, unset32),
@@ -79,6 +89,7 @@ std::optional<Request> request_of(const JobDesc& desc, std::size_t max_nodes) {
       .constraint = std::string(desc.features.empty() ? desc.prefer : desc.features),
       .reservation = std::string(desc.reservation),
       .shapes_node = shapes_node(desc),
+      .rule_follows = desc.routed < 0,
       .batch = !desc.script.empty(),
       .exclusive = desc.shared == shares_nothing,
       .held = desc.priority == 0,
@@ -91,6 +102,7 @@ std::optional<Request> request_of(const JobDesc& desc, std::size_t max_nodes) {
                       ? static_cast<Time>(desc.begin_time)
                       : 0,
       .admin_comment = std::string(desc.admin_comment)};
+  (desc.routed > 0 ? request.routed_to : request.partitions) = split(desc.partition);
   set_gres(request, {.per_job = desc.tres_per_job,
                      .per_node = desc.tres_per_node,
                      .per_socket = desc.tres_per_socket,

@@ -6,12 +6,11 @@ local loaded, sjp = pcall(function() return dofile("@SJP_HOOK_DIR@/sjp.lua") end
 if not loaded then slurm.log_error("sjp is not loaded: %s", tostring(sjp)) end
 
 function slurm_job_submit(job_desc, part_list, submit_uid)
-  if loaded and sjp.place(job_desc, submit_uid, part_list) then
-    return slurm.SUCCESS
-  end
+  local routed = job_desc.partition == nil
 
-  -- The site's own rule goes here. With none, Slurm uses the default partition.
+  -- The site's checks and its own rule go here. With no rule, Slurm uses the default partition.
 
+  if loaded then sjp.place(job_desc, submit_uid, part_list, routed) end
   return slurm.SUCCESS
 end
 

@@ -28,7 +28,7 @@ namespace {
 enum LuaType : std::uint8_t { boolean = 1, number = 3, string = 4 };
 
 // The arguments of the one function that the module is.
-enum Argument : std::uint8_t { table_path = 1, job_desc, submit_uid, part_list };
+enum Argument : std::uint8_t { table_path = 1, job_desc, submit_uid, part_list, routed };
 constexpr int top = -1;
 
 template <class Value>
@@ -44,14 +44,18 @@ constexpr std::array text_fields = {
     FIELD(exc_nodes), FIELD(features), FIELD(prefer), FIELD(reservation), FIELD(dependency),
     FIELD(licenses), FIELD(burst_buffer), FIELD(array_inx), FIELD(admin_comment), FIELD(script),
     FIELD(tres_per_job), FIELD(tres_per_node), FIELD(tres_per_socket), FIELD(tres_per_task),
-    FIELD(cpus_per_tres), FIELD(mem_per_tres)};
+    FIELD(cpus_per_tres), FIELD(mem_per_tres), FIELD(extra), FIELD(batch_features),
+    FIELD(network), FIELD(mcs_label)};
 constexpr std::array number_fields = {
     FIELD(user_id), FIELD(num_tasks), FIELD(cpus_per_task), FIELD(ntasks_per_node), FIELD(min_cpus),
     FIELD(pn_min_cpus), FIELD(min_nodes), FIELD(max_nodes), FIELD(min_mem_per_cpu),
     FIELD(min_mem_per_node), FIELD(time_limit), FIELD(begin_time), FIELD(priority), FIELD(shared),
     FIELD(het_job_offset), FIELD(cron_job), FIELD(sockets_per_node), FIELD(cores_per_socket),
     FIELD(threads_per_core), FIELD(ntasks_per_core), FIELD(ntasks_per_socket),
-    FIELD(pn_min_tmp_disk), FIELD(time_min), FIELD(core_spec)};
+    FIELD(pn_min_tmp_disk), FIELD(time_min), FIELD(core_spec), FIELD(thread_spec),
+    FIELD(boards_per_node), FIELD(sockets_per_board), FIELD(ntasks_per_board),
+    FIELD(ntasks_per_tres), FIELD(segment_size), FIELD(contiguous), FIELD(reboot), FIELD(immediate),
+    FIELD(req_switch), FIELD(bitflags)};
 #undef FIELD
 // clang-format on
 
@@ -72,6 +76,7 @@ JobDesc read_job_desc(lua_State* lua) {
   static_assert(std::is_trivially_destructible_v<JobDesc>);
   JobDesc desc;
   if (lua_type(lua, part_list) == LuaType::string) desc.part_list = text_at(lua, part_list);
+  desc.routed = number_at(lua, routed);
   const double submitter = number_at(lua, submit_uid);
   for (const auto& [name, member] : text_fields) {
     lua_getfield(lua, job_desc, name);

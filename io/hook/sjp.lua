@@ -86,7 +86,7 @@ end
 
 local core
 
-local function call_core(job_desc, submit_uid, part_list)
+local function call_core(job_desc, submit_uid, part_list, routed)
   if not core then
     local open, fault = package.loadlib(core_path, "luaopen_sjp_core")
     if not open then return "no table", "cannot load the core: " .. fault end
@@ -98,11 +98,11 @@ local function call_core(job_desc, submit_uid, part_list)
     for name in pairs(part_list) do names[#names + 1] = name end
     names = table.concat(names, ",")
   end
-  return core(sjp.config.table_path, job_desc, submit_uid, names)
+  return core(sjp.config.table_path, job_desc, submit_uid, names, routed)
 end
 
 -- Returns what the core does, or "no table" or "failed" and the fault.
-local function call_fused(job_desc, submit_uid, part_list)
+local function call_fused(job_desc, submit_uid, part_list, routed)
   local fuse, fault = arm_fuse()
   if not fuse then return "no table", fault end
   local function disarm(returned, kind, ...)
@@ -110,40 +110,41 @@ local function call_fused(job_desc, submit_uid, part_list)
     if returned and kind then return kind, ... end
     return "failed", tostring(kind or "out of memory")
   end
-  return disarm(pcall(call_core, job_desc, submit_uid, part_list))
+  return disarm(pcall(call_core, job_desc, submit_uid, part_list, routed))
 end
 
 -- `sjpctl doctor` tests a job of this name, and reads the answer. An empty job claims no node.
 local DOCTOR = "sjp-doctor"
 
-local function answer_doctor()
+local function answer_doctor(routed)
   local kind, fault = call_fused({}, 0)
   local has_table = kind == "declined"
   local fused = not has_table and fault:find(BLOWN, 1, true)
-  slurm.log_user("sjp-hook version=%s lua=%s core=%s table=%s table_path=%s%s", sjp.version,
+  slurm.log_user("sjp-hook version=%s lua=%s core=%s table=%s rule=%s table_path=%s%s", sjp.version,
     _VERSION:match("[%d.]+"), fused and "fused" or core and "ok" or "missing", has_table and "ok" or "unreadable",
-    sjp.config.table_path, has_table and "" or "\nsjp-hook-fault " .. fault)
+    routed == nil and "after" or "before", sjp.config.table_path, has_table and "" or "\nsjp-hook-fault " .. fault)
   return false, "doctor", {}
 end
 
-local function no_table_mark(job_desc)
-  local own, asked = job_desc.admin_comment or "", job_desc.partition or ""
+local function no_table_mark(job_desc, routed)
+  local own, asked = job_desc.admin_comment or "", not routed and job_desc.partition or ""
   return own .. (own == "" and "" or " ") .. "sjp:skipped=no table"
     .. (asked == "" and "" or ";asked=" .. escaped(asked))
 end
 
 -- Returns whether the job is placed, the note, and the fields to assign. It changes nothing.
-local function decide(job_desc, submit_uid, part_list)
-  if job_desc.name == DOCTOR then return answer_doctor() end
+local function decide(job_desc, submit_uid, part_list, routed)
+  if job_desc.name == DOCTOR then return answer_doctor(routed) end
   if exists(sjp.config.disable_path) then return false, "disabled", {} end
-  local kind, note, partition, req_nodes, exc_nodes, admin_comment = call_fused(job_desc, submit_uid, part_list)
+  local kind, note, partition, req_nodes, exc_nodes, admin_comment =
+    call_fused(job_desc, submit_uid, part_list, routed)
   if kind == "placed" or kind == "declined" then
     return kind == "placed", note,
       { partition = partition, req_nodes = req_nodes, exc_nodes = exc_nodes, admin_comment = admin_comment }
   end
   log_fault(note)
   if kind == "failed" then return false, "error", {} end
-  return false, "no table", { admin_comment = no_table_mark(job_desc) }
+  return false, "no table", { admin_comment = no_table_mark(job_desc, routed) }
 end
 
 local function assign(job_desc, fields, before)
@@ -155,9 +156,10 @@ local function assign(job_desc, fields, before)
   end
 end
 
--- Returns true and a note if it placed the job. On false and a reason, the site's rule should.
-function sjp.place(job_desc, submit_uid, part_list)
-  local ok, placed, note, fields = pcall(decide, job_desc, submit_uid, part_list)
+-- Returns true and a note if it placed the job, or false and a reason. A script whose own rule has run
+-- says with `routed` whether the user left the partition open. Without that, its rule may be yet to come.
+function sjp.place(job_desc, submit_uid, part_list, routed)
+  local ok, placed, note, fields = pcall(decide, job_desc, submit_uid, part_list, routed)
   local fault, before = placed, {}
   if ok then ok, fault = pcall(assign, job_desc, fields, before) end
   if not ok then
@@ -231,15 +233,22 @@ local function is_pending(job_rec)
   return job_rec.job_state % 256 == 0
 end
 
-local function has_pin_mark(job_rec)
-  local fields = (" " .. (job_rec.admin_comment or "")):match("^.* sjp:([^:]*)$")
-  return fields ~= nil and (";" .. fields):find(";pin=", 1, true) ~= nil
+-- The mark at the end of a comment, and its fields. Values stay escaped.
+local function mark_in(comment)
+  local text, fields = (" " .. (comment or "")):match("^.* (sjp:[^:]*)$"), {}
+  for key, value in (text or ""):gmatch("([%l_]+)=([^;]*)") do fields[key] = value end
+  return text, fields
+end
+
+-- The queue shows a job's QOS as the user typed them, and Lua only the one in use.
+local function names_qos(typed, in_use)
+  return not in_use or ("," .. typed:lower() .. ","):find("," .. in_use:lower() .. ",", 1, true) ~= nil
 end
 
 local function check_our_update(job_desc, job_rec, comment, expected)
   local kind, partitions, qos, old_comment = unescaped(expected):match("^(%l+)|([^|]*)|([^|]*)|(.*)$")
   if not (kind and is_pending(job_rec) and old_comment == split_expectation(job_rec.admin_comment)
-      and sorted(partitions) == sorted(job_rec.partition) and qos == (job_rec.qos or qos)) then
+      and sorted(partitions) == sorted(job_rec.partition) and names_qos(qos, job_rec.qos)) then
     return REFUSED
   end
   local person = changed_by_person(job_rec)
@@ -252,15 +261,40 @@ local function check_our_update(job_desc, job_rec, comment, expected)
   return SUCCESS
 end
 
+-- The tasks of an array share one job_desc, which may hold what the last task left in it.
+local last_kept
+
+-- A new AdminComment would take the mark along, and with it all that can take our changes back.
+local function keep_mark(job_desc, job_rec)
+  local comment, mark = job_desc.admin_comment, mark_in(job_rec.admin_comment)
+  if last_kept and comment == last_kept.with_mark then comment = last_kept.typed end
+  if not comment or mark_in(comment) then return end
+  local keeps = mark and is_pending(job_rec)
+  last_kept = { typed = comment, with_mark = keeps and (comment == "" and mark or comment .. " " .. mark) or comment }
+  if last_kept.with_mark ~= job_desc.admin_comment then job_desc.admin_comment = last_kept.with_mark end
+end
+
+-- The nodes that a person names may lie in a partition that we took from the job.
+local function give_partitions_back(job_desc, job_rec, mark)
+  local given, own = mark.widened or mark["in"] or mark.placed or mark.from, mark.was or mark["in"] and mark.from
+  if own and not job_desc.partition and is_pending(job_rec) and sorted(given) == sorted(job_rec.partition) then
+    job_desc.partition = unescaped(own)
+  end
+end
+
 local function note_persons_update(job_desc, job_rec)
-  -- The tasks of an array share one job_desc, which may hold what the last task left in it.
-  if (job_desc.req_nodes or NO_NODES) ~= NO_NODES then return remember(job_rec, os.time()) end
+  keep_mark(job_desc, job_rec)
+  local _, mark = mark_in(job_rec.admin_comment)
+  if (job_desc.req_nodes or NO_NODES) ~= NO_NODES then
+    if not changed_by_person(job_rec) then give_partitions_back(job_desc, job_rec, mark) end
+    return remember(job_rec, os.time())
+  end
   local moves = job_desc.partition and sorted(job_desc.partition) ~= sorted(job_rec.partition)
   if not (moves or job_desc.exc_nodes) then return end
   local before = changed_by_person(job_rec)
   remember(job_rec, before or true)
   -- A pin outside the new partitions would fail the update, or leave the job in BadConstraints.
-  if is_pending(job_rec) and has_pin_mark(job_rec) and (not before or before == true) then
+  if is_pending(job_rec) and mark.pin and (not before or before == true) then
     job_desc.req_nodes = NO_NODES
   end
 end

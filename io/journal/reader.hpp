@@ -57,6 +57,8 @@ struct Summary {
   double cpu_hours = 0;
   double allocated_cpu_hours = 0;
   double stranded_cpu_hours = 0;
+  /// Nothing if gathering was never enabled.
+  std::optional<double> gathering_hours;
 };
 
 /// Each call opens the file, and throws `Error` if it cannot be read.

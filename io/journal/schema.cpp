@@ -38,7 +38,8 @@ constexpr std::array migrations = {R"(
     allocated_cpus INTEGER NOT NULL, allocated_mem_mb INTEGER NOT NULL,
     free_cpus INTEGER NOT NULL, usable_cpus REAL NOT NULL, stranded_cpus REAL NOT NULL,
     running_jobs INTEGER NOT NULL, waiting_jobs INTEGER NOT NULL, pinned_jobs INTEGER NOT NULL);
-)"};
+)",
+                                   "ALTER TABLE samples ADD COLUMN gathering INTEGER"};
 
 constexpr int present_version = migrations.size();
 
@@ -75,9 +76,8 @@ void migrate(SQLite::Database& database) {
 }
 
 void check(const SQLite::Database& database) {
-  if (version_of(database) < present_version) {
-    throw Error(database.getFilename() + " is empty or of an older sjp; start sjpd to update it");
-  }
+  if (version_of(database) == 0)
+    throw Error(database.getFilename() + " is empty; start sjpd first");
 }
 
 std::int64_t task_column(JobId job) {

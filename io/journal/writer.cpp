@@ -153,7 +153,8 @@ class SqliteJournal::Connection {
   void add(Time at, const Sample& sample) {
     run(add_sample_, at, sample.capacity.cpus, sample.capacity.mem_mb, sample.allocated.cpus,
         sample.allocated.mem_mb, sample.free_cpus, sample.usable_cpus, sample.stranded_cpus,
-        sample.running_jobs, sample.waiting_jobs, sample.pinned_jobs);
+        sample.running_jobs, sample.waiting_jobs, sample.pinned_jobs,
+        sample.gathering ? int{*sample.gathering} : -1);
   }
 
   /// A little with each sample, so that no intent waits behind a long deletion, and a calendar
@@ -179,8 +180,8 @@ class SqliteJournal::Connection {
       database_, std::string("REPLACE INTO open_changes (") + schema::entry_columns +
                      ", subject) VALUES (?, ?, ?, nullif(?, -1), ?, ?, ?, ?)"};
   SQLite::Statement close_change_{database_, "DELETE FROM open_changes WHERE subject = ?"};
-  SQLite::Statement add_sample_{database_,
-                                "REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"};
+  SQLite::Statement add_sample_{
+      database_, "REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, -1))"};
   // The partitions stay as first seen: a job that has started shows only the one that it got.
   SQLite::Statement add_job_{database_, R"(
     INSERT INTO jobs VALUES (?, ?, ?, nullif(?, 0), nullif(?, 0), nullif(?, 0), ?, ?, ?, ?, ?, ?,

@@ -151,7 +151,7 @@ class QosConnection {
   void* connection_ = nullptr;
 };
 
-/// slurmdbd writes limits as `1=64,2=4096`, where 1 is CPUs, and takes -1 to lift one.
+/// slurmdbd writes limits as `1=64,2=4096`, where 1 is CPUs.
 std::int32_t cpus_in(const char* limits) {
   for (const std::string_view limit : split(text_of(limits))) {
     if (limit.starts_with("1="))
@@ -161,7 +161,7 @@ std::int32_t cpus_in(const char* limits) {
 }
 
 std::string cpu_limit_text(std::int32_t cpus) {
-  return "1=" + std::to_string(cpus == no_cap ? -1 : cpus);
+  return "1=" + (cpus == no_cap ? no_limit_text() : std::to_string(cpus));
 }
 
 }  // namespace
@@ -203,9 +203,14 @@ void store_caps(const std::string& qos, CpuCaps caps) {
   std::string per_account = cpu_limit_text(caps.per_account);
   slurmdb_qos_rec_t changes{};
   slurmdb_init_qos_rec(&changes, false, NO_VAL);
-  changes.max_tres_pu = per_user.data();
-  changes.max_tres_pa = per_account.data();
+  // Only what differs is sent, and it is read back: releases differ in what a value means.
+  const CpuCaps before = read_stored_caps(qos).value_or(CpuCaps{});
+  if (before == caps) return;
+  if (before.per_user != caps.per_user) changes.max_tres_pu = per_user.data();
+  if (before.per_account != caps.per_account) changes.max_tres_pa = per_account.data();
   QosConnection(qos).modify(changes);
+  if (read_stored_caps(qos) != caps)
+    throw ControllerError("slurmdbd holds other caps for QOS " + qos + " than it was sent");
 }
 
 }  // namespace sjp::slurm

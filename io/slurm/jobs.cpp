@@ -23,14 +23,15 @@ JobState state_of(const slurm_job_info_t& record) {
 
 bool is_usage_limit(std::uint32_t reason) {
   // Slurm has added these in runs, and never renumbers them.
-  constexpr std::array<std::pair<std::uint32_t, std::uint32_t>, 7> runs = {
+  constexpr std::array<std::pair<std::uint32_t, std::uint32_t>, 8> runs = {
       {{WAIT_ASSOC_JOB_LIMIT, WAIT_ASSOC_TIME_LIMIT},
        {WAIT_QOS_THRES, WAIT_QOS_TIME_LIMIT},
        {WAIT_QOS_GRP_CPU, WAIT_ASSOC_MAX_SUB_JOB},
        {WAIT_ASSOC_GRP_UNK, WAIT_QOS_MIN_BB},
        {WAIT_QOS_MAX_BB_PER_ACCT, WAIT_QOS_MAX_SUB_JOB_PER_ACCT},
        {WAIT_ACCOUNT_POLICY, WAIT_ACCOUNT_POLICY},
-       {WAIT_ASSOC_GRP_BILLING, WAIT_QOS_MIN_BILLING}}};
+       {WAIT_ASSOC_GRP_BILLING, WAIT_QOS_MIN_BILLING},
+       run_minutes_reasons}};
   return std::ranges::any_of(runs,
                              [=](auto run) { return reason >= run.first && reason <= run.second; });
 }
@@ -75,14 +76,24 @@ Names hosts_in(const char* ranges) {
   return {ranges};
 }
 
+/// The same fields as in the hook, and `--deadline`, which only the queue shows.
 bool shapes_node(const slurm_job_info_t& record) {
-  return count_of(record.sockets_per_node) + count_of(record.cores_per_socket) +
-                 count_of(record.threads_per_core) + count_of(record.ntasks_per_core) +
-                 count_of(record.ntasks_per_socket) + count_of(record.core_spec) >
-             0 ||
+  const auto is_stated = [](std::uint16_t value) { return count_of(value) > 0; };
+  const auto is_text = [](const char* text) { return !text_of(text).empty(); };
+  return std::ranges::any_of(
+             std::initializer_list<std::uint16_t>{
+                 record.sockets_per_node, record.cores_per_socket, record.threads_per_core,
+                 record.ntasks_per_core, record.ntasks_per_socket, record.core_spec,
+                 record.boards_per_node, record.sockets_per_board, record.ntasks_per_board,
+                 record.ntasks_per_tres, record.contiguous, record.reboot},
+             is_stated) ||
+         std::ranges::any_of(std::array{record.cpus_per_tres, record.mem_per_tres,
+                                        record.batch_features, record.network},
+                             is_text) ||
          count_of(record.pn_min_tmp_disk) > 0 || count_of(record.time_min) > 0 ||
-         count_of(record.shared) > JOB_SHARED_OK || record.cpus_per_tres != nullptr ||
-         record.mem_per_tres != nullptr || count_of(record.num_tasks) > count_of(record.num_cpus);
+         count_of(record.req_switch) > 0 || record.deadline > 0 || has_newer_constraint(record) ||
+         count_of(record.shared) > JOB_SHARED_OK || (record.bitflags & SPREAD_JOB) != 0 ||
+         count_of(record.num_tasks) > count_of(record.num_cpus);
 }
 
 Request request_of(const slurm_job_info_t& record, Time now) {
@@ -104,8 +115,8 @@ Request request_of(const slurm_job_info_t& record, Time now) {
           if_stated(count_of(record.cpus_per_task), (record.bitflags & JOB_CPUS_SET) != 0),
       .tasks_per_node = count_of(record.ntasks_per_node),
       .min_cpus = std::max({1, count_of(record.num_cpus), count_of(record.pn_min_cpus)}),
-      .min_nodes = if_stated(count_of(record.num_nodes), count_of(record.max_nodes) > 0),
-      .max_nodes = count_of(record.max_nodes),
+      .min_nodes = if_stated(count_of(record.num_nodes), count_of(stated_max_nodes(record)) > 0),
+      .max_nodes = count_of(stated_max_nodes(record)),
       .constraint = std::string(features.empty() ? text_of(record.prefer) : features),
       .reservation = std::string(text_of(record.resv_name)),
       .shapes_node = shapes_node(record),

@@ -51,7 +51,7 @@ NodeCondition condition_of(const node_info_t& record) {
   const bool taken = record.owner != NO_VAL || !text_of(record.mcs_label).empty();
   if (taken || base == NODE_STATE_DOWN || base == NODE_STATE_FUTURE || base == NODE_STATE_ERROR ||
       has(NODE_STATE_DRAIN | NODE_STATE_FAIL | NODE_STATE_MAINT | NODE_STATE_REBOOT_ISSUED |
-          NODE_STATE_INVALID_REG)) {
+          NODE_STATE_INVALID_REG | node_blocked)) {
     return NodeCondition::unavailable;
   }
   if (has(NODE_STATE_POWERED_DOWN | NODE_STATE_POWERING_UP | NODE_STATE_POWERING_DOWN)) {
@@ -126,7 +126,7 @@ Partition partition_of(const partition_info_t& record, const slurm_conf_t& conf,
                       .gated = has(PART_FLAG_ROOT_ONLY | PART_FLAG_REQ_RESV) ||
                                !allowed_in(record.allow_alloc_nodes).empty(),
                       .over_subscribe = over_subscribe_of(record.max_share),
-                      .exclusive_user = has(PART_FLAG_EXCLUSIVE_USER),
+                      .exclusive_user = has(PART_FLAG_EXCLUSIVE_USER | partition_blocks),
                       .least_loaded_nodes = has(PART_FLAG_LLN),
                       .preempt_mode = preempt_mode_of(record, conf),
                       .billing_weights = std::string(text_of(record.billing_weights_str)),

@@ -90,6 +90,43 @@ inline std::uint32_t max_cpus_per_socket([[maybe_unused]] const partition_info_t
 #endif
 }
 
+/// What lifts a limit in a list of TRES. From 25.11 a sign means "amend", so -1 would give 0.
+inline std::string no_limit_text() {
+  return SJP_SLURM_FROM(25, 11) ? std::to_string(INFINITE64) : "-1";
+}
+
+/// From 26.05 a job that states only its tasks shows their number as its most nodes.
+inline std::uint32_t stated_max_nodes(const slurm_job_info_t& job) {
+#ifdef JOB_IMPLICIT_MAX_NODES
+  if ((job.bitflags & JOB_IMPLICIT_MAX_NODES) != 0) return 0;
+#endif
+  return job.max_nodes;
+}
+
+/// `--extra`, which from 23.11 can narrow a job's nodes, and `--segment`.
+inline bool has_newer_constraint([[maybe_unused]] const slurm_job_info_t& job) {
+#if SJP_SLURM_FROM(25, 5)
+  if (job.segment_size > 0 && job.segment_size < NO_VAL16) return true;
+#endif
+#if SJP_SLURM_FROM(23, 2)
+  if (job.extra != nullptr) return true;
+#endif
+  return false;
+}
+
+#if SJP_SLURM_FROM(24, 5)
+/// A node that `--exclusive=topo` keeps from other jobs, and a partition whose jobs all do that.
+inline constexpr std::uint64_t node_blocked = NODE_STATE_BLOCKED;
+inline constexpr std::uint64_t partition_blocks = PART_FLAG_EXCLUSIVE_TOPO;
+/// The limits on CPU minutes and the like of a user's or an account's running jobs.
+inline constexpr std::pair<std::uint32_t, std::uint32_t> run_minutes_reasons = {
+    WAIT_QOS_MAX_BB_RUN_MINS_PER_ACCT, WAIT_QOS_MAX_UNK_RUN_MINS_PER_USER};
+#else
+inline constexpr std::uint64_t node_blocked = 0;
+inline constexpr std::uint64_t partition_blocks = 0;
+inline constexpr std::pair<std::uint32_t, std::uint32_t> run_minutes_reasons = {1, 0};
+#endif
+
 /// The host ranges of the leaf switches. From 23.11 libslurm keeps them to itself.
 inline std::vector<std::string> leaf_switches() {
   std::vector<std::string> leaves;

@@ -82,6 +82,8 @@ struct Sample {
   /// Pending for want of room, not held by a limit, a dependency or a person.
   std::int32_t waiting_jobs = 0;
   std::int32_t pinned_jobs = 0;
+  /// Whether gathering was on, or stood aside. Nothing unless `gather.enabled`.
+  std::optional<bool> gathering;
 };
 
 /// A line for the administrator: an outage and its end, slowed polling, a restarted actor.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/pending/gather/stand_aside.hpp"
 #include "model/pending/job_edit.hpp"
 #include "model/placement/free_resources.hpp"
 #include "model/placement/place.hpp"
@@ -121,6 +122,7 @@ Sample sample_of(const Snapshot& snapshot, const PlannedTable& table) {
   const Site& site = *table.site;
   const PolicySettings& policy = site.settings.policy;
   Sample sample;
+  if (site.settings.gather.enabled) sample.gathering = why_not_gathering(table).empty();
   for (NodeIndex index = 0; index < site.scored.size(); ++index) {
     if (site.scored[index] == 0) continue;
     const Node& node = site.cluster.nodes[index];

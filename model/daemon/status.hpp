@@ -76,7 +76,7 @@ struct Status {
   /// By actor. Every actor is listed.
   std::map<std::string, std::int64_t> restarts;
   /// By part: `controller`, `polling`, `table`, `journal`, `updates`, `guard`, `flex`, `pulse`,
-  /// `gathering` or `leftovers`.
+  /// `gathering`, `leftovers`, `refusals`, `backlog` or `idle`.
   std::map<std::string, Problem> problems;
   /// The last few warnings, oldest first. Each holds a `Notice`.
   std::vector<Event> warnings;

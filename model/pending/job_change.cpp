@@ -30,6 +30,12 @@ bool takes_back(ChangeKind kind) {
   return kind == ChangeKind::release || kind == ChangeKind::unflex || kind == ChangeKind::undo;
 }
 
+void drop_unknown_partitions(JobChange& change, const Cluster& cluster) {
+  Names& partitions = change.after.partitions;
+  std::erase_if(partitions, [&](const std::string& name) { return !cluster.find_partition(name); });
+  if (partitions.empty()) partitions = change.before.partitions;
+}
+
 bool JobChange::sets_pin() const {
   return !after.nodelist.empty() && !same_set(before.nodelist, after.nodelist);
 }

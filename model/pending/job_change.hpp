@@ -50,6 +50,10 @@ struct JobChange {
   [[nodiscard]] bool drops_age() const;
 };
 
+/// A mark may name a partition that has since been deleted, for which Slurm would refuse the
+/// change.
+void drop_unknown_partitions(JobChange& change, const Cluster& cluster);
+
 /// What one look at a snapshot decided.
 struct ChangeSet {
   std::vector<JobChange> changes;

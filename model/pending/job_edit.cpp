@@ -32,6 +32,14 @@ Names unpinned_partitions(const Job& job) {
   return narrowed ? detail.mark.from : detail.request.partitions;
 }
 
+bool is_away(const Job& job) {
+  const Mark& mark = job.detail->mark;
+  if (mark.was.empty() || job.state != JobState::pending) return false;
+  const Names& has = mark.in.empty() ? job.detail->request.partitions : mark.from;
+  return std::ranges::any_of(mark.was, [&](const auto& name) { return !contains(has, name); }) &&
+         is_as_we_left_it(job);
+}
+
 Time settles_at(const Job& job, const Settings& settings) {
   const auto changed_at = job.detail->mark.changed_at;
   if (!changed_at || job.evaluated_at > *changed_at) return 0;
@@ -97,6 +105,23 @@ void JobEdit::release_pin() {
   mark.in.clear();
   mark.gathered = false;
   mark.eta_s = mark.restarts = std::nullopt;
+  if (is_away(job_)) add_home();
+}
+
+void JobEdit::set_partitions(Names partitions) {
+  for (Names* given : {&mark.widened, &mark.placed, &mark.from}) {
+    if (!given->empty()) *given = partitions;
+  }
+  fields.partitions = std::move(partitions);
+}
+
+void JobEdit::add_home() {
+  Names partitions = fields.partitions;
+  for (const std::string& name : mark.was) {
+    if (!contains(partitions, name)) partitions.push_back(name);
+  }
+  mark.is_back |= partitions != fields.partitions;
+  set_partitions(std::move(partitions));
 }
 
 void JobEdit::remember_origin() {

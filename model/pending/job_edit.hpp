@@ -18,6 +18,9 @@ inline constexpr std::size_t max_splits = 16;
 /// The partitions that the job has, or will have again when our pin goes.
 [[nodiscard]] Names unpinned_partitions(const Job& job);
 
+/// Rule `way-home`: whether, but for any pin, the job lacks a partition that it would have had.
+[[nodiscard]] bool is_away(const Job& job);
+
 /// Rule `settling`: from when a job that we changed may be changed again.
 [[nodiscard]] Time settles_at(const Job& job, const Settings& settings);
 
@@ -41,6 +44,10 @@ class JobEdit {
 
   /// Rule `pin-expiry`. If a person has changed the job's partitions meanwhile, theirs stand.
   void release_pin();
+  /// Of a job that is as we left it and has no pin: gives it these, and says so in the mark.
+  void set_partitions(Names partitions);
+  /// Rule `way-home`: adds the partitions that the job would have had.
+  void add_home();
   /// Notes the partitions that `sjpctl undo` goes back to, unless an earlier change did.
   void remember_origin();
 

@@ -8,9 +8,9 @@ namespace {
 bool may_take_over(const Job& job, const PolicySettings& policy) {
   const Mark& mark = job.detail->mark;
   const std::string_view reason = mark.skipped;
-  const bool for_now = reason == to_string(Decline::no_room) ||
-                       reason == to_string(Decline::stale) ||
-                       reason == to_string(Decline::no_table);
+  const bool for_now =
+      reason == to_string(Decline::no_room) || reason == to_string(Decline::stale) ||
+      reason == to_string(Decline::site_rule) || reason == to_string(Decline::no_table);
   return for_now && mark.left.empty() &&
          (job.detail->request.nodelist.empty() || policy.user_nodes == UserChoice::ignore);
 }
@@ -54,6 +54,7 @@ JobChange move_of(const Table& table, const Job& job, JobId id, const Eligibilit
   const std::string to = join(choice.pins() ? edit.fields.nodelist : edit.fields.partitions);
   edit.mark.moved = from + ">" + to;
   edit.mark.was = old.was;
+  edit.mark.is_back = old.is_back;
   edit.mark.qos = old.qos;
   edit.mark.unflexed = old.unflexed;
   edit.mark.released = old.released;

@@ -123,11 +123,12 @@ class Recheck {
     if (!choice.pins() && node_name(choice) == pin) return false;
     if (eligible.moving_loses_age && !same_partitions) return false;
 
-    // Rule `starvation`: a starved job only ever gains.
+    // Rules `starvation` and `way-home`: such a job only ever gains.
     const Mark& mark = job.detail->mark;
     const bool starved =
         !mark.widened.empty() || (mark.skipped.empty() && starves_at(job, site_) <= now_);
     const auto is_kept = [&](const std::string& name) { return contains(gets, name); };
+    if (mark.is_back && !choice.pins() && !std::ranges::all_of(mark.was, is_kept)) return false;
     return !starved || (choice.has_room && std::ranges::all_of(had, is_kept));
   }
 

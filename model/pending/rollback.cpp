@@ -25,6 +25,10 @@ std::optional<JobChange> undo_job(const Job& job, UndoScope scope, Time now) {
     undone.push_back("released from " + std::string(*pin));
     kind = ChangeKind::release;
   }
+  if (scope == UndoScope::pins_and_limits && !our_pin(job) && is_away(job)) {
+    edit.add_home();
+    undone.push_back("back in " + join(edit.mark.was));
+  }
   if (scope == UndoScope::everything) {
     kind = ChangeKind::undo;
     const Names& origin = edit.mark.was;
@@ -49,7 +53,7 @@ std::vector<JobChange> undo_all(const Queue& queue, UndoScope scope, const std::
   }
   // A stop may run out of time, and what is left should be what would have waited anyway.
   std::ranges::stable_sort(changes, std::greater(), [&](const JobChange& change) {
-    return queue.find(change.job)->priority;
+    return std::pair(change.kind != ChangeKind::undo, queue.find(change.job)->priority);
   });
   return changes;
 }

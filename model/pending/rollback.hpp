@@ -6,9 +6,10 @@
 namespace sjp {
 
 enum class UndoScope : std::uint8_t {
-  /// Pins and flex moves: what a clean stop takes back (rule `rollback`).
+  /// Pins, flex moves and the loss of its own partitions: what a clean stop takes back (rule
+  /// `rollback`).
   pins_and_limits,
-  /// Those, and the daemon's moves and widenings. Such jobs are then left alone.
+  /// Those, and every partition that we added. Such jobs are then left alone.
   everything,
 };
 

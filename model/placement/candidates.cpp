@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <ranges>
+#include "model/placement/filter/node_weight.hpp"
 
 namespace sjp {
 namespace {
@@ -91,13 +92,17 @@ SJP_VECTORISED double least_of(std::span<const double> losses) {
 
 template <class Fill>
 Candidates candidates_with(const Table& table, const Room& room, const Eligibility& eligible,
-                           Time now, ColumnCache* kept, Fill fill) {
+                           Time now, const NodeRanks* ranks, ColumnCache* kept, Fill fill) {
   const Site& site = *table.site;
-  Candidates candidates{.table = table, .room = room, .eligible = eligible, .now = now};
+  Candidates candidates{.table = table,
+                        .room = room,
+                        .eligible = eligible,
+                        .now = now,
+                        .needs_a_pin = ranks != nullptr && ranks->needs_a_pin()};
   for (std::size_t option = 0; option < eligible.options.size(); ++option) {
     const std::vector<NodeKind>& kinds = site.partitions[eligible.options[option].partition].kinds;
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
-      if (!kinds[kind].scored) continue;
+      if (!kinds[kind].scored || (ranks != nullptr && ranks->spares(kinds[kind]))) continue;
       const std::optional<Tres>& need = eligible.options[option].needs[kind];
       FreeColumns& own = kept != nullptr ? kept->scratch(candidates.groups.size())
                                          : candidates.own_columns.emplace_front();
@@ -179,13 +184,14 @@ std::int32_t Candidates::nodes_with_room(std::size_t option, std::int32_t most) 
 Candidates candidates_now(const Table& table, const Room& room, const Eligibility& eligible,
                           std::uint32_t priority, Time now, ColumnCache* kept) {
   const Stay stay{.ends_at = now + eligible.limit_s, .priority = priority};
-  return candidates_with(table, room, eligible, now, kept, [&](auto&... of_kind) -> auto& {
+  const NodeRanks ranks(*table.site, room, eligible, stay);
+  return candidates_with(table, room, eligible, now, &ranks, kept, [&](auto&... of_kind) -> auto& {
     return free_columns(of_kind..., stay, kept);
   });
 }
 
 Candidates candidates_when_empty(const Table& table, const Eligibility& eligible, Time now) {
-  return candidates_with(table, table.load->room, eligible, now, nullptr,
+  return candidates_with(table, table.load->room, eligible, now, nullptr, nullptr,
                          [](FreeColumns& own, const NodeKind& kind, auto&...) -> auto& {
                            resize(own, 1);
                            set_row(own, 0, kind.example, own.capacity);

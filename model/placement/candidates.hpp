@@ -28,6 +28,8 @@ struct Candidates {
   const Room& room;
   const Eligibility& eligible;
   Time now = 0;
+  /// Rule `weights`: Slurm would not keep to these groups by itself.
+  bool needs_a_pin = false;
   /// In order of option.
   std::vector<NodeGroup> groups;
   /// What the groups refer to, where there is no `ColumnCache`.

@@ -12,14 +12,15 @@ namespace {
 std::vector<NodeKind> kinds_of(const Partition& partition, const Site& site) {
   const bool scores_gpu_nodes =
       !site.settings.topology.exclude_gpu_nodes || site.settings.policy.gpus;
-  std::map<std::tuple<int, int, std::int64_t, Gres, int, int>, std::size_t> positions;
+  std::map<std::tuple<int, int, std::int64_t, Gres, int, int, std::uint32_t>, std::size_t>
+      positions;
   std::vector<NodeKind> kinds;
   for (const NodeIndex index : partition.nodes) {
     const Node& node = site.cluster.nodes[index];
-    const auto [position, is_new] =
-        positions.try_emplace({node.capacity.cpus, node.capacity.gpus, node.capacity.mem_mb,
-                               node.capacity.gres, node.sockets, node.threads_per_core},
-                              kinds.size());
+    const auto [position, is_new] = positions.try_emplace(
+        {node.capacity.cpus, node.capacity.gpus, node.capacity.mem_mb, node.capacity.gres,
+         node.sockets, node.threads_per_core, node.weight},
+        kinds.size());
     if (is_new) {
       kinds.push_back({.example = index, .scored = scores_gpu_nodes || node.capacity.gpus == 0});
     }
@@ -49,6 +50,19 @@ void describe_partitions(Site& site) {
       for (const NodeIndex node : kind.nodes) site.scored[node] = 1;
     }
   }
+}
+
+/// On such a cluster Slurm can start a job where we see no room.
+std::string_view why_not_to_wait(const Site& site) {
+  const Cluster& cluster = site.cluster;
+  for (PartitionIndex index = 0; index < cluster.partitions.size(); ++index) {
+    const Partition& partition = cluster.partitions[index];
+    if (cluster.preempt_type == "qos" || !partition.preempt_mode.empty())
+      return "jobs may preempt others, which a pin would keep them from";
+    if (site.partitions[index].managed && partition.over_subscribe >= OverSubscribe::yes)
+      return "a partition has OverSubscribe, which a pin would defeat";
+  }
+  return {};
 }
 
 void make_indexes(Site& site) {
@@ -94,6 +108,10 @@ std::shared_ptr<const Site> make_site(Settings settings, Cluster cluster, Accoun
   site->cluster = std::move(cluster);
   site->accounting = std::move(accounting);
   describe_partitions(*site);
+  site->why_not_to_wait = why_not_to_wait(*site);
+  site->ranks_nodes = std::ranges::any_of(site->cluster.nodes, [&](const Node& node) {
+    return node.weight != site->cluster.nodes.front().weight || node.capacity.gpus > 0;
+  });
   make_indexes(*site);
   return site;
 }

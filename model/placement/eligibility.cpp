@@ -8,6 +8,8 @@
 namespace sjp {
 namespace {
 
+constexpr std::string_view at_cpu_cap = "the user has reached the CPU cap of the QOS";
+
 /// Rule `user-nodes`. Sets `allowed`, and gives the nodes of `--nodelist`, unless none is usable.
 std::optional<std::vector<NodeIndex>> follow_named_nodes(const Table& table, const Request& request,
                                                          Eligibility& eligible) {
@@ -60,7 +62,7 @@ std::string_view why_no_pin(const Table& table, const Applicant& job, std::int32
   }
   for (const std::string_view qos : {job.submitter.qos, std::string_view(job.home().qos)}) {
     if (exceeds_cpu_cap(table, qos, request.uid, job.submitter.account, cpus)) {
-      return "the user has reached the CPU cap of the QOS";
+      return at_cpu_cap;
     }
   }
   return {};
@@ -104,6 +106,19 @@ bool named_partitions_differ(const Applicant& job, const Eligibility& eligible) 
          });
 }
 
+/// Rule `site-rule`: whether it matters to the job which partition the site's rule would choose.
+bool turns_on_site_rule(const Applicant& job, const Eligibility& eligible) {
+  if (!job.request.rule_follows || !job.request.partitions.empty()) return false;
+  for (PartitionIndex index = 0; index < job.site.cluster.partitions.size(); ++index) {
+    const Needs needs = needs_in(job, eligible, index);
+    const Candidacy it = candidacy_of(job, index, needs);
+    const bool could_run = bar_too_small(it).empty() && bar_gpu_only(it).empty() &&
+                           bar_by_max_time(it).empty() && bar_by_account(it).empty();
+    if (could_run && !(bar_resizing(it).empty() && bar_unlike_home(it).empty())) return true;
+  }
+  return false;
+}
+
 /// Fills in the options, or the reason why there are none.
 void find_options(Eligibility& eligible, const Applicant& job, Explanation* explanation) {
   const Cluster& cluster = job.site.cluster;
@@ -111,7 +126,10 @@ void find_options(Eligibility& eligible, const Applicant& job, Explanation* expl
   bool any_lacks_nodes = false;
   for (PartitionIndex index = 0; index < cluster.partitions.size(); ++index) {
     Needs needs = index == job.home_index ? job.needs_at_home : needs_in(job, eligible, index);
-    const Bar bar = bar_of(candidacy_of(job, index, needs));
+    const Candidacy candidacy = candidacy_of(job, index, needs);
+    const Bar bar = bar_of(candidacy);
+    if (candidacy.standing != Standing::foreign && (bar.filter.empty() || bar.filter == "state"))
+      eligible.home.push_back(index);
     any_too_small |= bar.filter == "size";
     any_lacks_nodes |= bar.filter == "nodelist";
     if (bar.filter.empty()) eligible.options.push_back({index, std::move(needs)});
@@ -169,6 +187,7 @@ Eligibility eligibility_of(const Table& table, const Request& request, const Nam
   const Partition& own = site.cluster.partitions[*home];
   eligible.limit_s = time_limit_in(own, request);
   Applicant job{.site = site,
+                .room = table.load->room,
                 .request = request,
                 .submitter = submitter,
                 .queued_in = queued_in,
@@ -179,8 +198,10 @@ Eligibility eligibility_of(const Table& table, const Request& request, const Nam
   if (job.size.all_memory) return {.decline = Decline::no_memory};
   job.needs_at_home = needs_in(job, eligible, *home);
   if (named_partitions_differ(job, eligible)) return {.decline = Decline::partition};
+  if (turns_on_site_rule(job, eligible)) return {.decline = Decline::site_rule};
   find_options(eligible, job, explanation);
   eligible.no_pin = why_no_pin(table, job, eligible.size.cpus, now);
+  eligible.is_capped = eligible.no_pin == at_cpu_cap;
   eligible.moving_loses_age = moving_loses_age(site, submitter, {own.name});
   return eligible;
 }

@@ -22,6 +22,8 @@ struct Eligibility {
   Decline decline = Decline::none;
   /// By falling tier, and then as configured. Never empty unless declined.
   std::vector<EligiblePartition> options;
+  /// Of the partitions that it would have without us, those that could run it once they are up.
+  std::vector<PartitionIndex> home;
   /// What the user's `--nodelist` and `--exclude` leave, if there are any.
   std::optional<NodeSet> allowed;
   /// On the first node that could hold the job.
@@ -29,6 +31,8 @@ struct Eligibility {
   Seconds limit_s = 0;
   /// Why the job gets no pin, or empty.
   std::string_view no_pin;
+  /// That reason is a CPU cap, and so goes as other jobs end.
+  bool is_capped = false;
   bool drops_user_nodes = false;
   /// Its partitions must not change once it is queued (rule `guard`).
   bool moving_loses_age = false;
@@ -36,8 +40,8 @@ struct Eligibility {
   [[nodiscard]] bool admits(NodeIndex node) const { return !allowed || allowed->contains(node); }
 };
 
-/// `queued_in` is empty at submission. For a queued job it names the partitions that stand for the
-/// job's own, and `request` is `as_submitted`.
+/// At submission `queued_in` is `routed_to`. For a queued job it names the partitions that stand
+/// for the job's own, and `request` is `as_submitted`.
 [[nodiscard]] Eligibility eligibility_of(const Table& table, const Request& request,
                                          const Names& queued_in, Time now,
                                          Explanation* explanation = nullptr);

@@ -32,6 +32,13 @@ bool has_room(const Room& room, NodeIndex node, const Tres& need, const Stay& st
          room_for(room, node, stay).covers(need);
 }
 
+bool is_in_service(const Partition& partition, const Room& room) {
+  return partition.state == PartitionState::up &&
+         std::ranges::any_of(partition.nodes, [&](NodeIndex node) {
+           return room.condition[node] != NodeCondition::unavailable;
+         });
+}
+
 Tres room_when_empty(const Cluster& cluster, const Node& node) {
   Tres room = node.capacity;
   if (!cluster.counts_memory) room.mem_mb = uncounted_mb;

@@ -28,6 +28,9 @@ struct Stay {
 
 [[nodiscard]] bool has_room(const Room& room, NodeIndex node, const Tres& need, const Stay& stay);
 
+/// It is up, and has a node that can take jobs.
+[[nodiscard]] bool is_in_service(const Partition& partition, const Room& room);
+
 /// The node's free space when nothing runs on it.
 [[nodiscard]] Tres room_when_empty(const Cluster& cluster, const Node& node);
 

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <algorithm>
+#include <utility>
 #include "model/placement/filter/filter.hpp"
 #include "model/placement/select_partitions.hpp"
 
@@ -13,12 +15,12 @@ struct DeclineText {
   std::string_view meaning;
 };
 
-constexpr std::array<DeclineText, 19> decline_texts = {{
+constexpr std::array<DeclineText, 20> decline_texts = {{
     {"", ""},
     {"not batch", "it is not a batch job"},
     {"gpu", "it asks for GPUs"},
     {"reservation", "it runs in a reservation"},
-    {"constraint", "it asks for features, generic resources or a layout of its node"},
+    {"constraint", "it asks for features, generic resources, a layout of its node or several QOS"},
     {"multi-node", "it needs more than one node"},
     {"no memory", "it takes all of a node's memory"},
     {"heterogeneous", "it is part of a heterogeneous job"},
@@ -33,6 +35,7 @@ constexpr std::array<DeclineText, 19> decline_texts = {{
     {"error", "something failed"},
     {"observe", "sjp is in observe mode"},
     {"disabled", "sjp is disabled"},
+    {"site rule", "the site's rule may choose a partition that treats it differently"},
 }};
 
 /// Rule `stale-table`. A stamp from the future means that a clock has jumped, and tells nothing.
@@ -63,6 +66,24 @@ Placement explained(Placement placement, Explanation* explanation) {
                                  " (rule declines).");
   }
   return placement;
+}
+
+/// Rule `way-home`. Room that is there now tells nothing of a job that starts later.
+bool keeps_home(const Site& site, const Request& request, const Eligibility& eligible,
+                const Choice& choice, Time now) {
+  return request.held || request.conditional || request.array || request.begin_at > now ||
+         eligible.moving_loses_age || (!choice.has_room && !site.why_not_to_wait.empty());
+}
+
+void add_home(Choice& choice, const Eligibility& eligible) {
+  const std::vector<PartitionIndex> chosen = std::exchange(choice.partitions, {});
+  for (const EligiblePartition& option : eligible.options) {
+    if (std::ranges::count(chosen, option.partition) +
+            std::ranges::count(eligible.home, option.partition) >
+        0) {
+      choice.partitions.push_back(option.partition);
+    }
+  }
 }
 
 Choice choose_or_gather(const Standpoint& standpoint, const Table& table,
@@ -101,20 +122,24 @@ Placement declined(const Request& request, Decline reason) {
 
 Placement place_from(const Standpoint& standpoint, const Table& table, const Request& request,
                      Time now, Explanation* explanation) {
-  Eligibility eligible = eligibility_of(table, request, {}, now, explanation);
+  Eligibility eligible = eligibility_of(table, request, request.routed_to, now, explanation);
   if (turns_on_the_table(eligible.decline) && is_stale(table, now))
     eligible.decline = Decline::stale;
   if (eligible.decline != Decline::none)
     return explained(declined(request, eligible.decline), explanation);
   if (eligible.no_pin.empty()) eligible.no_pin = standpoint.no_pin;
 
-  const Choice choice = choose_or_gather(standpoint, table, eligible, now, explanation);
+  Choice choice = choose_or_gather(standpoint, table, eligible, now, explanation);
   Placement placement;
   if (choice.partitions.empty()) {
     placement = explained(declined(request, Decline::no_room), explanation);
   } else {
     const Site& site = *table.site;
+    if (!choice.pins() && keeps_home(site, request, eligible, choice, now))
+      add_home(choice, eligible);
     Mark mark = mark_of(table, eligible, choice, request.partitions, now);
+    if (!std::ranges::is_permutation(eligible.home, choice.partitions))
+      mark.was = partition_names(site, eligible.home);
     placement.partitions =
         partition_names(site, choice.pins() ? choice.pinned_in : choice.partitions);
     if (choice.pins()) placement.pin = site.cluster.nodes[choice.pick->node].name;
@@ -139,6 +164,8 @@ Placement place(const Table& table, const Request& request, Time now, Explanatio
 
 Request applied(Request request, const Placement& placement) {
   if (placement.admin_comment) request.admin_comment = *placement.admin_comment;
+  request.rule_follows = false;
+  if (!request.routed_to.empty()) request.partitions = std::exchange(request.routed_to, {});
   if (!placement.placed()) return request;
   request.partitions = placement.partitions;
   if (placement.drops_user_nodes) {

@@ -27,6 +27,7 @@ enum class Decline : std::uint8_t {
   error,
   observe,
   disabled,
+  site_rule,
 };
 
 /// As marks and `sjp.place()` spell it, such as `no room`.

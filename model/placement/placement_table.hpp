@@ -32,6 +32,10 @@ struct Site {
   std::vector<PartitionFacts> partitions;
   /// Whether each node is scored in some managed partition.
   std::vector<std::uint8_t> scored;
+  /// Some nodes differ in `Weight`, or have GPUs (rule `weights`).
+  bool ranks_nodes = false;
+  /// Why no job may be tied to a node that has no room yet, or empty.
+  std::string_view why_not_to_wait;
   std::vector<NodeIndex> nodes_by_name;
   /// Positions of the users' associations.
   std::vector<std::uint32_t> associations_by_uid;

@@ -26,7 +26,7 @@ struct QueueSummary {
 
 void sort_releases(std::vector<Hold>& releases);
 
-/// What a job is charged while it is pending and tied to one node.
+/// What a job is charged while it is tied to one node, and waits only for room there.
 [[nodiscard]] std::optional<NodeAllocation> claim_of(const Job& job, const Site& site);
 
 }  // namespace sjp

@@ -217,7 +217,8 @@ std::optional<NodePick> pick_node(const Candidates& candidates,
   NodePick pick{.node = winner->node,
                 .need = *winner->group->need,
                 .free = as_counted(site.cluster, winner->group->columns.free(winner->row)),
-                .worth_a_pin = is_planned || (gains && has_rival(all, winner->node))};
+                .worth_a_pin = is_planned || candidates.needs_a_pin ||
+                               (gains && has_rival(all, winner->node))};
   if (pin.time_aware) {
     pick.time_penalty = std::log(time_skew(candidates, pick.node));
     pick.busy_s = busy_s(candidates, pick.node);

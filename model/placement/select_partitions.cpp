@@ -166,7 +166,8 @@ Choice choose(const Table& table, const Room& room, const Eligibility& eligible,
       options = suited_options(candidates_when_empty(table, eligible, now), nullptr);
     }
     if (options.empty()) options = every_option(eligible);
-    if (settings.pin.wait_for_room && eligible.no_pin.empty()) {
+    if (settings.pin.wait_for_room && eligible.no_pin.empty() &&
+        table.site->why_not_to_wait.empty()) {
       choice.pick = pick_node_to_wait_for(table, room, eligible, now);
     }
   } else {

@@ -207,10 +207,10 @@ struct Gather {
           "How far ahead room is kept for a waiting job. Set it to `bf_window`, in hours (rule "
           "`plan-bookings`).",
           {0.01, 8760});
-  As<std::int32_t> max_jobs =
-      key("gather.max_jobs", 1000,
-          "With more jobs than this to gather, all are left to Slurm (rule `unmanaged-jobs`).",
-          {1, 100000});
+  As<std::int32_t> max_jobs = key("gather.max_jobs", 1000,
+                                  "With more jobs than this to gather, all are left to Slurm. More "
+                                  "than 1500 counts as 1500 (rule `stands-aside`).",
+                                  {1, 100000});
 
   bool operator==(const Gather&) const = default;
 };

@@ -59,6 +59,7 @@ void for_each_field(AnyMark& mark, Visit visit) {
   visit("asked", mark.asked, "");
   visit("moved", mark.moved, "");
   visit("was", mark.was, "");
+  visit("back", mark.is_back, "yes");
   visit("qos", mark.qos, "");
   visit("unflexed", mark.unflexed, "");
   visit("widened", mark.widened, "");

@@ -31,11 +31,14 @@ struct Mark {
   Names in;
   /// The user's own `-p`.
   Names asked;
-  /// The partitions before the daemon's first move, and those of a starved job.
+  /// Where the job would be without us, if it is or has been anywhere else (rule `way-home`).
   Names was;
+  /// The partitions of a starved job.
   Names widened;
 
   bool lacks_room = false;
+  /// It has been given `was` back, and keeps those partitions.
+  bool is_back = false;
   /// The pin is to a holding node.
   bool gathered = false;
   /// The longest wait for the pinned node.

@@ -90,6 +90,9 @@ struct SlurmVersion {
   auto operator<=>(const SlurmVersion&) const = default;
 };
 
+/// The newest release whose fields of a job and states of a node have been gone through.
+inline constexpr SlurmVersion newest_tested_slurm = {26, 5};
+
 struct Cluster {
   std::string name;
   SlurmVersion version;

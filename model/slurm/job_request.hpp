@@ -12,6 +12,8 @@ struct Request {
   std::string qos;
 
   Names partitions;
+  /// At submission, for a job that names none: those that the site's script has given it.
+  Names routed_to;
   /// Host ranges are expanded.
   Names nodelist;
   Names exclude;
@@ -39,6 +41,9 @@ struct Request {
   /// Sockets, cores, threads, `--tmp`, `--core-spec`, `--overcommit` or the like narrow the
   /// nodes that would do, in a way that these fields do not carry.
   bool shapes_node = false;
+
+  /// The site's script chooses a partition after us, if we decline (rule `site-rule`).
+  bool rule_follows = false;
 
   bool batch = true;
   bool exclusive = false;

@@ -77,10 +77,15 @@ JobSize size_in(const Cluster& cluster, const Partition& partition, const Reques
       cluster.one_task_per_core && cluster.allocation_unit == AllocationUnit::core;
   JobSize size = counted_size(request, factor, takes_cores ? threads_per_core : 1);
   if (!memory.per_cpu && cpus_for_memory > size.least_cpus) {
+    // From 24.11 each of a node's tasks gets the same number.
+    const std::int64_t tasks = cluster.version < SlurmVersion{24, 11} ? 1
+                               : request.tasks_per_node > 0
+                                   ? request.tasks_per_node
+                                   : divided_up(asked_tasks(request), size.min_nodes);
     size.task_cpus = 1;
-    size.least_cpus = bounded(cpus_for_memory);
+    size.least_cpus = bounded(divided_up(cpus_for_memory, tasks) * tasks);
     size.most_cpus = std::max(size.most_cpus, size.least_cpus);
-    size.cpus = std::max(size.cpus, bounded(cpus_for_memory * size.min_nodes));
+    size.cpus = std::max(size.cpus, bounded(std::int64_t{size.least_cpus} * size.min_nodes));
   }
   size.gpus = request.gpus;
   size.has_gres = !request.gres.empty();

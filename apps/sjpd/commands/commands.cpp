@@ -8,7 +8,10 @@
 #include "apps/sjpd/commands/forecast.hpp"
 #include "apps/sjpd/commands/sbatch_flags.hpp"
 #include "apps/sjpd/commands/views.hpp"
+#include "model/placement/free_resources.hpp"
+#include "model/slurm/hostlist.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {
@@ -89,6 +92,32 @@ Json undo(const Asked& asked) {
   return result;
 }
 
+Json evacuate(const Asked& asked) {
+  const RequestContext context = asked.context();
+  context.require_data();
+  const Table& table = context.status.table;
+  const Cluster& cluster = table.site->cluster;
+  const Names places = expand_hostlist(asked.arguments[0]);
+  Names in_service;
+  for (const std::string& name : places) {
+    const auto partition = cluster.find_partition(name);
+    const auto node = table.site->find_node(name);
+    if (!partition && !node) throw Error("no partition or node is called " + quoted_text(name));
+    if (partition ? is_in_service(cluster.partitions[*partition], table.load->room)
+                  : table.load->room.condition[*node] != NodeCondition::unavailable) {
+      in_service.push_back(name);
+    }
+  }
+  asked.daemon.note("evacuation of " + asked.arguments[0] + ", by " + asked.who());
+  Json result = result_view(asked.daemon.order(
+      [&](Graph& graph, Reply reply) { graph.evacuate(places, std::move(reply)); }));
+  if (!in_service.empty()) {
+    result["warnings"] = {"sjp may send jobs to " + join(in_service) +
+                          " again; drain before you evacuate, or run sjpctl pause"};
+  }
+  return result;
+}
+
 Json place(const Asked& asked) {
   const RequestContext context = asked.context();
   context.require_data();
@@ -131,6 +160,7 @@ constexpr auto commands = std::to_array<Command>({
     {"reload", Access::trusted, 0, reload},
     {"recheck", Access::trusted, 0, recheck},
     {"release", Access::trusted, 1, release},
+    {"evacuate", Access::trusted, 1, evacuate},
     {"undo", Access::trusted, 0, undo},
 });
 

@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include <fmt/core.h>
+#include "model/placement/place.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
@@ -41,6 +43,11 @@ std::string fix_for(const std::string& part) {
   if (part == "controller") return "Try scontrol ping. sjpd recovers by itself.";
   if (part == "settings") return "Fix the file, then run sjpctl reload.";
   if (part == "polling") return "See sjpctl stats. If the hook declines, raise pin.max_age.";
+  if (part == "idle")
+    return "sjpctl undo frees the job. Please report what sjpctl explain says of it.";
+  if (part == "backlog")
+    return "Raise general.max_updates_per_minute, or turn gathering and wait pins off.";
+  if (part == "refusals") return "See that slurm_job_modify lets sjpd's user change jobs.";
   if (part == "journal" || part == "logs" || part == "table") {
     return "Free some space there, or let sjpd's user write there. sjpd recovers by itself.";
   }
@@ -175,9 +182,22 @@ Finding preemption_finding(const Site& site) {
   if (site.cluster.preempt_type.empty()) return {"preemption", ok, "off"};
   return {"preemption", note,
           site.cluster.preempt_type +
-              ": sjp offers no partition where a job's risk differs, and counts no preemptible "
-              "job as room",
+              ": sjp offers no partition where a job's risk differs, and pins no job to wait",
           "If such partitions are alike to you, name them in topology.batch_partitions."};
+}
+
+/// A hook that turns most jobs away for one reason is misconfigured more often than not.
+std::optional<Finding> declines_finding(const Counters& counters) {
+  constexpr std::int64_t enough_jobs = 5;
+  std::map<std::string, std::int64_t> counts = counters.placements;
+  for (const auto& [outcome, count] : counters.hypothetical_placements) counts[outcome] += count;
+  std::int64_t all = 0;
+  for (const auto& [outcome, count] : counts) all += count;
+  const std::int64_t barred = counts[std::string(to_string(Decline::partition))];
+  if (barred < enough_jobs || 2 * barred < all) return std::nullopt;
+  return Finding{"declines", warning,
+                 fmt::format("{} of {} jobs had no partition that sjp may use", barred, all),
+                 "sjpctl place, with such a job's flags, tells what bars each partition."};
 }
 
 }  // namespace
@@ -220,6 +240,15 @@ std::vector<Finding> policy_findings(const RequestContext& context) {
   std::vector<Finding> findings = {partitions_finding(site), part_limits_finding(site.cluster),
                                    associations_finding(site.accounting), accrual_finding(site),
                                    preemption_finding(site)};
+  if (auto finding = declines_finding(context.status.counters))
+    findings.push_back(*std::move(finding));
+  if (site.cluster.version > newest_tested_slurm) {
+    findings.push_back({"release", warning,
+                        fmt::format("sjp was tested up to Slurm {}.{:02}, and cannot see what a "
+                                    "later one lets jobs ask for",
+                                    newest_tested_slurm.year, newest_tested_slurm.month),
+                        "Upgrade sjp, or stay in observe mode."});
+  }
   if (!site.cluster.counts_memory) {
     findings.push_back({"memory", warning, "Slurm does not count it, so there is little to pack",
                         "Set SelectTypeParameters=CR_Core_Memory."});

@@ -21,6 +21,7 @@ class Daemon {
 
   /// Never waits on an actor, the controller or the disk.
   [[nodiscard]] RequestContext context() const;
+  [[nodiscard]] Configuration configuration() const;
   [[nodiscard]] std::int64_t heartbeats() const { return latest_.publications(); }
 
   /// `who` is for the journal. Each returns once the actors have taken the order.
@@ -49,7 +50,6 @@ class Daemon {
     bool is_on(const std::string& disable_file) override;
   };
 
-  [[nodiscard]] Configuration configuration() const;
   void put_in_force(const Configuration& configuration);
 
   DaemonOptions options_;

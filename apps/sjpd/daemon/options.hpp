@@ -12,6 +12,8 @@ struct DaemonOptions {
   bool dry_run = false;
   bool once = false;
   bool undo = false;
+  /// `undo`, unless the mode is `observe`.
+  bool after_crash = false;
   bool json = false;
   std::string listen;
   Names allowed_hosts;

@@ -57,7 +57,8 @@ std::shared_ptr<const PlanCandidate> candidate_of(const Job& job, const Table& t
   if (previous != nullptr && previous->site == table.site) {
     const auto known = std::ranges::lower_bound(previous->candidates, job.id, {},
                                                 [](const auto& entry) { return entry.first; });
-    if (known != previous->candidates.end() && known->second->detail == job.detail) {
+    if (known != previous->candidates.end() && known->second->detail == job.detail &&
+        !known->second->is_capped) {
       return known->second;
     }
   }
@@ -67,6 +68,7 @@ std::shared_ptr<const PlanCandidate> candidate_of(const Job& job, const Table& t
   if (detail.queued_tasks.empty() && detail.mark.widened.empty() &&
       may_move(job, site.settings.policy)) {
     Eligibility eligible = eligibility_of_queued(table, job, now);
+    candidate.is_capped = eligible.is_capped;
     if (may_gather(site, eligible)) candidate.eligible = std::move(eligible);
   }
   return std::make_shared<const PlanCandidate>(std::move(candidate));
@@ -85,7 +87,8 @@ void line_up(QueuePlan& plan, const Table& table, const QueuePlan* previous) {
   Time unmanaged_until = never;
   // So that a queue near the limit is not gathered and released by turns.
   const bool overflowed = previous != nullptr && previous->overflows;
-  const std::int32_t most_entries = table.site->settings.gather.max_jobs / (overflowed ? 2 : 1);
+  const std::int32_t most_entries = plan.most_jobs / (overflowed ? 2 : 1);
+  const auto leaves_all = [&] { return plan.overflows || !plan.aside.empty(); };
 
   for (const Job& job : plan.snapshot.queue->jobs) {
     if (job.state == JobState::running) {
@@ -93,7 +96,7 @@ void line_up(QueuePlan& plan, const Table& table, const QueuePlan* previous) {
       if (counts_until <= now || !started_outside_the_plan(job)) continue;
       unmanaged.add(job);
       unmanaged_until = std::min(unmanaged_until, counts_until);
-    } else if (waits_for_room(job) && (is_gathered(job) || !(plan.overflows || our_pin(job)))) {
+    } else if (waits_for_room(job) && (is_gathered(job) || !(leaves_all() || our_pin(job)))) {
       std::shared_ptr<const PlanCandidate> candidate = candidate_of(job, table, previous, now);
       plan.candidates.emplace_back(job.id, candidate);
       if (!candidate->eligible) unmanaged.add(job);
@@ -108,9 +111,9 @@ void line_up(QueuePlan& plan, const Table& table, const QueuePlan* previous) {
   unmanaged.spread();
   for (PlanEntry& entry : plan.entries) {
     const std::optional<Eligibility>& eligible = entry.candidate->eligible;
-    if (!plan.overflows && eligible && !unmanaged.could_overtake(*entry.job, *eligible)) continue;
+    if (!leaves_all() && eligible && !unmanaged.could_overtake(*entry.job, *eligible)) continue;
     entry.verdict = PlanEntry::Verdict::is_left;
-    plan.good_until = unmanaged_until;
+    plan.good_until = std::min(plan.good_until, unmanaged_until);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/pending/gather/planner.hpp"
+#include "model/pending/gather/stand_aside.hpp"
 #include "model/pending/job_move.hpp"
 
 namespace sjp {
@@ -12,10 +13,8 @@ std::optional<JobChange> change_for(const PlanEntry& entry, const PlannedTable& 
   const Job& job = *entry.job;
   const bool is_gathered = entry.candidate->is_gathered;
   if (entry.verdict == PlanEntry::Verdict::is_left && entry.candidate->eligible) {
-    return release_of(job,
-                      table.plan->overflows ? "more jobs wait than gather.max_jobs"
-                                            : "a job outside the plan could overtake it",
-                      now);
+    const std::string_view why = why_not_gathering(table);
+    return release_of(job, why.empty() ? "Slurm may start it sooner" : why, now);
   }
   // The plan's own eligibility may date from before the user reached a cap.
   const Eligibility eligible = eligibility_of_queued(table, job, now);

@@ -1,6 +1,7 @@
 #include "model/pending/gather/planned_table.hpp"
 
 #include "model/pending/gather/planner.hpp"
+#include "model/pending/gather/stand_aside.hpp"
 #include "model/placement/queue_summary.hpp"
 
 namespace sjp {
@@ -26,11 +27,10 @@ Load planned_load(const PlannedTable& table) {
   }
   keep_to(*plan, load.room);
   // While every waiting job is left to Slurm, a new one would most likely be released again.
-  const bool leaves_all = !plan->entries.empty() && plan->steered.empty();
-  if (table.steering != Steering::works || leaves_all) return load;
+  if (table.steering != Steering::works || !why_not_gathering(table).empty()) return load;
   const auto taken = std::ssize(plan->entries) + jobs_newer_than(*plan, *table.summary->queue);
-  load.places_to_gather =
-      static_cast<std::int32_t>(std::max<std::int64_t>(site.settings.gather.max_jobs - taken, 0));
+  load.places_to_gather = static_cast<std::int32_t>(
+      std::max<std::int64_t>(std::min(site.settings.gather.max_jobs, plan->most_jobs) - taken, 0));
   return load;
 }
 

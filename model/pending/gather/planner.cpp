@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "model/pending/gather/plan_admission.hpp"
+#include "model/pending/gather/stand_aside.hpp"
+#include "model/pending/job_edit.hpp"
 #include "model/placement/queue_summary.hpp"
 #include "model/slurm/availability.hpp"
 #include "model/slurm/job_size.hpp"
@@ -49,6 +51,7 @@ class Planner {
     room_.bookings.clear();
     availability_.reserve(room_.cpus.size());
     for (NodeIndex node = 0; node < room_.cpus.size(); ++node) {
+      has_idle_node_ |= is_idle(node);
       availability_.push_back(availability_of(plan.snapshot, table, node, now_));
     }
     charge_tied_jobs();
@@ -67,6 +70,7 @@ class Planner {
         book(entry);
         last_without_room = &entry;
       }
+      if (is_stuck(entry)) entry.verdict = PlanEntry::Verdict::is_left;
       keep_holding_node(*entry.job);
     }
     keep_slurms_plans_from(0);
@@ -78,6 +82,24 @@ class Planner {
     const Eligibility& first = *one.candidate->eligible;
     const Eligibility& second = *other.candidate->eligible;
     return first.limit_s <= second.limit_s && first.options == second.options && !first.allowed;
+  }
+
+  /// The backstop of rule `stands-aside`: whatever keeps the plan from using an idle node, Slurm
+  /// may know better.
+  [[nodiscard]] bool is_stuck(const PlanEntry& entry) {
+    if (entry.start_at != never || !has_idle_node_) return false;
+    bool could_start = false;
+    for_each_node(*entry.candidate->eligible, [&](NodeIndex node, const Tres&) {
+      could_start = could_start || (is_idle(node) && !is_booked_[node]);
+    });
+    const Time due_at = could_start ? starves_at(*entry.job, site_) : never;
+    if (due_at > now_) plan_.good_until = std::min(plan_.good_until, due_at);
+    return due_at <= now_;
+  }
+
+  [[nodiscard]] bool is_idle(NodeIndex node) const {
+    const NodeState& state = (*plan_.snapshot.nodes)[node];
+    return state.allocated.cpus == 0 && state.condition != NodeCondition::unavailable;
   }
 
   /// Rule `claims`.
@@ -192,6 +214,7 @@ class Planner {
   Room room_;
   std::vector<Availability> availability_;
   std::vector<bool> is_booked_;
+  bool has_idle_node_ = false;
   /// By rising priority.
   std::vector<const PlannedStart*> slurms_plans_;
   /// In order of job.
@@ -208,6 +231,7 @@ const PlanEntry* QueuePlan::entry_of(JobId id) const {
 
 QueuePlan plan_queue(const Snapshot& snapshot, const Table& table, const QueuePlan* previous) {
   QueuePlan plan{.site = table.site, .snapshot = snapshot, .summary = table.summary};
+  weigh_risks(plan, previous);
   line_up(plan, table, previous);
   plan.good_until = std::min(plan.good_until, table_changes_at(snapshot));
   for (const PlanEntry& entry : plan.entries) {

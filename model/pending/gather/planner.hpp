@@ -15,6 +15,8 @@ struct PlanCandidate {
   /// Nothing if the job cannot be gathered.
   std::optional<Eligibility> eligible;
   bool is_gathered = false;
+  /// A CPU cap kept it out, so it is worked out again each time.
+  bool is_capped = false;
 };
 
 struct PlanEntry {
@@ -40,6 +42,10 @@ struct QueuePlan {
 
   /// By falling priority.
   std::vector<PlanEntry> entries;
+  /// Rule `stands-aside`: why all jobs are left to Slurm, or empty.
+  std::string_view aside;
+  /// How many jobs may be gathered now.
+  std::int32_t most_jobs = 0;
   /// More jobs wait than may be gathered, so all are left to Slurm, and not all have an entry.
   bool overflows = false;
   /// The entries that are not left to Slurm, ascending.

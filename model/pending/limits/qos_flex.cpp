@@ -14,7 +14,8 @@ namespace sjp {
 namespace {
 
 /// Root can give a job any QOS, so the checks that Slurm would make of its owner are ours to make.
-bool may_use(const Site& site, const Request& request, const Qos& flex) {
+bool may_use(const Table& table, const Request& request, const Qos& flex) {
+  const Site& site = *table.site;
   Submitter submitter = submitter_of(site, request);
   if (submitter.association == nullptr || submitter.bound_to_partition ||
       !contains(submitter.association->qos, flex.name) ||
@@ -25,7 +26,7 @@ bool may_use(const Site& site, const Request& request, const Qos& flex) {
   const auto admits = [&](const std::string& name) {
     const auto index = site.cluster.find_partition(name);
     if (!index) return false;
-    const Applicant job{site, request, submitter, request.partitions, *index};
+    const Applicant job{site, table.load->room, request, submitter, request.partitions, *index};
     return bar_of({job, *index, job.home(), Standing::own, job.needs_at_home}, Filters::of_access)
         .filter.empty();
   };
@@ -78,7 +79,7 @@ ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table,
   for (const Job* job : capped_by_priority(*snapshot.queue, site)) {
     const Request& request = job->detail->request;
     if (request.qos == flex->name || is_flexed(*job) || !job->detail->mark.left.empty() ||
-        manual_edits.holds(job->id) || !may_use(site, request, *flex)) {
+        manual_edits.holds(job->id) || !may_use(table, request, *flex)) {
       continue;
     }
     if (const Time ready_at = may_flex_at(*job, site.settings); ready_at > now) {

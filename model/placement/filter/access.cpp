@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "model/placement/filter/filter.hpp"
+#include "model/placement/free_resources.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -20,7 +21,9 @@ bool admits(const Names& allowed, const Names& denied, std::string_view name) {
 }  // namespace
 
 std::string_view bar_by_state(const Candidacy& it) {
-  return it.partition.state == PartitionState::up ? "" : "it is not up";
+  if (it.partition.state != PartitionState::up) return "it is not up";
+  const bool serves = it.standing != Standing::foreign || is_in_service(it.partition, it.job.room);
+  return serves ? "" : "none of its nodes is in service";
 }
 
 std::string_view bar_by_max_time(const Candidacy& it) {
@@ -48,11 +51,16 @@ std::string_view bar_by_group(const Candidacy& it) {
 }
 
 std::string_view bar_by_account(const Candidacy& it) {
+  const Names& allowed = it.partition.allow_accounts;
   const Names& denied = it.partition.deny_accounts;
-  // From Slurm 23.02, denying an account denies those below it.
-  const auto is_denied = [&](const Association& level) { return lists(denied, level.account); };
-  if (!admits(it.partition.allow_accounts, denied, it.job.submitter.account) ||
-      (!denied.empty() && any_level(it.job.site, it.job.submitter, is_denied))) {
+  const auto has_level_in = [&](const Names& accounts) {
+    return !accounts.empty() && any_level(it.job.site, it.job.submitter, [&](const auto& level) {
+      return lists(accounts, level.account);
+    });
+  };
+  // From Slurm 23.02, an account that is named stands for those below it too.
+  const bool inherits = it.job.site.cluster.version >= SlurmVersion{23, 2} && has_level_in(allowed);
+  if (!(inherits || admits(allowed, denied, it.job.submitter.account)) || has_level_in(denied)) {
     return "it bars the account";
   }
   return {};

@@ -11,7 +11,9 @@ bool narrows_its_nodes(const JobFacts& job) {
   const Request& request = job.request;
   const bool gres_is_counted =
       request.gres.empty() || (job.policy.gres && counts_all(job.gres, request.gres));
-  return !request.constraint.empty() || request.shapes_node || !gres_is_counted;
+  // Which of several QOS a job gets, and so which limits and partitions, is Slurm's to find.
+  const bool lists_qos = request.qos.find(',') != std::string::npos;
+  return lists_qos || !request.constraint.empty() || request.shapes_node || !gres_is_counted;
 }
 
 bool needs_several_nodes(const JobFacts& job) {
@@ -60,7 +62,6 @@ constexpr auto partition_filters = std::to_array<NamedFilter>({
     {"size", bar_too_small},
     {"same-size", bar_resizing},
     {"gpu-only", bar_gpu_only},
-    {"state", bar_by_state, true},
     {"max-time", bar_by_max_time, true},
     {"node-count", bar_by_node_count, true},
     {"group", bar_by_group, true},
@@ -69,6 +70,8 @@ constexpr auto partition_filters = std::to_array<NamedFilter>({
     {"association", bar_by_association, true},
     {"qos-limits", bar_by_qos_limits, true},
     {"alike", bar_unlike_home},
+    // Last, so that a partition which only this one bars is known to do once it is back.
+    {"state", bar_by_state, true},
 });
 
 }  // namespace

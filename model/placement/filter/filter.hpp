@@ -25,9 +25,10 @@ struct JobFacts {
 /// A job that has passed the filters of jobs.
 struct Applicant {
   const Site& site;
+  const Room& room;
   const Request& request;
   const Submitter& submitter;
-  /// Empty at submission.
+  /// At submission, those that the site's script has given it.
   const Names& queued_in;
   /// Where the job would go without us. Its defaults are the ones that Slurm would apply.
   PartitionIndex home_index = 0;

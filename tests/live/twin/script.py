@@ -1,0 +1,95 @@
+"""Draws a synthetic site from a seed, and what its users and its administrator do."""
+import random
+from dataclasses import dataclass
+
+PROFILES = {
+    "defaults": {},
+    "recommended": {"policy.score": "snug", "pin.min_gain": 0, "policy.gpus": True, "policy.gres": True},
+    "wait pins": {"pin.wait_for_room": True},
+    "gathering": {"gather.enabled": True},
+    "limit help": {"limits.mode": "flex", "limits.min_idle_share": 0.05},
+}
+NODES = {"c1": "cpu", "c2": "cpu", "c3": "cpu", "d1": "spare", "d2": "spare", "m1": "highmem", "g1": "gpu"}
+
+# The rarer kinds of job. The others ask for CPUs and memory.
+KINDS = (
+    "--array=1-4%2 -c4 --mem=8G", "-d afterany:{last} -c4 --mem=8G", "-H -c2 --mem=30G", "-b now+4 -c2 --mem=4G",
+    "-n4 --mem-per-cpu=2G", "-N1 -n4 --mem=12G", "-N2 --ntasks-per-node=4 --mem-per-cpu=1G", "-N1 --exclusive",
+    "--gres=gpu:a100:1 -c4 --mem=16G", "--gpus=1 --cpus-per-gpu=4 --mem=8G", "-C fast -c4 --mem=8G", "-c4", "",
+    "-w c2 -c4 --mem=4G", "-x c1 -c4 --mem=4G", "-p cpu,spare -c8 --mem=60G", "-p cpu -c8 --mem=8G",
+    "-p highmem -c2 --mem=100G", "--qos=HIGH -c4 --mem=8G", "--qos=normal,high -c4 --mem=8G",
+    "--extra=a -c4 --mem=8G", "-H -w c3 --exclusive")
+EDITS = ("AdminComment=ticket", "AdminComment=ticket", "ReqNodeList=c2", "ReqNodeList=c3", "TimeLimit=20",
+         "Partition=cpu", "ExcNodeList=c1")
+ACTS = ("partition down", "drain node", "reserve", "reconfigure", "edit qos", "edit partition", "retire partition",
+        "retire node", "kill sjpd", "stop sjpd")
+
+
+@dataclass
+class Script:
+    profile: str
+    settings: dict
+    conf: list
+    order: str
+    # "preempt", "oversubscribe" or "": whether a job can start on a node that is full.
+    sharing: str
+    # Each a list of (name, user, flags). The late ones come while sjpd's table shows room that has gone.
+    early: list
+    late: list
+    last: list
+    seen_full: list
+    edits: list
+    acts: list
+    node: str
+    freed: list
+
+
+def draw_conf(draws, sharing):
+    billing = "TRESBillingWeights=CPU=1.0,Mem=0.25G"
+    over = " OverSubscribe=FORCE:2" if sharing == "oversubscribe" else ""
+    weights = draws.choice(((1, 1, 1), (10, 20, 10), (10, 10, 50)))
+    conf = [
+        "SchedulerParameters=bf_interval=1,sched_interval=1,batch_sched_delay=0", "GresTypes=gpu", "DefMemPerCPU=2000",
+        "AccountingStorageTRES=gres/gpu", f"EnforcePartLimits={draws.choice(('NO', 'ANY', 'ALL'))}",
+        "NodeName=DEFAULT CPUs=16",
+        f"NodeName=c[1-2] RealMemory=64000 Features=fast Weight={weights[0]}",
+        f"NodeName=c3 RealMemory=128000 Weight={weights[1]}",
+        f"NodeName=d[1-2] RealMemory={draws.choice((64000, 256000))} Weight={weights[2]}",
+        "NodeName=m1 RealMemory=512000", "NodeName=g1 RealMemory=128000 Gres=gpu:a100:2",
+        "PartitionName=DEFAULT DefaultTime=60 MaxTime=1-0 PriorityTier=10",
+        f"PartitionName=cpu Nodes=c[1-3] Default=YES {billing}{over}",
+        f"PartitionName=spare Nodes=d[1-2] {billing}{over}",
+        "PartitionName=highmem Nodes=m1 DefMemPerCPU=20000 TRESBillingWeights=CPU=1.0,Mem=0.05G",
+        "PartitionName=gpu Nodes=g1 TRESBillingWeights=CPU=1.0,GRES/gpu=16"]
+    if sharing == "preempt":
+        conf = [line + " PreemptMode=OFF" * line.startswith("PartitionName=DEFAULT") for line in conf]
+        conf += ["PreemptType=preempt/partition_prio", "PreemptMode=CANCEL",
+                 "PartitionName=scavenger Nodes=ALL PriorityTier=1 PreemptMode=CANCEL"]
+    return conf
+
+
+def draw_jobs(draws, prefix, count):
+    def flags():
+        if draws.random() < 0.4:
+            return draws.choice(KINDS)
+        cpus = draws.choice((1, 2, 4, 8, 12))
+        return f"-c{cpus} --mem={min(cpus * draws.choice((1, 2, 4, 8, 30)), 120)}G" + draws.choice(("", " -N1"))
+    return [(f"{prefix}{number}", draws.choice(("alice", "bob", "carol")), flags()) for number in range(count)]
+
+
+def draw(seed):
+    draws = random.Random(seed)
+    profile = list(PROFILES)[seed % len(PROFILES)]
+    settings = dict(PROFILES[profile])
+    if profile == "limit help" and draws.random() < 0.5:
+        settings |= {"limits.mode": "global", "limits.hysteresis": 1, "limits.pulse_seconds": 2}
+    sharing = draws.choice(("", "", "", "preempt", "oversubscribe"))
+    late = draw_jobs(draws, "late", 8)
+    # Where jobs can start on a full node, the twins may differ in which of them still wait to be edited.
+    edits = [] if sharing else [(job[0], draws.choice(EDITS)) for job in draws.sample(late, 4)]
+    return Script(profile=profile, settings=settings, conf=draw_conf(draws, sharing), sharing=sharing,
+                  order=draws.choice(("before", "before", "before", "after")),
+                  early=draw_jobs(draws, "early", 8), late=late, last=draw_jobs(draws, "last", 4),
+                  seen_full=draws.choice(([], ["c1", "c2", "c3"], ["c1", "c2", "c3"])), edits=edits,
+                  acts=draws.sample(ACTS, 2), node=draws.choice(("c1", "c3", "d1", "d2")),
+                  freed=draws.sample(("c1", "c2", "c3"), 2) + draws.sample(("d1", "d2", "m1"), draws.randrange(2)))
