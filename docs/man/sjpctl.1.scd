@@ -80,8 +80,12 @@ is a local date such as 2025-03-01 or 2025-03-01T12:00, today, yesterday, or a s
 *release* _job_
 	Take sjp's pin off a job.
 
+*evacuate* _names_
+	Take the jobs that sjp put there off these partitions and nodes, such as *old,n[1-4]*. Drain them
+	first, and run this before you delete them from slurm.conf.
+
 *undo*
-	Take back every pin, move, widening and limit change on pending jobs. Without a daemon it runs
+	Take back every placement, pin, move, widening and limit change on pending jobs. Without a daemon it runs
 	*sjpd --undo*.
 
 # OPTIONS

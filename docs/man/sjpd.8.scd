@@ -47,8 +47,11 @@ controller writes to Slurm.
 	there to take them back. The table goes stale after *pin.max_age*.
 
 *--undo*
-	Take back every pin, move, widening and limit change on pending jobs, then end. The marks on the
+	Take back every placement, pin, move, widening and limit change on pending jobs, then end. The marks on the
 	jobs are enough for this; raised QOS caps need the journal.
+
+*--after-crash*
+	The same, unless the mode is observe. The unit runs this when sjpd has failed.
 
 *--json*
 	Print the result of *--once* or *--undo* as JSON.
@@ -83,8 +86,8 @@ controller writes to Slurm.
 	Read the settings again. If the file is bad, the old ones stay.
 
 *SIGTERM*, *SIGINT*
-	Withdraw the table, release pins, undo limit help, and end within 15 seconds. The next start takes
-	back whatever is left.
+	Withdraw the table, release pins, give jobs their own partitions back, undo limit help, and end. It
+	gives up after 10 seconds without progress, or 80 in all. The next start takes back whatever is left.
 
 # ENVIRONMENT
 

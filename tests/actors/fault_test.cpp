@@ -42,6 +42,7 @@ BOOST_AUTO_TEST_CASE(no_promise_is_broken_under_any_seed) {
                            "touch",
                            "pin on a queued job",
                            "change of a gathered job",
+                           "second with a job beside room",
                            "second with a raised cap"}) {
     BOOST_TEST(tally[what] >= 10, "hardly any " << what);
   }

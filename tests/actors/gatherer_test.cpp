@@ -82,15 +82,16 @@ BOOST_FIXTURE_TEST_CASE(when_no_plan_comes_for_a_minute_the_jobs_go_back, Gather
   BOOST_TEST(!status()->problems.contains("gathering"));
 }
 
-BOOST_FIXTURE_TEST_CASE(a_stop_that_runs_out_of_time_says_how_far_it_got, GatheringWorld) {
+BOOST_FIXTURE_TEST_CASE(a_stop_goes_on_while_it_gets_on_and_then_says_how_far_it_got,
+                        GatheringWorld) {
   std::vector<JobId> ids = {gather()};
-  while (ids.size() < 20) ids.push_back(submit(ask(8, 8 * gb)));
+  while (ids.size() < 100) ids.push_back(submit(ask(8, 8 * gb)));
   fate = [](Call call) {
     return Fate{.takes = std::chrono::seconds(call == Call::update_job ? 1 : 0)};
   };
   const CommandResult result = stop();
   BOOST_TEST(result.error.starts_with("there was too much to do"));
-  BOOST_TEST((result.applied >= 5 && result.applied <= 10));
+  BOOST_TEST((result.applied >= 75 && result.applied <= 81), result.applied);
 }
 
 BOOST_AUTO_TEST_CASE(every_way_of_turning_it_off_releases_the_jobs) {

@@ -165,7 +165,8 @@ BOOST_FIXTURE_TEST_CASE(an_intent_that_a_crash_left_open_gets_its_outcome, FullW
   run_until([&] { return !is_up(); });
   BOOST_TEST(journal.changes_of(job) == "move intended");
   start();
-  BOOST_TEST(journal.changes_of(job) == "move intended, move applied");
+  // The start also gives the job its own partition back.
+  BOOST_TEST(journal.changes_of(job) == "move intended, move applied, undo intended, undo applied");
 }
 
 BOOST_FIXTURE_TEST_CASE(a_full_disk_stops_moves_but_not_take_backs, WaitingWorld) {
@@ -322,6 +323,38 @@ BOOST_FIXTURE_TEST_CASE(a_pause_ends_a_pulse_at_once, CappedWorld) {
   graph().set_paused(true);
   run_for(1);
   BOOST_TEST(caps().per_user == 8);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_change_that_keeps_failing_is_a_problem, FullWorld) {
+  submit(ask(8, 8 * gb));
+  fate = every(Call::update_job, {Fate::Kind::fails});
+  free("n3");
+  run_until([&] { return status()->problems.contains("refusals"); }, 10 * minute_s);
+  fate = nullptr;
+  run_until([&] { return status()->problems.empty(); }, 10 * minute_s);
+  BOOST_TEST(cluster.live_jobs() == 4U);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_backlog_is_a_problem, FullWorld) {
+  settings.general.max_updates_per_minute = 4;
+  reload();
+  for (int count = 0; count < 16; ++count) submit(ask(1, gb));
+  BOOST_TEST(!status()->problems.contains("backlog"));
+  free("n3");
+  run_until([&] { return status()->problems.contains("backlog"); }, 2 * minute_s);
+}
+
+BOOST_FIXTURE_TEST_CASE(room_that_a_pin_leaves_idle_is_a_problem, FullWorld) {
+  settings.pin.wait_for_room = true;
+  reload();
+  const JobId job = submit(ask(8, 8 * gb));
+  BOOST_REQUIRE(where(job) == "slim@n2");
+  fate = every(Call::update_job, {Fate::Kind::fails});
+  free("n1");
+  run_until([&] { return status()->problems.contains("idle"); }, 5 * minute_s);
+  fate = nullptr;
+  run_until([&] { return !status()->problems.contains("idle"); }, 5 * minute_s);
+  BOOST_TEST(where(job) != "slim@n2");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -6,6 +6,7 @@
 #include "model/pending/gather/plan_changes.hpp"
 #include "model/pending/gather/planned_table.hpp"
 #include "model/pending/gather/planner.hpp"
+#include "model/pending/gather/stand_aside.hpp"
 #include "model/pending/pin_expiry.hpp"
 #include "model/pending/rollback.hpp"
 #include "tests/support/rack.hpp"
@@ -69,8 +70,9 @@ BOOST_AUTO_TEST_SUITE(gathering)
 
 BOOST_FIXTURE_TEST_CASE(gathering_rule_a_job_without_room_waits_on_the_largest_node, Gathering) {
   const JobId id = submit(ask(8, 8 * gb));
-  BOOST_TEST(request_of(id).admin_comment ==
-             "sjp:pin=big;from=a,b;job=8c,8G,1.0G/c;free=0c,32G;v=2;in=b;gathered=yes;room=no");
+  BOOST_TEST(
+      request_of(id).admin_comment ==
+      "sjp:pin=big;from=a,b;job=8c,8G,1.0G/c;free=0c,32G;v=2;in=b;gathered=yes;room=no;was=a");
   now += 30 * minute_s;
   BOOST_TEST(apply(steer()) + apply(release_pins()) + apply(recheck()) == 0U);
 
@@ -228,7 +230,7 @@ BOOST_FIXTURE_TEST_CASE(unmanaged_jobs_rule_a_job_goes_back_while_it_could_be_ov
   job(rival).state = JobState::running;
   edit(rival, [&](JobDetail& job) { job.start_at = now; });
   BOOST_TEST(settle_and_steer() == 0U);
-  now = steer().look_again_at;
+  while (steer().changes.empty() && now < never) now = steer().look_again_at;
   BOOST_TEST(now - job(rival).detail->start_at == hour_s);
   apply(steer());
   BOOST_TEST(where(id) == "b@big");
@@ -262,6 +264,82 @@ BOOST_FIXTURE_TEST_CASE(a_gathered_job_that_is_held_or_changed_loses_its_pin, Ga
   BOOST_TEST(where(held) + " " + where(changed) == "a,b a,b");
   finish(brief);
   BOOST_TEST(settle_and_steer() == 0U);
+}
+
+BOOST_FIXTURE_TEST_CASE(claims_rule_a_held_job_keeps_nobody_from_its_node, Gathering) {
+  const JobId id = submit(ask(12, gb), 5);
+  Request held = ask(16, gb);
+  held.nodelist = {"work"};
+  held.held = true;
+  job(enqueue(held, 0)).reason = Reason::held;
+  finish(brief);
+  settle_and_steer();
+  BOOST_TEST(where(id) == "a@work");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_job_that_a_cap_kept_out_is_gathered_once_it_clears, Gathering) {
+  accounting.qos = {{.name = "normal", .cpu_caps = {.per_user = 20}}};
+  edit(brief, [](JobDetail& job) { job.request.qos = "normal"; });
+  Request request = ask(16, gb);
+  request.qos = "normal";
+  const JobId id = submit(request, 5);
+  const PlannedTable capped = table();
+  BOOST_TEST(!capped.plan->steers(id));
+  finish(brief);
+  BOOST_TEST(table_of(snapshot(), capped).plan->steers(id));
+}
+
+BOOST_FIXTURE_TEST_CASE(plan_bookings_rule_looks_past_the_end_of_a_reservation, Gathering) {
+  reservations = {{.start_at = now + 2 * hour_s,
+                   .end_at = now + 12 * hour_s,
+                   .parts = {{index_of("work"), 4}}}};
+  Request request = ask(16, gb);
+  request.partitions = {"a"};
+  BOOST_TEST(planned_in(submit(request, 5)) == 12 * hour_s);
+}
+
+BOOST_AUTO_TEST_CASE(stands_aside_rule_wherever_slurm_could_start_the_job) {
+  const std::map<std::string, std::function<void(Gathering&)>> causes = {
+      {"preempt", [](Gathering& rack) { rack.cluster.preempt_type = "qos"; }},
+      {"OverSubscribe",
+       [](Gathering& rack) {
+         for (Partition& one : rack.cluster.partitions) one.over_subscribe = OverSubscribe::force;
+       }},
+      // 36 CPUs, each idle for 9 s in 300, are 2.25% of the 48.
+      {"so short", [](Gathering& rack) {
+         for (int count = 0; count < 9; ++count) rack.finish(rack.running("work", 4, hour_s));
+       }}};
+  for (const auto& [cause, bring_about] : causes) {
+    Gathering rack;
+    const JobId id = rack.submit(ask(16, gb), 5);
+    BOOST_TEST(why_not_gathering(rack.table()) == "");
+    bring_about(rack);
+    BOOST_TEST(why_not_gathering(rack.table()).find(cause) != std::string::npos, cause);
+    rack.settle_and_steer();
+    BOOST_TEST(rack.where(id) == "a,b", cause);
+    BOOST_TEST(rack.answer(ask(16, gb)) == "no room", cause);
+  }
+}
+
+BOOST_FIXTURE_TEST_CASE(stands_aside_rule_bounds_the_jobs_that_are_gathered, Gathering) {
+  settings.gather.max_jobs = 5000;
+  BOOST_TEST(table().load->places_to_gather == 20);
+  now += 5 * minute_s;
+  BOOST_TEST(table().load->places_to_gather == 1500);
+}
+
+BOOST_FIXTURE_TEST_CASE(stands_aside_rule_frees_a_starved_job_beside_an_idle_node, Gathering) {
+  const JobId id = submit(ask(16, gb), 5);
+  // A claim that Slurm, for reasons of its own, never starts.
+  Request tied = ask_for(16, 2 * day_s);
+  tied.nodelist = {"work"};
+  enqueue(tied, 9);
+  finish(brief);
+  finish({2});
+  BOOST_TEST(settle_and_steer() == 0U);
+  now += 4 * hour_s;
+  settle_and_steer();
+  BOOST_TEST(where(id) == "a,b");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -3,6 +3,7 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include "model/pending/limits/limit_help.hpp"
 #include "model/pending/limits/qos_boost.hpp"
 #include "tests/support/rack.hpp"
 
@@ -109,6 +110,13 @@ BOOST_AUTO_TEST_CASE(flex_rule_keeps_within_the_flex_qos) {
   BOOST_TEST(moved_under({.limits = {.cpus_per_job = 3}}) == 0U);
   BOOST_TEST(moved_under({.limits = {.jobs_per_user = 2}}) == 1U);
   BOOST_TEST(moved_under({.limits = {.max_wall_s = hour_s - 1}}) == 0U);
+}
+
+BOOST_FIXTURE_TEST_CASE(only_accounts_ignores_case_as_it_does_for_placing, Capped) {
+  const JobId id = capped(4);
+  edit(id, [](JobDetail& job) { job.request.account = "physics"; });
+  settings.policy.only_accounts = {"Physics"};
+  BOOST_TEST(capped_by_priority(queue, *table().site).size() == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(flex_rule_leaves_what_it_may_not_or_cannot_help) {

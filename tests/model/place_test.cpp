@@ -124,7 +124,8 @@ BOOST_AUTO_TEST_CASE(user_partitions_rule_a_users_partitions_are_followed_or_rep
   Rack rack = unpinned_slim_fat();
   Request request = ask(1, 32 * gb);
   request.partitions = {"slim1", "fat2"};
-  BOOST_TEST(rack.place(request).note == "placed=fat2;job=1c,32G,32.0G/c;v=1;asked=slim1,fat2");
+  BOOST_TEST(rack.place(request).note ==
+             "placed=fat2;job=1c,32G,32.0G/c;v=1;asked=slim1,fat2;was=slim1,fat2");
   rack.settings.policy.user_partitions = UserChoice::ignore;
   BOOST_TEST(rack.answer(request) == "fat1,fat2");
 }
@@ -149,7 +150,8 @@ BOOST_AUTO_TEST_CASE(no_room_rule_without_room) {
   for (const Node& node : rack.cluster.nodes) rack.run(node.name, ask(node.capacity.cpus, gb));
   BOOST_TEST(*rack.place(ask(1, 32 * gb)).admin_comment == "sjp:skipped=no room");
   rack.settings.policy.always_place = true;
-  BOOST_TEST(rack.place(ask(1, 32 * gb)).note == "placed=fat1,fat2;job=1c,32G,32.0G/c;v=1;room=no");
+  BOOST_TEST(rack.place(ask(1, 32 * gb)).note ==
+             "placed=fat1,fat2;job=1c,32G,32.0G/c;v=1;room=no;was=slim1");
 }
 
 BOOST_AUTO_TEST_CASE(one_edit_rule_sets_partitions_node_and_mark_after_the_sites_text) {
@@ -163,7 +165,7 @@ BOOST_AUTO_TEST_CASE(one_edit_rule_sets_partitions_node_and_mark_after_the_sites
   BOOST_TEST(placed.partitions == Names{"a"});
   BOOST_TEST(placed.nodelist == Names{"n1"});
   BOOST_TEST(placed.admin_comment ==
-             "ticket 7 sjp:pin=n1;from=a,b;job=8c,32G,4.0G/c;free=16c,64G;v=1;in=a");
+             "ticket 7 sjp:pin=n1;from=a,b;job=8c,32G,4.0G/c;free=16c,64G;v=1;in=a;was=a");
 }
 
 BOOST_AUTO_TEST_CASE(may_pin_rule_what_rules_a_pin_out) {

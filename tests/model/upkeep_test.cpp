@@ -57,7 +57,7 @@ BOOST_FIXTURE_TEST_CASE(pin_expiry_rule_a_pin_that_has_not_started_is_released, 
   apply(release_pins());
   BOOST_TEST(where(id) == "a,b");
   BOOST_TEST(request_of(id).admin_comment ==
-             "sjp:released=snug;from=a,b;job=4c,16G,4.0G/c;free=16c,64G;v=1;at=1000060");
+             "sjp:released=snug;from=a,b;job=4c,16G,4.0G/c;free=16c,64G;v=1;was=a;at=1000060");
   // Nor does the next recheck put it back.
   job(id).evaluated_at = ++now;
   BOOST_TEST(recheck().changes.empty());
@@ -273,6 +273,8 @@ BOOST_FIXTURE_TEST_CASE(rollback_rule_pins_and_flex_moves_are_undone_from_the_ma
   });
   apply(*undo_job(job(id), UndoScope::pins_and_limits, now));
   BOOST_TEST(where(id) + " " + request_of(id).qos == "a,b normal");
+  apply(*undo_job(job(id), UndoScope::everything, now));
+  BOOST_TEST(where(id) == "a");
   BOOST_TEST(!undo_job(job(id), UndoScope::everything, now));
 }
 
@@ -280,7 +282,8 @@ BOOST_FIXTURE_TEST_CASE(rollback_rule_undo_takes_a_move_back_for_good, Full) {
   const JobId id = submit(ask(1, gb));
   finish(on_fat);
   apply(recheck());
-  BOOST_TEST(!undo_job(job(id), UndoScope::pins_and_limits, now));
+  apply(*undo_job(job(id), UndoScope::pins_and_limits, now));
+  BOOST_TEST(where(id) == "fat,slim");
   apply(*undo_job(job(id), UndoScope::everything, now));
   BOOST_TEST(where(id) == "slim");
   now += hour_s;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "model/pending/job_edit.hpp"
 #include "model/util/strings.hpp"
 #include "sim/workloads/draws.hpp"
 #include "tests/actors/support/world.hpp"
@@ -12,7 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Seconds storm_s = 600;
-constexpr Seconds calm_s = 90;
+constexpr Seconds calm_s = 180;
 
 /// Watches the ports for a promise being broken.
 class Referee {
@@ -55,6 +56,28 @@ class Referee {
       require(request.qos == "normal", name + " stayed in the flex QOS");
       require(job.reason != Reason::bad_constraints, name + " is in BadConstraints");
     }
+  }
+
+  /// In calm weather, no job may stay away for long from an idle node that it would have had.
+  void see_no_room_left_idle() {
+    const Snapshot read = world_.cluster.read({.queue = true}, 0);
+    const auto is_idle = [&](NodeIndex node) { return (*read.nodes)[node].allocated.cpus == 0; };
+    std::set<JobId> kept;
+    for (const Job& job : read.queue->jobs) {
+      const Request& request = job.detail->request;
+      const Mark& mark = job.detail->mark;
+      if (!lacks_room(job) || !mark.left.empty() || request.memory->mb > 64 * gb) continue;
+      // Every job of a storm would have gone to `slim`, which is the first two nodes.
+      const bool is_away =
+          our_pin(job) || (!mark.was.empty() && !contains(request.partitions, "slim"));
+      if (is_away && is_as_we_left_it(job) && (is_idle(0) || is_idle(1))) kept.insert(job.id);
+    }
+    kept_s_ = kept.empty() ? 0 : kept_s_ + 1;
+    if (!kept.empty()) ++report_.tally["second with a job beside room"];
+    // The rate limit may put off a rollback and its touch for each.
+    const Seconds patience_s = 60 + 2 * minute_s * std::ssize(read.queue->jobs) /
+                                        world_.settings.general.max_updates_per_minute;
+    require(kept_s_ < patience_s, "a job was left waiting beside an idle node");
   }
 
   bool has_guard = true;
@@ -143,6 +166,7 @@ class Referee {
   Elapsed table_read_at_{0};
   Seconds skew_at_read_s_ = 0;
   Seconds skew_at_table_s_ = 0;
+  Seconds kept_s_ = 0;
   std::deque<Elapsed> calls_;
   std::set<std::string> applied_;
 };
@@ -306,6 +330,13 @@ class Storm {
     return world_.stop();
   }
 
+  void run_calmly(Seconds length_s) {
+    for (Seconds passed_s = 0; passed_s < length_s; ++passed_s) {
+      world_.run_for(1);
+      referee_.see_no_room_left_idle();
+    }
+  }
+
   /// The faults end. Then either a clean stop or the start after a crash must leave nothing.
   void calm_down() {
     is_calm_ = true;
@@ -315,13 +346,13 @@ class Storm {
     if (!stops_cleanly) world_.kill();
     world_.is_up() ? world_.reload() : start();
     if (stops_cleanly) {
-      world_.run_for(calm_s);
+      run_calmly(calm_s);
       const std::string error = stop().error;
       referee_.require(error.empty(), "a stop in calm weather failed: " + error);
     } else {
       // Within the rate limit, each take-back and its touch take their time.
       const Seconds backlog_s = 80 * minute_s / world_.settings.general.max_updates_per_minute;
-      world_.run_for(calm_s + backlog_s);
+      run_calmly(calm_s + backlog_s);
     }
   }
 

@@ -9,3 +9,6 @@ if(SJP_SANITIZE MATCHES address)
   set_tests_properties(hook_test PROPERTIES ENVIRONMENT
     "LD_PRELOAD=${asan}:${runtime};ASAN_OPTIONS=detect_leaks=0")
 endif()
+
+get_target_property(slurm_headers libslurm INTERFACE_INCLUDE_DIRECTORIES)
+sjp_python_test(hook_fields_test fields_test.py ${slurm_headers}/slurm/slurm.h)

@@ -93,6 +93,34 @@ function cases.a_change_to_an_array_holds_for_the_tasks_split_off_later()
   equal(move(20, 2), 0)
 end
 
+function cases.a_qos_as_the_user_typed_it_is_the_one_in_use()
+  for typed, verdict in pairs({ NORMAL = 0, ["high,Normal"] = 0, abnormal = REFUSED }) do
+    local desc = ours("release")
+    desc.admin_comment = desc.admin_comment:gsub("|normal|", "|" .. typed .. "|")
+    equal(harness.load("missing").modify(desc, queued(), 0), verdict)
+  end
+end
+
+function cases.a_new_comment_keeps_the_mark_of_each_task()
+  local sjp = harness.load("missing")
+  local desc = persons({ admin_comment = "ticket 7" })
+  for _, mark in ipairs({ "sjp:pin=n1;from=a,b", "sjp:pin=n2", false }) do
+    equal(sjp.modify(desc, queued({ admin_comment = mark and "old " .. mark }), 0), 0)
+    equal(desc.admin_comment, "ticket 7" .. (mark and " " .. mark or ""))
+  end
+  desc = persons({ admin_comment = "" })
+  sjp.modify(desc, queued(), 0)
+  equal(desc.admin_comment, "sjp:pin=n1;from=a,b")
+end
+
+function cases.a_persons_nodes_bring_the_jobs_own_partitions_back()
+  for mark, own in pairs({ ["pin=n1;from=a,b;in=a"] = "a,b", ["placed=a;was=c"] = "c", ["placed=b;was=c"] = false }) do
+    local desc = persons({ req_nodes = "n2" })
+    harness.load("missing").modify(desc, queued({ partition = "a", admin_comment = "sjp:" .. mark }), 1000)
+    equal(desc.partition, own or nil)
+  end
+end
+
 function cases.the_memory_of_changes_is_bounded()
   local sjp = harness.load("missing")
   for id = 1, 40001 do sjp.modify({ req_nodes = "n2" }, { job_id = id }, 1000) end

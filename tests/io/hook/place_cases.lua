@@ -51,13 +51,16 @@ end
 
 local cases = {}
 
+-- Several tasks without -N1 rule out a pin.
+local UNPINNED = { num_tasks = 2, min_cpus = 2, min_mem_per_node = 65536 }
+
 function cases.a_fat_job_goes_to_the_fat_partitions()
-  local desc = job({ priority = 0 })
+  local desc = job(UNPINNED)
   local placed, note = load("idle").place(desc, 1000)
   equal(placed, true)
   equal(desc.partition, "fat1,fat2")
   equal(desc.req_nodes, nil)
-  matches(note, "^placed=fat1,fat2;job=1c,32G,")
+  matches(note, "^placed=fat1,fat2;job=2c,64G,.*;was=slim1$")
   equal(desc.admin_comment, "sjp:" .. note)
 end
 
@@ -70,9 +73,30 @@ function cases.a_pin_sets_the_node()
 end
 
 function cases.a_partition_missing_from_part_list_is_not_offered()
-  local desc = job({ priority = 0 })
+  local desc = job(UNPINNED)
   load("idle").place(desc, 1000, { slim1 = {}, slim2 = {}, fat2 = {} })
   equal(desc.partition, "fat2")
+end
+
+function cases.the_sites_choice_is_not_taken_for_the_users()
+  local routed, asked = job({ partition = "slim2" }), job({ partition = "slim2" })
+  load("idle").place(routed, 1000, nil, true)
+  matches(routed.admin_comment, "=fat1,fat2;.*;was=slim2$")
+  load("idle").place(asked, 1000, nil, false)
+  equal(asked.partition, "slim2")
+  routed = job({ partition = "slim2" })
+  load("missing").place(routed, 1000, nil, true)
+  equal(routed.admin_comment, "sjp:skipped=no table")
+end
+
+function cases.a_field_that_narrows_the_nodes_in_ways_unknown_declines_the_job()
+  for name, value in pairs({
+    extra = "a", batch_features = "a", network = "a", mcs_label = "a", cpus_per_tres = "gpu:4", qos = "a,b",
+    mem_per_tres = "gpu:1", thread_spec = 1, boards_per_node = 1, sockets_per_board = 1, ntasks_per_board = 1,
+    ntasks_per_tres = 1, segment_size = 1, contiguous = 1, reboot = 1, immediate = 1, req_switch = 1, bitflags = 256,
+  }) do
+    expect_decline(load("idle"), job({ [name] = value }), "constraint")
+  end
 end
 
 function cases.the_users_nodes_are_followed_or_dropped()
@@ -175,7 +199,7 @@ end
 
 function cases.the_doctor_gets_an_answer_and_no_placement()
   expect_decline(load("idle"), job({ name = "sjp-doctor" }), "doctor")
-  matches(harness.logged[1], "^sjp%-hook version=[%d.]+ lua=5%.%d core=ok table=ok table_path=.*/idle$")
+  matches(harness.logged[1], "^sjp%-hook version=[%d.]+ lua=5%.%d core=ok table=ok rule=after table_path=.*/idle$")
 end
 
 function cases.a_failure_leaves_the_job_as_it_came()
