@@ -204,10 +204,11 @@ void store_caps(const std::string& qos, CpuCaps caps) {
   slurmdb_qos_rec_t changes{};
   slurmdb_init_qos_rec(&changes, false, NO_VAL);
   // Only what differs is sent, and it is read back: releases differ in what a value means.
-  const CpuCaps before = read_stored_caps(qos).value_or(CpuCaps{});
+  const std::optional<CpuCaps> before = read_stored_caps(qos);
+  if (!before) throw ControllerError("slurmdbd knows no QOS " + qos);
   if (before == caps) return;
-  if (before.per_user != caps.per_user) changes.max_tres_pu = per_user.data();
-  if (before.per_account != caps.per_account) changes.max_tres_pa = per_account.data();
+  if (before->per_user != caps.per_user) changes.max_tres_pu = per_user.data();
+  if (before->per_account != caps.per_account) changes.max_tres_pa = per_account.data();
   QosConnection(qos).modify(changes);
   if (read_stored_caps(qos) != caps)
     throw ControllerError("slurmdbd holds other caps for QOS " + qos + " than it was sent");

@@ -101,7 +101,7 @@ class Comparison {
       for (const NodeAllocation& share : holding.shares)
         event.nodes.push_back(cluster.nodes[share.node].name);
     }
-    events.push_back({at, std::move(event)});
+    events.emplace_back(Event{.at = at}).what = std::move(event);
   }
 
   const Sighting* before_;

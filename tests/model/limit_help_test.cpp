@@ -113,10 +113,9 @@ BOOST_AUTO_TEST_CASE(flex_rule_keeps_within_the_flex_qos) {
 }
 
 BOOST_FIXTURE_TEST_CASE(only_accounts_ignores_case_as_it_does_for_placing, Capped) {
-  const JobId id = capped(4);
-  edit(id, [](JobDetail& job) { job.request.account = "physics"; });
-  settings.policy.only_accounts = {"Physics"};
-  BOOST_TEST(capped_by_priority(queue, *table().site).size() == 1U);
+  capped(mine(4, 16));
+  settings.policy.only_accounts = {"A"};
+  BOOST_TEST(moves().changes.size() == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(flex_rule_leaves_what_it_may_not_or_cannot_help) {

@@ -6,7 +6,7 @@ namespace {
 constexpr const char* job_submit = R"(
 local sjp = dofile("/run/rig/hook/sjp.lua")
 function slurm_job_submit(job_desc, part_list, uid)
-  if job_desc.name ~= "plain" then sjp.place(job_desc, uid, part_list) end
+  if job_desc.name ~= "plain" then sjp.place(job_desc, uid, part_list, not job_desc.partition) end
   return slurm.SUCCESS
 end
 function slurm_job_modify(job_desc, job_rec, _, uid) return sjp.modify(job_desc, job_rec, uid) end

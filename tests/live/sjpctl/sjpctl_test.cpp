@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(doctor_tells_each_way_in_which_the_hook_can_be_broken) {
   run("rm /run/sjp/fuse; echo 'sjp.config.table_path = \"/run/rig/table\"' >>$RIG/job_submit.lua;"
       "touch -d '+1 minute' $RIG/job_submit.lua");
   BOOST_TEST(failures() == "table");
-  run("sed -i 's/loaded and sjp.place/false and sjp.place/' $RIG/job_submit.lua;"
+  run("sed -i 's/if loaded then sjp.place/if false then sjp.place/' $RIG/job_submit.lua;"
       "touch -d '+2 minutes' $RIG/job_submit.lua");
   BOOST_TEST(failures() == "hook");
   BOOST_TEST(attempt("sjpctl doctor").status == 1);
