@@ -1,4 +1,4 @@
-"""Compares the placements and scores with `open`: packing.py [REPLICAS]"""
+"""Compares the placements and scores with `open`: packing.py [REPLICAS [tune]]"""
 
 import statistics
 import sys
@@ -29,24 +29,28 @@ def against_first(runs: list[dict], names: list[str]) -> dict[str, tuple[dict, d
     return {name: (run, runs[0]) for name, run in zip(names, runs, strict=True)}
 
 
-def run_case(flags: list[str], replicas: int) -> dict[str, tuple[dict, dict]]:
+def run_case(flags: list[str], replicas: int, tunes: bool) -> dict[str, tuple[dict, dict]]:
     """By name, each run and the run of `open` that it is held against."""
     flags = [*flags, f"--seeds={replicas}"]
     runs = simulate(*flags, "--placement=open,static,pooled,sjp",
                     "--sweep=policy.score=" + ",".join(SCORES))
     named = against_first(runs, ["open", "static", "pooled", *SCORES])
-    named |= against_first(simulate(*flags, "--placement=open,sjp", *RECOMMENDED),
-                           ["open", "recommended"])
+    runs = simulate(*flags, "--placement=open,sjp", *RECOMMENDED, "--sweep=gather.enabled=false,true")
+    named |= against_first(runs, ["open", "recommended", "gathering"])
+    if not tunes:
+        return named
     # These two are of the later jobs alone, which the search did not see.
-    runs = simulate("tune", *flags, "--placement=open", *RECOMMENDED, "--rounds=1",
-                    "--search-seeds=2")
+    runs = simulate("tune", *flags, "--placement=open", *RECOMMENDED, "--set=gather.enabled=true",
+                    "--rounds=1", "--search-seeds=2")
     named["tuned"] = (runs[-1], runs[0])
     return named
 
 
 def print_metric(metric: str, results: dict[str, dict[str, tuple[dict, dict]]]) -> None:
     rows = [["open", *(f"{case['open'][0][metric]:,.0f}" for case in results.values()), ""]]
-    for name in ["static", *SCORES, "recommended", "tuned", "pooled"]:
+    for name in ["static", *SCORES, "recommended", "gathering", "tuned", "pooled"]:
+        if not all(name in case for case in results.values()):
+            continue
         pairs = [case[name] for case in results.values()]
         ratios = [run[metric] / baseline[metric] for run, baseline in pairs]
         stars = ["\\*" * run["against_first"][metric]["significant"] for run, _ in pairs]
@@ -68,7 +72,7 @@ def main() -> None:
     results = {}
     for name, flags in cases.items():
         print(f"case {name}", file=sys.stderr)
-        results[name] = run_case(flags, replicas)
+        results[name] = run_case(flags, replicas, sys.argv[2:] == ["tune"])
     print(f"Against open, {replicas} replicas a case; D and E are synthetic.",
           "A star marks a difference whose 95% interval excludes zero.\n")
     for metric in METRICS:
