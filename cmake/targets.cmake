@@ -54,9 +54,14 @@ function(sjp_test_program name)
 endfunction()
 
 # The same, and has ctest run it. tests/support/skip.hpp says how a case is skipped.
+# Where `each_case_alone` is set, each case gets a process of its own.
 function(sjp_test name)
   sjp_test_program(${name} ${ARGN})
-  add_test(NAME ${name} COMMAND ${name} --log_level=message)
+  if(each_case_alone)
+    add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/support/each-case $<TARGET_FILE:${name}>)
+  else()
+    add_test(NAME ${name} COMMAND ${name} --log_level=message)
+  endif()
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
 endfunction()
 

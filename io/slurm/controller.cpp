@@ -105,7 +105,12 @@ class LiveController final : public Controller {
     if (change.job.task == JobId::no_task && record->array_job_id != 0) {
       target += "_" + std::string(queued_tasks_of(*record));
     }
-    const int code = send_update(std::move(target), change);
+    int code = send_update(target, change);
+    // Without slurmdbd, 26.05 often answers a change of partition with a stale errno, having
+    // written nothing.
+    constexpr int most_tries = 50;
+    for (int tries = 1; code == EAGAIN && tries < most_tries; ++tries)
+      code = send_update(target, change);
     if (code == SLURM_SUCCESS) return UpdateOutcome::applied;
     if (std::ranges::find(refusals, code) != refusals.end()) return UpdateOutcome::refused;
     fail("update job " + to_string(change.job), code);

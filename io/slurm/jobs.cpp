@@ -102,6 +102,11 @@ Request request_of(const slurm_job_info_t& record, Time now) {
   const auto if_stated = [&](std::int32_t count, bool stated) {
     return stated || count > 1 ? count : 0;
   };
+  // From 24.11 a job that no scheduler has tested shows one node at most. For one task that says
+  // nothing.
+  const bool has_one_task =
+      count_of(record.num_tasks) <= 1 && count_of(record.ntasks_per_node) <= 1;
+  const std::int32_t max_nodes = if_stated(count_of(stated_max_nodes(record)), !has_one_task);
   const std::string_view features = text_of(record.features);
   Request request{
       .uid = record.user_id,
@@ -115,8 +120,8 @@ Request request_of(const slurm_job_info_t& record, Time now) {
           if_stated(count_of(record.cpus_per_task), (record.bitflags & JOB_CPUS_SET) != 0),
       .tasks_per_node = count_of(record.ntasks_per_node),
       .min_cpus = std::max({1, count_of(record.num_cpus), count_of(record.pn_min_cpus)}),
-      .min_nodes = if_stated(count_of(record.num_nodes), count_of(stated_max_nodes(record)) > 0),
-      .max_nodes = count_of(stated_max_nodes(record)),
+      .min_nodes = if_stated(count_of(record.num_nodes), max_nodes > 0),
+      .max_nodes = max_nodes,
       .constraint = std::string(features.empty() ? text_of(record.prefer) : features),
       .reservation = std::string(text_of(record.resv_name)),
       .shapes_node = shapes_node(record),

@@ -56,7 +56,8 @@ def output(program, *arguments, **options):
 def add_flags(offer, *command):
     usage = output(*command, "--help").partition("\nExample")[0]
     flags = offer.values[f"flags of {' '.join(command)}"] = {}
-    for names, value in re.findall(r"(?m)^  (-\S+)( (?!Excludes|Needs)\S)?", usage):
+    # Newer releases of CLI11 set the long flags in a column of their own.
+    for names, value in re.findall(r"(?m)^ {2,12}(-\S+)( (?!Excludes|Needs)\S)?", re.sub(r", +--", ",--", usage)):
         flags |= dict.fromkeys(names.split(","), "takes a value" if value else "stands alone")
     if len(command) == 1:
         for name in re.findall(r"(?m)^  ([a-z]+)  ", usage):

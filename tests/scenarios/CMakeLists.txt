@@ -1,3 +1,4 @@
+set(each_case_alone ON)
 # One suite, linked once with each controller.
 add_library(sjp_scenarios OBJECT scenarios.cpp)
 sjp_expose_headers(sjp_scenarios PUBLIC)

@@ -168,10 +168,10 @@ std::pair<double, double> time_decisions(const Rack& rack) {
   return {each_ms + nodes_ms, each_ms + whole_ms};
 }
 
-/// The longest queue that the recommended settings gather.
+/// The longest queue that is ever gathered.
 void time_queue_plan(const Rack& busy) {
   Rack rack = busy;
-  constexpr std::int32_t gathered = 5000;
+  constexpr std::int32_t gathered = 1500;
   std::int32_t waiting = 0;
   std::erase_if(rack.queue.jobs, [&](const Job& job) {
     return job.state == JobState::pending && ++waiting > gathered;

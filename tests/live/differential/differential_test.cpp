@@ -106,6 +106,8 @@ Real run_on_slurm(const Puzzle& puzzle) {
       "sacctmgr -iQ add qos high priority=10 && sacctmgr -iQ modify account a1,a2 set qos+=high "
       "defaultqos=normal && sacctmgr -iQ modify account a1 set fairshare=2");
   const std::shared_ptr<Controller> slurm = connect_slurm();
+  // The libslurm of 24.11 cannot be set up twice, so the first controller keeps it open.
+  static const std::shared_ptr<Controller> first = slurm;
   const auto read = [&] { return slurm->read({.queue = true, .accounting = true}, 0); };
 
   const std::vector<JobId> running = submit_all(puzzle.running);

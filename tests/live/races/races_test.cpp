@@ -16,7 +16,9 @@ namespace {
 
 /// A pin to n1, decided on the job as it is now. Sent by scontrol, it meets the guard alone.
 std::string late_pin(const std::string& job) {
+  const std::string qos = job_field(job, "QOS");
   const JobChange change{.before = {.partitions = split(job_field(job, "Partition")),
+                                    .qos = qos == "(null)" ? "" : qos,
                                     .admin_comment = job_field(job, "admin_comment")},
                          .after = {.admin_comment = "sjp:pin=n1"}};
   return "scontrol update job=" + job +
@@ -47,7 +49,7 @@ BOOST_AUTO_TEST_CASE(a_pin_that_comes_after_the_start_resizes_a_job_only_without
 
 BOOST_AUTO_TEST_CASE(a_users_change_stands_against_an_update_decided_before_it,
                      *test::needs_root()) {
-  const live::Cluster cluster({.cloud = true, .hook = true});
+  const live::Cluster cluster({.cloud = true, .dbd = true, .hook = true});
   for (const char* change : {"partition=fat", "reqnodelist=n2", "excnodelist=n1"}) {
     const std::string job = submit("-H", "alice");
     const std::string update = late_pin(job);
@@ -58,7 +60,8 @@ BOOST_AUTO_TEST_CASE(a_users_change_stands_against_an_update_decided_before_it,
 }
 
 BOOST_AUTO_TEST_CASE(a_user_can_move_a_pinned_job_even_with_sjpd_dead, *test::needs_root()) {
-  const live::Cluster cluster({.conf = {"EnforcePartLimits=ALL"}, .cloud = true, .hook = true});
+  const live::Cluster cluster(
+      {.conf = {"EnforcePartLimits=ALL"}, .cloud = true, .dbd = true, .hook = true});
   const std::string job = submit("-H", "alice");
   run(late_pin(job));
   run("rig as alice scontrol update job=" + job + " partition=fat && scontrol release " + job);
@@ -69,6 +72,7 @@ BOOST_AUTO_TEST_CASE(a_user_can_move_a_pinned_job_even_with_sjpd_dead, *test::ne
 BOOST_AUTO_TEST_CASE(under_a_topology_plugin_sjpd_finishes_taking_the_pin_off) {
   const live::Cluster cluster(
       {.cloud = true,
+       .dbd = true,
        .hook = true,
        .settings = {"cadence.queue_poll_interval=1", "cadence.act_interval=1"}});
   run("echo 'SwitchName=s Nodes=n[1-6]' >$RIG/topology.conf; echo TopologyPlugin=topology/tree "

@@ -31,6 +31,9 @@ RestrictedCluster::RestrictedCluster(const std::string& enforce_part_limits)
     sacctmgr -i add qos cap MaxSubmitJobsPerUser=1
     sacctmgr -i modify user alice,carol set qos+=high
     sacctmgr -i add user bob account=a1 partition=open
+    # From 25.11 slurmctld does not start if slurm.conf names a QOS that is not there yet.
+    until scontrol show assoc_mgr flags=qos | grep -q QOS=high; do ((SECONDS < 60)); sleep 0.2; done
+    scontrol update partition=qos allowqos=high
     for name in deny cap; do
       until scontrol update partition=$name qos=$name; do ((SECONDS < 60)); sleep 0.2; done
     done

@@ -54,7 +54,10 @@ BOOST_AUTO_TEST_CASE(no_partition_that_could_get_a_job_rejected_is_offered, *tes
         const Output naive =
             attempt(std::string("rig as ") + row.user + " sbatch --wrap true -J plain " + flags +
                     " -p main," + row.extra);
-        BOOST_TEST(naive.ok() == row.accepts[column], naive.text);
+        // Later releases let a partition that bars the groups pass under ANY.
+        const bool is_eased = row.extra == std::string_view("groups") && column == 1 &&
+                              !attempt("sinfo -V").has(" 22.05");
+        BOOST_TEST(naive.ok() == (row.accepts[column] || is_eased), naive.text);
 
         const std::string job = submit(flags, row.user);
         const Names partitions = split(job_field(job, "Partition"));

@@ -93,7 +93,7 @@ write_slurm_conf() {
   plumbing >"$RIG/plumbing.conf"
   touch "$RIG/nodes"
   # From 23.11 slurmd would otherwise want a cgroup of its own.
-  [[ $(slurmd -V | cut -d' ' -f2) < 23.11 ]] || echo CgroupPlugin=disabled >"$RIG/cgroup.conf"
+  (($(slurmd -V | tr -dc 0-9 | cut -c1-4) < 2311)) || echo CgroupPlugin=disabled >"$RIG/cgroup.conf"
   {
     default_policy
     cat "$machine"

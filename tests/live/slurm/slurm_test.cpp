@@ -135,6 +135,12 @@ BOOST_AUTO_TEST_CASE(a_request_is_read_back_as_it_was_made) {
   differs_by("--mem=0", [](Request& it) { it.memory = Memory{}; });
   differs_by("-w n1 -x n[2-3]",
              [](Request& it) { it.nodelist = {"n1"}, it.exclude = {"n2", "n3"}; });
+  // In the releases between, the queue does not tell a held job's tasks from its nodes.
+  if (const SlurmVersion version = live.read().cluster->version;
+      version.year < 24 || version.year >= 26)
+    differs_by("-n4", [](Request& it) { it.tasks = it.min_cpus = 4; });
+  if (live.read().cluster->version >= SlurmVersion{23, 11})
+    differs_by("--extra=a", [](Request& it) { it.shapes_node = true; });
   differs_by("--exclusive", [](Request& it) { it.exclusive = true; });
   differs_by("--threads-per-core=1", [](Request& it) { it.shapes_node = true; });
   differs_by("-d afterok:1", [](Request& it) { it.conditional = true; });
@@ -149,7 +155,9 @@ BOOST_AUTO_TEST_CASE(a_request_is_read_back_as_it_was_made) {
   live::await_field(wide, "State", "CONFIGURING");
   Tres held;
   for (const NodeAllocation& share : live.detail(wide).shares) {
-    BOOST_TEST((share.held == live.read().nodes->at(share.node).allocated));
+    // From 24.11 the queue does not tell how a job's CPUs are spread.
+    if (live.read().cluster->version < SlurmVersion{24, 11})
+      BOOST_TEST((share.held == live.read().nodes->at(share.node).allocated));
     held += share.held;
   }
   BOOST_TEST((held == Tres{40, 0, 4000}));
@@ -187,7 +195,7 @@ BOOST_AUTO_TEST_CASE(what_has_not_changed_is_neither_fetched_nor_copied) {
 }
 
 BOOST_AUTO_TEST_CASE(an_update_is_made_only_to_the_job_that_was_seen) {
-  const Connected live({.cloud = true, .hook = true});
+  const Connected live({.cloud = true, .dbd = true, .hook = true});
   const std::string job = submit("-H");
   const JobChange change = live.move(job);
   BOOST_TEST((live.slurm->update_job(change) == UpdateOutcome::applied));

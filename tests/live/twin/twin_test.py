@@ -6,7 +6,7 @@ import unittest
 import suite
 import twin
 
-os.environ["SJP_BUILD"] = sys.argv[1]
+os.environ["SJP_BUILD"] = sys.argv.pop(1)
 
 
 def record(**parts):
