@@ -274,7 +274,7 @@ local function keep_mark(job_desc, job_rec)
   if last_kept.with_mark ~= job_desc.admin_comment then job_desc.admin_comment = last_kept.with_mark end
 end
 
--- The nodes that a person names may lie in a partition that we took from the job.
+-- A job whose nodes a person has changed is left alone from then on, so it must not stay where we put it.
 local function give_partitions_back(job_desc, job_rec, mark)
   local given, own = mark.widened or mark["in"] or mark.placed or mark.from, mark.was or mark["in"] and mark.from
   if own and not job_desc.partition and is_pending(job_rec) and sorted(given) == sorted(job_rec.partition) then
@@ -285,10 +285,11 @@ end
 local function note_persons_update(job_desc, job_rec)
   keep_mark(job_desc, job_rec)
   local _, mark = mark_in(job_rec.admin_comment)
-  if (job_desc.req_nodes or NO_NODES) ~= NO_NODES then
-    if not changed_by_person(job_rec) then give_partitions_back(job_desc, job_rec, mark) end
-    return remember(job_rec, os.time())
+  local names_nodes = (job_desc.req_nodes or NO_NODES) ~= NO_NODES
+  if (names_nodes or job_desc.exc_nodes) and not changed_by_person(job_rec) then
+    give_partitions_back(job_desc, job_rec, mark)
   end
+  if names_nodes then return remember(job_rec, os.time()) end
   local moves = job_desc.partition and sorted(job_desc.partition) ~= sorted(job_rec.partition)
   if not (moves or job_desc.exc_nodes) then return end
   local before = changed_by_person(job_rec)

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "model/pending/job_move.hpp"
+#include "model/placement/free_resources.hpp"
+#include "model/placement/queue_summary.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -31,7 +33,15 @@ std::string_view why_now(const Job& job, const PlannedTable& table, std::string_
   return {};
 }
 
-Time expires_at(const Job& job, const Site& site, Time now) {
+/// The node has room for the job, and Slurm keeps that for one ahead of it.
+bool is_passed_over(const Job& job, const Snapshot& snapshot, const Site& site) {
+  const auto claim = job.reason == Reason::priority ? claim_of(job, site) : std::nullopt;
+  if (!claim) return false;
+  const Tres empty = room_when_empty(site.cluster, site.cluster.nodes[claim->node]);
+  return (empty - (*snapshot.nodes)[claim->node].allocated).covers(claim->held);
+}
+
+Time expires_at(const Job& job, const Snapshot& snapshot, const Site& site, Time now) {
   const Settings& settings = site.settings;
   const JobDetail& detail = *job.detail;
   const Time pinned_at = detail.mark.changed_at.value_or(detail.submit_at);
@@ -39,7 +49,7 @@ Time expires_at(const Job& job, const Site& site, Time now) {
   if (pinned_at > now + settings.pin.release_after_s) return now;
   const bool waits = detail.mark.eta_s && settings.pin.wait_for_room &&
                      settings.general.mode == Mode::enforce && !detail.request.held &&
-                     detail.eligible_at < never;
+                     detail.eligible_at < never && !is_passed_over(job, snapshot, site);
   // `widen_starved` ends a wait pin; this is for when widening is not allowed.
   if (waits) return starves_at(job, site) + settings.pin.release_after_s;
   return std::max(pinned_at + settings.pin.release_after_s, settles_at(job, settings));
@@ -56,7 +66,7 @@ ChangeSet release_pins(const Snapshot& snapshot, const PlannedTable& table, Time
     // The queue plan sees to it.
     if (why.empty() && is_gathered(job) && waits_for_room(job)) continue;
     if (why.empty()) {
-      const Time expiry = expires_at(job, *table.site, now);
+      const Time expiry = expires_at(job, snapshot, *table.site, now);
       if (expiry > now) {
         plan.look_again_at = std::min(plan.look_again_at, expiry);
         continue;

@@ -82,7 +82,7 @@ std::optional<NodeAllocation> claim_of(const Job& job, const Site& site) {
     return std::nullopt;
   }
   // One that room alone would not start may stay so for good, and Slurm uses its node meanwhile.
-  if (request.held || !(job.reason == Reason::none || lacks_room(job))) return std::nullopt;
+  if (request.held || (job.reason != Reason::none && !lacks_room(job))) return std::nullopt;
   const auto index = site.find_node(request.nodelist.front());
   if (!index) return std::nullopt;
   const Node& node = site.cluster.nodes[*index];

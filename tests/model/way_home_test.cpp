@@ -142,6 +142,18 @@ BOOST_FIXTURE_TEST_CASE(under_preemption_no_job_waits_on_a_pin_or_away_from_home
   BOOST_TEST(answer(ask(4, gb)) == "home,spare");
 }
 
+BOOST_FIXTURE_TEST_CASE(a_wait_pin_goes_when_slurm_keeps_its_room_for_another, Away) {
+  settings.pin.wait_for_room = true;
+  run("other", ask(16, gb));
+  const JobId id = submit(ask(4, gb));
+  BOOST_REQUIRE(where(id) == "spare@other");
+  job(id).reason = Reason::priority;
+  now += 2 * settings.pin.release_after_s;
+  BOOST_TEST(release_pins().changes.empty());
+  finish({2});
+  BOOST_TEST(release_pins().changes.size() == 1U);
+}
+
 BOOST_FIXTURE_TEST_CASE(weights_rule_a_heavier_node_is_kept_free, Rack) {
   add_node("small", 16, 64 * gb, {"main"});
   add_node("big", 16, 1000 * gb, {"main"});

@@ -115,9 +115,10 @@ end
 
 function cases.a_persons_nodes_bring_the_jobs_own_partitions_back()
   for mark, own in pairs({ ["pin=n1;from=a,b;in=a"] = "a,b", ["placed=a;was=c"] = "c", ["placed=b;was=c"] = false }) do
-    local desc = persons({ req_nodes = "n2" })
-    harness.load("missing").modify(desc, queued({ partition = "a", admin_comment = "sjp:" .. mark }), 1000)
-    equal(desc.partition, own or nil)
+    for _, desc in ipairs({ persons({ req_nodes = "n2" }), persons({ exc_nodes = "n2" }) }) do
+      harness.load("missing").modify(desc, queued({ partition = "a", admin_comment = "sjp:" .. mark }), 1000)
+      equal(desc.partition, own or nil)
+    end
   end
 end
 

@@ -124,6 +124,7 @@ BOOST_DATA_TEST_CASE(in_a_churning_queue_no_job_is_resized_or_stranded_and_users
                      way_to_wait) {
   const live::Cluster cluster(
       {.conf = {"SelectTypeParameters=CR_CPU_Memory", "AuthInfo=cred_expire=5"},
+       .dbd = true,
        .sjpd = "enforce",
        .settings = {"cadence.node_poll_interval=0.2", "cadence.score_interval=0.2",
                     "cadence.queue_poll_interval=0.3", "cadence.act_interval=0.3",

@@ -163,7 +163,8 @@ class Play:
         """Slurm is the judge: a job that starts once it has its own partitions and nodes back was kept from room."""
         self.signal_sjpd(signal.SIGSTOP)
         probed = {}
-        for row in self.look():
+        self.record["queue"] = self.look()
+        for row in self.record["queue"]:
             if row["State"] != "PENDING" or row["Name"] not in self.asked:
                 continue
             own = {"Partition": row["Comment"]} | self.asked[row["Name"]]
@@ -173,7 +174,8 @@ class Play:
                 run(f"scontrol update job={row['JobID']}", *map("=".join, own.items()), check=False)
         if probed:
             comes_true(lambda: self.look() and probed.keys() & self.record["ran"].keys(), 5)
-        self.record["beside room"] = {key: row for key, row in probed.items() if key in self.record["ran"]}
+        self.record["beside room"] = {key: row | {"on": self.record["ran"][key]["NodeList"]}
+                                      for key, row in probed.items() if key in self.record["ran"]}
         self.signal_sjpd(signal.SIGCONT)
 
     def run_all(self, patience_s):

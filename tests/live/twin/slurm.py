@@ -4,7 +4,7 @@ import subprocess
 import time
 
 FIELDS = ("Name", "ArrayTaskID", "JobID", "State", "Reason", "Partition", "ReqNodes", "tres-alloc", "TimeLimit",
-          "Comment", "admin_comment")
+          "Comment", "admin_comment", "NodeList", "SchedNodes", "PriorityLong")
 
 
 def run(command, *more, check=True):

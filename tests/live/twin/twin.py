@@ -42,7 +42,7 @@ def harms(without, with_sjp):
         if what not in without["refused"]:
             yield f"{what} was rejected: {error}"
     for key, row in with_sjp["beside room"].items():
-        yield f"{key} waited beside room, in {row['Partition']} for [{row['ReqNodes']}]: {row['admin_comment']}"
+        yield f"{key} waited beside room on {row['on']}: {row['admin_comment']}"
     for key, own in without["ran"].items():
         if key.startswith("fill-"):
             continue
@@ -58,13 +58,16 @@ def play(seed):
     """The harms, and the fields of all marks that were seen."""
     with ThreadPoolExecutor() as pool:
         without, with_sjp = pool.map(lambda side: in_sandbox("play.py", seed, side), ("without", "with"))
-    return list(harms(without, with_sjp)), with_sjp["marks"]
+    found = list(harms(without, with_sjp))
+    if with_sjp["beside room"]:
+        found += ["the queue was:", *("  " + " ".join(row.values()) for row in with_sjp["queue"])]
+    return found, with_sjp["marks"]
 
 
 def campaign(seeds):
     """Returns the number of seeds that did harm, and in how many seeds each field of a mark was seen."""
     failed, marks = 0, Counter()
-    with ThreadPoolExecutor(int(os.environ.get("SJP_AT_ONCE", os.cpu_count()))) as pool:
+    with ThreadPoolExecutor(2 * os.cpu_count()) as pool:
         for seed, (found, seen) in zip(seeds, pool.map(play, seeds)):
             drawn = script.draw(seed)
             print(f"seed {seed} ({', '.join(filter(None, [drawn.profile, drawn.sharing, *drawn.acts]))}):",

@@ -19,7 +19,7 @@ class Twin(unittest.TestCase):
     def test_each_kind_of_harm_is_named(self):
         def harms(**parts):
             return "; ".join(twin.harms(record(), record(**parts)))
-        waiting = {"a": {"Reason": "BadConstraints", "Partition": "cpu", "ReqNodes": "", "admin_comment": ""}}
+        waiting = {"a": {"Reason": "BadConstraints", "Partition": "cpu", "on": "n1", "admin_comment": ""}}
         self.assertEqual(harms(), "")
         self.assertIn("rejected", harms(ran={}, refused={"a (-c1)": "no"}))
         self.assertIn("killed", harms(ran={}))
