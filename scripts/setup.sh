@@ -42,7 +42,7 @@ need_compilers() {
 
 configure() {
   need_compilers
-  [[ -e build/build.ninja ]] || cmake -S . -B build -G Ninja -DSJP_WERROR=ON --log-level=WARNING >&2
+  [[ -e build/build.ninja ]] || cmake -S . -B build -G Ninja -DSJP_WERROR=ON -Wno-dev --log-level=WARNING >&2
 }
 
 build() {

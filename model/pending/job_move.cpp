@@ -31,7 +31,12 @@ bool may_move(const Job& job, const PolicySettings& policy) {
 Eligibility eligibility_of_queued(const Table& table, const Job& job, Time now) {
   Request request = as_submitted(job, *table.site);
   request.array = false;
-  return eligibility_of(table, request, unpinned_partitions(job), now);
+  // The mark of a pinned job may name a partition that has since been deleted.
+  Names partitions = unpinned_partitions(job);
+  std::erase_if(partitions,
+                [&](const auto& name) { return !table.site->cluster.find_partition(name); });
+  return eligibility_of(table, request,
+                        partitions.empty() ? job.detail->request.partitions : partitions, now);
 }
 
 Names partitions_under(const Site& site, const Choice& choice) {

@@ -154,6 +154,15 @@ BOOST_FIXTURE_TEST_CASE(a_wait_pin_goes_when_slurm_keeps_its_room_for_another, A
   BOOST_TEST(release_pins().changes.size() == 1U);
 }
 
+BOOST_FIXTURE_TEST_CASE(a_deleted_partition_in_the_mark_does_not_end_the_rechecks, Away) {
+  add_node("idle", 16, 64 * gb, {"home"});
+  Request request = ask(4, gb);
+  request.nodelist = {"own"};
+  request.admin_comment = "sjp:pin=own;from=home,gone;in=home;eta=60s";
+  enqueue(request);
+  BOOST_TEST(recheck().changes.size() == 1U);
+}
+
 BOOST_FIXTURE_TEST_CASE(weights_rule_a_heavier_node_is_kept_free, Rack) {
   add_node("small", 16, 64 * gb, {"main"});
   add_node("big", 16, 1000 * gb, {"main"});

@@ -56,8 +56,11 @@ def harms(without, with_sjp):
 
 def play(seed):
     """The harms, and the fields of all marks that were seen."""
-    with ThreadPoolExecutor() as pool:
-        without, with_sjp = pool.map(lambda side: in_sandbox("play.py", seed, side), ("without", "with"))
+    try:
+        with ThreadPoolExecutor() as pool:
+            without, with_sjp = pool.map(lambda side: in_sandbox("play.py", seed, side), ("without", "with"))
+    except RuntimeError as error:
+        return [str(error)], []
     found = list(harms(without, with_sjp))
     if with_sjp["beside room"]:
         found += ["the queue was:", *("  " + " ".join(row.values()) for row in with_sjp["queue"])]
