@@ -88,11 +88,28 @@ class Play:
             else:
                 self.record["refused"][f"{name} ({flags})"] = done.stderr.strip()
 
+    def submit_filler(self, node):
+        # Those that can be preempted last longest, so that nothing draws a pin to them.
+        yields = self.script.sharing == "preempt" and node in ("c1", "c2")
+        run(f"sbatch -o /dev/null -J fill-{node} -A a1 -q high -w {node} -c16 --mem=1G -t {700 if yields else 600} -p",
+            "scavenger" if yields else script.NODES[node], "--wrap", "exec sleep 900", check=False)
+
+    def end(self, rows):
+        ids = [self.ids[row["Name"]] + row["key"].removeprefix(row["Name"]) if row["Name"] in self.ids
+               else row["JobID"] for row in rows if row["State"] == "RUNNING"]
+        run("scancel", *ids, check=False)
+
+    def refill(self, node):
+        """While sjpd does not look, the node empties and gets one job that others could preempt or join."""
+        self.signal_sjpd(signal.SIGSTOP)
+        self.end(row for row in self.look() if row["NodeList"] == node)
+        self.submit_filler(node)
+        self.settle(3)
+        self.signal_sjpd(signal.SIGCONT)
+
     def fill(self, nodes):
         for node in nodes:
-            yields = self.script.sharing == "preempt" and script.NODES[node] == "cpu"
-            run(f"sbatch -o /dev/null -J fill-{node} -A a1 -q high -w {node} -c16 --mem=1G -t 600 -p",
-                "scavenger" if yields else script.NODES[node], "--wrap", "exec sleep 900")
+            self.submit_filler(node)
         names = {f"fill-{node}" for node in nodes}
         if not comes_true(lambda: names <= {row["Name"] for row in queue() if row["State"] == "RUNNING"}, 60):
             raise TimeoutError(f"the nodes do not fill: {queue()}")
@@ -185,14 +202,10 @@ class Play:
                 run(f"scontrol release {row['JobID']}", check=False)
         while comes_true(lambda: not (rows := self.look()) or any(row["State"] == "RUNNING" for row in rows),
                          patience_s) and (rows := self.look()):
-            running = [row for row in rows if row["State"] == "RUNNING"]
-            ids = [self.ids[row["Name"]] + row["key"].removeprefix(row["Name"]) if row["Name"] in self.ids
-                   else row["JobID"] for row in running]
-            run("scancel", *ids, check=False)
+            self.end(rows)
         self.record["waited"] |= {row["key"]: row for row in self.look()}
-        run("scancel --state=PENDING --user=alice")
-        run("scancel --state=PENDING --user=bob")
-        run("scancel --state=PENDING --user=carol")
+        for user in ("alice", "bob", "carol"):
+            run(f"scancel --state=PENDING --user={user}")
 
     def was_held(self, name):
         jobs = self.script.early + self.script.late + self.script.last
@@ -216,7 +229,9 @@ class Play:
         self.settle(1)
 
         undoing = [self.act(act) for act in self.script.acts]
-        if not self.script.sharing:
+        if self.script.sharing:
+            self.refill("c2")
+        else:
             for node in self.script.freed:
                 run(f"scancel --name=fill-{node}")
         if self.with_sjp:

@@ -29,7 +29,8 @@ def resizing(own, ours):
     before, after = amounts(own), amounts(ours)
     if own["TimeLimit"] != ours["TimeLimit"]:
         yield f"had a limit of {ours['TimeLimit']}, not {own['TimeLimit']}"
-    if before["node"] != after["node"]:
+    # Just after a restart, slurmctld can leave a job's GPUs out of what it shows and bills.
+    if before["node"] != after["node"] or ("gres/gpu" in before) != ("gres/gpu" in after):
         return
     if any(before.get(key) != after.get(key) for key in ("cpu", "mem", "gres/gpu")):
         yield f"was resized from {own['tres-alloc']} to {ours['tres-alloc']}"
