@@ -40,6 +40,7 @@ class Sorter {
     const std::size_t equals = std::min(assignment.find('='), assignment.size());
     Value value{std::string(trim(assignment.substr(0, equals))),
                 std::string(trim(assignment.substr(std::min(equals + 1, assignment.size()))))};
+    if (is_partition_assignment(value.key)) return override_partitions(std::move(value));
     const bool of_scheduler = bearing_of(Scope::scheduler, value.key) != Bearing::unknown;
     const Bearing bearing = bearing_of(of_scheduler ? Scope::scheduler : Scope::cluster, value.key);
     if (bearing == Bearing::unknown) {
@@ -54,9 +55,7 @@ class Sorter {
     if (of_scheduler) return sections_.scheduler.push_back(std::move(value));
     if (equals == assignment.size())
       throw UsageError(value.key + " needs a value: write KEY=VALUE");
-    const std::string key = lower_case(value.key);
-    if (key.ends_with("mempercpu")) sections_.cluster.erase(key.substr(0, 3) + "MemPerNode");
-    if (key.ends_with("mempernode")) sections_.cluster.erase(key.substr(0, 3) + "MemPerCPU");
+    replace(sections_.cluster, value);
     set_for_cluster(std::move(value));
   }
 
@@ -71,6 +70,43 @@ class Sorter {
     Values values;
     for (Value& value : split_pairs(line)) values.set(std::move(value));
     return values;
+  }
+
+  /// `partition.NAME.KEY`, where `DEFAULT` stands for every partition.
+  void override_partitions(Value value) {
+    const std::size_t first = value.key.find('.') + 1;
+    const std::size_t last = value.key.rfind('.');
+    if (last < first)
+      throw UsageError("write partition.NAME.KEY=VALUE, not " + quoted_text(value.key));
+    const std::string name = value.key.substr(first, last - first);
+    value.key.erase(0, last + 1);
+    if (bearing_of(Scope::partition, value.key) == Bearing::unknown) {
+      throw UsageError(quoted_text(value.key) + " is not a key of a partition; the nearest is " +
+                       nearest_name(value.key, key_names(Scope::partition)));
+    }
+    warnings_.check(Scope::partition, value);
+    bool is_known = policy_only_;
+    for (Values& partition : sections_.partitions) {
+      if (name != "DEFAULT" && partition.text("PartitionName") != name) continue;
+      replace(partition, value);
+      is_known = true;
+    }
+    if (!is_known) throw UsageError("slurm.conf has no partition " + quoted_text(name));
+  }
+
+  /// Memory for each CPU and for each node exclude one another, and the old `Priority` sets two
+  /// keys.
+  static void replace(Values& values, const Value& value) {
+    const std::string key = lower_case(value.key);
+    if (key.ends_with("mempercpu")) values.erase(key.substr(0, 3) + "MemPerNode");
+    if (key.ends_with("mempernode")) values.erase(key.substr(0, 3) + "MemPerCPU");
+    if (const Value* const both = values.find("Priority");
+        both != nullptr && key.starts_with("priority")) {
+      for (const char* each : {"PriorityTier", "PriorityJobFactor"})
+        values.set({each, both->text, both->origin});
+      values.erase("Priority");
+    }
+    values.set(value);
   }
 
   void add_settings(const Line& line, const std::string& key) {
@@ -175,6 +211,10 @@ void read_machine(const std::string& name, const Sections& sections, SlurmConf& 
 
 }  // namespace
 
+bool is_partition_assignment(std::string_view text) {
+  return lower_case(text).starts_with("partition.");
+}
+
 SlurmConf interpret_slurm_conf(const SlurmConfText& text, const SlurmConfOptions& options) {
   Warnings warnings;
   for (const std::string& warning : text.warnings) warnings.add(warning);
@@ -190,9 +230,11 @@ SlurmConf interpret_slurm_conf(const SlurmConfText& text, const SlurmConfOptions
   read_cluster_policy(sections.cluster, conf.cluster, warnings);
   conf.priority = read_priority(sections.cluster, warnings);
   conf.scheduler = read_scheduler(sections, warnings);
+  conf.preemption = read_preemption(sections.cluster, warnings);
   conf.cluster.weighs_age = conf.priority.multifactor && conf.priority.weight_age > 0;
   if (!options.policy_only) read_machine(text.name, sections, conf, warnings);
   conf.warnings = warnings.lines();
+  conf.slight = warnings.slight();
   return conf;
 }
 

@@ -36,6 +36,9 @@ struct SlurmConfOptions {
 [[nodiscard]] SlurmConfText slurm_conf_from_string(std::string_view text,
                                                    const std::string& name = "slurm.conf");
 
+/// Whether an override is `partition.NAME.KEY=VALUE`.
+[[nodiscard]] bool is_partition_assignment(std::string_view text);
+
 /// Throws `Error`, with the file and line.
 [[nodiscard]] SlurmConf interpret_slurm_conf(const SlurmConfText& text,
                                              const SlurmConfOptions& options = {});

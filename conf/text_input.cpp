@@ -14,6 +14,21 @@ constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 }  // namespace
 
+ByteSource by_pieces(std::function<std::optional<std::string>()> next_piece) {
+  return [next_piece = std::move(next_piece), piece = std::string(), given = std::size_t{0}](
+             char* buffer, std::size_t size) mutable {
+    while (given == piece.size()) {
+      auto more = next_piece();
+      if (!more) break;
+      piece = std::move(*more);
+      given = 0;
+    }
+    const std::size_t count = piece.copy(buffer, size, given);
+    given += count;
+    return count;
+  };
+}
+
 TextInput::TextInput(std::string name, ByteSource source, InputLimits limits)
     : name_(std::move(name)), source_(std::move(source)), limits_(limits) {}
 
@@ -61,6 +76,17 @@ bool TextInput::refill() {
     line_end_ = lone_cr ? '\r' : '\n';
   }
   return !exhausted_;
+}
+
+std::string_view TextInput::peek() {
+  if (begin_ == end_) refill();
+  return {buffer_.data() + begin_, end_ - begin_};
+}
+
+std::string_view TextInput::next_block() {
+  const std::string_view block = peek();
+  begin_ = end_;
+  return block;
 }
 
 std::optional<std::string_view> TextInput::next_line() {

@@ -24,6 +24,9 @@ inline constexpr InputLimits settings_limits = {.unpacked_bytes = std::int64_t{6
 /// Fills a buffer as far as it likes and returns how far: zero only at the end.
 using ByteSource = std::function<std::size_t(char* buffer, std::size_t size)>;
 
+/// The pieces that a function gives, until it gives none.
+[[nodiscard]] ByteSource by_pieces(std::function<std::optional<std::string>()> next_piece);
+
 /// Lines in UTF-8, without their ends or byte order marks.
 class TextInput {
  public:
@@ -37,6 +40,10 @@ class TextInput {
 
   /// Valid until the next call.
   [[nodiscard]] std::optional<std::string_view> next_line();
+
+  /// The start of what is still to come, and that much taken as it is: empty only at the end.
+  [[nodiscard]] std::string_view peek();
+  [[nodiscard]] std::string_view next_block();
 
   [[nodiscard]] const std::string& name() const { return name_; }
   /// Of the last line given, counted from 1.

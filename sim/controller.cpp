@@ -10,9 +10,6 @@ namespace {
 
 using engine::JobRecord;
 
-/// Slurm lets the old job's credential expire first.
-constexpr Seconds requeue_delay_s = 121;
-
 std::shared_ptr<const NodeStates> node_states(const engine::Machine& machine) {
   const engine::Allocations& allocations = machine.allocations();
   NodeStates states(allocations.sizes().size());
@@ -202,17 +199,9 @@ void SimulatedController::set_held(JobId id, bool held) {
 void SimulatedController::requeue(JobId id) {
   for (JobRecord* record : live_records(parts_->job_table, id)) {
     if (record->state != JobState::running) continue;
-    JobDetail detail = *record->detail;
-    ++detail.restarts;
-    detail.submit_at = now();
-    detail.eligible_at = detail.request.begin_at = now() + requeue_delay_s;
-    detail.start_at = 0;
-    detail.shares.clear();
-    detail.request.partitions = record->partitions_before_start;
-    record->state = JobState::pending;
-    parts_->engine.requeue(record->slot, parts_->terms_of(detail, record->access),
-                           detail.eligible_at);
-    parts_->job_table.set_detail(*record, std::move(detail));
+    parts_->job_table.preempted(record->slot, engine::PreemptMode::requeue);
+    parts_->engine.requeue(record->slot, parts_->terms_of(*record->detail, record->access),
+                           record->detail->eligible_at);
   }
 }
 

@@ -18,6 +18,12 @@ enum class PlacementKind : std::uint8_t { recorded, static_rule, open, packer, p
 [[nodiscard]] std::optional<SchedulerKind> parse_scheduler(std::string_view text);
 [[nodiscard]] std::optional<PlacementKind> parse_placement(std::string_view text);
 
+/// A node that was down or drained for a time.
+struct Outage {
+  NodeIndex node = 0;
+  Period period;
+};
+
 struct Scenario {
   /// Shared, since the runs of an experiment mostly replay one trace.
   std::shared_ptr<const Trace> trace;
@@ -25,7 +31,13 @@ struct Scenario {
   SlurmConf conf;
   /// Users and accounts that it lacks are added, with one share each.
   Accounting accounting;
+  /// Several may have one name, if they follow each other.
   Reservations reservations;
+  std::vector<Outage> outages;
+  /// Partitions that users name themselves, beyond those that are known by their purpose.
+  Names own_partitions;
+  /// The machine is made up, so the trace's partitions are not expected on it.
+  bool replaces_machine = false;
   Settings settings;
 
   SchedulerKind scheduler = SchedulerKind::slurm;

@@ -38,11 +38,14 @@ void run_capture(const Flags& flags) {
   const Captured captured = capture_with_progress(flags, period);
   for (const std::string& warning : captured.warnings) print_warning(warning);
   std::cout << fmt::format(
-      "Wrote {0}: {1}, {2} and {3} submitted since {4} UTC.\n"
+      "Wrote {0}: {1}, {2} and {3} submitted since {4} UTC{5}.\n"
       "To see how well the simulator matches them: sjpsim validate --site {0}\n",
       printable(flags.capture_folder), counted(captured.nodes, "node"),
       counted(captured.partitions, "partition"), counted(captured.job_rows, "job"),
-      stamp_text(period.since));
+      stamp_text(period.since),
+      captured.earlier_rows > 0
+          ? ", with " + counted(captured.earlier_rows, "earlier job") + " for a warm start"
+          : "");
 }
 
 }  // namespace sjp

@@ -41,7 +41,6 @@ void run_compare(const Flags& flags) {
   Batches batches(flags, loaded);
   ReportMaker report(flags, cases.size());
 
-  Study study = begin_study(loaded, cases);
   const auto inspect = [&](const Replay& replay) {
     report.see(replay);
     if (!writes_jobs) return;
@@ -49,8 +48,9 @@ void run_compare(const Flags& flags) {
       write_jobs_csv(out, *replay.scenario.trace, replay.schedule);
     });
   };
-  add_runs(study, batches.run(cases, replicas, "Simulating", writes_jobs ? 1 : report.runs_to_see(),
-                              inspect));
+  Study study = make_study(
+      loaded, cases,
+      batches.run(cases, replicas, "Simulating", writes_jobs ? 1 : report.runs_to_see(), inspect));
   study.verdict = verdict(study.runs);
   print(study, flags);
   report.write(study, cases, batches);

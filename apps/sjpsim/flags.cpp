@@ -47,6 +47,7 @@ class Parser {
     add_policy();
     add_comparison();
     add_output();
+    add_lab_flags();
     add_validate_and_tune();
     add_capture();
   }
@@ -122,13 +123,25 @@ class Parser {
 
   void add_workload() {
     group_ = "Workload (any file may be gzipped, or - for standard input)";
-    text("--site", "DIR", "slurm.conf, trace.sacct, assoc.txt and qos.txt; other flags override",
+    text("--site", "DIR", "A folder as capture writes it; other flags override its files",
          flags_.site);
-    auto* sacct = text("--sacct", "FILE", "The output of sacct", flags_.sacct);
+    auto* sacct = text("--sacct", "FILE",
+                       "The output of sacct, also as JSON, or a jobcomp/filetxt log", flags_.sacct);
     text("--sacct-format", "LIST", "Its columns, if it has no header", flags_.sacct_format);
+    option("--date-order", "ORDER", "dmy, mdy or ymd, if its dates do not show which",
+           [this](const std::string& order) {
+             if (!contains({"dmy", "mdy", "ymd"}, order))
+               throw UsageError("--date-order takes dmy, mdy or ymd, not " + quoted_text(order));
+             flags_.date_order = order;
+           });
+    text("--timezone", "ZONE", "That of its times, such as Europe/Berlin ($TZ, or else UTC)",
+         flags_.time_zone);
+    text("--since", "DATE", "Measure from then on; earlier jobs are the warm-up", flags_.since);
+    text("--until", "DATE", "Measure until then", flags_.until);
     auto* swf = text("--swf", "FILE", "A log in the Standard Workload Format", flags_.swf);
     auto* journal = text("--journal", "FILE", "sjpd's database", flags_.journal);
-    text("--workload", "NAME", "Synthetic jobs: lab (the default) or slim-fat", flags_.workload)
+    text("--workload", "NAME", "Synthetic jobs: lab (the default), slim-fat or slim-fat-arrays",
+         flags_.workload)
         ->excludes(sacct, swf->excludes(sacct), journal->excludes(sacct, swf));
     run_key("jobs", "N", "How many synthetic jobs");
     run_key("load", "X", "Their CPU time, as a share of their machine's");
@@ -142,6 +155,9 @@ class Parser {
     text("--slurm-conf", "FILE", "The machine and its policy", flags_.slurm_conf);
     text("--assoc", "FILE", "The output of sacctmgr -P show assoc", flags_.assoc);
     text("--qos", "FILE", "The output of sacctmgr -P show qos", flags_.qos);
+    text("--reservations", "FILE", "The output of sacctmgr -P show reservation",
+         flags_.reservations);
+    text("--events", "FILE", "Outages, from sacctmgr -P show event", flags_.events);
     run_key("nodes", "N", "Replaces the machine with N nodes alike, and keeps the policy");
     run_key("cpus", "C", "CPUs on each");
     run_key("gpus", "G", "GPUs on each");
@@ -164,9 +180,11 @@ class Parser {
              }
            });
     run_key("fallback", "NAME", "The site's rule when sjp declines: recorded, static or open");
+    run_key("own-partitions", "LIST",
+            "Partitions that users ask for with -p, so that jobs keep them");
     text("--config", "FILE", "sjp.toml", flags_.config);
     each("--set", "KEY=VALUE",
-         "A slurm.conf key, a scheduler parameter, or section.key of sjp.toml",
+         "A slurm.conf key, a scheduler parameter, partition.NAME.KEY, or section.key of sjp.toml",
          [this](const std::string& assignment) { sets_.push_back(assignment); });
   }
 
@@ -205,6 +223,32 @@ class Parser {
            flags_.metrics.slowdown_threshold_s, 0.001, 1e9);
     number("--stranded-mb-per-cpu", "MB", "What a free CPU needs to be of use (4267)",
            flags_.metrics.stranded_mb_per_cpu, 1.0, 1e9);
+  }
+
+  /// slurm-scheduler-lab's flags, whose values or units are not Slurm's.
+  void add_lab_flags() {
+    static const std::array<std::pair<std::string, std::string>, 9> ours = {
+        {{"--backfill-mode",
+          "--scheduler easy, or --scheduler slurm (the default), which plans for many jobs"},
+         {"--fairshare-algorithm",
+          "--set PriorityFlags=NO_FAIR_TREE for classic; Fair Tree is the default"},
+         {"--calc-period", "--set PriorityCalcPeriod=MINUTES"},
+         {"--sched-params", "--set SchedulerParameters=LIST, or --set bf_window=1440 and the like"},
+         {"--time-limit-model", "--time-limits recorded, exact or xN"},
+         {"--partition-max-time", "--set partition.DEFAULT.MaxTime=TIME"},
+         {"--preempt-type", "--set PreemptType=preempt/partition_prio or preempt/qos"},
+         {"--preempt-mode", "--set PreemptMode=CANCEL, REQUEUE or SUSPEND,GANG"},
+         {"--grace-time",
+          "--set partition.DEFAULT.GraceTime=SECONDS, or GraceTime in the file of --qos"}}};
+    for (const auto& flag : ours) {
+      const auto refuse = [&flag](const std::string&) {
+        throw UsageError(flag.first + " is slurm-scheduler-lab's flag; here, use " + flag.second);
+      };
+      app_.add_option_function<std::string>(flag.first, refuse)
+          ->expected(0, 1)
+          ->trigger_on_parse()
+          ->group("");
+    }
   }
 
   void add_validate_and_tune() {

@@ -18,6 +18,8 @@ struct Flags {
   std::string site;
   std::string sacct;
   std::string sacct_format;
+  std::string date_order;
+  std::string time_zone;
   std::string swf;
   std::string journal;
   std::string workload;
@@ -25,6 +27,8 @@ struct Flags {
   std::string slurm_conf;
   std::string assoc;
   std::string qos;
+  std::string reservations;
+  std::string events;
   std::string config;
 
   /// The flags that describe a run, as `KEY=VALUE`, and then each `--set`.

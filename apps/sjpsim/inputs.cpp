@@ -1,11 +1,15 @@
 #include "apps/sjpsim/inputs.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <ctime>
 #include <filesystem>
 
 #include "conf/settings_file.hpp"
 #include "io/journal/reader.hpp"
 #include "io/terminal/program.hpp"
+#include "io/traces/capture.hpp"
+#include "io/traces/node_events.hpp"
 #include "io/traces/row_notes.hpp"
 #include "io/traces/sacct.hpp"
 #include "io/traces/sacctmgr.hpp"
@@ -13,6 +17,8 @@
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
+#include "model/util/time_format.hpp"
+#include "sim/experiments/site_checks.hpp"
 
 namespace sjp {
 namespace {
@@ -29,7 +35,8 @@ void take_from_site(const fs::path& site, const std::string& name, bool needed, 
   }
 }
 
-Flags with_site_files(Flags flags) {
+Flags with_site_files(const Flags& given) {
+  Flags flags = given;
   if (flags.site.empty()) return flags;
   std::error_code unreadable;
   if (!fs::is_directory(flags.site, unreadable)) {
@@ -41,6 +48,11 @@ Flags with_site_files(Flags flags) {
   take_from_site(flags.site, "slurm.conf", true, flags.slurm_conf);
   take_from_site(flags.site, "assoc.txt", false, flags.assoc);
   take_from_site(flags.site, "qos.txt", false, flags.qos);
+  // They are of the site's own period.
+  if ((given.sacct + flags.swf + flags.journal + flags.workload).empty()) {
+    take_from_site(flags.site, "reservations.txt", false, flags.reservations);
+    take_from_site(flags.site, "events.txt", false, flags.events);
+  }
   return flags;
 }
 
@@ -55,6 +67,39 @@ Names values_for(const Flags& flags, std::string_view key) {
   return values;
 }
 
+/// When the period begins, if the trace is that of a capture.
+std::optional<Time> capture_began_at(const Flags& flags) {
+  const fs::path trace = flags.sacct;
+  if (!trace.filename().string().starts_with("trace.sacct")) return std::nullopt;
+  return captured_since(trace.parent_path() / "slurm.conf");
+}
+
+std::string time_zone_of(const Flags& flags) {
+  const char* const zone = std::getenv("TZ");
+  if (!flags.time_zone.empty() || zone == nullptr) return flags.time_zone;
+  return flags.sacct.empty() || capture_began_at(flags) ? "" : zone;
+}
+
+/// The dates are on the trace's clock.
+Period period_of(const Flags& flags, const Trace& trace) {
+  const auto moment = [&](const std::string& text) {
+    const Time at = parse_moment(text, std::time(nullptr));
+    return parse_stamp(text) ? TimeZone(time_zone_of(flags)).read(text, at).early : at;
+  };
+  Period period;
+  if (const auto since = capture_began_at(flags); since > trace.jobs.front().submit_at)
+    period.since = *since;
+  if (!flags.since.empty()) period.since = moment(flags.since);
+  if (!flags.until.empty()) period.until = moment(flags.until);
+  if (std::ranges::none_of(trace.jobs,
+                           [&](const TraceJob& job) { return period.contains(job.eligible_at); })) {
+    throw Error("no job became eligible in the period: they were submitted from " +
+                stamp_text(trace.jobs.front().submit_at) + " to " +
+                stamp_text(trace.jobs.back().submit_at) + " UTC");
+  }
+  return period;
+}
+
 Trace read_trace(const Flags& flags) {
   if (!flags.swf.empty()) return read_swf(flags.swf);
   if (!flags.journal.empty()) {
@@ -64,7 +109,9 @@ Trace read_trace(const Flags& flags) {
   }
   const Names limits = values_for(flags, "time-limits");
   return read_sacct(flags.sacct, {.format = flags.sacct_format,
-                                  .needs_limits = limits.empty() || contains(limits, "recorded")});
+                                  .needs_limits = limits.empty() || contains(limits, "recorded"),
+                                  .date_order = flags.date_order,
+                                  .time_zone = time_zone_of(flags)});
 }
 
 void load_workload(const Flags& flags, LoadedInputs& loaded) {
@@ -76,16 +123,21 @@ void load_workload(const Flags& flags, LoadedInputs& loaded) {
   // The parser lets through only one of them.
   const std::string path = flags.sacct + flags.swf + flags.journal;
   if (!path.empty()) {
-    workload.recorded = std::make_shared<const Trace>(read_trace(flags));
+    Trace trace = read_trace(flags);
+    workload.period = trace.period = period_of(flags, trace);
+    workload.recorded = std::make_shared<const Trace>(std::move(trace));
     loaded.source = path == "-" ? "standard input" : path;
-    loaded.warnings = row_notes(*workload.recorded);
+    loaded.warnings.add_rows_of(*workload.recorded);
     return;
   }
   const auto kind = flags.workload.empty() ? WorkloadKind::lab : parse_workload(flags.workload);
   if (!kind) {
-    throw UsageError("--workload must be lab or slim-fat, not " + quoted_text(flags.workload));
+    throw UsageError("--workload must be lab, slim-fat or slim-fat-arrays, not " +
+                     quoted_text(flags.workload));
   }
   workload.synthetic.kind = *kind;
+  if (!(flags.since + flags.until).empty())
+    workload.period = period_of(flags, draw_workload(workload.synthetic));
   loaded.inputs.accounting = accounting_of(*kind);
   loaded.source = "the synthetic " + std::string(to_string(*kind)) + " workload";
 }
@@ -107,15 +159,63 @@ void assume_cluster(const Flags& flags, LoadedInputs& loaded) {
     inputs.assignments = {"gpus=" +
                           std::to_string(machine_of(kind).cluster.nodes[0].capacity.gpus)};
   } else if (trace != nullptr && !has_nodes) {
-    loaded.warnings.emplace_back(
+    loaded.warnings.add(
+        Warnings::grave,
         "the machine is made up: give yours with --slurm-conf, or --nodes and --cpus");
   }
 }
 
-void add_warning(Study& study, const std::string& warning) {
-  if (contains(study.warnings, warning)) return;
-  study.warnings.push_back(warning);
-  print_warning(warning);
+void load_accounting(const Flags& flags, LoadedInputs& loaded) {
+  Inputs& inputs = loaded.inputs;
+  Names lines;
+  if (!flags.qos.empty()) inputs.accounting.qos = read_qos(flags.qos, lines);
+  if (!flags.assoc.empty()) {
+    const std::string cluster =
+        interpret_slurm_conf(inputs.conf, {.policy_only = true}).cluster.name;
+    inputs.accounting.associations = read_associations(flags.assoc, lines, cluster);
+  }
+  for (const auto& [path, read] : {std::pair(flags.reservations, &read_reservations),
+                                   std::pair(flags.events, &read_outages)}) {
+    if (path.empty()) continue;
+    std::ranges::move(
+        read(TextInput::open(path, settings_limits), TimeZone(time_zone_of(flags)), lines),
+        std::back_inserter(inputs.node_events));
+  }
+  loaded.warnings.add(Warnings::about_settings, lines);
+}
+
+void warn_of_cases(const Inputs& inputs, const std::vector<Case>& cases, Warnings& warnings) {
+  warnings.add(Warnings::grave, idle_assignments(inputs, cases));
+  for (const Case& run : cases) {
+    const SlurmConf& conf = run.scenario.conf;
+    warnings.add(Warnings::grave, site_warnings(run));
+    warnings.add(Warnings::about_settings, conf.warnings);
+    if (conf.slight.empty()) continue;
+    warnings.add(
+        Warnings::harmless,
+        join(conf.slight, ", ") + (conf.slight.size() > 1 ? " are" : " is") + " not modelled");
+  }
+}
+
+void warn_of_runs(const std::vector<RunResult>& runs, Warnings& warnings) {
+  for (const RunResult& run : runs) {
+    // The other replicas would say the same, with other counts.
+    warnings.add(Warnings::about_jobs, run.replicas.front().warnings);
+    if (run.mean(&Metrics::unschedulable) != runs.front().mean(&Metrics::unschedulable)) {
+      warnings.add(Warnings::grave,
+                   "some jobs are unschedulable in only some runs, so the waits compared "
+                   "are not all of the same jobs");
+    }
+  }
+  const auto is_as_first = [&](const RunResult& run) {
+    return std::ranges::all_of(all_metrics, [&](const MetricInfo& info) {
+      return run.samples(info.metric) == runs.front().samples(info.metric);
+    });
+  };
+  if (runs.size() > 1 && runs.front().mean(&Metrics::mean_wait_s) > 0 &&
+      std::ranges::all_of(runs, is_as_first))
+    warnings.add(Warnings::about_jobs,
+                 "all runs gave the same figures, so what was varied has no effect on these jobs");
 }
 
 }  // namespace
@@ -123,7 +223,8 @@ void add_warning(Study& study, const std::string& warning) {
 LoadedInputs load_inputs(const Flags& given) {
   const Flags flags = with_site_files(given);
   LoadedInputs loaded{.files = {flags.sacct, flags.swf, flags.journal, flags.slurm_conf,
-                                flags.assoc, flags.qos, flags.config}};
+                                flags.assoc, flags.qos, flags.config, flags.reservations,
+                                flags.events}};
   std::erase(loaded.files, "");
   if (std::ranges::count(loaded.files, "-") > 1) {
     throw UsageError("only one file can come from standard input");
@@ -140,18 +241,15 @@ LoadedInputs load_inputs(const Flags& given) {
   if (!flags.config.empty()) {
     const LoadedSettings file = read_settings(flags.config);
     inputs.settings = file.settings;
-    std::ranges::copy(file.warnings, std::back_inserter(loaded.warnings));
+    loaded.warnings.add(Warnings::about_settings, file.warnings);
   }
-  if (!flags.qos.empty()) inputs.accounting.qos = read_qos(flags.qos, loaded.warnings);
-  if (!flags.assoc.empty()) {
-    const std::string cluster =
-        interpret_slurm_conf(inputs.conf, {.policy_only = true}).cluster.name;
-    inputs.accounting.associations = read_associations(flags.assoc, loaded.warnings, cluster);
-  }
+  load_accounting(flags, loaded);
+  loaded.time_zone = time_zone_of(flags);
   return loaded;
 }
 
-Study begin_study(const LoadedInputs& loaded, const std::vector<Case>& cases) {
+Study make_study(const LoadedInputs& loaded, const std::vector<Case>& cases,
+                 std::vector<RunResult> runs) {
   const WorkloadSource& workload = cases.front().workload;
   const std::shared_ptr<const Trace> trace =
       workload.recorded ? workload.recorded : replica_of(workload, 0);
@@ -159,33 +257,21 @@ Study begin_study(const LoadedInputs& loaded, const std::vector<Case>& cases) {
   Study study{.source = loaded.source,
               .synthetic = trace->synthetic,
               .rows = trace->rows,
-              .jobs = std::ssize(trace->jobs),
+              .jobs = std::ranges::count_if(
+                  trace->jobs,
+                  [&](const TraceJob& job) { return trace->period.contains(job.eligible_at); }),
               .nodes = std::ssize(cluster.nodes),
               .capacity = cluster.capacity(),
-              .counts_memory = cluster.counts_memory};
+              .counts_memory = cluster.counts_memory,
+              .runs = std::move(runs)};
   for (const auto& [reason, rows] : trace->skipped) study.skipped[reason] = rows.count;
 
-  for (const std::string& warning : loaded.warnings) add_warning(study, warning);
-  for (const Case& run : cases) {
-    for (const std::string& warning : run.scenario.conf.warnings) add_warning(study, warning);
-  }
-  for (const std::string& warning : idle_assignments(loaded.inputs, cases)) {
-    add_warning(study, warning);
-  }
+  Warnings warnings = loaded.warnings;
+  warn_of_cases(loaded.inputs, cases, warnings);
+  warn_of_runs(study.runs, warnings);
+  study.warnings = warnings.lines();
+  for (const std::string& line : study.warnings) print_warning(line);
   return study;
-}
-
-void add_runs(Study& study, std::vector<RunResult> runs) {
-  study.runs = std::move(runs);
-  for (const RunResult& run : study.runs) {
-    // The other replicas would say the same, with other counts.
-    for (const std::string& warning : run.replicas.front().warnings) add_warning(study, warning);
-    if (run.mean(&Metrics::unschedulable) != study.runs.front().mean(&Metrics::unschedulable)) {
-      add_warning(study,
-                  "some jobs are unschedulable in only some runs, so the waits compared "
-                  "are not all of the same jobs");
-    }
-  }
 }
 
 }  // namespace sjp

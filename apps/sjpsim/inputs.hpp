@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/sjpsim/flags.hpp"
+#include "apps/sjpsim/warnings.hpp"
 
 namespace sjp {
 
@@ -11,16 +12,15 @@ struct LoadedInputs {
   std::string source;
   /// Every file read, but for those that slurm.conf includes.
   Names files;
-  Names warnings;
+  /// From the flag or from `TZ`; empty for UTC.
+  std::string time_zone;
+  Warnings warnings;
 };
 
 [[nodiscard]] LoadedInputs load_inputs(const Flags& flags);
 
-/// A study without runs: what is known of the jobs and the machine, and all that the user should
-/// hear before the work begins, which it also prints.
-[[nodiscard]] Study begin_study(const LoadedInputs& loaded, const std::vector<Case>& cases);
-
-/// Adds the runs, and prints their warnings.
-void add_runs(Study& study, std::vector<RunResult> runs);
+/// What is known of the jobs and the machine, with the runs. It prints all the warnings.
+[[nodiscard]] Study make_study(const LoadedInputs& loaded, const std::vector<Case>& cases,
+                               std::vector<RunResult> runs);
 
 }  // namespace sjp

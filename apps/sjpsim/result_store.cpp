@@ -18,7 +18,8 @@ void to_json(nlohmann::json& json, const Metrics& metrics) {
 }
 
 void from_json(const nlohmann::json& json, Metrics& metrics) {
-  for (const MetricInfo& info : all_metrics) metrics.*info.metric = json.at(std::string(info.name));
+  for (const MetricInfo& info : all_metrics)
+    metrics.*info.metric = json.value(std::string(info.name), 0.0);
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupMetrics, grouping, rank, name, metrics)
@@ -53,6 +54,11 @@ ResultStore::ResultStore(const Flags& flags, const LoadedInputs& loaded) : folde
                   shortest(flags.metrics.slowdown_threshold_s),
                   shortest(flags.metrics.stranded_mb_per_cpu),
                   hash_of(loaded.inputs.assignments)};
+  // Left out when empty, so that what earlier releases stored is still found.
+  const Period period = loaded.inputs.workload.period;
+  if (period != Period{}) inputs.push_back(fmt::format("{} to {}", period.since, period.until));
+  if (!(flags.date_order + loaded.time_zone).empty())
+    inputs.push_back(flags.date_order + " " + loaded.time_zone);
   for (const std::string& file : loaded.files) inputs.push_back(hash_of({bytes_of(file)}));
   for (const auto* lines : {&loaded.inputs.conf.lines, &loaded.inputs.conf.topology}) {
     for (const SlurmConfText::Line& line : *lines) inputs.push_back(line.text);
@@ -72,7 +78,15 @@ std::optional<Measurement> ResultStore::load(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) return std::nullopt;
   try {
-    return nlohmann::json::from_cbor(file).get<Measurement>();
+    const nlohmann::json json = nlohmann::json::from_cbor(file);
+    Measurement stored = json.get<Measurement>();
+    if (!json.at("metrics").contains("period_s")) {
+      stored.metrics.period_s = stored.metrics.makespan_s;
+      stored.warnings.emplace_back(
+          "results stored by an earlier release are used: they count no backfilled or "
+          "preempted jobs, and their utilization is over the makespan");
+    }
+    return stored;
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;
   }

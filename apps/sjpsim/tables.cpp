@@ -16,8 +16,14 @@ constexpr std::size_t most_groups = 12;
 constexpr Metric mean_wait = &Metrics::mean_wait_s;
 
 /// For when there is room for only a few.
-constexpr std::array key_metrics = {mean_wait, &Metrics::p99_wait_s, &Metrics::work_weighted_wait_s,
-                                    &Metrics::cpu_utilization, &Metrics::stranded_cpu_hours};
+constexpr std::array key_metrics = {mean_wait,
+                                    &Metrics::p95_wait_s,
+                                    &Metrics::p99_wait_s,
+                                    &Metrics::work_weighted_wait_s,
+                                    &Metrics::bounded_slowdown,
+                                    &Metrics::cpu_utilization,
+                                    &Metrics::stranded_cpu_hours,
+                                    &Metrics::lost_cpu_hours};
 
 Column heading(std::string_view text) { return {.heading = printable(text)}; }
 

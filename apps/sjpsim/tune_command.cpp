@@ -93,15 +93,17 @@ void run_tune(const Flags& flags) {
   const LoadedInputs loaded = load_inputs(flags);
   check_output_path(flags.report, loaded.files);
   Batches batches(flags, loaded);
-  Study study = begin_study(
-      loaded, {make_case(loaded.inputs, {}), make_case(loaded.inputs, {"placement=sjp"})});
+  const std::vector<Case> start = {make_case(loaded.inputs, {}),
+                                   make_case(loaded.inputs, {"placement=sjp"})};
 
   Tuning tuning = search(loaded.inputs, options, [&](const auto& cases, const auto& stage) {
     return batches.run(cases, options.search_replicas, stage);
   });
   ReportMaker report(flags, tuning.finalists.size());
-  add_runs(study, batches.run(tuning.finalists, options.judge_replicas, "Judging",
-                              report.runs_to_see(), [&](const Replay& seen) { report.see(seen); }));
+  Study study =
+      make_study(loaded, start,
+                 batches.run(tuning.finalists, options.judge_replicas, "Judging",
+                             report.runs_to_see(), [&](const Replay& seen) { report.see(seen); }));
   judge(study.runs, options, tuning);
   study.verdict = tuning.verdict;
   study.jobs_replayed = std::ssize(replica_of(tuning.finalists.front().workload, 0)->jobs);

@@ -145,8 +145,7 @@ void run_validate(const Flags& flags) {
     throw UsageError("recorded waits say nothing of a trace under --time-scale");
   }
   const Validation validation = validate_with_progress(run, flags);
-  Study study = begin_study(loaded, {run});
-  add_runs(study, {validation.run});
+  Study study = make_study(loaded, {run}, {validation.run});
   study.verdict = validation.verdict;
   print(study, validation, flags.format);
 }

@@ -18,18 +18,17 @@ struct KeyLists {
 constexpr KeyLists cluster_keys = {
     .modelled =
         "AccountingStorageEnforce ClusterName DefMemPerCPU DefMemPerNode EnforcePartLimits "
-        "FairShareDampeningFactor MaxMemPerCPU MaxMemPerNode PriorityCalcPeriod "
+        "FairShareDampeningFactor JobRequeue Licenses MaxMemPerCPU MaxMemPerNode "
+        "PreemptExemptTime PreemptMode PreemptParameters PreemptType PriorityCalcPeriod "
         "PriorityDecayHalfLife PriorityFavorSmall PriorityFlags PriorityMaxAge PriorityType "
-        "PriorityUsageResetPeriod PriorityWeightAge PriorityWeightFairshare "
-        "PriorityWeightJobSize PriorityWeightPartition PriorityWeightQOS PriorityWeightTRES "
-        "SchedulerParameters SchedulerType SelectType SelectTypeParameters SLURM_VERSION "
-        "Licenses TopologyPlugin",
+        "PriorityUsageResetPeriod PriorityWeightAge PriorityWeightFairshare PriorityWeightJobSize "
+        "PriorityWeightPartition PriorityWeightQOS PriorityWeightTRES SchedulerParameters "
+        "SchedulerType SelectType SelectTypeParameters SLURM_VERSION TopologyPlugin",
     .unmodelled =
         "BurstBufferType CliFilterPlugins CompleteWait DefCpuPerGPU DefMemPerGPU "
-        "FederationParameters JobDefaults JobSubmitPlugins MCSPlugin "
-        "NodeFeaturesPlugins OverTimeLimit PowerPlugin PreemptMode PreemptType "
-        "PriorityParameters PrioritySiteFactorPlugin PriorityWeightAssoc SuspendTime "
-        "TopologyParam",
+        "FederationParameters JobDefaults JobSubmitPlugins MCSPlugin NodeFeaturesPlugins "
+        "OverTimeLimit PowerPlugin PriorityParameters PrioritySiteFactorPlugin "
+        "PriorityWeightAssoc SuspendTime TopologyParam",
     .without_bearing =
         "AccountingStorageBackupHost AccountingStorageExternalHost AccountingStorageHost "
         "AccountingStorageLoc AccountingStorageParameters AccountingStoragePass "
@@ -51,21 +50,20 @@ constexpr KeyLists cluster_keys = {
         "JobAcctGatherFrequency JobAcctGatherParams JobAcctGatherType JobCheckpointDir "
         "JobCompHost JobCompLoc JobCompParams JobCompPass JobCompPassScript JobCompPort "
         "JobCompType JobCompUser JobContainerType JobCredentialPrivateKey "
-        "JobCredentialPublicCertificate JobFileAppend JobRequeue KeepAliveTime KillOnBadExit "
-        "KillWait LaunchParameters LaunchType Layouts LicenseParameters LogTimeFormat MailDomain "
-        "MailProg MaxArraySize MaxBatchRequeue MaxDBDMsgs MaxJobCount MaxJobId MaxNodeCount "
-        "MaxStepCount MaxTasksPerNode MCSParameters MemLimitEnforce MessageTimeout "
-        "MetricsAuthUsers MetricsParameters MetricsType MinJobAge MpiDefault MpiParams "
-        "MsgAggregationParams NamespaceType PluginDir PlugStackConfig PowerAction "
-        "PowerParameters PreemptExemptTime PreemptParameters PrEpParameters PrEpPlugins "
-        "PrioritySiteFactorParameters PrivateData ProctrackType Prolog PrologEpilogTimeout "
-        "PrologFlags PrologSlurmctld PrologTimeout PropagatePrioProcess PropagateResourceLimits "
-        "PropagateResourceLimitsExcept RebootProgram ReconfigFlags RequeueExit RequeueExitHold "
-        "ResumeFailProgram ResumeProgram ResumeRate ResumeTimeout ResvEpilog ResvOverRun "
-        "ResvProlog ReturnToService RoutePlugin SallocDefaultCommand SbcastParameters "
-        "SchedulerAuth SchedulerPort SchedulerRootFilter SchedulerTimeSlice ScronParameters "
-        "SlurmctldAddr SlurmctldDebug SlurmctldHost SlurmctldHttpAuthParameters SlurmctldLogFile "
-        "SlurmctldParameters SlurmctldPidFile SlurmctldPlugstack SlurmctldPort "
+        "JobCredentialPublicCertificate JobFileAppend KeepAliveTime KillOnBadExit KillWait "
+        "LaunchParameters LaunchType Layouts LicenseParameters LogTimeFormat MailDomain MailProg "
+        "MaxArraySize MaxBatchRequeue MaxDBDMsgs MaxJobCount MaxJobId MaxNodeCount MaxStepCount "
+        "MaxTasksPerNode MCSParameters MemLimitEnforce MessageTimeout MetricsAuthUsers "
+        "MetricsParameters MetricsType MinJobAge MpiDefault MpiParams MsgAggregationParams "
+        "NamespaceType PluginDir PlugStackConfig PowerAction PowerParameters PrEpParameters "
+        "PrEpPlugins PrioritySiteFactorParameters PrivateData ProctrackType Prolog "
+        "PrologEpilogTimeout PrologFlags PrologSlurmctld PrologTimeout PropagatePrioProcess "
+        "PropagateResourceLimits PropagateResourceLimitsExcept RebootProgram ReconfigFlags "
+        "RequeueExit RequeueExitHold ResumeFailProgram ResumeProgram ResumeRate ResumeTimeout "
+        "ResvEpilog ResvOverRun ResvProlog ReturnToService RoutePlugin SallocDefaultCommand "
+        "SbcastParameters SchedulerAuth SchedulerPort SchedulerRootFilter SchedulerTimeSlice "
+        "ScronParameters SlurmctldAddr SlurmctldDebug SlurmctldHost SlurmctldHttpAuthParameters "
+        "SlurmctldLogFile SlurmctldParameters SlurmctldPidFile SlurmctldPlugstack SlurmctldPort "
         "SlurmctldPrimaryOffProg SlurmctldPrimaryOnProg SlurmctldSyslogDebug SlurmctldTimeout "
         "SlurmdDebug SlurmdHttpAuthParameters SlurmdLogFile SlurmdParameters SlurmdPidFile "
         "SlurmdPort SlurmdSpoolDir SlurmdSyslogDebug SlurmdTimeout SlurmdUser SlurmSchedLogFile "
@@ -89,33 +87,33 @@ constexpr KeyLists node_keys = {
 constexpr KeyLists partition_keys = {
     .modelled =
         "AllowAccounts AllowQos Default DefaultTime DefMemPerCPU DefMemPerNode DenyAccounts "
-        "DenyQos Exclusive LLN MaxCPUsPerNode MaxMemPerCPU MaxMemPerNode MaxNodes MaxTime "
-        "MinNodes Nodes OverSubscribe PartitionName Priority PriorityJobFactor PriorityTier QOS "
-        "Shared State",
+        "DenyQos Exclusive GraceTime LLN MaxCPUsPerNode MaxMemPerCPU MaxMemPerNode MaxNodes "
+        "MaxTime MinNodes Nodes OverSubscribe PartitionName PreemptMode Priority "
+        "PriorityJobFactor PriorityTier QOS Shared State TRESBillingWeights",
     .unmodelled =
         "AllocNodes AllowGroups Alternate DefCpuPerGPU DefMemPerGPU ExclusiveTopo ExclusiveUser "
-        "JobDefaults MaxCPUsPerSocket OverTimeLimit PreemptMode ReqResv RootOnly "
-        "SelectTypeParameters SuspendTime Topology TRESBillingWeights",
+        "JobDefaults MaxCPUsPerSocket OverTimeLimit ReqResv RootOnly SelectTypeParameters "
+        "SuspendTime Topology",
     .without_bearing =
-        "CpuBind DisableRootJobs GraceTime Hidden PowerDownOnIdle ResumeTimeout SuspendTimeout",
+        "CpuBind DisableRootJobs Hidden PowerDownOnIdle ResumeTimeout SuspendTimeout",
 };
 
 constexpr KeyLists scheduler_keys = {
     .modelled =
-        "batch_sched_delay bf_busy_nodes bf_interval bf_max_job_assoc bf_max_job_part "
-        "bf_max_job_start bf_max_job_test bf_max_job_user bf_max_job_user_part "
+        "batch_sched_delay bf_busy_nodes bf_interval bf_job_part_count_reserve bf_max_job_assoc "
+        "bf_max_job_part bf_max_job_start bf_max_job_test bf_max_job_user bf_max_job_user_part "
         "bf_min_age_reserve bf_min_prio_reserve bf_one_resv_per_job bf_resolution bf_window "
-        "default_queue_depth defer pack_serial_at_end partition_job_depth sched_interval",
+        "default_queue_depth defer pack_serial_at_end partition_job_depth preempt_reorder_count "
+        "preempt_strict_order preempt_youngest_first sched_interval",
     .unmodelled =
         "assoc_limit_continue assoc_limit_stop bf_allow_magnetic_slot bf_continue "
-        "bf_hetjob_immediate bf_hetjob_prio bf_ignore_newly_avail_nodes "
-        "bf_job_part_count_reserve bf_licenses bf_max_job_array_resv bf_max_time "
-        "bf_node_space_size bf_running_job_reserve bf_topopt_enable bf_topopt_iterations "
-        "bf_window_linear bf_yield_interval bf_yield_rpc_cnt bf_yield_sleep build_queue_timeout "
-        "defer_batch delay_boot enable_user_top extra_constraints max_job_bf max_rpc_cnt "
-        "max_sched_time max_switch_wait preempt_reorder_count preempt_strict_order "
-        "preempt_youngest_first reduce_completing_frag requeue_delay sched_max_job_start "
-        "sched_min_interval time_min_as_soft_limit",
+        "bf_hetjob_immediate bf_hetjob_prio bf_ignore_newly_avail_nodes bf_licenses "
+        "bf_max_job_array_resv bf_max_time bf_node_space_size bf_running_job_reserve "
+        "bf_topopt_enable bf_topopt_iterations bf_window_linear bf_yield_interval "
+        "bf_yield_rpc_cnt bf_yield_sleep build_queue_timeout defer_batch delay_boot "
+        "enable_user_top extra_constraints max_job_bf max_rpc_cnt max_sched_time max_switch_wait "
+        "reduce_completing_frag requeue_delay sched_max_job_start sched_min_interval "
+        "time_min_as_soft_limit",
     .without_bearing =
         "allow_zero_lic bb_array_stage_cnt correspond_after_task_cnt disable_hetero_steps "
         "disable_hetjob_steps disable_job_shrink disable_user_top enable_hetero_steps "
@@ -126,6 +124,14 @@ constexpr KeyLists scheduler_keys = {
         "sbatch_wait_nodes spec_cores_first step_retry_count step_retry_time whole_hetjob "
         "whole_pack",
 };
+
+/// Of those not modelled: they bear on how long a pass takes, or on choices that the trace has
+/// made.
+constexpr std::string_view slight_keys =
+    "AllocNodes AllowGroups assoc_limit_continue bf_continue bf_ignore_newly_avail_nodes "
+    "bf_max_time bf_yield_interval bf_yield_rpc_cnt bf_yield_sleep build_queue_timeout "
+    "CliFilterPlugins CompleteWait DefCpuPerGPU DefMemPerGPU enable_user_top JobDefaults "
+    "JobSubmitPlugins max_rpc_cnt max_sched_time RootOnly sched_min_interval";
 
 std::array<std::string_view, 3> lists_of(Scope scope) {
   constexpr std::array all = {cluster_keys, node_keys, partition_keys, scheduler_keys};
@@ -188,7 +194,8 @@ void Warnings::unmodelled(const std::string& name, const std::string& effect) {
 void Warnings::check(Scope scope, const Value& value) {
   const Bearing bearing = bearing_of(scope, value.key);
   if (bearing == Bearing::unmodelled && (scope == Scope::scheduler || !is_switched_off(value))) {
-    unmodelled(value.key);
+    if (!lists_key(slight_keys, value.key)) return unmodelled(value.key);
+    if (is_new(value.key)) slight_.push_back(printable(value.key));
   } else if (bearing == Bearing::unknown && is_new(value.key)) {
     lines_.push_back((value.origin.empty() ? "" : value.origin + ": ") + "unknown key " +
                      quoted_text(value.key) + " is ignored; the nearest is " +

@@ -29,12 +29,15 @@ class Warnings {
   void check(Scope scope, const Value& value);
 
   [[nodiscard]] const Names& lines() const { return lines_; }
+  /// For `SlurmConf::slight`.
+  [[nodiscard]] const Names& slight() const { return slight_; }
 
  private:
   bool is_new(const std::string& topic);
 
   Names topics_;
   Names lines_;
+  Names slight_;
 };
 
 }  // namespace sjp::slurm_conf

@@ -113,8 +113,12 @@ class Loader {
     if (!folder_) refuse("this text has no folder");
     std::string path = name.starts_with('/') ? name : *folder_ + name;
     if (real_path(path).empty()) {
-      // A copy of /etc/slurm still names its parts by where they were.
-      path = *folder_ + name.substr(name.rfind('/') + 1);
+      // A copy of /etc/slurm still names its parts by where they were. The longest match wins.
+      for (std::size_t slash = name.find('/');
+           slash != std::string::npos && real_path(path).empty();
+           slash = name.find('/', slash + 1)) {
+        path = *folder_ + name.substr(slash + 1);
+      }
       if (real_path(path).empty()) refuse("there is no such file");
       text_.warnings.push_back(line.origin + ": there is no " + name + ", so " + path + " is read");
     }
@@ -151,6 +155,9 @@ SlurmConfText load_slurm_conf(const std::string& path) {
   if (wanted && path != "-" && !real_path(topology).empty()) {
     loader.load_file(topology, text.topology);
   }
+  if (path != "-" && !real_path(folder + "topology.yaml").empty())
+    text.warnings.emplace_back(
+        "topology.yaml is not modelled: jobs get their nodes as if it were not there");
   return text;
 }
 

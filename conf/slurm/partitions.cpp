@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "conf/slurm/sections.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 
@@ -66,6 +67,9 @@ void read_sharing(const Values& values, Partition& partition, Warnings& warnings
   }
   partition.least_loaded_nodes = values.truth("LLN");
   partition.billing_weights = values.text("TRESBillingWeights");
+  if (!parse_weights(partition.billing_weights))
+    values.find("TRESBillingWeights")->refuse("is not a list such as CPU=1.0,Mem=0.25G");
+  partition.grace_s = values.count("GraceTime", 0);
   for (const char* key : {"SelectTypeParameters", "DefCpuPerGPU", "DefMemPerGPU", "JobDefaults"}) {
     const Value* const value = values.find(key);
     if (value != nullptr && !value->is_neutral())
@@ -75,11 +79,7 @@ void read_sharing(const Values& values, Partition& partition, Warnings& warnings
 
 std::string preempt_mode(const Values& own, const Values& cluster) {
   const Value* const mode = (own.has("PreemptMode") ? own : cluster).find("PreemptMode");
-  const Names modes = mode == nullptr ? Names{} : lowered(mode->list());
-  for (const char* name : {"SUSPEND", "REQUEUE", "CANCEL"}) {
-    if (contains(modes, lower_case(name))) return name;
-  }
-  return {};
+  return mode == nullptr ? "" : preempt_mode_among(lowered(mode->list()));
 }
 
 }  // namespace

@@ -4,8 +4,10 @@
 #include <variant>
 
 #include "conf/slurm/sections.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
+#include "model/util/time_format.hpp"
 
 namespace sjp::slurm_conf {
 namespace {
@@ -55,6 +57,8 @@ void read_priority_flags(const Values& values, PriorityPolicy& priority, Warning
     } else if (name == "depth_oblivious") {
       priority.fair_tree = false;
       warnings.unmodelled("PriorityFlags=" + flag, "classic fair-share stands in");
+    } else if (name == "max_tres") {
+      priority.bills_max_tres = true;
     } else if (name == "accrue_always") {
       priority.accrue_always = true;
     } else if (name == "small_relative_to_time") {
@@ -70,29 +74,19 @@ void read_priority_flags(const Values& values, PriorityPolicy& priority, Warning
   }
 }
 
-/// A weight may have a unit, as in `Mem=0.25G`: so much for each GB, where memory counts in MB.
-double tres_weight(const Value& value, bool counts_mb) {
-  constexpr std::string_view units = "kmgtp";
-  std::string text = lower_case(value.text);
-  const std::size_t unit = text.empty() ? std::string::npos : units.find(text.back());
-  if (unit != std::string::npos) text.pop_back();
-  const auto weight = parse_number<double>(text);
-  if (!weight || !(std::abs(*weight) <= UINT32_MAX)) value.refuse("is not a weight");
-  if (unit == std::string::npos) return *weight;
-  return std::ldexp(*weight, -10 * (static_cast<int>(unit) + (counts_mb ? -1 : 1)));
-}
-
 void read_tres_weights(const Values& values, PriorityPolicy& priority, Warnings& warnings) {
   const std::map<std::string, double*> fields = {{"cpu", &priority.weight_cpu},
                                                  {"mem", &priority.weight_mem},
                                                  {"node", &priority.weight_node},
                                                  {"gres/gpu", &priority.weight_gpu}};
-  for (const Value& value : parameters_of(values, "PriorityWeightTRES")) {
-    const auto field = fields.find(lower_case(value.key));
-    if (field == fields.end()) {
-      warnings.unmodelled("PriorityWeightTRES of " + value.key);
+  const auto weights = parse_weights(values.text("PriorityWeightTRES"));
+  if (!weights)
+    values.find("PriorityWeightTRES")->refuse("is not a list of weights such as CPU=1000,Mem=2000");
+  for (const auto& [tres, weight] : *weights) {
+    if (fields.contains(tres)) {
+      *fields.at(tres) = weight;
     } else {
-      *field->second = tres_weight(value, field->first == "mem");
+      warnings.unmodelled("PriorityWeightTRES of " + tres);
     }
   }
 }
@@ -119,6 +113,7 @@ std::vector<SchedulerParameter> parameters_of(SchedulerPolicy& policy) {
   return {{"batch_sched_delay", &policy.batch_sched_delay_s},
           {"bf_busy_nodes", &policy.bf_busy_nodes},
           {"bf_interval", &policy.bf_interval_s, 1, 3 * hour_s},
+          {"bf_job_part_count_reserve", &policy.bf_job_part_count_reserve, 0, 100'000},
           {"bf_max_job_assoc", &policy.bf_max_job_assoc},
           {"bf_max_job_part", &policy.bf_max_job_part},
           {"bf_max_job_start", &policy.bf_max_job_start, 0, 10'000},
@@ -134,6 +129,9 @@ std::vector<SchedulerParameter> parameters_of(SchedulerPolicy& policy) {
           {"defer", &policy.defer},
           {"pack_serial_at_end", &policy.pack_serial_at_end},
           {"partition_job_depth", &policy.partition_job_depth},
+          {"preempt_reorder_count", &policy.preempt_reorder_count},
+          {"preempt_strict_order", &policy.preempt_strict_order},
+          {"preempt_youngest_first", &policy.preempt_youngest_first},
           {"sched_interval", &policy.sched_interval_s, 1}};
 }
 
@@ -141,6 +139,11 @@ void apply_parameter(const Value& value, SchedulerPolicy& policy, Warnings& warn
   const std::string name = lower_case(value.key);
   if (name == "bf_interval" && value.is("-1")) {
     policy.backfill = false;
+    return;
+  }
+  if (name == "sched_interval" && (value.is("-1") || value.is("0"))) {
+    // Under 0 Slurm makes a pass each time that it looks, which is each second.
+    policy.sched_interval_s = value.is("0") ? 1 : 0;
     return;
   }
   const std::vector<SchedulerParameter> parameters = parameters_of(policy);
@@ -227,6 +230,32 @@ PriorityPolicy read_priority(const Values& values, Warnings& warnings) {
   return priority;
 }
 
+PreemptPolicy read_preemption(const Values& values, Warnings& warnings) {
+  const Names modes = split(lower_case(values.text("PreemptMode")));
+  PreemptPolicy policy{.mode = preempt_mode_among(modes),
+                       .requeues = !values.has("JobRequeue") || values.truth("JobRequeue")};
+  for (const std::string& mode : modes) {
+    if (mode == "within" || mode == "priority") {
+      warnings.unmodelled("PreemptMode=" + mode);
+    } else if (!contains({"off", "cancel", "requeue", "suspend", "gang", "cluster", "on"}, mode)) {
+      values.find("PreemptMode")->refuse("is not OFF, CANCEL, REQUEUE or SUSPEND,GANG");
+    }
+  }
+  if (const Value* const exempt = values.find("PreemptExemptTime");
+      exempt != nullptr && !exempt->is_neutral()) {
+    const std::optional<Seconds> length_s = parse_slurm_duration(exempt->text);
+    if (!length_s) exempt->refuse("is not a time such as 30 (minutes) or 1:00:00");
+    policy.exempt_s = *length_s == unlimited ? 0 : *length_s;
+  }
+  const Value* const type = values.find("PreemptType");
+  if (type == nullptr || type->is_neutral()) return policy;
+  policy.type = static_cast<PreemptPolicy::Type>(type->choice({"none", "partition_prio", "qos"}));
+  if (policy.mode.empty())
+    warnings.add("PreemptType has no effect while the cluster's PreemptMode is OFF");
+  if (policy.mode.empty()) policy.type = PreemptPolicy::Type::none;
+  return policy;
+}
+
 SchedulerPolicy read_scheduler(const Sections& sections, Warnings& warnings) {
   SchedulerPolicy policy;
   if (const Value* const type = sections.cluster.find("SchedulerType")) {
@@ -244,6 +273,15 @@ SchedulerPolicy read_scheduler(const Sections& sections, Warnings& warnings) {
       seen.push_back(lower_case(value.key));
     }
     apply_parameter(value, policy, warnings);
+  }
+  // From 23.02 those of preemption have a key of their own.
+  for (Value& value : parameters_of(sections.cluster, "PreemptParameters")) {
+    value.key = "preempt_" + lower_case(value.key);
+    if (bearing_of(Scope::scheduler, value.key) == Bearing::modelled) {
+      apply_parameter(value, policy, warnings);
+    } else if (value.key != "preempt_send_user_signal") {
+      warnings.unmodelled("PreemptParameters=" + value.key.substr(value.key.find('_') + 1));
+    }
   }
   for (const Value& value : sections.scheduler) apply_parameter(value, policy, warnings);
   return policy;

@@ -46,6 +46,7 @@ class NodeFinder {
 void read_cluster_policy(const Values& values, Cluster& cluster, Warnings& warnings);
 [[nodiscard]] PriorityPolicy read_priority(const Values& values, Warnings& warnings);
 [[nodiscard]] SchedulerPolicy read_scheduler(const Sections& sections, Warnings& warnings);
+[[nodiscard]] PreemptPolicy read_preemption(const Values& values, Warnings& warnings);
 
 /// Fills in the nodes, in the controller's order, and those that are unavailable.
 void read_nodes(const Sections& sections, SlurmConf& conf, Warnings& warnings);

@@ -30,7 +30,7 @@ std::string allocation_of(const Schedule& schedule, const ScheduledJob& job) {
 
 void write_jobs_csv(std::ostream& out, const Trace& trace, const Schedule& schedule) {
   out << "job_id,submit,start,end,time_limit,partition,allocation,eligible,user,account,"
-         "backfilled\n";
+         "backfilled,preemptions\n";
   std::string row;
   for (const ScheduledJob& ran : schedule.jobs) {
     const TraceJob& job = trace.jobs[ran.job];
@@ -45,7 +45,9 @@ void write_jobs_csv(std::ostream& out, const Trace& trace, const Schedule& sched
     append(row, ',', job.eligible_at);
     add_text(trace.text(job.user));
     add_text(trace.text(job.account));
-    out << row << (ran.backfilled ? ",1\n" : ",0\n");
+    append(row, ',', ran.backfilled ? 1 : 0);
+    append(row, ',', ran.preemptions);
+    out << row << '\n';
   }
 }
 

@@ -129,6 +129,7 @@ Partition partition_of(const partition_info_t& record, const slurm_conf_t& conf,
                       .exclusive_user = has(PART_FLAG_EXCLUSIVE_USER | partition_blocks),
                       .least_loaded_nodes = has(PART_FLAG_LLN),
                       .preempt_mode = preempt_mode_of(record, conf),
+                      .grace_s = record.grace_time,
                       .billing_weights = std::string(text_of(record.billing_weights_str)),
                       .other_sizing = other_sizing_of(record)};
   if (record.default_time != NO_VAL)

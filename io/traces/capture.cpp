@@ -10,7 +10,9 @@
 #include <fstream>
 
 #include "conf/slurm/scontrol.hpp"
+#include "conf/slurm_conf.hpp"
 #include "io/traces/aliases.hpp"
+#include "io/traces/node_events.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
@@ -20,8 +22,10 @@ namespace sjp {
 namespace {
 
 constexpr std::string_view signature = "# Written by sjpsim capture";
-constexpr std::array<const char*, 5> file_names = {"slurm.conf", "topology.conf", "trace.sacct",
-                                                   "assoc.txt", "qos.txt"};
+constexpr std::array file_names = {"slurm.conf", "topology.conf",    "trace.sacct", "assoc.txt",
+                                   "qos.txt",    "reservations.txt", "events.txt"};
+constexpr std::string_view before_since = ", for the jobs since ";
+
 constexpr std::string_view association_format =
     "Account,User,ParentName,Partition,Share,QOS,DefaultQOS,GrpJobs,GrpTRES,GrpSubmit,GrpWall,"
     "GrpTRESMins,GrpTRESRunMins,MaxJobs,MaxTRES,MaxTRESPerNode,MaxSubmit,MaxWall,MaxTRESMins";
@@ -128,10 +132,33 @@ std::int64_t count_lines(const Names& lines, std::string_view start) {
                                [&](const std::string& line) { return line.starts_with(start); });
 }
 
+/// Of earlier jobs, a quarter of the fair-share usage is left after two half-lives.
+Seconds lead_s(const Names& conf_lines) {
+  constexpr Seconds longest_s = 28 * day_s;
+  const PriorityPolicy priority =
+      interpret_slurm_conf(slurm_conf_from_string(join(conf_lines, "\n")), {.policy_only = true})
+          .priority;
+  if (!priority.multifactor || priority.weight_fairshare == 0) return 0;
+  return priority.decay_half_life_s == 0 ? longest_s
+                                         : std::min(2 * priority.decay_half_life_s, longest_s);
+}
+
+/// Under our own header, so that the names of reservations are not taken for those of QOS.
+std::string events_table(const char* kind, std::string_view format, const std::string& cluster,
+                         Period period) {
+  std::string header = join(split(format), "|");
+  if (header.starts_with("Name|")) header.replace(0, sizeof "Name" - 1, "Reservation");
+  return header + "\n" +
+         slurm_output({"sacctmgr", "--readonly", "--parsable2", "--noheader", "show", kind,
+                       "clusters=" + cluster,
+                       "start=" + stamp_text(std::max<Time>(period.since, 1)),
+                       "end=" + stamp_text(period.until), "format=" + std::string(format)});
+}
+
 }  // namespace
 
 Captured capture_site(const CaptureOptions& options) {
-  AccountingWindows windows(options.period, options.on_window);
+  check_period(options.period);
   SiteFolder folder(options.folder);
   Aliases aliases;
   const auto write_table = [&](const char* name, const std::string& text, bool rows_only) {
@@ -151,13 +178,14 @@ Captured capture_site(const CaptureOptions& options) {
     captured.warnings.emplace_back(
         "under PrivateData=jobs, only an operator gets other users' jobs");
   }
+  AccountingWindows windows({options.period.since - lead_s(lines), options.period.until},
+                            options.on_window, AccountingWindows::Detail::full);
   if (options.anonymize) {
     for (std::string& line : lines) line = aliases.conf_line(line);
   }
-  folder.append("slurm.conf", std::string(signature) + ", for the jobs since " +
-                                  stamp_text(options.period.since) +
-                                  " UTC. It is not for slurmctld.\n" +
-                                  join(fold_nodes(lines), "\n") + "\n");
+  folder.append("slurm.conf",
+                std::string(signature).append(before_since) + stamp_text(options.period.since) +
+                    " UTC. It is not for slurmctld.\n" + join(fold_nodes(lines), "\n") + "\n");
   if (setting(config, "TopologyPlugin").ends_with("tree")) {
     folder.append("topology.conf", slurm_output({"scontrol", "show", "topology"}));
   }
@@ -169,14 +197,28 @@ Captured capture_site(const CaptureOptions& options) {
                             "cluster=" + setting(config, "ClusterName"),
                             "format=" + std::string(association_format)}),
               false);
+  const std::string cluster = setting(config, "ClusterName");
+  write_table("reservations.txt",
+              events_table("reservation", reservation_format, cluster, options.period), false);
+  write_table("events.txt", events_table("event", event_format, cluster, options.period), false);
   write_table("trace.sacct", *windows.next(), false);
   while (const auto rows = windows.next()) {
-    captured.job_rows += std::ranges::count(*rows, '\n');
+    for (const std::string& row : split(*rows, '\n'))
+      ++(AccountingWindows::submission_in(row) < options.period.since ? captured.earlier_rows
+                                                                      : captured.job_rows);
     write_table("trace.sacct", *rows, true);
   }
   if (captured.job_rows == 0) captured.warnings.emplace_back("no job was submitted in the period");
   folder.commit();
   return captured;
+}
+
+std::optional<Time> captured_since(const std::string& slurm_conf) {
+  std::string line;
+  std::getline(std::ifstream(slurm_conf), line);
+  const std::string start = std::string(signature).append(before_since);
+  if (!line.starts_with(start)) return std::nullopt;
+  return parse_stamp(line.substr(start.size(), line.find(' ', start.size()) - start.size()));
 }
 
 }  // namespace sjp

@@ -1,5 +1,7 @@
 #include "io/traces/row_notes.hpp"
 
+#include <algorithm>
+#include <array>
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 
@@ -17,11 +19,26 @@ std::string note(std::string_view verb, const std::string& reason, const RowCoun
 
 }  // namespace
 
-Names row_notes(const Trace& trace) {
-  Names notes = trace.warnings;
-  for (const auto& [reason, rows] : trace.skipped) notes.push_back(note("skipped", reason, rows));
-  for (const auto& [reason, rows] : trace.adjusted) notes.push_back(note("adjusted", reason, rows));
+std::vector<RowNote> weighed_row_notes(const Trace& trace) {
+  using namespace harmless;
+  constexpr std::array usual = {step, pending, never_started, repeat, later_part, held};
+  std::vector<RowNote> notes;
+  for (const std::string& warning : trace.warnings) notes.push_back({warning, 1});
+  for (const auto* fates : {&trace.skipped, &trace.adjusted}) {
+    for (const auto& [reason, rows] : *fates) {
+      const double share =
+          static_cast<double>(rows.count) / static_cast<double>(trace.jobs.size() + 1);
+      notes.push_back({note(fates == &trace.skipped ? "skipped" : "adjusted", reason, rows),
+                       std::ranges::count(usual, reason) > 0 ? 0 : std::min(share, 1.0)});
+    }
+  }
   return notes;
+}
+
+Names row_notes(const Trace& trace) {
+  Names lines;
+  for (RowNote& one : weighed_row_notes(trace)) lines.push_back(std::move(one.text));
+  return lines;
 }
 
 }  // namespace sjp

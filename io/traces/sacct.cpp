@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "io/traces/row_notes.hpp"
 #include "io/traces/sacct/job_ids.hpp"
 #include "io/traces/sacct/job_row.hpp"
+#include "io/traces/sacct/other_formats.hpp"
 #include "io/traces/table/row_reader.hpp"
 #include "io/traces/trace_builder.hpp"
 #include "model/util/error.hpp"
@@ -15,10 +17,8 @@ namespace {
 
 using namespace sacct;
 
-constexpr std::string_view step_reason = "a job step";
-
 std::string sacct_command() {
-  return "sacct --allusers --allocations --parsable2 --starttime DATE --format " +
+  return "TZ=UTC sacct --allusers --allocations --parsable2 --starttime DATE --format " +
          std::string(full_format);
 }
 
@@ -36,9 +36,11 @@ class SacctReader {
   SacctReader(TextInput input, const SacctOptions& options)
       : options_(options),
         rows_(std::move(input), describe_column, options.format),
-        builder_(rows_.name()) {
-    if (options.date_order == "dmy") date_order_ = DateOrder::day_first;
-    if (options.date_order == "mdy") date_order_ = DateOrder::month_first;
+        builder_(rows_.name()),
+        calendar_{.zone = TimeZone(options.time_zone)} {
+    if (options.date_order == "dmy") calendar_.order = DateOrder::day_first;
+    if (options.date_order == "ymd") calendar_.order = DateOrder::year_first;
+    if (options.date_order == "mdy") calendar_.order = DateOrder::month_first;
   }
 
   Trace read() {
@@ -57,12 +59,18 @@ class SacctReader {
     }
     const Trace& so_far = builder_.trace();
     if (so_far.rows == 0) adopt_layout();
-    if (so_far.skipped.contains(std::string(step_reason)) &&
-        so_far.skipped.at(std::string(step_reason)).count == so_far.rows) {
+    if (so_far.skipped.contains(std::string(harmless::step)) &&
+        so_far.skipped.at(std::string(harmless::step)).count == so_far.rows) {
       throw Error(rows_.name() + " holds only steps, and no job: run " + sacct_command());
     }
     if (positions_.has(Field::req_tres) && !states_needs_)
       warn("has no value under ReqTRES, so jobs get the default memory and no GPUs");
+    if (calendar_.shows_clock_change) {
+      warn(
+          "has jobs whose End less Start is an hour off their Elapsed. If the clocks changed, "
+          "waits "
+          "across that are an hour off too: give --timezone, or run sacct with TZ=UTC");
+    }
     Trace trace = builder_.finish();
     apply_throttles(trace);
     return trace;
@@ -88,27 +96,38 @@ class SacctReader {
     for (const std::string& text : positions_.warnings()) warn(text);
   }
 
+  void settle_year(const table::Row& row, const std::string& first) {
+    YearDoubt doubt;
+    const auto refutes = [&doubt](std::string_view text) { return doubt.see(text); };
+    if (!std::ranges::any_of(row.fields, refutes)) rows_.look_ahead(refutes);
+    is_year_last_ = !doubt.stands();
+    if (is_year_last_) return;
+    throw Error(rows_.name() + ":" + std::to_string(row.line) + ": " + quoted_text(first) +
+                " may have the year first or last: pass --date-order ymd, dmy or mdy");
+  }
+
   /// One date that can be read only one way settles it for the file.
   void settle_date_order(const table::Row& row) {
     const std::string first(trim(row.fields[*positions_.of(Field::submit)]));
+    if (!is_year_last_ && YearDoubt::arises(first)) settle_year(row, first);
     if (!needs_date_order(first)) return;
     const auto shows_order = [this](std::string_view text) {
-      return (date_order_ = date_order_shown_by(text)) != DateOrder::unknown;
+      return (calendar_.order = date_order_shown_by(text)) != DateOrder::unknown;
     };
     if (!std::ranges::any_of(row.fields, shows_order)) rows_.look_ahead(shows_order);
-    if (date_order_ != DateOrder::unknown) return;
+    if (calendar_.order != DateOrder::unknown) return;
     throw Error(rows_.name() + ":" + std::to_string(row.line) + ": " + quoted_text(first) +
                 " may have the day or the month first: pass --date-order dmy or mdy");
   }
 
   void read_row(const table::Row& row) {
-    if (date_order_ == DateOrder::unknown) settle_date_order(row);
-    JobRow values(rows_.layout(), positions_, row.fields, date_order_, repairs_);
+    if (calendar_.order == DateOrder::unknown) settle_date_order(row);
+    JobRow values(rows_.layout(), positions_, row.fields, calendar_, repairs_);
     const Field id_field = positions_.has(Field::job_id) ? Field::job_id : Field::job_id_raw;
     const std::string_view spelling = values.text(id_field);
     const std::optional<RowId> id = read_id(values, spelling);
     if (!id) return skip_unreadable(values, id_field, row.line);
-    if (id->kind == RowId::Kind::step) return builder_.skip(step_reason, row.line);
+    if (id->kind == RowId::Kind::step) return builder_.skip(harmless::step, row.line);
     if (id->throttle > 0) throttles_[id->id.number] = id->throttle;
 
     TraceJob job{.id = id->id};
@@ -217,7 +236,8 @@ class SacctReader {
   table::RowReader rows_;
   TraceBuilder builder_;
   Positions positions_;
-  DateOrder date_order_ = DateOrder::unknown;
+  Calendar calendar_;
+  bool is_year_last_ = false;
   std::vector<std::string_view> repairs_;
   std::unordered_map<std::uint32_t, std::int32_t> throttles_;
   /// Bounds what a few short rows can unfold into.
@@ -229,7 +249,11 @@ class SacctReader {
 
 }  // namespace
 
-Trace read_sacct(TextInput input, const SacctOptions& options) {
+Trace read_sacct(TextInput input, SacctOptions options) {
+  if (std::optional<ByteSource> rows = restate_as_sacct(input)) {
+    options.format = restated_format;
+    return SacctReader(TextInput(input.name(), std::move(*rows)), options).read();
+  }
   return SacctReader(std::move(input), options).read();
 }
 

@@ -5,7 +5,9 @@
 #include <map>
 #include <set>
 
+#include "io/traces/table/records.hpp"
 #include "io/traces/table/row_reader.hpp"
+#include "model/slurm/cluster.hpp"
 #include "model/slurm/tres_parse.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
@@ -14,6 +16,8 @@
 
 namespace sjp {
 namespace {
+
+using table::Records;
 
 /// sacctmgr's headings differ from the names that `format=` takes, and between versions.
 std::string usual_name(std::string name) {
@@ -35,10 +39,11 @@ bool is_limit(std::string_view name) {
 
 bool describe_column(table::Column& column) {
   static const Names words = {
-      "account",  "cluster",    "defqos",      "gracetime",         "id",
-      "name",     "parentname", "partition",   "preemptexempttime", "preemptmode",
-      "priority", "share",      "usagefactor", "usagethres",        "limitfactor",
-      "user"};
+      "account", "cluster", "defqos", "gracetime", "id", "name", "parentname", "partition",
+      "preemptexempttime", "preemptmode", "priority", "share", "usagefactor", "usagethres",
+      "limitfactor", "user",
+      // Of sshare.
+      "rawshares", "normshares", "rawusage", "normusage", "effectvusage", "levelfs"};
   static const Names lists = {"flags", "preempt", "qos"};
   column.name = usual_name(column.name);
   column.used =
@@ -50,117 +55,87 @@ bool describe_column(table::Column& column) {
   return true;
 }
 
-/// A table of sacctmgr, a row at a time. A row that cannot be read is an error, since leaving one
-/// out would change everyone's shares.
-class Records {
- public:
-  Records(TextInput input, const std::string& key_column, const std::string& command,
-          Names& warnings)
-      : rows_(std::move(input), describe_column), warnings_(warnings) {
-    if (!rows_.layout().find(lower_case(key_column))) {
-      throw Error(rows_.name() + " is missing a header with the column " + key_column + ": run " +
-                  command);
-    }
+std::int32_t cap(const Records& records, std::string_view column) {
+  return records.read(column, parse_count, no_cap);
+}
+
+/// Of a list of TRES, or of the column that older versions had instead.
+std::int32_t cpu_cap(const Records& records, std::string_view tres_column,
+                     std::string_view old_column) {
+  for (const auto& [name, amount] : records.read(tres_column, parse_amounts, NamedCounts())) {
+    if (name == "cpu") return static_cast<std::int32_t>(std::min<std::int64_t>(amount, no_cap));
   }
+  return cap(records, old_column);
+}
 
-  bool next() {
-    row_ = rows_.next();
-    if (row_ != nullptr && !row_->fault.empty()) refuse(std::string(row_->fault));
-    if (row_ != nullptr && !row_->repair.empty()) warn(origin() + ": " + std::string(row_->repair));
-    return row_ != nullptr;
+/// Adds what a column limits beyond CPUs now. False if the simulator does not model the column.
+bool add_tres_limits(const Records& records, const std::string& column, Limits& limits) {
+  using enum TresLimit::Scope;
+  // Older versions had a column for each resource.
+  static const std::map<std::string, TresLimit> columns = {
+      {"grptres", {group}},
+      {"grptresrunmins", {group, "", true}},
+      {"maxtres", {job}},
+      {"maxtrespu", {user}},
+      {"maxtrespa", {account}},
+      {"maxtresrunminspu", {user, "", true}},
+      {"maxtresrunminspa", {account, "", true}},
+      {"grpnodes", {group, "node"}},
+      {"grpmem", {group, "mem"}},
+      {"grpcpurunmins", {group, "cpu", true}},
+      {"maxnodes", {job, "node"}},
+      {"maxnodespu", {user, "node"}}};
+  const auto found = columns.find(column);
+  if (found == columns.end()) return false;
+  TresLimit limit = found->second;
+  const auto parse = [prefix = limit.tres.empty() ? "" : limit.tres + "="](
+                         const std::string& cell) { return parse_amounts(prefix + cell); };
+  for (const auto& [name, amount] : records.read(column, parse, NamedCounts())) {
+    if (name == "cpu" && !limit.run_minutes) continue;
+    limit.tres = name;
+    limit.most = amount;
+    limits.others.push_back(limit);
+    limits.caps_more = true;
   }
+  return true;
+}
 
-  [[noreturn]] void refuse(const std::string& why) const { throw Error(origin() + ": " + why); }
-
-  [[nodiscard]] std::string origin() const {
-    return rows_.name() + ":" + std::to_string(row_->line);
+Limits read_limits(Records& records, const std::string& owner) {
+  static const Names with_fields = {"grpcpus",   "grpjobs",   "maxcpusperjob",
+                                    "maxcpuspu", "maxcpuspa", "maxjobs",
+                                    "maxjobspu", "maxjobspa", "maxwall"};
+  // For a QOS, sacctmgr prints the one under either name.
+  Limits found{.group_cpus = cpu_cap(records, "grptres", "grpcpus"),
+               .group_jobs = cap(records, "grpjobs"),
+               .cpus_per_job = cpu_cap(records, "maxtres", "maxcpusperjob"),
+               .jobs_per_user = std::min(cap(records, "maxjobs"), cap(records, "maxjobspu")),
+               .max_wall_s = records.read("maxwall", parse_slurm_duration, unlimited)};
+  for (const table::Column& column : records.columns()) {
+    const std::string& name = column.name;
+    if (!is_limit(name) || records.text(name).empty() || contains(with_fields, name) ||
+        add_tres_limits(records, name, found))
+      continue;
+    const bool submissions = name.find("submit") != std::string::npos;
+    const bool accrual = name.find("accrue") != std::string::npos;
+    (submissions ? found.caps_submissions : accrual ? found.caps_accrual : found.caps_more) = true;
+    // A trace's jobs were all accepted, so caps on submissions have had their effect.
+    if (!submissions) records.warn(column.heading + " of " + owner + " is not modelled");
   }
+  return found;
+}
 
-  void warn(const std::string& text) {
-    constexpr std::size_t max_warnings = 200;
-    if (warnings_.size() < max_warnings && !contains(warnings_, text)) warnings_.push_back(text);
+void read_preemption(Records& records, Qos& qos) {
+  qos.preempts = split(records.lowered("preempt"));
+  qos.grace_s = records.read("gracetime", parse_slurm_duration, Seconds{0});
+  if (!records.text("preemptexempttime").empty()) {
+    qos.preempt_exempt_s = records.read("preemptexempttime", parse_slurm_duration, Seconds{0});
+    // To Slurm, an endless one is none.
+    if (qos.preempt_exempt_s == unlimited) qos.preempt_exempt_s.reset();
   }
-
-  [[nodiscard]] const std::string& name() const { return rows_.name(); }
-  [[nodiscard]] bool has(std::string_view column) const {
-    return rows_.layout().find(column).has_value();
-  }
-
-  [[nodiscard]] std::string_view raw(std::string_view column) const {
-    const auto position = rows_.layout().find(column);
-    return position ? row_->fields[*position] : "";
-  }
-
-  [[nodiscard]] std::string text(std::string_view column) const {
-    const std::string_view value = trim(raw(column));
-    if (rows_.layout().fixed_width && value.ends_with('+')) {
-      refuse(quoted_text(value) + " is cut short by its column's width: use sacctmgr -P");
-    }
-    return std::string(value);
-  }
-
-  /// Slurm keeps the names of accounts and QOS in lower case.
-  [[nodiscard]] std::string lowered(std::string_view column) const {
-    return lower_case(text(column));
-  }
-
-  template <class Parse, class Value>
-  Value read(std::string_view column, Parse parse, Value otherwise) const {
-    const std::string value = text(column);
-    if (value.empty() || value == "-1") return otherwise;
-    const auto parsed = parse(value);
-    if (!parsed) refuse(std::string(column) + " cannot be read: " + quoted_text(value));
-    return *parsed;
-  }
-
-  [[nodiscard]] std::int32_t cap(std::string_view column) const {
-    return read(column, parse_count, no_cap);
-  }
-
-  /// Of a list of TRES, or of the column that older versions had instead.
-  [[nodiscard]] std::int32_t cpu_cap(std::string_view tres_column,
-                                     std::string_view old_column) const {
-    return read(
-               tres_column, [](std::string_view cell) { return parse_tres(cell); }, TresText{})
-        .cpus.value_or(cap(old_column));
-  }
-
-  /// `jobs_column` counts one user's running jobs.
-  Limits limits(std::string_view jobs_column, const std::string& owner) {
-    static const Names modelled = {"grpcpus",   "grpjobs",   "maxcpusperjob",
-                                   "maxcpuspu", "maxcpuspa", "maxjobs",
-                                   "maxjobspu", "maxjobspa", "maxwall"};
-    static const Names modelled_for_cpus = {"grptres", "maxtres", "maxtrespu", "maxtrespa"};
-    Limits found{.group_cpus = cpu_cap("grptres", "grpcpus"),
-                 .group_jobs = cap("grpjobs"),
-                 .cpus_per_job = cpu_cap("maxtres", "maxcpusperjob"),
-                 .jobs_per_user = cap(jobs_column),
-                 .max_wall_s = read("maxwall", parse_slurm_duration, unlimited)};
-    for (const table::Column& column : rows_.layout().columns) {
-      const std::string& name = column.name;
-      const std::string value = is_limit(name) ? lowered(name) : "";
-      const bool only_cpus = value.starts_with("cpu=") && value.find(',') == std::string::npos;
-      if (value.empty() || contains(modelled, name) ||
-          (only_cpus && contains(modelled_for_cpus, name)))
-        continue;
-      const bool submissions = name.find("submit") != std::string::npos;
-      const bool accrual = name.find("accrue") != std::string::npos;
-      (submissions ? found.caps_submissions
-       : accrual   ? found.caps_accrual
-                   : found.caps_more) = true;
-      // A trace's jobs were all accepted, so caps on submissions have had their effect.
-      if (submissions) continue;
-      warn(column.heading + " of " + owner + " is not modelled" +
-           (contains(modelled_for_cpus, name) ? ", except for CPUs" : ""));
-    }
-    return found;
-  }
-
- private:
-  table::RowReader rows_;
-  const table::Row* row_ = nullptr;
-  Names& warnings_;
-};
+  const Names modes = split(records.lowered("preemptmode"));
+  qos.preempt_mode = preempt_mode_among(modes);
+  if (contains(modes, "within")) records.warn("PreemptMode=WITHIN of QOS is not modelled");
+}
 
 /// Any 32 bits, also as a spreadsheet writes them.
 std::optional<std::uint32_t> parse_whole(std::string_view text) {
@@ -175,14 +150,15 @@ Association read_association(Records& records) {
                           .partition = records.text("partition"),
                           .default_qos = records.lowered("defqos"),
                           .qos = split(records.lowered("qos")),
-                          .limits = records.limits("maxjobs", "associations")};
+                          .limits = read_limits(records, "associations")};
   if (!records.text("priority").empty()) records.warn("Priority of associations is not modelled");
   if (association.account.empty()) records.refuse("Account has no value");
   if (association.user.empty()) association.parent = records.lowered("parentname");
-  // Older versions print the number that stands for `parent`.
-  association.shares_of_parent = contains({"parent", "2147483647"}, records.lowered("share"));
+  // sshare's FairShare is a factor. Older versions print the number that stands for `parent`.
+  const char* const shares = records.has("rawshares") ? "rawshares" : "share";
+  association.shares_of_parent = contains({"parent", "2147483647"}, records.lowered(shares));
   if (!association.shares_of_parent) {
-    association.shares = records.read("share", parse_whole, std::uint32_t{1});
+    association.shares = records.read(shares, parse_whole, std::uint32_t{1});
   }
   return association;
 }
@@ -228,7 +204,7 @@ std::optional<double> parse_factor(std::string value) {
 
 std::vector<Association> read_associations(TextInput input, Names& warnings,
                                            std::string_view cluster) {
-  Records records(std::move(input), "Account",
+  Records records(std::move(input), describe_column, {"Account"},
                   "sacctmgr -P show assoc format=Account,User,ParentName,Share", warnings);
   std::map<std::string, std::vector<Association>> by_cluster;
   std::optional<std::string> chosen;
@@ -251,6 +227,8 @@ std::vector<Association> read_associations(TextInput input, Names& warnings,
   }
   if (!has_hierarchy && chosen)
     records.warn(records.name() + " has no ParentName column, so all accounts stand under root");
+  if (!records.has("share") && !records.has("rawshares") && chosen)
+    records.warn(records.name() + " has no Share column, so all shares are 1");
   if (by_cluster.size() > 1) {
     records.warn(records.name() + " holds several clusters, and only " + quoted_text(*chosen) +
                  " is read");
@@ -264,16 +242,16 @@ std::vector<Association> read_associations(TextInput input, Names& warnings,
 }
 
 std::vector<Qos> read_qos(TextInput input, Names& warnings) {
-  Records records(std::move(input), "Name", "sacctmgr -P show qos", warnings);
+  Records records(std::move(input), describe_column, {"Name"}, "sacctmgr -P show qos", warnings);
   std::vector<Qos> all;
   while (records.next()) {
     Qos qos{.name = records.lowered("name"),
             .priority = records.read("priority", parse_whole, std::uint32_t{0}),
             .usage_factor = records.read("usagefactor", parse_factor, 1.0),
-            .cpu_caps = {records.cpu_cap("maxtrespu", "maxcpuspu"),
-                         records.cpu_cap("maxtrespa", "maxcpuspa")},
-            .jobs_per_account = records.cap("maxjobspa"),
-            .limits = records.limits("maxjobspu", "QOS")};
+            .cpu_caps = {cpu_cap(records, "maxtrespu", "maxcpuspu"),
+                         cpu_cap(records, "maxtrespa", "maxcpuspa")},
+            .jobs_per_account = cap(records, "maxjobspa"),
+            .limits = read_limits(records, "QOS")};
     if (qos.name.empty()) records.refuse("Name has no value");
     for (const std::string& flag : split(records.text("flags"))) {
       if (equal_ignoring_case(flag, "DenyOnLimit")) {
@@ -282,10 +260,11 @@ std::vector<Qos> read_qos(TextInput input, Names& warnings) {
         records.warn("the QOS flag " + printable(flag) + " is not modelled");
       }
     }
-    for (const char* column : {"Preempt", "UsageThres", "LimitFactor"}) {
+    for (const char* column : {"UsageThres", "LimitFactor"}) {
       if (!records.text(lower_case(column)).empty())
         records.warn(column + std::string(" of QOS is not modelled"));
     }
+    read_preemption(records, qos);
     all.push_back(std::move(qos));
   }
   return all;

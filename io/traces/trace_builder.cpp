@@ -50,6 +50,27 @@ bool is_same_run(const TraceJob& one, const TraceJob& other) {
          one.spelling == other.spelling && one.user == other.user && one.asked == other.asked;
 }
 
+/// `sacct --truncate` cuts a job at the edge of its window, which may be a second short of the
+/// next.
+bool goes_on_from(const TraceJob& job, const TraceJob& earlier) {
+  return job.submit_at == earlier.submit_at && job.user == earlier.user &&
+         job.asked == earlier.asked &&
+         job.recorded_start_at <= earlier.recorded_start_at + earlier.run_s + 1 &&
+         job.recorded_start_at != never;
+}
+
+/// One job of both, which is as long as the last run and waits as long as both did. Whether it is
+/// preempted is then up to the replay.
+void join_runs(TraceJob& earlier, TraceJob later) {
+  if (later.recorded_start_at != never) later.recorded_start_at -= earlier.run_s;
+  later.id = earlier.id;
+  later.spelling = earlier.spelling;
+  later.submit_at = earlier.submit_at;
+  later.eligible_at = earlier.eligible_at;
+  later.recorded_start_at = std::max(later.recorded_start_at, earlier.recorded_start_at);
+  earlier = later;
+}
+
 /// Job numbers that a trace does not use, from above its highest.
 class SpareNumbers {
  public:
@@ -161,7 +182,24 @@ void TraceBuilder::settle_shared_ids() {
       if (job.run_s > kept->run_s)
         std::tie(kept->run_s, kept->limit_s) = std::tie(job.run_s, job.limit_s);
       job.run_s = dropped;
-      if (lines_[index] != 0) count_row(trace_.skipped, "repeats an earlier row", lines_[index]);
+      if (lines_[index] != 0) count_row(trace_.skipped, harmless::repeat, lines_[index]);
+      continue;
+    }
+    if (runs > 0 && goes_on_from(job, *kept)) {
+      kept->limit_s = job.limit_s;
+      kept->run_s =
+          std::max(kept->run_s, job.recorded_start_at + job.run_s - kept->recorded_start_at);
+      cut_to_limit(*kept, lines_[index]);
+      job.run_s = dropped;
+      if (lines_[index] != 0) count_row(trace_.skipped, harmless::later_part, lines_[index]);
+      continue;
+    }
+    if (runs > 0 && kept->was_preempted && job.user == kept->user) {
+      first_sight = job;
+      join_runs(*kept, job);
+      job.run_s = dropped;
+      if (lines_[index] != 0)
+        count_row(trace_.skipped, "joined to the job's run that was preempted", lines_[index]);
       continue;
     }
     kept = &job;

@@ -79,6 +79,7 @@ Needs needs_in(const Applicant& job, const Eligibility& eligible, PartitionIndex
     const Tres need = cluster.one_task_per_core ? need_on(cluster, job.home(), node, job.request)
                                                 : need_on(cluster, node, job.size);
     const bool holds = could_hold(cluster, cluster.partitions[index], node, need) &&
+                       job.size.is_large_enough(node) &&
                        std::ranges::any_of(kind.nodes, is_admitted);
     needs.push_back(holds ? std::optional(need) : std::nullopt);
   }

@@ -13,6 +13,21 @@ struct CpuCaps {
   bool operator==(const CpuCaps&) const = default;
 };
 
+/// A limit on a resource, other than those on CPUs and jobs that have fields of their own.
+struct TresLimit {
+  enum class Scope : std::uint8_t { group, user, account, job };
+
+  Scope scope = Scope::group;
+  /// As Slurm names it: `mem`, `node`, `billing`, `gres/gpu:a100` or `license/matlab`.
+  std::string tres;
+  /// It is on the amount times the minutes that are left of each running job's time limit.
+  bool run_minutes = false;
+  /// Memory is in MB.
+  std::int64_t most = 0;
+
+  bool operator==(const TresLimit&) const = default;
+};
+
 /// The limits that a QOS and an association have in common.
 struct Limits {
   std::int32_t group_cpus = no_cap;
@@ -25,8 +40,10 @@ struct Limits {
   bool caps_submissions = false;
   /// Any limit on jobs that accrue age.
   bool caps_accrual = false;
-  /// Any other limit or minimum, which these fields do not carry.
+  /// Any limit or minimum beyond the fields above.
   bool caps_more = false;
+  /// Those of them that the simulator models. Only sacctmgr's tables give them.
+  std::vector<TresLimit> others;
 
   bool operator==(const Limits&) const = default;
 };
@@ -39,6 +56,12 @@ struct Qos {
   std::int32_t jobs_per_account = no_cap;
   Limits limits;
   bool deny_on_limit = false;
+  /// The QOS whose jobs this one's may preempt. As with `Limits::others`, only from sacctmgr.
+  Names preempts;
+  /// How its own jobs are preempted, as in `Partition`; empty for the cluster's way.
+  std::string preempt_mode;
+  Seconds grace_s = 0;
+  std::optional<Seconds> preempt_exempt_s;
 
   bool operator==(const Qos&) const = default;
 };

@@ -1,5 +1,6 @@
 #include "model/slurm/cluster.hpp"
 
+#include <array>
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -30,6 +31,36 @@ Tres Cluster::capacity() const {
     });
   }
   return total;
+}
+
+std::string preempt_mode_among(const Names& words) {
+  for (const char* name : {"SUSPEND", "REQUEUE", "CANCEL"}) {
+    if (contains(words, lower_case(name))) return name;
+  }
+  return {};
+}
+
+bool is_preemptible(const Cluster& cluster, const Partition& partition) {
+  if (cluster.preempt_type != "partition_prio" || partition.preempt_mode.empty()) return false;
+  const auto is_shared = [&](NodeIndex node) {
+    return std::ranges::binary_search(partition.nodes, node);
+  };
+  return std::ranges::any_of(cluster.partitions, [&](const Partition& other) {
+    return other.priority_tier > partition.priority_tier &&
+           std::ranges::any_of(other.nodes, is_shared);
+  });
+}
+
+bool is_special_purpose(const Cluster& cluster, const Partition& partition) {
+  if (partition.is_default) return false;
+  const Partition& usual = cluster.partitions[cluster.default_partition().value_or(0)];
+  const std::string name = lower_case(partition.name);
+  const auto is_in_name = [&](const char* word) { return name.find(word) != std::string::npos; };
+  return std::ranges::any_of(std::array{"debug", "devel", "scavenge", "preempt"}, is_in_name) ||
+         (partition.max_time_s <= hour_s && usual.max_time_s > hour_s) ||
+         (is_preemptible(cluster, partition) && !is_preemptible(cluster, usual)) ||
+         partition.gated ||
+         (!partition.allow_groups.empty() && partition.allow_groups != usual.allow_groups);
 }
 
 Names learn_gres(Names& table, const NamedCounts& of_node) {

@@ -71,6 +71,8 @@ struct Partition {
   bool least_loaded_nodes = false;
   /// The mode in force, in capitals; empty when the partition's jobs cannot be preempted.
   std::string preempt_mode;
+  /// `GraceTime`: how long a job runs on once it has been preempted.
+  Seconds grace_s = 0;
   std::string billing_weights;
   /// The partition's own `SelectTypeParameters`, `DefCpuPerGPU` and the like, to compare only.
   std::string other_sizing;
@@ -125,6 +127,16 @@ struct Cluster {
   [[nodiscard]] std::optional<PartitionIndex> default_partition() const;
   [[nodiscard]] Tres capacity() const;
 };
+
+/// `Partition::preempt_mode` from the words of a `PreemptMode`, in lower case.
+[[nodiscard]] std::string preempt_mode_among(const Names& words);
+
+/// Under `preempt/partition_prio`: a partition of a higher tier shares a node with it.
+[[nodiscard]] bool is_preemptible(const Cluster& cluster, const Partition& partition);
+
+/// Users go there only by choice: it is for debugging, preemptible or closed to some, and the
+/// default partition is not.
+[[nodiscard]] bool is_special_purpose(const Cluster& cluster, const Partition& partition);
 
 /// Adds the names of a node's resources to the table, and returns those that cannot be counted:
 /// shares of a GPU, resources that are not consumed or too many, and all that a full table lacks.

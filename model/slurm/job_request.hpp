@@ -31,6 +31,8 @@ struct Request {
 
   /// GPUs a node, however they were asked for.
   std::int32_t gpus = 0;
+  /// So many of its nodes get one GPU less, as under `-N2 --gpus=3`. Only the simulator knows.
+  std::int32_t nodes_with_fewer_gpus = 0;
   /// On each node: GPUs of a type, which are in `gpus` too, and other generic resources.
   NamedCounts gres;
   /// Only the simulator counts them. To a placement they make the job `conditional`.

@@ -92,6 +92,7 @@ JobSize size_in(const Cluster& cluster, const Partition& partition, const Reques
   if (size.has_gres) size.gres = gres_of(cluster.gres, request.gres);
   size.all_memory = cluster.counts_memory && memory.mb == 0;
   if (cluster.counts_memory && !size.all_memory) size.memory = memory;
+  if (!cluster.counts_memory) size.least_node_mb = memory.mb;
   size.exclusive = request.exclusive || partition.over_subscribe == OverSubscribe::exclusive;
   return size;
 }

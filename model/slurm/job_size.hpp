@@ -32,6 +32,8 @@ struct JobSize {
   bool all_memory = false;
   /// It takes every CPU and generic resource of its nodes.
   bool exclusive = false;
+  /// Where memory is not counted, a node must still have as much as the job states.
+  std::int64_t least_node_mb = 0;
 
   bool operator==(const JobSize&) const = default;
 
@@ -66,6 +68,11 @@ struct JobSize {
     if (memory.per_cpu) amount.mem_mb *= amount.cpus;
     if (all_memory) amount.mem_mb = node.capacity.mem_mb;
     return amount;
+  }
+
+  /// A node of 1 MB has not said how much it has.
+  [[nodiscard]] bool is_large_enough(const Node& node) const {
+    return node.capacity.mem_mb >= least_node_mb || node.capacity.mem_mb <= 1;
   }
 
   /// Everything but memory.

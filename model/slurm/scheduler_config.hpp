@@ -34,6 +34,8 @@ struct PriorityPolicy {
   bool normal_partition = true;
   bool normal_qos = true;
   bool normal_tres = true;
+  /// `MAX_TRES`: a job is billed for the dearest of its nodes' resources, and not for their sum.
+  bool bills_max_tres = false;
 
   bool operator==(const PriorityPolicy&) const = default;
 };
@@ -41,6 +43,7 @@ struct PriorityPolicy {
 /// `SchedulerType` and `SchedulerParameters`, under Slurm's names. A zero cap is no cap.
 struct SchedulerPolicy {
   bool backfill = true;
+  /// Zero for `-1`, under which only backfill starts jobs.
   Seconds sched_interval_s = 60;
   Seconds batch_sched_delay_s = 3;
   std::int32_t default_queue_depth = 100;
@@ -57,12 +60,29 @@ struct SchedulerPolicy {
   std::int32_t bf_max_job_part = 0;
   std::int32_t bf_max_job_user_part = 0;
   std::int32_t bf_max_job_assoc = 0;
+  std::int32_t bf_job_part_count_reserve = 0;
   bool bf_one_resv_per_job = false;
   bool bf_busy_nodes = false;
   Seconds bf_min_age_reserve_s = 0;
   std::uint32_t bf_min_prio_reserve = 0;
+  bool preempt_youngest_first = false;
+  bool preempt_strict_order = false;
+  std::int32_t preempt_reorder_count = 1;
 
   bool operator==(const SchedulerPolicy&) const = default;
+};
+
+/// What `Cluster` and `Partition` do not say of preemption.
+struct PreemptPolicy {
+  enum class Type : std::uint8_t { none, partition_prio, qos };
+
+  Type type = Type::none;
+  /// The cluster's own, as `Partition::preempt_mode`.
+  std::string mode;
+  /// `PreemptExemptTime`.
+  Seconds exempt_s = 0;
+  /// `JobRequeue`. Without it, a job that would be requeued is cancelled.
+  bool requeues = true;
 };
 
 /// All that the simulator takes from `slurm.conf`.
@@ -74,6 +94,9 @@ struct SlurmConf {
   std::vector<NodeIndex> unavailable_nodes;
   /// One line for each setting that changes scheduling and is not modelled.
   Names warnings;
+  /// The names of those that seldom change a wait.
+  Names slight;
+  PreemptPolicy preemption;
 };
 
 }  // namespace sjp

@@ -37,6 +37,22 @@ bool has_features(const Names& features, std::string_view constraint) {
   return levels.back().value;
 }
 
+namespace {
+
+void spread_gpus_unevenly(const Cluster& cluster, const Request& request, Shape& shape) {
+  shape.richer_nodes = shape.min_nodes - request.nodes_with_fewer_gpus;
+  shape.extra.gpus = 1;
+  // With several types, there is no telling which of them is the odd one.
+  for (const NamedCount& gres : request.gres) {
+    if (gres.name.starts_with("gpu:") && gres.count == request.gpus)
+      shape.extra.gres = gres_of(cluster.gres, {{gres.name, 1}});
+  }
+  shape.gres = (Tres{.gres = shape.gres} - shape.extra).gres;
+  --shape.gpus;
+}
+
+}  // namespace
+
 Shape shape_in(const Cluster& cluster, const Partition& partition, const Request& request) {
   const std::int32_t threads =
       partition.nodes.empty() ? 1 : cluster.nodes[partition.nodes[0]].threads_per_core;
@@ -47,11 +63,15 @@ Shape shape_in(const Cluster& cluster, const Partition& partition, const Request
               request.licenses};
   shape.max_nodes = std::min(shape.max_nodes, partition.max_nodes);
   shape.most_cpus = std::min(shape.most_cpus, partition.max_cpus_per_node);
+  shape.states_one_node = shape.max_nodes == 1 &&
+                          std::max({request.max_nodes, request.tasks, request.tasks_per_node}) > 0;
+  if (request.nodes_with_fewer_gpus > 0 && !shape.exclusive)
+    spread_gpus_unevenly(cluster, request, shape);
   for (const NodeIndex index : partition.nodes) {
     const Node& node = cluster.nodes[index];
     if (!request.constraint.empty() && !has_features(node.features, request.constraint)) continue;
     const NodeSize size = packed_size_of(cluster, node);
-    if (shape.usable_cpus(size, size.capacity) > 0 &&
+    if (shape.usable_cpus(size, size.capacity) > 0 && shape.is_large_enough(node) &&
         could_hold(cluster, partition, node, shape.held(size, shape.least_cpus))) {
       shape.nodes.insert(index);
     }

@@ -13,6 +13,15 @@ struct Shape : JobSize {
   std::vector<NodeIndex> required;
   std::string reservation;
   NamedCounts licenses;
+  /// So many of its nodes must give `extra` too: one GPU, where they do not divide evenly.
+  std::int32_t richer_nodes = 0;
+  Tres extra;
+  /// Slurm knows before it looks that the job has one node. Plain `-c4` leaves that open.
+  bool states_one_node = false;
+
+  [[nodiscard]] bool has_extra_in(const Tres& free) const {
+    return (free - extra).covers(Tres{.gpus = gpus, .gres = gres}) && free.covers(extra);
+  }
 };
 
 /// `--constraint`. Reads `&` and `,` as and, `|` as or, from left to right, with parentheses. What

@@ -149,6 +149,39 @@ std::optional<TresText> parse_tres(std::string_view text, TresList list) {
   return tres;
 }
 
+std::optional<NamedCounts> parse_amounts(std::string_view text) {
+  constexpr double most = 1e18;
+  NamedCounts amounts;
+  while (!text.empty()) {
+    std::string_view amount = take_piece(text, ',');
+    const std::string name = lower_case(trim(take_piece(amount, '=')));
+    amount = trim(amount);
+    if (amount == "-1") continue;
+    const auto number = scaled(amount, name == "mem" ? 2 : 0);
+    if (name.empty() || !number) return std::nullopt;
+    amounts.push_back(
+        {name, std::llround(std::min(std::ldexp(*number, name == "mem" ? -20 : 0), most))});
+  }
+  return amounts;
+}
+
+std::optional<std::vector<TresWeight>> parse_weights(std::string_view text) {
+  constexpr std::string_view units = "kmgtp";
+  std::vector<TresWeight> weights;
+  for (const std::string& entry : split(lower_case(text))) {
+    std::string_view number = entry;
+    const std::string name(trim(take_piece(number, '=')));
+    number = trim(number);
+    const std::size_t unit = number.empty() ? std::string_view::npos : units.find(number.back());
+    const bool has_unit = unit != std::string_view::npos;
+    const auto weight = parse_number<double>(number.substr(0, number.size() - (has_unit ? 1 : 0)));
+    if (!weight || !(std::abs(*weight) <= UINT32_MAX)) return std::nullopt;
+    const int steps = has_unit ? static_cast<int>(unit) + (name == "mem" ? -1 : 1) : 0;
+    weights.push_back({name, std::ldexp(*weight, -10 * steps)});
+  }
+  return weights;
+}
+
 void set_gres(Request& request, const GresAsked& asked) {
   const std::int64_t nodes = std::max(request.min_nodes, 1);
   const auto tasks =

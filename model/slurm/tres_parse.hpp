@@ -36,6 +36,20 @@ enum class TresList : std::uint8_t {
 [[nodiscard]] std::optional<TresText> parse_tres(std::string_view text,
                                                  TresList list = TresList::accounting);
 
+/// Each amount of a list such as `cpu=8,mem=1T,billing=20`, under its name in lower case. Memory
+/// is in MB, and an amount of `-1` is left out. Nothing if an amount cannot be read.
+[[nodiscard]] std::optional<NamedCounts> parse_amounts(std::string_view text);
+
+struct TresWeight {
+  /// In lower case.
+  std::string tres;
+  /// For memory, of each MB.
+  double weight = 0;
+};
+
+/// `CPU=1.0,Mem=0.25G,GRES/gpu=2`, where a unit makes the weight that of a GB, say.
+[[nodiscard]] std::optional<std::vector<TresWeight>> parse_weights(std::string_view text);
+
 /// A job's `tres_per_*` fields.
 struct GresAsked {
   std::string_view per_job;

@@ -24,6 +24,11 @@ struct Metrics {
   double gpu_utilization = 0;
   double stranded_cpu_hours = 0;
   double time_limit_accuracy = 0;
+  double backfilled_jobs = 0;
+  double preemptions = 0;
+  double lost_cpu_hours = 0;
+  /// The time that utilization is over.
+  double period_s = 0;
 };
 
 using Metric = double Metrics::*;
@@ -40,7 +45,7 @@ struct MetricInfo {
   Better better;
 };
 
-inline constexpr std::array<MetricInfo, 15> all_metrics{{
+inline constexpr std::array<MetricInfo, 19> all_metrics{{
     {&Metrics::jobs, "jobs", "jobs run", Unit::count, Better::neither},
     {&Metrics::unschedulable, "unschedulable", "unschedulable", Unit::count, Better::neither},
     {&Metrics::makespan_s, "makespan_s", "makespan", Unit::seconds, Better::lower},
@@ -61,6 +66,10 @@ inline constexpr std::array<MetricInfo, 15> all_metrics{{
      Better::lower},
     {&Metrics::time_limit_accuracy, "time_limit_accuracy", "time-limit accuracy", Unit::share,
      Better::neither},
+    {&Metrics::backfilled_jobs, "backfilled_jobs", "jobs backfilled", Unit::count, Better::neither},
+    {&Metrics::preemptions, "preemptions", "preemptions", Unit::count, Better::lower},
+    {&Metrics::lost_cpu_hours, "lost_cpu_hours", "lost CPU-hours", Unit::count, Better::lower},
+    {&Metrics::period_s, "period_s", "period", Unit::seconds, Better::neither},
 }};
 
 [[nodiscard]] constexpr MetricInfo info_of(Metric metric) {

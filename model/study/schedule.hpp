@@ -19,6 +19,11 @@ struct ScheduledJob {
   /// Its stretch of `Schedule::shares`.
   std::uint32_t first_share = 0;
   std::uint32_t share_count = 0;
+  /// How long it ran before it was preempted and requeued.
+  std::int32_t earlier_run_s = 0;
+  std::uint16_t preemptions = 0;
+  /// It ended by preemption, so its work was lost.
+  bool is_lost = false;
   /// It started ahead of a job of higher priority.
   bool backfilled = false;
 
@@ -34,12 +39,23 @@ struct UnschedulableJob {
   bool operator==(const UnschedulableJob&) const = default;
 };
 
+/// A stretch in which a job was suspended: it kept its memory, and used no CPU.
+struct Suspension {
+  /// A position in `Schedule::jobs`.
+  std::uint32_t job = 0;
+  Time from = 0;
+  Time until = never;
+};
+
 /// Each job of the trace is in `jobs` or in `unschedulable`.
 struct Schedule {
   /// The machine that the indices refer to: under `pooled`, the one large node.
   std::shared_ptr<const Cluster> cluster;
-  /// In order of start.
+  /// In order of start. Of a job that was requeued, this is the last run, and `requeued` has the
+  /// others.
   std::vector<ScheduledJob> jobs;
+  std::vector<ScheduledJob> requeued;
+  std::vector<Suspension> suspensions;
   std::vector<NodeAllocation> shares;
   /// In the trace's order.
   std::vector<UnschedulableJob> unschedulable;

@@ -93,9 +93,16 @@ std::string Study::headline() const {
 }
 
 bool Study::shows(Metric metric) const {
+  if (metric == &Metrics::period_s) {
+    return std::ranges::any_of(runs, [](const RunResult& run) {
+      return run.mean(&Metrics::period_s) != run.mean(&Metrics::makespan_s);
+    });
+  }
   const bool may_be_moot =
-      metric == &Metrics::unschedulable || metric == &Metrics::mem_utilization ||
-      metric == &Metrics::gpu_utilization || metric == &Metrics::time_limit_accuracy ||
+      metric == &Metrics::backfilled_jobs || metric == &Metrics::preemptions ||
+      metric == &Metrics::lost_cpu_hours || metric == &Metrics::unschedulable ||
+      metric == &Metrics::mem_utilization || metric == &Metrics::gpu_utilization ||
+      metric == &Metrics::time_limit_accuracy ||
       (metric == &Metrics::stranded_cpu_hours && !counts_memory);
   return !may_be_moot ||
          std::ranges::any_of(runs, [metric](const RunResult& run) { return run.mean(metric) > 0; });

@@ -19,10 +19,11 @@ struct TraceJob {
   Time recorded_start_at = never;
   /// Already cut to the limit.
   Seconds run_s = 0;
-  /// Zero for the partition's limit, or where the trace has no limits.
+  /// It may be `unlimited`. Zero for the partition's limit, or where the trace has no limits.
   Seconds limit_s = 0;
 
-  /// Over all its nodes. With no memory, it takes the partition's default.
+  /// Over all its nodes: what it held, where the trace shows that. With no memory, it takes the
+  /// partition's default.
   BasicTres asked;
   /// Zero if its CPUs may come from any nodes.
   std::int32_t nodes = 1;
@@ -44,6 +45,10 @@ struct TraceJob {
   bool exclusive = false;
   /// `--mem=0`.
   bool all_memory = false;
+  /// `nodes` is the least that it asked for, and it may have had more.
+  bool may_have_more_nodes = false;
+  /// While reading: this run of it ended by preemption.
+  bool was_preempted = false;
 };
 
 /// Rows that share a fate, with the lines of the first few.
@@ -68,6 +73,8 @@ struct Trace {
   Names warnings;
   /// An SWF header's `MaxProcs`, or zero.
   std::int32_t max_processors = 0;
+  /// The jobs that become eligible in it are measured. Those that began before it ran as recorded.
+  Period period;
 
   [[nodiscard]] const std::string& text(Label label) const { return labels[label]; }
   [[nodiscard]] std::string id_text(const TraceJob& job) const {

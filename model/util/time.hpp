@@ -18,4 +18,14 @@ inline constexpr Seconds minute_s = 60;
 inline constexpr Seconds hour_s = 60 * minute_s;
 inline constexpr Seconds day_s = 24 * hour_s;
 
+/// From `since` until before `until`.
+struct Period {
+  Time since = -never;
+  Time until = never;
+
+  bool operator==(const Period&) const = default;
+
+  [[nodiscard]] bool contains(Time time) const { return time >= since && time < until; }
+};
+
 }  // namespace sjp

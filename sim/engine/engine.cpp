@@ -6,17 +6,27 @@
 
 namespace sjp::engine {
 
+namespace {
+
+double usage_factor(const Owner& owner) {
+  return owner.qos != nullptr ? owner.qos->usage_factor : 1;
+}
+
+}  // namespace
+
 Engine::Engine(SlurmConf conf, Accounting accounting, EngineOptions options)
     : conf_(std::move(conf)),
       options_(options),
       priorities_(conf_.priority, accounting, options.start_at),
       accounts_(std::move(accounting), conf_.cluster, priorities_.fair_share()),
-      request_cache_(conf_, accounts_),
+      billing_(conf_),
+      request_cache_(conf_, accounts_, billing_),
       machine_(conf_.cluster),
-      waiting_(accounts_, priorities_),
-      easy_pass_({conf_.scheduler, machine_, waiting_, *this}),
-      main_pass_({conf_.scheduler, machine_, waiting_, *this}),
-      backfill_({conf_.scheduler, machine_, waiting_, *this}),
+      preemption_(conf_, accounts_.accounting(), machine_),
+      waiting_(accounts_, priorities_, preemption_, machine_.allocations()),
+      easy_pass_({conf_.scheduler, machine_, waiting_, preemption_, *this}),
+      main_pass_({conf_.scheduler, machine_, waiting_, preemption_, *this}),
+      backfill_({conf_.scheduler, machine_, waiting_, preemption_, *this}),
       cycle_timer_(conf_.scheduler, options.start_at, options.skips_idle),
       now_(options.start_at) {
   if (conf_.cluster.nodes.empty()) throw Error("the cluster to simulate has no nodes");
@@ -28,7 +38,9 @@ Engine::Engine(SlurmConf conf, Accounting accounting, EngineOptions options)
 }
 
 JobSlot Engine::add(const JobTerms& terms, const Arrival& arrival) {
-  if (known_associations_ != accounts_.associations() && priorities_.weighs_usage()) {
+  if ((known_associations_ != accounts_.associations() || has_new_past_use_) &&
+      priorities_.weighs_usage()) {
+    has_new_past_use_ = false;
     known_associations_ = accounts_.associations();
     priorities_.fair_share().refresh(now_);
     ++versions_.standings;
@@ -43,7 +55,8 @@ JobSlot Engine::add(const JobTerms& terms, const Arrival& arrival) {
                        .owner = terms.owner,
                        .bias = arrival.bias,
                        .array = arrival.array,
-                       .throttle = arrival.throttle};
+                       .throttle = arrival.throttle,
+                       .limit_s = accounts_.caps_run_time() ? planned_end(0, arrival.limit_s) : 0};
   jobs_[slot] = {.line = &waiting_.join(key, terms.demand),
                  .entry = {.limit_s = arrival.limit_s, .order = submissions_++, .job = slot},
                  .run_s = std::min(arrival.run_s, arrival.limit_s),
@@ -64,6 +77,41 @@ JobSlot Engine::adopt(const JobTerms& terms, const Arrival& arrival, Time start_
   const JobSlot slot = add(terms, arrival);
   run(slot, start_at, shares, false);
   return slot;
+}
+
+bool Engine::start_as_recorded(JobSlot slot, Time start_at) {
+  EngineJob& job = jobs_[slot];
+  Outlook outlook(machine_.allocations());
+  NodeChooser chooser(machine_);
+  UsableNodes room;
+  for (job.lane = 0; job.lane < job.line->lanes.size(); ++job.lane) {
+    const Shape& shape = job.line->lanes[job.lane].shape();
+    // It may have begun before its node was drained or reserved.
+    for (const bool minds_state : {true, false}) {
+      room = {.nodes = shape.nodes, .free = machine_.allocations().free()};
+      if (minds_state) machine_.find_room(shape, now_, now_ + 1, room);
+      outlook.begin(shape, room);
+      if (!outlook.fits()) continue;
+      withdraw(slot);
+      run(slot, start_at, chooser.choose(NodeRule::neighbours, shape, outlook), false);
+      return true;
+    }
+  }
+  job.run_s -= std::min(now_ - start_at, job.run_s);
+  return false;
+}
+
+void Engine::add_past_use(const JobTerms& terms, Period period) {
+  if (terms.demand->options.empty()) return;
+  priorities_.fair_share().add_past_use(
+      terms.owner->holder, terms.demand->options[0]->expected.billing * usage_factor(*terms.owner),
+      period);
+  has_new_past_use_ = true;
+}
+
+void Engine::plan_change(Time at, std::function<void()> change) {
+  if (at <= now_) return change();
+  if (at < never) planned_.emplace(at, std::move(change));
 }
 
 void Engine::set_eligible_at(JobSlot slot, Time eligible_at) {
@@ -136,52 +184,80 @@ void Engine::run(JobSlot slot, Time start_at, std::span<const NodeAllocation> sh
   EngineJob& job = jobs_[slot];
   const Time end_at = std::clamp(start_at + job.run_s, now_, never);
   job.phase = Phase::running;
+  job.end_at = end_at;
   job.held_until = std::max(planned_end(start_at, job.entry.limit_s), now_);
   hold(slot, shares);
   set_timer(ends_, slot, end_at);
   const Start start = {.job = slot,
                        .tag = job.tag,
                        .partition = job.line->lanes[job.lane].option->partition,
+                       .start_at = start_at,
                        .end_at = end_at,
                        .limit_s = job.entry.limit_s,
                        .shares = shares,
                        .backfilled = backfilled};
+  if (preemption_.is_on()) {
+    preemption_.note_start({.job = slot,
+                            .order = job.entry.order,
+                            .tier = job.line->lanes[job.lane].option->tier,
+                            .qos = job.line->key.owner->qos,
+                            .start_at = start_at,
+                            .shares = {shares.begin(), shares.end()}},
+                           start.partition);
+  }
   for (Observer* observer : observers_) observer->started(start);
 }
 
 void Engine::hold(JobSlot slot, std::span<const NodeAllocation> shares) {
   EngineJob& job = jobs_[slot];
-  machine_.hold(slot, job.held_until, shares, job.line->lanes[job.lane].shape().reservation);
-  job.held_cpus = 0;
-  for (const NodeAllocation& share : shares) job.held_cpus += share.held.cpus;
-  charge(job, 1);
+  const Lane& lane = job.line->lanes[job.lane];
+  machine_.hold(slot, job.held_until, shares, lane.shape().reservation);
+  job.held = {.nodes = static_cast<std::int32_t>(shares.size())};
+  if (lane.caps.empty() && !priorities_.weighs_usage()) return charge(slot, 1);
+  for (const NodeAllocation& share : shares) job.held.tres += share.held;
+  // A suspended job is not billed.
+  if (std::ranges::count(suspended_, slot, &Suspended::job) == 0)
+    job.held.billing = billing_.of(lane.option->partition, job.held, lane.shape().licenses);
+  charge(slot, 1);
 }
 
 void Engine::release(JobSlot slot) {
   const EngineJob& job = jobs_[slot];
+  charge(slot, -1);
   machine_.release(slot, job.held_until, job.line->lanes[job.lane].shape().reservation);
-  charge(job, -1);
 }
 
-void Engine::charge(const EngineJob& job, std::int32_t sign) {
-  const std::int32_t cpus = sign * job.held_cpus;
-  for (const Cap& cap : job.line->lanes[job.lane].caps) {
-    cap.use->cpus += cpus;
-    cap.use->jobs += std::int64_t{sign} * cap.each;
-    if (cap.cpus != no_cap || cap.jobs != no_cap) ++versions_.standings;
+void Engine::charge(JobSlot slot, std::int32_t sign) {
+  const EngineJob& job = jobs_[slot];
+  const Lane& lane = job.line->lanes[job.lane];
+  for (const Cap& cap : lane.caps) {
+    if (cap.counts_distinct_nodes()) {
+      cap.charge_nodes(machine_.allocations().shares_of(slot, job.held_until), sign);
+    } else {
+      cap.charge(cap.meter.read(job.held, lane.shape().licenses), job.held_until - now_, sign);
+    }
+    if (cap.most != Cap::none) ++versions_.standings;
   }
   if (priorities_.weighs_usage()) {
     const Owner& owner = *job.line->key.owner;
-    const double factor = owner.qos != nullptr ? owner.qos->usage_factor : 1;
-    priorities_.fair_share().change_use(owner.holder, cpus * factor, now_);
+    priorities_.fair_share().change_use(owner.holder, sign * job.held.billing * usage_factor(owner),
+                                        now_);
   }
   ++versions_.nodes;
   cycle_timer_.note_change();
 }
 
+void Engine::stop(JobSlot slot) {
+  release(slot);
+  if (!preemption_.has_candidates()) return;
+  preemption_.forget(slot);
+  std::erase_if(suspended_, [slot](const Suspended& one) { return one.job == slot; });
+  if (std::exchange(jobs_[slot].fate, PreemptMode::off) != PreemptMode::off) --doomed_;
+}
+
 void Engine::finish(JobSlot slot) {
   EngineJob& job = jobs_[slot];
-  if (job.phase == Phase::running) release(slot);
+  if (job.phase == Phase::running) stop(slot);
   for (Observer* observer : observers_) observer->ended(slot);
   PendingQueue::leave(*job.line);
   job.phase = Phase::gone;
@@ -192,12 +268,13 @@ void Engine::finish(JobSlot slot) {
 void Engine::cancel(JobSlot slot) {
   if (!is_running(slot)) withdraw(slot);
   finish(slot);
+  hand_back_to_suspended();
   drop_dead_timers();
   ask_for_pass();
 }
 
 void Engine::requeue(JobSlot slot, const JobTerms& terms, Time eligible_at) {
-  release(slot);
+  stop(slot);
   move_to_line(slot, terms, LineKey::ages_freely);
   jobs_[slot].submit_at = now_;
   set_eligible_at(slot, eligible_at);
@@ -270,7 +347,7 @@ Reason Engine::reason(JobSlot slot) const {
     return denial >= DenyReason::features ? Reason::bad_constraints : Reason::other;
   }
   if (std::ranges::all_of(lanes, &Lane::is_capped)) {
-    return capping_reason(lanes[0].caps, lanes[0].shape().cpus);
+    return lanes[0].capping_reason();
   }
   if (!machine_.available().contains_all(lanes[0].shape().required)) {
     return Reason::node_unavailable;

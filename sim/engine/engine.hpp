@@ -1,6 +1,8 @@
 // Jobs from submission to end on the virtual clock, without their names and texts.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <queue>
 
 #include "sim/engine/queue/request_cache.hpp"
@@ -35,6 +37,7 @@ struct Start {
   JobSlot job = 0;
   std::uint32_t tag = 0;
   PartitionIndex partition = 0;
+  Time start_at = 0;
   Time end_at = 0;
   Seconds limit_s = 0;
   std::span<const NodeAllocation> shares;
@@ -49,6 +52,9 @@ class Observer {
   virtual void ended(JobSlot /*job*/) {}
   /// A pending job's reason or priority may have changed.
   virtual void touched(JobSlot /*job*/) {}
+  /// The job is back in the queue, or suspended; or it was cancelled, and `ended` follows.
+  virtual void preempted(JobSlot /*job*/, PreemptMode /*mode*/) {}
+  virtual void resumed(JobSlot /*job*/, Time /*end_at*/) {}
 
  protected:
   ~Observer() = default;
@@ -65,6 +71,9 @@ struct EngineOptions {
 class Engine final : private Starter {
  public:
   enum class AgeOnUpdate : std::uint8_t { kept, dropped, lost };
+
+  /// Slurm lets the old job's credential expire first.
+  static constexpr Seconds requeue_delay_s = 121;
 
   Engine(SlurmConf conf, Accounting accounting, EngineOptions options);
   Engine(const Engine&) = delete;
@@ -92,6 +101,11 @@ class Engine final : private Starter {
   /// For a copy of a live cluster: a job that already runs, in the first of its partitions.
   JobSlot adopt(const JobTerms& terms, const Arrival& arrival, Time start_at,
                 std::span<const NodeAllocation> shares);
+  /// For a warm start: a pending job has in fact run since `start_at`, and gets nodes now. If
+  /// there are none it waits with what is left of its run time, and this returns false.
+  bool start_as_recorded(JobSlot slot, Time start_at);
+  /// Fair-share usage from before the start.
+  void add_past_use(const JobTerms& terms, Period period);
   /// Of a pending job.
   void update(JobSlot slot, const JobTerms& terms, AgeOnUpdate age);
   void set_eligible_at(JobSlot slot, Time eligible_at);
@@ -100,6 +114,8 @@ class Engine final : private Starter {
   void shrink(JobSlot slot, std::span<const NodeAllocation> kept);
   void cancel(JobSlot slot);
 
+  /// Does that at the start of a later second, or at once.
+  void plan_change(Time at, std::function<void()> change);
   void set_node_condition(NodeIndex node, NodeCondition condition);
   void add_reservation(Reservation reservation);
   void remove_reservation(std::string_view name);
@@ -108,6 +124,8 @@ class Engine final : private Starter {
   [[nodiscard]] std::size_t live_jobs() const { return jobs_.size() - free_slots_.size(); }
   /// Whether a job will yet end or become eligible, or a reservation begin or end.
   [[nodiscard]] bool awaits_anything() const { return next_timer_at() != never; }
+  /// Whether a job is suspended, or in its grace time.
+  [[nodiscard]] bool is_preempting() const { return !suspended_.empty() || doomed_ > 0; }
   /// The slots and tags of the jobs that are pending.
   [[nodiscard]] std::vector<std::pair<JobSlot, std::uint32_t>> pending_jobs() const;
   [[nodiscard]] bool is_running(JobSlot slot) const { return jobs_[slot].phase == Phase::running; }
@@ -144,14 +162,25 @@ class Engine final : private Starter {
     std::uint32_t tag = 0;
     std::uint32_t lane = 0;
     std::uint32_t start_priority = 0;
-    std::int32_t held_cpus = 0;
+    Holding held;
+    Time end_at = 0;
     /// The number of the one timer that is still meant for it.
     std::uint64_t timer = 0;
     Phase phase = Phase::gone;
+    /// What befalls it at `end_at`, if it was preempted.
+    PreemptMode fate = PreemptMode::off;
     bool is_seen = false;
     /// It has had no age since its partition or QOS changed, and no scheduler has run since.
     bool lacks_age = false;
   };
+  /// It has given up only the CPUs that others needed. The rest stay its own, as in Slurm.
+  struct Suspended {
+    JobSlot job = 0;
+    std::vector<NodeAllocation> whole;
+    Seconds run_left_s = 0;
+    Seconds limit_left_s = 0;
+  };
+
   struct Timer {
     Time at = 0;
     std::uint64_t number = 0;
@@ -163,11 +192,21 @@ class Engine final : private Starter {
 
   void start(const QueueIterator::Cursor& cursor, const Lane& lane,
              std::span<const NodeAllocation> shares, bool backfilled) override;
+  Preempted preempt_for(const QueueIterator::Cursor& cursor, NodeRule rule, const UsableNodes& room,
+                        bool backfilled) override;
+  void doom(Preemptable& victim);
+  void suspend_for(const Preemption::Plan& plan, const UsableNodes& room, Time until);
+  void hand_back_to_suspended();
+  /// Ends the job, or requeues it if that is its fate.
+  void end(JobSlot slot);
+
   JobSlot add(const JobTerms& terms, const Arrival& arrival);
   void run(JobSlot slot, Time start_at, std::span<const NodeAllocation> shares, bool backfilled);
   void hold(JobSlot slot, std::span<const NodeAllocation> shares);
   void release(JobSlot slot);
-  void charge(const EngineJob& job, std::int32_t sign);
+  /// Releases for good.
+  void stop(JobSlot slot);
+  void charge(JobSlot slot, std::int32_t sign);
   void finish(JobSlot slot);
   void queue_or_park(JobSlot slot);
   void withdraw(JobSlot slot);
@@ -192,8 +231,10 @@ class Engine final : private Starter {
   EngineOptions options_;
   Priorities priorities_;
   Accounts accounts_;
+  Billing billing_;
   RequestCache request_cache_;
   Machine machine_;
+  Preemption preemption_;
   PendingQueue waiting_;
   EasyPass easy_pass_;
   MainPass main_pass_;
@@ -212,6 +253,10 @@ class Engine final : private Starter {
   Timers eligibilities_;
   Time last_queued_at_ = 0;
   Time reservation_edge_at_ = never;
+  std::multimap<Time, std::function<void()>> planned_;
+  std::vector<Suspended> suspended_;
+  std::int32_t doomed_ = 0;
+  bool has_new_past_use_ = false;
   std::size_t known_associations_ = 0;
   bool easy_pass_is_due_ = false;
 

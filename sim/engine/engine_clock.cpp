@@ -6,7 +6,8 @@ namespace sjp::engine {
 Time Engine::next_timer_at() const {
   if (!due_ends_.empty()) return now_;
   return std::min({ends_.empty() ? never : ends_.top().at,
-                   eligibilities_.empty() ? never : eligibilities_.top().at, reservation_edge_at_});
+                   eligibilities_.empty() ? never : eligibilities_.top().at, reservation_edge_at_,
+                   planned_.empty() ? never : planned_.begin()->first});
 }
 
 Time Engine::next_event_at() const {
@@ -30,9 +31,12 @@ void Engine::move_to(Time time) {
 
 void Engine::begin_second(Time time) {
   if (time <= now_) return;
+  if (accounts_.caps_run_time()) accounts_.let_pass(time - now_);
   now_ = time;
   cycle_timer_.finish(time - 1);
   if (priorities_.next_refresh_at() <= now_) refresh_priorities();
+  while (!planned_.empty() && planned_.begin()->first <= now_)
+    planned_.extract(planned_.begin()).mapped()();
   if (reservation_edge_at_ <= now_) {
     if (machine_.forget_ended_reservations(now_)) ++versions_.reservations;
     reservation_edge_at_ = machine_.next_reservation_edge(now_);
@@ -45,11 +49,11 @@ void Engine::begin_second(Time time) {
     drop_dead_timers();
   }
   while (!ends_.empty() && ends_.top().at <= now_) {
-    const Timer end = ends_.top();
-    due_ends_.push_back(end);
+    const Timer due = ends_.top();
+    due_ends_.push_back(due);
     ends_.pop();
     // Under EASY a job that reaches its limit is gone before anything else of that second.
-    if (is_easy() && jobs_[end.job].held_until == now_) finish(end.job);
+    if (is_easy() && jobs_[due.job].held_until == now_) finish(due.job);
     drop_dead_timers();
   }
 }
@@ -72,7 +76,8 @@ void Engine::refresh_priorities() {
 }
 
 bool Engine::is_worth_a_pass() const {
-  return does_all_work() || waiting_.has_job_within(machine_.allocations().free_cpus());
+  return does_all_work() || preemption_.has_candidates() ||
+         waiting_.has_job_within(machine_.allocations().free_cpus());
 }
 
 void Engine::react() {
@@ -99,8 +104,8 @@ void Engine::end_due_jobs() {
     ends_.pop();
     drop_dead_timers();
   }
-  for (const Timer& end : due_ends_) {
-    if (jobs_[end.job].timer == end.number) finish(end.job);
+  for (const Timer& due : due_ends_) {
+    if (jobs_[due.job].timer == due.number) end(due.job);
     if (is_easy() || conf_.scheduler.defer) {
       ask_for_pass();
       react();
@@ -134,9 +139,12 @@ void Engine::run_slurm_passes() {
       ++versions_.promises;
     }
   }
-  // Time alone is a change while jobs grow old enough to reserve, or reach into a reservation.
+  // Time alone is a change while jobs grow old enough to reserve or to be preempted, reach into a
+  // reservation, or use up their run minutes.
   const bool time_matters = now_ < last_queued_at_ + conf_.scheduler.bf_min_age_reserve_s ||
-                            machine_.has_reservation_to_come(now_);
+                            machine_.has_reservation_to_come(now_) ||
+                            now_ < preemption_.exempt_until() ||
+                            (accounts_.caps_run_time() && !ends_.empty());
   if (time_matters && !waiting_.empty()) cycle_timer_.note_change();
 }
 

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "conf/settings_file.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 #include "sim/experiments/run_keys.hpp"
+#include "sim/experiments/site_checks.hpp"
 
 namespace sjp {
 namespace {
@@ -43,7 +45,8 @@ Names split_outside_brackets(std::string_view text) {
 
 /// `static` and `open` read which partitions are managed, and where slim ends.
 bool only_packer_reads(std::string_view assignment) {
-  return is_settings_assignment(assignment) && !assignment.starts_with("topology.") &&
+  return is_settings_assignment(assignment) && !is_partition_assignment(assignment) &&
+         !assignment.starts_with("topology.") &&
          !key_of(assignment).ends_with("fat_ratio_threshold");
 }
 
@@ -69,6 +72,40 @@ std::vector<Names> combinations(const std::vector<Axis>& axes) {
   return lists;
 }
 
+void add_node_events(const std::vector<NodeEvent>& events, Scenario& scenario) {
+  if (events.empty()) return;
+  const std::vector<Node>& nodes = scenario.conf.cluster.nodes;
+  std::map<std::string_view, NodeIndex> by_name;
+  for (NodeIndex node = 0; node < nodes.size() && !scenario.replaces_machine; ++node)
+    by_name[nodes[node].name] = node;
+  std::int64_t left_out = 0;
+  for (const NodeEvent& event : events) {
+    Reservation reservation = {event.reservation, event.period.since, event.period.until};
+    std::int64_t all_cpus = 0;
+    for (const std::string& name : event.nodes) {
+      const auto found = by_name.find(name);
+      if (found == by_name.end()) continue;
+      reservation.parts.push_back({found->second, nodes[found->second].capacity.cpus});
+      all_cpus += reservation.parts.back().cpus;
+      if (event.reservation.empty()) scenario.outages.push_back({found->second, event.period});
+    }
+    left_out += reservation.parts.empty() ? 1 : 0;
+    if (event.reservation.empty() || reservation.parts.empty()) continue;
+    // Accounting has only the sum of a reservation's cores.
+    for (Reservation::Part& part : reservation.parts) {
+      if (event.cpus > 0 && event.cpus < all_cpus)
+        part.cpus =
+            static_cast<std::int32_t>(divided_up(std::int64_t{part.cpus} * event.cpus, all_cpus));
+    }
+    scenario.reservations.push_back(std::move(reservation));
+  }
+  if (left_out > 0) {
+    scenario.conf.warnings.push_back(
+        "reservations or outages of nodes that this machine lacks are left out: " +
+        grouped(left_out));
+  }
+}
+
 /// Why the assignment cannot matter to the run, or nothing.
 std::string_view why_idle(std::string_view assignment, const Case& run) {
   const std::string key = lower_case(key_of(assignment));
@@ -79,6 +116,7 @@ std::string_view why_idle(std::string_view assignment, const Case& run) {
   if (key.starts_with("priorityweight") && !scenario.conf.priority.multifactor) {
     return "without --priority multifactor";
   }
+  if (key.starts_with("priorityweight")) return why_weight_is_idle(key, run);
   if (key.starts_with("bf_") &&
       (scenario.scheduler != SchedulerKind::slurm || !scenario.conf.scheduler.backfill)) {
     return "without --scheduler slurm and backfill";
@@ -105,7 +143,7 @@ Case make_case(const Inputs& inputs, const Names& assignments) {
   ConfChanges changes;
   for (const Names* list : {&inputs.assignments, &assignments}) {
     for (const std::string& assignment : *list) {
-      if (is_settings_assignment(assignment)) {
+      if (is_settings_assignment(assignment) && !is_partition_assignment(assignment)) {
         apply_setting(run.scenario.settings, assignment);
       } else if (!apply_run_key(assignment, run, changes)) {
         options.overrides.push_back(assignment);
@@ -116,6 +154,12 @@ Case make_case(const Inputs& inputs, const Names& assignments) {
   options.policy_only = changes.nodes && changes.cpus;
   run.scenario.conf = interpret_slurm_conf(inputs.conf, options);
   changes.apply_to(run.scenario.conf);
+  run.scenario.replaces_machine = changes.replaces_machine();
+  add_node_events(inputs.node_events, run.scenario);
+  for (const std::string& name : run.scenario.own_partitions) {
+    if (!run.scenario.conf.cluster.find_partition(name))
+      throw UsageError("own-partitions names " + quoted_text(name) + ", which slurm.conf lacks");
+  }
   run.label = label_of(assignments, run.scenario);
   return run;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "conf/slurm_conf.hpp"
+#include "model/study/node_events.hpp"
 #include "sim/experiments/workload_source.hpp"
 #include "sim/scenario.hpp"
 
@@ -16,6 +17,7 @@ struct Inputs {
   WorkloadSource workload;
   SlurmConfText conf;
   Accounting accounting;
+  std::vector<NodeEvent> node_events;
   Settings settings;
   /// Applied before a case's own.
   Names assignments;

@@ -85,6 +85,8 @@ bool apply_to_scenario(std::string_view key, const Value& value, Scenario& scena
         value.require(parse_placement(value.text()), "recorded, static, open, sjp or pooled");
   } else if (key == "fallback") {
     scenario.fallback = fallback(value);
+  } else if (key == "own-partitions") {
+    scenario.own_partitions = split(value.text());
   } else if (key == "scheduler") {
     scenario.scheduler = value.require(parse_scheduler(value.text()), "slurm or easy");
   } else {
@@ -124,7 +126,7 @@ void ConfChanges::apply_to(SlurmConf& conf) const {
     conf.priority.multifactor = *multifactor;
     cluster.weighs_age = *multifactor && conf.priority.weight_age > 0;
   }
-  if (!nodes && !cpus && !gpus && !mem_mb) return;
+  if (!replaces_machine()) return;
 
   // What is not given stays as on the first node.
   const Tres was = cluster.nodes.empty() ? Tres{.cpus = 1} : cluster.nodes[0].capacity;

@@ -30,6 +30,7 @@ struct ConfChanges {
   std::optional<std::int32_t> gpus;
   std::optional<std::int64_t> mem_mb;
 
+  [[nodiscard]] bool replaces_machine() const { return nodes || cpus || gpus || mem_mb; }
   void apply_to(SlurmConf& conf) const;
 };
 

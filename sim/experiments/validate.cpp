@@ -16,22 +16,23 @@ namespace {
 /// The jobs of one row, as they ran in one world.
 class Waits {
  public:
+  /// A job that was requeued counts as if its runs had followed one another.
   void add(const TraceJob& job, Time start_at) {
     waits_s_.push_back(static_cast<double>(std::max<Seconds>(start_at - job.eligible_at, 0)));
-    first_submit_at_ = std::min(first_submit_at_, job.submit_at);
+    first_eligible_at_ = std::min(first_eligible_at_, job.eligible_at);
     last_end_at_ = std::max(last_end_at_, start_at + job.run_s);
   }
 
   Metrics metrics() {
     std::ranges::sort(waits_s_);
     Metrics figures = wait_metrics(waits_s_);
-    figures.makespan_s = static_cast<double>(last_end_at_ - first_submit_at_);
+    figures.makespan_s = static_cast<double>(last_end_at_ - first_eligible_at_);
     return figures;
   }
 
  private:
   std::vector<double> waits_s_;
-  Time first_submit_at_ = never;
+  Time first_eligible_at_ = never;
   Time last_end_at_ = -never;
 };
 
@@ -56,16 +57,17 @@ Comparison compare(const Trace& trace, const Schedule& schedule) {
   std::map<RowKey, std::pair<Waits, Waits>> waits;
   for (const ScheduledJob& ran : schedule.jobs) {
     const TraceJob& job = trace.jobs[ran.job];
-    if (job.recorded_start_at == never) continue;
+    if (job.recorded_start_at == never || !is_measured(trace, ran.job)) continue;
+    const Time start_at = ran.start_at - ran.earlier_run_s;
     for (const RowKey& key :
          {RowKey{RowKey::Kind::overall, 0}, RowKey{RowKey::Kind::day, job.eligible_at / day_s},
           RowKey{RowKey::Kind::partition, job.partition}}) {
       auto& [recorded, simulated] = waits[key];
       recorded.add(job, job.recorded_start_at);
-      simulated.add(job, ran.start_at);
+      simulated.add(job, start_at);
     }
     const Seconds allowed_s = std::max(minute_s, (job.recorded_start_at - job.eligible_at) / 10);
-    if (std::abs(ran.start_at - job.recorded_start_at) <= allowed_s) ++comparison.close_jobs;
+    if (std::abs(start_at - job.recorded_start_at) <= allowed_s) ++comparison.close_jobs;
   }
   for (auto& [key, both] : waits) {
     comparison.rows[key] = {both.first.metrics(), both.second.metrics()};
@@ -116,10 +118,19 @@ Names verdict_on(const Validation& validation) {
   if (deviation && std::abs(*deviation) <= 0.1) {
     return {finding, "The model fits this period."};
   }
+  // One more run would fall within this of the replicas' mean, 19 times in 20.
+  const double replicas = static_cast<double>(validation.run.replicas.size());
+  if (all.margin_s && std::abs(error_s) <= *all.margin_s * std::sqrt(replicas + 1)) {
+    return {finding,
+            "The replicas differ as much among themselves, so that may be chance: trust "
+            "comparisons between policies more than the waits themselves."};
+  }
   if (deviation && std::abs(*deviation) <= 0.25) {
     return {finding,
-            "That is about what chance does to one run: trust comparisons between "
-            "policies more than the waits themselves."};
+            all.margin_s
+                ? "That is more than the replicas differ by, so it is not chance: the model "
+                  "misses something here. Trust large differences between policies only."
+                : "One replay cannot tell whether that is chance: --seeds 10 can."};
   }
   return {finding, error_s < 0 ? "The model misses something that held jobs back, such as down "
                                  "nodes, reservations, limits or jobs from before the trace: do "

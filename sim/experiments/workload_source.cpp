@@ -13,17 +13,34 @@ void delay(TraceJob& job, Seconds by_s) {
   if (job.recorded_start_at != never) job.recorded_start_at += by_s;
 }
 
-void keep_stretch(std::vector<TraceJob>& jobs, double from_share, double to_share) {
-  const auto count = static_cast<double>(jobs.size());
-  jobs.erase(jobs.begin() + std::llround(to_share * count), jobs.end());
-  jobs.erase(jobs.begin(), jobs.begin() + std::llround(from_share * count));
+/// The shares are of the jobs submitted in the period. Only the first stretch has a warm start.
+void keep_stretch(Trace& trace, double from_share, double to_share) {
+  std::vector<TraceJob>& jobs = trace.jobs;
+  const auto first =
+      std::ranges::lower_bound(jobs, trace.period.since, {}, &TraceJob::submit_at) - jobs.begin();
+  const auto last =
+      std::ranges::lower_bound(jobs, trace.period.until, {}, &TraceJob::submit_at) - jobs.begin();
+  const auto at = [&](double share) {
+    return jobs.begin() + first + std::llround(share * static_cast<double>(last - first));
+  };
+  if (to_share < 1) {
+    jobs.erase(at(to_share), jobs.end());
+    trace.period.until = never;
+  }
+  if (from_share > 0) {
+    jobs.erase(jobs.begin(), at(from_share));
+    trace.period.since = -never;
+  }
 }
 
-void scale_gaps(std::vector<TraceJob>& jobs, double scale) {
-  const Time first_at = jobs.empty() ? 0 : jobs.front().submit_at;
-  for (TraceJob& job : jobs) {
-    const Seconds offset_s = job.submit_at - first_at;
-    delay(job, std::llround(static_cast<double>(offset_s) * scale) - offset_s);
+void scale_gaps(Trace& trace, double scale) {
+  const Time first_at = trace.jobs.empty() ? 0 : trace.jobs.front().submit_at;
+  const auto scaled = [=](Time at) {
+    return first_at + std::llround(static_cast<double>(at - first_at) * scale);
+  };
+  for (TraceJob& job : trace.jobs) delay(job, scaled(job.submit_at) - job.submit_at);
+  for (Time* edge : {&trace.period.since, &trace.period.until}) {
+    if (std::abs(*edge) != never) *edge = scaled(*edge);
   }
 }
 
@@ -52,14 +69,16 @@ void replace_limits(Trace& trace, double factor, std::span<const Partition> part
 std::shared_ptr<const Trace> replica_of(const WorkloadSource& source, std::size_t replica,
                                         std::span<const Partition> partitions) {
   const bool whole = source.from_share == 0 && source.to_share == 1;
-  if (source.recorded && replica == 0 && whole && source.time_scale == 1 && !source.limit_factor) {
+  if (source.recorded && replica == 0 && whole && source.time_scale == 1 && !source.limit_factor &&
+      source.period == source.recorded->period) {
     return source.recorded;
   }
   WorkloadSpec spec = source.synthetic;
   spec.seed += replica;
   Trace trace = source.recorded ? *source.recorded : draw_workload(spec);
-  keep_stretch(trace.jobs, source.from_share, source.to_share);
-  scale_gaps(trace.jobs, source.time_scale);
+  trace.period = source.period;
+  keep_stretch(trace, source.from_share, source.to_share);
+  scale_gaps(trace, source.time_scale);
   if (source.recorded && replica > 0) jitter(trace.jobs, spec.seed);
   if (source.limit_factor) replace_limits(trace, *source.limit_factor, partitions);
   return std::make_shared<const Trace>(std::move(trace));

@@ -19,6 +19,8 @@ struct WorkloadSource {
   /// The stretch to replay, as shares of the jobs in order of submission.
   double from_share = 0;
   double to_share = 1;
+  /// For `Trace::period`, on the clock of the jobs as they are.
+  Period period;
 };
 
 /// Replica 0 is the workload as it is. The others of a synthetic one take the next seeds, and

@@ -23,7 +23,8 @@ class Steps {
         count_(count) {}
 
   void add(Time from, Time until, double amount, std::span<double> means) const {
-    const double begin = static_cast<double>(from - from_) / step_s_;
+    if (until <= from_) return;
+    const double begin = static_cast<double>(std::max(from, from_) - from_) / step_s_;
     const double end = static_cast<double>(until - from_) / step_s_;
     const std::size_t last = std::min(static_cast<std::size_t>(end), count_ - 1);
     for (auto step = static_cast<std::size_t>(begin); amount != 0 && step <= last; ++step) {
@@ -51,7 +52,9 @@ void add_series(const Trace& trace, const Schedule& schedule, double mb_per_cpu,
 void add_waits(const Trace& trace, const Schedule& schedule, RunDetail& run) {
   std::vector<Seconds> waits_s;
   waits_s.reserve(schedule.jobs.size());
-  for (const ScheduledJob& job : schedule.jobs) waits_s.push_back(wait_of(trace, job));
+  for (const ScheduledJob& job : schedule.jobs) {
+    if (is_measured(trace, job.job)) waits_s.push_back(wait_of(trace, job));
+  }
   std::ranges::sort(waits_s);
   for (auto started = waits_s.begin(); started != waits_s.end();) {
     const double within_s = run.waits_s.empty() ? 1 : run.waits_s.back() * wait_step;
@@ -117,9 +120,10 @@ NodeTimeline timeline_of(const Schedule& schedule, const RunDetail& run, double 
 
 RunDetail detail_of(const Trace& trace, const Schedule& schedule, const MetricOptions& options,
                     std::size_t timeline_cells) {
-  RunDetail run{.from = trace.jobs.empty() ? 0 : trace.jobs.front().submit_at,
-                .last_submit_at = trace.jobs.empty() ? 0 : trace.jobs.back().submit_at,
-                .cpus = schedule.cluster->capacity().cpus};
+  RunDetail run{
+      .from = trace.jobs.empty() ? 0 : std::max(trace.jobs.front().submit_at, trace.period.since),
+      .last_submit_at = trace.jobs.empty() ? 0 : trace.jobs.back().submit_at,
+      .cpus = schedule.cluster->capacity().cpus};
   run.until = run.from + 1;
   for (const ScheduledJob& job : schedule.jobs) run.until = std::max(run.until, job.end_at);
   add_series(trace, schedule, options.stranded_mb_per_cpu, run);

@@ -48,6 +48,7 @@ std::vector<Wait> ascending_waits(const Trace& trace, const Schedule& schedule) 
   std::vector<Wait> waits;
   waits.reserve(schedule.jobs.size());
   for (const ScheduledJob& ran : schedule.jobs) {
+    if (!is_measured(trace, ran.job)) continue;
     const TraceJob& job = trace.jobs[ran.job];
     waits.push_back({wait_of(trace, ran),
                      {job.account, ran.partition, class_of(width_classes, job.asked.cpus),
@@ -87,44 +88,113 @@ std::vector<GroupMetrics> groups_of(const std::vector<Wait>& waits, const Trace&
   return groups;
 }
 
+Tres held_by(const Schedule& schedule, const ScheduledJob& job) {
+  Tres held;
+  for (const NodeAllocation& share : schedule.shares_of(job)) held += share.held;
+  return held;
+}
+
+/// Where the trace does not say, it runs from the first job that could start to the last
+/// submission. After that a real site would have had more jobs, and the replay only drains. But a
+/// batch that is submitted much faster than it can run is measured until it is done.
+Period utilization_period(const Trace& trace, const Tres& capacity, Period all_runs) {
+  Period period = trace.period;
+  if (period.since == -never) period.since = all_runs.since;
+  if (period.until != never || trace.jobs.empty()) return period;
+  const Seconds arrivals_s = trace.jobs.back().submit_at - period.since;
+  double cpu_s = 0;
+  Seconds longest_s = 0;
+  for (const TraceJob& job : trace.jobs) {
+    if (job.eligible_at < period.since) continue;
+    cpu_s += static_cast<double>(job.run_s) * job.asked.cpus;
+    longest_s = std::max(longest_s, job.run_s);
+  }
+  const bool is_batch =
+      arrivals_s <= longest_s || cpu_s > 2.0 * capacity.cpus * static_cast<double>(arrivals_s);
+  period.until = is_batch ? std::max(all_runs.until, period.since) : period.since + arrivals_s;
+  return period;
+}
+
+void add_utilization(const Schedule& schedule, const Tres& capacity, Period period,
+                     Metrics& metrics) {
+  const auto within = [period](Time from, Time until) {
+    return static_cast<double>(
+        std::max<Seconds>(std::min(until, period.until) - std::max(from, period.since), 0));
+  };
+  double cpu_s = 0, mem_mb_s = 0, gpu_s = 0;
+  for (const auto* runs : {&schedule.jobs, &schedule.requeued}) {
+    for (const ScheduledJob& job : *runs) {
+      const double run_s = within(job.start_at, job.end_at);
+      for (const auto& [node, held] : schedule.shares_of(job)) {
+        cpu_s += run_s * held.cpus;
+        gpu_s += run_s * held.gpus;
+        mem_mb_s += run_s * static_cast<double>(held.mem_mb);
+      }
+    }
+  }
+  for (const Suspension& one : schedule.suspensions)
+    cpu_s -= within(one.from, one.until) * held_by(schedule, schedule.jobs[one.job]).cpus;
+  const double span_s = within(period.since, period.until);
+  metrics.period_s = span_s;
+  metrics.cpu_utilization = ratio(cpu_s, span_s * capacity.cpus);
+  metrics.gpu_utilization = ratio(gpu_s, span_s * capacity.gpus);
+  metrics.mem_utilization = ratio(mem_mb_s, span_s * static_cast<double>(capacity.mem_mb));
+}
+
+void add_losses(const Trace& trace, const Schedule& schedule, Metrics& metrics) {
+  for (const auto* runs : {&schedule.jobs, &schedule.requeued}) {
+    for (const ScheduledJob& job : *runs) {
+      if (!job.is_lost || !trace.period.contains(job.end_at)) continue;
+      ++metrics.preemptions;
+      metrics.lost_cpu_hours +=
+          static_cast<double>(job.end_at - job.start_at) * held_by(schedule, job).cpus / hour_s;
+    }
+  }
+  for (const Suspension& one : schedule.suspensions)
+    metrics.preemptions += trace.period.contains(one.from) ? 1 : 0;
+}
+
 void add_totals(const Trace& trace, const Schedule& schedule, const Tres& capacity,
                 const MetricOptions& options, Metrics& metrics) {
-  double cpu_s = 0, mem_mb_s = 0, gpu_s = 0, weighted_waits = 0, slowdowns = 0;
-  double limited_run_s = 0, limits_s = 0;
-  Time first_submit_at = never, last_end_at = -never;
+  double cpu_s = 0, weighted_waits = 0, slowdowns = 0, limited_run_s = 0, limits_s = 0;
+  Period all_runs = {never, -never};
   for (const ScheduledJob& job : schedule.jobs) {
-    Tres held;
-    for (const NodeAllocation& share : schedule.shares_of(job)) held += share.held;
-    const auto run_s = static_cast<double>(job.end_at - job.start_at);
-    const auto wait_s = static_cast<double>(wait_of(trace, job));
-    cpu_s += run_s * held.cpus;
-    gpu_s += run_s * held.gpus;
-    mem_mb_s += run_s * static_cast<double>(held.mem_mb);
-    weighted_waits += wait_s * run_s * held.cpus;
-    slowdowns += std::max(1.0, (wait_s + run_s) / std::max(run_s, options.slowdown_threshold_s));
+    if (!is_measured(trace, job.job)) continue;
+    const TraceJob& asked = trace.jobs[job.job];
+    double cpus = 0;
+    for (const NodeAllocation& share : schedule.shares_of(job)) cpus += share.held.cpus;
+    // Without the time for which it was suspended.
+    const auto run_s = static_cast<double>(job.preemptions == 0
+                                               ? job.end_at - job.start_at
+                                               : std::min(job.end_at - job.start_at, asked.run_s));
+    cpu_s += run_s * cpus;
+    weighted_waits += static_cast<double>(wait_of(trace, job)) * run_s * cpus;
+    slowdowns += std::max(1.0, static_cast<double>(job.end_at - asked.eligible_at) /
+                                   std::max(run_s, options.slowdown_threshold_s));
     if (job.limit_s < unlimited) {
       limited_run_s += run_s;
       limits_s += static_cast<double>(job.limit_s);
     }
-    first_submit_at = std::min(first_submit_at, trace.jobs[job.job].submit_at);
-    last_end_at = std::max(last_end_at, job.end_at);
+    metrics.backfilled_jobs += job.backfilled ? 1 : 0;
+    all_runs = {std::min(all_runs.since, asked.eligible_at), std::max(all_runs.until, job.end_at)};
   }
-  const double span_s = static_cast<double>(std::max<Seconds>(last_end_at - first_submit_at, 0));
-  metrics.makespan_s = span_s;
+  if (metrics.jobs == 0) return;
+  metrics.makespan_s = static_cast<double>(all_runs.until - all_runs.since);
   metrics.work_weighted_wait_s = ratio(weighted_waits, cpu_s);
   metrics.bounded_slowdown = ratio(slowdowns, metrics.jobs);
-  metrics.cpu_utilization = ratio(cpu_s, span_s * capacity.cpus);
-  metrics.gpu_utilization = ratio(gpu_s, span_s * capacity.gpus);
-  metrics.mem_utilization = ratio(mem_mb_s, span_s * static_cast<double>(capacity.mem_mb));
   metrics.time_limit_accuracy = ratio(limited_run_s, limits_s);
+  add_utilization(schedule, capacity, utilization_period(trace, capacity, all_runs), metrics);
+  add_losses(trace, schedule, metrics);
 }
 
 double stranded_cpu_hours(const Trace& trace, const Schedule& schedule, double mb_per_cpu) {
   if (!schedule.cluster->counts_memory) return 0;
   double cpu_s = 0;
-  walk_occupancy(trace, schedule, mb_per_cpu, [&cpu_s](const Occupancy& now) {
-    if (now.waiting_jobs > 0)
-      cpu_s += now.stranded_cpus * static_cast<double>(now.until - now.from);
+  walk_occupancy(trace, schedule, mb_per_cpu, [&](const Occupancy& now) {
+    const Seconds length_s =
+        std::min(now.until, trace.period.until) - std::max(now.from, trace.period.since);
+    if (now.waiting_jobs > 0 && length_s > 0)
+      cpu_s += now.stranded_cpus * static_cast<double>(length_s);
   });
   return cpu_s / hour_s;
 }
@@ -132,6 +202,7 @@ double stranded_cpu_hours(const Trace& trace, const Schedule& schedule, double m
 std::vector<UnschedulableJobs> by_reason(const Trace& trace, const Schedule& schedule) {
   std::vector<UnschedulableJobs> lists;
   for (const UnschedulableJob& left : schedule.unschedulable) {
+    if (!is_measured(trace, left.job)) continue;
     auto list = std::ranges::find(lists, left.reason, &UnschedulableJobs::reason);
     if (list == lists.end()) list = lists.insert(list, {.reason = left.reason});
     list->ids.push_back(trace.id_text(trace.jobs[left.job]));
@@ -159,12 +230,14 @@ Measurement measure(const Trace& trace, const Schedule& schedule, const Tres& ca
   std::ranges::transform(waits, waits_s.begin(),
                          [](const Wait& wait) { return static_cast<double>(wait.wait_s); });
   Metrics metrics = wait_metrics(waits_s);
-  metrics.unschedulable = static_cast<double>(schedule.unschedulable.size());
+  std::vector<UnschedulableJobs> unschedulable = by_reason(trace, schedule);
+  for (const auto& [reason, ids] : unschedulable)
+    metrics.unschedulable += static_cast<double>(ids.size());
   add_totals(trace, schedule, capacity, options, metrics);
   metrics.stranded_cpu_hours = stranded_cpu_hours(trace, schedule, options.stranded_mb_per_cpu);
   return {.metrics = metrics,
           .groups = groups_of(waits, trace, *schedule.cluster),
-          .unschedulable = by_reason(trace, schedule),
+          .unschedulable = std::move(unschedulable),
           .warnings = schedule.warnings};
 }
 

@@ -19,8 +19,13 @@ struct MetricOptions {
 /// Fills in `group_metrics` alone.
 [[nodiscard]] Metrics wait_metrics(std::span<const double> ascending_waits_s);
 
+/// All the time that it was pending, also after a requeue.
 [[nodiscard]] inline Seconds wait_of(const Trace& trace, const ScheduledJob& job) {
-  return job.start_at - trace.jobs[job.job].eligible_at;
+  return job.start_at - trace.jobs[job.job].eligible_at - job.earlier_run_s;
+}
+
+[[nodiscard]] inline bool is_measured(const Trace& trace, std::uint32_t job) {
+  return trace.period.contains(trace.jobs[job].eligible_at);
 }
 
 }  // namespace sjp

@@ -8,12 +8,25 @@ namespace sjp {
 namespace {
 
 struct Step {
-  enum class Kind : std::uint8_t { becomes_eligible, starts, ends };
+  enum class Kind : std::uint8_t {
+    becomes_eligible,
+    starts,
+    ends,
+    is_requeued,
+    is_suspended,
+    resumes
+  };
 
   Time at = 0;
-  std::uint32_t job = 0;
+  /// A position in the schedule's jobs, which go on with the requeued runs.
+  std::uint32_t run = 0;
   Kind kind = Kind::starts;
 };
+
+const ScheduledJob& run_of(const Schedule& schedule, const Step& step) {
+  const std::size_t jobs = schedule.jobs.size();
+  return step.run < jobs ? schedule.jobs[step.run] : schedule.requeued[step.run - jobs];
+}
 
 /// The order within a second does not matter, since no stretch lies between two such steps.
 std::vector<Step> steps_of(const Schedule& schedule, const Trace* trace) {
@@ -27,6 +40,16 @@ std::vector<Step> steps_of(const Schedule& schedule, const Trace* trace) {
     steps.push_back({job.start_at, i, Step::Kind::starts});
     steps.push_back({job.end_at, i, Step::Kind::ends});
   }
+  auto run = static_cast<std::uint32_t>(schedule.jobs.size());
+  for (const ScheduledJob& job : schedule.requeued) {
+    steps.push_back({job.start_at, run, Step::Kind::starts});
+    steps.push_back({job.end_at, run++, Step::Kind::is_requeued});
+  }
+  for (const Suspension& one : schedule.suspensions) {
+    steps.push_back({one.from, one.job, Step::Kind::is_suspended});
+    steps.push_back(
+        {std::min(one.until, schedule.jobs[one.job].end_at), one.job, Step::Kind::resumes});
+  }
   // Stable, so that sums of reals are taken in one order on every platform.
   std::ranges::stable_sort(steps, {}, &Step::at);
   return steps;
@@ -35,8 +58,10 @@ std::vector<Step> steps_of(const Schedule& schedule, const Trace* trace) {
 void apply(Step::Kind kind, const Tres& held, Tres& allocated) {
   if (kind == Step::Kind::starts) {
     allocated += held;
-  } else {
+  } else if (kind <= Step::Kind::is_requeued) {
     allocated -= held;
+  } else {
+    allocated.cpus += kind == Step::Kind::resumes ? held.cpus : -held.cpus;
   }
 }
 
@@ -74,7 +99,8 @@ void walk_occupancy(const Trace& trace, const Schedule& schedule, double strande
       continue;
     }
     if (step.kind == Step::Kind::starts) --all.waiting_jobs;
-    for (const NodeAllocation& share : schedule.shares_of(schedule.jobs[step.job])) {
+    if (step.kind == Step::Kind::is_requeued) ++all.waiting_jobs;
+    for (const NodeAllocation& share : schedule.shares_of(run_of(schedule, step))) {
       NodeOccupancy& node = nodes[share.node];
       apply(step.kind, share.held, node.allocated);
       apply(step.kind, share.held, all.allocated);
@@ -89,7 +115,7 @@ void walk_nodes(const Schedule& schedule, double stranded_mb_per_cpu,
                 const std::function<void(const NodeOccupancy&)>& visit) {
   std::vector<NodeOccupancy> nodes = empty_nodes(*schedule.cluster);
   for (const Step& step : steps_of(schedule, nullptr)) {
-    for (const NodeAllocation& share : schedule.shares_of(schedule.jobs[step.job])) {
+    for (const NodeAllocation& share : schedule.shares_of(run_of(schedule, step))) {
       NodeOccupancy& node = nodes[share.node];
       if (step.at > node.from && node.allocated != Tres{}) {
         node.until = step.at;

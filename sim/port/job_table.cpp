@@ -56,7 +56,7 @@ void JobTable::started(const Start& start) {
   JobRecord& record = *by_slot_[start.job];
   split_off(record.id);
   JobDetail detail = *record.detail;
-  detail.start_at = engine_.now();
+  detail.start_at = start.start_at;
   detail.shares.assign(start.shares.begin(), start.shares.end());
   record.partitions_before_start = std::exchange(
       detail.request.partitions, {engine_.conf().cluster.partitions[start.partition].name});
@@ -74,6 +74,20 @@ void JobTable::ended(JobSlot job) {
   record.state = JobState::ended;
   set_detail(record, std::move(detail));
   ended_.emplace_back(engine_.now(), record.id);
+}
+
+void JobTable::preempted(JobSlot job, PreemptMode mode) {
+  if (mode != PreemptMode::requeue) return;
+  JobRecord& record = *by_slot_[job];
+  JobDetail detail = *record.detail;
+  ++detail.restarts;
+  detail.submit_at = engine_.now();
+  detail.eligible_at = detail.request.begin_at = engine_.now() + Engine::requeue_delay_s;
+  detail.start_at = 0;
+  detail.shares.clear();
+  detail.request.partitions = record.partitions_before_start;
+  record.state = JobState::pending;
+  set_detail(record, std::move(detail));
 }
 
 void JobTable::touched(JobSlot job) {

@@ -41,6 +41,7 @@ class JobTable final : public Observer {
   void started(const Start& start) override;
   void ended(JobSlot job) override;
   void touched(JobSlot job) override;
+  void preempted(JobSlot job, PreemptMode mode) override;
 
  private:
   /// The record behind a row of the queue, or null if there is no such row.

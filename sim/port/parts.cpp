@@ -55,14 +55,15 @@ engine::JobTerms SimulatedController::Parts::terms_of(const JobDetail& detail,
           &owner};
 }
 
-void SimulatedController::Parts::enter(const Submission& submission, const Entrant& entrant) {
+engine::JobSlot SimulatedController::Parts::enter(const Submission& submission,
+                                                  const Entrant& entrant) {
   const Cluster& cluster = engine.conf().cluster;
   JobDetail detail = {.request = submission.request,
                       .user = submission.user,
                       .name = submission.name,
-                      .submit_at = engine.now()};
+                      .submit_at = entrant.waits_since.value_or(engine.now())};
   Request& request = detail.request;
-  if (!request.held) detail.eligible_at = std::max(request.begin_at, engine.now());
+  if (!request.held) detail.eligible_at = std::max(request.begin_at, detail.submit_at);
   set_comment(detail, request.admin_comment);
   const PartitionIndex first = engine::partitions_of(cluster, request).front();
   if (request.partitions.empty()) request.partitions = {cluster.partitions[first].name};
@@ -86,6 +87,7 @@ void SimulatedController::Parts::enter(const Submission& submission, const Entra
                  .access = entrant.access,
                  .detail = std::make_shared<const JobDetail>(std::move(detail))},
                 entrant.in_array_record);
+  return slot;
 }
 
 void SimulatedController::Parts::rewrite(engine::JobRecord& record, const JobFields& fields) {

@@ -14,11 +14,13 @@ struct SimulatedController::Parts {
     /// For `Start::tag`.
     std::uint32_t tag = 0;
     bool in_array_record = false;
+    /// For a warm start: when it became eligible, if that is past.
+    std::optional<Time> waits_since;
   };
 
   Parts(SlurmConf conf, Accounting accounting, const ControllerOptions& options);
 
-  void enter(const Submission& submission, const Entrant& entrant);
+  engine::JobSlot enter(const Submission& submission, const Entrant& entrant);
   /// Of a pending job.
   void rewrite(engine::JobRecord& record, const JobFields& fields);
   /// Cuts a running job down to those of its nodes that are named. False if it lacks any of them.

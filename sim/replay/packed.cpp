@@ -1,6 +1,8 @@
+#include <map>
 #include "sim/daemon_driver.hpp"
 #include "sim/port/admission.hpp"
 #include "sim/port/parts.hpp"
+#include "sim/replay/history.hpp"
 #include "sim/replay/recorder.hpp"
 #include "sim/replay/replay.hpp"
 #include "sim/replay/router.hpp"
@@ -27,13 +29,25 @@ class PackedReplay {
 
   Schedule run() {
     const std::vector<TraceJob>& jobs = scenario_.trace->jobs;
-    std::uint32_t next = 0;
+    const auto recorded_terms = [&](std::uint32_t index) {
+      const TraceJob& job = jobs[index];
+      const Request request = router_.request_of(job);
+      return router_.admit(job, request, router_.partitions(PlacementKind::recorded, job, request))
+          .terms;
+    };
+    std::uint32_t next = start_warm(*scenario_.trace, engine_, recorder_,
+                                    {recorded_terms, [this](std::uint32_t index, bool as_recorded) {
+                                       return submit(index, as_recorded);
+                                     }});
     while (next < jobs.size() || !recorder_.is_over()) {
+      arrays_.clear();
       const Time at = std::min({next < jobs.size() ? jobs[next].submit_at : never,
                                 engine_.next_event_at(), packer_.next_wake_at()});
       if (at >= never) break;
       engine_.move_to(at);
-      for (; next < jobs.size() && jobs[next].submit_at <= at; ++next) submit(next);
+      for (; next < jobs.size() && jobs[next].submit_at <= at; ++next) {
+        if (submit(next, false)) engine_.react();
+      }
       engine_.settle();
       packer_.run();
       engine_.settle();
@@ -42,30 +56,51 @@ class PackedReplay {
   }
 
  private:
-  void submit(std::uint32_t index) {
-    const TraceJob& job = scenario_.trace->jobs[index];
-    const Request asked = router_.request_of(job);
-    const Placement placement = packer_.place(asked);
-    Request request = applied(asked, placement);
-    if (!placement.placed()) {
+  /// An array is one submission, so the hook sees only its first task.
+  Placement place(const TraceJob& job, const Request& asked) {
+    if (job.id.task == JobId::no_task) return packer_.place(asked);
+    const auto [known, is_new] = arrays_.try_emplace(job.id.number);
+    if (is_new) known->second = packer_.place(asked);
+    return known->second;
+  }
+
+  std::optional<JobSlot> submit(std::uint32_t index, bool as_recorded) {
+    TraceJob job = scenario_.trace->jobs[index];
+    if (job.limit_s == 0 || job.limit_s == unlimited) job.limit_s = router_.fitting_limit_s(job);
+    Request request = router_.request_of(job);
+    const Request asked = request;
+    // The jobs that wait at a warm start came before sjp did.
+    const bool is_earlier = job.submit_at < engine_.now();
+    bool is_placed = false;
+    if (!is_earlier) {
+      const Placement placement = place(job, asked);
+      request = applied(asked, placement);
+      is_placed = placement.placed();
+    }
+    if (!is_placed) {
       request.partitions.clear();
-      for (const PartitionIndex partition : router_.partitions(scenario_.fallback, job, asked)) {
+      const PlacementKind rule = as_recorded ? PlacementKind::recorded : scenario_.fallback;
+      for (const PartitionIndex partition : router_.partitions(rule, job, asked)) {
         request.partitions.push_back(controller_.cluster().partitions[partition].name);
       }
     }
-    const JobTerms terms =
-        router_.terms(job, request, partitions_of(controller_.cluster(), request));
+    const auto [terms, access] =
+        router_.admit(job, request, partitions_of(controller_.cluster(), request));
+    for (std::int64_t* tally : router_.tallies()) ++*tally;
     if (terms.demand->options.empty()) {
       recorder_.refuse(index, to_string(terms.demand->denial));
-      return;
+      return std::nullopt;
     }
-    controller_.parts().enter({.request = std::move(request),
-                               .run_s = job.run_s,
-                               .user = user_name(*scenario_.trace, job),
-                               .nice = job.nice,
-                               .throttle = job.throttle},
-                              {.id = job.id, .access = Access::granted, .tag = index});
-    engine_.react();
+    return controller_.parts().enter({.request = std::move(request),
+                                      .run_s = job.run_s,
+                                      .user = user_name(*scenario_.trace, job),
+                                      .nice = job.nice,
+                                      .throttle = job.throttle},
+                                     {.id = job.id,
+                                      .access = access,
+                                      .tag = index,
+                                      .in_array_record = asked.array,
+                                      .waits_since = job.submit_at});
   }
 
   const Scenario& scenario_;
@@ -74,6 +109,8 @@ class PackedReplay {
   Router router_;
   Recorder recorder_;
   DaemonDriver packer_;
+  /// The hook's answers to this second's arrays.
+  std::map<std::uint32_t, Placement> arrays_;
 };
 
 }  // namespace
@@ -81,11 +118,9 @@ class PackedReplay {
 Schedule replay_packed(const Scenario& scenario, const ProgressFunction& progress) {
   SimulatedController controller(scenario.conf, with_users_of(*scenario.trace, scenario.accounting),
                                  {.scheduler = scenario.scheduler,
-                                  .start_at = first_submission(*scenario.trace),
+                                  .start_at = replay_begins_at(*scenario.trace),
                                   .skips_idle = scenario.skips_idle});
-  for (const Reservation& reservation : scenario.reservations) {
-    controller.add_reservation(reservation);
-  }
+  plan_node_events(scenario, controller.parts().engine);
   return PackedReplay(scenario, controller, progress).run();
 }
 

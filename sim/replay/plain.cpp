@@ -1,4 +1,5 @@
 #include "sim/engine/hash.hpp"
+#include "sim/replay/history.hpp"
 #include "sim/replay/pool.hpp"
 #include "sim/replay/recorder.hpp"
 #include "sim/replay/replay.hpp"
@@ -18,6 +19,9 @@ struct Kind {
   std::array<Label, 7> labels{};
   bool exclusive = false;
   bool all_memory = false;
+  bool may_have_more_nodes = false;
+  bool has_start = false;
+  PlacementKind rule = PlacementKind::recorded;
   Seconds limit_class = 0;
 
   bool operator==(const Kind&) const = default;
@@ -38,6 +42,7 @@ class Intake {
     JobTerms terms;
     /// For a job that states none.
     Seconds limit_s = 0;
+    Router::Tallies tallies;
   };
 
   /// The two engines differ only under `pooled`.
@@ -55,23 +60,26 @@ class Intake {
     time_caps_s_.erase(std::ranges::unique(time_caps_s_).begin(), time_caps_s_.end());
   }
 
-  const Answer& answer(const TraceJob& job) {
+  const Answer& answer(const TraceJob& job, PlacementKind rule) {
     if (known_.size() >= most_kinds_kept) known_.clear();
-    const auto [found, is_new] = known_.try_emplace(kind_of(job));
-    if (is_new) found->second = work_out(job);
+    const auto [found, is_new] = known_.try_emplace(kind_of(job, rule));
+    if (is_new) found->second = work_out(job, rule);
     return found->second;
   }
 
-  [[nodiscard]] Names warnings() const { return router_.warnings(); }
+  [[nodiscard]] const Router& router() const { return router_; }
 
  private:
-  [[nodiscard]] Kind kind_of(const TraceJob& job) const {
+  [[nodiscard]] Kind kind_of(const TraceJob& job, PlacementKind rule) const {
     Kind kind = {.asked = job.asked,
                  .nodes = job.nodes,
                  .labels = {job.user, job.account, job.partition, job.qos, job.constraint,
                             job.reservation, job.other_tres},
                  .exclusive = job.exclusive,
                  .all_memory = job.all_memory,
+                 .may_have_more_nodes = job.may_have_more_nodes,
+                 .has_start = job.recorded_start_at != never,
+                 .rule = rule,
                  .limit_class = job.limit_s};
     if (job.limit_s > 0 && !scenario_.conf.priority.small_relative_to_time) {
       kind.limit_class =
@@ -80,11 +88,11 @@ class Intake {
     return kind;
   }
 
-  Answer work_out(const TraceJob& job) {
+  Answer work_out(const TraceJob& job, PlacementKind rule) {
     const Request request = router_.request_of(job);
-    const std::vector<PartitionIndex> partitions =
-        router_.partitions(pool_ ? PlacementKind::open : scenario_.placement, job, request);
-    Answer answer = {router_.terms(job, request, partitions), router_.limit_s(request, partitions)};
+    const std::vector<PartitionIndex> partitions = router_.partitions(rule, job, request);
+    Answer answer = {router_.admit(job, request, partitions).terms,
+                     router_.limit_s(request, partitions), router_.tallies()};
     if (pool_) {
       answer.terms = {pool_->demand_for(answer.terms.demand),
                       &running_.accounts().owner(user_name(*scenario_.trace, job), request.account,
@@ -105,29 +113,41 @@ class Intake {
 Schedule run(const Scenario& scenario, Engine& real, Engine& engine,
              const ProgressFunction& progress) {
   const std::vector<TraceJob>& jobs = scenario.trace->jobs;
+  const PlacementKind rule = &real != &engine ? PlacementKind::open : scenario.placement;
   Intake intake(scenario, real, engine);
   Recorder recorder(scenario, engine, progress);
-  for (std::uint32_t index = 0; index < jobs.size(); ++index) {
-    const TraceJob& job = jobs[index];
-    const auto& [terms, usual_limit_s] = intake.answer(job);
+  const auto submit = [&](std::uint32_t index, bool as_recorded) -> std::optional<JobSlot> {
+    TraceJob job = jobs[index];
+    if (job.limit_s == 0 || job.limit_s == unlimited)
+      job.limit_s = intake.router().fitting_limit_s(job);
+    const auto& [terms, usual_limit_s, tallies] =
+        intake.answer(job, as_recorded ? PlacementKind::recorded : rule);
+    for (std::int64_t* tally : tallies) ++*tally;
     if (terms.demand->options.empty()) {
       recorder.refuse(index, to_string(terms.demand->denial));
-      continue;
+      return std::nullopt;
     }
     engine.move_to(job.submit_at);
-    engine.submit(terms, {.limit_s = job.limit_s > 0 ? job.limit_s : usual_limit_s,
-                          .run_s = job.run_s,
-                          .eligible_at = std::max(job.eligible_at, job.submit_at),
-                          .bias = -std::int64_t{job.nice},
-                          .array = job.id.task != JobId::no_task ? job.id.number : 0,
-                          .throttle = job.throttle,
-                          .tag = index});
-    engine.react();
+    return engine.submit(terms, {.limit_s = job.limit_s > 0 ? job.limit_s : usual_limit_s,
+                                 .run_s = job.run_s,
+                                 .eligible_at = std::max(job.eligible_at, job.submit_at),
+                                 .bias = -std::int64_t{job.nice},
+                                 .array = job.id.task != JobId::no_task ? job.id.number : 0,
+                                 .throttle = job.throttle,
+                                 .tag = index});
+  };
+  const auto recorded_terms = [&](std::uint32_t index) {
+    return intake.answer(jobs[index], PlacementKind::recorded).terms;
+  };
+  for (std::uint32_t index =
+           start_warm(*scenario.trace, engine, recorder, {recorded_terms, submit});
+       index < jobs.size(); ++index) {
+    if (submit(index, false)) engine.react();
   }
   for (engine.settle(); !recorder.is_over() && engine.next_event_at() != never; engine.settle()) {
     engine.move_to(engine.next_event_at());
   }
-  return recorder.finish(intake.warnings());
+  return recorder.finish(intake.router().warnings());
 }
 
 }  // namespace
@@ -135,18 +155,18 @@ Schedule run(const Scenario& scenario, Engine& real, Engine& engine,
 Schedule replay_plain(const Scenario& scenario, const ProgressFunction& progress) {
   const Accounting accounting = with_users_of(*scenario.trace, scenario.accounting);
   EngineOptions options = {.scheduler = scenario.scheduler,
-                           .start_at = first_submission(*scenario.trace),
+                           .start_at = replay_begins_at(*scenario.trace),
                            .skips_idle = scenario.skips_idle};
   Engine real(scenario.conf, accounting, options);
   if (scenario.placement != PlacementKind::pooled) {
-    for (const Reservation& reservation : scenario.reservations) real.add_reservation(reservation);
+    plan_node_events(scenario, real);
     return run(scenario, real, real, progress);
   }
   options.scheduler = SchedulerKind::easy;
   Engine pool(pooled(scenario.conf), accounting, options);
   Schedule schedule = run(scenario, real, pool, progress);
-  if (!scenario.reservations.empty())
-    schedule.warnings.emplace_back("pooled leaves out reservations");
+  if (!scenario.reservations.empty() || !scenario.outages.empty())
+    schedule.warnings.emplace_back("pooled leaves out reservations and outages");
   return schedule;
 }
 

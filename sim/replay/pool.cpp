@@ -7,6 +7,7 @@ SlurmConf pooled(SlurmConf conf) {
   Tres capacity = cluster.capacity();
   for (const NodeIndex node : conf.unavailable_nodes) capacity -= cluster.nodes[node].capacity;
   conf.unavailable_nodes.clear();
+  conf.preemption = {};
   cluster.nodes = {{.name = "pool", .capacity = capacity}};
   cluster.partitions = {{.name = "pool", .nodes = {0}, .is_default = true}};
   cluster.allocation_unit = AllocationUnit::cpu;
@@ -37,7 +38,8 @@ std::shared_ptr<const SizedRequest> Pool::demand_for(
                      .gres = total.gres,
                      .memory = {.mb = total.mem_mb}};
   PartitionRequest option = {.shape = {size, NodeSet(1), {}, {}, first.shape.licenses},
-                             .priority = first.priority};
+                             .priority = first.priority,
+                             .expected = first.expected};
   option.shape.nodes.insert(0);
   made = std::make_shared<const SizedRequest>(
       SizedRequest{{std::make_shared<const PartitionRequest>(option)}});

@@ -21,7 +21,10 @@ std::string_view why_stuck(Reason reason) {
 }  // namespace
 
 Recorder::Recorder(const Scenario& scenario, Engine& engine, const ProgressFunction& progress)
-    : engine_(engine), progress_(progress), jobs_(scenario.trace->jobs.size()) {
+    : engine_(engine),
+      progress_(progress),
+      jobs_(scenario.trace->jobs.size()),
+      keeps_places_(engine.conf().preemption.type != PreemptPolicy::Type::none) {
   const Cluster& cluster = engine.conf().cluster;
   schedule_.cluster = std::make_shared<const Cluster>(cluster);
   schedule_.jobs.reserve(jobs_);
@@ -39,7 +42,7 @@ Recorder::Recorder(const Scenario& scenario, Engine& engine, const ProgressFunct
 }
 
 std::size_t Recorder::done() const {
-  return schedule_.jobs.size() + schedule_.unschedulable.size();
+  return schedule_.jobs.size() + schedule_.unschedulable.size() + passed_over_ - requeued_.size();
 }
 
 void Recorder::report() const {
@@ -49,7 +52,7 @@ void Recorder::report() const {
 void Recorder::started(const Start& start) {
   schedule_.jobs.push_back({.job = start.tag,
                             .partition = start.partition,
-                            .start_at = engine_.now(),
+                            .start_at = start.start_at,
                             .end_at = start.end_at,
                             .limit_s = start.limit_s,
                             .first_share = static_cast<std::uint32_t>(schedule_.shares.size()),
@@ -60,7 +63,52 @@ void Recorder::started(const Start& start) {
     std::ranges::sort(std::span(schedule_.shares).last(start.shares.size()), {},
                       &NodeAllocation::node);
   }
+  if (keeps_places_) {
+    places_.resize(std::max<std::size_t>(places_.size(), start.job + 1));
+    places_[start.job] = static_cast<std::uint32_t>(schedule_.jobs.size() - 1);
+    if (const auto found = last_requeued_.find(start.tag); found != last_requeued_.end()) {
+      const ScheduledJob& before = schedule_.jobs[found->second];
+      schedule_.jobs.back().preemptions = before.preemptions;
+      schedule_.jobs.back().earlier_run_s = static_cast<std::int32_t>(
+          std::min<Seconds>(before.earlier_run_s + before.end_at - before.start_at, no_cap));
+    }
+  }
   report();
+}
+
+void Recorder::preempted(JobSlot job, PreemptMode mode) {
+  const std::uint32_t place = places_[job];
+  ScheduledJob& run = schedule_.jobs[place];
+  if (run.preemptions < UINT16_MAX) ++run.preemptions;
+  if (mode == PreemptMode::suspend) return schedule_.suspensions.push_back({place, engine_.now()});
+  run.end_at = engine_.now();
+  run.is_lost = true;
+  if (mode != PreemptMode::requeue) return;
+  requeued_.push_back(place);
+  last_requeued_[run.job] = place;
+}
+
+void Recorder::resumed(JobSlot job, Time end_at) {
+  schedule_.jobs[places_[job]].end_at = end_at;
+  std::ranges::find(schedule_.suspensions.rbegin(), schedule_.suspensions.rend(), places_[job],
+                    &Suspension::job)
+      ->until = engine_.now();
+}
+
+void Recorder::move_out_requeued() {
+  std::ranges::sort(requeued_);
+  for (Suspension& one : schedule_.suspensions)
+    one.job -= static_cast<std::uint32_t>(std::ranges::lower_bound(requeued_, one.job) -
+                                          requeued_.begin());
+  std::size_t kept = 0;
+  for (std::uint32_t place = 0; place < schedule_.jobs.size(); ++place) {
+    if (std::ranges::binary_search(requeued_, place)) {
+      schedule_.requeued.push_back(schedule_.jobs[place]);
+    } else {
+      schedule_.jobs[kept++] = schedule_.jobs[place];
+    }
+  }
+  schedule_.jobs.resize(kept);
 }
 
 void Recorder::refuse(std::uint32_t job, std::string_view reason) {
@@ -70,7 +118,7 @@ void Recorder::refuse(std::uint32_t job, std::string_view reason) {
 
 bool Recorder::is_over() {
   idle_since_ = engine_.awaits_anything() ? never : std::min(idle_since_, engine_.now());
-  return done() == jobs_ || engine_.now() - idle_since_ > patience_s;
+  return (done() == jobs_ && !engine_.is_preempting()) || engine_.now() - idle_since_ > patience_s;
 }
 
 Schedule Recorder::finish(Names warnings) {
@@ -78,7 +126,8 @@ Schedule Recorder::finish(Names warnings) {
     refuse(job, why_stuck(engine_.reason(slot)));
   }
   std::ranges::sort(schedule_.unschedulable, {}, &UnschedulableJob::job);
-  schedule_.warnings = std::move(warnings);
+  if (!requeued_.empty()) move_out_requeued();
+  schedule_.warnings.insert(schedule_.warnings.begin(), warnings.begin(), warnings.end());
   return std::move(schedule_);
 }
 

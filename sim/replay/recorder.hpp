@@ -1,6 +1,7 @@
 // Writes down the schedule of a replay.
 #pragma once
 
+#include <map>
 #include "sim/engine/engine.hpp"
 #include "sim/simulate.hpp"
 
@@ -15,6 +16,11 @@ class Recorder final : public Observer {
   Recorder(const Scenario& scenario, Engine& engine, const ProgressFunction& progress);
 
   void started(const Start& start) override;
+  void preempted(JobSlot job, PreemptMode mode) override;
+  void resumed(JobSlot job, Time end_at) override;
+  /// A job that had ended when the replay began.
+  void pass_over() { ++passed_over_; }
+  void warn(std::string text) { schedule_.warnings.push_back(std::move(text)); }
   void refuse(std::uint32_t job, std::string_view reason);
 
   /// To be asked after each second, once every job has been submitted.
@@ -24,11 +30,19 @@ class Recorder final : public Observer {
  private:
   [[nodiscard]] std::size_t done() const;
   void report() const;
+  void move_out_requeued();
 
   const Engine& engine_;
   const ProgressFunction& progress_;
   std::size_t jobs_;
   Time idle_since_ = never;
+  std::size_t passed_over_ = 0;
+  /// Kept only under preemption. By slot: the job's place in the schedule.
+  bool keeps_places_;
+  std::vector<std::uint32_t> places_;
+  /// The places of runs that ended in a requeue, and by job the last such run.
+  std::vector<std::uint32_t> requeued_;
+  std::map<std::uint32_t, std::uint32_t> last_requeued_;
   Schedule schedule_;
 };
 

@@ -11,8 +11,4 @@ namespace sjp::engine {
 /// Under `sjp`: the jobs go through the hook to a controller that the daemon's actors poll.
 [[nodiscard]] Schedule replay_packed(const Scenario& scenario, const ProgressFunction& progress);
 
-[[nodiscard]] inline Time first_submission(const Trace& trace) {
-  return trace.jobs.empty() ? 0 : trace.jobs.front().submit_at;
-}
-
 }  // namespace sjp::engine

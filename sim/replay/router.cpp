@@ -1,5 +1,6 @@
 #include "sim/replay/router.hpp"
 
+#include <utility>
 #include "model/placement/placement_table.hpp"
 #include "model/slurm/job_size.hpp"
 #include "model/slurm/tres_parse.hpp"
@@ -18,6 +19,7 @@ void set_size(const TraceJob& job, Request& request) {
   request.min_nodes = request.max_nodes = nodes;
   if (nodes > 1) request.tasks_per_node = static_cast<int>(divided_up(request.tasks, nodes));
   if (nodes > 0) request.gpus = static_cast<int>(divided_up(asked.gpus, nodes));
+  if (asked.gpus > nodes) request.nodes_with_fewer_gpus = (request.gpus * nodes) - asked.gpus;
   if (job.all_memory) {
     request.memory = Memory{};
   } else if (asked.mem_mb > 0 && nodes > 0) {
@@ -46,12 +48,12 @@ Router::Router(const Scenario& scenario, Engine& engine)
     for (const NodeIndex node : cluster.partitions[partition].nodes) {
       capacity += cluster.nodes[node].capacity;
     }
-    if (cluster.partitions[partition].max_cpus_per_node != no_cap) {
-      warnings_.insert(
-          "MaxCPUsPerNode is modelled for each job, not for a partition's jobs together");
-    }
+    const Partition& own = cluster.partitions[partition];
+    const bool is_listed = contains(scenario.settings.topology.batch_partitions, own.name);
     all_.push_back(partition);
-    managed_.push_back(site->partitions[partition].managed);
+    open_.push_back(site->partitions[partition].managed &&
+                    !contains(scenario.own_partitions, own.name) &&
+                    (is_listed || !is_special_purpose(cluster, own)));
     fat_.push_back(is_fat(capacity));
   }
   knows_features_ =
@@ -75,8 +77,8 @@ void Router::set_other_tres(const TraceJob& job, Request& request) {
     if (counts_all(cluster.gres, {gres})) {
       request.gres.push_back(std::move(gres));
     } else {
-      warnings_.insert("requests for the gres " + quoted_text(gres.name) +
-                       " are left out, since no node's is counted");
+      note("no node has the gres " + quoted_text(gres.name) +
+           " as a count, so the request is left out");
     }
   }
   for (const NamedCount& license : asked.licenses) {
@@ -84,13 +86,67 @@ void Router::set_other_tres(const TraceJob& job, Request& request) {
       request.licenses.push_back(license);
       request.conditional = true;
     } else {
-      warnings_.insert("requests for the licence " + quoted_text(license.name) +
-                       " are left out, since Licenses does not list it");
+      note("Licenses does not list " + quoted_text(license.name) + ", so the request is left out");
     }
   }
 }
 
+void Router::set_names(const TraceJob& job, Request& request) {
+  if (knows_features_) {
+    request.constraint = trace_.text(job.constraint);
+  } else if (job.constraint != 0) {
+    note("no node has a feature, so their constraints are left out");
+  }
+  const std::string& reservation = trace_.text(job.reservation);
+  if (std::ranges::count(scenario_.reservations, reservation, &Reservation::name) > 0) {
+    request.reservation = reservation;
+  } else if (job.reservation != 0) {
+    note("their reservation is not known, so they run without it: give --reservations");
+  }
+  if (job.qos != 0 && scenario_.accounting.find_qos(request.qos) == nullptr &&
+      scenario_.conf.priority.multifactor && scenario_.conf.priority.weight_qos > 0 &&
+      !equal_ignoring_case(request.qos, "normal")) {
+    note("their QOS is not defined, so they get no priority from PriorityWeightQOS: give --qos");
+  }
+}
+
+void Router::set_partitions(const TraceJob& job, Request& request) {
+  const Cluster& cluster = scenario_.conf.cluster;
+  const std::vector<PartitionIndex> own = recorded(job);
+  if (own.empty()) {
+    if (job.partition != 0 && !scenario_.replaces_machine) {
+      note("slurm.conf lacks their partition " + quoted_text(trace_.text(job.partition)) +
+           ", so they may run in any that is open to them");
+    }
+    return;
+  }
+  const bool is_freed = std::ranges::all_of(own, [this](PartitionIndex one) { return open_[one]; });
+  for (const PartitionIndex one : own) {
+    if (!is_freed) request.partitions.push_back(cluster.partitions[one].name);
+  }
+  if (is_freed && scenario_.placement != PlacementKind::recorded &&
+      !cluster.partitions[own[0]].is_default) {
+    note("the trace cannot tell whether they asked for " + quoted_text(trace_.text(job.partition)) +
+         " with -p, so they are taken to have named none: see --own-partitions");
+  }
+}
+
+Seconds Router::fitting_limit_s(const TraceJob& job) const {
+  const Cluster& cluster = scenario_.conf.cluster;
+  const std::vector<PartitionIndex> own = recorded(job);
+  const Partition& home =
+      cluster.partitions[own.empty() ? cluster.default_partition().value_or(0) : own[0]];
+  const auto is_long_enough = [&](const Partition& partition) {
+    return job.run_s <= time_limit_in(partition, {});
+  };
+  // It may be placed in any partition, and takes that one's default.
+  if (job.limit_s == 0 && std::ranges::all_of(cluster.partitions, is_long_enough)) return 0;
+  if (job.limit_s == 0 && is_long_enough(home)) return time_limit_in(home, {});
+  return std::max(home.max_time_s, job.run_s);
+}
+
 Request Router::request_of(const TraceJob& job) {
+  noted_.clear();
   Request request = {.uid = uid_of(job),
                      .account = trace_.text(job.account),
                      .qos = trace_.text(job.qos),
@@ -100,36 +156,23 @@ Request Router::request_of(const TraceJob& job) {
   set_size(job, request);
   if (job.other_tres != 0) set_other_tres(job, request);
   if (job.limit_s > 0) request.time_limit_s = job.limit_s;
+  set_names(job, request);
+  set_partitions(job, request);
+  return job.nodes > 1 || job.may_have_more_nodes ? eased(job, std::move(request)) : request;
+}
 
-  if (knows_features_) {
-    request.constraint = trace_.text(job.constraint);
-  } else if (job.constraint != 0) {
-    warnings_.insert("jobs' constraints are left out, since no node has a feature");
-  }
-  const std::string& reservation = trace_.text(job.reservation);
-  if (std::ranges::count(scenario_.reservations, reservation, &Reservation::name) > 0) {
-    request.reservation = reservation;
-  } else if (job.reservation != 0) {
-    warnings_.insert("jobs that ran in a reservation run without it, since it is not known");
-  }
-  if (job.qos != 0 && scenario_.accounting.find_qos(request.qos) == nullptr &&
-      scenario_.conf.priority.multifactor && scenario_.conf.priority.weight_qos > 0 &&
-      !equal_ignoring_case(request.qos, "normal")) {
-    warnings_.insert("jobs of a QOS that is not defined get no priority from PriorityWeightQOS");
-  }
-
-  const std::vector<PartitionIndex> own = recorded(job);
-  if (!std::ranges::all_of(own, [this](PartitionIndex one) { return managed_[one]; })) {
-    for (const PartitionIndex one : own) {
-      request.partitions.push_back(scenario_.conf.cluster.partitions[one].name);
-    }
-  }
-  if (job.nodes > 1 && is_too_large(job, request)) return spread_unevenly(job, request);
+Request Router::eased(const TraceJob& job, Request request) {
+  if (!is_too_large(job, request)) return request;
+  request = spread_unevenly(job, std::move(request));
+  if (!job.may_have_more_nodes || !is_too_large(job, request)) return request;
+  request.max_nodes = request.nodes_with_fewer_gpus = 0;
+  note("they need more nodes than the least that they asked for, and may take any number");
   return request;
 }
 
 bool Router::is_too_large(const TraceJob& job, const Request& request) {
-  return std::ranges::all_of(all_, [&](PartitionIndex partition) {
+  const std::vector<PartitionIndex> own = recorded(job);
+  return std::ranges::all_of(own.empty() ? all_ : own, [&](PartitionIndex partition) {
     return denial(job, request, partition) == DenyReason::size;
   });
 }
@@ -155,16 +198,20 @@ std::vector<PartitionIndex> Router::partitions(PlacementKind rule, const TraceJo
   if (!chosen.empty() && (rule == PlacementKind::recorded || !request.partitions.empty())) {
     return chosen;
   }
-  chosen = all_;
+  const std::vector<PartitionIndex> own = std::exchange(chosen, all_);
   // Each step narrows the choice, unless it would leave nothing.
   const auto prefer = [&chosen](auto is_preferred) {
     if (std::ranges::none_of(chosen, is_preferred)) return;
     std::erase_if(chosen, [&](PartitionIndex partition) { return !is_preferred(partition); });
   };
-  prefer([&](PartitionIndex partition) {
+  const auto takes_it = [&](PartitionIndex partition) {
     return denial(job, request, partition) == DenyReason::none;
-  });
-  prefer([this](PartitionIndex partition) { return managed_[partition]; });
+  };
+  if (!own.empty() &&
+      std::ranges::none_of(all_, [&](PartitionIndex one) { return open_[one] && takes_it(one); }))
+    return own;
+  prefer(takes_it);
+  prefer([this](PartitionIndex partition) { return open_[partition]; });
   if (rule == PlacementKind::static_rule) {
     prefer([&](PartitionIndex partition) { return fat_[partition] == is_fat(job.asked.tres()); });
   }
@@ -177,12 +224,45 @@ Seconds Router::limit_s(const Request& request, std::span<const PartitionIndex> 
              : time_limit_in(scenario_.conf.cluster.partitions[partitions.front()], request);
 }
 
-JobTerms Router::terms(const TraceJob& job, const Request& request,
-                       std::span<const PartitionIndex> partitions) {
+Router::Admission Router::admit(const TraceJob& job, const Request& request,
+                                std::span<const PartitionIndex> partitions) {
+  const Cluster& cluster = scenario_.conf.cluster;
   const Owner& owner = owner_of(job);
-  return {engine_.request_cache().demand(request, owner, partitions, limit_s(request, partitions),
-                                         Access::granted),
-          &owner};
+  const auto under = [&](Access access) -> Admission {
+    return {{engine_.request_cache().demand(request, owner, partitions,
+                                            limit_s(request, partitions), access),
+             &owner},
+            access};
+  };
+  Admission admission = under(Access::granted);
+  const DenyReason denial = admission.terms.demand->denial;
+  if (job.recorded_start_at != never &&
+      (denial == DenyReason::time_limit || denial == DenyReason::job_limit)) {
+    admission = under(Access::overruled);
+    note(std::string("they ran, and so run here, though above ") +
+         (denial == DenyReason::time_limit ? "their partition's MaxTime"
+                                           : "a limit of their QOS or association on single jobs"));
+  }
+  const auto& options = admission.terms.demand->options;
+  if (!options.empty() && options[0]->shape.all_memory && !job.all_memory &&
+      !options[0]->shape.exclusive) {
+    note(
+        "they state no memory and there is no DefMemPerCPU, so each takes all of a node's, and "
+        "strands its other CPUs");
+  }
+  if (!options.empty() && cluster.partitions[options[0]->partition].max_cpus_per_node != no_cap)
+    note("MaxCPUsPerNode is modelled for each job, not for a partition's jobs together");
+  return admission;
+}
+
+Names Router::warnings() const {
+  std::vector<std::pair<std::string, std::int64_t>> all(counts_.begin(), counts_.end());
+  std::ranges::stable_sort(all, std::greater{}, [](const auto& one) { return one.second; });
+  Names lines;
+  for (const auto& [text, jobs] : all) {
+    if (jobs > 0) lines.push_back(counted(jobs, "job") + ": " + text);
+  }
+  return lines;
 }
 
 }  // namespace sjp::engine

@@ -1,34 +1,52 @@
 // What a job of a trace asks for, and the partitions that a site's rule gives it.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "sim/engine/engine.hpp"
+#include "sim/scenario.hpp"
 
 namespace sjp::engine {
 
 class Router {
  public:
+  /// Counts of the jobs for which something was left out or assumed.
+  using Tallies = std::vector<std::int64_t*>;
+
+  struct Admission {
+    JobTerms terms;
+    Access access = Access::granted;
+  };
+
   /// The engine is one of the scenario's own cluster. Nothing is submitted to it.
   Router(const Scenario& scenario, Engine& engine);
 
-  /// It names partitions only if the trace has the job in one that is not managed.
+  /// The limit of a job that has none of its own, if its partition's usual one would not do.
+  [[nodiscard]] Seconds fitting_limit_s(const TraceJob& job) const;
+  /// It names partitions only if the job is taken to have come with `-p`.
   [[nodiscard]] Request request_of(const TraceJob& job);
   [[nodiscard]] const Owner& owner_of(const TraceJob& job);
-
   /// For `recorded`, `static_rule` or `open`. If none could ever run the job, those that come
   /// closest, so that its demand tells why.
   [[nodiscard]] std::vector<PartitionIndex> partitions(PlacementKind rule, const TraceJob& job,
                                                        const Request& request);
   [[nodiscard]] Seconds limit_s(const Request& request, std::span<const PartitionIndex> partitions);
-  [[nodiscard]] JobTerms terms(const TraceJob& job, const Request& request,
-                               std::span<const PartitionIndex> partitions);
+  [[nodiscard]] Admission admit(const TraceJob& job, const Request& request,
+                                std::span<const PartitionIndex> partitions);
 
-  /// What it had to leave out of the jobs that it has seen.
-  [[nodiscard]] Names warnings() const { return {warnings_.begin(), warnings_.end()}; }
+  /// What has applied since the last `request_of`. The caller adds one for each such job.
+  [[nodiscard]] const Tallies& tallies() const { return noted_; }
+  /// What it had to leave out or assume, by falling number of jobs.
+  [[nodiscard]] Names warnings() const;
 
  private:
+  void note(const std::string& text) { noted_.push_back(&counts_[text]); }
   void set_other_tres(const TraceJob& job, Request& request);
+  void set_names(const TraceJob& job, Request& request);
+  void set_partitions(const TraceJob& job, Request& request);
+  /// The first form of the request that some partition can hold.
+  [[nodiscard]] Request eased(const TraceJob& job, Request request);
   [[nodiscard]] std::vector<PartitionIndex> recorded(const TraceJob& job) const;
   [[nodiscard]] DenyReason denial(const TraceJob& job, const Request& request,
                                   PartitionIndex partition);
@@ -39,10 +57,13 @@ class Router {
   const Trace& trace_;
   Engine& engine_;
   std::vector<PartitionIndex> all_;
-  std::vector<bool> managed_;
+  /// Jobs get there without naming it, and may be sent elsewhere.
+  std::vector<bool> open_;
   std::vector<bool> fat_;
   bool knows_features_ = false;
-  std::set<std::string> warnings_;
+  /// By what follows "12 jobs: ".
+  std::map<std::string, std::int64_t> counts_;
+  Tallies noted_;
 };
 
 }  // namespace sjp::engine

@@ -1,4 +1,4 @@
-// What stands behind `draw_workload`. A generator gives jobs in any order, without ids, with
+// What stands behind `draw_workload`. A generator gives jobs in any order, without numbers, with
 // submission times that count from zero.
 #pragma once
 

@@ -126,6 +126,8 @@ Trace draw_slim_fat(const WorkloadSpec& spec) {
       const double run_s = batch.typical_run_s * draws.log_normal(0, 0.2);
       batch.job.run_s = std::clamp<Seconds>(std::llround(run_s), 1, batch.job.limit_s);
       batch.job.submit_at = static_cast<Time>(n);
+      if (spec.kind == WorkloadKind::slim_fat_arrays && batch.count > 1)
+        batch.job.id.task = static_cast<std::uint32_t>(n);
       cpu_s += static_cast<double>(batch.job.run_s * batch.job.asked.cpus);
       trace.jobs.push_back(batch.job);
     }
@@ -134,7 +136,7 @@ Trace draw_slim_fat(const WorkloadSpec& spec) {
   Time batch_at = 0;
   for (TraceJob& job : trace.jobs) {
     if (job.submit_at == 0) batch_at = std::llround(draws.uniform() * cpu_s / busy_cpus);
-    job.submit_at += batch_at;
+    job.submit_at = batch_at + (job.id.task == JobId::no_task ? job.submit_at : 0);
   }
   return trace;
 }

@@ -1,6 +1,7 @@
 #include "sim/workloads/synthetic.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "conf/slurm_conf.hpp"
 #include "sim/workloads/generators.hpp"
@@ -9,11 +10,13 @@
 namespace sjp {
 
 std::string_view to_string(WorkloadKind kind) {
-  return kind == WorkloadKind::lab ? "lab" : "slim-fat";
+  constexpr std::array names = {"lab", "slim-fat", "slim-fat-arrays"};
+  return names.at(static_cast<std::size_t>(kind));
 }
 
 std::optional<WorkloadKind> parse_workload(std::string_view name) {
-  for (const WorkloadKind kind : {WorkloadKind::lab, WorkloadKind::slim_fat}) {
+  for (const WorkloadKind kind :
+       {WorkloadKind::lab, WorkloadKind::slim_fat, WorkloadKind::slim_fat_arrays}) {
     if (name == to_string(kind)) return kind;
   }
   return std::nullopt;
@@ -25,12 +28,13 @@ Trace draw_workload(const WorkloadSpec& spec) {
   std::ranges::stable_sort(trace.jobs, {}, &TraceJob::submit_at);
   std::uint32_t number = 0;
   for (TraceJob& job : trace.jobs) {
-    job.id = {.number = ++number};
+    // The tasks of an array were drawn together, for one second, and so are still neighbours.
+    job.id.number = job.id.task == JobId::no_task || job.id.task == 0 ? ++number : number;
     job.submit_at += first_monday_of_2023;
     job.eligible_at = job.submit_at;
   }
   trace.synthetic = true;
-  trace.rows = number;
+  trace.rows = std::ssize(trace.jobs);
   return trace;
 }
 

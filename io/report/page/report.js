@@ -17,9 +17,11 @@ const report = (() => {
     work_weighted_wait_s: "Large, long jobs count for more: this rises if they are starved.",
     p99_wait_s: "One job in a hundred waits longer than this.",
     stranded_cpu_hours: "Free CPUs that lack memory on their node, while jobs wait.",
-    cpu_utilization: "CPU time allocated, from the first submission to the last end.",
+    cpu_utilization: "CPU time allocated, over the period in which jobs arrived.",
     bounded_slowdown: "Wait plus run time, over run time: how the wait feels.",
-    makespan_s: "From the first submission to the last end.",
+    makespan_s: "From when the first job could start to the last end.",
+    period_s: "The time that utilization is measured over.",
+    lost_cpu_hours: "The work of jobs that were preempted, and then cancelled or requeued.",
     time_limit_accuracy: "Run time over the time that jobs asked for.",
   };
   const placements = {

@@ -112,15 +112,23 @@ Names Positions::missing(bool needs_limits) const {
   need(elapsed, has(elapsed_raw) || (has(start) && has(end)));
   need(timelimit, has(timelimit_raw) || !needs_limits);
   need(nnodes, has_tres || has_any({alloc_nodes, req_nodes, node_list}));
-  need(req_cpus, has_tres || has_any({ncpus, alloc_cpus}));
-  // Jobs can be read without it, but whoever runs sacct again should ask for it.
+
+  // Jobs can be read without these, but whoever runs sacct again should ask for them.
+  if (!names.empty()) need(req_cpus, states_cpus());
   if (!names.empty()) need(req_tres, has_any({req_mem, alloc_tres}));
   return names;
+}
+
+bool Positions::states_cpus() const {
+  using enum Field;
+  return has_any({req_cpus, req_tres, alloc_tres, ncpus, alloc_cpus});
 }
 
 Names Positions::warnings() const {
   using enum Field;
   Names lines;
+  if (!states_cpus())
+    lines.emplace_back("has no ReqCPUS or other column of CPUs, so each job takes whole nodes");
   if (!has(account)) lines.emplace_back("has no Account column, so all jobs share one account");
   if (!has_any({req_tres, alloc_tres})) {
     lines.emplace_back(

@@ -70,6 +70,7 @@ class Positions {
   [[nodiscard]] Names missing(bool needs_limits) const;
   /// A line for each column that a replay is the poorer without.
   [[nodiscard]] Names warnings() const;
+  [[nodiscard]] bool states_cpus() const;
 
  private:
   [[nodiscard]] bool has_any(std::initializer_list<Field> fields) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/traces/row_notes.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/strings.hpp"
 #include "model/util/time_format.hpp"
@@ -61,11 +62,11 @@ std::optional<RequestedMemory> parse_requested_memory(std::string_view value) {
 }  // namespace
 
 JobRow::JobRow(const table::Layout& layout, const Positions& positions, const table::Fields& fields,
-               DateOrder date_order, std::vector<std::string_view>& repairs)
+               Calendar& calendar, std::vector<std::string_view>& repairs)
     : layout_(layout),
       positions_(positions),
 
-      date_order_(date_order),
+      calendar_(calendar),
       repairs_(repairs) {
   repairs_.clear();
   for (std::size_t index = 0; index < field_count; ++index) {
@@ -85,8 +86,12 @@ bool JobRow::is_cut_short(std::string_view value) const {
 std::string_view JobRow::name(Field field) {
   constexpr std::string_view repair = "a name is cut short by its column's width: use sacct -P";
   const std::string_view value = text(field);
-  if (is_cut_short(value) && std::ranges::count(repairs_, repair) == 0) repairs_.push_back(repair);
+  if (is_cut_short(value)) note(repair);
   return value;
+}
+
+void JobRow::note(std::string_view repair) {
+  if (std::ranges::count(repairs_, repair) == 0) repairs_.push_back(repair);
 }
 
 void JobRow::refuse(Field field) {
@@ -97,15 +102,28 @@ bool JobRow::is_in_state(std::string_view wanted) const {
   return equal_ignoring_case(text(state).substr(0, wanted.size()), wanted);
 }
 
-std::optional<Time> JobRow::stamp(Field field) {
+std::optional<Time> JobRow::stamp(Field field, Time not_before) {
   const std::string_view value = text(field);
   if (value.empty() || value == "0") return std::nullopt;
   std::optional<Time> at = parse_stamp(value);
   // A date without its time of day would pile a day's jobs onto midnight.
   if (at && value.size() <= 10 && value.find_first_of("-/.") != npos) refuse(field);
-  if (!at) at = parse_local_stamp(value, date_order_);
+  if (!at) at = parse_local_stamp(value, calendar_.order);
   if (!at || *at < 0) refuse(field);
-  return at;
+  if (!at) return at;
+  const auto [early, late] = calendar_.zone.read(value, *at);
+  return early >= not_before ? early : late;
+}
+
+Time JobRow::settled_start(Time start_at, Seconds run_s) {
+  // A row is of use without its End.
+  const std::optional<Field> before = unreadable_;
+  const std::optional<Time> end_at = stamp(end, start_at + run_s);
+  unreadable_ = before;
+  if (!end_at || std::abs(*end_at - start_at - run_s) != hour_s) return start_at;
+  start_at = stamp(start, *end_at - run_s).value_or(start_at);
+  if (*end_at - start_at != run_s) calendar_.shows_clock_change = true;
+  return start_at;
 }
 
 std::optional<Seconds> JobRow::duration(Field field) {
@@ -157,7 +175,7 @@ TresText JobRow::tres(Field field) {
 bool JobRow::was_given_nodes() const {
   if (equal_ignoring_case(text(node_list).substr(0, 5), "None ")) return false;
   if (!text(node_list).empty() || !text(alloc_tres).empty()) return true;
-  if (positions_.has(start) && text(start).empty()) return false;
+  if (text(start).empty() && (positions_.has(start) || text(state).empty())) return false;
   // Before 21.08, a job cancelled while it waited got its end as its start.
   return !is_in_state("CA") && !is_in_state("DEADLINE") && !is_in_state("REVOKED");
 }
@@ -171,8 +189,9 @@ void JobRow::read_limit(TraceJob& job) {
   };
   if (begins("Partition"))
     return repairs_.push_back("Partition_Limit, so the partition's limit applies");
-  const bool endless = begins("UNLIMITED") || begins("INFINITE") || begins("INVALID");
-  if (!endless) {
+  if (begins("UNLIMITED") || begins("INFINITE")) {
+    job.limit_s = unlimited;
+  } else if (!begins("INVALID")) {
     job.limit_s =
         (field == timelimit ? duration(field) : raw_duration(field, minute_s)).value_or(0);
   }
@@ -180,48 +199,76 @@ void JobRow::read_limit(TraceJob& job) {
 }
 
 std::string_view JobRow::read_times(TraceJob& job) {
-  if (is_in_state("PENDING") || is_in_state("PD")) return "still pending";
-  const std::optional<Time> submit_at = stamp(submit);
+  if (is_in_state("PENDING") || is_in_state("PD")) return harmless::pending;
+  const std::optional<Time> submit_at = stamp(submit, calendar_.last_submit_at - (hour_s / 2));
   if (!submit_at) refuse(submit);
-  const std::optional<Time> start_at = stamp(start);
+  calendar_.last_submit_at = submit_at.value_or(0);
+  std::optional<Time> start_at = stamp(start, calendar_.last_submit_at);
   std::optional<Seconds> run_s = raw_duration(elapsed_raw, 1);
   if (!run_s) run_s = duration(elapsed);
   if (!run_s && start_at) {
-    const std::optional<Time> end_at = stamp(end);
+    const std::optional<Time> end_at = stamp(end, *start_at);
     if (!end_at) return "it has not ended, and has no Elapsed";
     run_s = *end_at - *start_at;
     if (*run_s < 0) refuse(end);
+  } else if (start_at) {
+    start_at = settled_start(*start_at, *run_s);
   }
-  if (run_s.value_or(0) == 0 && !was_given_nodes()) return "never started";
+  if (run_s.value_or(0) == 0 && !was_given_nodes()) {
+    return positions_.has(start) || positions_.has(state)
+               ? harmless::never_started
+               : "no run time, and no State or Start to show that it started";
+  }
   if (!run_s)
     refuse(positions_.has(elapsed) ? elapsed : positions_.has(elapsed_raw) ? elapsed_raw : start);
   if (is_in_state("RUNNING") || is_in_state("SUSPENDED")) {
     repairs_.emplace_back("still running, so its run time is that so far");
   }
+  job.was_preempted = is_in_state("PR");
   job.run_s = run_s.value_or(0);
   job.submit_at = submit_at.value_or(0);
   job.recorded_start_at = std::max(start_at.value_or(never), job.submit_at);
   if (start_at.value_or(never) < job.submit_at) {
     repairs_.emplace_back("Start lies before Submit, as when clocks go back, so it did not wait");
   }
-  job.eligible_at = std::clamp(stamp(eligible).value_or(0), job.submit_at, job.recorded_start_at);
+  job.eligible_at =
+      std::clamp(stamp(eligible, job.submit_at).value_or(0), job.submit_at, job.recorded_start_at);
   read_limit(job);
   return {};
 }
 
-std::int32_t JobRow::read_nodes(const TresText& asked, const TresText& held) {
-  std::int32_t nodes = count(nnodes, held.nodes ? held.nodes : asked.nodes);
-  if (nodes == 0) nodes = count(alloc_nodes, held.nodes);
-  if (nodes == 0) nodes = held.nodes.value_or(asked.nodes.value_or(0));
-  if (nodes == 0) nodes = count(req_nodes);
-  if (nodes > 0) return nodes;
+void JobRow::read_nodes(TraceJob& job, const TresText& asked, const TresText& held) {
+  job.nodes = count(nnodes, held.nodes ? held.nodes : asked.nodes);
+  if (job.nodes == 0) job.nodes = count(alloc_nodes, held.nodes);
+  if (job.nodes == 0) job.nodes = held.nodes.value_or(0);
+  if (job.nodes > 0) return;
   const auto hosts = try_expand_hostlist(text(node_list), std::size_t{1} << 16U);
-  if (hosts && !hosts->empty()) return static_cast<std::int32_t>(hosts->size());
-  repairs_.emplace_back("no count of nodes, so one is assumed");
-  return 1;
+  job.nodes = hosts ? static_cast<std::int32_t>(hosts->size()) : 0;
+  if (job.nodes > 0) return;
+  job.may_have_more_nodes = true;
+  job.nodes = asked.nodes ? *asked.nodes : count(req_nodes);
+  if (job.nodes == 0) note("no count of nodes, so one is assumed if that will do");
+  job.nodes = std::max(job.nodes, 1);
+}
+
+void JobRow::read_cpus(TraceJob& job, const TresText& asked, const TresText& held) {
+  std::int32_t held_cpus = count(positions_.has(alloc_cpus) ? alloc_cpus : ncpus, held.cpus);
+  if (held_cpus == 0) held_cpus = held.cpus.value_or(0);
+  std::int32_t cpus = count(req_cpus, asked.cpus);
+  if (cpus == 0) cpus = asked.cpus.value_or(held_cpus);
+  // sacct shows neither --exclusive nor the rounding to cores, but for what they led to.
+  if (held_cpus != 0 && held_cpus != cpus) note(harmless::held);
+  job.asked.cpus = std::max(held_cpus != 0 ? held_cpus : cpus, job.nodes);
+  job.exclusive = !positions_.states_cpus();
+  if (cpus == 0 && !job.exclusive) refuse(positions_.has(req_cpus) ? req_cpus : req_tres);
 }
 
 void JobRow::read_memory(TraceJob& job, const TresText& asked, const TresText& held) {
+  if (held.mem_mb > 0) {
+    if (asked.mem_mb && asked.mem_mb != held.mem_mb) note(harmless::held);
+    job.asked.mem_mb = *held.mem_mb;
+    return;
+  }
   const auto memory =
       text(req_mem).empty() ? RequestedMemory{} : parse_requested_memory(text(req_mem));
   // ReqTRES reckons with the least number of nodes, and the job may have got more.
@@ -235,26 +282,22 @@ void JobRow::read_memory(TraceJob& job, const TresText& asked, const TresText& h
                              : memory->per == 'n' ? job.nodes
                                                   : 1;
   if (memory->mb > max_mem_mb / times) return refuse(req_mem);
-  job.asked.mem_mb = memory->mb > 0 ? memory->mb * times : held.mem_mb.value_or(0);
+  job.asked.mem_mb = memory->mb * times;
   job.all_memory = job.asked.mem_mb == 0 && memory->per == 'n';
 }
 
 std::string JobRow::read_resources(TraceJob& job) {
   TresText asked = tres(req_tres);
   const TresText held = tres(alloc_tres);
-  job.nodes = read_nodes(asked, held);
-  std::int32_t held_cpus = count(positions_.has(alloc_cpus) ? alloc_cpus : ncpus, held.cpus);
-  if (held_cpus == 0) held_cpus = held.cpus.value_or(0);
-  std::int32_t cpus = count(req_cpus, asked.cpus);
-  if (cpus == 0) cpus = asked.cpus.value_or(held_cpus);
-  if (cpus == 0) refuse(positions_.has(req_cpus) ? req_cpus : req_tres);
-  job.asked.cpus = std::max(cpus, job.nodes);
+  read_nodes(job, asked, held);
+  read_cpus(job, asked, held);
   read_memory(job, asked, held);
-  // sacct does not show --exclusive. Rounding to cores of two threads cannot explain this much.
-  if (held_cpus > 2 * job.asked.cpus) {
-    job.asked.cpus = held_cpus;
-    job.asked.mem_mb = std::max(job.asked.mem_mb, held.mem_mb.value_or(0));
-    repairs_.emplace_back("held over twice the CPUs that it asked for, and is replayed with those");
+  // A job that took GPUs of any type is not bound to the type that it got.
+  if (text(req_tres).empty())
+    std::tie(asked.gres, asked.licenses) = std::tie(held.gres, held.licenses);
+  for (NamedCount& gres : asked.gres) {
+    const auto found = std::ranges::find(held.gres, gres.name, &NamedCount::name);
+    if (found != held.gres.end()) gres.count = found->count;
   }
   job.asked.gpus = std::max(asked.gpus.value_or(0), held.gpus.value_or(0));
   if (job.asked.gpus == 0 && asked.gres.empty() && !text(req_gres).empty()) {

@@ -3,17 +3,28 @@
 
 #include "io/traces/sacct/columns.hpp"
 #include "io/traces/sacct/dates.hpp"
+#include "io/traces/time_zone.hpp"
 #include "model/slurm/tres_parse.hpp"
 #include "model/study/trace.hpp"
 
 namespace sjp::sacct {
+
+/// How a file's stamps are to be read.
+struct Calendar {
+  DateOrder order = DateOrder::unknown;
+  TimeZone zone;
+  /// The last submission read, which tells the two halves of a doubled hour apart.
+  Time last_submit_at = 0;
+  /// A job's End less its Start was an hour off its Elapsed.
+  bool shows_clock_change = false;
+};
 
 /// Reads values, and remembers the first that it could not and each repair that it made.
 class JobRow {
  public:
   /// `repairs` is cleared, and then gathers the repairs.
   JobRow(const table::Layout& layout, const Positions& positions, const table::Fields& fields,
-         DateOrder date_order, std::vector<std::string_view>& repairs);
+         Calendar& calendar, std::vector<std::string_view>& repairs);
 
   /// Trimmed; empty if the column is absent or holds a word for no value, such as `Unknown`.
   [[nodiscard]] std::string_view text(Field field) const {
@@ -31,23 +42,28 @@ class JobRow {
   void refuse(Field field);
 
  private:
+  void note(std::string_view repair);
   [[nodiscard]] bool is_cut_short(std::string_view value) const;
   [[nodiscard]] bool is_in_state(std::string_view state) const;
   [[nodiscard]] bool was_given_nodes() const;
-  std::optional<Time> stamp(Field field);
+  /// Of two readings, the earlier unless that lies before `not_before`.
+  std::optional<Time> stamp(Field field, Time not_before);
+  /// Holds Start against End and Elapsed, which show a doubled hour and a missing time zone.
+  Time settled_start(Time start_at, Seconds run_s);
   std::optional<Seconds> duration(Field field);
   std::optional<Seconds> raw_duration(Field field, Seconds unit_s);
   /// Zero if there is none.
   std::int32_t count(Field field, std::optional<std::int32_t> exact = {});
   TresText tres(Field field);
   void read_limit(TraceJob& job);
-  std::int32_t read_nodes(const TresText& asked, const TresText& held);
+  void read_nodes(TraceJob& job, const TresText& asked, const TresText& held);
+  void read_cpus(TraceJob& job, const TresText& asked, const TresText& held);
   void read_memory(TraceJob& job, const TresText& asked, const TresText& held);
 
   const table::Layout& layout_;
   const Positions& positions_;
   std::array<std::string_view, field_count> texts_;
-  DateOrder date_order_;
+  Calendar& calendar_;
   std::vector<std::string_view>& repairs_;
   std::optional<Field> unreadable_;
 };

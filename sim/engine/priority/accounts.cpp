@@ -15,23 +15,50 @@ std::optional<std::uint32_t> shares_of(const Association* association) {
   return association->shares_of_parent ? std::nullopt : std::optional(association->shares);
 }
 
-/// Slurm applies the first that is set of the partition's QOS, the job's and the association.
-class FirstSet {
- public:
-  std::int32_t operator()(std::int32_t limit) {
-    if (is_set_) return no_cap;
-    is_set_ = limit != no_cap;
-    return limit;
-  }
+using Scope = TresLimit::Scope;
 
- private:
-  bool is_set_ = false;
-};
+std::int64_t most_of(std::int32_t cap) { return cap == no_cap ? Cap::none : cap; }
+
+/// Those on running jobs together.
+std::vector<TresLimit> listed(const Limits& limits) {
+  std::vector<TresLimit> all = {{Scope::group, "jobs", false, most_of(limits.group_jobs)},
+                                {Scope::group, "cpu", false, most_of(limits.group_cpus)},
+                                {Scope::user, "jobs", false, most_of(limits.jobs_per_user)}};
+  all.insert(all.end(), limits.others.begin(), limits.others.end());
+  std::erase_if(
+      all, [](const TresLimit& one) { return one.most == Cap::none || one.scope == Scope::job; });
+  return all;
+}
+
+/// The caps on CPUs are there even if they are not set, since limit help may set them.
+std::vector<TresLimit> listed(const Qos& qos) {
+  std::vector<TresLimit> all = listed(qos.limits);
+  if (qos.jobs_per_account != no_cap)
+    all.push_back({Scope::account, "jobs", false, qos.jobs_per_account});
+  all.push_back({Scope::account, "cpu", false, most_of(qos.cpu_caps.per_account)});
+  all.push_back({Scope::user, "cpu", false, most_of(qos.cpu_caps.per_user)});
+  return all;
+}
+
+bool is_among(const TresLimit& limit, const std::vector<TresLimit>& others) {
+  return std::ranges::any_of(others, [&](const TresLimit& other) {
+    return other.scope == limit.scope && other.tres == limit.tres &&
+           other.run_minutes == limit.run_minutes;
+  });
+}
+
+bool has_run_minutes(const Limits& limits) {
+  return std::ranges::any_of(limits.others, &TresLimit::run_minutes);
+}
 
 }  // namespace
 
 Accounts::Accounts(Accounting accounting, const Cluster& cluster, FairShare& fair_share)
     : accounting_(std::move(accounting)), cluster_(cluster), fair_share_(fair_share) {
+  caps_run_time_ =
+      cluster.enforces_limits &&
+      (std::ranges::any_of(accounting_.qos, has_run_minutes, &Qos::limits) ||
+       std::ranges::any_of(accounting_.associations, has_run_minutes, &Association::limits));
   for (const Association& association : accounting_.associations) {
     const Association*& listed = listed_[{association.user, association.account}];
     if (listed == nullptr || association.partition.empty()) listed = &association;
@@ -132,42 +159,57 @@ std::vector<const Qos*> Accounts::qos_in_force(const Owner& owner, PartitionInde
   return all;
 }
 
+Cap Accounts::cap_of(const TresLimit& limit, const Qos* qos, std::uint32_t whom) {
+  Cap cap = {.use = &uses_[{qos, limit.scope, whom, limit.tres, limit.run_minutes}],
+             .most = limit.most,
+             .meter = Meter(cluster_, limit.tres),
+             .is_on_run_time = limit.run_minutes};
+  if (limit.run_minutes) {
+    cap.most = std::min(limit.most, Cap::none / minute_s) * minute_s;
+    run_time_uses_.insert(cap.use);
+  } else if (limit.tres == "cpu" && limit.scope != Scope::group) {
+    cap.reason = limit.scope == Scope::user ? Reason::user_cpu_cap : Reason::account_cpu_cap;
+  }
+  return cap;
+}
+
 std::vector<Cap> Accounts::caps(const Owner& owner, PartitionIndex partition) {
   std::vector<Cap> all;
   if (!cluster_.enforces_limits) return all;
-  FirstSet group_cpus;
-  FirstSet group_jobs;
-  FirstSet user_cpus;
-  FirstSet user_jobs;
-  FirstSet account_cpus;
-  FirstSet account_jobs;
+  // Slurm applies the first that is set of the partition's QOS, the job's and the association.
+  std::vector<TresLimit> in_force;
   for (const Qos* qos : qos_in_force(owner, partition)) {
-    all.push_back({&uses_[{Scope::qos, qos, 0}], group_cpus(qos->limits.group_cpus),
-                   group_jobs(qos->limits.group_jobs)});
-    all.push_back({&uses_[{Scope::qos_account, qos, members_[owner.association].parent}],
-                   account_cpus(qos->cpu_caps.per_account), account_jobs(qos->jobs_per_account),
-                   Reason::account_cpu_cap});
-    all.push_back({&uses_[{Scope::qos_user, qos, owner.user}], user_cpus(qos->cpu_caps.per_user),
-                   user_jobs(qos->limits.jobs_per_user), Reason::user_cpu_cap});
+    for (TresLimit& limit : listed(*qos)) {
+      if (is_among(limit, in_force)) limit.most = Cap::none;
+      if (limit.most != Cap::none) in_force.push_back(limit);
+      const std::uint32_t whom = limit.scope == Scope::user ? owner.user
+                                 : limit.scope == Scope::account
+                                     ? members_[owner.association].parent
+                                     : 0;
+      all.push_back(cap_of(limit, qos, whom));
+    }
   }
+  // The group limits of every account above apply, so each is weighed against the QOS alone.
   for (std::uint32_t at = owner.association; at != no_parent; at = members_[at].parent) {
     if (members_[at].association == nullptr) continue;
-    const Limits& limits = members_[at].association->limits;
-    const std::int32_t own_jobs = at == owner.association ? limits.jobs_per_user : no_cap;
-    if (std::min({limits.group_cpus, limits.group_jobs, own_jobs}) == no_cap) continue;
-    // The group limits of every account above apply, so each is weighed against the QOS alone.
-    all.push_back({&uses_[{Scope::member, nullptr, at}], FirstSet(group_cpus)(limits.group_cpus),
-                   std::min(FirstSet(group_jobs)(limits.group_jobs), user_jobs(own_jobs))});
+    for (TresLimit& limit : listed(members_[at].association->limits)) {
+      if (limit.scope != Scope::group && at != owner.association) continue;
+      if (is_among(limit, in_force)) limit.most = Cap::none;
+      all.push_back(cap_of(limit, nullptr, at));
+    }
   }
   return all;
 }
 
-Cap Accounts::license_cap(const NamedCount& asked) {
-  const auto all = std::ranges::find(cluster_.licenses, asked.name, &NamedCount::name);
-  return {.use = &uses_[{Scope::license, nullptr, all - cluster_.licenses.begin()}],
-          .jobs = static_cast<std::int32_t>(all->count),
-          .each = static_cast<std::int32_t>(asked.count),
-          .jobs_reason = Reason::other};
+Cap Accounts::license_cap(const std::string& name) {
+  const auto all = std::ranges::find(cluster_.licenses, name, &NamedCount::name);
+  Cap cap = cap_of({Scope::group, "license/" + name, false, all->count}, nullptr, no_parent);
+  cap.reason = Reason::other;
+  return cap;
+}
+
+void Accounts::let_pass(Seconds time_s) {
+  for (Use* use : run_time_uses_) use->amount -= use->rate * time_s;
 }
 
 Limits Accounts::job_limits(const Owner& owner, PartitionIndex partition) const {
@@ -177,6 +219,10 @@ Limits Accounts::job_limits(const Owner& owner, PartitionIndex partition) const 
     if (result.cpus_per_job == no_cap) result.cpus_per_job = limits.cpus_per_job;
     if (result.max_wall_s == unlimited) result.max_wall_s = limits.max_wall_s;
     result.caps_accrual = result.caps_accrual || limits.caps_accrual;
+    for (const TresLimit& limit : limits.others) {
+      if (limit.scope == Scope::job && !is_among(limit, result.others))
+        result.others.push_back(limit);
+    }
   };
   for (const Qos* qos : qos_in_force(owner, partition)) apply(qos->limits);
   if (const Association* own = members_[owner.association].association) apply(own->limits);

@@ -2,38 +2,15 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "model/slurm/accounting.hpp"
 #include "model/slurm/job.hpp"
+#include "sim/engine/priority/caps.hpp"
 #include "sim/engine/priority/fair_share.hpp"
 
 namespace sjp::engine {
-
-/// What the running jobs under one limit hold.
-struct Use {
-  std::int64_t cpus = 0;
-  std::int64_t jobs = 0;
-};
-
-struct Cap {
-  Use* use = nullptr;
-  std::int32_t cpus = no_cap;
-  std::int32_t jobs = no_cap;
-  Reason cpu_reason = Reason::usage_limit;
-  /// What one job adds to `Use::jobs`. It is more than one where the cap is on licences.
-  std::int32_t each = 1;
-  Reason jobs_reason = Reason::usage_limit;
-};
-
-/// The first cap that holds back a job of `cpus`, or `Reason::none`.
-[[nodiscard]] inline Reason capping_reason(const std::vector<Cap>& caps, std::int32_t cpus) {
-  for (const Cap& cap : caps) {
-    if (cap.use->jobs + cap.each > cap.jobs) return cap.jobs_reason;
-    if (cap.use->cpus + cpus > cap.cpus) return cap.cpu_reason;
-  }
-  return Reason::none;
-}
 
 /// An association with a QOS.
 struct Owner {
@@ -60,11 +37,17 @@ class Accounts {
   const Owner& owner(const std::string& user, const std::string& account, const std::string& qos);
 
   /// For one owner and partition they always count the same uses, whatever `set_cpu_caps` does.
+  /// Their `asks` are left to the caller.
   [[nodiscard]] std::vector<Cap> caps(const Owner& owner, PartitionIndex partition);
-  /// The licences must be among the cluster's. They hold a job back as a cap does.
-  [[nodiscard]] Cap license_cap(const NamedCount& asked);
-  /// The limits on a single job: its CPUs and its time.
+  /// The licence must be among the cluster's. It holds a job back as a cap does.
+  [[nodiscard]] Cap license_cap(const std::string& name);
+  /// The limits on a single job: its size and its time.
   [[nodiscard]] Limits job_limits(const Owner& owner, PartitionIndex partition) const;
+
+  [[nodiscard]] bool caps_run_time() const { return caps_run_time_; }
+  /// Takes it off what is left of running jobs' limits.
+  void let_pass(Seconds time_s);
+
   /// Returns false if there is no such QOS.
   bool set_cpu_caps(std::string_view qos, CpuCaps caps);
 
@@ -77,11 +60,13 @@ class Accounts {
     std::uint32_t parent = no_parent;
     ShareHolder holder = FairShare::root;
   };
-  enum class Scope : std::uint8_t { qos, qos_user, qos_account, member, license };
+  /// The QOS, if any; whom it is on, within the scope; the resource; and whether on run minutes.
+  using UseKey = std::tuple<const Qos*, TresLimit::Scope, std::uint32_t, std::string, bool>;
   using NamePair = std::pair<std::string, std::string>;
 
   std::uint32_t account_member(const std::string& account, int depth = 0);
   std::uint32_t user_member(const std::string& user, const std::string& account);
+  Cap cap_of(const TresLimit& limit, const Qos* qos, std::uint32_t whom);
   [[nodiscard]] const Association* find(const std::string& user, const std::string& account) const;
   [[nodiscard]] std::vector<const Qos*> qos_in_force(const Owner& owner,
                                                      PartitionIndex partition) const;
@@ -97,7 +82,9 @@ class Accounts {
   std::map<std::uint32_t, std::string> user_names_;
   std::vector<Member> members_;
   std::map<std::pair<std::uint32_t, std::string>, Owner> owners_;
-  std::map<std::tuple<Scope, const Qos*, std::uint32_t>, Use> uses_;
+  std::map<UseKey, Use> uses_;
+  std::set<Use*> run_time_uses_;
+  bool caps_run_time_ = false;
 };
 
 }  // namespace sjp::engine

@@ -84,6 +84,13 @@ void FairShare::change_use(ShareHolder user, double cpus, Time now) {
   if (holder.cpus < rounding_error) holder.cpus = 0;
 }
 
+void FairShare::add_past_use(ShareHolder user, double cpus, Period period) {
+  if (policy_.usage_reset != UsageReset::none)
+    period.since = std::max(period.since, period_start(policy_.usage_reset, start_at_));
+  if (period.since < period.until)
+    holders_[user].settled += cpus * (clock_at(period.until) - clock_at(period.since));
+}
+
 void FairShare::reset_if_due(Time at) {
   if (policy_.usage_reset == UsageReset::none) return;
   const Time began_at = period_start(policy_.usage_reset, at);

@@ -22,6 +22,8 @@ class FairShare {
 
   /// A job that is billed for `cpus` each second starts, or with a negative figure ends.
   void change_use(ShareHolder user, double cpus, Time now);
+  /// The same for a stretch before the start.
+  void add_past_use(ShareHolder user, double cpus, Period period);
   void refresh(Time at);
 
   /// From 0 to 1, as of the last refresh.

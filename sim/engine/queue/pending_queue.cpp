@@ -24,9 +24,41 @@ void count_limit(PendingLine& line, Seconds limit_s) {
 
 }  // namespace
 
+bool Lane::fits_on_nodes_of(const Use& use) const {
+  std::int32_t nodes = 0;
+  std::int64_t cpus = 0;
+  for (const auto& [node, jobs] : use.jobs_on) {
+    if (!shape().nodes.contains(node)) continue;
+    const std::int32_t usable = shape().usable_cpus(machine->sizes()[node], machine->free()[node]);
+    nodes += usable > 0 ? 1 : 0;
+    cpus += usable;
+  }
+  return nodes >= shape().min_nodes && cpus >= shape().cpus;
+}
+
+bool Lane::keep_to_counted_nodes(NodeSet& nodes) const {
+  bool is_narrowed = false;
+  for (const Cap& cap : caps) {
+    if (!cap.counts_distinct_nodes() || !cap.is_reached()) continue;
+    NodeSet counted(machine->sizes().size());
+    for (const auto& [node, jobs] : cap.use->jobs_on) counted.insert(node);
+    nodes &= counted;
+    is_narrowed = true;
+  }
+  return is_narrowed;
+}
+
+std::uint32_t PendingQueue::rank_in_queue(const Owner& owner,
+                                          const PartitionRequest& option) const {
+  constexpr std::uint32_t above_all_else = 1U << 31U;
+  const auto tier = static_cast<std::uint32_t>(std::clamp(option.tier, 0, 0xffff));
+  return (option.shape.reservation.empty() ? 0 : above_all_else) |
+         (preemption_.level_of(owner.qos) << 16U) | tier;
+}
+
 std::size_t PendingQueue::KeyHash::operator()(const LineKey& key) const noexcept {
   return hash_of(std::hash<const void*>{}(key.demand), std::hash<const void*>{}(key.owner),
-                 key.bias + key.array, key.fixed_age_s);
+                 key.bias + key.array, key.fixed_age_s + key.limit_s);
 }
 
 PendingLine& PendingQueue::join(const LineKey& key,
@@ -35,7 +67,9 @@ PendingLine& PendingQueue::join(const LineKey& key,
   if (found == all_.end()) {
     found = all_.try_emplace(key, PendingLine{.key = key, .demand = demand}).first;
     read_caps(found->second);
-    for (const auto& stray : demand->strays) found->second.strays.push_back({stray.get()});
+    for (const auto& stray : demand->strays)
+      found->second.strays.push_back(
+          {.option = stray.get(), .rank = rank_in_queue(*key.owner, *stray)});
   }
   PendingLine& line = found->second;
   ++line.members;
@@ -50,12 +84,18 @@ void PendingQueue::read_caps(PendingLine& line) {
   line.lanes.clear();
   for (const std::shared_ptr<const PartitionRequest>& option : line.demand->options) {
     Lane lane = {.option = option.get(),
-                 .caps = accounts_.caps(*line.key.owner, option->partition)};
+                 .caps = accounts_.caps(*line.key.owner, option->partition),
+                 .rank = rank_in_queue(*line.key.owner, *option),
+                 .machine = &machine_};
     if (line.key.throttle > 0) {
-      lane.caps.push_back({.use = &array_uses_[line.key.array], .jobs = line.key.throttle});
+      lane.caps.push_back({.use = &array_uses_[line.key.array], .most = line.key.throttle});
     }
     for (const NamedCount& license : option->shape.licenses)
-      lane.caps.push_back(accounts_.license_cap(license));
+      lane.caps.push_back(accounts_.license_cap(license.name));
+    for (Cap& cap : lane.caps) {
+      cap.asks = cap.meter.read(option->expected, option->shape.licenses) *
+                 (cap.is_on_run_time ? line.key.limit_s : 1);
+    }
     has_caps_ = has_caps_ || !lane.caps.empty() || !option->shape.reservation.empty();
     line.least_cpus = std::min(line.least_cpus, option->shape.cpus);
     line.lanes.push_back(std::move(lane));

@@ -8,6 +8,8 @@
 
 #include "sim/engine/priority/priority.hpp"
 #include "sim/engine/queue/sized_request.hpp"
+#include "sim/engine/sched/preemption.hpp"
+#include "sim/engine/select/allocations.hpp"
 
 namespace sjp::engine {
 
@@ -32,13 +34,27 @@ struct PendingEntry {
 struct Lane {
   const PartitionRequest* option = nullptr;
   std::vector<Cap> caps;
+  /// Higher goes first, whatever the priority: a reservation, then a QOS that preempts, then the
+  /// tier.
+  std::uint32_t rank = 0;
   /// The present walk has left all its jobs behind.
   bool is_passed = false;
+  const Allocations* machine = nullptr;
 
   [[nodiscard]] const Shape& shape() const { return option->shape; }
-  [[nodiscard]] bool is_capped() const {
-    return !caps.empty() && capping_reason(caps, shape().cpus) != Reason::none;
+  /// The first cap that holds its jobs back, or `Reason::none`.
+  [[nodiscard]] Reason capping_reason() const {
+    for (const Cap& cap : caps) {
+      if (cap.is_reached() && !(cap.counts_distinct_nodes() && fits_on_nodes_of(*cap.use)))
+        return cap.reason;
+    }
+    return Reason::none;
   }
+  [[nodiscard]] bool is_capped() const { return capping_reason() != Reason::none; }
+  /// At a cap on nodes, a job may still have those that the cap counts already. Returns whether
+  /// there is such a cap.
+  bool keep_to_counted_nodes(NodeSet& nodes) const;
+  [[nodiscard]] bool fits_on_nodes_of(const Use& use) const;
 };
 
 /// All that the jobs of one line have in common.
@@ -54,6 +70,8 @@ struct LineKey {
   /// The array's id, or zero.
   std::uint32_t array = 0;
   std::int32_t throttle = 0;
+  /// Only where a cap on run minutes tells jobs apart by it.
+  Seconds limit_s = 0;
 
   bool operator==(const LineKey&) const = default;
 };
@@ -82,8 +100,9 @@ struct PendingLine {
 
 class PendingQueue {
  public:
-  PendingQueue(Accounts& accounts, const Priorities& priorities)
-      : accounts_(accounts), priorities_(priorities) {}
+  PendingQueue(Accounts& accounts, const Priorities& priorities, const Preemption& preemption,
+               const Allocations& machine)
+      : accounts_(accounts), priorities_(priorities), preemption_(preemption), machine_(machine) {}
 
   /// The line stays until every `join` has had its `leave`.
   PendingLine& join(const LineKey& key, const std::shared_ptr<const SizedRequest>& demand);
@@ -127,10 +146,14 @@ class PendingQueue {
   };
 
   void read_caps(PendingLine& line);
+  [[nodiscard]] std::uint32_t rank_in_queue(const Owner& owner,
+                                            const PartitionRequest& option) const;
   void tidy(PendingLine& line);
 
   Accounts& accounts_;
   const Priorities& priorities_;
+  const Preemption& preemption_;
+  const Allocations& machine_;
   std::unordered_map<LineKey, PendingLine, KeyHash> all_;
   std::size_t forget_at_size_ = 0;
   bool has_caps_ = false;

@@ -4,7 +4,6 @@ namespace sjp::engine {
 namespace {
 
 constexpr unsigned priority_bits = 32;
-constexpr std::uint64_t above_every_tier = std::uint64_t{1} << 31U;
 
 bool goes_before(const QueueIterator::Cursor& one, const QueueIterator::Cursor& other) {
   if (one.standing != other.standing) return one.standing > other.standing;
@@ -37,10 +36,8 @@ inline QueueIterator::Cursor QueueIterator::cursor_of(PendingLine& line, Lane& l
 void QueueIterator::begin_by_partition(Strays strays) {
   const auto add_all = [this](PendingLine& line, std::vector<Lane>& lanes) {
     for (Lane& lane : lanes) {
-      const auto tier = static_cast<std::uint64_t>(std::max(lane.option->tier, 0));
       lane.is_passed = false;
-      later_.push_back(
-          {lane.shape().reservation.empty() ? tier : tier | above_every_tier, &line, &lane});
+      later_.push_back({lane.rank, &line, &lane});
     }
   };
   heap_.clear();

@@ -9,7 +9,7 @@ class QueueIterator {
  public:
   /// One lane, at the job that is next in it.
   struct Cursor {
-    /// Higher goes first: a reservation, then the tier, then the priority.
+    /// Higher goes first: the lane's rank, then the priority.
     std::uint64_t standing = 0;
     Time rank_at = 0;
     std::uint32_t order = 0;

@@ -17,8 +17,9 @@ bool admits(const Names& allowed, const Names& denied, const std::string& name) 
 
 bool takes_any_cpus(const Shape& shape, const Cluster& cluster) {
   return shape.least_cpus == 1 && shape.min_nodes == 1 && shape.max_nodes >= shape.cpus &&
-         shape.most_cpus >= shape.cpus && shape.gpus == 0 && !shape.has_gres &&
-         shape.memory.mb == 0 && !shape.all_memory && !shape.exclusive && shape.required.empty() &&
+         shape.most_cpus >= shape.cpus && shape.gpus == 0 && shape.richer_nodes == 0 &&
+         !shape.has_gres && shape.memory.mb == 0 && !shape.all_memory && !shape.exclusive &&
+         shape.required.empty() &&
          shape.nodes.has_at_least(static_cast<std::int32_t>(cluster.nodes.size()));
 }
 
@@ -28,7 +29,7 @@ RequestCache::OptionKey key_of(const Request& request, PartitionIndex partition,
           limit_s,
           {request.tasks, request.cpus_per_task, request.tasks_per_node, request.min_cpus,
            request.min_nodes, request.max_nodes, memory.mb, memory.per_cpu, request.gpus,
-           request.exclusive},
+           request.nodes_with_fewer_gpus, request.exclusive},
           request.constraint + '\n' + request.reservation + '\n' + join(request.nodelist) + '\n' +
               join(request.exclude),
           request.gres,
@@ -37,9 +38,10 @@ RequestCache::OptionKey key_of(const Request& request, PartitionIndex partition,
 
 }  // namespace
 
-RequestCache::RequestCache(const SlurmConf& conf, const Accounts& accounts)
+RequestCache::RequestCache(const SlurmConf& conf, const Accounts& accounts, const Billing& billing)
     : conf_(conf),
       accounts_(accounts),
+      billing_(billing),
       empty_machine_(node_sizes(conf.cluster)),
       outlook_(empty_machine_),
       forget_at_size_(least_kept) {
@@ -94,6 +96,9 @@ const std::shared_ptr<const PartitionRequest>& RequestCache::option(const Reques
       made.denial = DenyReason::node_count;
     } else if (!outlook_.fits()) {
       made.denial = DenyReason::size;
+    } else {
+      made.expected = expected_holding(conf_.cluster, made.shape);
+      made.expected.billing = billing_.of(partition, made.expected, made.shape.licenses);
     }
   }
   made.takes_any_cpus = takes_any_cpus(made.shape, conf_.cluster);
@@ -116,10 +121,17 @@ DenyReason RequestCache::denial_of(const PartitionRequest& option, const Owner& 
     });
   };
   if (std::ranges::any_of(option.shape.licenses, exceeds_all)) return DenyReason::licenses;
-  if (limit_s > own.max_time_s) return DenyReason::time_limit;
-  const Limits limits = accounts_.job_limits(owner, option.partition);
-  if (option.shape.cpus > limits.cpus_per_job || limit_s > limits.max_wall_s)
-    return DenyReason::job_limit;
+  if (access != Access::overruled) {
+    if (limit_s > own.max_time_s) return DenyReason::time_limit;
+    const Limits limits = accounts_.job_limits(owner, option.partition);
+    const auto is_exceeded = [&](const TresLimit& limit) {
+      return Meter(conf_.cluster, limit.tres).read(option.expected, option.shape.licenses) >
+             limit.most;
+    };
+    if (option.shape.cpus > limits.cpus_per_job || limit_s > limits.max_wall_s ||
+        std::ranges::any_of(limits.others, is_exceeded))
+      return DenyReason::job_limit;
+  }
   if (own.state == PartitionState::down || own.state == PartitionState::inactive) {
     return DenyReason::partition_down;
   }

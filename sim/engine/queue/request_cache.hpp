@@ -12,11 +12,12 @@
 namespace sjp::engine {
 
 /// A trace shows that its jobs were let in, though it may not say under which account or QOS.
-enum class Access : std::uint8_t { checked, granted };
+/// `overruled` also waives the limits on time and on a single job, as an administrator can.
+enum class Access : std::uint8_t { checked, granted, overruled };
 
 class RequestCache {
  public:
-  RequestCache(const SlurmConf& conf, const Accounts& accounts);
+  RequestCache(const SlurmConf& conf, const Accounts& accounts, const Billing& billing);
 
   /// Why the job could never start there. The request's own partitions play no part.
   [[nodiscard]] DenyReason denial(const Request& request, const Owner& owner,
@@ -27,7 +28,7 @@ class RequestCache {
   [[nodiscard]] std::optional<NodeIndex> find_node(const std::string& name) const;
 
   /// All of a request that shapes an option. Partition first, then the limit if priority needs it.
-  using OptionKey = std::tuple<PartitionIndex, Seconds, std::array<std::int64_t, 10>, std::string,
+  using OptionKey = std::tuple<PartitionIndex, Seconds, std::array<std::int64_t, 11>, std::string,
                                NamedCounts, NamedCounts>;
 
  private:
@@ -41,6 +42,7 @@ class RequestCache {
 
   const SlurmConf& conf_;
   const Accounts& accounts_;
+  const Billing& billing_;
   /// Nothing is ever held in it.
   Allocations empty_machine_;
   Outlook outlook_;

@@ -4,6 +4,7 @@
 
 #include "model/slurm/job.hpp"
 #include "model/slurm/shape.hpp"
+#include "sim/engine/priority/billing.hpp"
 
 namespace sjp::engine {
 
@@ -42,6 +43,8 @@ struct PartitionRequest {
   bool takes_any_cpus = false;
   /// The weighted job size, partition and TRES factors.
   double priority = 0;
+  /// For caps, and for the usage of jobs that are not replayed.
+  Holding expected;
 
   /// Scratch for the backfill cycle of that number.
   mutable std::uint64_t notes_cycle = 0;

@@ -46,6 +46,7 @@ void Backfill::begin_cycle(Time now, Extent extent) {
   plan_is_full_ = false;
   promises_.clear();
   counts_.clear();
+  booked_jobs_.assign(context_.machine.cluster().partitions.size(), 0);
   plan_.reset(rounded(now), std::max(rounded(now + context_.policy.bf_window_s), now + 1),
               context_.machine.available());
   hopefuls_.clear();
@@ -54,7 +55,8 @@ void Backfill::begin_cycle(Time now, Extent extent) {
   for (PendingLine* line : context_.waiting.lines()) {
     for (Lane& lane : line->lanes) {
       lane.is_passed = false;
-      if (lane.shape().cpus <= context_.machine.allocations().free_cpus()) {
+      if (lane.shape().cpus <= context_.machine.allocations().free_cpus() ||
+          may_preempt(*line, lane)) {
         hopefuls_.push_back({line, &lane});
       }
     }
@@ -80,10 +82,11 @@ bool Backfill::any_may_start() {
 bool Backfill::may_start(const Hopeful& hopeful) {
   const PartitionRequest& option = *hopeful.lane->option;
   const Seconds limit_s = hopeful.line->shortest_s;
-  if (hopeful.lane->is_capped() || resume_at(option, limit_s) > now_ ||
-      counts_.is_full(*hopeful.line->key.owner, option.partition)) {
+  if (hopeful.lane->is_capped()) return false;
+  if (may_preempt(*hopeful.line, *hopeful.lane)) return true;
+  if (resume_at(option, limit_s) > now_ ||
+      counts_.is_full(*hopeful.line->key.owner, option.partition))
     return false;
-  }
   context_.machine.find_room(option.shape, now_, planned_end(now_, limit_s), room_);
   room_.nodes &= context_.machine.allocations().with_room();
   plan_.keep_unbooked(now_, planned_end(now_, limit_s) + 1, room_.nodes);
@@ -97,8 +100,12 @@ bool Backfill::consider(const QueueIterator::Cursor& cursor) {
   const PendingEntry& entry = cursor.entry();
   if (cursor.lane->is_capped() || !counts_.admit(*line.key.owner, option.partition)) return false;
 
+  if (may_preempt(line, *cursor.lane) && preempts_now(cursor)) return true;
+  const std::int32_t most_booked = context_.policy.bf_job_part_count_reserve;
   const bool now_only = !may_reserve(context_.policy, cursor, now_) ||
-                        (context_.policy.bf_one_resv_per_job && entry.booked_in_cycle == cycle_);
+                        (context_.policy.bf_one_resv_per_job && entry.booked_in_cycle == cycle_) ||
+                        (most_booked > 0 && booked_jobs_[option.partition] >= most_booked) ||
+                        std::ranges::any_of(cursor.lane->caps, &Cap::is_reached);
   const std::int32_t tested_before = tested_;
   const Outcome outcome = plan(cursor, resume_at(option, entry.limit_s), now_only);
   if (line.key.array != 0 && outcome != Outcome::started) {
@@ -114,10 +121,37 @@ bool Backfill::consider(const QueueIterator::Cursor& cursor) {
   return !speaks_for_lane;
 }
 
-bool Backfill::find_unbooked(const Shape& shape, Time from, Seconds limit_s, Time* next_try_at) {
+bool Backfill::may_preempt(const PendingLine& line, const Lane& lane) const {
+  return context_.preemption.has_candidates() &&
+         context_.preemption.may_preempt(*line.key.owner, *lane.option, now_);
+}
+
+bool Backfill::preempts_now(const QueueIterator::Cursor& cursor) {
+  const PartitionRequest& option = *cursor.lane->option;
+  if (!find_unbooked(*cursor.lane, now_, cursor.entry().limit_s)) return false;
+  outlook_.begin(option.shape, room_);
+  if (outlook_.fits()) return false;
+  const Preempted outcome = context_.starter.preempt_for(
+      cursor,
+      slurm_node_rule(context_.machine.cluster(), context_.policy, option.partition, option.shape),
+      room_, true);
+  if (!outcome.has_started && outcome.awaited.empty()) return false;
+  ++tested_;
+  last_hopeful_holds_ = false;
+  if (outcome.has_started) {
+    ++started_;
+  } else {
+    try_book(cursor, now_, outcome.awaited);
+  }
+  return true;
+}
+
+bool Backfill::find_unbooked(const Lane& lane, Time from, Seconds limit_s, Time* next_try_at) {
+  const Shape& shape = lane.shape();
   const Machine& machine = context_.machine;
   const Time until = planned_end(from, limit_s);
   machine.find_room(shape, from, until, room_);
+  if (!lane.caps.empty()) lane.keep_to_counted_nodes(room_.nodes);
   if (next_try_at != nullptr) {
     *next_try_at =
         std::min(plan_.next_release(from, room_.nodes), machine.next_reservation_edge(from));
@@ -134,14 +168,15 @@ Backfill::Outcome Backfill::plan(const QueueIterator::Cursor& cursor, Time from,
   const Time last_at = plan_.window_end() - 1;
   const NodeRule rule =
       slurm_node_rule(context_.machine.cluster(), context_.policy, option.partition, shape);
-  const NodeRule rule_ahead = context_.policy.bf_busy_nodes ? NodeRule::busy_first : rule;
+  const NodeRule rule_ahead =
+      context_.policy.bf_busy_nodes && rule != NodeRule::one_node ? NodeRule::busy_first : rule;
   bool skips_tries = from > now_;
   bool is_tested = false;
   Outcome outcome = Outcome::unplanned;
 
   while (from <= (now_only ? now_ : last_at)) {
     Time next_try_at = never;
-    if (find_unbooked(shape, from, limit_s, &next_try_at)) {
+    if (find_unbooked(*cursor.lane, from, limit_s, &next_try_at)) {
       is_tested = true;
       const Time fit_at = expected_fit_at(shape, now_only ? now_ : std::min(next_try_at, last_at));
       const Time start_at = std::max(fit_at, from);
@@ -167,8 +202,9 @@ Backfill::Outcome Backfill::plan(const QueueIterator::Cursor& cursor, Time from,
   }
   // A job counts against `bf_max_job_test` if at some try enough nodes were not promised. For the
   // tries that were skipped, the first and the last stand in.
-  if (is_tested || (skips_tries && (find_unbooked(shape, now_, limit_s) ||
-                                    (!now_only && find_unbooked(shape, last_at, limit_s))))) {
+  if (is_tested ||
+      (skips_tries && (find_unbooked(*cursor.lane, now_, limit_s) ||
+                       (!now_only && find_unbooked(*cursor.lane, last_at, limit_s))))) {
     ++tested_;
   }
   return outcome;
@@ -222,6 +258,7 @@ bool Backfill::try_book(const QueueIterator::Cursor& cursor, Time start_at,
   if (plan_is_full_) return true;
   plan_.book(from, until, chosen_);
   entry.booked_in_cycle = cycle_;
+  ++booked_jobs_[cursor.lane->option->partition];
   if (!hopefuls_.empty() && from <= planned_end(now_, hopefuls_.back().line->shortest_s)) {
     last_hopeful_holds_ = false;
   }

@@ -43,9 +43,12 @@ class Backfill {
   [[nodiscard]] bool may_start(const Hopeful& hopeful);
   /// Returns whether the jobs behind it in its lane are worth a look.
   bool consider(const QueueIterator::Cursor& cursor);
+  /// Starts the job, or keeps the nodes of its victims for it. False if preempting does not help.
+  bool preempts_now(const QueueIterator::Cursor& cursor);
+  [[nodiscard]] bool may_preempt(const PendingLine& line, const Lane& lane) const;
   Outcome plan(const QueueIterator::Cursor& cursor, Time from, bool now_only);
   /// Leaves in `room_` the nodes that are not promised while a job would run.
-  bool find_unbooked(const Shape& shape, Time from, Seconds limit_s, Time* next_try_at = nullptr);
+  bool find_unbooked(const Lane& lane, Time from, Seconds limit_s, Time* next_try_at = nullptr);
   /// Slurm tries each time at which a promise ends. This skips those that must fail.
   [[nodiscard]] Time first_useful_try(const Shape& shape, Time from, Seconds limit_s);
   /// When Slurm expects the shape to fit in `room_`, or `never` if not by `latest`.
@@ -75,6 +78,8 @@ class Backfill {
   std::int32_t started_ = 0;
   bool plan_is_full_ = false;
   std::vector<Promise> promises_;
+  /// By partition, for `bf_job_part_count_reserve`.
+  std::vector<std::int32_t> booked_jobs_;
   /// Lanes that may have a job that can start now. The last was found so since the last change.
   std::vector<Hopeful> hopefuls_;
   bool last_hopeful_holds_ = false;

@@ -24,7 +24,9 @@ class CycleTimer {
   /// A submission or an update waits until `batch_sched_delay` after the last timed pass.
   void ask_for_timed_pass(Time now);
 
-  [[nodiscard]] Time quick_pass_at() const { return std::min(prompt_pass_at_, timed_pass_at_); }
+  [[nodiscard]] Time quick_pass_at() const {
+    return policy_.sched_interval_s > 0 ? std::min(prompt_pass_at_, timed_pass_at_) : never;
+  }
   [[nodiscard]] Time full_pass_at() const;
   [[nodiscard]] Time cycle_at() const;
   [[nodiscard]] bool cycle_has_work() const { return cycle_has_work_; }

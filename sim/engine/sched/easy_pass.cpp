@@ -1,4 +1,5 @@
 #include "sim/engine/sched/easy_pass.hpp"
+#include <functional>
 
 namespace sjp::engine {
 
@@ -48,9 +49,12 @@ bool EasyPass::find_shares(const Lane& lane, Seconds limit_s) {
   const Shape& shape = lane.shape();
   if (shape.cpus > context_.machine.allocations().free_cpus() || lane.is_capped()) return false;
   context_.machine.find_room(shape, now_, planned_end(now_, limit_s), room_);
-  if (first_fit(shape, [](const NodeAllocation&) { return true; })) return true;
-  // The first nodes may have been too small for a job that may use only so many.
-  if (shape.max_nodes == 1 || std::ssize(shares_) + 1 < shape.max_nodes) return false;
+  lane.keep_to_counted_nodes(room_.nodes);
+  if (shape.richer_nodes == 0) {
+    if (first_fit(shape, [](const NodeAllocation&) { return true; })) return true;
+    // The first nodes may have been too small for a job that may use only so many.
+    if (shape.max_nodes == 1 || std::ssize(shares_) + 1 < shape.max_nodes) return false;
+  }
   outlook_.begin(shape, room_);
   if (!outlook_.fits()) return false;
   const std::span<const NodeAllocation> chosen =
@@ -111,12 +115,15 @@ void EasyPass::reserve_for_head() {
 }
 
 bool EasyPass::find_shares_sparing_head(const Shape& shape) {
-  const bool found = first_fit(shape, [this](const NodeAllocation& share) {
+  const auto spares = [this](const NodeAllocation& share) {
     head_outlook_.deduct(share.node, share.held);
     if (head_outlook_.fits()) return true;
     head_outlook_.restore(share.node, share.held);
     return false;
-  });
+  };
+  // Uneven shares are taken as they were found, or not at all.
+  const bool found = shape.richer_nodes > 0 ? std::erase_if(shares_, std::not_fn(spares)) == 0
+                                            : first_fit(shape, spares);
   if (found) return true;
   for (const NodeAllocation& share : shares_) head_outlook_.restore(share.node, share.held);
   return false;

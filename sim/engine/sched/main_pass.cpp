@@ -72,15 +72,21 @@ bool MainPass::try_start(const QueueIterator::Cursor& cursor) {
   }
   machine.find_room(shape, now_, planned_end(now_, cursor.entry().limit_s), room_);
   room_.nodes &= open_nodes_;
+  const bool is_at_node_cap = cursor.lane->keep_to_counted_nodes(room_.nodes);
+  const auto rule = [&] {
+    return slurm_node_rule(machine.cluster(), context_.policy, option.partition, shape);
+  };
   if (shape.cpus <= machine.allocations().free_cpus()) {
     outlook_.begin(shape, room_);
     if (outlook_.fits()) {
-      const NodeRule rule =
-          slurm_node_rule(machine.cluster(), context_.policy, option.partition, shape);
-      context_.starter.start(cursor, *cursor.lane, chooser_.choose(rule, shape, outlook_), false);
+      context_.starter.start(cursor, *cursor.lane, chooser_.choose(rule(), shape, outlook_), false);
       return true;
     }
   }
+  if (is_at_node_cap) return false;
+  if (context_.preemption.has_candidates() &&
+      context_.starter.preempt_for(cursor, rule(), room_, false).has_started)
+    return true;
   // A job whose nodes are down, reserved or kept for another does not hold up those behind it.
   if (fits_when_idle(machine, shape, room_)) block(cursor);
   return false;

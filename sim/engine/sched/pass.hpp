@@ -13,11 +13,21 @@ inline constexpr Seconds longest_plan_s = 365 * day_s;
   return start_at + (limit_s >= unlimited ? longest_plan_s : limit_s);
 }
 
+/// What came of preempting for a job.
+struct Preempted {
+  bool has_started = false;
+  /// Where it will start once its victims have ended; empty if there are none.
+  std::span<const NodeAllocation> awaited;
+};
+
 class Starter {
  public:
   /// Starts the job at `cursor` in `lane`, which is one of its line's.
   virtual void start(const QueueIterator::Cursor& cursor, const Lane& lane,
                      std::span<const NodeAllocation> shares, bool backfilled) = 0;
+  /// For the job at `cursor`, which does not fit in its room as it is.
+  virtual Preempted preempt_for(const QueueIterator::Cursor& cursor, NodeRule rule,
+                                const UsableNodes& room, bool backfilled) = 0;
 
  protected:
   ~Starter() = default;
@@ -27,6 +37,7 @@ struct PassContext {
   const SchedulerPolicy& policy;
   const Machine& machine;
   const PendingQueue& waiting;
+  const Preemption& preemption;
   Starter& starter;
 };
 

@@ -88,8 +88,8 @@ Outlook::Outlook(const Allocations& allocations)
 void Outlook::begin(const Shape& shape, const UsableNodes& room) {
   shape_ = &shape;
   room_ = &room;
-  is_plain_ =
-      shape.required.empty() && std::int64_t{shape.least_cpus} * shape.max_nodes >= shape.cpus;
+  is_plain_ = shape.required.empty() && shape.richer_nodes == 0 &&
+              std::int64_t{shape.least_cpus} * shape.max_nodes >= shape.cpus;
   next_ = 0;
   nodes_ = 0;
   cpus_ = 0;
@@ -106,19 +106,34 @@ void Outlook::begin(const Shape& shape, const UsableNodes& room) {
   });
 }
 
+std::vector<NodeIndex> Outlook::richer_nodes() const {
+  std::vector<NodeIndex> nodes;
+  offering_.for_each([&](NodeIndex node) {
+    if (shape_->has_extra_in(free(node))) nodes.push_back(node);
+  });
+  std::ranges::stable_sort(nodes, std::greater{}, [this](NodeIndex node) { return offers_[node]; });
+  nodes.resize(std::min(nodes.size(), static_cast<std::size_t>(shape_->richer_nodes)));
+  std::ranges::sort(nodes);
+  return nodes;
+}
+
 bool Outlook::fits_in_detail() const {
-  if (!offering_.contains_all(shape_->required)) return false;
+  std::vector<NodeIndex> richer;
+  if (shape_->richer_nodes > 0) richer = richer_nodes();
+  // Only the jobs of a trace have richer nodes, and they name none.
+  const std::vector<NodeIndex>& required = richer.empty() ? shape_->required : richer;
+  if (std::ssize(richer) < shape_->richer_nodes || !offering_.contains_all(required)) return false;
   if (nodes_ <= shape_->max_nodes) return true;
   std::int64_t cpus = 0;
   std::vector<std::int32_t> others;
   offering_.for_each([&](NodeIndex node) {
-    if (std::ranges::binary_search(shape_->required, node)) {
+    if (std::ranges::binary_search(required, node)) {
       cpus += offers_[node];
     } else {
       others.push_back(offers_[node]);
     }
   });
-  const auto last = others.begin() + (shape_->max_nodes - std::ssize(shape_->required));
+  const auto last = others.begin() + (shape_->max_nodes - std::ssize(required));
   std::ranges::nth_element(others, last, std::greater{});
   return std::accumulate(others.begin(), last, cpus) >= shape_->cpus;
 }

@@ -96,6 +96,9 @@ class Outlook {
     return changed_.contains(node) ? future_[node] : room_->free[node];
   }
 
+  /// Those that are to give the shape's `extra`: the largest offers that can, or too few.
+  [[nodiscard]] std::vector<NodeIndex> richer_nodes() const;
+
  private:
   [[nodiscard]] bool fits_in_detail() const;
   Tres& future_of(NodeIndex node);

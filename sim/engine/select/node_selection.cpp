@@ -12,12 +12,13 @@ constexpr std::int32_t most_gpus = 255;
 
 NodeRule slurm_node_rule(const Cluster& cluster, const SchedulerPolicy& policy,
                          PartitionIndex partition, const Shape& shape) {
+  if (shape.states_one_node && cluster.version >= first_fit_since) return NodeRule::one_node;
   if (cluster.least_loaded_nodes || cluster.partitions[partition].least_loaded_nodes) {
     return NodeRule::least_loaded;
   }
   if (policy.pack_serial_at_end && shape.cpus == 1) return NodeRule::last_fit;
   if (cluster.nodes.front().leaf_switch >= 0) return NodeRule::fewest_switches;
-  if (shape.max_nodes == 1 && cluster.version >= first_fit_since) return NodeRule::first_fit;
+
   return NodeRule::neighbours;
 }
 
@@ -25,7 +26,7 @@ std::span<const NodeAllocation> NodeChooser::choose(NodeRule rule, const Shape& 
                                                     const Outlook& outlook) {
   shape_ = &shape;
   outlook_ = &outlook;
-  gather();
+  gather(rule);
   leaves_cores_ = true;
   if (!try_rule(rule)) {
     // A rule can use up the nodes allowed on offers that are too small. Slurm then tries again
@@ -38,7 +39,7 @@ std::span<const NodeAllocation> NodeChooser::choose(NodeRule rule, const Shape& 
   return shares_;
 }
 
-void NodeChooser::gather() {
+void NodeChooser::gather(NodeRule rule) {
   const Shape& shape = *shape_;
   const Outlook& outlook = *outlook_;
   const std::span<const NodeSize> sizes = machine_.allocations().sizes();
@@ -48,7 +49,9 @@ void NodeChooser::gather() {
   outlook.offering().for_each([&](NodeIndex node) {
     const std::int32_t cpus = outlook.offer(node);
     // Between nodes of one weight, a job with GPUs goes to where most of them are free.
-    const std::int32_t gpus = shape.gpus > 0 ? std::min(outlook.free(node).gpus, most_gpus) : 0;
+    const std::int32_t gpus = shape.gpus > 0 && rule != NodeRule::one_node
+                                  ? std::min(outlook.free(node).gpus, most_gpus)
+                                  : 0;
     *offer++ = {
         .weight = (machine_.weight(node) << 8U) + static_cast<std::uint64_t>(most_gpus - gpus),
         .node = node,
@@ -56,7 +59,7 @@ void NodeChooser::gather() {
         .spare_cpus = uses_all_it_finds ? cpus : shape.spare_cpus(sizes[node], outlook.free(node))};
   });
   required_.clear();
-  for (const NodeIndex node : shape.required) {
+  for (const NodeIndex node : shape.richer_nodes > 0 ? outlook.richer_nodes() : shape.required) {
     const auto found = std::ranges::lower_bound(offers_, node, {}, &NodeOffer::node);
     required_.push_back(*found);
     offers_.erase(found);
@@ -67,6 +70,9 @@ bool NodeChooser::try_rule(NodeRule rule) {
   lacking_.emplace(*shape_);
   shares_.clear();
   for (const NodeOffer& offer : required_) take(offer);
+  if (shape_->richer_nodes > 0) {
+    for (NodeAllocation& share : shares_) share.held += shape_->extra;
+  }
   if (lacking_->met()) return true;
   if (rule == NodeRule::neighbours) {
     take_neighbours();

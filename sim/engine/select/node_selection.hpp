@@ -9,6 +9,8 @@ namespace sjp::engine {
 /// Every rule takes lower weights first.
 enum class NodeRule : std::uint8_t {
   first_fit,
+  /// From 26.05, for a job known to have one node: the first, however many GPUs are free there.
+  one_node,
   /// `pack_serial_at_end`.
   last_fit,
   /// `LLN`.
@@ -47,7 +49,7 @@ class NodeChooser {
     std::int64_t spare_cpus = 0;
   };
 
-  void gather();
+  void gather(NodeRule rule);
   bool try_rule(NodeRule rule);
   bool drop_smallest_offers();
   void take(const NodeOffer& offer);
