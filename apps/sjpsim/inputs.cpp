@@ -86,7 +86,7 @@ Period period_of(const Flags& flags, const Trace& trace) {
     const Time at = parse_moment(text, std::time(nullptr));
     return parse_stamp(text) ? TimeZone(time_zone_of(flags)).read(text, at).early : at;
   };
-  Period period;
+  Period period = trace.period;
   if (const auto since = capture_began_at(flags); since > trace.jobs.front().submit_at)
     period.since = *since;
   if (!flags.since.empty()) period.since = moment(flags.since);
@@ -149,6 +149,7 @@ void assume_cluster(const Flags& flags, LoadedInputs& loaded) {
   const Trace* trace = inputs.workload.recorded.get();
   const bool has_nodes = !values_for(flags, "nodes").empty();
   inputs.conf = slurm_conf_from_string(conf_of(kind), "the embedded slurm.conf");
+  inputs.is_made_up = trace != nullptr;
   if (!flags.swf.empty()) {
     if (trace->max_processors == 0 && !has_nodes) {
       throw Error(loaded.source + " has no MaxProcs line: give --nodes or --slurm-conf");
@@ -197,7 +198,7 @@ void warn_of_cases(const Inputs& inputs, const std::vector<Case>& cases, Warning
   }
 }
 
-void warn_of_runs(const std::vector<RunResult>& runs, Warnings& warnings) {
+void warn_of_runs(const std::vector<RunResult>& runs, bool were_asked_for, Warnings& warnings) {
   for (const RunResult& run : runs) {
     // The other replicas would say the same, with other counts.
     warnings.add(Warnings::about_jobs, run.replicas.front().warnings);
@@ -212,7 +213,7 @@ void warn_of_runs(const std::vector<RunResult>& runs, Warnings& warnings) {
       return run.samples(info.metric) == runs.front().samples(info.metric);
     });
   };
-  if (runs.size() > 1 && runs.front().mean(&Metrics::mean_wait_s) > 0 &&
+  if (were_asked_for && runs.size() > 1 && runs.front().mean(&Metrics::mean_wait_s) > 0 &&
       std::ranges::all_of(runs, is_as_first))
     warnings.add(Warnings::about_jobs,
                  "all runs gave the same figures, so what was varied has no effect on these jobs");
@@ -268,7 +269,7 @@ Study make_study(const LoadedInputs& loaded, const std::vector<Case>& cases,
 
   Warnings warnings = loaded.warnings;
   warn_of_cases(loaded.inputs, cases, warnings);
-  warn_of_runs(study.runs, warnings);
+  warn_of_runs(study.runs, study.runs.size() == cases.size(), warnings);
   study.warnings = warnings.lines();
   for (const std::string& line : study.warnings) print_warning(line);
   return study;

@@ -209,7 +209,15 @@ Trace JournalReader::trace() const {
                std::string("SELECT *, (") + schema::seen_until +
                    ") AS seen_until FROM jobs ORDER BY submit_at, job, task",
                [&](Row& row) { builder.add(row); });
-  return builder.take();
+  Trace trace = builder.take();
+  // Of the time before it began, the journal has only the jobs that were still there.
+  for_each_row(path_, "SELECT at FROM samples ORDER BY at LIMIT 1", [&](Row& row) {
+    const Time first_at = number(row, "at");
+    const auto is_later = [&](const TraceJob& job) { return job.eligible_at >= first_at; };
+    if (std::ranges::any_of(trace.jobs, is_later) && trace.jobs.front().submit_at < first_at)
+      trace.period.since = first_at;
+  });
+  return trace;
 }
 
 }  // namespace sjp

@@ -106,11 +106,15 @@ class LiveController final : public Controller {
       target += "_" + std::string(queued_tasks_of(*record));
     }
     int code = send_update(target, change);
-    // Without slurmdbd, 26.05 often answers a change of partition with a stale errno, having
-    // written nothing.
+    // Without slurmdbd, 26.05 often answers a change of partition with a stale errno, mostly
+    // having written nothing.
     constexpr int most_tries = 50;
-    for (int tries = 1; code == EAGAIN && tries < most_tries; ++tries)
+    for (int tries = 1; code == EAGAIN && tries < most_tries; ++tries) {
+      const std::optional<Job> job = read_job(change.job);
+      if (job && same_fields(fields_of(job->detail->request), change.after))
+        return UpdateOutcome::applied;
       code = send_update(target, change);
+    }
     if (code == SLURM_SUCCESS) return UpdateOutcome::applied;
     if (std::ranges::find(refusals, code) != refusals.end()) return UpdateOutcome::refused;
     fail("update job " + to_string(change.job), code);

@@ -18,8 +18,8 @@ namespace {
 using namespace sacct;
 
 std::string sacct_command() {
-  return "TZ=UTC sacct --allusers --allocations --parsable2 --starttime DATE --format " +
-         std::string(full_format);
+  return "sacct --allusers --allocations --parsable2 --starttime DATE --format " +
+         std::string(full_format) + " (with TZ=UTC set)";
 }
 
 /// A tool has written every number with a point, so `12.0` is job 12 if it has a limit, which no

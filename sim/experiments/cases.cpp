@@ -154,7 +154,7 @@ Case make_case(const Inputs& inputs, const Names& assignments) {
   options.policy_only = changes.nodes && changes.cpus;
   run.scenario.conf = interpret_slurm_conf(inputs.conf, options);
   changes.apply_to(run.scenario.conf);
-  run.scenario.replaces_machine = changes.replaces_machine();
+  run.scenario.replaces_machine = inputs.is_made_up || changes.replaces_machine();
   add_node_events(inputs.node_events, run.scenario);
   for (const std::string& name : run.scenario.own_partitions) {
     if (!run.scenario.conf.cluster.find_partition(name))

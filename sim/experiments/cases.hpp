@@ -16,6 +16,8 @@ namespace sjp {
 struct Inputs {
   WorkloadSource workload;
   SlurmConfText conf;
+  /// The machine is not the trace's own.
+  bool is_made_up = false;
   Accounting accounting;
   std::vector<NodeEvent> node_events;
   Settings settings;

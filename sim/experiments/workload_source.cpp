@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/replay/users.hpp"
 #include "sim/workloads/draws.hpp"
 
 namespace sjp {
@@ -44,10 +45,17 @@ void scale_gaps(Trace& trace, double scale) {
   }
 }
 
-/// The delay follows from the job's number, so that the tasks of an array stay together.
-void jitter(std::vector<TraceJob>& jobs, std::uint64_t seed) {
+/// The delay follows from the job's number, so that the tasks of an array stay together. No job
+/// overtakes one of the same user, since scripts submit in order and many rely on it.
+void jitter(Trace& trace, std::uint64_t seed) {
+  std::vector<TraceJob>& jobs = trace.jobs;
+  std::vector<Time> last_submit_at(trace.labels.size(), -never);
   for (TraceJob& job : jobs) {
-    delay(job, static_cast<Seconds>(Draws((seed << 32U) ^ job.id.number).below(minute_s + 1)));
+    const auto drawn_s =
+        static_cast<Seconds>(Draws((seed << 32U) ^ job.id.number).below(minute_s + 1));
+    Time& last_at = last_submit_at[engine::user_of(job)];
+    last_at = std::max(last_at, job.submit_at + drawn_s);
+    delay(job, last_at - job.submit_at);
   }
   std::ranges::stable_sort(jobs, {}, &TraceJob::submit_at);
 }
@@ -79,7 +87,7 @@ std::shared_ptr<const Trace> replica_of(const WorkloadSource& source, std::size_
   trace.period = source.period;
   keep_stretch(trace, source.from_share, source.to_share);
   scale_gaps(trace, source.time_scale);
-  if (source.recorded && replica > 0) jitter(trace.jobs, spec.seed);
+  if (source.recorded && replica > 0) jitter(trace, spec.seed);
   if (source.limit_factor) replace_limits(trace, *source.limit_factor, partitions);
   return std::make_shared<const Trace>(std::move(trace));
 }

@@ -77,8 +77,7 @@ void Router::set_other_tres(const TraceJob& job, Request& request) {
     if (counts_all(cluster.gres, {gres})) {
       request.gres.push_back(std::move(gres));
     } else {
-      note("no node has the gres " + quoted_text(gres.name) +
-           " as a count, so the request is left out");
+      note("no node has a count of the gres {}, so that is left out", {gres.name});
     }
   }
   for (const NamedCount& license : asked.licenses) {
@@ -86,7 +85,7 @@ void Router::set_other_tres(const TraceJob& job, Request& request) {
       request.licenses.push_back(license);
       request.conditional = true;
     } else {
-      note("Licenses does not list " + quoted_text(license.name) + ", so the request is left out");
+      note("Licenses does not list {}, so that is left out", {license.name});
     }
   }
 }
@@ -95,18 +94,18 @@ void Router::set_names(const TraceJob& job, Request& request) {
   if (knows_features_) {
     request.constraint = trace_.text(job.constraint);
   } else if (job.constraint != 0) {
-    note("no node has a feature, so their constraints are left out");
+    note("no node has a feature, so the constraint is left out");
   }
   const std::string& reservation = trace_.text(job.reservation);
   if (std::ranges::count(scenario_.reservations, reservation, &Reservation::name) > 0) {
     request.reservation = reservation;
   } else if (job.reservation != 0) {
-    note("their reservation is not known, so they run without it: give --reservations");
+    note("the reservation {} is not known, and is left out: give --reservations", {reservation});
   }
   if (job.qos != 0 && scenario_.accounting.find_qos(request.qos) == nullptr &&
       scenario_.conf.priority.multifactor && scenario_.conf.priority.weight_qos > 0 &&
       !equal_ignoring_case(request.qos, "normal")) {
-    note("their QOS is not defined, so they get no priority from PriorityWeightQOS: give --qos");
+    note("the QOS {} is not defined, so PriorityWeightQOS adds nothing: give --qos", {request.qos});
   }
 }
 
@@ -115,8 +114,8 @@ void Router::set_partitions(const TraceJob& job, Request& request) {
   const std::vector<PartitionIndex> own = recorded(job);
   if (own.empty()) {
     if (job.partition != 0 && !scenario_.replaces_machine) {
-      note("slurm.conf lacks their partition " + quoted_text(trace_.text(job.partition)) +
-           ", so they may run in any that is open to them");
+      note("slurm.conf lacks the partition {}, so any other that fits is used",
+           split(trace_.text(job.partition)));
     }
     return;
   }
@@ -126,8 +125,10 @@ void Router::set_partitions(const TraceJob& job, Request& request) {
   }
   if (is_freed && scenario_.placement != PlacementKind::recorded &&
       !cluster.partitions[own[0]].is_default) {
-    note("the trace cannot tell whether they asked for " + quoted_text(trace_.text(job.partition)) +
-         " with -p, so they are taken to have named none: see --own-partitions");
+    note(
+        "the trace cannot tell a user's -p {} from the site's rule, and the rule is assumed: see "
+        "--own-partitions",
+        split(trace_.text(job.partition)));
   }
 }
 
@@ -166,7 +167,7 @@ Request Router::eased(const TraceJob& job, Request request) {
   request = spread_unevenly(job, std::move(request));
   if (!job.may_have_more_nodes || !is_too_large(job, request)) return request;
   request.max_nodes = request.nodes_with_fewer_gpus = 0;
-  note("they need more nodes than the least that they asked for, and may take any number");
+  note("too large for the least number of nodes asked for, so any number will do");
   return request;
 }
 
@@ -239,15 +240,15 @@ Router::Admission Router::admit(const TraceJob& job, const Request& request,
   if (job.recorded_start_at != never &&
       (denial == DenyReason::time_limit || denial == DenyReason::job_limit)) {
     admission = under(Access::overruled);
-    note(std::string("they ran, and so run here, though above ") +
-         (denial == DenyReason::time_limit ? "their partition's MaxTime"
-                                           : "a limit of their QOS or association on single jobs"));
+    note(std::string("replayed, since the trace shows a start, though above ") +
+         (denial == DenyReason::time_limit ? "the partition's MaxTime"
+                                           : "a limit of the QOS or association on single jobs"));
   }
   const auto& options = admission.terms.demand->options;
   if (!options.empty() && options[0]->shape.all_memory && !job.all_memory &&
       !options[0]->shape.exclusive) {
     note(
-        "they state no memory and there is no DefMemPerCPU, so each takes all of a node's, and "
+        "no memory is stated and there is no DefMemPerCPU, so each takes all of a node's and "
         "strands its other CPUs");
   }
   if (!options.empty() && cluster.partitions[options[0]->partition].max_cpus_per_node != no_cap)
@@ -255,12 +256,24 @@ Router::Admission Router::admit(const TraceJob& job, const Request& request,
   return admission;
 }
 
+void Router::note(const std::string& text, const Names& names) {
+  Note& kept = notes_[text];
+  kept.names.insert(names.begin(), names.end());
+  if (std::ranges::count(noted_, &kept.jobs) == 0) noted_.push_back(&kept.jobs);
+}
+
 Names Router::warnings() const {
-  std::vector<std::pair<std::string, std::int64_t>> all(counts_.begin(), counts_.end());
-  std::ranges::stable_sort(all, std::greater{}, [](const auto& one) { return one.second; });
+  constexpr std::size_t most_names = 5;
+  std::vector<std::pair<std::string, Note>> all(notes_.begin(), notes_.end());
+  std::ranges::stable_sort(all, std::greater{}, [](const auto& one) { return one.second.jobs; });
   Names lines;
-  for (const auto& [text, jobs] : all) {
-    if (jobs > 0) lines.push_back(counted(jobs, "job") + ": " + text);
+  for (auto& [text, one] : all) {
+    Names shown;
+    for (const std::string& name : one.names)
+      shown.push_back(shown.size() == most_names ? "..." : quoted_text(name));
+    shown.resize(std::min(shown.size(), most_names + 1));
+    if (!shown.empty()) text.replace(text.find("{}"), 2, join(shown, ", "));
+    if (one.jobs > 0) lines.push_back(counted(one.jobs, "job") + ": " + text);
   }
   return lines;
 }

@@ -41,7 +41,13 @@ class Router {
   [[nodiscard]] Names warnings() const;
 
  private:
-  void note(const std::string& text) { noted_.push_back(&counts_[text]); }
+  struct Note {
+    std::int64_t jobs = 0;
+    /// What stands for the `{}` in its text.
+    std::set<std::string> names;
+  };
+
+  void note(const std::string& text, const Names& names = {});
   void set_other_tres(const TraceJob& job, Request& request);
   void set_names(const TraceJob& job, Request& request);
   void set_partitions(const TraceJob& job, Request& request);
@@ -62,7 +68,7 @@ class Router {
   std::vector<bool> fat_;
   bool knows_features_ = false;
   /// By what follows "12 jobs: ".
-  std::map<std::string, std::int64_t> counts_;
+  std::map<std::string, Note> notes_;
   Tallies noted_;
 };
 

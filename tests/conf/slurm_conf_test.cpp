@@ -124,8 +124,8 @@ BOOST_AUTO_TEST_CASE(policy_is_read_in_slurms_units) {
 
 BOOST_AUTO_TEST_CASE(what_is_not_modelled_warns_once_by_name) {
   const SlurmConf conf = with_machine(R"(
-    PreemptType=preempt/qos
-    PreemptType=preempt/partition_prio
+    MCSPlugin=mcs/user
+    MCSPlugin=mcs/group
     OverTimeLimit=0
     SuspendTime=-1
     FastSchedule=1
@@ -134,8 +134,8 @@ BOOST_AUTO_TEST_CASE(what_is_not_modelled_warns_once_by_name) {
     PartitionName=p OverSubscribe=FORCE:4 AllowGroups=ALL
     PartitionName=q Shared=YES)");
   BOOST_TEST(join(conf.warnings, "\n") ==
-             "PreemptType is not modelled\nbf_continue is not modelled\n"
-             "OverSubscribe is not modelled: jobs never share a CPU");
+             "MCSPlugin is not modelled\nOverSubscribe is not modelled: jobs never share a CPU");
+  BOOST_TEST(conf.slight == Names{"bf_continue"});
   BOOST_TEST(
       mentions(with_machine("PriorityWieghtAge=1").warnings, "the nearest is PriorityWeightAge"));
   BOOST_TEST(

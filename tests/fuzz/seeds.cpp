@@ -25,7 +25,18 @@ lines|bo|lab||1709287200||None||00:00:00|Partition_Limit|PENDING|1|1|0?|||None a
 1.ba+           physics 2024-03-01T10:00:00   00:00:01                   1        2
 )",
       "!JobID,Submit,Start,End,NodeList,NCPUS,ReqGRES,ReqTRES,Partition\n"
-      "7,1709287200,1709287200,1709287260,n[1,3],4,gpu:2,cpu=4,mem=1G,a,b\n"};
+      "7,1709287200,1709287200,1709287260,n[1,3],4,gpu:2,cpu=4,mem=1G,a,b\n",
+      "JobID|Submit|Start|Elapsed|Timelimit|State|ReqNodes\n5|24-03-04 10:00|24-03-04 "
+      "10:00|01:00:00|2:00:00|PREEMPTED|1\n"
+      "5|24-03-04 10:00|24-03-04 11:00|00:10|2:00:00|PREEMPTED|1\n5|24-03-04 12:00|24-03-04 "
+      "13:00|00:10|9:00|FAILED|2\n",
+      R"({"jobs": [{"job_id": 7, "array": {"job_id": 6, "task_id": {"set": true, "number": 1}}, "nodes": "n1",
+"state": {"current": ["COMPLETED"]}, "time": {"submission": 1709510400, "elapsed": 6, "limit": 60},
+"tres": {"allocated": [{"type": "cpu", "count": 2}, {"type": "gres", "name": "gpu", "count": 1}]}}]})",
+      "JobId=3 UserId=ann(5) Name=a b JobState=COMPLETED Partition=p TimeLimit=5 "
+      "StartTime=2024-03-01T10:00:00 "
+      "EndTime=2024-03-01T10:01:00 NodeList=n1 NodeCnt=1 ProcCnt=2 Tres=cpu=2,mem=1G "
+      "SubmitTime=2024-03-01T09:00:00\n"};
 }
 
 std::vector<std::string> swf_seeds() {
@@ -43,7 +54,12 @@ std::vector<std::string> sacctmgr_seeds() {
       "c|root|||1||||normal|\nc|lab||root|10|cpu=64,mem=1T|||a,b|a\nc|lab|ann||parent||4|1-0|a|\n",
       "Account|User|Fairshare\nroot||1\n lab||2\n  lab|ann|1\n",
       "Name|Priority|Flags|UsageFactor|MaxTRESPU|MaxSubmitPU|MaxJobsPA\n"
-      "normal|10|DenyOnLimit,NoReserve|1.000000|cpu=8|100|2\n"};
+      "normal|10|DenyOnLimit,NoReserve|1.000000|cpu=8|100|2\n",
+      "Name|Preempt|PreemptMode|GraceTime|PreemptExemptTime|GrpTRESRunMins|GrpMem\nhigh|low|"
+      "requeue|00:01:00|5:00|cpu=9,gres/gpu=2|1T\n",
+      "NodeName|TimeStart|TimeEnd|State\nn1|2024-03-01T10:00:00|Unknown|DRAIN\n",
+      "Reservation|TimeStart|TimeEnd|TRES|NodeNames\nr|2024-03-01T10:00:00|1709510400|cpu=8|n[1-3]"
+      "\n"};
 }
 
 std::vector<std::string> slurm_conf_seeds() {
@@ -55,6 +71,7 @@ SchedulerParameters=bf_window=60,bf_interval=5,defer,bf_continue
 PriorityType=priority/multifactor PriorityWeightAge=1k PriorityMaxAge=2-12 PriorityCalcPeriod=1
 PriorityWeightTRES=CPU=1,Mem=.25G,GRES/gpu=-3
 PriorityFlags=NO_FAIR_TREE,NO_NORMAL_ALL
+PreemptType=preempt/qos PreemptMode=SUSPEND,GANG PreemptExemptTime=5:00 PreemptParameters=reorder_count=2
 PriorityUsageResetPeriod=MONTHLY EnforcePartLimits=ALL AccountingStorageEnforce=safe
 PreemptType=preempt/qos PreemptMode=CANCEL DefMemPerCPU=1000 TopologyPlugin=topology/tree
 NodeName=DEFAULT Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=64000
@@ -66,7 +83,7 @@ DownNodes=r1n01 Reason="no \# disk"
 SwitchName=leaf Nodes=r1n[01-03]
 PartitionName=DEFAULT MaxTime=30:00 DefaultTime=5 State=UP
 PartitionName=p Nodes=s Default=YES Shared=FORCE:2 AllowQos=a DenyAccounts=x Priority=3 LLN=yes
-PartitionName=q Nodes=ALL MaxNodes=UNLIMITED MaxMemPerNode=100 Exclusive=USER
+PartitionName=q Nodes=ALL MaxNodes=UNLIMITED MaxMemPerNode=100 Exclusive=USER TRESBillingWeights=CPU=1,Mem=.2G GraceTime=9
 )",
           R"(Configuration data as of 2024-03-01T10:00:00
 DefMemPerNode           = UNLIMITED

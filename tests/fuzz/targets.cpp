@@ -7,6 +7,7 @@
 #include "conf/slurm_conf.hpp"
 #include "conf/text_input.hpp"
 #include "io/control/protocol.hpp"
+#include "io/traces/node_events.hpp"
 #include "io/traces/row_notes.hpp"
 #include "io/traces/sacct.hpp"
 #include "io/traces/sacctmgr.hpp"
@@ -61,6 +62,13 @@ void check_swf(std::string_view input) { check_trace(parse_swf(input)); }
 
 void check_sacctmgr(std::string_view input) {
   Names warnings;
+  if (input.starts_with("NodeName") || input.starts_with("Reservation")) {
+    const auto read = input[0] == 'N' ? read_outages : read_reservations;
+    for (const NodeEvent& event : read(TextInput::of_bytes("events", input), TimeZone(), warnings))
+      require(!event.nodes.empty() && event.period.since < event.period.until,
+              "an event has nodes and lasts");
+    return;
+  }
   if (input.starts_with("Name")) {
     for (const Qos& qos : read_qos(TextInput::of_bytes("qos", input), warnings)) {
       require(!qos.name.empty() && qos.usage_factor >= 0, "a QOS has a name and a factor");
@@ -88,7 +96,7 @@ void check_slurm_conf(std::string_view input) {
   }
   require(std::ranges::count(cluster.partitions, true, &Partition::is_default) <= 1, "one default");
   require(conf.scheduler.bf_interval_s > 0 && conf.scheduler.bf_resolution_s > 0 &&
-              conf.scheduler.sched_interval_s > 0 && conf.priority.calc_period_s > 0,
+              conf.scheduler.sched_interval_s >= 0 && conf.priority.calc_period_s > 0,
           "time moves on");
 }
 

@@ -264,13 +264,14 @@ void JobRow::read_cpus(TraceJob& job, const TresText& asked, const TresText& hel
 }
 
 void JobRow::read_memory(TraceJob& job, const TresText& asked, const TresText& held) {
-  if (held.mem_mb > 0) {
+  const auto memory =
+      text(req_mem).empty() ? RequestedMemory{} : parse_requested_memory(text(req_mem));
+  // Some old versions put the memory of one CPU or node into AllocTRES.
+  if (held.mem_mb > 0 && !(memory && memory->per != 0 && memory->mb == held.mem_mb)) {
     if (asked.mem_mb && asked.mem_mb != held.mem_mb) note(harmless::held);
     job.asked.mem_mb = *held.mem_mb;
     return;
   }
-  const auto memory =
-      text(req_mem).empty() ? RequestedMemory{} : parse_requested_memory(text(req_mem));
   // ReqTRES reckons with the least number of nodes, and the job may have got more.
   const bool grew = memory && memory->per == 'n' && asked.nodes.value_or(job.nodes) != job.nodes;
   if (asked.mem_mb.value_or(0) > 0 && !grew) {

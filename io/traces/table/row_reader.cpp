@@ -160,7 +160,9 @@ void RowReader::divide() {
   // Before the line is divided, since looking ahead moves it.
   const bool may_go_on = has_text_ && peek(0) != nullptr;
   Alignment alignment = align_alone();
-  if (may_go_on) alignment = join_lines(alignment);
+  const bool begins_loosely = std::exchange(is_loose_, false);
+  if (may_go_on) alignment = join_lines(alignment, begins_loosely);
+  if (alignment == Alignment::impossible) is_loose_ = begins_loosely;
   if (row_.line <= doubted_line_) alignment = Alignment::ambiguous;
   if (alignment == Alignment::ambiguous) {
     row_.fault =
@@ -219,7 +221,7 @@ bool RowReader::divide_quoted() {
 
 /// Weighs each reading in which a newline in a user's text carries the row into further lines. Even
 /// a line that looks complete may go on, if its text also holds delimiters.
-Alignment RowReader::join_lines(Alignment alone) {
+Alignment RowReader::join_lines(Alignment alone, bool begins_loosely) {
   const std::size_t columns = layout_.columns.size();
   std::size_t count = count_fields(line_, layout_.delimiter);
   const bool both_full =
@@ -256,7 +258,10 @@ Alignment RowReader::join_lines(Alignment alone) {
       return Alignment::ambiguous;
     }
     // It would change nothing here, and may be the start of another row.
-    if (reading && has_delimiters) break;
+    if (reading && has_delimiters) {
+      is_loose_ = true;
+      break;
+    }
     reading = used_values(layout_, fields);
     taken = next + 1;
     taken_bytes = joined_.size();
@@ -265,8 +270,21 @@ Alignment RowReader::join_lines(Alignment alone) {
   ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(taken));
   row_.repair = rejoined;
   joined_.resize(taken_bytes);
+  if (begins_loosely && may_begin_later(*reading)) return Alignment::ambiguous;
   split_plain(joined_, layout_.delimiter, pieces_);
   return realign(layout_, pieces_, false, row_.fields);
+}
+
+bool RowReader::may_begin_later(const Names& reading) {
+  Fields fields;
+  for (std::size_t end = joined_.find('\n'); end != npos; end = joined_.find('\n', end + 1)) {
+    split_plain(std::string_view(joined_).substr(end + 1), layout_.delimiter, pieces_);
+    const Alignment alignment = realign(layout_, pieces_, false, fields);
+    if (alignment == Alignment::ambiguous ||
+        (alignment == Alignment::certain && used_values(layout_, fields) != reading))
+      return true;
+  }
+  return false;
 }
 
 bool RowReader::may_join(std::size_t next) {

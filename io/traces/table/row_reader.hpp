@@ -57,8 +57,10 @@ class RowReader {
   void divide();
   bool divide_quoted();
   Alignment align_alone();
-  Alignment join_lines(Alignment alone);
+  Alignment join_lines(Alignment alone, bool begins_loosely);
   bool may_join(std::size_t next);
+  /// Whether the joined row reads otherwise if its first lines are left to the row before.
+  [[nodiscard]] bool may_begin_later(const std::vector<std::string>& reading);
   void pad_short_row();
 
   TextInput input_;
@@ -81,6 +83,8 @@ class RowReader {
   bool new_layout_ = true;
   /// Lines up to this one may be parts of a row that could not be read.
   std::int64_t doubted_line_ = 0;
+  /// Up to the next whole row, lines may be the end of the last row's text.
+  bool is_loose_ = false;
 };
 
 }  // namespace sjp::table

@@ -55,7 +55,9 @@ BOOST_AUTO_TEST_CASE(associations_carry_shares_parents_and_limits) {
                                     .shares = 10,
                                     .default_qos = "a",
                                     .qos = {"a", "b"},
-                                    .limits = {.group_cpus = 64, .caps_more = true}}));
+                                    .limits = {.group_cpus = 64,
+                                               .caps_more = true,
+                                               .others = {{.tres = "mem", .most = 1 << 20}}}}));
   BOOST_TEST(
       (all[1] ==
        Association{.account = "lab",
@@ -63,7 +65,7 @@ BOOST_AUTO_TEST_CASE(associations_carry_shares_parents_and_limits) {
                    .shares_of_parent = true,
                    .limits = {.jobs_per_user = 4, .max_wall_s = day_s, .caps_submissions = true}}));
   BOOST_TEST(join(warnings, "\n") ==
-             "GrpTRES of associations is not modelled, except for CPUs\n"
+
              "assoc holds several clusters, and only \"ours\" is read");
 }
 
@@ -71,7 +73,7 @@ BOOST_AUTO_TEST_CASE(without_parents_the_indentation_of_a_tree_gives_them) {
   const auto all = associations("Account|User\nroot|\n a|\n  a|ann\n  b|\n c|\n");
   BOOST_TEST(all.at(1).parent + " " + all.at(3).parent + " " + all.at(4).parent == "root a root");
   BOOST_TEST(associations("Account,User,QOS\nroot,,\n a,,\n  b,,\"x,y\"\n").at(2).parent == "a");
-  BOOST_TEST(warnings.empty());
+  BOOST_TEST(warnings == Names{"assoc has no Share column, so all shares are 1"});
   BOOST_TEST(associations("Account|User\nroot|\na|\n").at(1).parent == "root");
   BOOST_TEST(mentions(warnings, "no ParentName column"));
 }

@@ -61,11 +61,11 @@ BOOST_AUTO_TEST_CASE(counts_and_gpus_come_from_the_most_exact_column) {
   BOOST_TEST(job_of("ReqGRES", "gpu:v100:2").asked.gpus == 4);
 }
 
-BOOST_AUTO_TEST_CASE(a_job_that_held_whole_nodes_is_replayed_with_them) {
-  BOOST_TEST(job_of("AllocCPUS", "16").asked.cpus == 8);
+BOOST_AUTO_TEST_CASE(a_job_is_replayed_with_what_it_held) {
+  BOOST_TEST(job_of("AllocCPUS", "16").asked.cpus == 16);
   const Trace trace = table_of("AllocCPUS", {"128"});
   BOOST_TEST(trace.jobs[0].asked.cpus == 128);
-  BOOST_TEST(mentions(row_notes(trace), "held over twice the CPUs"));
+  BOOST_TEST(mentions(row_notes(trace), "replayed with what it held"));
 }
 
 BOOST_AUTO_TEST_CASE(times_have_stand_ins) {
@@ -79,7 +79,8 @@ BOOST_AUTO_TEST_CASE(times_have_stand_ins) {
 }
 
 BOOST_AUTO_TEST_CASE(the_limit_never_comes_from_the_run_time) {
-  for (const char* text : {"Partition_Limit", "UNLIMITED", "INVALID", ""}) {
+  BOOST_TEST(job_of("Timelimit", "UNLIMITED").limit_s == unlimited);
+  for (const char* text : {"Partition_Limit", "INVALID", ""}) {
     const TraceJob job = job_of("Timelimit", text);
     BOOST_TEST((job.limit_s == 0 && job.run_s == 600), text);
   }

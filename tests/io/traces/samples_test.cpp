@@ -108,8 +108,11 @@ BOOST_AUTO_TEST_CASE(files_that_cannot_be_replayed_say_why) {
 }
 
 BOOST_AUTO_TEST_CASE(workloads_lose_no_job) {
-  for (const auto& [site, jobs] :
-       {std::pair("cerit", 8424U), {"ub-week", 19579}, {"micro-real", 500}, {"lab-300", 300}}) {
+  // Nothing shows that the 27 jobs of ub-week without a run time ever started.
+  for (const auto& [site, jobs] : {std::pair("cerit", 8424U),
+                                   {"ub-week", 19579 - 27},
+                                   {"micro-real", 500},
+                                   {"lab-300", 300}}) {
     BOOST_TEST(read_sacct(data + "/traces/" + site + "/trace.sacct").jobs.size() == jobs);
   }
   BOOST_TEST(read_swf(data + "/traces/swf/kth-sp2.swf.gz").jobs.size() == 28481U);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "conf/slurm_conf.hpp"
+#include "io/traces/node_events.hpp"
 #include "io/traces/sacct.hpp"
 #include "io/traces/sacctmgr.hpp"
 #include "tests/live/support/cluster.hpp"
@@ -48,12 +49,50 @@ void check_configuration() {
   BOOST_TEST(join(warnings) == "");
 }
 
+void check_events() {
+  Names warnings;
+  const auto outages =
+      read_outages(TextInput::open(work + "site/events.txt"), TimeZone(), warnings);
+  BOOST_TEST(std::ranges::any_of(outages, [](const NodeEvent& one) {
+    return one.nodes == Names{"n3"} && one.period.until == never;
+  }));
+  const auto reserved =
+      read_reservations(TextInput::open(work + "site/reservations.txt"), TimeZone(), warnings);
+  BOOST_TEST_REQUIRE(reserved.size() == 1U);
+  BOOST_TEST((reserved[0].reservation == "secretclass" && reserved[0].nodes == Names{"n1"}));
+  BOOST_TEST(reserved[0].period.until - reserved[0].period.since == hour_s);
+}
+
+void check_other_formats(const Trace& captured) {
+  run("sacct --allusers --json > jobs.json");
+  for (const std::string& file : {work + "jobs.json", std::string("/run/rig/jobcomp.log")}) {
+    const Trace trace = read_sacct(file);
+    BOOST_TEST(trace.jobs.size() == captured.jobs.size(), file);
+    for (const TraceJob& job : trace.jobs) {
+      const auto same = std::ranges::find(captured.jobs, job.id, &TraceJob::id);
+      BOOST_TEST_REQUIRE((same != captured.jobs.end()), file << " has job " << to_string(job.id));
+      BOOST_TEST((job.asked == same->asked && job.run_s == same->run_s &&
+                  job.recorded_start_at == same->recorded_start_at &&
+                  trace.text(job.user) == captured.text(same->user)),
+                 file << ", job " << to_string(job.id));
+    }
+  }
+}
+
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(a_capture_is_a_site_that_validates, *test::needs_root()) {
-  const live::Cluster cluster({.dbd = true});
+  const live::Cluster cluster(
+      {.conf = {"JobCompType=jobcomp/filetxt", "JobCompLoc=/run/rig/jobcomp.log"}, .dbd = true});
   run_some_jobs();
   run("scontrol update NodeName=n3 State=DRAIN Reason='secret #1'");
+  run("scontrol create reservation reservationname=secretclass nodes=n1 users=root starttime=now "
+      "duration=60");
+  live::await("accounting to have both", [] {
+    return run("sacctmgr -n show event | grep -c n3 || true") +
+               run("sacctmgr -n show reservation | wc -l") ==
+           "11";
+  });
 
   // The user's own zone and formats must not reach the files.
   BOOST_TEST(mentions(run("TZ=XYZ-9 SLURM_TIME_FORMAT=relative sjpsim capture site --since 3d"),
@@ -66,6 +105,10 @@ BOOST_AUTO_TEST_CASE(a_capture_is_a_site_that_validates, *test::needs_root()) {
               trace.text(first.user) == "alice"));
   BOOST_TEST(std::to_string(first.submit_at) ==
              run("SLURM_TIME_FORMAT=%s sacct -Xn -P -j 1 -o Submit"));
+  check_events();
+  BOOST_TEST(attempt("grep secret site/trace.sacct").text == "");
+  BOOST_TEST(run("tail -n +2 site/trace.sacct | cut -d'|' -f2 | sort -u | wc -l") == "2");
+  check_other_formats(trace);
   const std::string validation = run("sjpsim validate --site site --parsable2");
   BOOST_TEST(mentions(validation, "|4|"));
 

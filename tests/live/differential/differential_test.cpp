@@ -11,7 +11,9 @@
 #include <numeric>
 
 #include "conf/slurm_conf.hpp"
+#include "conf/text_input.hpp"
 #include "io/slurm/slurm.hpp"
+#include "io/traces/sacctmgr.hpp"
 #include "model/util/strings.hpp"
 #include "sim/controller.hpp"
 #include "tests/live/differential/puzzle.hpp"
@@ -23,7 +25,7 @@ namespace {
 
 constexpr int speed = 20;
 
-/// What became of one job.
+/// What became of one job, or of one task of an array.
 struct Fate {
   bool is_rejected = true;
   /// Before anything started. `sprio` gives one for each partition, and the simulator shows one.
@@ -91,20 +93,37 @@ Names nodes_of(const Cluster& cluster, const Job& job) {
   return nodes;
 }
 
+JobId task_of(JobId id, const PuzzleJob& job, std::int32_t task) {
+  return {id.number, job.request.array ? static_cast<std::uint32_t>(task) : JobId::no_task};
+}
+
+void await_standstill() {
+  // Under a cap on the jobs tested, each cycle gets further than the last. Victims take time to
+  // end.
+  const std::string unsettled = "squeue -h -r -t PD,CG -o '%i %t' -S i";
+  for (std::string before;
+       before != live::run(unsettled) || before.find("CG") != std::string::npos;) {
+    before = live::run(unsettled);
+    await_backfill_cycle();
+  }
+}
+
 Real run_on_slurm(const Puzzle& puzzle) {
   // Real nodes, since jobs on nodes that never boot add nothing to fair-share usage.
   std::ofstream gres("/run/rig/gres.conf");
   const Cluster machine = parse_slurm_conf(puzzle.machine).cluster;
   for (const Node& node : machine.nodes) {
     if (node.capacity.gpus == 0) continue;
-    gres << "NodeName=" << node.name << " Name=gpu File=/dev/null,/dev/zero\n";
+    gres << "NodeName=" << node.name
+         << " Name=gpu Type=" << machine.gres.at(node.capacity.gres[0] > 0 ? 0 : 1).substr(4)
+         << " File=/dev/null,/dev/zero\n";
   }
   gres.close();
   const live::Cluster cluster(
       {.machine = puzzle.machine, .conf = puzzle.policy, .dbd = true, .speed = speed});
-  live::run(
-      "sacctmgr -iQ add qos high priority=10 && sacctmgr -iQ modify account a1,a2 set qos+=high "
-      "defaultqos=normal && sacctmgr -iQ modify account a1 set fairshare=2");
+  live::run("sacctmgr -iQ add qos high " + puzzle.high_qos +
+            " && sacctmgr -iQ modify account a1,a2 set qos+=high "
+            "defaultqos=normal && sacctmgr -iQ modify account a1 set fairshare=2");
   const std::shared_ptr<Controller> slurm = connect_slurm();
   // The libslurm of 24.11 cannot be set up twice, so the first controller keeps it open.
   static const std::shared_ptr<Controller> first = slurm;
@@ -118,6 +137,7 @@ Real run_on_slurm(const Puzzle& puzzle) {
       "duration=5-0 flags=ignore_jobs");
   const std::vector<JobId> queued = submit_all(puzzle.queued);
   Real real = {.conf = read_slurm_conf(live::run("echo $SLURM_CONF"))};
+  const Snapshot before = read();
   real.calculated_at = await_priority_calculation();
   std::map<std::string, std::vector<std::int64_t>> priorities;
   for (const std::string& line : split(live::run("sprio -h -o '%i %Y'"), '\n')) {
@@ -126,22 +146,26 @@ Real run_on_slurm(const Puzzle& puzzle) {
   }
   await_backfill_cycle();
   real.opened_at = number_from("scontrol delete reservation=gate && date +%s");
-  // Under a cap on the jobs tested, each cycle gets further than the last.
-  for (std::string before; before != live::run("squeue -h -t PD -o %i -S i");) {
-    before = live::run("squeue -h -t PD -o %i -S i");
-    await_backfill_cycle();
-  }
+  await_standstill();
   const Snapshot after = read();
   real.read_at = cluster_time();
 
-  real.accounting = *after.accounting;
-  for (const JobId id : running) real.times.push_back(after.queue->find(id)->detail->start_at);
-  for (const JobId id : queued) {
-    const Job* const job = after.queue->find(id);
+  Names warnings;
+  const std::string qos = live::run("sacctmgr -P show qos");
+  real.accounting = {read_qos(TextInput::of_bytes("qos", qos), warnings),
+                     after.accounting->associations};
+  real.conf.cluster.version = after.cluster->version;
+  for (const JobId id : running) real.times.push_back(before.queue->find(id)->detail->start_at);
+  for (std::size_t at = 0; at < queued.size(); ++at) {
+    const Job* const job = before.queue->find(queued[at]);
     real.times.push_back(job != nullptr ? job->detail->submit_at : real.times.back());
-    real.fates.push_back(
-        job != nullptr ? Fate{false, priorities[to_string(job->id)], nodes_of(*after.cluster, *job)}
-                       : Fate{});
+    for (std::int32_t task = 0; task < puzzle.queued[at].tasks; ++task) {
+      const Job* const later = after.queue->find(task_of(queued[at], puzzle.queued[at], task));
+      real.fates.push_back(
+          job == nullptr ? Fate{}
+                         : Fate{false, priorities[to_string(job->id)],
+                                later != nullptr ? nodes_of(*after.cluster, *later) : Names()});
+    }
   }
   return real;
 }
@@ -165,21 +189,33 @@ std::vector<Fate> run_simulated(const Puzzle& puzzle, const Real& real) {
     controller.advance_to(real.times[at]);
     if (is_queued) controller.add_reservation(gate);
     try {
-      const JobId id =
-          controller.submit({.request = job.request, .user = job.user, .nice = job.nice});
+      const JobId id = controller.submit({.request = job.request,
+                                          .user = job.user,
+                                          .nice = job.nice,
+                                          .array_tasks = job.tasks,
+                                          .throttle = job.throttle});
       if (is_queued) ids[at - puzzle.running.size()] = id;
     } catch (const Rejected&) {
       BOOST_REQUIRE(is_queued);
     }
   }
-  std::vector<Fate> fates(puzzle.queued.size());
+  std::vector<std::optional<JobId>> tasks;
+  for (std::size_t at = 0; at < puzzle.queued.size(); ++at) {
+    for (std::int32_t task = 0; task < puzzle.queued[at].tasks; ++task)
+      tasks.push_back(ids.contains(at) ? std::optional(task_of(ids[at], puzzle.queued[at], task))
+                                       : std::nullopt);
+  }
+  std::vector<Fate> fates;
+  fates.reserve(tasks.size());
   controller.advance_to(real.calculated_at);
-  for (const auto& [at, id] : ids) fates[at] = {false, {controller.read_job(id)->priority}};
+  for (const auto& id : tasks)
+    fates.push_back(id ? Fate{false, {controller.read_job(*id)->priority}} : Fate{});
   controller.advance_to(real.opened_at);
   controller.remove_reservation("gate");
   controller.advance_to(real.read_at);
-  for (const auto& [at, id] : ids) {
-    fates[at].nodes = nodes_of(controller.cluster(), controller.read_job(id).value());
+  for (std::size_t at = 0; at < tasks.size(); ++at) {
+    const std::optional<Job> job = tasks[at] ? controller.read_job(*tasks[at]) : std::nullopt;
+    if (job) fates[at].nodes = nodes_of(controller.cluster(), *job);
   }
   return fates;
 }
@@ -196,7 +232,11 @@ void compare(std::uint64_t seed, Tally& tally) {
   const Puzzle puzzle = draw_puzzle(seed);
   const Real real = run_on_slurm(puzzle);
   const std::vector<Fate> simulated = run_simulated(puzzle, real);
-  std::string report = puzzle.machine + join(puzzle.policy, " ") + '\n';
+  std::string report =
+      puzzle.machine + join(puzzle.policy, " ") + "\nhigh: " + puzzle.high_qos + '\n';
+  std::vector<const PuzzleJob*> jobs;
+  for (const PuzzleJob& job : puzzle.queued)
+    jobs.insert(jobs.end(), static_cast<std::size_t>(job.tasks), &job);
   for (const PuzzleJob& job : puzzle.running) report += "  running: " + sbatch_flags(job) + '\n';
   bool differs = false;
   for (std::size_t at = 0; at < simulated.size(); ++at) {
@@ -214,10 +254,9 @@ void compare(std::uint64_t seed, Tally& tally) {
     tally.same_priority += static_cast<int>(same_priority);
     const bool agrees = same_priority && ours.text() == slurms.text();
     differs = differs || !agrees;
-    report += (agrees ? "  " : "! ") + puzzle.queued[at].user + " " +
-              sbatch_flags(puzzle.queued[at]) + ": Slurm " + std::to_string(nearest) + " " +
-              slurms.text() + ", we " + std::to_string(ours.priorities[0]) + " " + ours.text() +
-              '\n';
+    report += (agrees ? "  " : "! ") + jobs[at]->user + " " + sbatch_flags(*jobs[at]) + ": Slurm " +
+              std::to_string(nearest) + " " + slurms.text() + ", we " +
+              std::to_string(ours.priorities[0]) + " " + ours.text() + '\n';
   }
   if (differs) std::cout << "Seed " << seed << " differs:\n" << report;
 }

@@ -32,7 +32,7 @@ std::string draw_nodes(Draws& draws, int count) {
     lines += " RealMemory=" + to_string(cpus * draws.one_of(std::array{2000, 4000, 8000}));
     lines += first == 1 || chance(draws, 0.4) ? " Features=red" : " Features=blue";
     if (has_weights) lines += " Weight=" + to_string(between(draws, 1, 2));
-    if (chance(draws, 0.3)) lines += " Gres=gpu:2";
+    if (chance(draws, 0.35)) lines += chance(draws, 0.5) ? " Gres=gpu:old:2" : " Gres=gpu:new:2";
     lines += '\n';
     first = last + 1;
   }
@@ -68,6 +68,7 @@ Names draw_policy(Draws& draws) {
           "MessageTimeout=1000",
           "SelectTypeParameters=CR_Core_Memory",
           "GresTypes=gpu",
+          "AccountingStorageTRES=gres/gpu",
           "EnforcePartLimits=NO",
           "PriorityType=priority/multifactor",
           "PriorityMaxAge=0-10",
@@ -77,6 +78,22 @@ Names draw_policy(Draws& draws) {
           "PriorityWeightPartition=" + weight(),
           "PriorityWeightQOS=" + weight(),
           "PriorityWeightTRES=CPU=" + weight() + ",Mem=" + weight()};
+}
+
+void draw_preemption_and_caps(Draws& draws, Puzzle& puzzle) {
+  puzzle.high_qos = "priority=10";
+  if (chance(draws, 0.3)) {
+    const bool by_qos = chance(draws, 0.5);
+    puzzle.policy.emplace_back(by_qos ? "PreemptType=preempt/qos"
+                                      : "PreemptType=preempt/partition_prio");
+    puzzle.policy.emplace_back(chance(draws, 0.5) ? "PreemptMode=CANCEL" : "PreemptMode=REQUEUE");
+    if (by_qos) puzzle.high_qos += " preempt=normal";
+  }
+  if (chance(draws, 0.4)) {
+    puzzle.high_qos +=
+        draws.one_of(std::array{" MaxJobsPU=1", " MaxTRESPU=cpu=8", " GrpTRES=mem=20000",
+                                " GrpTRES=gres/gpu=1", " GrpJobs=2", " GrpTRESRunMins=cpu=3000"});
+  }
 }
 
 PuzzleJob draw_job(Draws& draws) {
@@ -137,7 +154,14 @@ PuzzleJob draw_queued(Draws& draws, const Cluster& cluster) {
   }
   const Node& node = cluster.nodes[draws.one_of(first.nodes)];
   if (request.min_nodes <= 1 && chance(draws, 0.2)) request.nodelist = {node.name};
-  if (node.capacity.gpus > 0 && chance(draws, 0.3)) request.gpus = 1;
+  if (node.capacity.gpus > 0 && chance(draws, 0.4)) {
+    request.gpus = 1;
+    if (chance(draws, 0.5))
+      request.gres = {{cluster.gres.at(node.capacity.gres[0] > 0 ? 0 : 1), 1}};
+  }
+  request.array = chance(draws, 0.1);
+  if (request.array) job.tasks = between(draws, 2, 4);
+  if (request.array && chance(draws, 0.4)) job.throttle = between(draws, 1, 2);
   if (chance(draws, 0.1)) request.constraint = node.features[0];
   request.exclusive = chance(draws, 0.05);
   if (chance(draws, 0.25)) request.qos = "high";
@@ -153,6 +177,7 @@ Puzzle draw_puzzle(std::uint64_t seed) {
   Puzzle puzzle = {.machine = draw_nodes(draws, nodes)};
   puzzle.machine += draw_partitions(draws, nodes);
   puzzle.policy = draw_policy(draws);
+  draw_preemption_and_caps(draws, puzzle);
   const Cluster cluster = parse_slurm_conf(puzzle.machine).cluster;
   draw_running(draws, cluster, puzzle);
   for (int jobs = 3 * nodes; jobs > 0; --jobs) puzzle.queued.push_back(draw_queued(draws, cluster));
@@ -170,7 +195,9 @@ std::string sbatch_flags(const PuzzleJob& job) {
   add("-n", request.tasks);
   add("-c", request.cpus_per_task);
   add("--ntasks-per-node=", request.tasks_per_node);
-  add("--gres=gpu:", request.gpus);
+  add("--gres=" + (request.gres.empty() ? "gpu" : request.gres[0].name) + ":", request.gpus);
+  if (request.array) add("--array=0-", job.tasks - 1);
+  if (job.throttle > 0) flags.back() += "%" + to_string(job.throttle);
   add("--nice=", job.nice);
   if (request.memory)
     add(request.memory->per_cpu ? "--mem-per-cpu=" : "--mem=", request.memory->mb);

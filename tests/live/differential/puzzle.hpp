@@ -9,12 +9,17 @@ struct PuzzleJob {
   std::string user;
   Request request;
   std::int32_t nice = 0;
+  /// With `request.array`.
+  std::int32_t tasks = 1;
+  std::int32_t throttle = 0;
 };
 
 struct Puzzle {
   /// Lines of slurm.conf.
   std::string machine;
   Names policy;
+  /// For `sacctmgr add qos high`.
+  std::string high_qos;
   /// Each is pinned, and they all fit at once.
   std::vector<PuzzleJob> running;
   std::vector<PuzzleJob> queued;

@@ -149,10 +149,11 @@ BOOST_DATA_TEST_CASE(in_a_churning_queue_no_job_is_resized_or_stranded_and_users
     const Names update = {"rig as alice scontrol update", "job=" + job, "partition=" + partition};
     // A change of ours in between may have given the job those very partitions.
     const std::string mark = job.empty() ? "" : job_field(job, "admin_comment");
-    if (!job.empty() && !same_set(split(job_field(job, "Partition")), split(partition)) &&
-        attempt(join(update, " ")).ok() && job_field(job, "admin_comment") == mark) {
-      partition_chosen[job] = partition;
-    }
+    if (job.empty() || same_set(split(job_field(job, "Partition")), split(partition)) ||
+        !attempt(join(update, " ")).ok())
+      continue;
+    partition_chosen.erase(job);
+    if (job_field(job, "admin_comment") == mark) partition_chosen[job] = partition;
   }
   await(
       "every job to end",

@@ -163,7 +163,14 @@ BOOST_AUTO_TEST_CASE(a_job_beyond_the_queue_depth_waits_for_the_full_pass) {
 BOOST_AUTO_TEST_CASE(nodes_are_chosen_by_the_rule_in_force) {
   BOOST_CHECK_EQUAL(choice_of("", job_of(4)), "n3:4");
   BOOST_CHECK_EQUAL(choice_of("", job_of(5)), "n2:5");
-  BOOST_CHECK_EQUAL(choice_of("SLURM_VERSION=26.05.0", job_of(4)), "n1:4");
+  Request one_node = job_of(4);
+  one_node.min_nodes = one_node.max_nodes = 1;
+  BOOST_CHECK_EQUAL(choice_of("", one_node), "n3:4");
+  BOOST_CHECK_EQUAL(choice_of("SLURM_VERSION=26.05.0", job_of(4)), "n3:4");
+  BOOST_CHECK_EQUAL(choice_of("SLURM_VERSION=26.05.0", one_node), "n1:4");
+  BOOST_CHECK_EQUAL(
+      choice_of("SLURM_VERSION=26.05.0\nSelectTypeParameters=CR_Core_Memory,CR_LLN", one_node),
+      "n1:4");
   BOOST_CHECK_EQUAL(choice_of("SelectTypeParameters=CR_Core_Memory,CR_LLN", job_of(4)), "n4:4");
   BOOST_CHECK_EQUAL(choice_of("SchedulerParameters=pack_serial_at_end", job_of(1)), "n4:1");
   BOOST_CHECK_EQUAL(choice_of("NodeName=n5 CPUs=32 Weight=0", job_of(4)), "n5:4");

@@ -34,6 +34,7 @@ struct ThreeJobs {
   void add(const TraceJob& job, Time start_at, Time end_at, Seconds limit_s) {
     const auto index = static_cast<std::uint32_t>(trace.jobs.size());
     trace.jobs.push_back(job);
+    trace.jobs.back().run_s = end_at - start_at;
     schedule.shares.push_back({.held = job.asked.tres()});
     schedule.jobs.push_back({index, 0, start_at, end_at, limit_s, index, 1});
   }

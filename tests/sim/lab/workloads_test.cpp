@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
+#include <numeric>
 
 #include "model/study/statistics.hpp"
 #include "sim/experiments/workload_source.hpp"
@@ -113,12 +114,15 @@ BOOST_AUTO_TEST_CASE(lab_is_drawn_as_described) {
   BOOST_TEST(std::ranges::max(jobs, {}, &TraceJob::run_s).run_s == 8 * hour_s);
 }
 
-BOOST_AUTO_TEST_CASE(a_replica_delays_jobs_by_up_to_a_minute_and_keeps_arrays_whole) {
+BOOST_AUTO_TEST_CASE(
+    a_replica_delays_jobs_by_up_to_a_minute_and_keeps_arrays_whole_and_users_in_order) {
   Jobs jobs;
   for (std::uint32_t n = 0; n < 200; ++n) {
-    jobs.push_back({.id = {n / 2, n % 2}, .submit_at = 1000, .eligible_at = 1005});
+    jobs.push_back(
+        {.id = {n / 2, n % 2}, .submit_at = 1000, .eligible_at = 1005, .user = 1 + (n / 4)});
   }
-  const WorkloadSource source = recorded(jobs);
+  const WorkloadSource source = {
+      .recorded = std::make_shared<const Trace>(Trace{.jobs = jobs, .labels = Names(51)})};
   BOOST_TEST((replica_of(source, 0) == source.recorded));
   const Jobs moved = replica_of(source, 1)->jobs;
   BOOST_TEST(std::ranges::is_sorted(moved, {}, &TraceJob::submit_at));
@@ -127,6 +131,24 @@ BOOST_AUTO_TEST_CASE(a_replica_delays_jobs_by_up_to_a_minute_and_keeps_arrays_wh
   for (std::size_t n = 0; n < moved.size(); n += 2) {
     BOOST_TEST(moved[n].id.number == moved[n + 1].id.number);
     BOOST_TEST(moved[n].eligible_at == moved[n + 1].submit_at + 5);
+    BOOST_TEST(std::ranges::find(moved, moved[n].user, &TraceJob::user)->id.number % 2 == 0U);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_series_of_slim_fat_arrays_are_arrays_of_the_same_jobs) {
+  const Jobs apart = draw_workload({.kind = WorkloadKind::slim_fat, .jobs = 5000}).jobs;
+  const Jobs jobs = draw_workload({.kind = WorkloadKind::slim_fat_arrays, .jobs = 5000}).jobs;
+  const auto work = [](const Jobs& all) {
+    return std::transform_reduce(all.begin(), all.end(), Seconds{0}, std::plus(),
+                                 [](const TraceJob& job) { return job.run_s * job.asked.cpus; });
+  };
+  BOOST_TEST(work(jobs) == work(apart));
+  BOOST_TEST(std::ranges::count(jobs, JobId::no_task,
+                                [](const TraceJob& job) { return job.id.task; }) < 2500);
+  for (std::size_t n = 1; n < jobs.size(); ++n) {
+    BOOST_TEST((jobs[n - 1].id < jobs[n].id));
+    if (jobs[n].id.number == jobs[n - 1].id.number)
+      BOOST_TEST(jobs[n].submit_at == jobs[n - 1].submit_at);
   }
 }
 
