@@ -162,7 +162,8 @@ void RowReader::divide() {
   Alignment alignment = align_alone();
   const bool begins_loosely = std::exchange(is_loose_, false);
   if (may_go_on) alignment = join_lines(alignment, begins_loosely);
-  if (alignment == Alignment::impossible) is_loose_ = begins_loosely;
+  if (alignment != Alignment::certain)
+    is_loose_ = begins_loosely || alignment == Alignment::ambiguous;
   if (row_.line <= doubted_line_) alignment = Alignment::ambiguous;
   if (alignment == Alignment::ambiguous) {
     row_.fault =

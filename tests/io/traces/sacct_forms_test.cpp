@@ -119,12 +119,12 @@ BOOST_AUTO_TEST_CASE(every_way_of_saving_a_table_gives_the_same_jobs) {
 BOOST_AUTO_TEST_CASE(a_users_text_never_shifts_a_column_unnoticed) {
   const Names pieces = {"a", "b c", "7", "|", "|", "\n", "\"", "00:01:00", ","};
   std::size_t read = 0;
-  const unsigned seeds = getenv("MANY") ? 150000 : 2000;
+  constexpr unsigned seeds = 2000;
   for (unsigned seed = 0; seed < seeds; ++seed) {
     std::mt19937 random(seed);
     const Rows rows = draw_table(random, [&] {
       std::string text;
-      if (random() % (getenv("MANY") ? 2 : 4) != 0) return text;
+      if (random() % 4 != 0) return text;
       for (auto count = 1 + random() % 4; count > 0; --count)
         text += pieces[random() % pieces.size()];
       return text;
