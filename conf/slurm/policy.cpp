@@ -26,7 +26,7 @@ std::vector<Value> parameters_of(const Values& values, std::string_view key) {
 void read_selection(const Values& values, Cluster& cluster, Warnings& warnings) {
   const Value* const type = values.find("SelectType");
   const bool linear = type != nullptr && type->plugin() == "linear";
-  if (type != nullptr && !linear && !type->plugin().starts_with("cons_")) {
+  if (type != nullptr && !linear && type->plugin() != "cons_tres") {
     warnings.unmodelled("SelectType=" + type->text, "select/cons_tres stands in");
   }
   cluster.counts_memory = !linear;

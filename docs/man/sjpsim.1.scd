@@ -33,10 +33,18 @@ figures of one run, or of several side by side, and what they mean.
 Any file may be gzipped, and one may be - for standard input.
 
 *--site* _dir_
-	slurm.conf, trace.sacct, and assoc.txt and qos.txt if they are there. Other options override.
+	slurm.conf and trace.sacct, and assoc.txt, qos.txt, reservations.txt and events.txt if they are
+	there. Other options override.
 
 *--sacct* _file_, *--sacct-format* _list_
-	The output of *sacct*(1), and its columns if it has no header.
+	The output of *sacct*(1), also as JSON, or a jobcomp/filetxt log; and the columns, if it has no header.
+
+*--timezone* _zone_, *--date-order* *dmy*|*mdy*|*ymd*
+	The zone of the trace's times, and the order of its dates where they do not show it.
+
+*--since* _date_, *--until* _date_
+	The period to measure. Earlier jobs give the queue, the running jobs and the fair-share usage at
+	its start.
 
 *--swf* _file_
 	A log in the Standard Workload Format. With no cluster given, it runs on MaxProcs nodes of one CPU.
@@ -44,7 +52,7 @@ Any file may be gzipped, and one may be - for standard input.
 *--journal* _file_
 	The database of *sjpd*(8).
 
-*--workload* *lab*|*slim-fat*
+*--workload* *lab*|*slim-fat*|*slim-fat-arrays*
 	Synthetic jobs, on a machine of their own. The default is lab.
 
 *--jobs* _n_, *--load* _x_
@@ -66,6 +74,9 @@ Any file may be gzipped, and one may be - for standard input.
 
 *--assoc* _file_, *--qos* _file_
 	The output of sacctmgr -P show assoc, and of show qos.
+
+*--reservations* _file_, *--events* _file_
+	The output of sacctmgr -P show reservation, and of show event, which lists the outages.
 
 *--nodes* _n_, *--cpus* _c_, *--gpus* _g_, *--mem* _mb_
 	Replace the machine with like nodes in one partition, and keep the policy.
@@ -91,12 +102,15 @@ Any file may be gzipped, and one may be - for standard input.
 *--fallback* _name_
 	The site's rule for jobs that sjp declines: recorded, static or open.
 
+*--own-partitions* _list_
+	Partitions that users ask for with -p. Their jobs keep them, and no other job is sent there.
+
 *--config* _file_
 	The sjp.toml to use in place of the defaults.
 
 *--set* _key_=_value_
-	A key of slurm.conf, a scheduler parameter, section.key of sjp.toml, or the name of an option such
-	as time-limits or nodes. It may be repeated.
+	A key of slurm.conf, a scheduler parameter, partition.NAME.KEY, section.key of sjp.toml, or the name
+	of an option such as time-limits or nodes. It may be repeated.
 
 # COMPARING
 
@@ -154,6 +168,9 @@ Any file may be gzipped, and one may be - for standard input.
 
 *NO_COLOR*
 	Turns off colour and the progress bar, which appear only on a terminal.
+
+*TZ*
+	The zone of a trace's times, unless *--timezone* gives one. A capture is always in UTC.
 
 # EXIT STATUS
 

@@ -96,22 +96,24 @@ Tres held_by(const Schedule& schedule, const ScheduledJob& job) {
 
 /// Where the trace does not say, it runs from the first job that could start to the last
 /// submission. After that a real site would have had more jobs, and the replay only drains. But a
-/// batch that is submitted much faster than it can run is measured until it is done.
+/// batch, most of whose work can only come after its last submission, is measured until it is done.
 Period utilization_period(const Trace& trace, const Tres& capacity, Period all_runs) {
   Period period = trace.period;
   if (period.since == -never) period.since = all_runs.since;
   if (period.until != never || trace.jobs.empty()) return period;
-  const Seconds arrivals_s = trace.jobs.back().submit_at - period.since;
+  const Time last_at = trace.jobs.back().submit_at;
   double cpu_s = 0;
-  Seconds longest_s = 0;
+  double before_last_s = 0;
   for (const TraceJob& job : trace.jobs) {
     if (job.eligible_at < period.since) continue;
     cpu_s += static_cast<double>(job.run_s) * job.asked.cpus;
-    longest_s = std::max(longest_s, job.run_s);
+    before_last_s +=
+        static_cast<double>(std::clamp<Seconds>(last_at - job.eligible_at, 0, job.run_s)) *
+        job.asked.cpus;
   }
-  const bool is_batch =
-      arrivals_s <= longest_s || cpu_s > 2.0 * capacity.cpus * static_cast<double>(arrivals_s);
-  period.until = is_batch ? std::max(all_runs.until, period.since) : period.since + arrivals_s;
+  const double room_s = capacity.cpus * static_cast<double>(last_at - period.since);
+  const bool is_batch = 2 * std::min(before_last_s, room_s) <= cpu_s;
+  period.until = is_batch ? std::max(all_runs.until, period.since) : last_at;
   return period;
 }
 

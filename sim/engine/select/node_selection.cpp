@@ -138,6 +138,7 @@ NodeChooser::Group* NodeChooser::best_run() {
   for (Group& run : groups_) {
     const bool enough = suffices(run);
     bool better = best == nullptr || run.offers[0].weight < best->offers[0].weight;
+    better = better || (run.named && !best->named);
     if (!better && run.offers[0].weight == best->offers[0].weight) {
       better = enough ? !best_suffices || run.spare_cpus < best->spare_cpus
                       : run.spare_cpus > best->spare_cpus;
@@ -149,19 +150,41 @@ NodeChooser::Group* NodeChooser::best_run() {
   return best;
 }
 
-void NodeChooser::take_neighbours() {
+bool NodeChooser::is_named(NodeIndex node, std::uint64_t weight) const {
+  return std::ranges::any_of(shape_->required, [&](NodeIndex named) {
+    return named == node && machine_.weight(named) == weight >> 8U;
+  });
+}
+
+void NodeChooser::find_runs() {
   groups_.clear();
+  const bool names_nodes = !shape_->required.empty();
   for (auto first = offers_.begin(); first != offers_.end();) {
-    std::int64_t spare_cpus = first->spare_cpus;
-    auto last = first + 1;
-    for (; last != offers_.end() && last->node == (last - 1)->node + 1 &&
-           last->weight == first->weight;
-         ++last) {
-      spare_cpus += last->spare_cpus;
+    Group run;
+    if (names_nodes && is_named(first->node - 1, first->weight)) run.named = first->node - 1;
+    auto last = first;
+    for (NodeIndex next = first->node;
+         last != offers_.end() && last->node == next && last->weight == first->weight; ++last) {
+      run.spare_cpus += last->spare_cpus;
+      for (++next; names_nodes && is_named(next, first->weight); ++next) {
+        if (!run.named) run.named = next;
+      }
     }
-    groups_.push_back({{first, last}, spare_cpus});
+    run.offers = {first, last};
+    groups_.push_back(run);
     first = last;
   }
+}
+
+void NodeChooser::take_around(std::span<const NodeOffer> offers, NodeIndex named) {
+  const auto above = std::ranges::upper_bound(offers, named, {}, &NodeOffer::node);
+  sorted_.assign(above, offers.end());
+  sorted_.insert(sorted_.end(), std::make_reverse_iterator(above), offers.rend());
+  take_in_turn(sorted_);
+}
+
+void NodeChooser::take_neighbours() {
+  find_runs();
   while (!lacking_->met() && lacking_->may_add_node()) {
     Group* const run = best_run();
     if (run == nullptr) return;
@@ -171,7 +194,11 @@ void NodeChooser::take_neighbours() {
       if (offer.cpus < lacking_->cpus()) continue;
       if (alone == nullptr || offer.spare_cpus < alone->spare_cpus) alone = &offer;
     }
-    take_in_turn(alone != nullptr ? std::span(alone, 1) : run->offers);
+    if (run->named) {
+      take_around(run->offers, *run->named);
+    } else {
+      take_in_turn(alone != nullptr ? std::span(alone, 1) : run->offers);
+    }
     groups_.erase(groups_.begin() + (run - groups_.data()));
   }
 }

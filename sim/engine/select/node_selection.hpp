@@ -47,6 +47,8 @@ class NodeChooser {
   struct Group {
     std::span<NodeOffer> offers;
     std::int64_t spare_cpus = 0;
+    /// The first node of the job's `--nodelist` that lies in or beside it.
+    std::optional<NodeIndex> named;
   };
 
   void gather(NodeRule rule);
@@ -55,6 +57,10 @@ class NodeChooser {
   void take(const NodeOffer& offer);
   void take_in_turn(std::span<const NodeOffer> offers);
   void take_sorted(NodeRule rule);
+  [[nodiscard]] bool is_named(NodeIndex node, std::uint64_t weight) const;
+  void find_runs();
+  /// Upwards from a named node, and then downwards.
+  void take_around(std::span<const NodeOffer> offers, NodeIndex named);
   void take_neighbours();
   [[nodiscard]] Group* best_run();
   void take_by_switch();

@@ -47,6 +47,11 @@ class PublicData(Test):
             self.assertEqual(first[0]["runs"][0]["unschedulable"], 112)
             self.assertTrue(first == self.run_and_audit(*arguments), f"{placement} does not repeat itself")
 
+    def test_utilization_leaves_out_the_weeks_in_which_the_last_jobs_of_cerit_drain(self):
+        (run,) = study("--site", TRACES / "cerit")["runs"]
+        self.assertAlmostEqual(run["period_s"] / 86400, 60, places=2)
+        self.assertAlmostEqual(run["cpu_utilization"], 0.66, delta=0.01)
+
     def test_lab_300_is_near_the_published_figures(self):
         def check(run, utilization, wait_min):
             self.assertAlmostEqual(run["cpu_utilization"], utilization, delta=0.03)

@@ -184,6 +184,14 @@ BOOST_AUTO_TEST_CASE(nodes_are_chosen_by_the_rule_in_force) {
   BOOST_CHECK_EQUAL(choice_of("", alone), "n4:32");
 }
 
+BOOST_AUTO_TEST_CASE(a_named_node_is_joined_by_its_neighbours_above_and_then_below) {
+  Request tasks = job_of(1);
+  tasks.tasks = 8;
+  BOOST_CHECK_EQUAL(choice_of("", pinned(tasks, "n2")), "n2:6,n3:2");
+  tasks.tasks = 38;
+  BOOST_CHECK_EQUAL(choice_of("", pinned(tasks, "n4")), "n2:2,n3:4,n4:32");
+}
+
 BOOST_AUTO_TEST_CASE(cores_are_given_whole_and_memory_follows) {
   Bench bench(
       "NodeName=n1 Sockets=1 CoresPerSocket=4 ThreadsPerCore=2 Gres=gpu:1\n"

@@ -1,4 +1,4 @@
-"""Holds the simulator against the 81 runs of a real slurmctld in usc-replay: usc_replay.py [REPLICAS]"""
+"""Holds the simulator against the 81 runs of a real slurmctld in usc-replay: fidelity.py [REPLICAS]"""
 
 import csv
 import statistics
