@@ -161,7 +161,12 @@ std::optional<Seconds> parse_time_of_day(std::string_view text) {
   // A fraction is dropped, where the library would round it.
   if (const std::size_t point = clock.find_first_of(".,", clock.rfind(':')); point < clock.size())
     clock.erase(point, clock.find_first_not_of("0123456789", point + 1) - point);
-  const auto local_s = parse_clock(clock, {"%T", "%R", "%I:%M:%S %p", "%I:%M %p"});
+  // The library reads a variable that it has not set, if it is asked for seconds and finds none.
+  Scanner parts(clock);
+  const bool has_seconds = parts.number(2) >= 0 && parts.take(':') && parts.number(2) >= 0 &&
+                           parts.take(':') && parts.number(2) >= 0;
+  const auto local_s = has_seconds ? parse_clock(clock, {"%T", "%I:%M:%S %p"})
+                                   : parse_clock(clock, {"%R", "%I:%M %p"});
   const auto ahead_s = parse_zone(trim(lower.substr(zone)));
   return local_s && ahead_s ? std::optional(*local_s - *ahead_s) : std::nullopt;
 }

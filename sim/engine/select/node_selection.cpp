@@ -6,7 +6,6 @@ namespace sjp::engine {
 namespace {
 
 constexpr SlurmVersion first_fit_since = {.year = 26, .month = 5};
-constexpr std::int32_t most_gpus = 255;
 
 }  // namespace
 
@@ -26,7 +25,7 @@ std::span<const NodeAllocation> NodeChooser::choose(NodeRule rule, const Shape& 
                                                     const Outlook& outlook) {
   shape_ = &shape;
   outlook_ = &outlook;
-  gather(rule);
+  gather();
   leaves_cores_ = true;
   if (!try_rule(rule)) {
     // A rule can use up the nodes allowed on offers that are too small. Slurm then tries again
@@ -39,24 +38,26 @@ std::span<const NodeAllocation> NodeChooser::choose(NodeRule rule, const Shape& 
   return shares_;
 }
 
-void NodeChooser::gather(NodeRule rule) {
+void NodeChooser::gather() {
   const Shape& shape = *shape_;
   const Outlook& outlook = *outlook_;
   const std::span<const NodeSize> sizes = machine_.allocations().sizes();
   const bool uses_all_it_finds = shape.task_cpus == 1 && shape.most_cpus == no_cap;
+  // To a job with GPUs and a known number of tasks on a node, all nodes that will do look alike.
+  const bool sees_only_its_own = shape.gpus > 0 &&
+                                 (shape.states_one_node || shape.least_cpus == shape.most_cpus) &&
+                                 !shape.exclusive;
   offers_.resize(outlook.offer_count());
   NodeOffer* offer = offers_.data();
   outlook.offering().for_each([&](NodeIndex node) {
     const std::int32_t cpus = outlook.offer(node);
-    // Between nodes of one weight, a job with GPUs goes to where most of them are free.
-    const std::int32_t gpus = shape.gpus > 0 && rule != NodeRule::one_node
-                                  ? std::min(outlook.free(node).gpus, most_gpus)
-                                  : 0;
-    *offer++ = {
-        .weight = (machine_.weight(node) << 8U) + static_cast<std::uint64_t>(most_gpus - gpus),
-        .node = node,
-        .cpus = cpus,
-        .spare_cpus = uses_all_it_finds ? cpus : shape.spare_cpus(sizes[node], outlook.free(node))};
+    *offer++ = {.weight = machine_.weight(node),
+                .node = node,
+                .cpus = cpus,
+                .spare_cpus = sees_only_its_own ? shape.least_cpus
+                              : uses_all_it_finds
+                                  ? cpus
+                                  : shape.spare_cpus(sizes[node], outlook.free(node))};
   });
   required_.clear();
   for (const NodeIndex node : shape.richer_nodes > 0 ? outlook.richer_nodes() : shape.required) {
@@ -152,7 +153,7 @@ NodeChooser::Group* NodeChooser::best_run() {
 
 bool NodeChooser::is_named(NodeIndex node, std::uint64_t weight) const {
   return std::ranges::any_of(shape_->required, [&](NodeIndex named) {
-    return named == node && machine_.weight(named) == weight >> 8U;
+    return named == node && machine_.weight(named) == weight;
   });
 }
 

@@ -9,7 +9,7 @@ namespace sjp::engine {
 /// Every rule takes lower weights first.
 enum class NodeRule : std::uint8_t {
   first_fit,
-  /// From 26.05, for a job known to have one node: the first, however many GPUs are free there.
+  /// From 26.05, for a job known to have one node: the first, even under `bf_busy_nodes`.
   one_node,
   /// `pack_serial_at_end`.
   last_fit,
@@ -51,7 +51,7 @@ class NodeChooser {
     std::optional<NodeIndex> named;
   };
 
-  void gather(NodeRule rule);
+  void gather();
   bool try_rule(NodeRule rule);
   bool drop_smallest_offers();
   void take(const NodeOffer& offer);

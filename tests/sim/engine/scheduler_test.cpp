@@ -192,6 +192,21 @@ BOOST_AUTO_TEST_CASE(a_named_node_is_joined_by_its_neighbours_above_and_then_bel
   BOOST_CHECK_EQUAL(choice_of("", pinned(tasks, "n4")), "n2:2,n3:4,n4:32");
 }
 
+BOOST_AUTO_TEST_CASE(a_job_with_gpus_is_not_drawn_to_where_most_are_free) {
+  const auto choice = [](Request request) {
+    Bench bench(
+        "GresTypes=gpu\nNodeName=n[1-3] CPUs=8 Gres=gpu:2\nPartitionName=p Nodes=ALL Default=YES");
+    Request first = pinned(job_of(4), "n2");
+    first.gpus = request.gpus = 1;
+    bench.run(first);
+    return bench.where(bench.run(request));
+  };
+  Request one_node = job_of(2);
+  BOOST_CHECK_EQUAL(choice(one_node), "n2:2");
+  one_node.min_nodes = one_node.max_nodes = 1;
+  BOOST_CHECK_EQUAL(choice(one_node), "n1:2");
+}
+
 BOOST_AUTO_TEST_CASE(cores_are_given_whole_and_memory_follows) {
   Bench bench(
       "NodeName=n1 Sockets=1 CoresPerSocket=4 ThreadsPerCore=2 Gres=gpu:1\n"
