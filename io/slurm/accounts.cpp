@@ -12,28 +12,47 @@ namespace {
 /// A limit for each trackable resource. The first is CPUs.
 class TresLimits {
  public:
-  explicit TresLimits(std::uint32_t count) : count_(count) {}
+  TresLimits(std::uint32_t count, char* const* names) : count_(count), names_(names) {}
 
   [[nodiscard]] std::int32_t cpus(const std::uint64_t* limits) const {
     return limits != nullptr && count_ > 0 ? cap_of(limits[0]) : no_cap;
   }
-  /// Whether any of the lists limits anything, leaving out the first `skipped` resources.
-  [[nodiscard]] bool any(std::initializer_list<const std::uint64_t*> lists,
-                         std::uint32_t skipped = 0) const {
+  [[nodiscard]] bool any(std::initializer_list<const std::uint64_t*> lists) const {
     return std::ranges::any_of(lists, [&](const std::uint64_t* limits) {
-      return limits != nullptr && count_ > skipped &&
-             std::any_of(limits + skipped, limits + count_,
-                         [](auto limit) { return limit < NO_VAL64; });
+      return limits != nullptr &&
+             std::any_of(limits, limits + count_, [](auto limit) { return limit < NO_VAL64; });
     });
+  }
+  [[nodiscard]] std::vector<TresLimit> beyond_cpus(
+      std::initializer_list<std::pair<TresLimit::Scope, const std::uint64_t*>> lists) const {
+    std::vector<TresLimit> all;
+    for (const auto& [scope, limits] : lists) {
+      for (std::uint32_t at = 1; limits != nullptr && at < count_; ++at) {
+        if (limits[at] >= NO_VAL64) continue;
+        all.push_back(
+            {.scope = scope,
+             .tres = std::string(text_of(names_[at])),
+             .most = static_cast<std::int64_t>(std::min<std::uint64_t>(limits[at], INT64_MAX))});
+      }
+    }
+    return all;
   }
 
  private:
   std::uint32_t count_;
+  char* const* names_;
 };
 
 bool any_set(std::initializer_list<std::uint32_t> limits) {
   return std::ranges::any_of(limits, [](std::uint32_t limit) { return limit < NO_VAL; });
 }
+
+Limits summed_up(Limits limits) {
+  limits.caps_more = limits.caps_unlisted || !limits.others.empty();
+  return limits;
+}
+
+using enum TresLimit::Scope;
 
 Qos qos_of(const slurmdb_qos_rec_t& record, TresLimits tres) {
   const bool scales_limits = record.limit_factor > 0 && record.limit_factor < NO_VAL;
@@ -47,22 +66,23 @@ Qos qos_of(const slurmdb_qos_rec_t& record, TresLimits tres) {
           any_set({record.grp_submit_jobs, record.max_submit_jobs_pa, record.max_submit_jobs_pu}),
       .caps_accrual =
           any_set({record.grp_jobs_accrue, record.max_jobs_accrue_pa, record.max_jobs_accrue_pu}),
-      .caps_more = scales_limits || any_set({record.grp_wall}) ||
-                   (record.flags & QOS_FLAG_REQ_RESV) != 0 ||
-                   tres.any({record.grp_tres_ctld, record.max_tres_pj_ctld, record.max_tres_pu_ctld,
-                             record.max_tres_pa_ctld},
-                            1) ||
-                   tres.any({record.grp_tres_mins_ctld, record.grp_tres_run_mins_ctld,
-                             record.max_tres_mins_pj_ctld, record.max_tres_pn_ctld,
-                             record.max_tres_run_mins_pa_ctld, record.max_tres_run_mins_pu_ctld,
-                             record.min_tres_pj_ctld})};
+      .others = tres.beyond_cpus({{group, record.grp_tres_ctld},
+                                  {job, record.max_tres_pj_ctld},
+                                  {user, record.max_tres_pu_ctld},
+                                  {account, record.max_tres_pa_ctld}}),
+      .caps_unlisted = scales_limits || any_set({record.grp_wall}) ||
+                       (record.flags & QOS_FLAG_REQ_RESV) != 0 ||
+                       tres.any({record.grp_tres_mins_ctld, record.grp_tres_run_mins_ctld,
+                                 record.max_tres_mins_pj_ctld, record.max_tres_pn_ctld,
+                                 record.max_tres_run_mins_pa_ctld, record.max_tres_run_mins_pu_ctld,
+                                 record.min_tres_pj_ctld})};
   return {.name = std::string(text_of(record.name)),
           .priority = record.priority < NO_VAL ? record.priority : 0,
           .usage_factor = record.usage_factor,
           .cpu_caps = {.per_user = tres.cpus(record.max_tres_pu_ctld),
                        .per_account = tres.cpus(record.max_tres_pa_ctld)},
           .jobs_per_account = cap_of(record.max_jobs_pa),
-          .limits = limits,
+          .limits = summed_up(limits),
           .deny_on_limit = (record.flags & QOS_FLAG_DENY_LIMIT) != 0};
 }
 
@@ -74,11 +94,11 @@ Limits limits_of(const slurmdb_assoc_rec_t& record, TresLimits tres) {
           .max_wall_s = seconds_of_minutes(record.max_wall_pj),
           .caps_submissions = any_set({record.grp_submit_jobs, record.max_submit_jobs}),
           .caps_accrual = any_set({record.grp_jobs_accrue, record.max_jobs_accrue}),
-          .caps_more = any_set({record.grp_wall}) ||
-                       tres.any({record.grp_tres_ctld, record.max_tres_ctld}, 1) ||
-                       tres.any({record.grp_tres_mins_ctld, record.grp_tres_run_mins_ctld,
-                                 record.max_tres_mins_ctld, record.max_tres_run_mins_ctld,
-                                 record.max_tres_pn_ctld})};
+          .others = tres.beyond_cpus({{group, record.grp_tres_ctld}, {job, record.max_tres_ctld}}),
+          .caps_unlisted = any_set({record.grp_wall}) ||
+                           tres.any({record.grp_tres_mins_ctld, record.grp_tres_run_mins_ctld,
+                                     record.max_tres_mins_ctld, record.max_tres_run_mins_ctld,
+                                     record.max_tres_pn_ctld})};
 }
 
 /// Records refer to each other by id.
@@ -97,7 +117,7 @@ Association association_of(const slurmdb_assoc_rec_t& record, TresLimits tres, L
       .shares = of_parent || record.shares_raw >= NO_VAL ? 1 : record.shares_raw,
       .shares_of_parent = of_parent,
       .default_qos = lookup.qos[record.def_qos_id],
-      .limits = limits_of(record, tres)};
+      .limits = summed_up(limits_of(record, tres))};
   if (association.user.empty()) {
     association.parent = lookup.account_of_association[record.parent_id];
   } else {
@@ -169,7 +189,7 @@ std::string cpu_limit_text(std::int32_t cpus) {
 Accounting read_accounting() {
   const AccountsReply reply = fetch_accounts(ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_USERS |
                                              ASSOC_MGR_INFO_FLAG_QOS);
-  const TresLimits tres(reply->tres_cnt);
+  const TresLimits tres(reply->tres_cnt, reply->tres_names);
   const auto associations = items_of<slurmdb_assoc_rec_t>(reply->assoc_list);
   Accounting accounting;
   Lookup lookup;

@@ -53,6 +53,21 @@ Reason reason_of(const slurm_job_info_t& record) {
       return Reason::user_cpu_cap;
     case WAIT_QOS_MAX_CPU_PER_ACCT:
       return Reason::account_cpu_cap;
+    case WAIT_QOS_MAX_JOB_PER_USER:
+    case WAIT_QOS_MAX_JOB_PER_ACCT:
+    case WAIT_QOS_MAX_MEM_PER_USER:
+    case WAIT_QOS_MAX_MEM_PER_ACCT:
+    case WAIT_QOS_MAX_NODE_PER_USER:
+    case WAIT_QOS_MAX_NODE_PER_ACCT:
+    case WAIT_QOS_MAX_GRES_PER_USER:
+    case WAIT_QOS_MAX_GRES_PER_ACCT:
+    case WAIT_ASSOC_MAX_JOBS:
+    case WAIT_ASSOC_GRP_JOB:
+    case WAIT_ASSOC_GRP_CPU:
+    case WAIT_ASSOC_GRP_MEM:
+    case WAIT_ASSOC_GRP_NODE:
+    case WAIT_ASSOC_GRP_GRES:
+      return Reason::running_cap;
     case WAIT_HELD:
     case WAIT_HELD_USER:
     case WAIT_MAX_REQUEUE:

@@ -105,6 +105,7 @@ void check(const Load& load, std::size_t nodes) {
     require(std::ranges::is_sorted(*holds, {}, &Hold::node), "the order of nodes");
   }
   for (const ShapeDemand& shape : load.shapes) require(sound(shape.shape), "a job's shape");
+  require(load.wide_share >= 0 && load.wide_share <= 1, "the share of wide jobs");
 }
 
 template <class... Parts>

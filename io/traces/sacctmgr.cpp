@@ -118,6 +118,7 @@ Limits read_limits(Records& records, const std::string& owner) {
     const bool submissions = name.find("submit") != std::string::npos;
     const bool accrual = name.find("accrue") != std::string::npos;
     (submissions ? found.caps_submissions : accrual ? found.caps_accrual : found.caps_more) = true;
+    found.caps_unlisted = found.caps_unlisted || (!submissions && !accrual);
     // A trace's jobs were all accepted, so caps on submissions have had their effect.
     if (!submissions) records.warn(column.heading + " of " + owner + " is not modelled");
   }
@@ -169,12 +170,12 @@ void refuse_loops(const std::vector<Association>& associations, const std::strin
   for (const Association& one : associations) {
     if (!one.parent.empty()) parents[one.account] = one.parent;
   }
-  for (const auto& [account, parent] : parents) {
+  for (const Association& one : associations) {
     int depth = 0;
-    for (auto above = parents.find(parent); above != parents.end();
+    for (auto above = parents.find(one.parent); above != parents.end();
          above = parents.find(above->second)) {
-      if (++depth > max_depth)
-        throw Error(file + ": the parents of " + quoted_text(account) + " form a loop");
+      if (++depth > max_depth || above->first == one.account)
+        throw Error(file + ": the parents of " + quoted_text(one.account) + " form a loop");
     }
   }
 }

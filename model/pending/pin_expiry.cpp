@@ -19,6 +19,7 @@ std::string_view why_now(const Job& job, const PlannedTable& table, std::string_
   switch (job.reason) {
     case Reason::user_cpu_cap:
     case Reason::account_cpu_cap:
+    case Reason::running_cap:
     case Reason::usage_limit:
       return "a usage limit holds the job";
     case Reason::bad_constraints:

@@ -29,14 +29,12 @@ std::vector<NodeKind> kinds_of(const Partition& partition, const Site& site) {
   return kinds;
 }
 
-bool is_managed(const Partition& partition, const std::vector<NodeKind>& kinds,
-                const TopologySettings& topology) {
+bool is_included(const Partition& partition, const TopologySettings& topology) {
   const bool listed =
       topology.batch_partitions.empty() || contains(topology.batch_partitions, partition.name);
   const bool interactive = equal_ignoring_case(partition.name, "interactive");
   return listed && !contains(topology.exclude_partitions, partition.name) &&
-         !(interactive && topology.exclude_interactive) &&
-         std::ranges::any_of(kinds, &NodeKind::scored);
+         !(interactive && topology.exclude_interactive);
 }
 
 void describe_partitions(Site& site) {
@@ -44,7 +42,8 @@ void describe_partitions(Site& site) {
   for (const Partition& partition : site.cluster.partitions) {
     PartitionFacts& facts = site.partitions.emplace_back();
     facts.kinds = kinds_of(partition, site);
-    facts.managed = is_managed(partition, facts.kinds, site.settings.topology);
+    facts.is_included = is_included(partition, site.settings.topology);
+    facts.managed = facts.is_included && std::ranges::any_of(facts.kinds, &NodeKind::scored);
     for (const NodeKind& kind : facts.kinds) {
       if (!facts.managed || !kind.scored) continue;
       for (const NodeIndex node : kind.nodes) site.scored[node] = 1;

@@ -54,7 +54,10 @@ void apply_reservations(Load& load, const Snapshot& snapshot, const Site& site,
 
 Load load_of(const Snapshot& snapshot, const Site& site, const QueueSummary& summary) {
   const std::size_t count = site.cluster.nodes.size();
-  Load load{.releases = summary.releases, .cap_use = summary.cap_use, .shapes = summary.shapes};
+  Load load{.releases = summary.releases,
+            .cap_use = summary.cap_use,
+            .shapes = summary.shapes,
+            .wide_share = summary.wide_share};
   Room& room = load.room;
   room.cpus.resize(count);
   room.gpus.resize(count);

@@ -18,6 +18,8 @@ struct NodeKind {
 };
 
 struct PartitionFacts {
+  /// The settings take it in, whether or not it has a node that is scored.
+  bool is_included = false;
   bool managed = false;
   std::vector<NodeKind> kinds;
 };
@@ -103,6 +105,7 @@ struct Load {
   std::vector<CapUse> cap_use;
   /// Filled only for a scoring rule that learns.
   std::vector<ShapeDemand> shapes;
+  double wide_share = 0;
   /// How many more jobs the hook may gather (rule `gathering`).
   std::int32_t places_to_gather = 0;
 

@@ -108,6 +108,8 @@ QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site) {
   summary.cap_use = caps.uses();
   if (rule_of(site.settings.policy).learns_shapes)
     summary.shapes = learn_shapes(*snapshot.queue, site.cluster);
+  if (rule_of(site.settings.policy).learns_width)
+    summary.wide_share = wide_share(*snapshot.queue, site.cluster);
   std::vector<PlannedStart> plans = snapshot.queue->plans;
   std::ranges::stable_sort(plans, {}, &PlannedStart::node);
   summary.plans.reserve(plans.size());

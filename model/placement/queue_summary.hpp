@@ -20,6 +20,7 @@ struct QueueSummary {
   std::vector<Hold> releases;
   std::vector<CapUse> cap_use;
   std::vector<ShapeDemand> shapes;
+  double wide_share = 0;
 };
 
 [[nodiscard]] QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site);

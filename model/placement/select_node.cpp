@@ -131,6 +131,21 @@ bool has_rival(const std::vector<ScoredNodes>& all, NodeIndex node) {
   return false;
 }
 
+/// Slurm looks for the closest fit by CPUs. Of nodes that tie in that, it may take the worst.
+double loss_left_to_slurm(const std::vector<ScoredNodes>& all) {
+  double fewest_cpus = std::numeric_limits<double>::max();
+  double loss = 0;
+  for (const ScoredNodes& scored : all) {
+    for (std::size_t row = 0; row < scored.losses.size(); ++row) {
+      const double cpus = scored.group->columns.cpus[row];
+      if (cpus > fewest_cpus || !has_room_at(scored.losses[row])) continue;
+      loss = cpus < fewest_cpus ? scored.losses[row] : std::max(loss, scored.losses[row]);
+      fewest_cpus = cpus;
+    }
+  }
+  return loss;
+}
+
 class Ranking {
  public:
   Ranking(const Candidates& candidates, const Field& field)
@@ -210,8 +225,10 @@ std::optional<NodePick> pick_node(const Candidates& candidates,
 
   const Site& site = *candidates.table.site;
   const PinSettings& pin = site.settings.pin;
-  const bool gains = field.worst_loss - winner->loss >= pin.min_gain ||
-                     std::log(field.worst_skew / winner->skew) >= pin.min_ratio_gain;
+  const bool gains = rule_of(site.settings.policy).rivals_slurm
+                         ? loss_left_to_slurm(all) - winner->loss >= pin.min_gain
+                         : field.worst_loss - winner->loss >= pin.min_gain ||
+                               std::log(field.worst_skew / winner->skew) >= pin.min_ratio_gain;
   // Left to itself, Slurm might take room that is kept for a gathered job.
   const bool is_planned = site.settings.gather.enabled;
   NodePick pick{.node = winner->node,

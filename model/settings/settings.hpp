@@ -126,7 +126,7 @@ template <template <class> class As>
 struct Policy {
   /// One of `score_names()`.
   As<Text> score =
-      key("policy.score", Text("phi"),
+      key("policy.score", Text("sparing"),
           "The rule that scores a node for a job. \"Scores\" in placement.md describes each.");
   As<Demand> demand = key(
       "policy.demand",
@@ -171,9 +171,9 @@ template <template <class> class As>
 struct Pin {
   As<bool> enabled =
       key("pin.enabled", true, "Choose the node too, where that matters (rule `may-pin`).");
-  As<double> min_gain =
-      key("pin.min_gain", 1,
-          "Nodes within this many CPUs of the least loss count as equal (rule `best-node`).");
+  As<double> min_gain = key("pin.min_gain", 1,
+                            "Nodes within this many CPUs of the least loss count as equal, and a "
+                            "lesser gain is not worth a pin (rule `best-node`).");
   As<double> min_ratio_gain =
       key("pin.min_ratio_gain", 0.1,
           "The least gain in matching MB per CPU that is worth a pin (rule `best-node`).");
@@ -248,15 +248,23 @@ template <template <class> class As>
 struct Limits {
   As<LimitsMode> mode = key(
       "limits.mode", LimitsMode::off,
-      "Help for a job that only a CPU cap holds back while the cluster idles. `flex` moves it to "
-      "another QOS (rule `flex`). `global` raises its QOS's caps for a while (rule `pulse`).",
+      "Help for a job that only a cap holds back while the cluster idles. `flex` moves it to "
+      "another QOS (rule `flex`). `global` raises its QOS's CPU caps for a while (rule `pulse`).",
       {.names = "off,flex,global"});
-  As<double> min_idle_share =
-      key("limits.min_idle_share", 0.25,
-          "Help only while at least this share of the managed CPUs is usable and idle.", up_to_one);
-  As<bool> count_pending =
-      key("limits.count_pending", false,
-          "Do not count as idle the CPUs that are asked for by jobs that wait for room.");
+  As<double> min_idle_share = key("limits.min_idle_share", 0.25,
+                                  "Help only while at least this share is idle: under `flex` of "
+                                  "the job's partition, and under `global` of the managed CPUs.",
+                                  up_to_one);
+  As<bool> count_pending = key("limits.count_pending", false,
+                               "Under `global`, do not count as idle the CPUs that are asked for "
+                               "by jobs that wait for room. `flex` never does.");
+  As<double> headroom =
+      key("limits.headroom", 0.1,
+          "The share of a partition that must still be idle after a loan (rule `loan-room`).",
+          up_to_one);
+  As<double> max_loan_hours =
+      key("limits.max_loan_hours", 336,
+          "A job with a longer time limit, or with none, gets no loan.", {0.01, 8760});
   As<Text> flex_qos_name =
       key("limits.flex_qos_name", Text("flex"), "The QOS that jobs move to.", not_empty);
   As<Seconds> flex_revert_after_s =

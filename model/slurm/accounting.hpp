@@ -26,6 +26,12 @@ struct TresLimit {
   std::int64_t most = 0;
 
   bool operator==(const TresLimit&) const = default;
+
+  /// It is on jobs, or on a part of the nodes, held at one time.
+  [[nodiscard]] bool is_on_room() const {
+    return !run_minutes && (tres == "jobs" || tres == "cpu" || tres == "mem" || tres == "node" ||
+                            tres.starts_with("gres/"));
+  }
 };
 
 /// The limits that a QOS and an association have in common.
@@ -42,8 +48,10 @@ struct Limits {
   bool caps_accrual = false;
   /// Any limit or minimum beyond the fields above.
   bool caps_more = false;
-  /// Those of them that the simulator models. Only sacctmgr's tables give them.
+  /// Those of them that are on an amount. Only sacctmgr's tables give those on run minutes.
   std::vector<TresLimit> others;
+  /// There is one beyond those too, such as a budget of minutes.
+  bool caps_unlisted = false;
 
   bool operator==(const Limits&) const = default;
 };
@@ -56,7 +64,7 @@ struct Qos {
   std::int32_t jobs_per_account = no_cap;
   Limits limits;
   bool deny_on_limit = false;
-  /// The QOS whose jobs this one's may preempt. As with `Limits::others`, only from sacctmgr.
+  /// The QOS whose jobs this one's may preempt. Only sacctmgr's tables give them.
   Names preempts;
   /// How its own jobs are preempted, as in `Partition`; empty for the cluster's way.
   std::string preempt_mode;

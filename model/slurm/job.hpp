@@ -34,6 +34,9 @@ enum class Reason : std::uint8_t {
   /// `QOSMaxCpuPerUserLimit` and `MaxCpuPerAccount`.
   user_cpu_cap,
   account_cpu_cap,
+  /// Another cap on the jobs, CPUs, memory, nodes or generic resources that a user or an account
+  /// has running at once.
+  running_cap,
   /// Any other limit of a QOS or an association.
   usage_limit,
   held,

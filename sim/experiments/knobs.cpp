@@ -1,6 +1,5 @@
 #include "sim/experiments/knobs.hpp"
 
-#include "model/placement/score/score.hpp"
 #include "model/study/demand_fit.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
@@ -35,8 +34,8 @@ Knob fitted_demand(const Trace& trace) {
 }  // namespace
 
 std::vector<Knob> packer_knobs(const Trace& trace) {
-  Names scores;
-  for (const std::string& name : score_names()) scores.push_back('"' + name + '"');
+  // The others have shortened the mean wait of no real trace.
+  const Names scores = {R"("sparing")", R"("snug")", R"("phi")"};
   const Names either = {"false", "true"};
   return {knob("policy.score", scores),
           fitted_demand(trace),

@@ -1,4 +1,5 @@
 #include <map>
+#include "model/pending/limits/flex_setup.hpp"
 #include "sim/daemon_driver.hpp"
 #include "sim/port/admission.hpp"
 #include "sim/port/parts.hpp"
@@ -116,7 +117,10 @@ class PackedReplay {
 }  // namespace
 
 Schedule replay_packed(const Scenario& scenario, const ProgressFunction& progress) {
-  SimulatedController controller(scenario.conf, with_users_of(*scenario.trace, scenario.accounting),
+  Accounting accounting = with_users_of(*scenario.trace, scenario.accounting);
+  if (const LimitsSettings& limits = scenario.settings.limits; limits.mode == LimitsMode::flex)
+    accounting = with_flex_qos(std::move(accounting), limits.flex_qos_name);
+  SimulatedController controller(scenario.conf, std::move(accounting),
                                  {.scheduler = scenario.scheduler,
                                   .start_at = replay_begins_at(*scenario.trace),
                                   .skips_idle = scenario.skips_idle});

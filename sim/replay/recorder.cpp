@@ -9,6 +9,7 @@ std::string_view why_stuck(Reason reason) {
   switch (reason) {
     case Reason::user_cpu_cap:
     case Reason::account_cpu_cap:
+    case Reason::running_cap:
     case Reason::usage_limit:
       return "it is above a limit of its QOS or association";
     case Reason::bad_constraints:

@@ -33,6 +33,7 @@ Settings draw_settings(Draws& draws) {
   settings.limits = {
       .mode = draws.one_of(std::array{LimitsMode::off, LimitsMode::flex, LimitsMode::global}),
       .min_idle_share = 0.1};
+  if (draws.uniform() < 0.5) settings.policy.score = "phi";
   return settings;
 }
 

@@ -7,6 +7,12 @@ MAPS = ("costs", "declines", "skipped", "adjusted", "unschedulable_jobs")
 JSON_TYPES = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string",
               list: "array", dict: "object"}
 
+# Each has an upgrade step in docs/rollout.md.
+CORRECTIONS = {
+    # As the default, phi made jobs wait longer than they would without sjp. Written out, it is as it was.
+    "defaults of sjp.toml: policy.score was 'phi', and is 'sparing'",
+}
+
 
 def type_of_cell(text):
     patterns = {"null": "", "boolean": "yes|no", "integer": r"-?\d+", "number": r"-?[\d.]+(e[-+]?\d+)?"}
@@ -51,7 +57,7 @@ class Offer:
     def lacks(self, recorded):
         """A line for each removal, rename or change since the offer that `text` recorded."""
         earlier = json.loads(recorded)
-        faults = list(changed_values(earlier["values"], self.values))
+        faults = [fault for fault in changed_values(earlier["values"], self.values) if fault not in CORRECTIONS]
         for topic, fields in earlier["fields"].items():
             for path, types in fields.items():
                 present = self.fields.get(topic, {}).get(path)

@@ -13,7 +13,8 @@ from sjpd import DEADLINE_S, PROGRAMS, Daemon, wait_for
 
 HERE = Path(__file__).resolve().parent
 HOST = Path("/run/rig/host")
-BRISK = {"cadence.node_poll_interval": 0.5, "cadence.score_interval": 0.5, "cadence.queue_poll_interval": 0.5,
+BRISK = {"policy.score": "phi",
+         "cadence.node_poll_interval": 0.5, "cadence.score_interval": 0.5, "cadence.queue_poll_interval": 0.5,
          "cadence.act_interval": 0.5, "recheck.interval": 1, "recheck.settle_max": 1, "pin.max_age": 120,
          "general.mode": "enforce"}
 

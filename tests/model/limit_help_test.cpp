@@ -3,6 +3,7 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include "model/pending/limits/flex_setup.hpp"
 #include "model/pending/limits/limit_help.hpp"
 #include "model/pending/limits/qos_boost.hpp"
 #include "tests/support/rack.hpp"
@@ -32,12 +33,27 @@ struct Capped : Rack {
     request.qos = qos;
     return request;
   }
-  JobId capped(const Request& request, std::uint32_t priority = 1) {
+  JobId capped(const Request& request, std::uint32_t priority = 1,
+               Reason reason = Reason::user_cpu_cap) {
     const JobId id = enqueue(request, priority);
-    job(id).reason = Reason::user_cpu_cap;
+    job(id).reason = reason;
     return id;
   }
 
+  Request of_user(std::uint32_t uid, std::uint32_t shares, std::int32_t cpus) {
+    if (std::ranges::count(accounting.associations, uid, &Association::uid) == 0) {
+      accounting.associations.push_back({.account = "a",
+                                         .user = "u" + std::to_string(uid),
+                                         .uid = uid,
+                                         .shares = shares,
+                                         .qos = {"flex", "normal"}});
+    }
+    Request request = mine(cpus, cpus);
+    request.uid = uid;
+    return request;
+  }
+
+  Qos& normal() { return accounting.qos[1]; }
   Qos& flex() { return accounting.qos[0]; }
   [[nodiscard]] double idle() const { return idle_share(snapshot(), table()); }
   [[nodiscard]] ChangeSet moves() const { return move_to_flex(snapshot(), table(), {}, now); }
@@ -86,12 +102,78 @@ BOOST_AUTO_TEST_CASE(flex_rule_needs_the_idle_share) {
   BOOST_TEST(moves().changes.empty());
 }
 
-BOOST_AUTO_TEST_CASE(flex_rule_refuses_a_job_that_strands_more_than_its_cpus) {
-  // 2 CPUs with 12 GB lose 3 on either node; with 8 GB, 2.
-  capped(mine(2, 12));
+BOOST_AUTO_TEST_CASE(loan_room_keeps_headroom_in_cpus_and_in_memory) {
+  settings.limits.headroom = 0.5;
+  // 24 of 32 CPUs and 96 of 128 GB are idle.
+  capped(mine(9, 9));
+  capped(mine(1, 33));
   BOOST_TEST(moves().changes.empty());
-  capped(mine(2, 8));
+  capped(mine(8, 32));
+  capped(mine(1, 1));
   BOOST_TEST(moves().changes.size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(loan_room_is_none_that_a_job_under_its_cap_waits_for) {
+  capped(mine(4, 4));
+  // The user's own job would be capped too, once Slurm looked at it.
+  enqueue(mine(20, 4));
+  BOOST_TEST(moves().changes.size() == 1U);
+  enqueue(of_user(1001, 1, 17));
+  BOOST_TEST(moves().changes.empty());
+}
+
+BOOST_AUTO_TEST_CASE(loan_room_takes_in_several_nodes_and_gpus) {
+  for (Node& node : cluster.nodes) node.capacity.gpus = 4;
+  Request wide = mine(4, 4);
+  wide.min_nodes = wide.max_nodes = 2;
+  wide.gpus = 4;
+  // All eight would leave no headroom.
+  capped(wide, 2, Reason::running_cap);
+  wide.gpus = 3;
+  const JobId id = capped(wide, 1, Reason::running_cap);
+  const ChangeSet plan = moves();
+  BOOST_REQUIRE(plan.changes.size() == 1U);
+  BOOST_TEST((plan.changes[0].job == id));
+}
+
+BOOST_AUTO_TEST_CASE(loan_turns_go_by_shares_and_not_by_who_has_most_jobs) {
+  for (int count = 0; count < 10; ++count) {
+    capped(of_user(1001, 1, 2), 9);
+    capped(of_user(1002, 4, 2), 1);
+  }
+  std::map<std::uint32_t, int> loans;
+  for (const JobChange& change : moves().changes) ++loans[request_of(change.job).uid];
+  BOOST_TEST(loans[1001] == 2);
+  BOOST_TEST(loans[1002] == 8);
+}
+
+BOOST_AUTO_TEST_CASE(loan_terms_lift_no_limit_that_forbids_the_job) {
+  using enum TresLimit::Scope;
+  const std::pair<const char*, std::function<void(Capped&)>> cases[] = {
+      {"no jobs", [](Capped& rack) { rack.normal().limits.jobs_per_user = 0; }},
+      {"no CPUs", [](Capped& rack) { rack.normal().cpu_caps.per_user = 0; }},
+      {"blocked", [](Capped& rack) { rack.accounting.associations[0].limits.group_jobs = 0; }},
+      {"too long", [](Capped& rack) { rack.normal().limits.max_wall_s = minute_s; }},
+      {"too large", [](Capped& rack) { rack.normal().limits.others = {{user, "mem", false, gb}}; }},
+      {"budget", [](Capped& rack) { rack.normal().limits.caps_unlisted = true; }},
+      {"run minutes",
+       [](Capped& rack) { rack.normal().limits.others = {{user, "cpu", true, 9000}}; }},
+      {"long loan", [](Capped& rack) { rack.settings.limits.max_loan_hours = 0.5; }}};
+  for (const auto& [name, spoil] : cases) {
+    Capped rack;
+    rack.capped(mine(4, 4), 1, Reason::running_cap);
+    BOOST_TEST(rack.moves().changes.size() == 1U, name);
+    spoil(rack);
+    BOOST_TEST(rack.moves().changes.empty(), name);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_flex_qos_sets_each_cap_that_an_association_has) {
+  BOOST_TEST(flex_qos_commands(accounting, "loan")[0] == "sacctmgr add qos loan");
+  accounting.associations[0].limits = {.jobs_per_user = 2,
+                                       .others = {{TresLimit::Scope::group, "gres/gpu", false, 4}}};
+  BOOST_TEST(flex_qos_commands(accounting, "loan")[0] ==
+             "sacctmgr add qos loan MaxJobsPerUser=2000000000 GrpTRES=gres/gpu=2000000000");
 }
 
 BOOST_AUTO_TEST_CASE(flex_rule_keeps_within_the_flex_qos) {
@@ -109,6 +191,8 @@ BOOST_AUTO_TEST_CASE(flex_rule_keeps_within_the_flex_qos) {
   BOOST_TEST(moved_under({.limits = {.group_cpus = 5}}) == 0U);
   BOOST_TEST(moved_under({.limits = {.cpus_per_job = 3}}) == 0U);
   BOOST_TEST(moved_under({.limits = {.jobs_per_user = 2}}) == 1U);
+  BOOST_TEST(
+      moved_under({.limits = {.others = {{TresLimit::Scope::user, "mem", false, 6 * gb}}}}) == 1U);
   BOOST_TEST(moved_under({.limits = {.max_wall_s = hour_s - 1}}) == 0U);
 }
 
@@ -127,8 +211,8 @@ BOOST_AUTO_TEST_CASE(flex_rule_leaves_what_it_may_not_or_cannot_help) {
       {"no such QOS", [](Capped& rack, JobId) { rack.settings.limits.flex_qos_name = "x"; }},
       {"rollout", [](Capped& rack, JobId) { rack.settings.policy.only_accounts = {"b"}; }},
       {"other limit", [](Capped& rack, JobId id) { rack.job(id).reason = Reason::usage_limit; }},
-      {"two nodes",
-       [](Capped& rack, JobId id) { rack.edit(id, [](auto& job) { job.request.min_nodes = 2; }); }},
+      {"three nodes",
+       [](Capped& rack, JobId id) { rack.edit(id, [](auto& job) { job.request.min_nodes = 3; }); }},
       {"age", [](Capped& rack, JobId) {
          rack.cluster.weighs_age = rack.flex().limits.caps_accrual = true;
        }}};

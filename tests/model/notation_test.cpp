@@ -69,7 +69,8 @@ BOOST_AUTO_TEST_CASE(stamps_are_utc_unless_they_name_a_zone) {
     BOOST_TEST(parse_stamp(text).value_or(0) == leap_noon, text);
   }
   BOOST_TEST(stamp_text(leap_noon) == "2024-02-29T12:00:00");
-  for (const char* text : {"2023-02-29", "2024-13-01", "2024-02-29T24:00", "20240229", "Unknown"}) {
+  for (const char* text : {"2023-02-29", "2024-13-01", "2024-02-29T24:00", "20240229", "Unknown",
+                           "2024-02-29 12:00:", "2024-02-29 1x"}) {
     BOOST_TEST(!parse_stamp(text), text);
   }
 }

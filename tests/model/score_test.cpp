@@ -71,6 +71,40 @@ BOOST_AUTO_TEST_CASE(snug_counts_stranded_cpus_and_then_what_is_left) {
   BOOST_TEST(loss("snug", 10, 64000) == 0.06);
 }
 
+BOOST_AUTO_TEST_CASE(sparing_pins_only_where_the_closest_fit_would_strand_more) {
+  Rack rack;
+  rack.settings.policy = {};
+  for (const char* name : {"n1", "n2", "n3"}) rack.add_node(name, 32, 128 * gb, {"main"});
+  rack.run("n1", ask(16, 100 * gb));
+  rack.run("n2", ask(14, 14 * gb));
+  // n1 is the closest fit, and has 28 GB for its 16 CPUs.
+  BOOST_TEST(rack.answer(ask(8, 8 * gb)) == "main");
+  BOOST_TEST(rack.answer(ask(1, 24 * gb)) == "main@n2");
+}
+
+BOOST_AUTO_TEST_CASE(sparing_keeps_a_node_empty_as_far_as_wide_jobs_need_it) {
+  const auto answer = [](std::int32_t waiting_wide_jobs) {
+    Rack rack;
+    rack.settings.policy = {};
+    rack.add_node("empty", 32, 512 * gb, {"main"});
+    rack.add_node("used", 32, 128 * gb, {"main"});
+    rack.run("used", ask(12, 48 * gb));
+    for (int count = 0; count < waiting_wide_jobs; ++count) rack.enqueue(ask(32, 128 * gb));
+    return rack.answer(ask(1, 32 * gb));
+  };
+  // It would strand 7 CPUs of the used node, and leave 12 more of the empty one.
+  BOOST_TEST(answer(0) == "main@empty");
+  BOOST_TEST(answer(1) == "main");
+}
+
+BOOST_AUTO_TEST_CASE(sparing_does_not_spread_thin_jobs_over_nodes_with_little_memory) {
+  Rack rack;
+  rack.settings.policy = {};
+  for (const char* name : {"n1", "n2"}) rack.add_node(name, 16, 32 * gb, {"main"});
+  rack.run("n1", ask(10, gb));
+  BOOST_TEST(rack.answer(ask(6, gb)) == "main");
+}
+
 BOOST_AUTO_TEST_CASE(gaps_adds_whole_jobs_and_time_to_phi) {
   // 10 CPUs held one job of 8 and five of 2; 6 hold none and three: 0.5 x 8 + 0.5 x 2 x 2 = 6.
   // The 6 CPUs left cost 0.1 each.

@@ -14,6 +14,8 @@ namespace {
 struct Scene {
   explicit Scene(bool accounting = false) : stage(make_stage(accounting)) {
     settings.general.mode = Mode::enforce;
+    // It pins most readily.
+    settings.policy.score = "phi";
     settings.cadence = {.node_poll_interval_s = 0.5,
                         .score_interval_s = 0.5,
                         .queue_poll_interval_s = 1,

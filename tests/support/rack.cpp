@@ -19,7 +19,11 @@ Request ask(std::int32_t cpus, std::int64_t mem_mb) {
       .uid = 1000, .cpus_per_task = cpus, .memory = Memory{.mb = mem_mb}, .time_limit_s = hour_s};
 }
 
-Rack::Rack() { settings.general.mode = Mode::enforce; }
+Rack::Rack() {
+  settings.general.mode = Mode::enforce;
+  // Most rules are told in its terms.
+  settings.policy.score = "phi";
+}
 
 Rack Rack::slim_fat() {
   Rack rack;

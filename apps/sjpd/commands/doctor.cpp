@@ -7,6 +7,7 @@
 #include <set>
 
 #include <fmt/core.h>
+#include "model/pending/limits/flex_setup.hpp"
 #include "model/placement/place.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
@@ -256,8 +257,10 @@ std::vector<Finding> policy_findings(const RequestContext& context) {
   const LimitsSettings& limits = context.settings().limits;
   if (limits.mode == LimitsMode::flex &&
       site.accounting.find_qos(limits.flex_qos_name) == nullptr) {
-    findings.push_back({"limits", warning, "there is no QOS " + quoted_text(limits.flex_qos_name),
-                        "Add it with sacctmgr, or set limits.flex_qos_name."});
+    findings.push_back(
+        {"limits", warning, "there is no QOS " + quoted_text(limits.flex_qos_name),
+         "Set limits.flex_qos_name, or run: " +
+             join(flex_qos_commands(site.accounting, limits.flex_qos_name), " && ")});
   }
   return findings;
 }

@@ -76,6 +76,7 @@ std::string_view reason_text(Reason reason) {
       return "its user's CPU cap";
     case Reason::account_cpu_cap:
       return "its account's CPU cap";
+    case Reason::running_cap:
     case Reason::usage_limit:
       return "a usage limit";
     case Reason::held:

@@ -18,7 +18,10 @@ Load planned_load(const PlannedTable& table) {
   const Site& site = *table.site;
   const QueuePlan* plan = table.plan.get();
   const Load& read = *table.unplanned;
-  Load load{.room = read.room, .cap_use = read.cap_use, .shapes = read.shapes};
+  Load load{.room = read.room,
+            .cap_use = read.cap_use,
+            .shapes = read.shapes,
+            .wide_share = read.wide_share};
   // The hook has no other use for releases, and reads them under the controller's locks.
   if (site.settings.pin.wait_for_room) load.releases = read.releases;
   // A plan names nodes by their positions, which mean nothing in another cluster.

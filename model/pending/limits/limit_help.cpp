@@ -8,28 +8,35 @@
 #include "model/util/strings.hpp"
 
 namespace sjp {
-namespace {
 
-/// Held by a CPU cap, and asking for nothing that free CPUs and memory could not give.
-bool is_capped(const Job& job, const Site& site) {
-  if (job.state != JobState::pending ||
-      (job.reason != Reason::user_cpu_cap && job.reason != Reason::account_cpu_cap)) {
-    return false;
-  }
-  const Request& request = job.detail->request;
-  const JobFacts facts{request, site.settings.policy, site.cluster.gres, request.account};
-  return request.min_nodes <= 1 && request.nodelist.size() <= 1 && request.gpus == 0 &&
-         !request.held && !request.conditional &&
-         decline_of(facts, {Decline::heterogeneous, Decline::reservation, Decline::constraint,
-                            Decline::cron, Decline::account}) == Decline::none;
+bool is_held_by_cap(const Job& job) {
+  return job.state == JobState::pending &&
+         (job.reason == Reason::user_cpu_cap || job.reason == Reason::account_cpu_cap ||
+          job.reason == Reason::running_cap);
 }
 
-}  // namespace
+bool has_own_caps(const Site& site, const Partition& partition) {
+  const Qos* qos = site.accounting.find_qos(partition.qos);
+  const auto is_on_many = [](const TresLimit& limit) {
+    return limit.scope == TresLimit::Scope::user || limit.scope == TresLimit::Scope::account;
+  };
+  return qos != nullptr &&
+         (qos->cpu_caps != CpuCaps{} || qos->limits.jobs_per_user != no_cap ||
+          qos->jobs_per_account != no_cap || std::ranges::any_of(qos->limits.others, is_on_many));
+}
 
 std::vector<const Job*> capped_by_priority(const Queue& queue, const Site& site) {
+  // The job keeps its partitions, so it does not matter whether sjp would place its kind.
+  PolicySettings policy = site.settings.policy;
+  policy.gpus = policy.gres = true;
   std::vector<const Job*> jobs;
   for (const Job& job : queue.jobs) {
-    if (is_capped(job, site)) jobs.push_back(&job);
+    const Request& request = job.detail->request;
+    if (is_held_by_cap(job) && !request.held && !request.conditional &&
+        decline_of({request, policy, site.cluster.gres, request.account},
+                   {Decline::heterogeneous, Decline::reservation, Decline::constraint,
+                    Decline::cron, Decline::account}) == Decline::none)
+      jobs.push_back(&job);
   }
   std::ranges::stable_sort(jobs, std::greater{}, &Job::priority);
   return jobs;
@@ -43,10 +50,7 @@ std::optional<NodeFit> best_fit_now(const Site& site, const Room& room, const Jo
     const auto index = site.cluster.find_partition(name);
     if (!index || !site.partitions[*index].managed) continue;
     const Partition& partition = site.cluster.partitions[*index];
-    // A partition's own caps override those of any QOS that the job could have.
-    const Qos* overriding = site.accounting.find_qos(partition.qos);
-    if (partition.state != PartitionState::up) continue;
-    if (overriding != nullptr && overriding->cpu_caps != CpuCaps{}) continue;
+    if (partition.state != PartitionState::up || has_own_caps(site, partition)) continue;
 
     const Stay stay{now + time_limit_in(partition, request), job.priority};
     for (const NodeIndex at : partition.nodes) {
@@ -62,16 +66,6 @@ std::optional<NodeFit> best_fit_now(const Site& site, const Room& room, const Jo
     }
   }
   return best;
-}
-
-QosUse running_under(const Snapshot& snapshot, std::string_view qos) {
-  QosUse use;
-  for (const Job& job : snapshot.queue->jobs) {
-    if (job.state == JobState::running && job.detail->request.qos == qos) {
-      use.add(job.detail->request, size_of(*job.detail, *snapshot.cluster).cpus);
-    }
-  }
-  return use;
 }
 
 double idle_share(const Snapshot& snapshot, const Table& table) {

@@ -1,7 +1,7 @@
 #include "model/pending/limits/qos_boost.hpp"
 
 #include <algorithm>
-#include "model/slurm/job_size.hpp"
+#include "model/pending/limits/qos_use.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -20,16 +20,19 @@ Names qos_worth_raising(const Snapshot& snapshot, const Table& table, Time now) 
   std::map<std::string, QosUse> uses;
   for (const Job* job : capped_by_priority(*snapshot.queue, site)) {
     const Request& request = job->detail->request;
+    if (job->reason == Reason::running_cap || request.min_nodes > 1 ||
+        request.nodelist.size() > 1 || request.gpus > 0 || !request.gres.empty())
+      continue;
     const Qos* qos = site.accounting.find_qos(request.qos);
     if (qos == nullptr || contains(names, qos->name)) continue;
     Qos raised = *qos;
     raised.cpu_caps = raised_caps(qos->cpu_caps, site.settings.limits.ceiling);
     if (raised.cpu_caps == qos->cpu_caps) continue;
-    if (!uses.contains(qos->name)) uses[qos->name] = running_under(snapshot, qos->name);
-    QosUse& use = uses[qos->name];
-    if (!use.fits(raised, request, asked_cpus(request))) continue;
+    QosUse& use = uses.try_emplace(qos->name, snapshot, qos->name).first->second;
+    if (!use.fits(raised, request, holding_of(*job->detail, site.cluster))) continue;
     const auto fit = best_fit_now(site, table.load->room, *job, now);
-    if (fit && use.fits(raised, request, fit->need.cpus)) names.push_back(qos->name);
+    if (fit && use.fits(raised, request, {.tres = fit->need, .nodes = 1}))
+      names.push_back(qos->name);
   }
   return names;
 }

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "model/pending/job_edit.hpp"
+#include "model/pending/limits/loan_room.hpp"
+#include "model/pending/limits/qos_use.hpp"
 #include "model/pending/rollback.hpp"
 #include "model/placement/filter/filter.hpp"
 #include "model/util/strings.hpp"
@@ -43,18 +45,113 @@ Time may_flex_at(const Job& job, const Settings& settings) {
   return std::max(retry_at, settles_at(job, settings));
 }
 
-JobChange flexing(const Job& job, JobId id, const std::string& flex, double idle, Time now) {
+JobChange flexing(const Job& job, JobId id, const std::string& flex, Time now) {
   JobEdit edit(job);
   const std::string own = std::exchange(edit.fields.qos, flex);
   edit.mark.unflexed.clear();
   edit.mark.qos = {own, flex};
   return edit.finish(
       id, ChangeKind::flex,
-      fmt::format(
-          "moved from QOS {} to {}: a CPU cap held it while {:.0f}% of the machine was idle", own,
-          flex, idle * 100),
+      fmt::format("moved from QOS {} to {}: a cap held it beside room that nobody waited for", own,
+                  flex),
       now);
 }
+
+/// Rule `loan-terms`: the caps only delay the job. A cap of zero, or one that the job passes alone,
+/// forbids it, and a budget of its QOS would not be charged under another.
+bool is_only_delayed(const Site& site, const Job& job, const Holding& held) {
+  const Request& request = job.detail->request;
+  QosUse alone(site.cluster);
+  if (const Qos* const own = site.accounting.find_qos(request.qos)) {
+    Qos qos = *own;
+    // These two are lifted even for a job that is larger.
+    for (std::int32_t* cap : {&qos.cpu_caps.per_user, &qos.cpu_caps.per_account})
+      *cap = *cap == 0 ? 0 : no_cap;
+    const bool is_all_known =
+        !qos.limits.caps_unlisted && std::ranges::all_of(qos.limits.others, &TresLimit::is_on_room);
+    if (!alone.fits(qos, request, held) || (job.reason == Reason::running_cap && !is_all_known))
+      return false;
+  }
+  return !any_level(site, submitter_of(site, request), [&](const Association& level) {
+    return !alone.fits({.limits = level.limits}, request, held);
+  });
+}
+
+struct Borrower {
+  /// The last has the highest priority.
+  std::vector<const Job*> jobs;
+  /// How many tasks of the last have been moved.
+  std::size_t moved_tasks = 0;
+  /// The search for room is dear, and a user's jobs are mostly alike.
+  std::int32_t tries_left = 32;
+};
+
+class Lender {
+ public:
+  Lender(const Snapshot& snapshot, const Table& table, const Qos& flex, Time now)
+      : table_(table),
+        flex_(flex),
+        now_(now),
+        room_(snapshot, table, now),
+        use_(snapshot, flex.name) {
+    // Those that have moved keep their room until they start.
+    for (const Job& job : snapshot.queue->jobs) {
+      const Request& request = job.detail->request;
+      if (!is_flexed(job) || request.qos != flex.name) continue;
+      room_.keep_for(request);
+      use_.add(request, holding_of(*job.detail, table.site->cluster));
+    }
+  }
+
+  void lend(std::vector<Borrower> borrowers, ChangeSet& plan) {
+    while (!borrowers.empty()) {
+      const auto next = std::ranges::min_element(
+          borrowers, {}, [this](const Borrower& one) { return turn_of(*one.jobs.back()); });
+      const Job& job = *next->jobs.back();
+      const std::vector<JobId> ids = ids_of(job, next->moved_tasks + splits_left_);
+      const bool moves = next->moved_tasks < ids.size() && lend_to(job);
+      if (moves) {
+        const JobId id = ids[next->moved_tasks++];
+        plan.changes.push_back(flexing(job, id, flex_.name, now_));
+        if (id != job.id) --splits_left_;
+      } else {
+        --next->tries_left;
+      }
+      if (!moves || next->moved_tasks == ids.size()) {
+        next->jobs.pop_back();
+        next->moved_tasks = 0;
+      }
+      if (next->jobs.empty() || next->tries_left == 0) borrowers.erase(next);
+    }
+  }
+
+ private:
+  /// Rule `loan-turns`. Less goes first.
+  std::pair<double, std::int64_t> turn_of(const Job& job) {
+    const Request& request = job.detail->request;
+    const Association* own = submitter_of(*table_.site, request).association;
+    const double shares = std::max(own != nullptr ? own->shares : 1, 1U);
+    return {use_.cpus_of(request.uid) / shares, -std::int64_t{job.priority}};
+  }
+
+  bool lend_to(const Job& job) {
+    const Request& request = job.detail->request;
+    const std::optional<LoanRoom::Loan> loan = room_.find(request);
+    if (!loan || !use_.fits(flex_, request, loan->held) ||
+        !is_only_delayed(*table_.site, job, loan->held) || !may_use(table_, request, flex_))
+      return false;
+    room_.take(*loan);
+    use_.add(request, loan->held);
+    return true;
+  }
+
+  const Table& table_;
+  const Qos& flex_;
+  Time now_;
+  LoanRoom room_;
+  QosUse use_;
+  std::size_t splits_left_ = max_splits;
+};
 
 }  // namespace
 
@@ -62,42 +159,27 @@ ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table,
                        const ManualEdits& manual_edits, Time now) {
   const Site& site = *table.site;
   const Qos* flex = site.accounting.find_qos(site.settings.limits.flex_qos_name);
-  const double idle = idle_share(snapshot, table);
   ChangeSet plan;
-  if (flex == nullptr || idle < site.settings.limits.min_idle_share) return plan;
+  if (flex == nullptr) return plan;
 
-  Room room = table.load->room;
-  QosUse use = running_under(snapshot, flex->name);
-  for (const Job& job : snapshot.queue->jobs) {
-    if (!is_flexed(job) || job.detail->request.qos != flex->name) continue;
-    const auto fit = best_fit_now(site, room, job, now);
-    if (fit) room.take(fit->node, fit->need);
-    use.add(job.detail->request, asked_cpus(job.detail->request));
-  }
-
-  std::size_t splits_left = max_splits;
+  std::map<std::uint32_t, std::size_t> positions;
+  std::vector<Borrower> borrowers;
   for (const Job* job : capped_by_priority(*snapshot.queue, site)) {
     const Request& request = job->detail->request;
     if (request.qos == flex->name || is_flexed(*job) || !job->detail->mark.left.empty() ||
-        manual_edits.holds(job->id) || !may_use(table, request, *flex)) {
+        manual_edits.holds(job->id)) {
       continue;
     }
     if (const Time ready_at = may_flex_at(*job, site.settings); ready_at > now) {
       plan.look_again_at = std::min(plan.look_again_at, ready_at);
       continue;
     }
-    for (const JobId id : ids_of(*job, splits_left)) {
-      if (!use.fits(*flex, request, asked_cpus(request))) break;
-      const auto fit = best_fit_now(site, room, *job, now);
-      // The weights of `demand` may sum to a hair over 1.
-      if (!fit || fit->loss > fit->need.cpus + 1e-9) break;
-      if (!use.fits(*flex, request, fit->need.cpus)) break;
-      room.take(fit->node, fit->need);
-      use.add(request, fit->need.cpus);
-      plan.changes.push_back(flexing(*job, id, flex->name, idle, now));
-      if (id != job->id) --splits_left;
-    }
+    const auto [position, is_new] = positions.try_emplace(request.uid, borrowers.size());
+    if (is_new) borrowers.emplace_back();
+    borrowers[position->second].jobs.push_back(job);
   }
+  for (Borrower& one : borrowers) std::ranges::reverse(one.jobs);
+  if (!borrowers.empty()) Lender(snapshot, table, *flex, now).lend(std::move(borrowers), plan);
   return plan;
 }
 

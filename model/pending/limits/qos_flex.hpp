@@ -1,4 +1,4 @@
-// Rule `flex`: moving jobs past a CPU cap, to another QOS, while the machine stands idle.
+// Rule `flex`: moving jobs past a cap, to another QOS, while the machine stands idle.
 #pragma once
 
 #include "model/pending/job_change.hpp"
@@ -7,7 +7,7 @@
 
 namespace sjp {
 
-/// Rule `flex`: capped jobs that can start now go to the flex QOS, by falling priority.
+/// Rule `flex`: capped jobs that can start now go to the flex QOS, their users taking turns.
 [[nodiscard]] ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table,
                                      const ManualEdits& manual_edits, Time now);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 
 #include "model/slurm/job_size.hpp"
 
@@ -62,6 +63,24 @@ std::vector<ShapeDemand> learn_shapes(const Queue& queue, const Cluster& cluster
   }
   for (ShapeDemand& shape : shapes) shape.weight /= all_cpus;
   return shapes;
+}
+
+double wide_share(const Queue& queue, const Cluster& cluster) {
+  if (cluster.nodes.empty()) return 0;
+  const double node_cpus = cluster.capacity().cpus / static_cast<double>(cluster.nodes.size());
+  double all_cpus = 0;
+  double wide_cpus = 0;
+  const std::size_t stride = queue.jobs.size() / max_sample + 1;
+  for (std::size_t index = 0; index < queue.jobs.size(); index += stride) {
+    const Job& job = queue.jobs[index];
+    const Request& request = job.detail->request;
+    if (job.state == JobState::ended || request.held) continue;
+    const double nodes = std::max(request.min_nodes, 1);
+    const double cpus = request.exclusive ? nodes * node_cpus : asked_cpus(request);
+    all_cpus += cpus;
+    if (2 * cpus > nodes * node_cpus) wide_cpus += cpus;
+  }
+  return all_cpus > 0 ? std::round(100 * wide_cpus / all_cpus) / 100 : 0;
 }
 
 }  // namespace sjp

@@ -12,4 +12,8 @@ inline constexpr std::size_t max_shapes = 8;
 /// a sample weighted by time.
 [[nodiscard]] std::vector<ShapeDemand> learn_shapes(const Queue& queue, const Cluster& cluster);
 
+/// Of the CPUs that run or wait, the share in jobs that need a wide gap: over half of an average
+/// node. It moves in steps of 1%, so that the table does not change with every job.
+[[nodiscard]] double wide_share(const Queue& queue, const Cluster& cluster);
+
 }  // namespace sjp

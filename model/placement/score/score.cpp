@@ -6,7 +6,12 @@
 namespace sjp {
 namespace {
 
-constexpr std::array<NamedRule, 6> rules = {{
+constexpr std::array<NamedRule, 7> rules = {{
+    {.name = "sparing",
+     .rule = score_sparing,
+     .keeps_all_partitions = true,
+     .learns_width = true,
+     .rivals_slurm = true},
     {.name = "phi", .rule = score_phi},
     {.name = "best-fit", .rule = score_best_fit},
     {.name = "alignment", .rule = score_alignment},

@@ -52,6 +52,7 @@ void score_fragmentation(const Scoring& scoring, const FreeColumns& columns,
                          std::span<double> losses);
 void score_gaps(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
 void score_snug(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
+void score_sparing(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
 void score_gpus(const Scoring& scoring, const FreeColumns& columns, std::span<double> losses);
 
 /// A rule that `policy.score` may name.
@@ -62,6 +63,11 @@ struct NamedRule {
   bool learns_shapes = false;
   /// It only picks the node, from any tier, and leaves the job every partition open to it.
   bool keeps_all_partitions = false;
+  /// It reads `Load::wide_share`.
+  bool learns_width = false;
+  /// A pin must beat the fullest node with room, which is about what Slurm would take, and not only
+  /// the worst.
+  bool rivals_slurm = false;
 };
 
 [[nodiscard]] const NamedRule& rule_of(const PolicySettings& policy);

@@ -169,6 +169,8 @@ Cap Accounts::cap_of(const TresLimit& limit, const Qos* qos, std::uint32_t whom)
     run_time_uses_.insert(cap.use);
   } else if (limit.tres == "cpu" && limit.scope != Scope::group) {
     cap.reason = limit.scope == Scope::user ? Reason::user_cpu_cap : Reason::account_cpu_cap;
+  } else if ((limit.scope != Scope::group || qos == nullptr) && limit.is_on_room()) {
+    cap.reason = Reason::running_cap;
   }
   return cap;
 }

@@ -63,6 +63,8 @@ World::World()
     : cluster(small_conf(), small_accounting(), {.start_at = 1'700'000'000}),
       began_at_(cluster.now()) {
   settings.general.mode = Mode::enforce;
+  // It pins most readily.
+  settings.policy.score = "phi";
   journal.before_call = [this] { pass(Call::journal, [] {}); };
 }
 

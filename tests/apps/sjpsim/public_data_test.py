@@ -52,6 +52,13 @@ class PublicData(Test):
         self.assertAlmostEqual(run["period_s"] / 86400, 60, places=2)
         self.assertAlmostEqual(run["cpu_utilization"], 0.66, delta=0.01)
 
+    def test_flex_removes_over_half_of_the_wait_that_the_caps_cause(self):
+        for name in ("iu-mason", "tacc-ls6"):
+            site = ("--site", TRACES / name)
+            capped, free = study(*site, "--sweep", "AccountingStorageEnforce=limits,associations")["runs"]
+            (flex,) = study(*site, "--placement", "sjp", "--set", "limits.mode=flex")["runs"]
+            self.assertLess(2 * flex["mean_wait_s"], capped["mean_wait_s"] + free["mean_wait_s"], name)
+
     def test_lab_300_is_near_the_published_figures(self):
         def check(run, utilization, wait_min):
             self.assertAlmostEqual(run["cpu_utilization"], utilization, delta=0.03)

@@ -153,7 +153,7 @@ class Bench {
 }  // namespace
 
 int main() try {
-  for (const char* score : {"phi", "snug", "gaps"}) {
+  for (const char* score : {"sparing", "phi", "snug", "gaps"}) {
     std::printf("score = %s\n", score);
     Bench bench(score);
     bench.run("a new table each second, at 250 calls a second", 250, 100);

@@ -11,9 +11,11 @@ using namespace sjp::live;
 
 namespace {
 
+/// The score is the one that pins and narrows most readily.
 std::vector<std::string> brisk(std::vector<std::string> more = {}) {
-  more.insert(more.begin(), {"cadence.queue_poll_interval=1", "cadence.act_interval=1",
-                             "recheck.interval=1", "recheck.settle_max=2", "pin.max_age=60"});
+  more.insert(more.begin(),
+              {"policy.score=\"phi\"", "cadence.queue_poll_interval=1", "cadence.act_interval=1",
+               "recheck.interval=1", "recheck.settle_max=2", "pin.max_age=60"});
   return more;
 }
 
@@ -36,8 +38,10 @@ std::string start(const std::string& flags) {
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(a_fat_job_goes_to_the_fat_partitions_and_without_sjpd_to_the_sites) {
-  const live::Cluster cluster(
-      {.machine = "slim-fat", .cloud = true, .sjpd = "enforce", .settings = {"pin.max_age=5"}});
+  const live::Cluster cluster({.machine = "slim-fat",
+                               .cloud = true,
+                               .sjpd = "enforce",
+                               .settings = {"pin.max_age=5", "policy.score=\"phi\""}});
   std::string job;
   await("a fresh table", [&] { return !mark_of(job = submit("-c1 --mem=32G")).has("skipped"); });
   const MarkText mark = mark_of(job);
@@ -153,4 +157,50 @@ BOOST_AUTO_TEST_CASE(a_name_or_comment_full_of_separators_stays_text) {
   BOOST_TEST(job_field(job, "Name") == text);
   BOOST_TEST(job_field(job, "Comment") == text + "!");
   BOOST_TEST((mark_of(job).has("placed") && !mark_of(job).has("pin")));
+}
+
+BOOST_AUTO_TEST_CASE(the_default_score_pins_only_a_job_that_would_strand_cpus_at_the_closest_fit) {
+  const live::Cluster cluster(
+      {.machine =
+           "NodeName=n[1-3] CPUs=32 RealMemory=131072\nPartitionName=main Nodes=ALL Default=YES\n",
+       .cloud = false,
+       .sjpd = "enforce",
+       .settings = {"cadence.queue_poll_interval=1", "pin.max_age=60"}});
+  start("-w n1 -c16 --mem=100G");
+  start("-w n2 -c14 --mem=14G");
+  const std::string heavy = start("-c1 --mem=24G");
+  BOOST_TEST((mark_of(heavy).text("pin") == "n2" && job_field(heavy, "NodeList") == "n2"));
+  const std::string light = start("-c8 --mem=8G");
+  BOOST_TEST((mark_of(light).has("placed") && !mark_of(light).has("pin")));
+}
+
+BOOST_AUTO_TEST_CASE(the_qos_that_doctor_spells_out_lends_past_an_associations_caps) {
+  const live::Cluster cluster(
+      {.dbd = true, .sjpd = "enforce", .settings = brisk({"limits.mode=\"flex\""})});
+  const auto restart = [] {
+    run("rig kill sjpd && rig start sjpd");
+    await_table();
+  };
+  run("sacctmgr -iQ modify user alice set MaxJobs=1 GrpTRES=mem=3000 && sacctmgr -iQ modify user "
+      "bob set MaxJobs=0");
+  await("the controller to know the caps",
+        [] { return attempt("scontrol show assoc_mgr users=bob flags=assoc").has("MaxJobs=0"); });
+  restart();
+  run("sjpctl doctor --json | jq -r '.. | strings | select(test(\"sacctmgr add qos\"))' | sed "
+      "'s/.*run: //; s/sacctmgr/& -iQ/g' | bash -e");
+  await("the controller to know the QOS",
+        [] { return attempt("scontrol show assoc_mgr flags=qos").has("QOS=flex"); });
+  restart();
+
+  const std::string blocked = submit("-c1 --mem=1G", "bob");
+  const std::string too_large = submit("-c1 --mem=4G", "alice");
+  await_field(submit("-c1 --mem=2G", "alice"), "State", "RUNNING");
+  const std::string wide = submit("-N2 --mem=1G", "alice");
+  const std::string array = submit("--array=1-2 -c1 --mem=2G", "alice");
+  for (const std::string& job : {wide, array + "_1", array + "_2"}) {
+    await_field(job, "State", "RUNNING");
+    BOOST_TEST(job_field(job, "QOS") == "flex");
+  }
+  for (const std::string& job : {blocked, too_large})
+    BOOST_TEST((job_field(job, "State") == "PENDING" && job_field(job, "QOS") == "normal"), job);
 }

@@ -96,7 +96,8 @@ BOOST_AUTO_TEST_CASE(a_moved_job_has_its_age_back_within_two_queue_reads) {
        .sjpd = "enforce",
        .settings = {"cadence.queue_poll_interval=" + std::to_string(queue_read_s),
                     "cadence.act_interval=1", "recheck.interval=0", "policy.always_place=true",
-                    "pin.max_age=60", "starvation.budget_hours.fat=0.002"}});
+                    "policy.score=\"phi\"", "pin.max_age=60",
+                    "starvation.budget_hours.fat=0.002"}});
   for (const char* flags : {fill_slim, "-p fat -N2 --exclusive", "-p wide --exclusive"}) {
     await_field(submit(flags), "State", "CONFIGURING");
   }

@@ -52,7 +52,7 @@ void write_machine(const fs::path& out, const SlurmConfText& text, const Cluster
   std::ofstream gres(out / "gres.conf");
   // Slurm's defaults, where the rig has its own.
   conf << "SchedulerParameters=bf_interval=30\nPriorityType=priority/basic\nPriorityWeightAge=0\n"
-       << "DefMemPerCPU=0\nGresTypes=gpu\n";
+       << "DefMemPerCPU=0\nGresTypes=gpu\nAccountingStorageTRES=gres/gpu\n";
   for (const Node& node : cluster.nodes) {
     const Tres& has = node.capacity;
     conf << "NodeName=" << node.name << " Sockets=" << node.sockets

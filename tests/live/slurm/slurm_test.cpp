@@ -248,7 +248,10 @@ BOOST_AUTO_TEST_CASE(qos_and_associations_are_read_and_caps_are_written, *test::
   const Qos low{.name = "low",
                 .priority = 5,
                 .cpu_caps = {.per_user = 8},
-                .limits = {.max_wall_s = 600, .caps_submissions = true, .caps_more = true},
+                .limits = {.max_wall_s = 600,
+                           .caps_submissions = true,
+                           .caps_more = true,
+                           .others = {{TresLimit::Scope::user, "mem", false, 1024}}},
                 .deny_on_limit = true};
   BOOST_TEST((*accounting.find_qos("low") == low));
   BOOST_TEST((*accounting.find_qos("normal") == Qos{.name = "normal"}));

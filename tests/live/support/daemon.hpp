@@ -20,7 +20,7 @@ inline const std::string pinnable = "-c1 --mem=2G";
       .cloud = true,
       .sjpd = "enforce",
       .settings = {"cadence.queue_poll_interval=1", "cadence.act_interval=1", "recheck.interval=0",
-                   "pin.release_after=" + std::to_string(release_after_s)}};
+                   "policy.score=\"phi\"", "pin.release_after=" + std::to_string(release_after_s)}};
 }
 
 /// Whether `sjpctl status --json` passes a test in jq's language. `host` may be `rig on-backup`.

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 PROFILES = {
     "defaults": {},
-    "recommended": {"policy.score": "snug", "pin.min_gain": 0, "policy.gpus": True, "policy.gres": True},
+    "recommended": {"policy.gpus": True, "policy.gres": True},
+    "phi": {"policy.score": "phi"},
     "wait pins": {"pin.wait_for_room": True},
     "gathering": {"gather.enabled": True},
     "limit help": {"limits.mode": "flex", "limits.min_idle_share": 0.05},

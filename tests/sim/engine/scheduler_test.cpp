@@ -277,7 +277,7 @@ BOOST_AUTO_TEST_CASE(the_group_limit_of_an_account_covers_those_below_it) {
     jobs.push_back(bench.run(request));
   }
   BOOST_CHECK(bench.runs(jobs[0]) && bench.runs(jobs[2]));
-  BOOST_CHECK(bench.job(jobs[1]).reason == Reason::usage_limit);
+  BOOST_CHECK(bench.job(jobs[1]).reason == Reason::running_cap);
 }
 
 BOOST_AUTO_TEST_CASE(an_array_obeys_its_throttle_and_a_job_its_begin_time_and_limit) {

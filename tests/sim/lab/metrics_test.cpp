@@ -21,6 +21,7 @@ struct ThreeJobs {
   MetricOptions options{.stranded_mb_per_cpu = 4000};
 
   ThreeJobs() {
+    trace.period.until = 7200;
     Cluster cluster;
     make_uniform(cluster, 1, {.cpus = 8, .gpus = 2, .mem_mb = 32000});
     schedule.cluster = std::make_shared<const Cluster>(cluster);
@@ -47,6 +48,14 @@ struct ThreeJobs {
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(metrics, ThreeJobs)
+
+BOOST_AUTO_TEST_CASE(the_period_ends_with_the_last_submission_unless_most_work_comes_later) {
+  trace.period = {};
+  BOOST_TEST(measured().metrics.period_s == 3600);
+  BOOST_TEST(measured().metrics.cpu_utilization == 0.25);
+  add({.submit_at = 3600, .eligible_at = 3600, .asked = {8, 0, 1000}}, 7200, 10800, unlimited);
+  BOOST_TEST(measured().metrics.period_s == 10800);
+}
 
 BOOST_AUTO_TEST_CASE(each_figure_is_as_defined, *boost::unit_test::tolerance(1e-9)) {
   const Metrics got = measured().metrics;
