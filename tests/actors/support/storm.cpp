@@ -178,7 +178,7 @@ class Storm {
     settings.general.max_updates_per_minute = draws_.one_of(std::array{4, 20, 600});
     settings.pin.wait_for_room = chance(0.5);
     settings.gather.enabled = chance(0.4);
-    if (chance(0.4)) settings.policy.score = PolicySettings{}.score;
+    if (seed % 3 == 0) settings.policy.score = PolicySettings{}.score;
     settings.pin.release_after_s = 20;
     settings.recheck = {.interval_s = 15, .settle_max_s = 20};
     settings.starvation.fat_hours = settings.starvation.slim_hours = 0.04;

@@ -84,17 +84,20 @@ class Cases(Test):
 
     def test_a_sweep_that_can_change_nothing_says_so(self):
         for weight in ("qos", "partition", "fairshare"):
-            self.assertIn("has no effect", study("--site", CASES / "sweep-without-effect", "--sweep", weight)["warnings"][0])
+            self.assertIn("has no effect",
+                          study("--site", CASES / "sweep-without-effect", "--sweep", weight)["warnings"][0])
         self.assertIn("has no effect", " ".join(
             study("--site", CASES / "sweep-without-effect", "--sweep", "bf_window=60,600")["warnings"]))
 
     def test_a_year_that_may_come_first_needs_the_flag(self):
         refusal = attempt("--site", CASES / "two-digit-year-first")
         self.assertEqual((refusal.returncode, "--date-order ymd" in refusal.stderr), (1, True))
-        self.assert_figures(run_of("two-digit-year-first", "--date-order=ymd"), {"mean_wait_s": 1200, "makespan_s": 7200})
+        self.assert_figures(run_of("two-digit-year-first", "--date-order=ymd"),
+                            {"mean_wait_s": 1200, "makespan_s": 7200})
 
     def test_shares_come_from_sshare_too(self):
-        shares = self.write("shares", "Account|User|RawShares|NormShares|RawUsage|EffectvUsage|FairShare\nroot|||0|0|1|\n"
+        shares = self.write("shares",
+                            "Account|User|RawShares|NormShares|RawUsage|EffectvUsage|FairShare\nroot|||0|0|1|\n"
                             " big||90|0.9|0|0|\n  big|bo|1|1|0|0|0.5\n small||10|0.1|0|0|\n  small|sam|1|1|0|0|0.25\n")
         self.assertEqual(run_of("shares-column-missing", "--assoc", shares)["mean_wait_s"], 592.5)
 

@@ -35,7 +35,8 @@ class Replay(Test):
         self.result = study("--site", self.folder, "--jobs-out", self.folder / "jobs.csv", *flags)
         self.figures = self.result["runs"][0]
         self.warnings = "\n".join(self.result["warnings"])
-        self.rows = sorted(csv.DictReader((self.folder / "jobs.csv").read_text().splitlines()), key=lambda row: row["job_id"])
+        self.rows = sorted(csv.DictReader((self.folder / "jobs.csv").read_text().splitlines()),
+                           key=lambda row: row["job_id"])
         return [tuple((int(row[key]) - MIDNIGHT) // 60 for key in ("start", "end")) for row in self.rows]
 
     def starts(self, *arguments, **files):
@@ -55,7 +56,8 @@ class Preemption(Replay):
 
     def test_a_requeued_job_begins_again_and_all_its_pending_time_counts(self):
         for placement in ("recorded", "sjp"):
-            self.assertEqual(self.replay(self.conf("REQUEUE"), self.JOBS, "--placement", placement), [(30, 90), (10, 30)])
+            self.assertEqual(self.replay(self.conf("REQUEUE"), self.JOBS, "--placement", placement),
+                             [(30, 90), (10, 30)])
             self.assertEqual((self.figures["max_wait_s"], self.rows[0]["preemptions"]), (20 * 60, "1"))
             self.assertAlmostEqual(self.figures["cpu_utilization"], (8 * 70 + 4 * 20) / (8 * 90))
         self.assertEqual(self.replay(self.conf("REQUEUE") + "JobRequeue=0\n", self.JOBS), [(0, 10), (10, 30)])
@@ -82,7 +84,8 @@ class Preemption(Replay):
 
     def test_a_qos_preempts_those_that_it_lists(self):
         conf = f"PreemptType=preempt/qos\nPreemptMode=CANCEL\n{ONE_NODE}"
-        qos = "Name|Priority|Preempt|PreemptMode|GraceTime\nnormal|0|low|cluster|00:00:00\nlow|0||requeue|00:01:00\nmid|0|||\n"
+        qos = ("Name|Priority|Preempt|PreemptMode|GraceTime\n"
+               "normal|0|low|cluster|00:00:00\nlow|0||requeue|00:01:00\nmid|0|||\n")
         jobs = [job(0, 60, QOS="low"), job(5, 5, QOS="low"), job(10, 20)]
         self.assertEqual(self.replay(conf, jobs, qos=qos), [(31, 91), (91, 96), (11, 31)])
         self.assertEqual(self.starts(conf, [job(0, 60, QOS="mid"), job(10, 20)]), [0, 60])
@@ -102,7 +105,8 @@ class Caps(Replay):
         jobs = [job(0, 10, "cpu=2,mem=4G,gres/gpu=1,gres/gpu:a100=1")] * 3
         for column, cap in (("MaxTRESPU", "gres/gpu=2"), ("GrpTRES", "mem=8G"), ("MaxTRESPA", "gres/gpu:a100=2"),
                             ("GrpTRES", "cpu=100,billing=25")):
-            starts = self.starts(LIMITS + self.GPUS + "TRESBillingWeights=CPU=1,GRES/gpu=10\n", jobs, qos=f"Name|{column}\nnormal|{cap}\n")
+            starts = self.starts(LIMITS + self.GPUS + "TRESBillingWeights=CPU=1,GRES/gpu=10\n", jobs,
+                                 qos=f"Name|{column}\nnormal|{cap}\n")
             self.assertEqual((cap, starts, self.warnings), (cap, [0, 0, 10], ""))
 
     def test_an_account_above_caps_those_below(self):
@@ -110,7 +114,8 @@ class Caps(Replay):
         self.assertEqual(self.starts(LIMITS + ONE_NODE, [job(0, 10, "cpu=1")] * 3, assoc=assoc), [0, 0, 10])
 
     def test_a_cap_on_nodes_counts_each_once(self):
-        self.assertEqual(self.starts(LIMITS + self.GPUS + "\n", [job(0, 10, "cpu=4")] * 3, qos="Name|MaxTRESPU\nnormal|node=1\n"), [0, 0, 10])
+        self.assertEqual(self.starts(LIMITS + self.GPUS + "\n", [job(0, 10, "cpu=4")] * 3,
+                                     qos="Name|MaxTRESPU\nnormal|node=1\n"), [0, 0, 10])
 
     def test_run_minutes_come_free_as_jobs_run(self):
         starts = self.starts(LIMITS + ONE_NODE, [job(0, 100, "cpu=2")] * 2, qos="Name|GrpTRESRunMins\nnormal|cpu=300\n")
@@ -122,7 +127,8 @@ class Caps(Replay):
 
     def test_caps_that_are_not_enforced_are_named_first(self):
         starts = self.starts("SchedulerParameters=bf_continue,max_rpc_cnt=9\nOverTimeLimit=5\n" + ONE_NODE,
-                             [job(0, 10, "cpu=1")] * 2 + [job(0, 10, JobID="1.batch")], qos="Name|MaxJobsPU\nnormal|1\n")
+                             [job(0, 10, "cpu=1")] * 2 + [job(0, 10, JobID="1.batch")],
+                             qos="Name|MaxJobsPU\nnormal|1\n")
         grave, setting, slight = self.result["warnings"]
         self.assertEqual((starts, setting), ([0, 0], "OverTimeLimit is not modelled"))
         self.assertIn("AccountingStorageEnforce", grave)
@@ -133,7 +139,8 @@ class Priority(Replay):
     def test_fair_share_follows_billing_weights(self):
         jobs = [job(0, 30, "cpu=6"), job(0, 30, "cpu=2,mem=30G", User="bo"), job(1, 10, User="bo"), job(2, 10)]
         self.assertEqual(self.starts(FAIR + ONE_NODE, jobs)[2:], [30, 40])
-        self.assertEqual(self.starts(FAIR + ONE_NODE, jobs, "--set=partition.main.TRESBillingWeights=CPU=1,Mem=0.25G")[2:], [40, 30])
+        self.assertEqual(self.starts(FAIR + ONE_NODE, jobs,
+                                     "--set=partition.main.TRESBillingWeights=CPU=1,Mem=0.25G")[2:], [40, 30])
 
     def test_only_so_many_jobs_of_a_partition_get_a_promise(self):
         conf = "NodeName=n[1-2] CPUs=8 RealMemory=32000\nPartitionName=main Nodes=ALL Default=YES\n"
@@ -157,19 +164,22 @@ class Sizes(Replay):
 
     def test_uneven_gpus_take_the_one_that_is_left(self):
         conf = "NodeName=n[1-2] CPUs=8 RealMemory=32000 Gres=gpu:t4:2\nPartitionName=main Nodes=ALL Default=YES\n"
-        jobs = [job(0, 10, "cpu=1,gres/gpu=1"), job(1, 10, "cpu=4,gres/gpu=3,gres/gpu:t4=3", NNodes=2), job(2, 10, "cpu=1,gres/gpu=1")]
+        jobs = [job(0, 10, "cpu=1,gres/gpu=1"), job(1, 10, "cpu=4,gres/gpu=3,gres/gpu:t4=3", NNodes=2),
+                job(2, 10, "cpu=1,gres/gpu=1")]
         for scheduler in ("slurm", "easy"):
             self.assertEqual(self.starts(conf, jobs, "--scheduler", scheduler), [0, 1, 10])
 
     def test_mig_slices_are_gpu_types(self):
-        conf = "NodeName=n1 CPUs=8 RealMemory=32000 Gres=gpu:1g.5gb:2,gpu:3g.20gb:1\nPartitionName=main Nodes=ALL Default=YES\n"
+        conf = ("NodeName=n1 CPUs=8 RealMemory=32000 Gres=gpu:1g.5gb:2,gpu:3g.20gb:1\n"
+                "PartitionName=main Nodes=ALL Default=YES\n")
         small, large = (job(0, 10, f"cpu=1,gres/gpu=1,gres/gpu:{kind}=1") for kind in ("1g.5gb", "3g.20gb"))
         self.assertEqual(self.starts(conf, [small, small, large, large]), [0, 0, 0, 10])
 
 
 class Partitions(Replay):
     CONF = ("PreemptType=preempt/partition_prio\nPreemptMode=REQUEUE\nNodeName=n[1-4] CPUs=8 RealMemory=32000\n"
-            "PartitionName=DEFAULT PriorityTier=2\nPartitionName=main Nodes=n1 Default=YES\nPartitionName=other Nodes=n2\n"
+            "PartitionName=DEFAULT PriorityTier=2\nPartitionName=main Nodes=n1 Default=YES\n"
+            "PartitionName=other Nodes=n2\n"
             "PartitionName=short Nodes=n3 MaxTime=30\nPartitionName=spare Nodes=n[2,4] PriorityTier=1\n")
     JOBS = [job(0, 10, Partition=name) for name in ("other", "other", "other", "short", "short", "spare")]
 
@@ -189,8 +199,10 @@ class Partitions(Replay):
 
 class Arrays(Replay):
     def test_the_hook_sees_an_array_once_and_gathering_leaves_it_alone(self):
-        conf = "NodeName=n[1-2] CPUs=8 RealMemory=32000\nPartitionName=main Nodes=n1 Default=YES\nPartitionName=more Nodes=n2\n"
-        jobs = [job(0, 10, "cpu=4", JobID=f"7_{task}") for task in range(4)] + [job(0, 0, JobID="7_[4-9%3]", State="PENDING")]
+        conf = ("NodeName=n[1-2] CPUs=8 RealMemory=32000\n"
+                "PartitionName=main Nodes=n1 Default=YES\nPartitionName=more Nodes=n2\n")
+        jobs = [job(0, 10, "cpu=4", JobID=f"7_{task}") for task in range(4)]
+        jobs += [job(0, 0, JobID="7_[4-9%3]", State="PENDING")]
         alone = self.starts(conf, jobs, "--placement=open")
         self.assertEqual(alone, [0, 0, 0, 10])
         self.assertEqual(self.starts(conf, jobs, "--placement=sjp", "--set=gather.enabled=true"), alone)
@@ -204,25 +216,30 @@ class History(Replay):
             f"class|{stamp(at)}|{stamp(at + 20)}|cpu=8|n1\n" for at in (40, 80))
         jobs = [job(0, 10), job(1, 30), job(2, 5, Reservation="class")]
         for placement in ("recorded", "sjp"):
-            self.assertEqual(self.starts(ONE_NODE, jobs, "--placement", placement, events=events, reservations=reservations), [20, 100, 40])
+            self.assertEqual(self.starts(ONE_NODE, jobs, "--placement", placement, events=events,
+                                         reservations=reservations), [20, 100, 40])
 
     def test_a_warm_start_has_what_ran_what_waited_and_past_usage(self):
         # Job 2 was kept waiting for no reason that a replay could know. Ann has used more than Bo.
         jobs = [job(0, 50, Start=stamp(0)), job(10, 30, User="cy", Start=stamp(90)), job(95, 10, Start=stamp(130)),
                 job(105, 10, User="bo", Start=stamp(120))]
         for placement in ("recorded", "sjp"):
-            self.assertEqual(self.replay(FAIR + ONE_NODE, jobs, "--since", stamp(100), "--until", stamp(160), "--placement", placement),
+            self.assertEqual(self.replay(FAIR + ONE_NODE, jobs, "--since", stamp(100), "--until", stamp(160),
+                                         "--placement", placement),
                              [(90, 120), (130, 140), (120, 130)])
-            self.assertEqual([self.figures[name] for name in ("jobs", "mean_wait_s", "period_s", "cpu_utilization")], [1, 900, 3600, 40 / 60])
+            self.assertEqual([self.figures[name] for name in ("jobs", "mean_wait_s", "period_s", "cpu_utilization")],
+                             [1, 900, 3600, 40 / 60])
 
     def test_without_starts_earlier_jobs_are_replayed(self):
-        self.assertEqual(self.starts(ONE_NODE, [job(0, 50), job(10, 30), job(60, 10)], "--since", stamp(60)), [0, 50, 80])
+        self.assertEqual(self.starts(ONE_NODE, [job(0, 50), job(10, 30), job(60, 10)], "--since", stamp(60)),
+                         [0, 50, 80])
         self.assertEqual((self.figures["jobs"], self.figures["mean_wait_s"]), (1, 1200))
         self.assertIn("no job became eligible", attempt("--site", self.folder, "--since", stamp(61)).stderr)
 
     def test_utilization_is_over_the_time_in_which_jobs_arrive(self):
         self.replay(ONE_NODE, [job(0, 50), job(50, 50), job(100, 60, "cpu=1")])
-        self.assertEqual([self.figures[name] for name in ("cpu_utilization", "period_s", "makespan_s")], [1, 6000, 9600])
+        self.assertEqual([self.figures[name] for name in ("cpu_utilization", "period_s", "makespan_s")],
+                         [1, 6000, 9600])
 
 
 class Words(Replay):
@@ -232,7 +249,8 @@ class Words(Replay):
         self.assertIn("--seeds 10", " ".join(study("validate", "--site", self.folder)["verdict"]))
 
     def test_the_flags_of_slurm_scheduler_lab_name_ours(self):
-        for flag, ours in (("--backfill-mode", "--scheduler"), ("--calc-period", "PriorityCalcPeriod"), ("--grace-time", "GraceTime")):
+        for flag, ours in (("--backfill-mode", "--scheduler"), ("--calc-period", "PriorityCalcPeriod"),
+                           ("--grace-time", "GraceTime")):
             refusal = attempt(flag, "5")
             self.assertEqual((refusal.returncode, ours in refusal.stderr), (2, True))
 
