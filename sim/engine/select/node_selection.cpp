@@ -11,10 +11,10 @@ constexpr SlurmVersion first_fit_since = {.year = 26, .month = 5};
 
 NodeRule slurm_node_rule(const Cluster& cluster, const SchedulerPolicy& policy,
                          PartitionIndex partition, const Shape& shape) {
-  if (shape.states_one_node && cluster.version >= first_fit_since) return NodeRule::one_node;
   if (cluster.least_loaded_nodes || cluster.partitions[partition].least_loaded_nodes) {
     return NodeRule::least_loaded;
   }
+  if (shape.states_one_node && cluster.version >= first_fit_since) return NodeRule::one_node;
   if (policy.pack_serial_at_end && shape.cpus == 1) return NodeRule::last_fit;
   if (cluster.nodes.front().leaf_switch >= 0) return NodeRule::fewest_switches;
 
@@ -43,10 +43,11 @@ void NodeChooser::gather() {
   const Outlook& outlook = *outlook_;
   const std::span<const NodeSize> sizes = machine_.allocations().sizes();
   const bool uses_all_it_finds = shape.task_cpus == 1 && shape.most_cpus == no_cap;
-  // To a job with GPUs and a known number of tasks on a node, all nodes that will do look alike.
-  const bool sees_only_its_own = shape.gpus > 0 &&
-                                 (shape.states_one_node || shape.least_cpus == shape.most_cpus) &&
-                                 !shape.exclusive;
+  // To a job with a known number of tasks on a node, all nodes that will do look alike: before
+  // 26.05, only if it has GPUs.
+  const bool sees_only_its_own =
+      (shape.gpus > 0 || machine_.cluster().version >= first_fit_since) && !shape.exclusive &&
+      (shape.least_cpus == shape.most_cpus || (shape.states_one_node && shape.gpus > 0));
   offers_.resize(outlook.offer_count());
   NodeOffer* offer = offers_.data();
   outlook.offering().for_each([&](NodeIndex node) {

@@ -170,7 +170,7 @@ BOOST_AUTO_TEST_CASE(nodes_are_chosen_by_the_rule_in_force) {
   BOOST_CHECK_EQUAL(choice_of("SLURM_VERSION=26.05.0", one_node), "n1:4");
   BOOST_CHECK_EQUAL(
       choice_of("SLURM_VERSION=26.05.0\nSelectTypeParameters=CR_Core_Memory,CR_LLN", one_node),
-      "n1:4");
+      "n4:4");
   BOOST_CHECK_EQUAL(choice_of("SelectTypeParameters=CR_Core_Memory,CR_LLN", job_of(4)), "n4:4");
   BOOST_CHECK_EQUAL(choice_of("SchedulerParameters=pack_serial_at_end", job_of(1)), "n4:1");
   BOOST_CHECK_EQUAL(choice_of("NodeName=n5 CPUs=32 Weight=0", job_of(4)), "n5:4");
