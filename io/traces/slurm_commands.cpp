@@ -57,10 +57,10 @@ std::string with_steps_folded(std::string_view output, const std::string& salt) 
     const auto parting = std::ranges::find(fields.begin() + plain_columns + 1, fields.end() - 1,
                                            fields[1 + submit_column]);
     const std::string name(parting->end(), line.end());
-    rows.push_back(
-        {fmt::format("{}|n{:016x}", fields[1], std::hash<std::string>{}(salt + name + salt)),
-         0,
-         {fields[2].begin(), parting->begin() - 1}});
+    rows.push_back({fmt::format("{}|n{:016x}", fields[1],
+                                std::hash<std::string>{}(fmt::format("{0}{1}{0}", salt, name))),
+                    0,
+                    {fields[2].begin(), parting->begin() - 1}});
   }
   std::string text;
   for (const auto& [start, rss_mb, rest] : rows)

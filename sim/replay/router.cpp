@@ -199,7 +199,7 @@ std::vector<PartitionIndex> Router::partitions(PlacementKind rule, const TraceJo
   if (!chosen.empty() && (rule == PlacementKind::recorded || !request.partitions.empty())) {
     return chosen;
   }
-  const std::vector<PartitionIndex> own = std::exchange(chosen, all_);
+  std::vector<PartitionIndex> own = std::exchange(chosen, all_);
   // Each step narrows the choice, unless it would leave nothing.
   const auto prefer = [&chosen](auto is_preferred) {
     if (std::ranges::none_of(chosen, is_preferred)) return;

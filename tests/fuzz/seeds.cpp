@@ -5,6 +5,7 @@
 
 namespace sjp::fuzz {
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a seed takes several lines.
 std::vector<std::string> sacct_seeds() {
   return {
       R"(JobID|JobName|User|Account|Constraints|Submit|Eligible|Start|End|Elapsed|Timelimit|State|NNodes|ReqCPUS|ReqMem|ReqTRES|AllocTRES|NodeList
@@ -61,6 +62,8 @@ std::vector<std::string> sacctmgr_seeds() {
       "Reservation|TimeStart|TimeEnd|TRES|NodeNames\nr|2024-03-01T10:00:00|1709510400|cpu=8|n[1-3]"
       "\n"};
 }
+
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 std::vector<std::string> slurm_conf_seeds() {
   return {R"(ClusterName=c # a comment

@@ -267,7 +267,8 @@ void JobRow::read_memory(TraceJob& job, const TresText& asked, const TresText& h
   const auto memory =
       text(req_mem).empty() ? RequestedMemory{} : parse_requested_memory(text(req_mem));
   // Some old versions put the memory of one CPU or node into AllocTRES.
-  if (held.mem_mb > 0 && !(memory && memory->per != 0 && memory->mb == held.mem_mb)) {
+  const bool is_of_one = memory && memory->per != 0 && memory->mb == held.mem_mb;
+  if (held.mem_mb > 0 && !is_of_one) {
     if (asked.mem_mb && asked.mem_mb != held.mem_mb) note(harmless::held);
     job.asked.mem_mb = *held.mem_mb;
     return;

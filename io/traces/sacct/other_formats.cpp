@@ -1,5 +1,7 @@
 #include "io/traces/sacct/other_formats.hpp"
 
+#include <fmt/core.h>
+
 #include <istream>
 #include <nlohmann/json.hpp>
 
@@ -50,8 +52,8 @@ std::string tres_text(const Json& list) {
     const std::string count = text_of(part_of(one, "count"));
     // Energy is listed as unknown, by a number that no count has.
     if (count.starts_with('-') || text_of(part_of(one, "type")) == "energy") continue;
-    entries.push_back(text_of(part_of(one, "type")) + (name.empty() ? "" : "/" + name) + "=" +
-                      count);
+    entries.push_back(fmt::format("{}{}{}={}", text_of(part_of(one, "type")),
+                                  name.empty() ? "" : "/", name, count));
   }
   return join(entries);
 }

@@ -31,7 +31,7 @@ class Records {
   [[nodiscard]] std::string lowered(std::string_view column) const;
 
   template <class Parse, class Value>
-  Value read(std::string_view column, Parse parse, Value otherwise) const {
+  Value read(std::string_view column, const Parse& parse, Value otherwise) const {
     const std::string value = text(column);
     if (value.empty() || value == "-1") return otherwise;
     const auto parsed = parse(value);

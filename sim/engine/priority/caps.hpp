@@ -41,7 +41,8 @@ struct Cap {
 
   void charge_nodes(std::span<const NodeAllocation> shares, std::int32_t sign) const {
     for (const NodeAllocation& share : shares) {
-      if ((use->jobs_on[share.node] += sign) == 0) use->jobs_on.erase(share.node);
+      use->jobs_on[share.node] += sign;
+      if (use->jobs_on[share.node] == 0) use->jobs_on.erase(share.node);
     }
     use->amount = std::ssize(use->jobs_on);
   }
