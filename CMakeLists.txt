@@ -3,6 +3,7 @@ project(sjp VERSION 0.1.0 DESCRIPTION "A job packer and policy lab for Slurm" LA
 
 option(SJP_TESTS "Build the tests" ON)
 option(SJP_WERROR "Treat compiler warnings as errors" OFF)
+option(SJP_BY_FOLDER "Compile each folder as one file, which takes less than half the CPU time" ON)
 set(SJP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(GNUInstallDirs)

@@ -21,6 +21,20 @@ function(sjp_expose_headers target scope)
   target_include_directories(${target} ${scope} ${PROJECT_BINARY_DIR}/include/${target})
 endfunction()
 
+# Compiles the files of each folder as one, since most of a file's cost is in the headers that they
+# share. A name that is private to a file must therefore be unique in its folder. A file with
+# options of its own is compiled alone.
+function(sjp_compile_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SJP_BY_FOLDER} UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # sjp_library(name [PUBLIC targets...] [PRIVATE targets...] [EXCEPT files...])
 # Makes a library of every source file in and below the present folder, but for the subfolders
 # that are targets of their own.
@@ -34,6 +48,7 @@ function(sjp_library name)
   endforeach()
   list(REMOVE_ITEM sources ${arg_EXCEPT} "")
   add_library(${name} STATIC ${sources})
+  sjp_compile_by_folder(${name})
   sjp_expose_headers(${name} PUBLIC)
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
@@ -46,6 +61,7 @@ function(sjp_test_program name)
     file(GLOB arg_SOURCES CONFIGURE_DEPENDS *.cpp)
   endif()
   add_executable(${name} ${arg_SOURCES})
+  sjp_compile_by_folder(${name})
   sjp_expose_headers(${name} PRIVATE)
   target_link_libraries(${name} PRIVATE sjp_test_main ${arg_LINK})
   # A test's own code is cheap to run and dear to optimise.

@@ -22,6 +22,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # g++ 12 reports an overlap that cannot happen in `"text" + std::string` (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND SJP_BY_FOLDER)
+  # g++ takes each file of a folder for a header.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 if(SJP_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -11,9 +11,11 @@
 
 #include "conf/settings_keys.hpp"
 #include "conf/text_input.hpp"
+#include "model/slurm/tres_parse.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
+#include "model/util/time_format.hpp"
 
 namespace sjp {
 namespace {
@@ -132,6 +134,64 @@ void assign(Demand* field, const toml::node& node, Allowed /*allowed*/) {
     throw Expected{"a mix with some weight above 0"};
   }
   *field = std::move(demand);
+}
+
+/// One name stands for a list of one.
+void assign_partitions(Names& names, const toml::node& node) {
+  if (const auto name = plain_text(node)) return assign(&names, toml::array{*name}, {});
+  assign(&names, node, {});
+}
+
+void assign_term(Alternative& alternative, std::string_view key, const toml::node& node) {
+  const std::string text = node.is_integer() ? std::to_string(*node.value<std::int64_t>())
+                                             : plain_text(node).value_or("");
+  const auto size_mb = [&] {
+    const auto mb = parse_size_mb(text);
+    if (!mb) throw Expected{R"(a size such as 8000 or "8G")"};
+    return static_cast<double>(*mb);
+  };
+  if (key == "from" || key == "to") {
+    assign_partitions(key == "from" ? alternative.from : alternative.to, node);
+  } else if (key == "min_mem_per_cpu") {
+    alternative.min_mem_per_cpu = size_mb();
+  } else if (key == "max_mem_per_cpu") {
+    alternative.max_mem_per_cpu = size_mb();
+  } else if (key == "max_time") {
+    const auto limit_s = parse_slurm_duration(text);
+    if (!limit_s) throw Expected{R"(a time such as "4:00:00" or "1-0")"};
+    alternative.max_time_s = *limit_s;
+  } else if (key == "keep_free") {
+    assign(&alternative.keep_free, node, declared::up_to_one);
+  } else {
+    throw Expected{
+        "left out: the keys are from, to, min_mem_per_cpu, max_mem_per_cpu, max_time and "
+        "keep_free"};
+  }
+}
+
+void assign(Alternatives* field, const toml::node& node, Allowed /*allowed*/) {
+  const std::string tables =
+      "a list of tables, each under [[topology.alternatives]], with from and to";
+  if (!node.is_array()) throw Expected{tables};
+  Alternatives all;
+  for (const toml::node& item : *node.as_array()) {
+    if (!item.is_table()) throw Expected{tables};
+    Alternative& one = all.emplace_back();
+    for (const auto& [key, value] : *item.as_table()) {
+      try {
+        assign_term(one, key.str(), value);
+      } catch (const Expected& expected) {
+        throw Expected{fmt::format("corrected: in alternative {}, {} must be {}", all.size(),
+                                   quoted_text(key.str()), expected.what)};
+      }
+    }
+    if (one.from.empty() || one.to.empty()) throw Expected{tables};
+    if (one.max_mem_per_cpu.value_or(one.min_mem_per_cpu) < one.min_mem_per_cpu) {
+      throw Expected{fmt::format(
+          "corrected: in alternative {}, min_mem_per_cpu is above max_mem_per_cpu", all.size())};
+    }
+  }
+  *field = std::move(all);
 }
 
 /// Returns the complaint, if the value will not do.

@@ -27,6 +27,9 @@ struct LoadedSettings {
 /// Every key, as TOML that reads back to the same settings.
 [[nodiscard]] std::string settings_toml(const Settings& settings);
 
+/// Each `key = value` of an alternative.
+[[nodiscard]] Names toml_terms(const Alternative& alternative);
+
 /// Whether `KEY=VALUE` is meant for `sjp.toml` and not for `slurm.conf`: its key begins with a
 /// word and a dot.
 [[nodiscard]] bool is_settings_assignment(std::string_view assignment);

@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(sjpctl ${sources})
+sjp_compile_by_folder(sjpctl)
 sjp_expose_headers(sjpctl PRIVATE)
 target_link_libraries(sjpctl PRIVATE sjp_conf sjp_control sjp_journal sjp_terminal sjp_traces
                                      CLI11::CLI11)

@@ -36,6 +36,16 @@ int run_pins(const Invocation& invocation) {
   return 0;
 }
 
+int run_init(const Invocation& invocation) {
+  const Json file = ask(invocation);
+  if (invocation.for_people()) {
+    std::cout << file.at("toml").get<std::string>();
+  } else {
+    print_document(file, invocation.format);
+  }
+  return 0;
+}
+
 int run_order(const Invocation& invocation) {
   const Json result = ask(invocation);
   if (invocation.for_people()) {
@@ -90,6 +100,8 @@ constexpr auto all_commands = std::to_array<Command>({
     {history, "log", Takes::log_flags, run_log, "What sjp did, oldest first"},
     {history, "report", Takes::period, run_report, "What sjp did in a period, and what followed"},
     {history, "fit", Takes::fit_flags, run_fit, "Fit the demand mix to the site's jobs"},
+    {steering, "init", Takes::nothing, run_init,
+     "Print an sjp.toml to start from, for this cluster"},
     {steering, "doctor", Takes::nothing, run_doctor, "Check the set-up, and say how to fix it"},
     {steering, "forecast", Takes::job_and_changes, run_forecast,
      "When pending jobs should start, and what a change would do"},

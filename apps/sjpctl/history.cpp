@@ -73,13 +73,17 @@ Json report_of(const JournalReader& journal, TimeRange period) {
     if (what.first == "notice" || what.first == to_string(ChangeKind::touch)) continue;
     actions.push_back({{"kind", what.first}, {"outcome", what.second}, {"count", count}});
   }
+  Json coverage = Json::object();
+  for (const auto& [outcome, covered] : summary.coverage)
+    coverage[outcome] = {{"jobs", std::llround(covered.jobs)}, {"cpu_hours", covered.cpu_hours}};
   return {{"since_at", period.since},
           {"until_at", period.until},
           {"actions", actions},
           {"declines", summary.declines},
           {"would_differ", summary.would_differ},
           {"figures", figures_of(summary)},
-          {"figures_before", before.watched_hours > 0 ? figures_of(before) : Json()}};
+          {"figures_before", before.watched_hours > 0 ? figures_of(before) : Json()},
+          {"coverage", coverage}};
 }
 
 std::string action_text(const std::string& kind, const std::string& outcome) {
@@ -117,6 +121,22 @@ void print_actions(const Json& report) {
   }
   if (!report.at("declines").empty()) print_heading("Why jobs were left to the site's rule");
   for (const auto& [reason, count] : report.at("declines").items()) print_count(count, reason);
+}
+
+void print_coverage(const Json& coverage) {
+  double all_hours = 0;
+  for (const Json& covered : coverage) all_hours += covered.at("cpu_hours").get<double>();
+  if (all_hours == 0) return;
+  TextTable table({{"outcome", "AT SUBMISSION"}, {"jobs"}, {"cpu_hours", "CPU-HOURS"}, {"share"}});
+  for (const auto& [outcome, covered] : coverage.items()) {
+    const double hours = covered.at("cpu_hours");
+    table.add_row(
+        {outcome, covered.at("jobs").get<std::int64_t>(),
+         Cell(hours).shown_as(fmt::format("{:.1f}", hours)),
+         Cell(hours / all_hours).shown_as(fmt::format("{:.0f}%", 100 * hours / all_hours))});
+  }
+  print_heading("How much of the work sjp placed");
+  table.print_aligned(std::cout);
 }
 
 void print_figures(const Json& report) {
@@ -193,6 +213,7 @@ int run_report(const Invocation& invocation) {
   }
   print_line("From " + shown_field(report, "since_at") + " to " + shown_field(report, "until_at"));
   print_actions(report);
+  print_coverage(report.at("coverage"));
   print_figures(report);
   print_line("");
   print_line("Waits follow the load. To learn what sjp gains, replay these jobs with and without:");

@@ -140,8 +140,8 @@ class Parser {
     text("--until", "DATE", "Measure until then", flags_.until);
     auto* swf = text("--swf", "FILE", "A log in the Standard Workload Format", flags_.swf);
     auto* journal = text("--journal", "FILE", "sjpd's database", flags_.journal);
-    text("--workload", "NAME", "Synthetic jobs: lab (the default), slim-fat or slim-fat-arrays",
-         flags_.workload)
+    text("--workload", "NAME",
+         "Synthetic jobs: lab (the default), slim-fat, slim-fat-arrays or gpu-mix", flags_.workload)
         ->excludes(sacct, swf->excludes(sacct), journal->excludes(sacct, swf));
     run_key("jobs", "N", "How many synthetic jobs");
     run_key("load", "X", "Their CPU time, as a share of their machine's");

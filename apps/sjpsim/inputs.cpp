@@ -132,7 +132,7 @@ void load_workload(const Flags& flags, LoadedInputs& loaded) {
   }
   const auto kind = flags.workload.empty() ? WorkloadKind::lab : parse_workload(flags.workload);
   if (!kind) {
-    throw UsageError("--workload must be lab, slim-fat or slim-fat-arrays, not " +
+    throw UsageError("--workload must be lab, slim-fat, slim-fat-arrays or gpu-mix, not " +
                      quoted_text(flags.workload));
   }
   workload.synthetic.kind = *kind;

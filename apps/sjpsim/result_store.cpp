@@ -24,7 +24,10 @@ void from_json(const nlohmann::json& json, Metrics& metrics) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupMetrics, grouping, rank, name, metrics)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnschedulableJobs, reason, ids)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, metrics, groups, unschedulable, warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Covered, jobs, cpu_hours)
+// An earlier release stored fewer fields.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Measurement, metrics, groups, unschedulable,
+                                                warnings, coverage)
 
 namespace {
 

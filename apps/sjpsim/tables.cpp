@@ -23,6 +23,7 @@ constexpr std::array key_metrics = {mean_wait,
                                     &Metrics::bounded_slowdown,
                                     &Metrics::cpu_utilization,
                                     &Metrics::stranded_cpu_hours,
+                                    &Metrics::stranded_gpu_hours,
                                     &Metrics::lost_cpu_hours};
 
 Column heading(std::string_view text) { return {.heading = printable(text)}; }
@@ -78,6 +79,23 @@ bool fit_across(std::span<const RunResult> runs) {
   return runs.size() <= 2 || width <= line_width;
 }
 
+void print_coverage(const RunResult& run) {
+  const Coverage coverage = run.coverage();
+  Covered all;
+  for (const auto& [outcome, covered] : coverage)
+    all = {all.jobs + covered.jobs, all.cpu_hours + covered.cpu_hours};
+  if (all.cpu_hours == 0) return;
+  TextTable table({heading("at submission, under " + run.label), heading("jobs"),
+                   heading("CPU-hours"), heading("of the CPU time")});
+  for (const auto& [outcome, covered] : coverage) {
+    table.add_row({outcome == "placed" ? outcome : "declined: " + outcome,
+                   figure_cell({covered.jobs}, Unit::count),
+                   figure_cell({covered.cpu_hours}, Unit::count),
+                   figure_cell({covered.cpu_hours / all.cpu_hours}, Unit::share)});
+  }
+  table.print_aligned(std::cout << '\n');
+}
+
 }  // namespace
 
 Cell figure_cell(const Estimate& figure, Unit unit) {
@@ -99,6 +117,8 @@ void print_figures(const Study& study) {
             return change_cell(run, runs[0], info);
           });
   }
+  const auto packed = std::ranges::find(runs, "sjp", &RunResult::placement);
+  if (packed != runs.end()) print_coverage(*packed);
   print_unschedulable(study);
 }
 

@@ -9,8 +9,6 @@
 namespace sjp::slurm_conf {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 bool is_indented(const Line& line) { return line.text.find_first_of(" \t") == 0; }
 
 bool begins_record(const Line& line) {

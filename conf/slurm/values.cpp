@@ -11,7 +11,6 @@
 namespace sjp::slurm_conf {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view blanks = " \t\r\f\v";
 
 std::string_view leading_key(std::string_view text) {

@@ -32,7 +32,7 @@ Users other than root and the one that *sjpd* runs as see only their own jobs.
 
 *place* [_sbatch flags_] [_script_]
 	The same for a job that is not submitted. A script's #SBATCH lines count. Here *-c* is sbatch's,
-	and root may add *--uid* _user_.
+	and root may add *--uid* _user_. *--routed-to* _partition_ says where the site's own rule sends it.
 
 *stats*
 	The count and cost of calls to the controller, placements and changes by outcome, and restarts.
@@ -58,6 +58,9 @@ is a local date such as 2025-03-01 or 2025-03-01T12:00, today, yesterday, or a s
 *forecast* [_job_] [*--set* _key_=_value_]...
 	When pending jobs should start, if every job takes its whole time limit and none arrives; and how
 	that would shift under another priority setting or scheduler parameter.
+
+*init*
+	Print an _sjp.toml_ to start from, with a comment on each partition that it takes in or leaves out.
 
 *doctor*
 	Check the hook, the guard, the versions, the rights and Slurm's settings. Each finding says how to

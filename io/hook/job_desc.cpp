@@ -37,8 +37,16 @@ std::optional<Seconds> time_limit_of(const JobDesc& desc) {
   return static_cast<Seconds>(desc.time_limit) * minute_s;
 }
 
+bool narrows(double value) { return value > 0 && stated(value, unset16); }
+
+bool has_layout(const JobDesc& desc) {
+  return std::ranges::any_of(
+      std::array{desc.sockets_per_node, desc.cores_per_socket, desc.threads_per_core,
+                 desc.ntasks_per_core, desc.ntasks_per_socket},
+      narrows);
+}
+
 bool shapes_node(const JobDesc& desc) {
-  const auto narrows = [](double value) { return value > 0 && stated(value, unset16); };
   // Lua is not shown `--overcommit`, but then the tasks outnumber the CPUs asked for.
   const bool overcommits = stated(desc.num_tasks, unset32) && stated(desc.min_cpus, unset32) &&
                            desc.min_cpus < desc.num_tasks;
@@ -47,21 +55,18 @@ bool shapes_node(const JobDesc& desc) {
   constexpr std::uint64_t spread_job = 1U << 8U;
   const bool spreads = stated(desc.bitflags, 0x1p63) &&
                        (static_cast<std::uint64_t>(desc.bitflags) & spread_job) != 0;
-  const bool has_terms =
-      !std::ranges::all_of(std::array{desc.cpus_per_tres, desc.mem_per_tres, desc.extra,
-                                      desc.batch_features, desc.network, desc.mcs_label},
-                           &std::string_view::empty);
+  const bool has_terms = !std::ranges::all_of(
+      std::array{desc.extra, desc.batch_features, desc.network, desc.mcs_label},
+      &std::string_view::empty);
   return overcommits || time_varies || spreads || has_terms ||
          count_of(desc.req_switch, unset32) > 0 ||
          (stated(desc.shared, unset16) && desc.shared > shares_freely) ||
          count_of(desc.pn_min_tmp_disk, unset32) > 0 ||
          std::ranges::any_of(
-             std::initializer_list{desc.sockets_per_node, desc.cores_per_socket,
-                                   desc.threads_per_core, desc.ntasks_per_core,
-                                   desc.ntasks_per_socket, desc.core_spec, desc.thread_spec,
-                                   desc.boards_per_node, desc.sockets_per_board,
-                                   desc.ntasks_per_board, desc.ntasks_per_tres, desc.segment_size,
-                                   desc.contiguous, desc.reboot, desc.immediate},
+             std::initializer_list{desc.core_spec, desc.thread_spec, desc.boards_per_node,
+                                   desc.sockets_per_board, desc.ntasks_per_board,
+                                   desc.ntasks_per_tres, desc.segment_size, desc.contiguous,
+                                   desc.reboot, desc.immediate},
              narrows);
 }
 
@@ -86,8 +91,10 @@ std::optional<Request> request_of(const JobDesc& desc, std::size_t max_nodes) {
       .max_nodes = count_of(desc.max_nodes, unset32),
       .memory = memory_of(desc),
       .time_limit_s = time_limit_of(desc),
-      .constraint = std::string(desc.features.empty() ? desc.prefer : desc.features),
+      .constraint = std::string(desc.features),
+      .prefer = std::string(desc.prefer),
       .reservation = std::string(desc.reservation),
+      .has_layout = has_layout(desc),
       .shapes_node = shapes_node(desc),
       .rule_follows = desc.routed < 0,
       .batch = !desc.script.empty(),
@@ -106,7 +113,9 @@ std::optional<Request> request_of(const JobDesc& desc, std::size_t max_nodes) {
   set_gres(request, {.per_job = desc.tres_per_job,
                      .per_node = desc.tres_per_node,
                      .per_socket = desc.tres_per_socket,
-                     .per_task = desc.tres_per_task});
+                     .per_task = desc.tres_per_task,
+                     .cpus_per_tres = desc.cpus_per_tres,
+                     .mem_per_tres = desc.mem_per_tres});
   if (desc.part_list) request.group_partitions = split(*desc.part_list);
   return request;
 }

@@ -189,6 +189,21 @@ Summary JournalReader::summary(TimeRange period) const {
            WHERE seen_at >= ?1 AND start_at >= ?1 AND start_at < ?2 ORDER BY wait)",
         [&](Row& row) { summary.waits_s.push_back(number(row, "wait")); });
 
+  // The hook answers an array once, and a requeued job not again.
+  query((std::string(R"(SELECT outcome, count(*) AS n, total(cpu_s) / 3600 AS cpu_hours FROM (
+           SELECT cpus * max(0, ifnull(end_at, ()") +
+         schema::seen_until + R"()) - start_at) AS cpu_s,
+             (SELECT iif(outcome = 'declined', json_extract(detail, '$.declined'), 'placed')
+              FROM events WHERE job = jobs.job AND kind IN ('placement', 'observation')
+              ORDER BY id DESC LIMIT 1) AS outcome
+           FROM jobs WHERE seen_at >= ?1 AND start_at >= ?1 AND start_at < ?2)
+         WHERE outcome IS NOT NULL GROUP BY outcome)")
+            .c_str(),
+        [&](Row& row) {
+          summary.coverage[text(row, "outcome")] = {row.getColumn("n").getDouble(),
+                                                    row.getColumn("cpu_hours").getDouble()};
+        });
+
   constexpr double sample_hours = static_cast<double>(Sample::period_s) / hour_s;
   for (const auto& [at, sample] : samples(period)) {
     summary.watched_hours += sample_hours;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "io/journal/entry.hpp"
+#include "model/study/coverage.hpp"
 #include "model/study/trace.hpp"
 
 namespace sjp {
@@ -47,6 +48,8 @@ struct Summary {
   std::map<std::pair<std::string, std::string>, std::int64_t> entries;
   /// By reason, of placements and observations together.
   std::map<std::string, std::int64_t> declines;
+  /// Of the jobs that started, for as long as each has run.
+  Coverage coverage;
   /// Observations that would have given a job a partition that it did not have.
   std::int64_t would_differ = 0;
   /// Of the jobs that started, ascending.

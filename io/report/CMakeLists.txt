@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 sjp_library(sjp_report PUBLIC sjp_model sjp_terminal nlohmann_json::nlohmann_json
                        PRIVATE sjp_web Boost::headers)
 # JSON is slow to optimise.
-set_source_files_properties(html_report.cpp study_json.cpp PROPERTIES COMPILE_OPTIONS -O1)
+target_compile_options(sjp_report PRIVATE -O1)
 sjp_embed(sjp_report report_body page/body.html)
 sjp_embed(sjp_report report_css page/report.css)
 sjp_embed(sjp_report report_charts_js page/charts.js)

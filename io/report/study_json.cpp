@@ -49,6 +49,8 @@ Json run_json(const RunResult& run, const RunResult& baseline) {
   for (const Grouping grouping : all_groupings) {
     json["wait_by"][to_string(grouping)] = groups_json(run, grouping);
   }
+  for (const auto& [outcome, covered] : run.coverage())
+    json["coverage"][outcome] = {{"jobs", covered.jobs}, {"cpu_hours", covered.cpu_hours}};
   Json& unschedulable = json["unschedulable_jobs"] = Json::object();
   for (const auto& [reason, ids] : run.replicas.front().unschedulable) unschedulable[reason] = ids;
   return json;

@@ -91,20 +91,24 @@ Names hosts_in(const char* ranges) {
   return {ranges};
 }
 
+bool is_stated(std::uint16_t value) { return count_of(value) > 0; }
+
+bool has_layout(const slurm_job_info_t& record) {
+  return std::ranges::any_of(
+      std::array{record.sockets_per_node, record.cores_per_socket, record.threads_per_core,
+                 record.ntasks_per_core, record.ntasks_per_socket},
+      is_stated);
+}
+
 /// The same fields as in the hook, and `--deadline`, which only the queue shows.
 bool shapes_node(const slurm_job_info_t& record) {
-  const auto is_stated = [](std::uint16_t value) { return count_of(value) > 0; };
   const auto is_text = [](const char* text) { return !text_of(text).empty(); };
   return std::ranges::any_of(
              std::initializer_list<std::uint16_t>{
-                 record.sockets_per_node, record.cores_per_socket, record.threads_per_core,
-                 record.ntasks_per_core, record.ntasks_per_socket, record.core_spec,
-                 record.boards_per_node, record.sockets_per_board, record.ntasks_per_board,
-                 record.ntasks_per_tres, record.contiguous, record.reboot},
+                 record.core_spec, record.boards_per_node, record.sockets_per_board,
+                 record.ntasks_per_board, record.ntasks_per_tres, record.contiguous, record.reboot},
              is_stated) ||
-         std::ranges::any_of(std::array{record.cpus_per_tres, record.mem_per_tres,
-                                        record.batch_features, record.network},
-                             is_text) ||
+         std::ranges::any_of(std::array{record.batch_features, record.network}, is_text) ||
          count_of(record.pn_min_tmp_disk) > 0 || count_of(record.time_min) > 0 ||
          count_of(record.req_switch) > 0 || record.deadline > 0 || has_newer_constraint(record) ||
          count_of(record.shared) > JOB_SHARED_OK || (record.bitflags & SPREAD_JOB) != 0 ||
@@ -122,7 +126,7 @@ Request request_of(const slurm_job_info_t& record, Time now) {
   const bool has_one_task =
       count_of(record.num_tasks) <= 1 && count_of(record.ntasks_per_node) <= 1;
   const std::int32_t max_nodes = if_stated(count_of(stated_max_nodes(record)), !has_one_task);
-  const std::string_view features = text_of(record.features);
+
   Request request{
       .uid = record.user_id,
       .account = std::string(text_of(record.account)),
@@ -137,8 +141,10 @@ Request request_of(const slurm_job_info_t& record, Time now) {
       .min_cpus = std::max({1, count_of(record.num_cpus), count_of(record.pn_min_cpus)}),
       .min_nodes = if_stated(count_of(record.num_nodes), max_nodes > 0),
       .max_nodes = max_nodes,
-      .constraint = std::string(features.empty() ? text_of(record.prefer) : features),
+      .constraint = std::string(text_of(record.features)),
+      .prefer = std::string(text_of(record.prefer)),
       .reservation = std::string(text_of(record.resv_name)),
+      .has_layout = has_layout(record),
       .shapes_node = shapes_node(record),
       .batch = record.batch_flag != 0,
       .exclusive = record.shared == JOB_SHARED_NONE,
@@ -155,7 +161,9 @@ Request request_of(const slurm_job_info_t& record, Time now) {
   set_gres(request, {.per_job = text_of(record.tres_per_job),
                      .per_node = text_of(record.tres_per_node),
                      .per_socket = text_of(record.tres_per_socket),
-                     .per_task = text_of(record.tres_per_task)});
+                     .per_task = text_of(record.tres_per_task),
+                     .cpus_per_tres = text_of(record.cpus_per_tres),
+                     .mem_per_tres = text_of(record.mem_per_tres)});
   return request;
 }
 

@@ -41,7 +41,9 @@ Node node_of(const node_info_t& record, Names& gres_table) {
           .sockets = sockets,
           .threads_per_core = threads,
           .weight = record.weight,
-          .features = split(text_of(record.features))};
+          .features = split(text_of(record.features)),
+          .changes_features =
+              !same_set(split(text_of(record.features)), split(text_of(record.features_act)))};
 }
 
 NodeCondition condition_of(const node_info_t& record) {

@@ -17,7 +17,7 @@ using table::Shape;
 /// Over a whole file.
 constexpr std::size_t max_node_names = 20'000'000;
 
-bool describe_column(table::Column& column) {
+bool describe_event_column(table::Column& column) {
   static const std::map<std::string, std::string> aliases = {
       {"reservation", "name"}, {"start", "timestart"}, {"end", "timeend"}, {"nodes", "nodenames"}};
   static const std::map<std::string, Shape> shapes = {
@@ -72,14 +72,14 @@ std::vector<NodeEvent> read_events(Records& records, const TimeZone& zone, bool 
 
 std::vector<NodeEvent> read_reservations(TextInput input, const TimeZone& zone, Names& warnings) {
   Records records(
-      std::move(input), describe_column, {"Name", "TimeStart", "TimeEnd", "NodeNames"},
+      std::move(input), describe_event_column, {"Name", "TimeStart", "TimeEnd", "NodeNames"},
       "sacctmgr -P show reservation start=DATE format=" + std::string(reservation_format),
       warnings);
   return read_events(records, zone, true);
 }
 
 std::vector<NodeEvent> read_outages(TextInput input, const TimeZone& zone, Names& warnings) {
-  Records records(std::move(input), describe_column, {"NodeName", "TimeStart", "TimeEnd"},
+  Records records(std::move(input), describe_event_column, {"NodeName", "TimeStart", "TimeEnd"},
                   "sacctmgr -P show event start=DATE format=" + std::string(event_format),
                   warnings);
   return read_events(records, zone, false);

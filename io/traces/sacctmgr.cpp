@@ -37,7 +37,7 @@ bool is_limit(std::string_view name) {
   return name.starts_with("grp") || name.starts_with("max") || name.starts_with("min");
 }
 
-bool describe_column(table::Column& column) {
+bool describe_sacctmgr_column(table::Column& column) {
   static const Names words = {
       "account", "cluster", "defqos", "gracetime", "id", "name", "parentname", "partition",
       "preemptexempttime", "preemptmode", "priority", "share", "usagefactor", "usagethres",
@@ -205,7 +205,7 @@ std::optional<double> parse_factor(std::string value) {
 
 std::vector<Association> read_associations(TextInput input, Names& warnings,
                                            std::string_view cluster) {
-  Records records(std::move(input), describe_column, {"Account"},
+  Records records(std::move(input), describe_sacctmgr_column, {"Account"},
                   "sacctmgr -P show assoc format=Account,User,ParentName,Share", warnings);
   std::map<std::string, std::vector<Association>> by_cluster;
   std::optional<std::string> chosen;
@@ -243,7 +243,8 @@ std::vector<Association> read_associations(TextInput input, Names& warnings,
 }
 
 std::vector<Qos> read_qos(TextInput input, Names& warnings) {
-  Records records(std::move(input), describe_column, {"Name"}, "sacctmgr -P show qos", warnings);
+  Records records(std::move(input), describe_sacctmgr_column, {"Name"}, "sacctmgr -P show qos",
+                  warnings);
   std::vector<Qos> all;
   while (records.next()) {
     Qos qos{.name = records.lowered("name"),

@@ -7,11 +7,10 @@
 
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {
-
-constexpr std::size_t npos = std::string_view::npos;
 
 Seconds offset_at(Time time) {
   std::tm local{};

@@ -18,6 +18,7 @@ constexpr std::size_t max_explained = 1000;
 std::optional<PlacementEvent> placement_in_mark(const Job& job) {
   const Mark& mark = job.detail->mark;
   PlacementEvent event{.job = job.id, .uid = job.detail->request.uid, .mark = mark};
+  if (mark.skipped == to_string(Decline::observe)) return std::nullopt;
   if (!mark.skipped.empty()) {
     event.declined = mark.skipped;
   } else if (!mark.placed.empty() || !mark.from.empty()) {

@@ -83,6 +83,8 @@ Request as_submitted(const Job& job, const Site& site) {
     }
   }
   if (!mark.placed.empty() || !mark.from.empty() || !mark.skipped.empty()) {
+    if (mark.asked.empty())
+      request.routed_to = mark.was.empty() ? unpinned_partitions(job) : mark.was;
     request.partitions = mark.asked;
   } else if (only_in_default && cluster.find_partition(request.partitions.front())) {
     request.partitions.clear();

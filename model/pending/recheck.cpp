@@ -28,12 +28,22 @@ class Recheck {
   void give_back(const NodeAllocation& claim) { room_.give(claim.node, claim.held); }
 
   /// Once the claims are back.
-  void begin() { prefilter_ = FitPrefilter(room_); }
+  void begin() {
+    prefilter_ = FitPrefilter(room_);
+    if (!site_.settings.policy.multi_node ||
+        std::ranges::count(site_.partitions, true, &PartitionFacts::managed) < 2)
+      return;
+    for (const std::int32_t cpus : room_.cpus) cpus_to_spread_over_ += std::max(cpus, 0);
+  }
 
   /// A quick test that most of a long queue fails.
   [[nodiscard]] bool might_change(const Job& job) {
     if (site_.settings.pin.wait_for_room) return true;
     const Request& request = job.detail->request;
+    const bool may_spread =
+        request.min_nodes > 1 || (asked_tasks(request) > 1 && request.max_nodes != 1);
+    if (may_spread && site_.settings.policy.multi_node)
+      return asked_cpus(request) <= cpus_to_spread_over_;
     return prefilter_.admit(room_, least_need(request, site_.cluster),
                             {now_ + request.time_limit_s.value_or(0), job.priority});
   }
@@ -59,6 +69,8 @@ class Recheck {
           occupy(room_, choice.pick->node, choice.pick->need,
                  choice.has_room ? now_ + eligible.limit_s : 0);
         }
+        for (const auto& [node, held] : choice.shares)
+          occupy(room_, node, held, now_ + eligible.limit_s);
         if (moves || choice.has_room) continue;
         if (!site_.settings.pin.wait_for_room) note_without_room(job);
         break;
@@ -120,7 +132,7 @@ class Recheck {
     const bool same_partitions = same_set(had, gets);
     if (choice.pins() ? node_name(choice) == pin : pin.empty() && same_partitions) return false;
     // Its own node has the room, and it is the only one.
-    if (!choice.pins() && node_name(choice) == pin) return false;
+    if (!choice.pins() && choice.pick && node_name(choice) == pin) return false;
     if (eligible.moving_loses_age && !same_partitions) return false;
 
     // Rules `starvation` and `way-home`: such a job only ever gains.
@@ -136,6 +148,8 @@ class Recheck {
   const Site& site_;
   Room room_;
   FitPrefilter prefilter_;
+  /// Zero where a job of several nodes has nowhere else to go.
+  std::int64_t cpus_to_spread_over_ = 0;
   /// The last few, newest first.
   std::array<const Request*, 16> without_room_{};
   std::size_t splits_left_ = max_splits;

@@ -5,6 +5,7 @@
 #include "model/pending/job_edit.hpp"
 #include "model/pending/job_move.hpp"
 #include "model/placement/free_resources.hpp"
+#include "model/slurm/shape.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -126,6 +127,7 @@ std::optional<std::pair<JobId, NodeIndex>> room_left_idle(const Snapshot& snapsh
       for (const NodeIndex at : idle[*index]) {
         const Node& node = cluster.nodes[at];
         if (our_pin(job) != node.name && !contains(request.exclude, node.name) &&
+            has_features(node.features, request.constraint) &&
             node.capacity.covers(queued_need_on(cluster, node, request))) {
           return std::pair(job.id, at);
         }

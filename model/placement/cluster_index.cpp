@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "model/placement/placement_table.hpp"
+#include "model/slurm/shape.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -42,6 +43,7 @@ void describe_partitions(Site& site) {
   for (const Partition& partition : site.cluster.partitions) {
     PartitionFacts& facts = site.partitions.emplace_back();
     facts.kinds = kinds_of(partition, site);
+    facts.has_special_use = !special_use_of(site.cluster, partition).empty();
     facts.is_included = is_included(partition, site.settings.topology);
     facts.managed = facts.is_included && std::ranges::any_of(facts.kinds, &NodeKind::scored);
     for (const NodeKind& kind : facts.kinds) {
@@ -64,7 +66,19 @@ std::string_view why_not_to_wait(const Site& site) {
   return {};
 }
 
+std::vector<std::vector<NodeIndex>> nodes_by_features(const Cluster& cluster) {
+  std::map<Names, std::vector<NodeIndex>> alike;
+  for (NodeIndex node = 0; node < cluster.nodes.size(); ++node) {
+    if (!cluster.nodes[node].changes_features) alike[cluster.nodes[node].features].push_back(node);
+  }
+  std::vector<std::vector<NodeIndex>> groups;
+  groups.reserve(alike.size());
+  for (auto& [features, nodes] : alike) groups.push_back(std::move(nodes));
+  return groups;
+}
+
 void make_indexes(Site& site) {
+  if (site.settings.policy.features) site.nodes_by_features = nodes_by_features(site.cluster);
   site.nodes_by_name.resize(site.cluster.nodes.size());
   std::iota(site.nodes_by_name.begin(), site.nodes_by_name.end(), 0);
   std::ranges::sort(site.nodes_by_name, {}, [&](NodeIndex node) -> const std::string& {
@@ -94,6 +108,15 @@ std::optional<NodeIndex> Site::find_node(std::string_view name) const {
   const auto found = std::ranges::lower_bound(nodes_by_name, name, {}, name_of);
   if (found == nodes_by_name.end() || name_of(*found) != name) return std::nullopt;
   return *found;
+}
+
+NodeSet Site::nodes_with(std::string_view constraint) const {
+  NodeSet nodes(cluster.nodes.size());
+  for (const std::vector<NodeIndex>& alike : nodes_by_features) {
+    if (!has_features(cluster.nodes[alike.front()].features, constraint)) continue;
+    for (const NodeIndex node : alike) nodes.insert(node);
+  }
+  return nodes;
 }
 
 std::shared_ptr<const Site> make_site(Settings settings, Cluster cluster, Accounting accounting) {

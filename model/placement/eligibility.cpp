@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/placement/filter/filter.hpp"
+#include "model/placement/partitions_only.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -51,6 +52,9 @@ std::string_view why_no_pin(const Table& table, const Applicant& job, std::int32
   const Request& request = job.request;
   if (!table.site->settings.pin.enabled) return "pins are turned off";
   if (!job.required.empty()) return "the user named its nodes";
+  if (job.gets_only_partitions) return "it may have several nodes, or has a layout or a preference";
+  if (request.gpus > 0 && !job.home().other_sizing.empty())
+    return "its partition may size it by its GPUs";
   if (!request.memory && table.site->cluster.counts_memory) return "it does not state its memory";
   if (request.exclusive) return "it takes a whole node";
   if (request.held) return "it is held";
@@ -76,8 +80,10 @@ Needs needs_in(const Applicant& job, const Eligibility& eligible, PartitionIndex
   needs.reserve(job.site.partitions[index].kinds.size());
   for (const NodeKind& kind : job.site.partitions[index].kinds) {
     const Node& node = cluster.nodes[kind.example];
-    const Tres need = cluster.one_task_per_core ? need_on(cluster, job.home(), node, job.request)
-                                                : need_on(cluster, node, job.size);
+    const Tres need = job.gets_only_partitions
+                          ? job.size.held(size_of(cluster, node), job.size.least_cpus)
+                      : cluster.one_task_per_core ? need_on(cluster, job.home(), node, job.request)
+                                                  : need_on(cluster, node, job.size);
     const bool holds = could_hold(cluster, cluster.partitions[index], node, need) &&
                        job.size.is_large_enough(node) &&
                        std::ranges::any_of(kind.nodes, is_admitted);
@@ -86,7 +92,8 @@ Needs needs_in(const Applicant& job, const Eligibility& eligible, PartitionIndex
   return needs;
 }
 
-Candidacy candidacy_of(const Applicant& job, PartitionIndex index, const Needs& needs) {
+Candidacy candidacy_of(const Applicant& job, const Eligibility& eligible, PartitionIndex index,
+                       const Needs& needs) {
   Candidacy candidacy{
       .job = job, .index = index, .partition = job.site.cluster.partitions[index], .needs = needs};
   const std::string& name = candidacy.partition.name;
@@ -94,6 +101,12 @@ Candidacy candidacy_of(const Applicant& job, PartitionIndex index, const Needs& 
     candidacy.standing = Standing::own;
   } else if (index == job.home_index) {
     candidacy.standing = Standing::by_default;
+  } else {
+    candidacy.alternative = alternative_for(job, candidacy.partition);
+  }
+  if (job.gets_only_partitions) {
+    candidacy.cpus = cpus_when_empty(job.site, eligible, index, needs);
+    return candidacy;
   }
   for (const auto& need : needs) candidacy.cpus = std::max(candidacy.cpus, need ? need->cpus : 0);
   return candidacy;
@@ -103,16 +116,18 @@ bool named_partitions_differ(const Applicant& job, const Eligibility& eligible) 
   const Names& named = job.request.partitions;
   return named.size() > 1 && std::ranges::any_of(named, [&](const std::string& name) {
            const PartitionIndex index = *job.site.cluster.find_partition(name);
-           return differs_from_home(candidacy_of(job, index, needs_in(job, eligible, index)));
+           return differs_from_home(
+               candidacy_of(job, eligible, index, needs_in(job, eligible, index)));
          });
 }
 
 /// Rule `site-rule`: whether it matters to the job which partition the site's rule would choose.
 bool turns_on_site_rule(const Applicant& job, const Eligibility& eligible) {
   if (!job.request.rule_follows || !job.request.partitions.empty()) return false;
+  if (job.site.settings.keeps_to_alternatives()) return true;
   for (PartitionIndex index = 0; index < job.site.cluster.partitions.size(); ++index) {
     const Needs needs = needs_in(job, eligible, index);
-    const Candidacy it = candidacy_of(job, index, needs);
+    const Candidacy it = candidacy_of(job, eligible, index, needs);
     const bool could_run = bar_too_small(it).empty() && bar_gpu_only(it).empty() &&
                            bar_by_max_time(it).empty() && bar_by_account(it).empty();
     if (could_run && !(bar_resizing(it).empty() && bar_unlike_home(it).empty())) return true;
@@ -125,15 +140,22 @@ void find_options(Eligibility& eligible, const Applicant& job, Explanation* expl
   const Cluster& cluster = job.site.cluster;
   bool any_too_small = false;
   bool any_lacks_nodes = false;
+  std::string_view bar_at_home;
   for (PartitionIndex index = 0; index < cluster.partitions.size(); ++index) {
     Needs needs = index == job.home_index ? job.needs_at_home : needs_in(job, eligible, index);
-    const Candidacy candidacy = candidacy_of(job, index, needs);
+    const Candidacy candidacy = candidacy_of(job, eligible, index, needs);
     const Bar bar = bar_of(candidacy);
     if (candidacy.standing != Standing::foreign && (bar.filter.empty() || bar.filter == "state"))
       eligible.home.push_back(index);
     any_too_small |= bar.filter == "size";
     any_lacks_nodes |= bar.filter == "nodelist";
-    if (bar.filter.empty()) eligible.options.push_back({index, std::move(needs)});
+    if (candidacy.standing != Standing::foreign && !bar.filter.empty()) bar_at_home = bar.filter;
+    if (bar.filter.empty()) {
+      const double keep_free =
+          candidacy.alternative != nullptr ? candidacy.alternative->keep_free : 0;
+      (keep_free > 0 ? eligible.overflow : eligible.options)
+          .push_back({index, std::move(needs), keep_free});
+    }
     if (explanation != nullptr) {
       const Partition& partition = cluster.partitions[index];
       explanation->partitions.push_back({.name = partition.name,
@@ -145,7 +167,17 @@ void find_options(Eligibility& eligible, const Applicant& job, Explanation* expl
   std::ranges::stable_sort(eligible.options, std::greater(), [&](const EligiblePartition& option) {
     return cluster.partitions[option.partition].priority_tier;
   });
-  if (!eligible.options.empty()) {
+  // Slurm may know a way that we do not, so such a job never loses its own partitions.
+  const bool is_in_doubt = job.gets_only_partitions
+                               ? !bar_at_home.empty()
+                               : !job.request.constraint.empty() && eligible.home.empty();
+  if (is_in_doubt) {
+    eligible.decline = bar_at_home != "size"    ? Decline::partition
+                       : job.size.max_nodes > 1 ? Decline::multi_node
+                                                : Decline::constraint;
+  } else if (job.gets_only_partitions) {
+    eligible.size = asked_over_nodes(job.request, cluster);
+  } else if (!eligible.options.empty()) {
     eligible.size = **std::ranges::find_if(eligible.options.front().needs,
                                            [](const auto& need) { return need.has_value(); });
   } else if (!job.required.empty() && (any_too_small || any_lacks_nodes)) {
@@ -185,6 +217,11 @@ Eligibility eligibility_of(const Table& table, const Request& request, const Nam
     return {.decline = Decline::no_usable_node};
   }
 
+  if (!request.constraint.empty()) {
+    NodeSet with_features = site.nodes_with(request.constraint);
+    eligible.allowed = eligible.allowed ? with_features &= *eligible.allowed : with_features;
+  }
+
   const Partition& own = site.cluster.partitions[*home];
   eligible.limit_s = time_limit_in(own, request);
   Applicant job{.site = site,
@@ -197,6 +234,9 @@ Eligibility eligibility_of(const Table& table, const Request& request, const Nam
                 .limit_s = eligible.limit_s,
                 .required = required};
   if (job.size.all_memory) return {.decline = Decline::no_memory};
+  job.gets_only_partitions = request.has_layout || !request.prefer.empty() ||
+                             (site.settings.policy.multi_node && job.size.max_nodes > 1);
+  if (job.gets_only_partitions) eligible.spread = job.size;
   job.needs_at_home = needs_in(job, eligible, *home);
   if (named_partitions_differ(job, eligible)) return {.decline = Decline::partition};
   if (turns_on_site_rule(job, eligible)) return {.decline = Decline::site_rule};

@@ -14,6 +14,8 @@ using Needs = std::vector<std::optional<Tres>>;
 struct EligiblePartition {
   PartitionIndex partition = 0;
   Needs needs;
+  /// The share of it that must stay free (rule `keep-free`).
+  double keep_free = 0;
 
   bool operator==(const EligiblePartition&) const = default;
 };
@@ -22,12 +24,17 @@ struct Eligibility {
   Decline decline = Decline::none;
   /// By falling tier, and then as configured. Never empty unless declined.
   std::vector<EligiblePartition> options;
+  /// Those that it may have only while it is pinned there (rule `keep-free`).
+  std::vector<EligiblePartition> overflow;
   /// Of the partitions that it would have without us, those that could run it once they are up.
   std::vector<PartitionIndex> home;
-  /// What the user's `--nodelist` and `--exclude` leave, if there are any.
+  /// What the user's `--nodelist`, `--exclude` and `--constraint` leave, if there are any.
   std::optional<NodeSet> allowed;
   /// On the first node that could hold the job.
   Tres size;
+  /// Of a job under rule `partitions-only`. Its `size` is then that of all its nodes, and its needs
+  /// are the least that it takes of one.
+  std::optional<JobSize> spread;
   Seconds limit_s = 0;
   /// Why the job gets no pin, or empty.
   std::string_view no_pin;

@@ -20,7 +20,9 @@ constexpr std::array<DeclineText, 20> decline_texts = {{
     {"not batch", "it is not a batch job"},
     {"gpu", "it asks for GPUs"},
     {"reservation", "it runs in a reservation"},
-    {"constraint", "it asks for features, generic resources, a layout of its node or several QOS"},
+    {"constraint",
+     "it asks for features, generic resources or a layout that sjp is not set to place, or cannot "
+     "judge"},
     {"multi-node", "it needs more than one node"},
     {"no memory", "it takes all of a node's memory"},
     {"heterogeneous", "it is part of a heterogeneous job"},
@@ -108,6 +110,14 @@ Choice choose_or_gather(const Standpoint& standpoint, const Table& table,
 
 std::string_view to_string(Decline reason) {
   return decline_texts.at(static_cast<std::size_t>(reason)).name;
+}
+
+Placement observed(const Request& request, const Settings& settings) {
+  Placement placement = declined(request, Decline::observe);
+  if (settings.general.mark_in_observe)
+    placement.admin_comment =
+        comment_with(request, {.skipped = placement.note, .asked = request.partitions});
+  return placement;
 }
 
 Placement declined(const Request& request, Decline reason) {

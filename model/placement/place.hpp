@@ -90,6 +90,9 @@ struct Explanation {
 /// A decline with its mark, for a caller that has no table to ask.
 [[nodiscard]] Placement declined(const Request& request, Decline reason);
 
+/// The answer in observe mode.
+[[nodiscard]] Placement observed(const Request& request, const Settings& settings);
+
 /// The request as the controller holds it after the hook.
 [[nodiscard]] Request applied(Request request, const Placement& placement);
 

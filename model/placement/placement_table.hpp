@@ -4,6 +4,7 @@
 
 #include "model/settings/settings.hpp"
 #include "model/slurm/availability.hpp"
+#include "model/slurm/node_set.hpp"
 #include "model/slurm/snapshot.hpp"
 
 namespace sjp {
@@ -21,6 +22,8 @@ struct PartitionFacts {
   /// The settings take it in, whether or not it has a node that is scored.
   bool is_included = false;
   bool managed = false;
+  /// It is for debugging or preemptible.
+  bool has_special_use = false;
   std::vector<NodeKind> kinds;
 };
 
@@ -38,6 +41,8 @@ struct Site {
   bool ranks_nodes = false;
   /// Why no job may be tied to a node that has no room yet, or empty.
   std::string_view why_not_to_wait;
+  /// Nodes with the same features, none of which can change. Filled only under `policy.features`.
+  std::vector<std::vector<NodeIndex>> nodes_by_features;
   std::vector<NodeIndex> nodes_by_name;
   /// Positions of the users' associations.
   std::vector<std::uint32_t> associations_by_uid;
@@ -45,6 +50,8 @@ struct Site {
   std::vector<std::uint32_t> accounts_by_name;
 
   [[nodiscard]] std::optional<NodeIndex> find_node(std::string_view name) const;
+  /// Under `policy.features`: those that meet a `--constraint`, and always will.
+  [[nodiscard]] NodeSet nodes_with(std::string_view constraint) const;
 };
 
 [[nodiscard]] std::shared_ptr<const Site> make_site(Settings settings, Cluster cluster,

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "model/placement/overflow.hpp"
+#include "model/placement/partitions_only.hpp"
 #include "model/placement/score/buckets.hpp"
 #include "model/util/strings.hpp"
 
@@ -104,10 +106,6 @@ std::vector<PartitionIndex> holding(const Cluster& cluster, std::vector<Partitio
   return partitions;
 }
 
-bool shares_nodes(const Partition& partition) {
-  return !partition.exclusive_user && partition.over_subscribe != OverSubscribe::exclusive;
-}
-
 /// Sets the pin, or says why not.
 std::string_view try_pin(Choice& choice, const Cluster& cluster, const Eligibility& eligible) {
   if (!eligible.no_pin.empty()) return eligible.no_pin;
@@ -154,8 +152,21 @@ void explain_outcome(Explanation& explanation, const Site& site, const Choice& c
 Choice choose(const Table& table, const Room& room, const Eligibility& eligible,
               std::uint32_t priority, Time now, Explanation* explanation, ColumnCache* kept) {
   const Settings& settings = table.site->settings;
+  if (eligible.spread)
+    return choose_partitions_only(*table.site, room, eligible, {now + eligible.limit_s, priority},
+                                  explanation);
   const Candidates candidates = candidates_now(table, room, eligible, priority, now, kept);
   Options options = suited_options(candidates, explanation);
+  if (auto overflow =
+          options.empty() ? overflow_choice(table, room, eligible, priority, now) : std::nullopt) {
+    if (explanation != nullptr) {
+      explanation->partitions[overflow->pinned_in.front()].chosen = true;
+      explanation->steps.emplace_back(
+          "Its own partitions are full, so it is pinned in one that can spare the room (rule "
+          "keep-free).");
+    }
+    return *std::move(overflow);
+  }
   Choice choice{.has_room = !options.empty()};
   if (choice.has_room) {
     // A queued job takes up its node in the recheck's walk. A new one needs a node only for a pin.

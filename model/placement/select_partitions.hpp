@@ -13,9 +13,15 @@ struct Choice {
   std::optional<NodePick> pick;
   /// The partitions that the job has while it is pinned to that node; empty without a pin.
   std::vector<PartitionIndex> pinned_in;
+  /// In place of `pick`, under rule `partitions-only`.
+  std::vector<NodeAllocation> shares;
 
   [[nodiscard]] bool pins() const { return !pinned_in.empty(); }
 };
+
+[[nodiscard]] inline bool shares_nodes(const Partition& partition) {
+  return !partition.exclusive_user && partition.over_subscribe != OverSubscribe::exclusive;
+}
 
 /// `priority` is zero for a new job.
 [[nodiscard]] Choice choose(const Table& table, const Room& room, const Eligibility& eligible,

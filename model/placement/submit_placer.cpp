@@ -26,7 +26,7 @@ void Placer::set_table(Table table) {
 Placement Placer::place(const Request& request, Time now) {
   if (!table_.site || !table_.load) return sjp::place(table_, request, now);
   const Mode mode = table_.site->settings.general.mode;
-  if (mode == Mode::observe) return declined(request, Decline::observe);
+  if (mode == Mode::observe) return observed(request, table_.site->settings);
 
   if (now >= room_good_until_) refresh_room(now);
   const std::string_view no_pin = mode != Mode::enforce          ? "only enforce mode pins"

@@ -20,6 +20,22 @@ struct DemandPoint {
 
 using Demand = std::vector<DemandPoint>;
 
+/// Rule `alternatives`: a job that the site's rule puts in one of `from` may be given any of `to`.
+struct Alternative {
+  Names from;
+  Names to;
+  /// In MB.
+  double min_mem_per_cpu = 0;
+  std::optional<double> max_mem_per_cpu;
+  Seconds max_time_s = unlimited;
+  /// The share of the partition that must still be free once the job has started there.
+  double keep_free = 0;
+
+  bool operator==(const Alternative&) const = default;
+};
+
+using Alternatives = std::vector<Alternative>;
+
 namespace declared {
 
 /// It must ascend.
@@ -40,6 +56,11 @@ struct General {
                       "sets partitions at submission. `enforce` also pins, rechecks, widens and "
                       "helps with limits.",
                       {.names = "observe,advise,enforce"});
+  As<bool> mark_in_observe = key(
+      "general.mark_in_observe", false,
+      "In `observe` mode, let the hook note in each job's `AdminComment` whether its user named a "
+      "partition. "
+      "Without that, sjpd cannot tell a user's `-p` from your rule's choice, and has to guess.");
   As<Text> state_dir =
       key("general.state_dir", Text("/run/sjp"),
           "The folder of the hook's table, `table`, and of the control socket, `sjpd.sock`.",
@@ -103,6 +124,16 @@ struct Topology {
       "Do not score nodes with GPUs, and leave out a partition of nothing else. It has no effect "
       "while `policy.gpus` is on.");
 
+  As<Alternatives> alternatives =
+      key("topology.alternatives", Alternatives{},
+          "The partitions that a job may get besides the one that your rule chose. Each is a table "
+          "with `from` and `to`, and any of "
+          "`min_mem_per_cpu`, `max_mem_per_cpu`, `max_time` and `keep_free`. Once there is one, no "
+          "other partition is offered (rule `alternatives`).");
+  As<bool> only_alternatives = key("topology.only_alternatives", false,
+                                   "Offer no other partition even while `alternatives` is empty, "
+                                   "so that sjp chooses only nodes.");
+
   bool operator==(const Topology&) const = default;
 };
 
@@ -150,6 +181,14 @@ struct Policy {
   As<bool> gres = key("policy.gres", false,
                       "Place jobs that ask for other generic resources and, with `gpus` on, for "
                       "GPUs of a type (rule `declines`).");
+  As<bool> features = key("policy.features", false,
+                          "Place jobs with `--constraint` or `--prefer` (rule `features`).");
+  As<bool> layouts = key("policy.layouts", false,
+                         "Give partitions to jobs with `--hint`, or a layout of sockets, cores or "
+                         "threads (rule `partitions-only`).");
+  As<bool> multi_node =
+      key("policy.multi_node", false,
+          "Give partitions to jobs that may have several nodes (rule `partitions-only`).");
   As<UserChoice> user_nodes = key(
       "policy.user_nodes", UserChoice::follow,
       "Whether to `follow` or `ignore` a user's `--nodelist` and `--exclude` (rule `user-nodes`).",
@@ -312,6 +351,10 @@ struct Settings {
 
   /// Whether a decision turns on when the running jobs reach their limits.
   [[nodiscard]] bool looks_ahead() const { return pin.wait_for_room || gather.enabled; }
+  /// Whether a job gets only partitions that are declared (rule `alternatives`).
+  [[nodiscard]] bool keeps_to_alternatives() const {
+    return topology.only_alternatives || !topology.alternatives.empty();
+  }
 };
 
 [[nodiscard]] std::string_view to_string(Mode mode);

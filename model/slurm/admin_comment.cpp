@@ -7,7 +7,7 @@
 namespace sjp {
 namespace {
 
-constexpr std::string_view prefix = "sjp:";
+constexpr std::string_view mark_prefix = "sjp:";
 constexpr std::string_view hex = "0123456789ABCDEF";
 
 void append_escaped(std::string& text, std::string_view value) {
@@ -157,10 +157,10 @@ std::vector<Mark::Field> Mark::fields() const {
 }
 
 Comment parse_comment(std::string_view admin_comment) {
-  // Values never hold a colon, so a mark can only begin at the last prefix.
-  const std::size_t start = admin_comment.rfind(prefix);
+  // Values never hold a colon, so a mark can only begin at the last mark_prefix.
+  const std::size_t start = admin_comment.rfind(mark_prefix);
   if (start != std::string_view::npos && (start == 0 || admin_comment[start - 1] == ' ')) {
-    Mark mark = parse_fields(admin_comment.substr(start + prefix.size()));
+    Mark mark = parse_fields(admin_comment.substr(start + mark_prefix.size()));
     if (!mark.empty()) {
       return {.site_text = std::string(admin_comment.substr(0, start == 0 ? 0 : start - 1)),
               .mark = std::move(mark)};
@@ -183,7 +183,7 @@ std::string to_string(const Comment& comment) {
   std::string text = comment.site_text;
   if (comment.mark.empty()) return text;
   if (!text.empty()) text += ' ';
-  return text.append(prefix) + to_string(comment.mark);
+  return text.append(mark_prefix) + to_string(comment.mark);
 }
 
 }  // namespace sjp

@@ -1,6 +1,5 @@
 #include "model/slurm/cluster.hpp"
 
-#include <array>
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -40,26 +39,34 @@ std::string preempt_mode_among(const Names& words) {
   return {};
 }
 
+bool share_a_node(const Partition& one, const Partition& other) {
+  return std::ranges::any_of(
+      other.nodes, [&](NodeIndex node) { return std::ranges::binary_search(one.nodes, node); });
+}
+
 bool is_preemptible(const Cluster& cluster, const Partition& partition) {
   if (cluster.preempt_type != "partition_prio" || partition.preempt_mode.empty()) return false;
-  const auto is_shared = [&](NodeIndex node) {
-    return std::ranges::binary_search(partition.nodes, node);
-  };
   return std::ranges::any_of(cluster.partitions, [&](const Partition& other) {
-    return other.priority_tier > partition.priority_tier &&
-           std::ranges::any_of(other.nodes, is_shared);
+    return other.priority_tier > partition.priority_tier && share_a_node(partition, other);
   });
+}
+
+std::string_view special_use_of(const Cluster& cluster, const Partition& partition) {
+  if (partition.is_default) return {};
+  const Partition& usual = cluster.partitions[cluster.default_partition().value_or(0)];
+  const std::string name = lower_case(partition.name);
+  const auto is_in_name = [&](const char* word) { return name.find(word) != std::string::npos; };
+  if (is_in_name("scavenge") || is_in_name("preempt") ||
+      (is_preemptible(cluster, partition) && !is_preemptible(cluster, usual)))
+    return "preemptible";
+  const bool is_brief = partition.max_time_s <= hour_s && usual.max_time_s > hour_s;
+  return is_in_name("debug") || is_in_name("devel") || is_brief ? "for debugging" : "";
 }
 
 bool is_special_purpose(const Cluster& cluster, const Partition& partition) {
   if (partition.is_default) return false;
   const Partition& usual = cluster.partitions[cluster.default_partition().value_or(0)];
-  const std::string name = lower_case(partition.name);
-  const auto is_in_name = [&](const char* word) { return name.find(word) != std::string::npos; };
-  return std::ranges::any_of(std::array{"debug", "devel", "scavenge", "preempt"}, is_in_name) ||
-         (partition.max_time_s <= hour_s && usual.max_time_s > hour_s) ||
-         (is_preemptible(cluster, partition) && !is_preemptible(cluster, usual)) ||
-         partition.gated ||
+  return !special_use_of(cluster, partition).empty() || partition.gated ||
          (!partition.allow_groups.empty() && partition.allow_groups != usual.allow_groups);
 }
 

@@ -22,6 +22,8 @@ struct Node {
   Names features;
   /// The leaf switch, counted from 0, under `topology/tree`; otherwise -1.
   std::int32_t leaf_switch = -1;
+  /// Some of its features are not active, and a job that asks for one has it rebooted.
+  bool changes_features = false;
 
   bool operator==(const Node&) const = default;
 };
@@ -131,11 +133,16 @@ struct Cluster {
 /// `Partition::preempt_mode` from the words of a `PreemptMode`, in lower case.
 [[nodiscard]] std::string preempt_mode_among(const Names& words);
 
+[[nodiscard]] bool share_a_node(const Partition& one, const Partition& other);
+
 /// Under `preempt/partition_prio`: a partition of a higher tier shares a node with it.
 [[nodiscard]] bool is_preemptible(const Cluster& cluster, const Partition& partition);
 
-/// Users go there only by choice: it is for debugging, preemptible or closed to some, and the
-/// default partition is not.
+/// `for debugging` or `preemptible`, if it is and the default partition is not. Otherwise empty.
+[[nodiscard]] std::string_view special_use_of(const Cluster& cluster, const Partition& partition);
+
+/// Users go there only by choice: it has a special use, or is closed to some whom the default
+/// partition admits.
 [[nodiscard]] bool is_special_purpose(const Cluster& cluster, const Partition& partition);
 
 /// Adds the names of a node's resources to the table, and returns those that cannot be counted:

@@ -12,7 +12,7 @@ struct Request {
   std::string qos;
 
   Names partitions;
-  /// At submission, for a job that names none: those that the site's script has given it.
+  /// For a job that names none: those that the site's script gave it.
   Names routed_to;
   /// Host ranges are expanded.
   Names nodelist;
@@ -37,11 +37,13 @@ struct Request {
   NamedCounts gres;
   /// Only the simulator counts them. To a placement they make the job `conditional`.
   NamedCounts licenses;
-  /// `--constraint` or `--prefer`.
   std::string constraint;
+  std::string prefer;
   std::string reservation;
-  /// Sockets, cores, threads, `--tmp`, `--core-spec`, `--overcommit` or the like narrow the
-  /// nodes that would do, in a way that these fields do not carry.
+  /// `--hint`, or counts of sockets, cores or threads. What it then holds turns on a node's layout.
+  bool has_layout = false;
+  /// `--tmp`, `--core-spec`, `--overcommit` or the like narrow the nodes that would do, in a way
+  /// that these fields do not carry.
   bool shapes_node = false;
 
   /// The site's script chooses a partition after us, if we decline (rule `site-rule`).

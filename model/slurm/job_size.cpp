@@ -157,15 +157,18 @@ bool could_hold(const Cluster& cluster, const Partition& partition, const Node& 
   return node.capacity.covers(need) && need.cpus <= partition.max_cpus_per_node && !too_much_memory;
 }
 
+Tres asked_over_nodes(const Request& request, const Cluster& cluster) {
+  Tres size = least_need(request, cluster);
+  const std::int32_t nodes = std::max(request.min_nodes, 1);
+  size.gpus *= nodes;
+  if (!request.memory.value_or(Memory{}).per_cpu) size.mem_mb *= nodes;
+  return size;
+}
+
 Tres size_of(const JobDetail& detail, const Cluster& cluster) {
   Tres size;
   for (const NodeAllocation& share : detail.shares) size += share.held;
-  if (!detail.shares.empty()) return size;
-  size = least_need(detail.request, cluster);
-  const std::int32_t nodes = std::max(detail.request.min_nodes, 1);
-  size.gpus *= nodes;
-  if (!detail.request.memory.value_or(Memory{}).per_cpu) size.mem_mb *= nodes;
-  return size;
+  return detail.shares.empty() ? asked_over_nodes(detail.request, cluster) : size;
 }
 
 }  // namespace sjp

@@ -108,6 +108,9 @@ struct JobSize {
 /// The CPUs and memory of a queued job, before rounding to any node's cores.
 [[nodiscard]] Tres least_need(const Request& request, const Cluster& cluster);
 
+/// The same over all its nodes.
+[[nodiscard]] Tres asked_over_nodes(const Request& request, const Cluster& cluster);
+
 /// Over all its nodes: what the job holds, or else what it asks for.
 [[nodiscard]] Tres size_of(const JobDetail& detail, const Cluster& cluster);
 

@@ -105,6 +105,26 @@ bool add_up(const NamedCounts& entries, TresList list, TresText& tres) {
   return gpus <= max_count;
 }
 
+/// `--cpus-per-gpu` and `--mem-per-gpu`.
+void size_by_gpus(Request& request, const GresAsked& asked) {
+  const auto for_all_gpus = [&request](std::string_view text) {
+    const std::int64_t each =
+        parse_tres(text, TresList::gres).value_or(TresText{}).gpus.value_or(0);
+    // A job that takes a whole node has all its GPUs, however many it asks for.
+    request.shapes_node |= each == 0 || request.gpus == 0 || request.exclusive;
+    return each * request.gpus;
+  };
+  if (!asked.cpus_per_tres.empty()) {
+    request.min_cpus = static_cast<std::int32_t>(
+        std::clamp<std::int64_t>(for_all_gpus(asked.cpus_per_tres), request.min_cpus,
+                                 std::max(request.min_cpus, max_job_cpus)));
+  }
+  if (!asked.mem_per_tres.empty())
+    request.memory = {.mb = std::min(for_all_gpus(asked.mem_per_tres), max_job_mb)};
+  // How Slurm shares the GPUs out among tasks then decides the size.
+  request.has_layout |= std::max({request.tasks, request.tasks_per_node, request.min_nodes}) > 1;
+}
+
 }  // namespace
 
 std::optional<std::int32_t> parse_count(std::string_view text) {
@@ -205,6 +225,7 @@ void set_gres(Request& request, const GresAsked& asked) {
   take_in(asked.per_node, 1, 1);
   take_in(asked.per_socket, 1, 1);
   take_in(asked.per_task, tasks, 1);
+  if (!asked.cpus_per_tres.empty() || !asked.mem_per_tres.empty()) size_by_gpus(request, asked);
 }
 
 }  // namespace sjp

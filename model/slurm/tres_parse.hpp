@@ -50,16 +50,18 @@ struct TresWeight {
 /// `CPU=1.0,Mem=0.25G,GRES/gpu=2`, where a unit makes the weight that of a GB, say.
 [[nodiscard]] std::optional<std::vector<TresWeight>> parse_weights(std::string_view text);
 
-/// A job's `tres_per_*` fields.
+/// A job's `tres_per_*` and `*_per_tres` fields.
 struct GresAsked {
   std::string_view per_job;
   std::string_view per_node;
   std::string_view per_socket;
   std::string_view per_task;
+  std::string_view cpus_per_tres;
+  std::string_view mem_per_tres;
 };
 
-/// Sets `gpus` and `gres` of a request whose tasks and nodes are filled in. A text that cannot be
-/// read stands as a resource that no node has.
+/// Sets `gpus` and `gres` of a request that is otherwise filled in, and the CPUs and memory that
+/// follow from them. A text that cannot be read stands as a resource that no node has.
 void set_gres(Request& request, const GresAsked& asked);
 
 }  // namespace sjp

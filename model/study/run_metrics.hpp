@@ -4,6 +4,7 @@
 #include <array>
 
 #include "model/slurm/cluster.hpp"
+#include "model/study/coverage.hpp"
 
 namespace sjp {
 
@@ -29,6 +30,7 @@ struct Metrics {
   double lost_cpu_hours = 0;
   /// The time that utilization is over.
   double period_s = 0;
+  double stranded_gpu_hours = 0;
 };
 
 using Metric = double Metrics::*;
@@ -45,7 +47,7 @@ struct MetricInfo {
   Better better;
 };
 
-inline constexpr std::array<MetricInfo, 19> all_metrics{{
+inline constexpr std::array<MetricInfo, 20> all_metrics{{
     {&Metrics::jobs, "jobs", "jobs run", Unit::count, Better::neither},
     {&Metrics::unschedulable, "unschedulable", "unschedulable", Unit::count, Better::neither},
     {&Metrics::makespan_s, "makespan_s", "makespan", Unit::seconds, Better::lower},
@@ -70,6 +72,8 @@ inline constexpr std::array<MetricInfo, 19> all_metrics{{
     {&Metrics::preemptions, "preemptions", "preemptions", Unit::count, Better::lower},
     {&Metrics::lost_cpu_hours, "lost_cpu_hours", "lost CPU-hours", Unit::count, Better::lower},
     {&Metrics::period_s, "period_s", "period", Unit::seconds, Better::neither},
+    {&Metrics::stranded_gpu_hours, "stranded_gpu_hours", "stranded GPU-hours", Unit::count,
+     Better::lower},
 }};
 
 [[nodiscard]] constexpr MetricInfo info_of(Metric metric) {
@@ -117,6 +121,7 @@ struct Measurement {
   std::vector<GroupMetrics> groups;
   std::vector<UnschedulableJobs> unschedulable;
   Names warnings;
+  Coverage coverage;
 };
 
 }  // namespace sjp

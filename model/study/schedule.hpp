@@ -5,6 +5,7 @@
 #include <span>
 
 #include "model/slurm/cluster.hpp"
+#include "model/study/coverage.hpp"
 
 namespace sjp {
 
@@ -61,6 +62,8 @@ struct Schedule {
   std::vector<UnschedulableJob> unschedulable;
   /// What this run could not model, beyond `SlurmConf::warnings`.
   Names warnings;
+  /// Of the jobs that are measured. Empty without sjp.
+  Coverage coverage;
 
   /// In ascending order of node.
   [[nodiscard]] std::span<const NodeAllocation> shares_of(const ScheduledJob& job) const {

@@ -31,6 +31,19 @@ std::optional<RelativeChange> RunResult::change_from(const RunResult& baseline,
   return paired_change(samples(metric), baseline.samples(metric));
 }
 
+Coverage RunResult::coverage() const {
+  Coverage mean;
+  const auto count = static_cast<double>(replicas.size());
+  for (const Measurement& replica : replicas) {
+    for (const auto& [outcome, covered] : replica.coverage) {
+      mean[outcome].jobs += covered.jobs;
+      mean[outcome].cpu_hours += covered.cpu_hours;
+    }
+  }
+  for (auto& [outcome, covered] : mean) covered = {covered.jobs / count, covered.cpu_hours / count};
+  return mean;
+}
+
 std::vector<GroupMetrics> mean_groups(const RunResult& run, Grouping grouping) {
   std::map<std::uint32_t, std::vector<const GroupMetrics*>> by_rank;
   for (const Measurement& replica : run.replicas) {
@@ -102,7 +115,7 @@ bool Study::shows(Metric metric) const {
       metric == &Metrics::backfilled_jobs || metric == &Metrics::preemptions ||
       metric == &Metrics::lost_cpu_hours || metric == &Metrics::unschedulable ||
       metric == &Metrics::mem_utilization || metric == &Metrics::gpu_utilization ||
-      metric == &Metrics::time_limit_accuracy ||
+      metric == &Metrics::time_limit_accuracy || metric == &Metrics::stranded_gpu_hours ||
       (metric == &Metrics::stranded_cpu_hours && !counts_memory);
   return !may_be_moot ||
          std::ranges::any_of(runs, [metric](const RunResult& run) { return run.mean(metric) > 0; });

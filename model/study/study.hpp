@@ -24,6 +24,8 @@ struct RunResult {
   /// As a share of the baseline's figure; nothing if that is zero.
   [[nodiscard]] std::optional<RelativeChange> change_from(const RunResult& baseline,
                                                           Metric metric) const;
+  /// The mean of the replicas.
+  [[nodiscard]] Coverage coverage() const;
   /// No site can have it: it shows what is left to win.
   [[nodiscard]] bool is_reference() const { return placement == "pooled"; }
 };

@@ -10,6 +10,8 @@
 
 namespace sjp {
 
+inline constexpr std::size_t npos = std::string_view::npos;
+
 /// Empty pieces are left out.
 [[nodiscard]] std::vector<std::string> split(std::string_view text, char separator = ',');
 [[nodiscard]] std::string join(const std::vector<std::string>& pieces,

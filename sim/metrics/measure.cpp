@@ -5,6 +5,7 @@
 
 #include "model/study/statistics.hpp"
 #include "sim/metrics/occupancy.hpp"
+#include "sim/metrics/stranded_gpus.hpp"
 
 namespace sjp {
 namespace {
@@ -237,10 +238,12 @@ Measurement measure(const Trace& trace, const Schedule& schedule, const Tres& ca
     metrics.unschedulable += static_cast<double>(ids.size());
   add_totals(trace, schedule, capacity, options, metrics);
   metrics.stranded_cpu_hours = stranded_cpu_hours(trace, schedule, options.stranded_mb_per_cpu);
+  if (capacity.gpus > 0) metrics.stranded_gpu_hours = stranded_gpu_hours(trace, schedule);
   return {.metrics = metrics,
           .groups = groups_of(waits, trace, *schedule.cluster),
           .unschedulable = std::move(unschedulable),
-          .warnings = schedule.warnings};
+          .warnings = schedule.warnings,
+          .coverage = schedule.coverage};
 }
 
 }  // namespace sjp

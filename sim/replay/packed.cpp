@@ -53,7 +53,9 @@ class PackedReplay {
       packer_.run();
       engine_.settle();
     }
-    return recorder_.finish(router_.warnings());
+    Schedule schedule = recorder_.finish(router_.warnings());
+    schedule.coverage = std::move(coverage_);
+    return schedule;
   }
 
  private:
@@ -65,6 +67,26 @@ class PackedReplay {
     return known->second;
   }
 
+  Names partitions_by(PlacementKind rule, const TraceJob& job, const Request& request) {
+    Names names;
+    for (const PartitionIndex partition : router_.partitions(rule, job, request))
+      names.push_back(controller_.cluster().partitions[partition].name);
+    return names;
+  }
+
+  /// The site's rule then runs before the hook, as the manual has it.
+  [[nodiscard]] bool knows_the_rule(const TraceJob& job) const {
+    return scenario_.settings.keeps_to_alternatives() ||
+           (scenario_.fallback == PlacementKind::recorded && !router_.recorded(job).empty());
+  }
+
+  void count(const TraceJob& job, const Placement& placement) {
+    if (!scenario_.trace->period.contains(job.eligible_at)) return;
+    Covered& covered = coverage_[placement.placed() ? "placed" : placement.note];
+    ++covered.jobs;
+    covered.cpu_hours += static_cast<double>(job.run_s) * job.asked.cpus / hour_s;
+  }
+
   std::optional<JobSlot> submit(std::uint32_t index, bool as_recorded) {
     TraceJob job = scenario_.trace->jobs[index];
     if (job.limit_s == 0 || job.limit_s == unlimited) job.limit_s = router_.fitting_limit_s(job);
@@ -74,17 +96,17 @@ class PackedReplay {
     const bool is_earlier = job.submit_at < engine_.now();
     bool is_placed = false;
     if (!is_earlier) {
-      const Placement placement = place(job, asked);
-      request = applied(asked, placement);
+      Request routed = asked;
+      if (asked.partitions.empty() && knows_the_rule(job))
+        routed.routed_to = partitions_by(scenario_.fallback, job, asked);
+      const Placement placement = place(job, routed);
+      count(job, placement);
+      request = applied(std::move(routed), placement);
       is_placed = placement.placed();
     }
-    if (!is_placed) {
-      request.partitions.clear();
-      const PlacementKind rule = as_recorded ? PlacementKind::recorded : scenario_.fallback;
-      for (const PartitionIndex partition : router_.partitions(rule, job, asked)) {
-        request.partitions.push_back(controller_.cluster().partitions[partition].name);
-      }
-    }
+    if (!is_placed)
+      request.partitions =
+          partitions_by(as_recorded ? PlacementKind::recorded : scenario_.fallback, job, asked);
     const auto [terms, access] =
         router_.admit(job, request, partitions_of(controller_.cluster(), request));
     for (std::int64_t* tally : router_.tallies()) ++*tally;
@@ -110,6 +132,7 @@ class PackedReplay {
   Router router_;
   Recorder recorder_;
   DaemonDriver packer_;
+  Coverage coverage_;
   /// The hook's answers to this second's arrays.
   std::map<std::uint32_t, Placement> arrays_;
 };

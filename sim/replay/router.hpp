@@ -27,6 +27,8 @@ class Router {
   /// It names partitions only if the job is taken to have come with `-p`.
   [[nodiscard]] Request request_of(const TraceJob& job);
   [[nodiscard]] const Owner& owner_of(const TraceJob& job);
+  /// Those of the trace that the cluster has.
+  [[nodiscard]] std::vector<PartitionIndex> recorded(const TraceJob& job) const;
   /// For `recorded`, `static_rule` or `open`. If none could ever run the job, those that come
   /// closest, so that its demand tells why.
   [[nodiscard]] std::vector<PartitionIndex> partitions(PlacementKind rule, const TraceJob& job,
@@ -53,7 +55,7 @@ class Router {
   void set_partitions(const TraceJob& job, Request& request);
   /// The first form of the request that some partition can hold.
   [[nodiscard]] Request eased(const TraceJob& job, Request request);
-  [[nodiscard]] std::vector<PartitionIndex> recorded(const TraceJob& job) const;
+
   [[nodiscard]] DenyReason denial(const TraceJob& job, const Request& request,
                                   PartitionIndex partition);
   [[nodiscard]] bool is_too_large(const TraceJob& job, const Request& request);

@@ -8,5 +8,6 @@ namespace sjp {
 
 [[nodiscard]] Trace draw_lab(const WorkloadSpec& spec);
 [[nodiscard]] Trace draw_slim_fat(const WorkloadSpec& spec);
+[[nodiscard]] Trace draw_gpu_mix(const WorkloadSpec& spec);
 
 }  // namespace sjp

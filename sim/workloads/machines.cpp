@@ -47,6 +47,18 @@ PartitionName=fat2 Nodes=node[08-09] PriorityTier=7
 )";
 }
 
+std::string_view gpu_mix_conf() {
+  return R"(ClusterName=gpumix
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU_Memory
+GresTypes=gpu
+DefMemPerCPU=2048
+NodeName=c[01-16] CPUs=64 RealMemory=262144
+NodeName=g[01-08] CPUs=48 RealMemory=262144 Gres=gpu:4
+PartitionName=main Nodes=ALL Default=YES
+)";
+}
+
 void make_uniform(Cluster& cluster, std::int32_t count, const Tres& each) {
   cluster.nodes.clear();
   cluster.partitions = {{.name = "main", .is_default = true}};

@@ -10,13 +10,13 @@
 namespace sjp {
 
 std::string_view to_string(WorkloadKind kind) {
-  constexpr std::array names = {"lab", "slim-fat", "slim-fat-arrays"};
+  constexpr std::array names = {"lab", "slim-fat", "slim-fat-arrays", "gpu-mix"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
 std::optional<WorkloadKind> parse_workload(std::string_view name) {
-  for (const WorkloadKind kind :
-       {WorkloadKind::lab, WorkloadKind::slim_fat, WorkloadKind::slim_fat_arrays}) {
+  for (const WorkloadKind kind : {WorkloadKind::lab, WorkloadKind::slim_fat,
+                                  WorkloadKind::slim_fat_arrays, WorkloadKind::gpu_mix}) {
     if (name == to_string(kind)) return kind;
   }
   return std::nullopt;
@@ -24,7 +24,9 @@ std::optional<WorkloadKind> parse_workload(std::string_view name) {
 
 Trace draw_workload(const WorkloadSpec& spec) {
   constexpr Time first_monday_of_2023 = 1672617600;
-  Trace trace = spec.kind == WorkloadKind::lab ? draw_lab(spec) : draw_slim_fat(spec);
+  Trace trace = spec.kind == WorkloadKind::lab       ? draw_lab(spec)
+                : spec.kind == WorkloadKind::gpu_mix ? draw_gpu_mix(spec)
+                                                     : draw_slim_fat(spec);
   std::ranges::stable_sort(trace.jobs, {}, &TraceJob::submit_at);
   std::uint32_t number = 0;
   for (TraceJob& job : trace.jobs) {
@@ -39,6 +41,7 @@ Trace draw_workload(const WorkloadSpec& spec) {
 }
 
 std::string_view conf_of(WorkloadKind kind) {
+  if (kind == WorkloadKind::gpu_mix) return gpu_mix_conf();
   return kind == WorkloadKind::lab ? lab_conf() : slim_fat_conf();
 }
 

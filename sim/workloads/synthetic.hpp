@@ -7,7 +7,7 @@
 
 namespace sjp {
 
-enum class WorkloadKind : std::uint8_t { lab, slim_fat, slim_fat_arrays };
+enum class WorkloadKind : std::uint8_t { lab, slim_fat, slim_fat_arrays, gpu_mix };
 
 struct WorkloadSpec {
   WorkloadKind kind = WorkloadKind::lab;

@@ -29,7 +29,7 @@ void add_node(Rack& rack, const std::string& name, const char* gres) {
   capacity.gres = gres_of(rack.cluster.gres, has.gres);
 }
 
-Request ask_for(const char* gres) {
+Request ask_gres(const char* gres) {
   Request request = ask(1, 4 * gb);
   set_gres(request, {.per_node = gres});
   return request;
@@ -98,14 +98,14 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_counted_stays_out_of_the_name_table) {
 
 BOOST_AUTO_TEST_CASE(a_made_up_gres_is_placed_where_it_is_free) {
   Rack rack = kitchen();
-  BOOST_TEST(rack.answer(ask_for("kettle:copper:1")) == "all");
-  rack.run("b", ask_for("kettle:copper:2"));
-  BOOST_TEST(rack.answer(ask_for("kettle:copper:1")) == "no room");
-  rack.run("c", ask_for("kettle:2"));
-  BOOST_TEST(rack.answer(ask_for("kettle:steel:1")).starts_with("all@"));
-  rack.run("d", ask_for("kettle:steel:2"));
+  BOOST_TEST(rack.answer(ask_gres("kettle:copper:1")) == "all");
+  rack.run("b", ask_gres("kettle:copper:2"));
+  BOOST_TEST(rack.answer(ask_gres("kettle:copper:1")) == "no room");
+  rack.run("c", ask_gres("kettle:2"));
+  BOOST_TEST(rack.answer(ask_gres("kettle:steel:1")).starts_with("all@"));
+  rack.run("d", ask_gres("kettle:steel:2"));
   // One is free on c and one on d.
-  BOOST_TEST(rack.answer(ask_for("kettle:2")) == "no room");
+  BOOST_TEST(rack.answer(ask_gres("kettle:2")) == "no room");
   BOOST_TEST(rack.answer(ask(1, 4 * gb)).starts_with("all"));
 }
 
@@ -114,17 +114,17 @@ BOOST_AUTO_TEST_CASE(the_hook_charges_a_made_up_gres_to_its_own_pins) {
   const Rack rack = kitchen();
   placer.set_table(rack.table());
   // The nodes tie, so the first by name wins for as long as it has two kettles.
-  BOOST_TEST(placer.place(ask_for("kettle:2"), rack.now).pin == "b");
-  BOOST_TEST(placer.place(ask_for("kettle:2"), rack.now).pin == "c");
-  BOOST_TEST(placer.place(ask_for("kettle:copper:1"), rack.now).note == "no room");
+  BOOST_TEST(placer.place(ask_gres("kettle:2"), rack.now).pin == "b");
+  BOOST_TEST(placer.place(ask_gres("kettle:2"), rack.now).pin == "c");
+  BOOST_TEST(placer.place(ask_gres("kettle:copper:1"), rack.now).note == "no room");
 }
 
 BOOST_AUTO_TEST_CASE(a_gres_is_declined_unless_it_is_counted_and_the_setting_is_on) {
   Rack rack = kitchen();
-  BOOST_TEST(rack.answer(ask_for("toaster")) == "constraint");
-  BOOST_TEST(rack.answer(ask_for("kettle:a:b:c")) == "constraint");
+  BOOST_TEST(rack.answer(ask_gres("toaster")) == "constraint");
+  BOOST_TEST(rack.answer(ask_gres("kettle:a:b:c")) == "constraint");
   rack.settings.policy.gres = false;
-  BOOST_TEST(rack.answer(ask_for("kettle")) == "constraint");
+  BOOST_TEST(rack.answer(ask_gres("kettle")) == "constraint");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -24,13 +24,14 @@ Rack home_and_extra() {
   return rack;
 }
 
-struct Case {
+struct Extra {
   std::string name;
   std::function<void(Rack&, Partition&)> change;
 };
 
-void check(const Request& request, const std::string& answer, const std::vector<Case>& cases) {
-  for (const Case& one : cases) {
+void check_each(const Request& request, const std::string& answer,
+                const std::vector<Extra>& cases) {
+  for (const Extra& one : cases) {
     Rack rack = home_and_extra();
     one.change(rack, rack.partition("extra"));
     BOOST_TEST_INFO(one.name);
@@ -38,7 +39,7 @@ void check(const Request& request, const std::string& answer, const std::vector<
   }
 }
 
-Case with_qos(std::string name, const Limits& limits) {
+Extra with_qos(std::string name, const Limits& limits) {
   return {std::move(name), [limits](Rack& rack, Partition& extra) {
             extra.qos = "part";
             rack.accounting.qos[1].limits = limits;
@@ -50,57 +51,62 @@ Case with_qos(std::string name, const Limits& limits) {
 BOOST_AUTO_TEST_SUITE(rule_27)
 
 BOOST_AUTO_TEST_CASE(what_admits_the_job_is_offered) {
-  check(ask(3, 4 * gb), "home,extra",
-        {{"nothing", [](Rack&, Partition&) {}},
-         {"AllowAccounts", [](Rack&, Partition& extra) { extra.allow_accounts = {"lab"}; }},
-         {"AllowQos", [](Rack&, Partition& extra) { extra.allow_qos = {"normal"}; }},
-         {"MaxTime", [](Rack&, Partition& extra) { extra.max_time_s = hour_s; }},
-         {"unused default", [](Rack&, Partition& extra) { extra.default_time_s = 60; }},
-         with_qos("roomy QOS", {.cpus_per_job = 3}),
-         {"named in batch_partitions", [](Rack& rack, Partition& extra) {
-            extra.billing_weights = "CPU=2";
-            rack.settings.topology.batch_partitions = {"home", "extra"};
-          }}});
+  check_each(ask(3, 4 * gb), "home,extra",
+             {{"nothing", [](Rack&, Partition&) {}},
+              {"AllowAccounts", [](Rack&, Partition& extra) { extra.allow_accounts = {"lab"}; }},
+              {"AllowQos", [](Rack&, Partition& extra) { extra.allow_qos = {"normal"}; }},
+              {"MaxTime",
+               [](Rack& rack, Partition& extra) {
+                 extra.max_time_s = rack.partition("home").max_time_s = hour_s;
+               }},
+              {"unused default", [](Rack&, Partition& extra) { extra.default_time_s = 60; }},
+              with_qos("roomy QOS", {.cpus_per_job = 3}),
+              {"named in batch_partitions", [](Rack& rack, Partition& extra) {
+                 extra.billing_weights = "CPU=2";
+                 rack.settings.topology.batch_partitions = {"home", "extra"};
+               }}});
 }
 
 BOOST_AUTO_TEST_CASE(what_could_get_the_job_rejected_is_not) {
-  check(ask(3, 4 * gb), "home",
-        {{"down", [](Rack&, Partition& extra) { extra.state = PartitionState::down; }},
-         {"AllowGroups", [](Rack&, Partition& extra) { extra.allow_groups = {"staff"}; }},
-         {"AllowAccounts", [](Rack&, Partition& extra) { extra.allow_accounts = {"other"}; }},
-         {"DenyAccounts above", [](Rack&, Partition& extra) { extra.deny_accounts = {"faculty"}; }},
-         {"DenyQos", [](Rack&, Partition& extra) { extra.deny_qos = {"normal"}; }},
-         {"RootOnly", [](Rack&, Partition& extra) { extra.gated = true; }},
-         {"MaxTime", [](Rack&, Partition& extra) { extra.max_time_s = hour_s - 60; }},
-         {"MinNodes", [](Rack&, Partition& extra) { extra.min_nodes = 2; }},
-         {"MaxCPUsPerNode", [](Rack&, Partition& extra) { extra.max_cpus_per_node = 2; }},
-         {"MaxMemPerNode", [](Rack&, Partition& extra) { extra.max_memory = {.mb = gb}; }},
-         {"small nodes", [](Rack& rack, Partition&) { rack.cluster.nodes[1].capacity.cpus = 2; }},
-         {"unknown QOS", [](Rack&, Partition& extra) { extra.qos = "new"; }},
-         with_qos("MaxTRESPerJob", {.cpus_per_job = 2}),
-         with_qos("MaxWall", {.max_wall_s = 60}),
-         with_qos("MaxSubmitJobs", {.caps_submissions = true}),
-         {"unknown user", [](Rack& rack, Partition&) { rack.accounting.associations.pop_back(); }},
-         {"partition association",
-          [](Rack& rack, Partition&) {
-            rack.accounting.associations.push_back(
-                {.account = "lab", .user = "u", .uid = 1000, .partition = "extra"});
-          }},
-         {"home's QOS overrides a limit", [](Rack& rack, Partition&) {
-            rack.partition("home").qos = "part";
-            rack.accounting.qos[0].limits.cpus_per_job = 2;
-          }}});
+  check_each(
+      ask(3, 4 * gb), "home",
+      {{"down", [](Rack&, Partition& extra) { extra.state = PartitionState::down; }},
+       {"AllowGroups", [](Rack&, Partition& extra) { extra.allow_groups = {"staff"}; }},
+       {"AllowAccounts", [](Rack&, Partition& extra) { extra.allow_accounts = {"other"}; }},
+       {"DenyAccounts above", [](Rack&, Partition& extra) { extra.deny_accounts = {"faculty"}; }},
+       {"DenyQos", [](Rack&, Partition& extra) { extra.deny_qos = {"normal"}; }},
+       {"RootOnly", [](Rack&, Partition& extra) { extra.gated = true; }},
+       {"MaxTime", [](Rack&, Partition& extra) { extra.max_time_s = hour_s - 60; }},
+       {"MinNodes", [](Rack&, Partition& extra) { extra.min_nodes = 2; }},
+       {"MaxCPUsPerNode", [](Rack&, Partition& extra) { extra.max_cpus_per_node = 2; }},
+       {"MaxMemPerNode", [](Rack&, Partition& extra) { extra.max_memory = {.mb = gb}; }},
+       {"small nodes", [](Rack& rack, Partition&) { rack.cluster.nodes[1].capacity.cpus = 2; }},
+       {"unknown QOS", [](Rack&, Partition& extra) { extra.qos = "new"; }},
+       with_qos("MaxTRESPerJob", {.cpus_per_job = 2}),
+       with_qos("MaxWall", {.max_wall_s = 60}),
+       with_qos("MaxSubmitJobs", {.caps_submissions = true}),
+       {"unknown user", [](Rack& rack, Partition&) { rack.accounting.associations.pop_back(); }},
+       {"partition association",
+        [](Rack& rack, Partition&) {
+          rack.accounting.associations.push_back(
+              {.account = "lab", .user = "u", .uid = 1000, .partition = "extra"});
+        }},
+       {"home's QOS overrides a limit", [](Rack& rack, Partition&) {
+          rack.partition("home").qos = "part";
+          rack.accounting.qos[0].limits.cpus_per_job = 2;
+        }}});
 }
 
 BOOST_AUTO_TEST_CASE(what_would_change_the_job_or_its_terms_is_not) {
-  check({.uid = 1000, .cpus_per_task = 3}, "home",
-        {{"DefMemPerCPU", [](Rack&, Partition& extra) { extra.default_memory = {2000, true}; }},
-         {"MaxMemPerCPU", [](Rack&, Partition& extra) { extra.max_memory = {500, true}; }},
-         {"DefaultTime", [](Rack&, Partition& extra) { extra.default_time_s = 60; }},
-         {"threads", [](Rack& rack, Partition&) { rack.cluster.nodes[1].threads_per_core = 2; }},
-         {"preemption", [](Rack&, Partition& extra) { extra.preempt_mode = "REQUEUE"; }},
-         {"sharing", [](Rack&, Partition& extra) { extra.over_subscribe = OverSubscribe::force; }},
-         {"billing", [](Rack&, Partition& extra) { extra.billing_weights = "CPU=2"; }}});
+  check_each(
+      {.uid = 1000, .cpus_per_task = 3}, "home",
+      {{"DefMemPerCPU", [](Rack&, Partition& extra) { extra.default_memory = {2000, true}; }},
+       {"MaxMemPerCPU", [](Rack&, Partition& extra) { extra.max_memory = {500, true}; }},
+       {"DefaultTime", [](Rack&, Partition& extra) { extra.default_time_s = 60; }},
+       {"threads", [](Rack& rack, Partition&) { rack.cluster.nodes[1].threads_per_core = 2; }},
+       {"preemption", [](Rack&, Partition& extra) { extra.preempt_mode = "REQUEUE"; }},
+       {"sharing", [](Rack&, Partition& extra) { extra.over_subscribe = OverSubscribe::force; }},
+       {"billing", [](Rack&, Partition& extra) { extra.billing_weights = "CPU=2"; }}});
 }
 
 BOOST_AUTO_TEST_CASE(the_hooks_part_list_settles_groups) {

@@ -8,6 +8,7 @@
 #include "apps/sjpd/commands/forecast.hpp"
 #include "apps/sjpd/commands/sbatch_flags.hpp"
 #include "apps/sjpd/commands/views.hpp"
+#include "conf/starting_file.hpp"
 #include "model/placement/free_resources.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/format.hpp"
@@ -129,6 +130,12 @@ Json place(const Asked& asked) {
   return place_view(context, request);
 }
 
+Json init(const Asked& asked) {
+  const RequestContext context = asked.context();
+  context.require_data();
+  return {{"toml", starting_file(*context.status.snapshot.cluster, context.settings().general)}};
+}
+
 Json explain(const Asked& asked) {
   return explain_view(asked.context(), control::job_named(asked.arguments[0]), asked.viewer());
 }
@@ -154,6 +161,7 @@ constexpr auto commands = std::to_array<Command>({
     {"doctor", Access::trusted, 0, [](auto& at) { return doctor_view(at.context()); }},
     {"forecast", Access::trusted, any_number,
      [](auto& at) { return forecast_view(at.context(), at.arguments); }},
+    {"init", Access::trusted, 0, init},
     {"mode", Access::trusted, 1, mode},
     {"pause", Access::trusted, 0, [](auto& at) { return pause(at, true); }},
     {"resume", Access::trusted, 0, [](auto& at) { return pause(at, false); }},

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 #include "model/pending/limits/flex_setup.hpp"
+#include "model/placement/filter/filter.hpp"
 #include "model/placement/place.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
@@ -187,6 +188,47 @@ Finding preemption_finding(const Site& site) {
           "If such partitions are alike to you, name them in topology.batch_partitions."};
 }
 
+std::vector<Finding> alternatives_findings(const Site& site) {
+  std::vector<Finding> findings;
+  const auto find = [&](const std::string& name) -> const Partition* {
+    const auto index = site.cluster.find_partition(name);
+    if (index && site.partitions[*index].managed) return &site.cluster.partitions[*index];
+    findings.push_back({"alternatives", warning,
+                        quoted_text(name) + (index ? " is not managed" : " is no partition"),
+                        "Look at [topology] in sjp.toml."});
+    return nullptr;
+  };
+  for (const Alternative& alternative : site.settings.topology.alternatives) {
+    std::vector<const Partition*> homes;
+    std::ranges::transform(alternative.from, std::back_inserter(homes), find);
+    std::erase(homes, nullptr);
+    for (const std::string& name : alternative.to) {
+      const Partition* const other = find(name);
+      for (const Partition* home : homes) {
+        const std::string_view unlike =
+            other != nullptr ? how_unlike(site.cluster, *home, *other) : "";
+        if (unlike.empty()) continue;
+        findings.push_back(
+            {"alternatives", note,
+             fmt::format("{} is offered to the jobs of {}, though {}", name, home->name, unlike),
+             "Tell your users, or take it out."});
+      }
+    }
+  }
+  return findings;
+}
+
+/// Whoever may be moved to the flex QOS may also ask for it.
+Finding flex_guard_finding(const std::string& flex, const std::optional<std::string>& script) {
+  const char* const check = "flex QOS";
+  if (calls(script, '"' + flex + '"') || calls(script, '\'' + flex + '\''))
+    return {check, ok, "the submit script mentions it"};
+  return {
+      check, warning,
+      "users can pass their caps with --qos=" + flex + ", unless the submit script refuses that",
+      "Add the lines under \"Limits\" in placement.md to job_submit.lua."};
+}
+
 /// A hook that turns most jobs away for one reason is misconfigured more often than not.
 std::optional<Finding> declines_finding(const Counters& counters) {
   constexpr std::int64_t enough_jobs = 5;
@@ -233,6 +275,9 @@ std::vector<Finding> controller_findings(const RequestContext& context, const Sl
                           backfill_finding(facts)};
   const GatherSettings& gather = context.settings().gather;
   if (gather.enabled) findings.push_back(gathering_finding(gather, facts));
+  const LimitsSettings& limits = context.settings().limits;
+  if (limits.mode == LimitsMode::flex)
+    findings.push_back(flex_guard_finding(limits.flex_qos_name, hook_script));
   return findings;
 }
 
@@ -241,6 +286,7 @@ std::vector<Finding> policy_findings(const RequestContext& context) {
   std::vector<Finding> findings = {partitions_finding(site), part_limits_finding(site.cluster),
                                    associations_finding(site.accounting), accrual_finding(site),
                                    preemption_finding(site)};
+  std::ranges::move(alternatives_findings(site), std::back_inserter(findings));
   if (auto finding = declines_finding(context.status.counters))
     findings.push_back(*std::move(finding));
   if (site.cluster.version > newest_tested_slurm) {

@@ -65,12 +65,26 @@ void set_gpus(Submission& to, Value text) {
   set_text<field>(to, join(entries));
 }
 
+std::int64_t size_mb(Value text) {
+  const bool is_whole = text.find('.') == std::string::npos;
+  return required(is_whole ? parse_size_mb(text) : std::nullopt, text,
+                  "a size such as 4000 or 32G");
+}
+
 template <double JobDesc::* field>
 void set_memory(Submission& to, Value text) {
   to.desc.min_mem_per_cpu = to.desc.min_mem_per_node = -1;
-  const bool is_whole = text.find('.') == std::string::npos;
-  to.desc.*field = static_cast<double>(
-      required(is_whole ? parse_size_mb(text) : std::nullopt, text, "a size such as 4000 or 32G"));
+  to.desc.*field = static_cast<double>(size_mb(text));
+}
+
+void set_mem_per_gpu(Submission& to, Value text) {
+  set_gpus<&JobDesc::mem_per_tres>(to, std::to_string(size_mb(text)));
+}
+
+/// Not sbatch's: the answer of the site's rule, for a job without `-p`.
+void set_routed(Submission& to, Value text) {
+  set_text<&JobDesc::partition>(to, text);
+  to.desc.routed = 1;
 }
 
 void set_nodes(Submission& to, Value text) {
@@ -96,6 +110,7 @@ void set_exclusive(Submission& to, Value text) { to.desc.shared = text.empty() ?
 
 /// The hook asks only whether any of these flags was given.
 void set_layout(Submission& to, Value) { to.desc.sockets_per_node = 1; }
+void set_unknown_shape(Submission& to, Value) { to.desc.core_spec = 1; }
 
 void set_user(Submission& to, Value text) {
   std::optional<std::uint32_t> uid = parse_number<std::uint32_t>(text);
@@ -138,7 +153,7 @@ constexpr auto flags = std::to_array<Flag>({
     {"--gpus-per-socket", value, set_gpus<&JobDesc::tres_per_socket>},
     {"--gpus-per-task", value, set_gpus<&JobDesc::tres_per_task>},
     {"--cpus-per-gpu", value, set_gpus<&JobDesc::cpus_per_tres>},
-    {"--mem-per-gpu", value, set_gpus<&JobDesc::mem_per_tres>},
+    {"--mem-per-gpu", value, set_mem_per_gpu},
     {"-C --constraint", value, set_text<&JobDesc::features>},
     {"--prefer", value, set_text<&JobDesc::prefer>},
     {"--reservation", value, set_text<&JobDesc::reservation>},
@@ -147,11 +162,13 @@ constexpr auto flags = std::to_array<Flag>({
     {"-L --licenses", value, set_text<&JobDesc::licenses>},
     {"-b --begin", value, set_begin},
     {"--uid", value, set_user},
+    {"--routed-to", value, set_routed},
     {"--exclusive", Takes::nothing, set_exclusive},
     {"-H --hold", Takes::nothing, [](Submission& to, Value) { to.desc.priority = 0; }},
-    {"-O --overcommit", Takes::nothing, set_layout},
-    {"-B --extra-node-info --sockets-per-node --cores-per-socket --threads-per-core --hint --tmp "
-     "--ntasks-per-core --ntasks-per-socket -S --core-spec --thread-spec",
+    {"-O --overcommit", Takes::nothing, set_unknown_shape},
+    {"--tmp -S --core-spec --thread-spec", value, set_unknown_shape},
+    {"-B --extra-node-info --sockets-per-node --cores-per-socket --threads-per-core --hint "
+     "--ntasks-per-core --ntasks-per-socket",
      value, set_layout},
     {"-J --job-name -o --output -e --error -i --input -D --chdir --wrap --comment --export "
      "--mail-type --mail-user --open-mode --signal --wckey -m --distribution"},

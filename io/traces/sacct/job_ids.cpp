@@ -7,8 +7,6 @@
 namespace sjp::sacct {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 /// Takes `<mark>number` off the end, if it is there.
 std::optional<std::uint32_t> take_suffix(std::string_view& text, char mark,
                                          std::uint32_t otherwise) {

@@ -12,7 +12,6 @@ namespace {
 
 using enum Field;
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr Seconds max_duration_s = 100 * 366 * day_s;
 
 bool is_no_value(std::string_view value) {

@@ -14,8 +14,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::size_t npos = std::string_view::npos;
-
 /// Only the last value, the constraint, may hold the delimiter.
 std::string row_of(Names values) {
   for (std::string& value : values) {

@@ -10,7 +10,6 @@
 namespace sjp::table {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t max_header_bytes = 16 << 10;
 
 bool is_alphanumeric(char letter) {

@@ -8,7 +8,6 @@
 namespace sjp::table {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 /// The work grows with the square of the surplus.
 constexpr std::size_t max_surplus = 200;
 constexpr std::size_t max_tres_bytes = 1024;

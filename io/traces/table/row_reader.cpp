@@ -8,7 +8,6 @@
 namespace sjp::table {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t max_title_lines = 200;
 constexpr std::size_t max_lines_in_row = 1000;
 constexpr std::size_t max_lines_in_quotes = 100;

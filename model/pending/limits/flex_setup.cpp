@@ -1,5 +1,7 @@
 #include "model/pending/limits/flex_setup.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "model/util/strings.hpp"
@@ -58,7 +60,17 @@ Names flex_qos_commands(const Accounting& accounting, const std::string& name) {
   if (limits.group_cpus != no_cap) tres.push_back("cpu" + most);
   for (const TresLimit& limit : limits.others) tres.push_back(limit.tres + most);
   if (!tres.empty()) add += " GrpTRES=" + join(tres);
-  return {add, "sacctmgr modify account root set qos+=" + name};
+  Names commands = {add};
+  // An association's only QOS is its default too, which it would no longer be beside another.
+  for (const Association& one : accounting.associations) {
+    if (!one.default_qos.empty() || one.qos.size() != 1 || one.qos[0] == "normal") continue;
+    const std::string where =
+        one.user.empty() ? "account where name=" + one.account
+                         : fmt::format("user where name={} account={}", one.user, one.account);
+    commands.push_back(fmt::format("sacctmgr modify {} set DefaultQOS={}", where, one.qos[0]));
+  }
+  commands.push_back("sacctmgr modify account root set qos+=" + name);
+  return commands;
 }
 
 }  // namespace sjp

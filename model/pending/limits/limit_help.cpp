@@ -29,6 +29,7 @@ std::vector<const Job*> capped_by_priority(const Queue& queue, const Site& site)
   // The job keeps its partitions, so it does not matter whether sjp would place its kind.
   PolicySettings policy = site.settings.policy;
   policy.gpus = policy.gres = true;
+  policy.features = policy.layouts = false;
   std::vector<const Job*> jobs;
   for (const Job& job : queue.jobs) {
     const Request& request = job.detail->request;

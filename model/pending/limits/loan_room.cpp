@@ -38,13 +38,10 @@ LoanRoom::LoanRoom(const Snapshot& snapshot, const Table& table, Time now)
 
 /// A job that lists several of the partitions counts for each.
 Tres LoanRoom::waiting_for(const Partition& partition) const {
-  const auto is_shared = [&](NodeIndex node) {
-    return std::ranges::binary_search(partition.nodes, node);
-  };
   Tres all;
   for (const auto& [name, sum] : waiting_) {
     const auto other = site_.cluster.find_partition(name);
-    if (other && std::ranges::any_of(site_.cluster.partitions[*other].nodes, is_shared)) all += sum;
+    if (other && share_a_node(partition, site_.cluster.partitions[*other])) all += sum;
   }
   return all;
 }

@@ -31,8 +31,14 @@ std::string_view bar_by_max_time(const Candidacy& it) {
 }
 
 std::string_view bar_by_node_count(const Candidacy& it) {
-  const auto named_nodes = std::max<std::ptrdiff_t>(std::ssize(it.job.request.nodelist), 1);
-  if (it.partition.min_nodes <= 1 && it.partition.max_nodes >= named_nodes) return {};
+  const Applicant& job = it.job;
+  const std::int32_t least = job.gets_only_partitions ? job.size.min_nodes : 1;
+  // A partition that we add must not narrow the range of nodes that the job has at home.
+  const std::ptrdiff_t most =
+      job.gets_only_partitions && it.standing == Standing::foreign
+          ? std::min(job.size.max_nodes, job.home().max_nodes)
+          : std::max<std::ptrdiff_t>(std::ssize(job.request.nodelist), least);
+  if (it.partition.min_nodes <= least && it.partition.max_nodes >= most) return {};
   return "its MinNodes or MaxNodes rules the job out";
 }
 

@@ -13,11 +13,18 @@ bool narrows_its_nodes(const JobFacts& job) {
       request.gres.empty() || (job.policy.gres && counts_all(job.gres, request.gres));
   // Which of several QOS a job gets, and so which limits and partitions, is Slurm's to find.
   const bool lists_qos = request.qos.find(',') != std::string::npos;
-  return lists_qos || !request.constraint.empty() || request.shapes_node || !gres_is_counted;
+  // Brackets and counts tie a job's nodes to each other.
+  const auto is_understood = [&](const std::string& features) {
+    return features.empty() ||
+           (job.policy.features && features.find_first_of("[*!") == std::string::npos);
+  };
+  return lists_qos || !is_understood(request.constraint) || !is_understood(request.prefer) ||
+         (request.has_layout && !job.policy.layouts) || request.shapes_node || !gres_is_counted;
 }
 
 bool needs_several_nodes(const JobFacts& job) {
   const Request& request = job.request;
+  if (job.policy.multi_node) return false;
   return std::max(request.min_nodes, request.max_nodes) > 1 ||
          (request.tasks_per_node > 0 && request.tasks > request.tasks_per_node);
 }
@@ -58,9 +65,12 @@ struct NamedFilter {
 constexpr auto partition_filters = std::to_array<NamedFilter>({
     {"managed", bar_unmanaged},
     {"named", bar_unnamed},
+    {"alternatives", bar_undeclared},
     {"nodelist", bar_without_nodelist},
     {"size", bar_too_small},
     {"same-size", bar_resizing},
+    {"same-nodes", bar_other_layout},
+    {"prefer", bar_without_preferred},
     {"gpu-only", bar_gpu_only},
     {"max-time", bar_by_max_time, true},
     {"node-count", bar_by_node_count, true},
@@ -70,6 +80,7 @@ constexpr auto partition_filters = std::to_array<NamedFilter>({
     {"association", bar_by_association, true},
     {"qos-limits", bar_by_qos_limits, true},
     {"alike", bar_unlike_home},
+    {"unasked", bar_unasked},
     // Last, so that a partition which only this one bars is known to do once it is back.
     {"state", bar_by_state, true},
 });

@@ -37,6 +37,8 @@ struct Applicant {
   Needs needs_at_home;
   /// The user's `--nodelist`, ascending.
   std::span<const NodeIndex> required;
+  /// Rule `partitions-only`.
+  bool gets_only_partitions = false;
 
   [[nodiscard]] const Partition& home() const { return site.cluster.partitions[home_index]; }
 };
@@ -58,16 +60,26 @@ struct Candidacy {
   const Partition& partition;
   Standing standing = Standing::foreign;
   const Needs& needs;
-  /// The most CPUs of any need; zero if no node could hold the job.
+  /// The most CPUs of any need, or those on all its nodes; zero if they could not hold the job.
   std::int32_t cpus = 0;
+  /// Of a foreign partition: the declaration whose conditions the job meets.
+  const Alternative* alternative = nullptr;
 };
+
+/// Of several, the one that keeps least free.
+[[nodiscard]] const Alternative* alternative_for(const Applicant& job, const Partition& partition);
+
+/// How the other treats jobs unlike home in preemption, sharing or billing; or nothing.
+[[nodiscard]] std::string_view how_unlike(const Cluster& cluster, const Partition& home,
+                                          const Partition& other);
 
 /// Says why the job may not use the partition, or nothing.
 using PartitionFilter = std::string_view(const Candidacy&);
 
 PartitionFilter bar_unmanaged, bar_unnamed, bar_without_nodelist, bar_too_small, bar_gpu_only,
     bar_resizing, bar_by_state, bar_by_max_time, bar_by_node_count, bar_by_group, bar_by_account,
-    bar_by_qos, bar_by_association, bar_by_qos_limits, bar_unlike_home;
+    bar_by_qos, bar_by_association, bar_by_qos_limits, bar_unlike_home, bar_undeclared, bar_unasked,
+    bar_other_layout, bar_without_preferred;
 
 struct Bar {
   /// Both are empty if the job may use the partition.

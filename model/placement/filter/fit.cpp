@@ -24,7 +24,10 @@ std::string_view bar_without_nodelist(const Candidacy& it) {
 }
 
 std::string_view bar_too_small(const Candidacy& it) {
-  return it.cpus > 0 ? "" : "no node of it is big enough";
+  return it.cpus > 0 ? ""
+         : it.job.size.max_nodes > 1 && it.job.gets_only_partitions
+             ? "its nodes together are too small"
+             : "no node of it is big enough";
 }
 
 std::string_view bar_gpu_only(const Candidacy& it) {
@@ -32,7 +35,7 @@ std::string_view bar_gpu_only(const Candidacy& it) {
   const auto has_gpus = [&](const NodeKind& kind) {
     return site.cluster.nodes[kind.example].capacity.gpus > 0;
   };
-  if (it.standing == Standing::foreign && it.job.request.gpus == 0 &&
+  if (it.standing == Standing::foreign && it.alternative == nullptr && it.job.request.gpus == 0 &&
       site.settings.topology.exclude_gpu_nodes &&
       std::ranges::all_of(site.partitions[it.index].kinds, has_gpus)) {
     return "it has only GPU nodes";

@@ -54,12 +54,14 @@ bool resizes(const Candidacy& it) {
   if (has_other_defaults(it) || may_have_been_raised(it)) return true;
   // Near `MaxCPUsPerNode`, Slurm gives a job fewer CPUs than `--mincpus` asks for.
   const std::int64_t tasks = asked_tasks(job.request);
-  if (job.request.min_cpus > tasks * std::max(job.request.cpus_per_task, 1) &&
+  if ((job.gets_only_partitions ||
+       job.request.min_cpus > tasks * std::max(job.request.cpus_per_task, 1)) &&
       it.partition.max_cpus_per_node != job.home().max_cpus_per_node) {
     return true;
   }
   // Tasks that spread over nodes are rounded up on each.
-  if (tasks > 1 && job.request.max_nodes != 1 && !rounds_as_home(it)) return true;
+  if (((tasks > 1 && job.request.max_nodes != 1) || job.size.min_nodes > 1) && !rounds_as_home(it))
+    return true;
   // Whole cores and whole nodes differ in size from one kind of node to the next.
   const auto is_new = [&](const auto& need) {
     return need && std::ranges::find(job.needs_at_home, need) == job.needs_at_home.end();

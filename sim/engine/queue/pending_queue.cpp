@@ -6,7 +6,7 @@ namespace sjp::engine {
 namespace {
 
 /// Below this many, lines without members are worth keeping for the next job like them.
-constexpr std::size_t least_kept = 4096;
+constexpr std::size_t least_lines_kept = 4096;
 
 auto rank_of(const PendingEntry& entry) { return std::pair(entry.rank_at, entry.order); }
 
@@ -75,7 +75,7 @@ PendingLine& PendingQueue::join(const LineKey& key,
   ++line.members;
   if (all_.size() >= forget_at_size_) {
     std::erase_if(all_, [](const auto& entry) { return entry.second.members == 0; });
-    forget_at_size_ = least_kept + (2 * all_.size());
+    forget_at_size_ = least_lines_kept + (2 * all_.size());
   }
   return line;
 }

@@ -8,7 +8,7 @@ namespace sjp::engine {
 namespace {
 
 /// Below this many, entries that no job uses are worth keeping for the next job like them.
-constexpr std::size_t least_kept = 4096;
+constexpr std::size_t least_requests_kept = 4096;
 
 bool admits(const Names& allowed, const Names& denied, const std::string& name) {
   if (name.empty()) return true;
@@ -44,7 +44,7 @@ RequestCache::RequestCache(const SlurmConf& conf, const Accounts& accounts, cons
       billing_(billing),
       empty_machine_(node_sizes(conf.cluster)),
       outlook_(empty_machine_),
-      forget_at_size_(least_kept) {
+      forget_at_size_(least_requests_kept) {
   for (NodeIndex node = 0; node < conf.cluster.nodes.size(); ++node) {
     nodes_by_name_[conf.cluster.nodes[node].name] = node;
   }
@@ -171,7 +171,7 @@ void RequestCache::forget_unused() {
   const auto is_unused = [](const auto& entry) { return entry.second.use_count() == 1; };
   std::erase_if(demands_, is_unused);
   std::erase_if(options_, is_unused);
-  forget_at_size_ = least_kept + (2 * (options_.size() + demands_.size()));
+  forget_at_size_ = least_requests_kept + (2 * (options_.size() + demands_.size()));
 }
 
 }  // namespace sjp::engine

@@ -40,8 +40,10 @@ BOOST_AUTO_TEST_CASE(sbatch_flags_are_read_in_every_spelling) {
   BOOST_TEST(request.gpus == 2);
   BOOST_TEST((request.gres == NamedCounts{{"gpu:a100", 2}}));
   BOOST_TEST(parsed("-n4 --gpus-per-task=1").gpus == 4);
-  BOOST_TEST(parsed("--gpus=2 --cpus-per-gpu=16").shapes_node);
-  BOOST_TEST(parsed("--gpus=2 --mem-per-gpu=16G").shapes_node);
+  BOOST_TEST(parsed("--gpus=2 --cpus-per-gpu=16").min_cpus == 32);
+  BOOST_TEST((parsed("--gpus=2 --mem-per-gpu=16G").memory == Memory{32768}));
+  BOOST_TEST((parsed("--hint=nomultithread").has_layout && parsed("--tmp=1G").shapes_node));
+  BOOST_TEST(parsed("--routed-to big").routed_to == Names{"big"});
   BOOST_TEST(parsed("--exclusive=user -b tomorrow").begin_at > 1000);
 }
 

@@ -255,4 +255,23 @@ class Words(Replay):
             self.assertEqual((refusal.returncode, ours in refusal.stderr), (2, True))
 
 
+class SitePolicy(Replay):
+    CONF = ("NodeName=n[1-2] CPUs=8 RealMemory=32000\nPartitionName=main Nodes=n1 Default=YES\n"
+            "PartitionName=big Nodes=n2 TRESBillingWeights=CPU=2\n")
+    JOBS = [job(0, 60), job(1, 60), job(2, 30, Partition="big", ReqTRES="cpu=8,mem=20G")]
+
+    def test_a_job_stays_where_the_rule_put_it_unless_there_is_an_alternative(self):
+        self.assertEqual(self.starts(self.CONF, self.JOBS, "--placement=sjp"), [0, 60, 2])
+        self.assertEqual(self.figures["coverage"], {"placed": {"jobs": 2, "cpu_hours": 12},
+                                                    "no room": {"jobs": 1, "cpu_hours": 8}})
+        declared = "--set=topology.alternatives=[{from='main',to='big'}]"
+        self.assertEqual(self.starts(self.CONF, self.JOBS, "--placement=sjp", declared), [0, 1, 61])
+
+    def test_gpus_without_cpus_are_stranded_while_a_gpu_job_waits(self):
+        conf = "GresTypes=gpu\n" + ONE_NODE.replace("CPUs=8", "CPUs=8 Gres=gpu:2")
+        self.assertEqual(self.starts(conf, [job(0, 60, "cpu=5"), job(30, 10, "cpu=4,gres/gpu=1")]), [0, 60])
+        # Three CPUs feed neither of two GPUs, for half an hour.
+        self.assertAlmostEqual(self.figures["stranded_gpu_hours"], 1, places=2)
+
+
 suite.main()

@@ -183,6 +183,9 @@ BOOST_AUTO_TEST_CASE(the_qos_that_doctor_spells_out_lends_past_an_associations_c
   };
   run("sacctmgr -iQ modify user alice set MaxJobs=1 GrpTRES=mem=3000 && sacctmgr -iQ modify user "
       "bob set MaxJobs=0");
+  run("sacctmgr -iQ add qos only && sacctmgr -iQ modify user carol set qos=only");
+  await("the controller to know carol's QOS",
+        [] { return attempt("rig as carol sbatch --test-only --qos=only --wrap true").ok(); });
   await("the controller to know the caps",
         [] { return attempt("scontrol show assoc_mgr users=bob flags=assoc").has("MaxJobs=0"); });
   restart();
@@ -192,6 +195,8 @@ BOOST_AUTO_TEST_CASE(the_qos_that_doctor_spells_out_lends_past_an_associations_c
         [] { return attempt("scontrol show assoc_mgr flags=qos").has("QOS=flex"); });
   restart();
 
+  BOOST_TEST(job_field(submit("-H -c1 --mem=1G", "carol"), "QOS") == "only");
+  BOOST_TEST(attempt("sjpctl doctor").has("--qos=flex"));
   const std::string blocked = submit("-c1 --mem=1G", "bob");
   const std::string too_large = submit("-c1 --mem=4G", "alice");
   await_field(submit("-c1 --mem=2G", "alice"), "State", "RUNNING");
@@ -203,4 +208,35 @@ BOOST_AUTO_TEST_CASE(the_qos_that_doctor_spells_out_lends_past_an_associations_c
   }
   for (const std::string& job : {blocked, too_large})
     BOOST_TEST((job_field(job, "State") == "PENDING" && job_field(job, "QOS") == "normal"), job);
+}
+
+BOOST_AUTO_TEST_CASE(under_the_file_of_init_observe_foretells_enforce) {
+  const live::Cluster cluster({.cloud = true, .sjpd = "observe"});
+  run(R"(sjpctl init >new.toml && printf '[[topology.alternatives]]\nfrom = "slim"\nto = "fat"\nmin_mem_per_cpu = "2G"\n' >>new.toml &&
+         cp new.toml $SJP_CONFIG && sjpctl reload)");
+  const std::vector<std::pair<std::string, std::string>> jobs = {{"-c1 --mem=1G", "slim"},
+                                                                 {"-c1 --mem=3G", "fat,slim"},
+                                                                 {"-p slim -c1 --mem=3G", "slim"},
+                                                                 {"-N2 --mem=3G", "fat,slim"}};
+  const auto sorted = [](const std::string& command) {
+    return run(command + " | tr , '\\n' | sort | paste -sd,");
+  };
+  await_table();
+  for (const auto& [flags, partitions] : jobs) {
+    const std::string log = "sjpctl log --json " + submit("-H " + flags);
+    await("the journal", [&] { return run(log) != "[]"; });
+    BOOST_TEST(sorted(log + " | jq -r '.[0].detail.partitions | join(\",\")'") == partitions,
+               flags);
+  }
+  run("sjpctl mode enforce");
+  await_table();
+  for (const auto& [flags, partitions] : jobs)
+    BOOST_TEST(sorted("echo " + job_field(submit("-H " + flags), "Partition")) == partitions,
+               flags);
+
+  run("scontrol release $(squeue -ho %i) && sbatch --time-min=1 --mem=1G --wrap true");
+  await("the coverage", [] {
+    return run("sjpctl report --json | jq -c '.coverage | map_values(.jobs)'") ==
+           R"({"constraint":1,"placed":8})";
+  });
 }

@@ -49,8 +49,9 @@ Submission draw(std::mt19937& random) {
       "main,open,fat,accounts,nota1,qos,short,tiny,groups,deny,cap,drain,down,closed,maxmem,"
       "memcap,defmem,deftime,threads,rootonly,resv,pairs,fewcpus,whole");
   Submission job{.user = pick({"alice", "alice", "bob", "carol", "carol"})};
-  job.flags = pick({"", "-c1", "-c2", "-c3", "-c4", "-c7", "-c12", "-n3 -N1", "-n2 -c3 -N1", "-n4",
-                    "--ntasks-per-node=3", "--mincpus=5"});
+  job.flags =
+      pick({"", "-c1", "-c2", "-c3", "-c4", "-c7", "-c12", "-n3 -N1", "-n2 -c3 -N1", "-n4",
+            "--ntasks-per-node=3", "--mincpus=5", "-N2 --ntasks-per-node=3", "-N3 -n7", "-n100"});
   job.flags += " " + pick({"", "", "--mem=500", "--mem=4G", "--mem=15G", "--mem=40G", "--mem=300G",
                            "--mem-per-cpu=700", "--mem-per-cpu=2500", "--mem-per-cpu=9G"});
   job.flags += " " + pick({"", "", "-t 5", "-t 90", "-t 91", "-t 2-0"});
@@ -59,6 +60,14 @@ Submission draw(std::mt19937& random) {
   job.flags +=
       seldom(10, {"--exclusive", "--mem=0", "-N2", "-t 8-0", "--time-min=5", "--oversubscribe",
                   "--hint=nomultithread", "--overcommit", "--deadline=now+3hours", "--contiguous"});
+  job.flags += seldom(4, {"-C ib", "-C 'ib&fast'", "-C 'fast|big'", "--prefer=fast", "--prefer=ib",
+                          "--hint=nomultithread", "--hint=compute_bound", "--ntasks-per-socket=1",
+                          "--sockets-per-node=2", "--cores-per-socket=20", "--threads-per-core=2",
+                          "--array=1", "--gpus=1", "--gres=gpu:a100:2"});
+  if (random() % 12 == 0)
+    job.flags =
+        pick({"--gpus=2 --cpus-per-gpu=3 --mem=4G", "--gres=gpu:1 -c2 --mem-per-gpu=9G",
+              "--gpus=1 --cpus-per-gpu=20 --mem-per-gpu=100G", "-n2 --gpus=2 --cpus-per-gpu=4"});
   if (random() % 4 == 0) {
     job.flags += " -p " + pick(partitions);
     for (auto more = random() % 3; more > 0; --more) job.flags += "," + pick(partitions);
@@ -102,8 +111,8 @@ std::vector<Fate> fates_of(const std::vector<Submission>& jobs, const std::strin
   await_scheduler();
   std::map<std::string, Names> rows;
   for (const std::string& line :
-       split(run("squeue -ah -O "
-                 "'JobID:|,State:|,NumCPUs:|,MinMemory:|,TimeLimit:|,NumNodes:|,"
+       split(run("squeue -ahr -O "
+                 "'ArrayJobID:|,State:|,NumCPUs:|,MinMemory:|,TimeLimit:|,NumNodes:|,"
                  "tres-alloc:|,Partition:|,admin_comment:'"),
              '\n')) {
     rows[line.substr(0, line.find('|'))] = split(line, '|');

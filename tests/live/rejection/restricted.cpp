@@ -24,7 +24,9 @@ RestrictedCluster::RestrictedCluster(const std::string& enforce_part_limits)
                 .hook = true,
                 .lua = job_submit,
                 .settings = {"cadence.queue_poll_interval=1", "cadence.act_interval=1",
-                             "recheck.interval=1", "pin.max_age=120"}}) {
+                             "recheck.interval=1", "pin.max_age=120", "policy.gpus=true",
+                             "policy.gres=true", "policy.features=true", "policy.layouts=true",
+                             "policy.multi_node=true"}}) {
   run(R"(set -e
     sacctmgr -i add qos high
     sacctmgr -i add qos deny MaxTRESPerJob=cpu=2 Flags=DenyOnLimit

@@ -142,7 +142,7 @@ BOOST_AUTO_TEST_CASE(a_request_is_read_back_as_it_was_made) {
   if (live.read().cluster->version >= SlurmVersion{23, 11})
     differs_by("--extra=a", [](Request& it) { it.shapes_node = true; });
   differs_by("--exclusive", [](Request& it) { it.exclusive = true; });
-  differs_by("--threads-per-core=1", [](Request& it) { it.shapes_node = true; });
+  differs_by("--threads-per-core=1", [](Request& it) { it.has_layout = true; });
   differs_by("-d afterok:1", [](Request& it) { it.conditional = true; });
 
   const JobDetail array = live.detail(submit("-H -J 'a;b' --array=2-1000:2,5%3"));

@@ -2,13 +2,17 @@
 import random
 from dataclasses import dataclass
 
+EVERY_KIND = {f"policy.{kind}": True for kind in ("gpus", "gres", "features", "layouts", "multi_node")}
 PROFILES = {
     "defaults": {},
-    "recommended": {"policy.gpus": True, "policy.gres": True},
+    "recommended": EVERY_KIND,
     "phi": {"policy.score": "phi"},
     "wait pins": {"pin.wait_for_room": True},
     "gathering": {"gather.enabled": True},
     "limit help": {"limits.mode": "flex", "limits.min_idle_share": 0.05},
+    "alternatives": EVERY_KIND | {"topology.alternatives": [
+        {"from": "cpu", "to": "spare", "max_time": "2:00:00"},
+        {"from": "cpu", "to": "highmem", "min_mem_per_cpu": 4000, "keep_free": 0.25}]},
 }
 NODES = {"c1": "cpu", "c2": "cpu", "c3": "cpu", "d1": "spare", "d2": "spare", "m1": "highmem", "g1": "gpu"}
 
@@ -19,7 +23,9 @@ KINDS = (
     "--gres=gpu:a100:1 -c4 --mem=16G", "--gpus=1 --cpus-per-gpu=4 --mem=8G", "-C fast -c4 --mem=8G", "-c4", "",
     "-w c2 -c4 --mem=4G", "-x c1 -c4 --mem=4G", "-p cpu,spare -c8 --mem=60G", "-p cpu -c8 --mem=8G",
     "-p highmem -c2 --mem=100G", "--qos=HIGH -c4 --mem=8G", "--qos=normal,high -c4 --mem=8G",
-    "--extra=a -c4 --mem=8G", "-H -w c3 --exclusive")
+    "--extra=a -c4 --mem=8G", "-H -w c3 --exclusive", "-n24 --mem-per-cpu=1G", "-N2 -n8 --mem=4G",
+    "-C ib -c4 --mem=8G", "-C fast|ib -N2 --mem=4G", "--prefer=ib -c4 --mem=8G", "--hint=nomultithread -c4 --mem=8G",
+    "-N1 -n2 --ntasks-per-socket=1 --mem=4G", "--gpus=1 -c2 --mem-per-gpu=10G", "--array=1-3 -N2 --mem=2G")
 EDITS = ("AdminComment=ticket", "AdminComment=ticket", "ReqNodeList=c2", "ReqNodeList=c3", "TimeLimit=20",
          "Partition=cpu", "ExcNodeList=c1")
 ACTS = ("partition down", "drain node", "reserve", "reconfigure", "edit qos", "edit partition", "retire partition",
@@ -53,9 +59,9 @@ def draw_conf(draws, sharing):
         "SchedulerParameters=bf_interval=1,sched_interval=1,batch_sched_delay=0", "GresTypes=gpu", "DefMemPerCPU=2000",
         "AccountingStorageTRES=gres/gpu", f"EnforcePartLimits={draws.choice(('NO', 'ANY', 'ALL'))}",
         "NodeName=DEFAULT CPUs=16",
-        f"NodeName=c[1-2] RealMemory=64000 Features=fast Weight={weights[0]}",
+        f"NodeName=c[1-2] RealMemory=64000 Features=fast,ib Weight={weights[0]}",
         f"NodeName=c3 RealMemory=128000 Weight={weights[1]}",
-        f"NodeName=d[1-2] RealMemory={draws.choice((64000, 256000))} Weight={weights[2]}",
+        f"NodeName=d[1-2] RealMemory={draws.choice((64000, 256000))} Features=ib Weight={weights[2]}",
         "NodeName=m1 RealMemory=512000", "NodeName=g1 RealMemory=128000 Gres=gpu:a100:2",
         "PartitionName=DEFAULT DefaultTime=60 MaxTime=1-0 PriorityTier=10",
         f"PartitionName=cpu Nodes=c[1-3] Default=YES {billing}{over}",
@@ -71,7 +77,7 @@ def draw_conf(draws, sharing):
 
 def draw_jobs(draws, prefix, count):
     def flags():
-        if draws.random() < 0.4:
+        if draws.random() < 0.5:
             return draws.choice(KINDS)
         cpus = draws.choice((1, 2, 4, 8, 12))
         return f"-c{cpus} --mem={min(cpus * draws.choice((1, 2, 4, 8, 30)), 120)}G" + draws.choice(("", " -N1"))
@@ -82,6 +88,8 @@ def draw(seed):
     draws = random.Random(seed)
     profile = list(PROFILES)[seed % len(PROFILES)]
     settings = dict(PROFILES[profile])
+    if profile not in ("defaults", "phi") and draws.random() < 0.5:
+        settings |= EVERY_KIND
     if profile == "limit help" and draws.random() < 0.5:
         settings |= {"limits.mode": "global", "limits.hysteresis": 1, "limits.pulse_seconds": 2}
     sharing = draws.choice(("", "", "", "preempt", "oversubscribe"))

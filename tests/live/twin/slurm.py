@@ -17,7 +17,7 @@ def run(command, *more, check=True):
 def start(flags, settings):
     """Without `settings`, there is no sjp."""
     for key, value in (settings or {}).items():
-        flags += ["--sjp", f"{key}={json.dumps(value)}"]
+        flags += ["--sjp", f"{key}={json.dumps(value, separators=(', ', ' = '))}"]
     subprocess.run(["rig", "up", *flags, *(["--sjpd", "enforce"] if settings is not None else [])], check=True)
 
 
