@@ -54,7 +54,9 @@ void JournalWriter::on(const ViewUpdate& update) {
   std::vector<Event> events = job_events(last_ ? &*last_ : nullptr, sighting, seen_until_);
   last_ = std::move(sighting);
   if (view.read_at >= next_sample_at_) {
-    events.push_back({view.now(), sample_of(view.snapshot, view.table)});
+    Sample sample = sample_of(view.snapshot, view.table);
+    sample.causes = std::make_shared<const CauseCounts>(causes_of(view.snapshot).counts);
+    events.push_back({view.now(), std::move(sample)});
     next_sample_at_ = Ticks{std::chrono::seconds(Sample::period_s)}.after(view.read_at);
   }
   store(events);

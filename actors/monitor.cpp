@@ -55,6 +55,10 @@ void Monitor::on(const ViewUpdate& update) {
     status_.sample = sample_of(view.snapshot, view.table);
     idle_room_ = room_left_idle(view.snapshot, view.table);
   }
+  const Snapshot& last = status_.snapshot;
+  if (!status_.causes || view.snapshot.queue != last.queue ||
+      view.snapshot.queue_read_at != last.queue_read_at)
+    status_.causes = std::make_shared<const QueueCauses>(causes_of(view.snapshot));
   watch_idle_room(view);
   status_.snapshot = view.snapshot;
   status_.table = view.table;

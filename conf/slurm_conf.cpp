@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "conf/slurm/overrides.hpp"
 #include "conf/slurm/scontrol.hpp"
 #include "conf/slurm/sections.hpp"
 #include "model/slurm/hostlist.hpp"
@@ -40,7 +41,10 @@ class Sorter {
     const std::size_t equals = std::min(assignment.find('='), assignment.size());
     Value value{std::string(trim(assignment.substr(0, equals))),
                 std::string(trim(assignment.substr(std::min(equals + 1, assignment.size()))))};
-    if (is_partition_assignment(value.key)) return override_partitions(std::move(value));
+    if (is_machine_assignment(value.key)) {
+      if (!policy_only_) override_machine(std::move(value), sections_, warnings_);
+      return;
+    }
     const bool of_scheduler = bearing_of(Scope::scheduler, value.key) != Bearing::unknown;
     const Bearing bearing = bearing_of(of_scheduler ? Scope::scheduler : Scope::cluster, value.key);
     if (bearing == Bearing::unknown) {
@@ -55,7 +59,7 @@ class Sorter {
     if (of_scheduler) return sections_.scheduler.push_back(std::move(value));
     if (equals == assignment.size())
       throw UsageError(value.key + " needs a value: write KEY=VALUE");
-    replace(sections_.cluster, value);
+    replace_value(sections_.cluster, value);
     set_for_cluster(std::move(value));
   }
 
@@ -70,43 +74,6 @@ class Sorter {
     Values values;
     for (Value& value : split_pairs(line)) values.set(std::move(value));
     return values;
-  }
-
-  /// `partition.NAME.KEY`, where `DEFAULT` stands for every partition.
-  void override_partitions(Value value) {
-    const std::size_t first = value.key.find('.') + 1;
-    const std::size_t last = value.key.rfind('.');
-    if (last < first)
-      throw UsageError("write partition.NAME.KEY=VALUE, not " + quoted_text(value.key));
-    const std::string name = value.key.substr(first, last - first);
-    value.key.erase(0, last + 1);
-    if (bearing_of(Scope::partition, value.key) == Bearing::unknown) {
-      throw UsageError(quoted_text(value.key) + " is not a key of a partition; the nearest is " +
-                       nearest_name(value.key, key_names(Scope::partition)));
-    }
-    warnings_.check(Scope::partition, value);
-    bool is_known = policy_only_;
-    for (Values& partition : sections_.partitions) {
-      if (name != "DEFAULT" && partition.text("PartitionName") != name) continue;
-      replace(partition, value);
-      is_known = true;
-    }
-    if (!is_known) throw UsageError("slurm.conf has no partition " + quoted_text(name));
-  }
-
-  /// Memory for each CPU and for each node exclude one another, and the old `Priority` sets two
-  /// keys.
-  static void replace(Values& values, const Value& value) {
-    const std::string key = lower_case(value.key);
-    if (key.ends_with("mempercpu")) values.erase(key.substr(0, 3) + "MemPerNode");
-    if (key.ends_with("mempernode")) values.erase(key.substr(0, 3) + "MemPerCPU");
-    if (const Value* const both = values.find("Priority");
-        both != nullptr && key.starts_with("priority")) {
-      for (const char* each : {"PriorityTier", "PriorityJobFactor"})
-        values.set({each, both->text, both->origin});
-      values.erase("Priority");
-    }
-    values.set(value);
   }
 
   void add_settings(const Line& line, const std::string& key) {
@@ -211,8 +178,9 @@ void read_machine(const std::string& name, const Sections& sections, SlurmConf& 
 
 }  // namespace
 
-bool is_partition_assignment(std::string_view text) {
-  return lower_case(text).starts_with("partition.");
+bool is_machine_assignment(std::string_view text) {
+  const std::string lower = lower_case(text);
+  return lower.starts_with("partition.") || lower.starts_with("node.");
 }
 
 SlurmConf interpret_slurm_conf(const SlurmConfText& text, const SlurmConfOptions& options) {
@@ -220,6 +188,9 @@ SlurmConf interpret_slurm_conf(const SlurmConfText& text, const SlurmConfOptions
   for (const std::string& warning : text.warnings) warnings.add(warning);
   Sorter sorter(warnings, options.policy_only);
   for (const Line& line : text.lines) sorter.add(line);
+  std::vector<AddedNodes> added_nodes;
+  for (const std::string& line : options.added_lines)
+    sorter.add(without_partitions({"--add", line}, added_nodes));
   for (const Line& line : text.topology) {
     if (first_key(line.text) == "switchname") sorter.add(line);
   }
@@ -233,6 +204,7 @@ SlurmConf interpret_slurm_conf(const SlurmConfText& text, const SlurmConfOptions
   conf.preemption = read_preemption(sections.cluster, warnings);
   conf.cluster.weighs_age = conf.priority.multifactor && conf.priority.weight_age > 0;
   if (!options.policy_only) read_machine(text.name, sections, conf, warnings);
+  if (!options.policy_only) join_partitions(added_nodes, conf.cluster, warnings);
   conf.warnings = warnings.lines();
   conf.slight = warnings.slight();
   return conf;

@@ -26,6 +26,9 @@ struct SlurmConfOptions {
   /// `KEY=VALUE`, applied last: a key of `slurm.conf`, or a scheduler parameter such as
   /// `bf_window=2880`, `bf_busy_nodes` or `bf_busy_nodes=no`. A wrong one is a `UsageError`.
   Names overrides;
+  /// `NodeName=` and `PartitionName=` lines, after the file's own. New nodes join the `Partitions=`
+  /// of their line. Those that are then in no partition join the default one.
+  Names added_lines;
   /// Nodes and partitions are not read, for a caller that brings its own machine.
   bool policy_only = false;
 };
@@ -36,8 +39,8 @@ struct SlurmConfOptions {
 [[nodiscard]] SlurmConfText slurm_conf_from_string(std::string_view text,
                                                    const std::string& name = "slurm.conf");
 
-/// Whether an override is `partition.NAME.KEY=VALUE`.
-[[nodiscard]] bool is_partition_assignment(std::string_view text);
+/// Whether an override is `partition.NAME.KEY=VALUE` or `node.NAME.KEY=VALUE`.
+[[nodiscard]] bool is_machine_assignment(std::string_view text);
 
 /// Throws `Error`, with the file and line.
 [[nodiscard]] SlurmConf interpret_slurm_conf(const SlurmConfText& text,

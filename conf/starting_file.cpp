@@ -95,7 +95,8 @@ std::string changed_keys(Settings settings, std::string_view section) {
 std::string starting_file(const Cluster& cluster, const GeneralSettings& general) {
   Settings settings{.general = general};
   settings.general.mode = Mode::observe;
-  settings.general.mark_in_observe = settings.topology.only_alternatives = true;
+  settings.general.mark_in_observe = settings.general.mark_in_words =
+      settings.topology.only_alternatives = true;
   PolicySettings& policy = settings.policy;
   policy.gpus = policy.gres = policy.features = policy.layouts = policy.multi_node = true;
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "model/placement/placement_table.hpp"
+#include "model/util/strings.hpp"
+
 namespace sjp {
 namespace {
 
@@ -18,6 +21,13 @@ std::optional<Kind> kind_named(const List& names, std::string_view text) {
 }
 
 }  // namespace
+
+bool Scenario::is_open(const Site& site, PartitionIndex partition) const {
+  const Partition& own = conf.cluster.partitions[partition];
+  return site.partitions[partition].managed && !contains(own_partitions, own.name) &&
+         (contains(settings.topology.batch_partitions, own.name) ||
+          !is_special_purpose(conf.cluster, own));
+}
 
 std::string_view to_string(SchedulerKind kind) {
   return scheduler_names.at(static_cast<std::size_t>(kind));

@@ -24,6 +24,8 @@ struct Outage {
   Period period;
 };
 
+struct Site;
+
 struct Scenario {
   /// Shared, since the runs of an experiment mostly replay one trace.
   std::shared_ptr<const Trace> trace;
@@ -36,6 +38,8 @@ struct Scenario {
   std::vector<Outage> outages;
   /// Partitions that users name themselves, beyond those that are known by their purpose.
   Names own_partitions;
+  /// Partitions that every job lists besides its own, if they could take it.
+  Names also_in;
   /// The machine is made up, so the trace's partitions are not expected on it.
   bool replaces_machine = false;
   Settings settings;
@@ -48,6 +52,9 @@ struct Scenario {
   /// False runs every pass and every poll, even those that can change nothing. The schedule is
   /// the same, which tests check.
   bool skips_idle = true;
+
+  /// Jobs get there without naming it, and may be sent elsewhere.
+  [[nodiscard]] bool is_open(const Site& site, PartitionIndex partition) const;
 };
 
 }  // namespace sjp

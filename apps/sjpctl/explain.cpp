@@ -103,6 +103,7 @@ int run_explain(const Invocation& invocation) {
     return 0;
   }
   print_line(summary_of(job), Style::bold);
+  if (job.value("outlook", Json()).is_string()) print_line(job.at("outlook").get<std::string>());
   for (const Json& sentence : job.at("story")) print_line(sentence.get<std::string>());
   if (!job.at("history").empty()) print_heading("History");
   for (const Json& line : job.at("history")) {

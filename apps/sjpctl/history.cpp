@@ -8,6 +8,7 @@
 #include "apps/sjpctl/commands.hpp"
 #include "apps/sjpctl/printing.hpp"
 #include "io/journal/reader.hpp"
+#include "io/terminal/causes_table.hpp"
 #include "io/terminal/program.hpp"
 #include "io/traces/row_notes.hpp"
 #include "io/traces/sacct.hpp"
@@ -65,6 +66,17 @@ Json figures_of(const Summary& summary) {
        summary.gathering_hours ? ratio(*summary.gathering_hours, summary.watched_hours) : Json()}};
 }
 
+/// As `sjpsim why` has it.
+Json why_of(const Summary& summary) {
+  Json why = {{"total_wait_s", summary.wait_s.total()},
+              {"total_idle_cpu_hours", summary.idle_cpu_hours.total()}};
+  for (const CauseInfo& info : all_causes) {
+    if (info.cause != Cause::no_demand) why["wait_s"][info.name] = summary.wait_s[info.cause];
+    why["idle_cpu_hours"][info.name] = summary.idle_cpu_hours[info.cause];
+  }
+  return why;
+}
+
 Json report_of(const JournalReader& journal, TimeRange period) {
   const Summary summary = journal.summary(period);
   const Summary before = journal.summary({2 * period.since - period.until, period.since});
@@ -83,7 +95,8 @@ Json report_of(const JournalReader& journal, TimeRange period) {
           {"would_differ", summary.would_differ},
           {"figures", figures_of(summary)},
           {"figures_before", before.watched_hours > 0 ? figures_of(before) : Json()},
-          {"coverage", coverage}};
+          {"coverage", coverage},
+          {"why", why_of(summary)}};
 }
 
 std::string action_text(const std::string& kind, const std::string& outcome) {
@@ -136,6 +149,19 @@ void print_coverage(const Json& coverage) {
          Cell(hours / all_hours).shown_as(fmt::format("{:.0f}%", 100 * hours / all_hours))});
   }
   print_heading("How much of the work sjp placed");
+  table.print_aligned(std::cout);
+}
+
+void print_why(const Json& why) {
+  ByCause wait_s;
+  ByCause idle_cpu_hours;
+  for (const CauseInfo& info : all_causes) {
+    wait_s[info.cause] = why.at("wait_s").value(info.name, 0.0);
+    idle_cpu_hours[info.cause] = why.at("idle_cpu_hours").at(info.name);
+  }
+  const TextTable table = causes_table(wait_s, idle_cpu_hours);
+  if (table.empty()) return;
+  print_heading("Why jobs waited, and why CPUs were idle");
   table.print_aligned(std::cout);
 }
 
@@ -215,6 +241,7 @@ int run_report(const Invocation& invocation) {
   print_actions(report);
   print_coverage(report.at("coverage"));
   print_figures(report);
+  print_why(report.at("why"));
   print_line("");
   print_line("Waits follow the load. To learn what sjp gains, replay these jobs with and without:");
   print_line("  " + replay_command(place));

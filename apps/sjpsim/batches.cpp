@@ -9,7 +9,7 @@ Batches::Batches(const Flags& flags, const LoadedInputs& loaded)
   if (!flags.on_slurm.empty()) arrays_.emplace(flags, loaded);
 }
 
-std::vector<RunResult> Batches::run(const std::vector<Case>& cases, std::size_t replicas,
+std::vector<RunResult> Batches::run(const std::vector<Case>& cases, Replicas replicas,
                                     const std::string& stage, std::size_t inspected,
                                     const Inspect& inspect) {
   ProgressBar bar(stage);
@@ -18,7 +18,8 @@ std::vector<RunResult> Batches::run(const std::vector<Case>& cases, std::size_t 
   options.inspect = [&](const Replay& replay) {
     if (replay.replica == 0 && replay.case_index < inspected) inspect(replay);
   };
-  options.replicas = replicas;
+  options.replicas = replicas.count;
+  options.first_replica = replicas.first;
   if (!arrays_) return run_cases(cases, options);
 
   std::vector<RunResult> results = arrays_->run(cases, options);
@@ -28,6 +29,12 @@ std::vector<RunResult> Batches::run(const std::vector<Case>& cases, std::size_t 
   options.replicas = 1;
   if (!arrays_->is_task()) std::ignore = run_cases(wanted, options);
   return results;
+}
+
+BatchRunner Batches::runner() {
+  return [this](const auto& cases, Replicas replicas, const auto& stage) {
+    return run(cases, replicas, stage);
+  };
 }
 
 }  // namespace sjp

@@ -4,6 +4,7 @@
 #include "apps/sjpsim/inputs.hpp"
 #include "apps/sjpsim/job_array.hpp"
 #include "sim/experiments/runner.hpp"
+#include "sim/experiments/search.hpp"
 
 namespace sjp {
 
@@ -14,9 +15,10 @@ class Batches {
   Batches(const Flags& flags, const LoadedInputs& loaded);
 
   /// `inspect` sees the first replica of each of the first `inspected` cases.
-  [[nodiscard]] std::vector<RunResult> run(const std::vector<Case>& cases, std::size_t replicas,
+  [[nodiscard]] std::vector<RunResult> run(const std::vector<Case>& cases, Replicas replicas,
                                            const std::string& stage, std::size_t inspected = 0,
                                            const Inspect& inspect = {});
+  [[nodiscard]] BatchRunner runner();
 
  private:
   RunOptions options_;

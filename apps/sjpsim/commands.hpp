@@ -6,6 +6,8 @@
 namespace sjp {
 
 void run_compare(const Flags& flags);
+void run_why(const Flags& flags);
+void run_advise(const Flags& flags);
 void run_validate(const Flags& flags);
 void run_tune(const Flags& flags);
 void run_capture(const Flags& flags);

@@ -14,16 +14,18 @@ namespace {
 constexpr std::size_t most_seeds = 10'000;
 
 constexpr const char* examples = R"(Examples:
-  sjpsim --compare-backfill
-      What backfill is worth, on a synthetic workload.
-  sjpsim capture site --since 30d && sjpsim validate --site site
-      Copy last month from this cluster, and see how well the model fits it.
-  sjpsim --site site --placement recorded,open,sjp --seeds 10 --report sjp.html
+  sjpsim capture site --since 30d
+      Copy last month from this cluster. Every call is read-only.
+  sjpsim why --site site
+      Why do jobs wait, and why are CPUs idle?
+  sjpsim advise --site site --report advice.html
+      What would help most, and the lines to paste.
+  sjpsim --site site --try 'NodeName=fat[1-4] CPUs=64 RealMemory=1000000'
+      What four more nodes would buy.
+  sjpsim --site site --placement recorded,open,sjp --seeds 10
       What sjp would have changed.
   sjpsim --site site --sweep bf_window=1440,4320,10080 --seeds 10
-      Try a setting before the controller does.
-  sjpsim tune --site site --also backfill
-      Search for settings, and judge them on jobs that the search never saw.)";
+      Try a setting before the controller does.)";
 
 /// Leaves out which flags exclude which: an error says so when it matters.
 class PlainHelp final : public CLI::Formatter {
@@ -48,6 +50,7 @@ class Parser {
     add_comparison();
     add_output();
     add_lab_flags();
+    add_why_and_advise();
     add_validate_and_tune();
     add_capture();
   }
@@ -66,6 +69,9 @@ class Parser {
     for (const std::string& sweep : sweeps_) flags_.axes.push_back(parse_sweep(sweep));
     flags_.sweeps = !sweeps_.empty();
     if (compare_backfill_) flags_.axes.push_back({"backfill", {"off", "on"}});
+    flags_.metrics.is_thorough = flags_.command == Command::why ||
+                                 flags_.command == Command::advise ||
+                                 std::ranges::any_of(flags_.by, is_further);
     return flags_;
   }
 
@@ -104,9 +110,11 @@ class Parser {
 
   /// A flag that is short for `--set KEY=VALUE`.
   CLI::Option* run_key(const std::string& key, const std::string& shape, const std::string& help) {
-    return option("--" + key, shape, help, [this, key](const std::string& value) {
-      flags_.assignments.push_back(key + "=" + value);
-    });
+    return option("--" + key, shape, help,
+                  [this, key](const std::string& value) {
+                    flags_.assignments.push_back(key + "=" + value);
+                  })
+        ->take_last();
   }
 
   CLI::Option* flag(const std::string& name, const std::string& help,
@@ -148,6 +156,8 @@ class Parser {
     number("--seed", "S", "The first seed (1)", flags_.seed, std::int64_t{0}, never);
     run_key("time-scale", "X", "Multiplies the gaps between submissions");
     run_key("time-limits", "HOW", "recorded (the default), exact, or xN for N times the run time");
+    run_key("memory", "HOW", "recorded (the default), used, or xN for N times MaxRSS");
+    run_key("only-users", "LIST", "--time-limits and --memory apply to these users alone");
   }
 
   void add_cluster() {
@@ -163,6 +173,8 @@ class Parser {
     run_key("gpus", "G", "GPUs on each");
     run_key("mem", "MB", "Memory on each; a unit is allowed, as in 250G");
     run_key("slurm-version", "V", "The release whose choice of nodes to follow");
+    each("--add", "LINE", "One more NodeName=, PartitionName= or ReservationName= line",
+         [this](const std::string& line) { sets_.push_back("add=" + line); });
   }
 
   void add_policy() {
@@ -178,13 +190,16 @@ class Parser {
              } else {
                flags_.axes.push_back(parse_sweep("placement=" + list));
              }
-           });
+           })
+        ->take_last();
     run_key("fallback", "NAME", "The site's rule when sjp declines: recorded, static or open");
     run_key("own-partitions", "LIST",
             "Partitions that users ask for with -p, so that jobs keep them");
+    run_key("also-in", "LIST", "Partitions that every job lists besides its own");
     text("--config", "FILE", "sjp.toml", flags_.config);
     each("--set", "KEY=VALUE",
-         "A slurm.conf key, a scheduler parameter, partition.NAME.KEY, or section.key of sjp.toml",
+         "A key of slurm.conf or sjp.toml, a scheduler parameter, or qos., partition. or "
+         "node.NAME.KEY",
          [this](const std::string& assignment) { sets_.push_back(assignment); });
   }
 
@@ -195,6 +210,10 @@ class Parser {
     })->excludes("--no-backfill");
     each("--sweep", "WHAT", "age, fairshare, jobsize, partition, qos, or KEY=V1,V2,...",
          [this](const std::string& sweep) { sweeps_.push_back(sweep); });
+    each("--try", "CHANGES", "A run to compare with today: settings or lines, parted by ;",
+         [this](const std::string& changes) { flags_.tries.push_back(changes); });
+    text("--against", "DIR", "The same jobs under that folder's slurm.conf, qos.txt and assoc.txt",
+         flags_.against);
     number("--seeds", "N", "Replicas of each run, which give 95% intervals", flags_.seeds,
            std::size_t{1}, most_seeds);
     number("--threads", "N", "Runs at once (all cores)", flags_.threads, std::size_t{1},
@@ -213,11 +232,13 @@ class Parser {
     flag("--parsable2", "A row for each run, with | between the fields", [this] {
       flags_.format = OutputFormat::parsable2;
     })->excludes("--json");
-    each("--by", "LIST", "Also waits by account, partition, width or mem_per_cpu",
+    each("--by", "LIST", "Also waits by account, partition, user, qos, day, width or mem_per_cpu",
          [this](const std::string& list) {
            for (const std::string& name : split(list)) flags_.by.push_back(grouping_named(name));
          });
     text("--jobs-out", "FILE", "The schedule of a single run, as CSV", flags_.jobs_out);
+    number("--replica", "N", "The first replica, counted from 0, as for --jobs-out", flags_.replica,
+           std::size_t{0}, most_seeds);
     text("--report", "FILE", "Charts, in one HTML file that opens offline", flags_.report);
     number("--slowdown-threshold", "S", "Shorter jobs count as this long in slowdown (60)",
            flags_.metrics.slowdown_threshold_s, 0.001, 1e9);
@@ -249,6 +270,15 @@ class Parser {
           ->trigger_on_parse()
           ->group("");
     }
+  }
+
+  void add_why_and_advise() {
+    command("why", Command::why, "Give every second of waiting and every idle CPU-hour its cause",
+            "It takes the flags of sjpsim --help.\n\nExample:\n  sjpsim why --site site --by user "
+            "--report why.html");
+    command("advise", Command::advise, "Try the likely cures, and rank those that hold",
+            "The flags of sjpsim --help describe today's set-up. --seeds (6) is for judging.\n\n"
+            "Example:\n  sjpsim advise --site site --report advice.html");
   }
 
   void add_validate_and_tune() {
@@ -292,7 +322,7 @@ class Parser {
     for (const Grouping grouping : all_groupings) {
       if (name == to_string(grouping)) return grouping;
     }
-    throw UsageError("--by takes account, partition, width and mem_per_cpu, not " +
+    throw UsageError("--by takes account, partition, user, qos, day, width and mem_per_cpu, not " +
                      quoted_text(name));
   }
 
@@ -323,6 +353,14 @@ class Parser {
 };
 
 }  // namespace
+
+void require_one_set_up(const Flags& flags, const std::string& command) {
+  if (flags.compares())
+    throw UsageError(command + " starts from today's one set-up: one placement, and no sweep");
+  if (!flags.jobs_out.empty() || flags.replica > 0)
+    throw UsageError("--jobs-out and --replica are for a single run, not for " + command);
+  if (flags.seeds == 1U) throw UsageError(command + " needs --seeds 2 or more, for intervals");
+}
 
 std::optional<Flags> parse_flags(int argc, char** argv) { return Parser().parse(argc, argv); }
 

@@ -7,7 +7,7 @@
 
 namespace sjp {
 
-enum class Command : std::uint8_t { compare, validate, tune, capture };
+enum class Command : std::uint8_t { compare, why, advise, validate, tune, capture };
 
 /// Empty texts stand for flags that were not given.
 struct Flags {
@@ -36,6 +36,9 @@ struct Flags {
   /// Placements, then each `--sweep`, then backfill.
   std::vector<Axis> axes;
   bool sweeps = false;
+  /// The text of each `--try`.
+  Names tries;
+  std::string against;
   std::optional<std::size_t> seeds;
   TuneOptions tune;
 
@@ -47,6 +50,7 @@ struct Flags {
   OutputFormat format = OutputFormat::aligned;
   std::vector<Grouping> by;
   std::string jobs_out;
+  std::size_t replica = 0;
   std::string report;
   MetricOptions metrics;
 
@@ -54,9 +58,17 @@ struct Flags {
   std::string since;
   std::string until;
   bool anonymize = false;
+
+  /// It asks for more than one set-up.
+  [[nodiscard]] bool compares() const {
+    return !axes.empty() || !tries.empty() || !against.empty();
+  }
 };
 
 /// Nothing if it has answered `--help` or `--version`. Throws `UsageError`.
 [[nodiscard]] std::optional<Flags> parse_flags(int argc, char** argv);
+
+/// For a command that searches. Throws `UsageError`.
+void require_one_set_up(const Flags& flags, const std::string& command);
 
 }  // namespace sjp

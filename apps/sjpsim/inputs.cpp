@@ -156,7 +156,8 @@ void assume_cluster(const Flags& flags, LoadedInputs& loaded) {
     }
     inputs.assignments = {"cpus=1"};
     if (!has_nodes) inputs.assignments.push_back("nodes=" + std::to_string(trace->max_processors));
-  } else if (trace == nullptr && kind == WorkloadKind::lab) {
+  } else if (trace == nullptr && kind == WorkloadKind::lab &&
+             (has_nodes || !values_for(flags, "cpus").empty())) {
     inputs.assignments = {"gpus=" +
                           std::to_string(machine_of(kind).cluster.nodes[0].capacity.gpus)};
   } else if (trace != nullptr && !has_nodes) {
@@ -166,8 +167,7 @@ void assume_cluster(const Flags& flags, LoadedInputs& loaded) {
   }
 }
 
-void load_accounting(const Flags& flags, LoadedInputs& loaded) {
-  Inputs& inputs = loaded.inputs;
+void load_accounting(const Flags& flags, Inputs& inputs, Warnings& warnings) {
   Names lines;
   if (!flags.qos.empty()) inputs.accounting.qos = read_qos(flags.qos, lines);
   if (!flags.assoc.empty()) {
@@ -175,6 +175,43 @@ void load_accounting(const Flags& flags, LoadedInputs& loaded) {
         interpret_slurm_conf(inputs.conf, {.policy_only = true}).cluster.name;
     inputs.accounting.associations = read_associations(flags.assoc, lines, cluster);
   }
+  warnings.add(Warnings::about_settings, lines);
+}
+
+void load_against(const Flags& given, LoadedInputs& loaded) {
+  const Flags flags = with_site_files({.site = given.against, .workload = "the same"});
+  Inputs& other = loaded.against.emplace(loaded.inputs);
+  other.conf = load_slurm_conf(flags.slurm_conf);
+  other.is_made_up = false;
+  other.assignments = given.assignments;
+  other.accounting = {};
+  load_accounting(flags, other, loaded.warnings);
+  for (const auto& [own, theirs, name] : {std::tuple(given.qos, flags.qos, "qos.txt"),
+                                          std::tuple(given.assoc, flags.assoc, "assoc.txt")}) {
+    if (!theirs.empty()) loaded.files.push_back(theirs);
+    if (theirs.empty() && !own.empty())
+      loaded.warnings.add(Warnings::grave,
+                          given.against + " has no " + name + ", so its run has none either");
+  }
+  loaded.files.push_back(flags.slurm_conf);
+}
+
+/// A line of slurm.conf is added, and anything else is set.
+Names assignments_in(const std::string& changes) {
+  Names assignments;
+  for (const std::string& piece : split(changes, ';')) {
+    const bool is_line =
+        contains({"nodename", "partitionname", "reservationname"}, lower_case(key_of(piece)));
+    if (!trim(piece).empty())
+      assignments.push_back((is_line ? "add=" : "") + std::string(trim(piece)));
+  }
+  if (assignments.empty()) throw UsageError("--try needs a value");
+  return assignments;
+}
+
+void load_node_events(const Flags& flags, LoadedInputs& loaded) {
+  Inputs& inputs = loaded.inputs;
+  Names lines;
   for (const auto& [path, read] : {std::pair(flags.reservations, &read_reservations),
                                    std::pair(flags.events, &read_outages)}) {
     if (path.empty()) continue;
@@ -244,9 +281,39 @@ LoadedInputs load_inputs(const Flags& given) {
     inputs.settings = file.settings;
     loaded.warnings.add(Warnings::about_settings, file.warnings);
   }
-  load_accounting(flags, loaded);
+  load_accounting(flags, inputs, loaded.warnings);
+  load_node_events(flags, loaded);
   loaded.time_zone = time_zone_of(flags);
+  inputs.on_trace_clock = [zone = loaded.time_zone](std::string_view stamp, Time as_utc) {
+    return TimeZone(zone).read(stamp, as_utc).early;
+  };
+  if (!flags.against.empty()) load_against(flags, loaded);
   return loaded;
+}
+
+std::vector<Case> cases_of(const Flags& flags, const LoadedInputs& loaded) {
+  std::vector<Case> all = make_cases(loaded.inputs, flags.axes);
+  const auto add = [&](const std::string& label, Inputs inputs, const Names& changes,
+                       const Names& marks) {
+    inputs.assignments.insert(inputs.assignments.end(), changes.begin(), changes.end());
+    for (Case& run : make_cases(inputs, flags.axes)) {
+      run.label = flags.axes.empty() ? label : label + ", " + run.label;
+      run.assignments.insert(run.assignments.begin(), marks.begin(), marks.end());
+      all.push_back(std::move(run));
+    }
+  };
+  if (flags.axes.empty() && flags.compares()) all.front().label = "today";
+  if (loaded.against) add(flags.against, *loaded.against, {}, {"against=" + flags.against});
+  for (const std::string& changes : flags.tries) {
+    const Names assignments = assignments_in(changes);
+    // The first word of a line names it well enough, unless another begins alike.
+    const std::string first = split(changes, ' ').front();
+    const auto begins_alike = [&](const std::string& other) { return other.starts_with(first); };
+    const bool is_clear = assignments.front().starts_with("add=") &&
+                          std::ranges::count_if(flags.tries, begins_alike) == 1;
+    add(is_clear ? first : changes, loaded.inputs, assignments, assignments);
+  }
+  return all;
 }
 
 Study make_study(const LoadedInputs& loaded, const std::vector<Case>& cases,

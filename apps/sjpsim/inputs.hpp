@@ -8,6 +8,8 @@ namespace sjp {
 
 struct LoadedInputs {
   Inputs inputs;
+  /// The same with the files of `--against`.
+  std::optional<Inputs> against;
   /// For `Study::source`.
   std::string source;
   /// Every file read, but for those that slurm.conf includes.
@@ -18,6 +20,9 @@ struct LoadedInputs {
 };
 
 [[nodiscard]] LoadedInputs load_inputs(const Flags& flags);
+
+/// The runs of the placements and sweeps, and then those of `--against` and of each `--try`.
+[[nodiscard]] std::vector<Case> cases_of(const Flags& flags, const LoadedInputs& loaded);
 
 /// What is known of the jobs and the machine, with the runs. It prints all the warnings.
 [[nodiscard]] Study make_study(const LoadedInputs& loaded, const std::vector<Case>& cases,

@@ -25,13 +25,14 @@ constexpr int longest_rest_s = 30;
 /// Replica `r` of case `c` is item `c * replicas + r`, and belongs to task `item % most_tasks`.
 class JobArrays::Batch {
  public:
-  Batch(const ResultStore& store, const std::vector<Case>& cases, std::size_t replicas)
-      : cases_(cases), replicas_(replicas) {
+  Batch(const ResultStore& store, const std::vector<Case>& cases, std::size_t replicas,
+        std::size_t first)
+      : cases_(cases), replicas_(replicas), first_(first) {
     for (const Case& run : cases) {
       results_.push_back(unmeasured(run, replicas));
       for (std::size_t replica = 0; replica < replicas; ++replica) {
         missing_.push_back(paths_.size());
-        paths_.push_back(fs::absolute(store.path_of(run, replica)));
+        paths_.push_back(fs::absolute(store.path_of(run, first + replica)));
       }
     }
     collect();
@@ -49,7 +50,7 @@ class JobArrays::Batch {
     for (const std::size_t item : missing_) {
       if (item % most_tasks != task) continue;
       ResultStore::save(paths_[item],
-                        run_replica(cases_[item / replicas_], item % replicas_, metrics));
+                        run_replica(cases_[item / replicas_], first_ + item % replicas_, metrics));
     }
   }
 
@@ -82,6 +83,7 @@ class JobArrays::Batch {
  private:
   const std::vector<Case>& cases_;
   std::size_t replicas_;
+  std::size_t first_;
   Names paths_;
   std::vector<std::size_t> missing_;
   std::vector<RunResult> results_;
@@ -95,7 +97,7 @@ JobArrays::JobArrays(const Flags& flags, const LoadedInputs& loaded)
 }
 
 std::vector<RunResult> JobArrays::run(const std::vector<Case>& cases, const RunOptions& options) {
-  Batch batch(store_, cases, options.replicas);
+  Batch batch(store_, cases, options.replicas, options.first_replica);
   ++batches_;
   if (is_task()) {
     const std::string own = std::to_string(batches_) + ":";

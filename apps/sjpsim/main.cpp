@@ -9,6 +9,10 @@ void dispatch(const Flags& flags) {
   switch (flags.command) {
     case Command::compare:
       return run_compare(flags);
+    case Command::why:
+      return run_why(flags);
+    case Command::advise:
+      return run_advise(flags);
     case Command::validate:
       return run_validate(flags);
     case Command::tune:

@@ -16,7 +16,8 @@ void ReportMaker::see(const Replay& replay) {
                                           Report::timeline_cells / details_.size());
 }
 
-void ReportMaker::write(const Study& study, const std::vector<Case>& cases, Batches& batches) {
+void ReportMaker::write(const Study& study, const std::vector<Case>& cases, Batches& batches,
+                        const std::optional<Counsel>& counsel) {
   if (flags_.report.empty()) return;
   Names command = flags_.arguments;
   command.front() = "sjpsim";
@@ -24,15 +25,18 @@ void ReportMaker::write(const Study& study, const std::vector<Case>& cases, Batc
                 .details = std::move(details_),
                 .is_sweep = flags_.sweeps,
                 .stranded_mb_per_cpu = flags_.metrics.stranded_mb_per_cpu,
-                .command = shell_line(command)};
+                .command = shell_line(command),
+                .counsel = counsel};
 
   const std::size_t subject = subject_of(study.runs);
   Case exact = cases[subject];
-  if (exact.workload.limit_factor != 1 && study.shows(&Metrics::time_limit_accuracy)) {
+  if (!report.has_causes() && exact.workload.limit_factor != 1 &&
+      study.shows(&Metrics::time_limit_accuracy)) {
     exact.workload.limit_factor = 1;
     exact.assignments.emplace_back("time-limits=exact");
     const std::size_t replicas = study.runs[subject].replicas.size();
-    report.with_exact_limits = batches.run({exact}, replicas, "Trying exact time limits").front();
+    report.with_exact_limits =
+        batches.run({exact}, {replicas, flags_.replica}, "Trying exact time limits").front();
   }
   write_file(flags_.report, [&report](std::ostream& out) { write_html(out, report); });
 }

@@ -15,8 +15,10 @@ class ReportMaker {
   /// Several threads may call it, for different runs.
   void see(const Replay& replay);
 
-  /// Runs one of the cases again with exact time limits, and writes the file.
-  void write(const Study& study, const std::vector<Case>& cases, Batches& batches);
+  /// Writes the file. For a comparison, it first runs one of the cases again with exact time
+  /// limits.
+  void write(const Study& study, const std::vector<Case>& cases, Batches& batches,
+             const std::optional<Counsel>& counsel = {});
 
  private:
   const Flags& flags_;

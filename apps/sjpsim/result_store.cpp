@@ -25,9 +25,12 @@ void from_json(const nlohmann::json& json, Metrics& metrics) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupMetrics, grouping, rank, name, metrics)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnschedulableJobs, reason, ids)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Covered, jobs, cpu_hours)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ByCause, amounts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Why, wait_s, idle_cpu_hours, behind, by, from, until,
+                                   waiting_jobs, idle_cpus)
 // An earlier release stored fewer fields.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Measurement, metrics, groups, unschedulable,
-                                                warnings, coverage)
+                                                warnings, coverage, stretches, why)
 
 namespace {
 
@@ -62,10 +65,15 @@ ResultStore::ResultStore(const Flags& flags, const LoadedInputs& loaded) : folde
   if (period != Period{}) inputs.push_back(fmt::format("{} to {}", period.since, period.until));
   if (!(flags.date_order + loaded.time_zone).empty())
     inputs.push_back(flags.date_order + " " + loaded.time_zone);
+  if (flags.metrics.is_thorough) inputs.emplace_back("thorough");
   for (const std::string& file : loaded.files) inputs.push_back(hash_of({bytes_of(file)}));
-  for (const auto* lines : {&loaded.inputs.conf.lines, &loaded.inputs.conf.topology}) {
-    for (const SlurmConfText::Line& line : *lines) inputs.push_back(line.text);
-  }
+  const auto add_lines = [&inputs](const SlurmConfText& conf) {
+    for (const auto* lines : {&conf.lines, &conf.topology}) {
+      for (const SlurmConfText::Line& line : *lines) inputs.push_back(line.text);
+    }
+  };
+  add_lines(loaded.inputs.conf);
+  if (loaded.against) add_lines(loaded.against->conf);
   inputs_hash_ = hash_of(inputs);
 }
 
@@ -73,7 +81,8 @@ std::string ResultStore::path_of(const Case& run, std::size_t replica) const {
   const std::string name =
       hash_of({inputs_hash_, hash_of(run.assignments), shortest(run.workload.from_share),
                shortest(run.workload.to_share), std::string(to_string(run.scenario.placement))});
-  return std::filesystem::path(folder_) / fmt::format("{}-{}.cbor", name, replica);
+  return std::filesystem::path(folder_) /
+         fmt::format("{}-{}{}.cbor", name, replica, run.explains ? "-why" : "");
 }
 
 // CBOR, unlike JSON, carries names that are not UTF-8.

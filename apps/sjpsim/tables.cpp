@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <iostream>
+#include <utility>
 
 #include "model/study/summary_text.hpp"
 #include "model/util/strings.hpp"
@@ -180,7 +181,11 @@ void print_winners_and_losers(const RunResult& run, const RunResult& baseline) {
   for (const Grouping grouping : compared_groupings) {
     std::vector<GroupChange> changes = group_changes(run, baseline, grouping);
     std::erase_if(changes, [](const GroupChange& c) { return !c.difference_s.excludes_zero(); });
-    changes.resize(std::min(changes.size(), most_groups));
+    std::ranges::stable_sort(changes, std::greater{},
+                             [](const GroupChange& c) { return c.difference_s.mean; });
+    // The worst losers and the best winners stay.
+    if (changes.size() > most_groups)
+      changes.erase(changes.begin() + most_groups / 2, changes.end() - most_groups / 2);
     for (const GroupChange& change : changes) {
       const bool loses = change.difference_s.mean > 0;
       const std::string text = estimate_text(change.difference_s, Unit::seconds);
@@ -195,17 +200,23 @@ void print_winners_and_losers(const RunResult& run, const RunResult& baseline) {
   if (!table.empty()) table.print_aligned(std::cout << '\n');
 }
 
-void print_paragraph(const Names& sentences) {
-  std::string line;
-  std::cout << '\n';
-  for (const std::string& word : split(printable(join(sentences, " ")), ' ')) {
-    if (!line.empty() && line.size() + word.size() >= line_width) {
-      std::cout << line << '\n';
-      line.clear();
+void print_wrapped(const std::string& text, const std::string& indent) {
+  const std::string safe = printable(text);
+  std::string line = safe.substr(0, safe.find_first_not_of(' '));
+  bool has_word = false;
+  for (const std::string& word : split(safe, ' ')) {
+    if (has_word && line.size() + word.size() >= line_width) {
+      std::cout << std::exchange(line, indent) << '\n';
+      has_word = false;
     }
-    line += line.empty() ? word : " " + word;
+    line += std::exchange(has_word, true) ? " " + word : word;
   }
   std::cout << line << '\n';
+}
+
+void print_paragraph(const Names& sentences) {
+  std::cout << '\n';
+  print_wrapped(join(sentences, " "), "");
 }
 
 }  // namespace sjp

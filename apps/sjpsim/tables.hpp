@@ -21,6 +21,9 @@ void print_waits_by(const Study& study, Grouping grouping);
 /// The groups whose mean wait differs beyond chance.
 void print_winners_and_losers(const RunResult& run, const RunResult& baseline);
 
+/// The lines after the first get the indent.
+void print_wrapped(const std::string& text, const std::string& indent);
+
 /// After an empty line, wrapped.
 void print_paragraph(const Names& sentences);
 

@@ -8,7 +8,6 @@
 #include "apps/sjpsim/output_file.hpp"
 #include "apps/sjpsim/report_maker.hpp"
 #include "apps/sjpsim/tables.hpp"
-#include "conf/settings_file.hpp"
 #include "io/report/study_json.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
@@ -17,12 +16,10 @@
 namespace sjp {
 namespace {
 
-constexpr std::size_t most_accounts = 1000;
-
 std::string toml_lines(const Names& settings) {
   std::map<std::string, std::string> sections;
   for (const std::string& assignment : settings) {
-    if (!is_settings_assignment(assignment)) continue;
+    if (!is_of_sjp_toml(assignment)) continue;
     const std::string key(key_of(assignment));
     const std::size_t dot = key.rfind('.');
     sections[key.substr(0, dot)] +=
@@ -37,7 +34,7 @@ std::string toml_lines(const Names& settings) {
 std::string slurm_conf_lines(const Names& settings) {
   std::string text;
   for (const std::string& assignment : settings) {
-    if (is_settings_assignment(assignment) || key_of(assignment) == "placement") continue;
+    if (is_of_sjp_toml(assignment) || key_of(assignment) == "placement") continue;
     const std::string_view value = value_of(assignment);
     if (!assignment.starts_with("bf_")) {
       text += assignment;
@@ -76,33 +73,27 @@ void print_json(const Study& study, const Tuning& tuning) {
                     {"advised", advised.label},
                     {"sjp_toml", toml_lines(advised.settings)},
                     {"slurm_conf", slurm_conf_lines(advised.settings)},
-                    {"changes", group_changes_json(advised, study.runs.front(), most_accounts)}};
+                    {"changes", group_changes_json(advised, study.runs.front())}};
   std::cout << json_text(std::move(json)) << '\n';
 }
 
 }  // namespace
 
 void run_tune(const Flags& flags) {
-  if (!flags.axes.empty()) {
-    throw UsageError("tune starts from today's one set-up: one placement, and no sweep");
-  }
-  if (!flags.jobs_out.empty()) throw UsageError("--jobs-out is for a single run, not for tune");
+  require_one_set_up(flags, "tune");
   TuneOptions options = flags.tune;
   options.judge_replicas = flags.seeds.value_or(options.judge_replicas);
-  if (options.judge_replicas < 2) throw UsageError("tune needs --seeds 2 or more, for intervals");
   const LoadedInputs loaded = load_inputs(flags);
   check_output_path(flags.report, loaded.files);
   Batches batches(flags, loaded);
   const std::vector<Case> start = {make_case(loaded.inputs, {}),
                                    make_case(loaded.inputs, {"placement=sjp"})};
 
-  Tuning tuning = search(loaded.inputs, options, [&](const auto& cases, const auto& stage) {
-    return batches.run(cases, options.search_replicas, stage);
-  });
+  Tuning tuning = search(loaded.inputs, options, batches.runner());
   ReportMaker report(flags, tuning.finalists.size());
   Study study =
       make_study(loaded, start,
-                 batches.run(tuning.finalists, options.judge_replicas, "Judging",
+                 batches.run(tuning.finalists, {options.judge_replicas}, "Judging",
                              report.runs_to_see(), [&](const Replay& seen) { report.see(seen); }));
   judge(study.runs, options, tuning);
   study.verdict = tuning.verdict;

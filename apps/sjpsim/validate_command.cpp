@@ -130,7 +130,7 @@ Validation validate_with_progress(const Case& run, const Flags& flags) {
 }  // namespace
 
 void run_validate(const Flags& flags) {
-  if (!flags.axes.empty()) {
+  if (flags.compares()) {
     throw UsageError("validate replays one set-up: one placement, and no sweep");
   }
   if (!(flags.jobs_out + flags.report + flags.on_slurm).empty() || !flags.by.empty()) {

@@ -104,6 +104,24 @@ class TraceBuilder {
   std::uint32_t spare_number_ = 0xf0000000;
 };
 
+void add_causes(const std::string& path, TimeRange period, Summary& summary) {
+  // A journal before version 3 lacks the table.
+  bool has_table = false;
+  for_each_row(path, "SELECT 1 FROM sqlite_master WHERE name = 'causes'",
+               [&](Row&) { has_table = true; });
+  if (!has_table) return;
+  const auto take = [&](Row& row) {
+    const auto* const info = std::ranges::find(all_causes, text(row, "cause"), &CauseInfo::name);
+    if (info == all_causes.end()) return;
+    summary.wait_s[info->cause] = row.getColumn("jobs").getDouble() * Sample::period_s;
+    summary.idle_cpu_hours[info->cause] =
+        row.getColumn("cpus").getDouble() * Sample::period_s / hour_s;
+  };
+  for_each_row(path, R"(SELECT cause, total(waiting_jobs) AS jobs, total(idle_cpus) AS cpus
+                        FROM causes WHERE at >= ? AND at < ? GROUP BY cause)",
+               take, period.since, period.until);
+}
+
 }  // namespace
 
 std::vector<Entry> JournalReader::entries(const EntryFilter& filter) const {
@@ -193,7 +211,8 @@ Summary JournalReader::summary(TimeRange period) const {
   query((std::string(R"(SELECT outcome, count(*) AS n, total(cpu_s) / 3600 AS cpu_hours FROM (
            SELECT cpus * max(0, ifnull(end_at, ()") +
          schema::seen_until + R"()) - start_at) AS cpu_s,
-             (SELECT iif(outcome = 'declined', json_extract(detail, '$.declined'), 'placed')
+             (SELECT CASE outcome WHEN 'declined' THEN json_extract(detail, '$.declined')
+                     ELSE 'placed' END
               FROM events WHERE job = jobs.job AND kind IN ('placement', 'observation')
               ORDER BY id DESC LIMIT 1) AS outcome
            FROM jobs WHERE seen_at >= ?1 AND start_at >= ?1 AND start_at < ?2)
@@ -205,6 +224,7 @@ Summary JournalReader::summary(TimeRange period) const {
         });
 
   constexpr double sample_hours = static_cast<double>(Sample::period_s) / hour_s;
+  add_causes(path_, period, summary);
   for (const auto& [at, sample] : samples(period)) {
     summary.watched_hours += sample_hours;
     if (sample.gathering) {

@@ -60,6 +60,8 @@ struct Summary {
   double cpu_hours = 0;
   double allocated_cpu_hours = 0;
   double stranded_cpu_hours = 0;
+  ByCause wait_s;
+  ByCause idle_cpu_hours;
   /// Nothing if gathering was never enabled.
   std::optional<double> gathering_hours;
 };

@@ -39,7 +39,11 @@ constexpr std::array migrations = {R"(
     free_cpus INTEGER NOT NULL, usable_cpus REAL NOT NULL, stranded_cpus REAL NOT NULL,
     running_jobs INTEGER NOT NULL, waiting_jobs INTEGER NOT NULL, pinned_jobs INTEGER NOT NULL);
 )",
-                                   "ALTER TABLE samples ADD COLUMN gathering INTEGER"};
+                                   "ALTER TABLE samples ADD COLUMN gathering INTEGER", R"(
+  CREATE TABLE causes (
+    at INTEGER NOT NULL, cause TEXT NOT NULL, waiting_jobs REAL NOT NULL, idle_cpus REAL NOT NULL,
+    PRIMARY KEY (at, cause)) WITHOUT ROWID;
+)"};
 
 constexpr int present_version = migrations.size();
 
@@ -50,7 +54,7 @@ int number(const SQLite::Database& database, const char* query) {
 }
 
 int version_of(const SQLite::Database& database) {
-  if (number(database, "SELECT count(*) FROM sqlite_schema") == 0) return 0;
+  if (number(database, "SELECT count(*) FROM sqlite_master") == 0) return 0;
   if (number(database, "PRAGMA application_id") != application_id) {
     throw Error(database.getFilename() + " is a database, but not a journal of sjp");
   }

@@ -155,6 +155,12 @@ class SqliteJournal::Connection {
         sample.allocated.mem_mb, sample.free_cpus, sample.usable_cpus, sample.stranded_cpus,
         sample.running_jobs, sample.waiting_jobs, sample.pinned_jobs,
         sample.gathering ? int{*sample.gathering} : -1);
+    if (!sample.causes) return;
+    for (const CauseInfo& info : all_causes) {
+      const double jobs = sample.causes->waiting_jobs[info.cause];
+      const double cpus = sample.causes->idle_cpus[info.cause];
+      if (jobs + cpus > 0) run(add_cause_, at, std::string(info.name), jobs, cpus);
+    }
   }
 
   /// A little with each sample, so that no intent waits behind a long deletion, and a calendar
@@ -163,6 +169,7 @@ class SqliteJournal::Connection {
     for (const char* const deletion : {
              "DELETE FROM events WHERE id IN (SELECT id FROM events WHERE at < ? LIMIT 10000)",
              "DELETE FROM samples WHERE at IN (SELECT at FROM samples WHERE at < ? LIMIT 100)",
+             "DELETE FROM causes WHERE at IN (SELECT at FROM causes WHERE at < ? LIMIT 1000)",
              "DELETE FROM jobs WHERE (job, task, submit_at) IN"
              " (SELECT job, task, submit_at FROM jobs WHERE seen_at < ? LIMIT 10000)",
          }) {
@@ -182,11 +189,12 @@ class SqliteJournal::Connection {
   SQLite::Statement close_change_{database_, "DELETE FROM open_changes WHERE subject = ?"};
   SQLite::Statement add_sample_{
       database_, "REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, -1))"};
+  SQLite::Statement add_cause_{database_, "REPLACE INTO causes VALUES (?, ?, ?, ?)"};
   // The partitions stay as first seen: a job that has started shows only the one that it got.
   SQLite::Statement add_job_{database_, R"(
     INSERT INTO jobs VALUES (?, ?, ?, nullif(?, 0), nullif(?, 0), nullif(?, 0), ?, ?, ?, ?, ?, ?,
                              ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?)
-    ON CONFLICT DO UPDATE SET
+    ON CONFLICT (job, task, submit_at) DO UPDATE SET
       eligible_at = ifnull(excluded.eligible_at, eligible_at),
       start_at = ifnull(excluded.start_at, start_at), end_at = ifnull(excluded.end_at, end_at),
       seen_at = excluded.seen_at, limit_s = excluded.limit_s, nodes = excluded.nodes,

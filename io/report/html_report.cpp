@@ -7,10 +7,12 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
+#include "io/report/advice_json.hpp"
 #include "io/report/study_json.hpp"
 #include "io/terminal/program.hpp"
 #include "io/web/assets.hpp"
 #include "model/study/summary_text.hpp"
+#include "model/study/why_text.hpp"
 
 namespace sjp {
 
@@ -19,11 +21,13 @@ std::string_view report_body();
 std::string_view report_css();
 std::string_view report_charts_js();
 std::string_view report_timeline_js();
+std::string_view report_causes_js();
 std::string_view report_js();
 
 namespace {
 
-constexpr std::size_t most_accounts = 15;
+/// Above this many rows in all, runs are compared with the first one alone.
+constexpr std::size_t most_rows_of_pairs = 20'000;
 constexpr std::size_t most_ids = 10;
 
 /// The policy makes the browser refuse any request, should the page ever try one.
@@ -110,23 +114,49 @@ Json runs_json(const Report& report) {
   return runs;
 }
 
+/// By `run/baseline`. The subject is always there.
+Json pairs_json(const Study& study, std::size_t subject) {
+  const std::size_t runs = study.runs.size();
+  const std::size_t rows = study.runs.front().replicas.front().groups.size() + 1;
+  const std::size_t baselines = runs * runs * rows <= most_rows_of_pairs ? runs : 1;
+  Json pairs = Json::object();
+  for (std::size_t run = 0; run < runs; ++run) {
+    for (std::size_t baseline = 0; baseline < baselines; ++baseline) {
+      if (run == baseline || (run != subject && run > 1 && run * rows > most_rows_of_pairs))
+        continue;
+      pairs[fmt::format("{}/{}", run, baseline)] =
+          group_changes_json(study.runs[run], study.runs[baseline]);
+    }
+  }
+  return pairs;
+}
+
+Json causes_page_json(const RunResult& run) {
+  Json json = why_json(run.why());
+  json["sentences"] = why_sentences(run);
+  for (const CauseInfo& info : all_causes)
+    json["words"][info.name] = {{"label", info.label}, {"because", info.because}};
+  return json;
+}
+
+Json counsel_page_json(const Counsel& counsel) {
+  Json json = counsel_json(counsel);
+  const auto add_words = [](Json& item, const Advice& advice) {
+    item["gain"] = gain_text(advice);
+    item["side_effects"] = side_effects_text(advice);
+  };
+  for (std::size_t at = 0; at < counsel.advice.size(); ++at)
+    add_words(json["advice"][at], counsel.advice[at]);
+  if (counsel.advised) add_words(json["advised"], *counsel.advised);
+  return json;
+}
+
 Json data_of(const Report& report) {
   const Study& study = report.study;
   const std::size_t subject = subject_of(study.runs);
   Json metrics;
   for (const MetricInfo& info : all_metrics) {
     if (study.shows(info.metric)) metrics[info.name] = info.label;
-  }
-  std::vector<std::size_t> compared;
-  for (std::size_t i = 0; i < study.runs.size(); ++i) {
-    if (i < Report::most_detailed_runs || i == subject) compared.push_back(i);
-  }
-  Json pairs;
-  for (const std::size_t run : compared) {
-    for (const std::size_t baseline : compared) {
-      pairs[fmt::format("{}/{}", run, baseline)] =
-          group_changes_json(study.runs[run], study.runs[baseline], most_accounts);
-    }
   }
   Json data = {{"version", version()},
                {"command", report.command},
@@ -142,11 +172,11 @@ Json data_of(const Report& report) {
                {"is_sweep", report.is_sweep},
                {"stranded_mb_per_cpu", report.stranded_mb_per_cpu},
                {"subject", subject},
-               {"most_accounts", most_accounts},
                {"metrics", std::move(metrics)},
                {"runs", runs_json(report)},
-               {"compared", compared},
-               {"pairs", std::move(pairs)}};
+               {"pairs", pairs_json(study, subject)}};
+  if (report.has_causes()) data["causes"] = causes_page_json(study.runs.front());
+  if (report.counsel) data["counsel"] = counsel_page_json(*report.counsel);
   if (report.with_exact_limits) {
     data["exact"]["figures"] = figures_json(*report.with_exact_limits, study.runs[subject]);
   }
@@ -160,8 +190,8 @@ void write_html(std::ostream& out, const Report& report) {
   // With a `<`, a name could end the script.
   const std::string data = boost::replace_all_copy(json_text(data_of(report)), "<", R"(\u003c)");
   out << R"(<script type="application/json" id="data">)" << data << "</script>\n";
-  for (const std::string_view script :
-       {chart_js(), theme_js(), report_charts_js(), report_timeline_js(), report_js()}) {
+  for (const std::string_view script : {chart_js(), theme_js(), report_charts_js(),
+                                        report_timeline_js(), report_causes_js(), report_js()}) {
     out << "<script>\n" << script << "</script>\n";
   }
   out << "</html>\n";

@@ -3,6 +3,7 @@
 
 #include <iosfwd>
 
+#include "model/study/advice.hpp"
 #include "model/study/study.hpp"
 #include "model/study/time_series.hpp"
 
@@ -22,6 +23,11 @@ struct Report {
   bool is_sweep = false;
   double stranded_mb_per_cpu = 0;
   std::string command;
+  std::optional<Counsel> counsel;
+
+  [[nodiscard]] bool has_causes() const {
+    return !study.runs.front().replicas.front().why.by.empty();
+  }
 };
 
 void write_html(std::ostream& out, const Report& report);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <ostream>
 
 #include "io/terminal/csv.hpp"
@@ -28,9 +29,13 @@ std::string allocation_of(const Schedule& schedule, const ScheduledJob& job) {
 
 }  // namespace
 
-void write_jobs_csv(std::ostream& out, const Trace& trace, const Schedule& schedule) {
+void write_jobs_csv(std::ostream& out, const Trace& trace, const Schedule& schedule,
+                    std::span<const ByCause> wait_s) {
+  const auto causes = std::span(all_causes).first(wait_s.empty() ? 0 : all_causes.size() - 1);
   out << "job_id,submit,start,end,time_limit,partition,allocation,eligible,user,account,"
-         "backfilled,preemptions\n";
+         "backfilled,preemptions";
+  for (const CauseInfo& info : causes) out << ',' << info.name << "_s";
+  out << '\n';
   std::string row;
   for (const ScheduledJob& ran : schedule.jobs) {
     const TraceJob& job = trace.jobs[ran.job];
@@ -47,6 +52,8 @@ void write_jobs_csv(std::ostream& out, const Trace& trace, const Schedule& sched
     add_text(trace.text(job.account));
     append(row, ',', ran.backfilled ? 1 : 0);
     append(row, ',', ran.preemptions);
+    for (const CauseInfo& info : causes)
+      append(row, ',', std::llround(wait_s[ran.job][info.cause]));
     out << row << '\n';
   }
 }

@@ -47,7 +47,9 @@ Json run_json(const RunResult& run, const RunResult& baseline) {
         difference_json(paired_difference(samples, baseline.samples(info.metric)));
   }
   for (const Grouping grouping : all_groupings) {
-    json["wait_by"][to_string(grouping)] = groups_json(run, grouping);
+    Json rows = groups_json(run, grouping);
+    if (!rows.empty() || !is_further(grouping))
+      json["wait_by"][to_string(grouping)] = std::move(rows);
   }
   for (const auto& [outcome, covered] : run.coverage())
     json["coverage"][outcome] = {{"jobs", covered.jobs}, {"cpu_hours", covered.cpu_hours}};
@@ -77,12 +79,11 @@ Json study_json(const Study& study) {
           {"warnings", study.warnings}};
 }
 
-Json group_changes_json(const RunResult& run, const RunResult& baseline, std::size_t most_groups) {
+Json group_changes_json(const RunResult& run, const RunResult& baseline) {
   Json json;
   for (const Grouping grouping : compared_groupings) {
     Json& rows = json[to_string(grouping)] = Json::array();
     for (const GroupChange& change : group_changes(run, baseline, grouping)) {
-      if (rows.size() == most_groups) break;
       rows.push_back({{"name", change.name},
                       {"jobs", change.jobs},
                       {"baseline_wait_s", change.baseline_wait_s}});

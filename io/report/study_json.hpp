@@ -13,8 +13,7 @@ using Json = nlohmann::ordered_json;
 [[nodiscard]] Json study_json(const Study& study);
 
 /// An object with a list for each of `compared_groupings`.
-[[nodiscard]] Json group_changes_json(const RunResult& run, const RunResult& baseline,
-                                      std::size_t most_groups);
+[[nodiscard]] Json group_changes_json(const RunResult& run, const RunResult& baseline);
 
 [[nodiscard]] Json number_or_null(std::optional<double> number);
 

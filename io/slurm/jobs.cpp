@@ -75,6 +75,10 @@ Reason reason_of(const slurm_job_info_t& record) {
     case WAIT_DEPENDENCY:
     case WAIT_DEP_INVALID:
       return Reason::dependency;
+    case WAIT_ARRAY_TASK_LIMIT:
+      return Reason::throttle;
+    case WAIT_LICENSES:
+      return Reason::licenses;
     case WAIT_TIME:
       return Reason::begin_time;
     default:
@@ -127,6 +131,11 @@ Request request_of(const slurm_job_info_t& record, Time now) {
       count_of(record.num_tasks) <= 1 && count_of(record.ntasks_per_node) <= 1;
   const std::int32_t max_nodes = if_stated(count_of(stated_max_nodes(record)), !has_one_task);
 
+  // For a job without -N, the queue shows an estimate, which can be more nodes than it has tasks.
+  const bool states_tasks = (record.bitflags & JOB_NTASKS_SET) != 0;
+  const std::int32_t min_nodes = std::min(
+      count_of(record.num_nodes), states_tasks && count_of(record.num_tasks) == 1 ? 1 : no_cap);
+
   Request request{
       .uid = record.user_id,
       .account = std::string(text_of(record.account)),
@@ -134,12 +143,12 @@ Request request_of(const slurm_job_info_t& record, Time now) {
       .partitions = split(text_of(record.partition)),
       .nodelist = hosts_in(record.req_nodes),
       .exclude = hosts_in(record.exc_nodes),
-      .tasks = if_stated(count_of(record.num_tasks), (record.bitflags & JOB_NTASKS_SET) != 0),
+      .tasks = if_stated(count_of(record.num_tasks), states_tasks),
       .cpus_per_task =
           if_stated(count_of(record.cpus_per_task), (record.bitflags & JOB_CPUS_SET) != 0),
       .tasks_per_node = count_of(record.ntasks_per_node),
       .min_cpus = std::max({1, count_of(record.num_cpus), count_of(record.pn_min_cpus)}),
-      .min_nodes = if_stated(count_of(record.num_nodes), max_nodes > 0),
+      .min_nodes = if_stated(min_nodes, max_nodes > 0),
       .max_nodes = max_nodes,
       .constraint = std::string(text_of(record.features)),
       .prefer = std::string(text_of(record.prefer)),

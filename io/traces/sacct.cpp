@@ -127,10 +127,10 @@ class SacctReader {
     const std::string_view spelling = values.text(id_field);
     const std::optional<RowId> id = read_id(values, spelling);
     if (!id) return skip_unreadable(values, id_field, row.line);
-    if (id->kind == RowId::Kind::step) return builder_.skip(harmless::step, row.line);
+    if (id->kind == RowId::Kind::step) return read_step(values, spelling, row.line);
     if (id->throttle > 0) throttles_[id->id.number] = id->throttle;
 
-    TraceJob job{.id = id->id};
+    TraceJob job{.id = id->id, .used_mb = values.used_mb()};
     const std::string_view idle = values.read_times(job);
     if (!idle.empty() && !values.unreadable()) return builder_.skip(idle, row.line);
     job.other_tres = builder_.label(values.read_resources(job));
@@ -151,6 +151,16 @@ class SacctReader {
     for (const std::string_view repair : repairs_) builder_.adjust(repair, row.line);
     builder_.cut_to_limit(job, row.line);
     add(job, *tasks, row.line);
+  }
+
+  /// Only a step has a MaxRSS, and its row follows its job's.
+  void read_step(const JobRow& values, std::string_view spelling, std::int64_t line) {
+    builder_.skip(harmless::step, line);
+    TraceJob* const job = builder_.last_job();
+    const std::int32_t used_mb = values.used_mb();
+    if (job == nullptr || used_mb <= job->used_mb) return;
+    const auto of_job = parse_row_id(spelling.substr(0, spelling.find('.')));
+    if (of_job && of_job->id == job->id) job->used_mb = used_mb;
   }
 
   /// At its default width of 12, sacct cuts the ids of tasks and steps short.

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "conf/qos_keys.hpp"
 #include "io/traces/table/records.hpp"
 #include "io/traces/table/row_reader.hpp"
 #include "model/slurm/cluster.hpp"
@@ -19,20 +20,6 @@ namespace {
 
 using table::Records;
 
-/// sacctmgr's headings differ from the names that `format=` takes, and between versions.
-std::string usual_name(std::string name) {
-  static const std::map<std::string, std::string> aliases = {
-      {"parname", "parentname"},    {"parent", "parentname"},
-      {"fairshare", "share"},       {"shares", "share"},
-      {"defaultqos", "defqos"},     {"qoslevel", "qos"},
-      {"maxtresperjob", "maxtres"}, {"maxwalldurationperjob", "maxwall"},
-      {"maxcpus", "maxcpusperjob"}};
-  if (const auto found = aliases.find(name); found != aliases.end()) return found->second;
-  if (name.ends_with("peruser")) name.replace(name.rfind("peruser"), name.size(), "pu");
-  if (name.ends_with("peraccount")) name.replace(name.rfind("peraccount"), name.size(), "pa");
-  return name;
-}
-
 bool is_limit(std::string_view name) {
   return name.starts_with("grp") || name.starts_with("max") || name.starts_with("min");
 }
@@ -45,7 +32,7 @@ bool describe_sacctmgr_column(table::Column& column) {
       // Of sshare.
       "rawshares", "normshares", "rawusage", "normusage", "effectvusage", "levelfs"};
   static const Names lists = {"flags", "preempt", "qos"};
-  column.name = usual_name(column.name);
+  column.name = sacctmgr_name(column.name);
   column.used =
       contains(words, column.name) || contains(lists, column.name) || is_limit(column.name);
   if (!column.used) return false;
@@ -70,24 +57,9 @@ std::int32_t cpu_cap(const Records& records, std::string_view tres_column,
 
 /// Adds what a column limits beyond CPUs now. False if the simulator does not model the column.
 bool add_tres_limits(const Records& records, const std::string& column, Limits& limits) {
-  using enum TresLimit::Scope;
-  // Older versions had a column for each resource.
-  static const std::map<std::string, TresLimit> columns = {
-      {"grptres", {group}},
-      {"grptresrunmins", {group, "", true}},
-      {"maxtres", {job}},
-      {"maxtrespu", {user}},
-      {"maxtrespa", {account}},
-      {"maxtresrunminspu", {user, "", true}},
-      {"maxtresrunminspa", {account, "", true}},
-      {"grpnodes", {group, "node"}},
-      {"grpmem", {group, "mem"}},
-      {"grpcpurunmins", {group, "cpu", true}},
-      {"maxnodes", {job, "node"}},
-      {"maxnodespu", {user, "node"}}};
-  const auto found = columns.find(column);
-  if (found == columns.end()) return false;
-  TresLimit limit = found->second;
+  const std::optional<TresLimit> kind = tres_limit_named(column);
+  if (!kind) return false;
+  TresLimit limit = *kind;
   const auto parse = [prefix = limit.tres.empty() ? "" : limit.tres + "="](
                          const std::string& cell) { return parse_amounts(prefix + cell); };
   for (const auto& [name, amount] : records.read(column, parse, NamedCounts())) {

@@ -15,6 +15,8 @@ class TraceBuilder {
   explicit TraceBuilder(std::string name) : name_(std::move(name)) {}
 
   [[nodiscard]] Trace& trace() { return trace_; }
+  /// The one added last, or null.
+  [[nodiscard]] TraceJob* last_job() { return chunks_.empty() ? nullptr : &chunks_.back().back(); }
   [[nodiscard]] Label label(std::string_view text);
   /// For a text that will not come again.
   [[nodiscard]] Label new_label(std::string text);

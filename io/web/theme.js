@@ -22,6 +22,18 @@ const ui = (() => {
     return made;
   }
 
+  /** A bar that fills that share of its line. */
+  function meter(name, share) {
+    const made = Object.assign(swatch(name), { className: "meter" });
+    made.style.width = `max(2px, ${100 * share}%)`;
+    return made;
+  }
+
+  /** A table. Each row is a list of cells. */
+  const grid = (headings, rows, className = "") => element("table", {},
+    element("thead", {}, element("tr", {}, headings.map((text) => element("th", { scope: "col", className }, text)))),
+    element("tbody", {}, rows.map((cells) => element("tr", {}, cells))));
+
   const number = (value, decimals = 0) =>
     value.toLocaleString("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 
@@ -55,5 +67,5 @@ const ui = (() => {
     return new Chart(canvas, config);
   }
 
-  return { colour, element, swatch, number, duration, memory, axis, onThemeChange, chart };
+  return { colour, element, swatch, meter, grid, number, duration, memory, axis, onThemeChange, chart };
 })();

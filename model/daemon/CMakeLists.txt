@@ -1,1 +1,1 @@
-sjp_library(sjp_model_daemon PUBLIC sjp_model_pending)
+sjp_library(sjp_model_daemon PUBLIC sjp_model_pending sjp_model_causes)

@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "model/daemon/queue_causes.hpp"
 #include "model/pending/job_change.hpp"
 
 namespace sjp {
@@ -84,6 +85,8 @@ struct Sample {
   std::int32_t pinned_jobs = 0;
   /// Whether gathering was on, or stood aside. Nothing unless `gather.enabled`.
   std::optional<bool> gathering;
+  /// Of the whole cluster. Only the journal's samples have them.
+  std::shared_ptr<const CauseCounts> causes;
 };
 
 /// A line for the administrator: an outage and its end, slowed polling, a restarted actor.

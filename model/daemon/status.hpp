@@ -53,6 +53,8 @@ struct Status {
   Snapshot snapshot;
   PlannedTable table;
   Sample sample;
+  /// As of the last read of the queue.
+  std::shared_ptr<const QueueCauses> causes;
 
   bool paused = false;
   bool disabled = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/slurm/mark_words.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -139,6 +140,7 @@ JobChange JobEdit::finish(JobId id, ChangeKind kind, std::string why, Time now) 
                    .why = std::move(why)};
   Comment comment{.site_text = parse_comment(request.admin_comment).site_text, .mark = mark};
   comment.mark.changed_at = now;
+  if (!job_.detail->mark.says.empty()) comment.mark.says = words_for(comment.mark);
   change.after.admin_comment = to_string(comment);
   return change;
 }

@@ -21,6 +21,7 @@ std::string_view why_now(const Job& job, const PlannedTable& table, std::string_
     case Reason::account_cpu_cap:
     case Reason::running_cap:
     case Reason::usage_limit:
+    case Reason::throttle:
       return "a usage limit holds the job";
     case Reason::bad_constraints:
       return "Slurm finds that the job cannot run there";

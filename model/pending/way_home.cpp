@@ -43,7 +43,8 @@ std::optional<JobChange> evacuation_of(const Job& job, const Names& closed, Time
 /// From when a job that lacks a partition of its own gets it back.
 Time due_home_at(const Job& job, const Site& site, bool is_rechecked) {
   const Mark& mark = job.detail->mark;
-  if (job.reason == Reason::other || job.reason == Reason::node_unavailable ||
+  if (job.reason == Reason::other || job.reason == Reason::throttle ||
+      job.reason == Reason::licenses || job.reason == Reason::node_unavailable ||
       job.reason == Reason::bad_constraints) {
     return 0;
   }

@@ -6,6 +6,7 @@
 #include <utility>
 #include "model/placement/filter/filter.hpp"
 #include "model/placement/select_partitions.hpp"
+#include "model/slurm/mark_words.hpp"
 
 namespace sjp {
 namespace {
@@ -56,7 +57,8 @@ bool turns_on_the_table(Decline reason) {
   return reason == Decline::none || reason == Decline::no_room || reason == Decline::no_usable_node;
 }
 
-std::string comment_with(const Request& request, Mark mark) {
+std::string comment_with(const Request& request, Mark mark, bool in_words = false) {
+  if (in_words) mark.says = words_for(mark);
   return to_string(Comment{.site_text = parse_comment(request.admin_comment).site_text,
                            .mark = std::move(mark)});
 }
@@ -120,29 +122,30 @@ Placement observed(const Request& request, const Settings& settings) {
   return placement;
 }
 
-Placement declined(const Request& request, Decline reason) {
+Placement declined(const Request& request, Decline reason, bool in_words) {
   Placement placement{.decline = reason, .note = std::string(to_string(reason))};
   if (reason == Decline::error || reason == Decline::observe || reason == Decline::disabled) {
     return placement;
   }
   placement.admin_comment =
-      comment_with(request, {.skipped = placement.note, .asked = request.partitions});
+      comment_with(request, {.skipped = placement.note, .asked = request.partitions}, in_words);
   return placement;
 }
 
 Placement place_from(const Standpoint& standpoint, const Table& table, const Request& request,
                      Time now, Explanation* explanation) {
+  const bool in_words = table.site->settings.general.mark_in_words;
   Eligibility eligible = eligibility_of(table, request, request.routed_to, now, explanation);
   if (turns_on_the_table(eligible.decline) && is_stale(table, now))
     eligible.decline = Decline::stale;
   if (eligible.decline != Decline::none)
-    return explained(declined(request, eligible.decline), explanation);
+    return explained(declined(request, eligible.decline, in_words), explanation);
   if (eligible.no_pin.empty()) eligible.no_pin = standpoint.no_pin;
 
   Choice choice = choose_or_gather(standpoint, table, eligible, now, explanation);
   Placement placement;
   if (choice.partitions.empty()) {
-    placement = explained(declined(request, Decline::no_room), explanation);
+    placement = explained(declined(request, Decline::no_room, in_words), explanation);
   } else {
     const Site& site = *table.site;
     if (!choice.pins() && keeps_home(site, request, eligible, choice, now))
@@ -155,7 +158,7 @@ Placement place_from(const Standpoint& standpoint, const Table& table, const Req
     if (choice.pins()) placement.pin = site.cluster.nodes[choice.pick->node].name;
     placement.drops_user_nodes = eligible.drops_user_nodes;
     placement.note = to_string(mark);
-    placement.admin_comment = comment_with(request, std::move(mark));
+    placement.admin_comment = comment_with(request, std::move(mark), in_words);
   }
   placement.size = choice.pins() ? choice.pick->need : eligible.size;
   placement.limit_s = eligible.limit_s;

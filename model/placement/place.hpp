@@ -88,7 +88,7 @@ struct Explanation {
                               Explanation* explanation = nullptr);
 
 /// A decline with its mark, for a caller that has no table to ask.
-[[nodiscard]] Placement declined(const Request& request, Decline reason);
+[[nodiscard]] Placement declined(const Request& request, Decline reason, bool in_words = false);
 
 /// The answer in observe mode.
 [[nodiscard]] Placement observed(const Request& request, const Settings& settings);

@@ -61,6 +61,10 @@ struct General {
       "In `observe` mode, let the hook note in each job's `AdminComment` whether its user named a "
       "partition. "
       "Without that, sjpd cannot tell a user's `-p` from your rule's choice, and has to guess.");
+  As<bool> mark_in_words =
+      key("general.mark_in_words", false,
+          "End each job's mark with a sentence on where it went, why, and when it should start. "
+          "Its owner reads that with `scontrol show job`, from any host.");
   As<Text> state_dir =
       key("general.state_dir", Text("/run/sjp"),
           "The folder of the hook's table, `table`, and of the control socket, `sjpd.sock`.",

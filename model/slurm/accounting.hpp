@@ -34,6 +34,9 @@ struct TresLimit {
   }
 };
 
+/// As sacctmgr takes it for a QOS, such as `MaxTRESPerUser=cpu=400` or `GrpJobs=10`.
+[[nodiscard]] std::string to_string(const TresLimit& limit);
+
 /// The limits that a QOS and an association have in common.
 struct Limits {
   std::int32_t group_cpus = no_cap;

@@ -66,6 +66,7 @@ void for_each_field(AnyMark& mark, Visit visit) {
   visit("run", mark.restarts, "");
   visit("left", mark.left, "");
   visit("at", mark.changed_at, "");
+  visit("says", mark.says, "");
 }
 
 template <class Value>
@@ -157,7 +158,7 @@ std::vector<Mark::Field> Mark::fields() const {
 }
 
 Comment parse_comment(std::string_view admin_comment) {
-  // Values never hold a colon, so a mark can only begin at the last mark_prefix.
+  // Values never hold a colon, so a mark can only begin at the last prefix.
   const std::size_t start = admin_comment.rfind(mark_prefix);
   if (start != std::string_view::npos && (start == 0 || admin_comment[start - 1] == ' ')) {
     Mark mark = parse_fields(admin_comment.substr(start + mark_prefix.size()));

@@ -59,6 +59,8 @@ struct Mark {
   std::string time_penalty;
   std::string busy;
   std::string moved;
+  /// All of it in words, for the job's owner.
+  std::string says;
 
   /// Fields that this version does not understand. They are written back as they were.
   std::vector<Field> others;

@@ -42,6 +42,9 @@ enum class Reason : std::uint8_t {
   held,
   dependency,
   begin_time,
+  /// `JobArrayTaskLimit`.
+  throttle,
+  licenses,
   other,
 };
 

@@ -58,6 +58,10 @@ class NodeSet {
     assign_both(*this, other);
     return *this;
   }
+  NodeSet& operator|=(const NodeSet& other) {
+    for (std::size_t at = 0; at < words_.size(); ++at) words_[at] |= other.words_[at];
+    return *this;
+  }
   NodeSet& operator-=(const NodeSet& other) {
     for (std::size_t at = 0; at < words_.size(); ++at) words_[at] &= ~other.words_[at];
     return *this;

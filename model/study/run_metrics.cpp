@@ -21,7 +21,7 @@ std::string figure_text(double value, Unit unit) {
 
 std::string_view to_string(Grouping grouping) {
   static constexpr std::array<std::string_view, all_groupings.size()> names = {
-      "account", "partition", "width", "mem_per_cpu"};
+      "account", "partition", "width", "mem_per_cpu", "user", "qos", "day"};
   return names.at(static_cast<std::size_t>(grouping));
 }
 

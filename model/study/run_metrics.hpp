@@ -5,6 +5,7 @@
 
 #include "model/slurm/cluster.hpp"
 #include "model/study/coverage.hpp"
+#include "model/study/why.hpp"
 
 namespace sjp {
 
@@ -90,14 +91,18 @@ inline constexpr std::array group_metrics{
 /// Such as `12 min`, `83.6%` or `28,481`.
 [[nodiscard]] std::string figure_text(double value, Unit unit);
 
-enum class Grouping : std::uint8_t { account, partition, width, mem_per_cpu };
+enum class Grouping : std::uint8_t { account, partition, width, mem_per_cpu, user, qos, day };
 
-inline constexpr std::array all_groupings{Grouping::account, Grouping::partition, Grouping::width,
-                                          Grouping::mem_per_cpu};
+inline constexpr std::array all_groupings{
+    Grouping::account, Grouping::partition, Grouping::width, Grouping::mem_per_cpu,
+    Grouping::user,    Grouping::qos,       Grouping::day};
 
 /// Those whose groups hold the same jobs in every run.
 inline constexpr std::array compared_groupings{Grouping::account, Grouping::width,
                                                Grouping::mem_per_cpu};
+
+/// It is measured only when asked for.
+[[nodiscard]] constexpr bool is_further(Grouping grouping) { return grouping >= Grouping::user; }
 
 [[nodiscard]] std::string_view to_string(Grouping grouping);
 
@@ -114,6 +119,8 @@ struct UnschedulableJobs {
   Names ids;
 };
 
+inline constexpr std::size_t stretch_count = 4;
+
 /// All that is kept of one run.
 struct Measurement {
   Metrics metrics;
@@ -122,6 +129,11 @@ struct Measurement {
   std::vector<UnschedulableJobs> unschedulable;
   Names warnings;
   Coverage coverage;
+  /// The mean, the work-weighted and the longest wait in each of `stretch_count` runs of jobs of
+  /// equal number, in order of submission.
+  std::vector<Metrics> stretches;
+  /// Empty unless it was asked for.
+  Why why;
 };
 
 }  // namespace sjp

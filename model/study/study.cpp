@@ -44,6 +44,13 @@ Coverage RunResult::coverage() const {
   return mean;
 }
 
+Why RunResult::why() const {
+  Why mean;
+  for (const Measurement& replica : replicas)
+    mean.add(replica.why, 1 / static_cast<double>(replicas.size()));
+  return mean;
+}
+
 std::vector<GroupMetrics> mean_groups(const RunResult& run, Grouping grouping) {
   std::map<std::uint32_t, std::vector<const GroupMetrics*>> by_rank;
   for (const Measurement& replica : run.replicas) {
@@ -61,7 +68,7 @@ std::vector<GroupMetrics> mean_groups(const RunResult& run, Grouping grouping) {
     }
     means.push_back(std::move(mean));
   }
-  if (grouping == Grouping::account) {
+  if (grouping == Grouping::account || grouping == Grouping::user) {
     std::ranges::stable_sort(means, {}, [](const GroupMetrics& g) { return -g.metrics.jobs; });
   }
   return means;

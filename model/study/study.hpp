@@ -26,12 +26,13 @@ struct RunResult {
                                                           Metric metric) const;
   /// The mean of the replicas.
   [[nodiscard]] Coverage coverage() const;
+  [[nodiscard]] Why why() const;
   /// No site can have it: it shows what is left to win.
   [[nodiscard]] bool is_reference() const { return placement == "pooled"; }
 };
 
-/// Each group's figures as means over the replicas that have it. Accounts come by falling number
-/// of jobs, and the others in their own order.
+/// Each group's figures as means over the replicas that have it. Accounts and users come by falling
+/// number of jobs, and the others in their own order.
 [[nodiscard]] std::vector<GroupMetrics> mean_groups(const RunResult& run, Grouping grouping);
 
 struct GroupChange {

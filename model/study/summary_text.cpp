@@ -13,7 +13,6 @@ namespace {
 
 constexpr Metric mean_wait = &Metrics::mean_wait_s;
 constexpr std::size_t most_rivals_named = 3;
-constexpr double wide_interval = 0.6;
 /// In a single draw.
 constexpr double least_worth_a_clause = 0.05;
 
@@ -29,6 +28,14 @@ std::string interval_text(const RelativeChange& change) {
   const std::string least = percent(change.share < 0 ? high : low);
   const std::string most = percent(change.share < 0 ? low : high);
   return least == most ? "" : fmt::format(" ({} to {})", least, most);
+}
+
+/// Of a change that is no difference: a change of a tenth cannot be ruled out.
+bool needs_more_replicas(const RelativeChange& change) {
+  constexpr double worth_knowing = 0.1;
+  return change.significant.has_value() &&
+         (change.interval ? std::max(-change.interval->low, change.interval->high) > worth_knowing
+                          : change.share != 0);
 }
 
 std::string in_prose(Names clauses) {
@@ -94,6 +101,8 @@ std::string mean_waits(const RunResult& subject, const std::vector<const RunResu
       clauses.push_back("no job waits with " + label);
     } else if (is_difference(*change)) {
       clauses.push_back(change_phrase(*change) + " than with " + label);
+    } else if (needs_more_replicas(*change)) {
+      clauses.push_back("not to be told apart from " + label + " with so few replicas");
     } else {
       clauses.push_back("no different, beyond chance, from " + label);
     }
@@ -152,7 +161,8 @@ std::string estimate_text(const Estimate& figure, Unit unit) {
 }
 
 std::string change_text(const RelativeChange& change) {
-  if (!is_difference(change)) return "none";
+  if (!is_difference(change) && needs_more_replicas(change)) return "too few replicas";
+  if (!is_difference(change)) return "no change";
   return (change.share < 0 ? "-" : "+") + percent(change.share) + "%" + interval_text(change);
 }
 
@@ -162,6 +172,9 @@ std::string change_phrase(const RelativeChange& change) {
 }
 
 std::size_t subject_of(std::span<const RunResult> runs) {
+  if (const auto advised = std::ranges::find(runs, "advised", &RunResult::label);
+      advised != runs.end())
+    return static_cast<std::size_t>(advised - runs.begin());
   const bool one_packer = std::ranges::count(runs, "sjp", &RunResult::placement) == 1;
   const auto subject = std::ranges::min_element(runs, {}, [one_packer](const RunResult& run) {
     return std::tuple(!one_packer || run.placement != "sjp", run.is_reference(),
@@ -201,8 +214,7 @@ Names verdict(std::span<const RunResult> runs) {
   if (more) sentences.push_back(*more);
   const auto too_few_replicas = [&subject](const RunResult* rival) {
     const std::optional<RelativeChange> change = subject.change_from(*rival, mean_wait);
-    return change && !is_difference(*change) &&
-           (!change->interval || change->interval->high - change->interval->low > wide_interval);
+    return change && !is_difference(*change) && needs_more_replicas(*change);
   };
   if (subject.replicas.size() == 1) {
     sentences.emplace_back(

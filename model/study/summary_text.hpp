@@ -22,7 +22,7 @@ namespace sjp {
 /// `12 min ± 80 s`.
 [[nodiscard]] std::string estimate_text(const Estimate& figure, Unit unit);
 
-/// `-31% (27 to 35)`, `+8%`, or `none`.
+/// `-31% (27 to 35)`, `+8%`, `no change`, or `too few replicas` to say.
 [[nodiscard]] std::string change_text(const RelativeChange& change);
 
 /// `31% (27 to 35) lower`, to be followed by "than".

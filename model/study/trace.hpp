@@ -30,6 +30,8 @@ struct TraceJob {
   /// `--array=…%N`; zero for none.
   std::int32_t throttle = 0;
   std::int32_t nice = 0;
+  /// `MaxRSS`, taken to be that of each of its nodes; zero if the trace does not say.
+  std::int32_t used_mb = 0;
 
   /// The id as the trace spells it, where that is not `to_string(id)`.
   Label spelling = 0;
@@ -77,6 +79,10 @@ struct Trace {
   Period period;
 
   [[nodiscard]] const std::string& text(Label label) const { return labels[label]; }
+  /// An SWF log and a synthetic workload count from their own beginning.
+  [[nodiscard]] bool has_calendar() const {
+    return !jobs.empty() && jobs.front().submit_at > 3650 * day_s;
+  }
   [[nodiscard]] std::string id_text(const TraceJob& job) const {
     return job.spelling == 0 ? to_string(job.id) : text(job.spelling);
   }

@@ -4,12 +4,14 @@
 #include <array>
 #include <map>
 
+#include "conf/qos_keys.hpp"
 #include "conf/settings_file.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 #include "sim/experiments/run_keys.hpp"
 #include "sim/experiments/site_checks.hpp"
+#include "sim/experiments/what_ifs.hpp"
 
 namespace sjp {
 namespace {
@@ -45,8 +47,7 @@ Names split_outside_brackets(std::string_view text) {
 
 /// `static` and `open` read which partitions are managed, and where slim ends.
 bool only_packer_reads(std::string_view assignment) {
-  return is_settings_assignment(assignment) && !is_partition_assignment(assignment) &&
-         !assignment.starts_with("topology.") &&
+  return is_of_sjp_toml(assignment) && !assignment.starts_with("topology.") &&
          !key_of(assignment).ends_with("fat_ratio_threshold");
 }
 
@@ -106,6 +107,34 @@ void add_node_events(const std::vector<NodeEvent>& events, Scenario& scenario) {
   }
 }
 
+void read_conf(const Inputs& inputs, const ConfChanges& changes, SlurmConfOptions options,
+               bool sets_a_limit, Scenario& scenario) {
+  options.added_lines = changes.added_lines;
+  const bool changes_nodes = !options.added_lines.empty() ||
+                             std::ranges::any_of(options.overrides, [](const std::string& one) {
+                               return lower_case(one).starts_with("node.");
+                             });
+  if (changes_nodes && changes.replaces_machine()) {
+    throw UsageError(
+        "the machine is made up of like nodes, so none can be added or changed: use --nodes, or "
+        "give a slurm.conf without --nodes, --cpus, --gpus and --mem");
+  }
+  // A file of policy alone will do when the flags say all about the machine.
+  options.policy_only = changes.nodes && changes.cpus;
+  SlurmConf& conf = scenario.conf = interpret_slurm_conf(inputs.conf, options);
+  changes.apply_to(conf);
+  scenario.replaces_machine = inputs.is_made_up || changes.replaces_machine();
+  const auto is_on_enforcing = [](const std::string& one) {
+    return equal_ignoring_case(key_of(one), "AccountingStorageEnforce");
+  };
+  if (sets_a_limit && !conf.cluster.enforces_limits &&
+      std::ranges::none_of(options.overrides, is_on_enforcing)) {
+    conf.cluster.enforces_limits = true;
+    conf.warnings.emplace_back(
+        "a QOS's limit holds only under AccountingStorageEnforce=limits, so that is assumed too");
+  }
+}
+
 /// Why the assignment cannot matter to the run, or nothing.
 std::string_view why_idle(std::string_view assignment, const Case& run) {
   const std::string key = lower_case(key_of(assignment));
@@ -113,6 +142,8 @@ std::string_view why_idle(std::string_view assignment, const Case& run) {
   if ((only_packer_reads(assignment) || key == "fallback") && !packs(run)) {
     return "without --placement sjp";
   }
+  if (key == "only-users" && !run.workload.limit_factor && !run.workload.memory_factor)
+    return "without --time-limits or --memory";
   if (key.starts_with("priorityweight") && !scenario.conf.priority.multifactor) {
     return "without --priority multifactor";
   }
@@ -135,30 +166,38 @@ std::string_view value_of(std::string_view assignment) {
   return equals == std::string_view::npos ? "" : trim(assignment.substr(equals + 1));
 }
 
+bool is_of_sjp_toml(std::string_view assignment) {
+  return is_settings_assignment(assignment) && !is_machine_assignment(assignment) &&
+         !is_qos_assignment(assignment);
+}
+
 Case make_case(const Inputs& inputs, const Names& assignments) {
   Case run{.assignments = assignments,
            .workload = inputs.workload,
            .scenario = {.accounting = inputs.accounting, .settings = inputs.settings}};
   SlurmConfOptions options;
   ConfChanges changes;
+  bool sets_a_limit = false;
   for (const Names* list : {&inputs.assignments, &assignments}) {
     for (const std::string& assignment : *list) {
-      if (is_settings_assignment(assignment) && !is_partition_assignment(assignment)) {
+      if (is_of_sjp_toml(assignment)) {
         apply_setting(run.scenario.settings, assignment);
+      } else if (is_qos_assignment(assignment)) {
+        sets_a_limit |= change_qos(assignment, run);
       } else if (!apply_run_key(assignment, run, changes)) {
         options.overrides.push_back(assignment);
       }
     }
   }
-  // A file of policy alone will do when the flags say all about the machine.
-  options.policy_only = changes.nodes && changes.cpus;
-  run.scenario.conf = interpret_slurm_conf(inputs.conf, options);
-  changes.apply_to(run.scenario.conf);
-  run.scenario.replaces_machine = inputs.is_made_up || changes.replaces_machine();
+  read_conf(inputs, changes, std::move(options), sets_a_limit, run.scenario);
   add_node_events(inputs.node_events, run.scenario);
-  for (const std::string& name : run.scenario.own_partitions) {
-    if (!run.scenario.conf.cluster.find_partition(name))
-      throw UsageError("own-partitions names " + quoted_text(name) + ", which slurm.conf lacks");
+  for (const std::string& line : changes.added_reservations) add_reservation(line, inputs, run);
+  for (const auto& [key, names] : {std::pair("own-partitions", &run.scenario.own_partitions),
+                                   std::pair("also-in", &run.scenario.also_in)}) {
+    for (const std::string& name : *names) {
+      if (!run.scenario.conf.cluster.find_partition(name))
+        throw UsageError(key + (" names " + quoted_text(name)) + ", which slurm.conf lacks");
+    }
   }
   run.label = label_of(assignments, run.scenario);
   return run;

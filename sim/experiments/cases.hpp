@@ -1,9 +1,12 @@
 // From a site's files and a list of `KEY=VALUE` to something that can be run.
 //
-// A key is one of slurm.conf, a scheduler parameter, `section.key` of sjp.toml, or the name of a
+// A key is one of slurm.conf, a scheduler parameter, `section.key` of sjp.toml, a key of a
+// QOS, a partition or a node, or the name of a
 // flag that describes a run, such as `placement` or `time-limits`. Flags, `--set`, `--sweep` and
 // tuning all come down to such lists.
 #pragma once
+
+#include <functional>
 
 #include "conf/slurm_conf.hpp"
 #include "model/study/node_events.hpp"
@@ -23,6 +26,8 @@ struct Inputs {
   Settings settings;
   /// Applied before a case's own.
   Names assignments;
+  /// From a stamp, and its reading as UTC. Without it, the trace is in UTC.
+  std::function<Time(std::string_view, Time)> on_trace_clock;
 };
 
 struct Case {
@@ -32,6 +37,8 @@ struct Case {
   WorkloadSource workload;
   /// Without a trace, which depends on the replica.
   Scenario scenario;
+  /// `Measurement::why` is wanted.
+  bool explains = false;
 };
 
 /// Of two assignments to one key the later stands. Throws `UsageError` for a wrong one.
@@ -52,6 +59,7 @@ struct Axis {
 /// A line for each assignment that cannot change any of these runs.
 [[nodiscard]] Names idle_assignments(const Inputs& inputs, const std::vector<Case>& cases);
 
+[[nodiscard]] bool is_of_sjp_toml(std::string_view assignment);
 [[nodiscard]] std::string_view key_of(std::string_view assignment);
 [[nodiscard]] std::string_view value_of(std::string_view assignment);
 

@@ -14,9 +14,9 @@ constexpr std::int32_t most_on_a_node = 1'000'000;
 constexpr std::size_t most_jobs = 50'000'000;
 
 /// The value of one assignment, read as whatever its key needs.
-class Value {
+class RunValue {
  public:
-  explicit Value(std::string_view assignment)
+  explicit RunValue(std::string_view assignment)
       : key_(key_of(assignment)), text_(value_of(assignment)) {}
 
   [[nodiscard]] std::string_view text() const { return text_; }
@@ -43,24 +43,56 @@ class Value {
   std::string_view text_;
 };
 
-std::optional<double> limit_factor(const Value& value) {
+/// `recorded`, the word for a factor of one, or `xN`.
+std::optional<double> factor_of(const RunValue& value, const std::string& just_enough,
+                                const std::string& used) {
   const std::string_view text = value.text();
   if (text == "recorded") return std::nullopt;
-  if (text == "exact") return 1;
+  if (text == just_enough) return 1;
   std::optional<double> factor;
   if (text.starts_with('x')) factor = parse_number<double>(text.substr(1));
   const bool in_range = factor >= 1 && factor <= 1000;
   if (!in_range) factor.reset();
-  return value.require(factor, "recorded, exact, or xN for N times the run time (1 to 1000)");
+  return value.require(factor,
+                       "recorded, " + just_enough + ", or xN for N times " + used + " (1 to 1000)");
 }
 
-PlacementKind fallback(const Value& value) {
+void set_memory(const RunValue& value, WorkloadSource& workload) {
+  workload.memory_factor = factor_of(value, "used", "MaxRSS");
+  if (workload.memory_factor &&
+      (!workload.recorded || std::ranges::none_of(workload.recorded->jobs, &TraceJob::used_mb))) {
+    throw Error("no job of the trace has a MaxRSS, which --memory needs: sjpsim capture gets it");
+  }
+}
+
+void set_only_users(const RunValue& value, WorkloadSource& workload) {
+  workload.only_users = split(value.text());
+  const std::shared_ptr<const Trace> trace =
+      workload.recorded ? workload.recorded : replica_of(workload, 0);
+  for (const std::string& user : workload.only_users) {
+    if (std::ranges::none_of(trace->jobs,
+                             [&](const TraceJob& job) { return trace->text(job.user) == user; }))
+      throw UsageError("only-users names " + quoted_text(user) + ", who has no job in the trace");
+  }
+}
+
+void add_line(std::string_view line, ConfChanges& changes) {
+  const std::string key = lower_case(key_of(line));
+  if (!contains({"nodename", "partitionname", "reservationname"}, key)) {
+    throw UsageError(
+        "--add takes a line that begins with NodeName=, PartitionName= or ReservationName=, not " +
+        quoted_text(line));
+  }
+  (key == "reservationname" ? changes.added_reservations : changes.added_lines).emplace_back(line);
+}
+
+PlacementKind fallback(const RunValue& value) {
   std::optional<PlacementKind> kind = parse_placement(value.text());
   if (kind == PlacementKind::packer || kind == PlacementKind::pooled) kind.reset();
   return value.require(kind, "recorded, static or open");
 }
 
-bool apply_to_workload(std::string_view key, const Value& value, WorkloadSource& workload) {
+bool apply_to_workload(std::string_view key, const RunValue& value, WorkloadSource& workload) {
   if ((key == "jobs" || key == "load") && workload.recorded) {
     throw UsageError(std::string(key) +
                      " is for synthetic workloads; --time-scale changes the load of a trace");
@@ -72,14 +104,18 @@ bool apply_to_workload(std::string_view key, const Value& value, WorkloadSource&
   } else if (key == "time-scale") {
     workload.time_scale = value.between(0.0, 1000.0);
   } else if (key == "time-limits") {
-    workload.limit_factor = limit_factor(value);
+    workload.limit_factor = factor_of(value, "exact", "the run time");
+  } else if (key == "memory") {
+    set_memory(value, workload);
+  } else if (key == "only-users") {
+    set_only_users(value, workload);
   } else {
     return false;
   }
   return true;
 }
 
-bool apply_to_scenario(std::string_view key, const Value& value, Scenario& scenario) {
+bool apply_to_scenario(std::string_view key, const RunValue& value, Scenario& scenario) {
   if (key == "placement") {
     scenario.placement =
         value.require(parse_placement(value.text()), "recorded, static, open, sjp or pooled");
@@ -87,6 +123,8 @@ bool apply_to_scenario(std::string_view key, const Value& value, Scenario& scena
     scenario.fallback = fallback(value);
   } else if (key == "own-partitions") {
     scenario.own_partitions = split(value.text());
+  } else if (key == "also-in") {
+    scenario.also_in = split(value.text());
   } else if (key == "scheduler") {
     scenario.scheduler = value.require(parse_scheduler(value.text()), "slurm or easy");
   } else {
@@ -95,13 +133,15 @@ bool apply_to_scenario(std::string_view key, const Value& value, Scenario& scena
   return true;
 }
 
-bool apply_to_conf(std::string_view key, const Value& value, ConfChanges& changes) {
+bool apply_to_conf(std::string_view key, const RunValue& value, ConfChanges& changes) {
   if (key == "backfill") {
     changes.backfill = value.is_first_of("on", "off");
   } else if (key == "priority") {
     changes.multifactor = value.is_first_of("multifactor", "fifo");
   } else if (key == "slurm-version") {
     changes.version = value.require(parse_slurm_version(value.text()), "a release such as 24.11");
+  } else if (key == "add") {
+    add_line(value.text(), changes);
   } else if (key == "nodes") {
     changes.nodes = value.between(1, most_nodes);
   } else if (key == "cpus") {
@@ -144,7 +184,7 @@ void ConfChanges::apply_to(SlurmConf& conf) const {
 
 bool apply_run_key(std::string_view assignment, Case& run, ConfChanges& changes) {
   const std::string_view key = key_of(assignment);
-  const Value value(assignment);
+  const RunValue value(assignment);
   return apply_to_workload(key, value, run.workload) ||
          apply_to_scenario(key, value, run.scenario) || apply_to_conf(key, value, changes);
 }

@@ -29,6 +29,8 @@ struct ConfChanges {
   std::optional<std::int32_t> cpus;
   std::optional<std::int32_t> gpus;
   std::optional<std::int64_t> mem_mb;
+  Names added_lines;
+  Names added_reservations;
 
   [[nodiscard]] bool replaces_machine() const { return nodes || cpus || gpus || mem_mb; }
   void apply_to(SlurmConf& conf) const;

@@ -7,6 +7,8 @@
 #include <thread>
 #include <utility>
 
+#include "sim/why/explain.hpp"
+
 namespace sjp {
 namespace {
 
@@ -50,9 +52,12 @@ Scenario scenario_of(const Case& run, std::size_t replica) {
   return scenario;
 }
 
-Measurement measure(const Scenario& scenario, const Schedule& schedule,
+Measurement measure(const Case& run, const Scenario& scenario, const Schedule& schedule,
                     const MetricOptions& options) {
-  return measure(*scenario.trace, schedule, scenario.conf.cluster.capacity(), options);
+  Measurement result =
+      measure(*scenario.trace, schedule, scenario.conf.cluster.capacity(), options);
+  if (run.explains) result.why = explain_run(scenario, schedule).why;
+  return result;
 }
 
 }  // namespace
@@ -70,7 +75,7 @@ RunResult unmeasured(const Case& run, std::size_t replicas) {
 
 Measurement run_replica(const Case& run, std::size_t replica, const MetricOptions& metrics) {
   const Scenario scenario = scenario_of(run, replica);
-  return measure(scenario, simulate(scenario), metrics);
+  return measure(run, scenario, simulate(scenario), metrics);
 }
 
 std::vector<RunResult> run_cases(const std::vector<Case>& cases, const RunOptions& options) {
@@ -83,7 +88,7 @@ std::vector<RunResult> run_cases(const std::vector<Case>& cases, const RunOption
   in_parallel(tasks, options.threads > 0 ? options.threads : usable_cores(), [&](std::size_t task) {
     const std::size_t index = task / options.replicas;
     const std::size_t replica = task % options.replicas;
-    const Scenario scenario = scenario_of(cases[index], replica);
+    const Scenario scenario = scenario_of(cases[index], options.first_replica + replica);
     const std::size_t jobs = std::max<std::size_t>(scenario.trace->jobs.size(), 1);
     std::size_t own_steps = 0;
     const ProgressFunction advance = [&](std::size_t jobs_done) {
@@ -94,7 +99,7 @@ std::vector<RunResult> run_cases(const std::vector<Case>& cases, const RunOption
                        static_cast<std::int64_t>(tasks * steps_per_task));
     };
     const Schedule schedule = simulate(scenario, advance);
-    results[index].replicas[replica] = measure(scenario, schedule, options.metrics);
+    results[index].replicas[replica] = measure(cases[index], scenario, schedule, options.metrics);
     if (options.inspect) options.inspect({index, replica, scenario, schedule});
     advance(jobs);
   });

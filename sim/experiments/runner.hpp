@@ -13,6 +13,7 @@ namespace sjp {
 /// One replica of one case, just finished.
 struct Replay {
   std::size_t case_index;
+  /// It counts from the first of this batch.
   std::size_t replica;
   const Scenario& scenario;
   const Schedule& schedule;
@@ -21,6 +22,8 @@ struct Replay {
 /// Any thread may call the two functions, and several at once.
 struct RunOptions {
   std::size_t replicas = 1;
+  /// The number of the first of them.
+  std::size_t first_replica = 0;
   /// Zero for as many as this process may use.
   std::size_t threads = 0;
   MetricOptions metrics;

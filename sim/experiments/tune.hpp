@@ -1,10 +1,7 @@
 // Searches for settings on the earlier part of a trace, and judges them on the later part.
 #pragma once
 
-#include <functional>
-
-#include "model/study/study.hpp"
-#include "sim/experiments/cases.hpp"
+#include "sim/experiments/search.hpp"
 
 namespace sjp {
 
@@ -18,10 +15,6 @@ struct TuneOptions {
   std::size_t search_replicas = 3;
   std::size_t judge_replicas = 10;
 };
-
-/// Runs one batch, here or on a cluster. `stage` names it for people.
-using BatchRunner =
-    std::function<std::vector<RunResult>(const std::vector<Case>& cases, const std::string& stage)>;
 
 struct Tuning {
   /// What the search chose, as `KEY=VALUE`, whatever the later part made of it.

@@ -8,7 +8,7 @@
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
-#include "model/util/time_format.hpp"
+#include "sim/metrics/groups.hpp"
 
 namespace sjp {
 namespace {
@@ -80,10 +80,7 @@ std::string name_of(const RowKey& key, const Trace& trace) {
   if (key.kind == RowKey::Kind::partition) {
     return key.which == 0 ? "not stated" : trace.text(static_cast<Label>(key.which));
   }
-  // An SWF log counts from its own beginning.
-  const bool has_calendar = trace.jobs.front().submit_at > 3650 * day_s;
-  return has_calendar ? stamp_text(key.which * day_s).substr(0, sizeof "2024-03-01" - 1)
-                      : "day " + std::to_string(key.which + 1);
+  return day_name(key.which, trace);
 }
 
 ValidationRow row_of(const RowKey& key, const std::vector<Comparison>& replicas) {

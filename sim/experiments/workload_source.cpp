@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/util/strings.hpp"
 #include "sim/replay/users.hpp"
 #include "sim/workloads/draws.hpp"
 
@@ -60,16 +61,31 @@ void jitter(Trace& trace, std::uint64_t seed) {
   std::ranges::stable_sort(jobs, {}, &TraceJob::submit_at);
 }
 
-void replace_limits(Trace& trace, double factor, std::span<const Partition> partitions) {
-  for (TraceJob& job : trace.jobs) {
-    const Seconds own_s = std::max(job.limit_s, job.run_s);
-    const double wanted_s = std::ceil(static_cast<double>(job.run_s) * factor);
-    job.limit_s = std::max<Seconds>(1, static_cast<Seconds>(wanted_s));
-    for (const Partition& partition : partitions) {
-      if (partition.max_time_s >= own_s) job.limit_s = std::min(job.limit_s, partition.max_time_s);
-    }
+void replace_limit(TraceJob& job, double factor, std::span<const Partition> partitions) {
+  const Seconds own_s = std::max(job.limit_s, job.run_s);
+  const double wanted_s = std::ceil(static_cast<double>(job.run_s) * factor);
+  job.limit_s = std::max<Seconds>(1, static_cast<Seconds>(wanted_s));
+  for (const Partition& partition : partitions) {
+    if (partition.max_time_s >= own_s) job.limit_s = std::min(job.limit_s, partition.max_time_s);
   }
-  trace.has_limits = true;
+}
+
+void replace_memory(TraceJob& job, double factor) {
+  if (job.used_mb == 0) return;
+  const auto wanted_mb =
+      static_cast<std::int64_t>(std::ceil(job.used_mb * factor)) * std::max(job.nodes, 1);
+  job.asked.mem_mb = job.asked.mem_mb > 0 ? std::min(job.asked.mem_mb, wanted_mb) : wanted_mb;
+  job.all_memory = false;
+}
+
+void replace_requests(Trace& trace, const WorkloadSource& source,
+                      std::span<const Partition> partitions) {
+  for (TraceJob& job : trace.jobs) {
+    if (!source.only_users.empty() && !contains(source.only_users, trace.text(job.user))) continue;
+    if (source.limit_factor) replace_limit(job, *source.limit_factor, partitions);
+    if (source.memory_factor) replace_memory(job, *source.memory_factor);
+  }
+  if (source.limit_factor) trace.has_limits = true;
 }
 
 }  // namespace
@@ -78,7 +94,7 @@ std::shared_ptr<const Trace> replica_of(const WorkloadSource& source, std::size_
                                         std::span<const Partition> partitions) {
   const bool whole = source.from_share == 0 && source.to_share == 1;
   if (source.recorded && replica == 0 && whole && source.time_scale == 1 && !source.limit_factor &&
-      source.period == source.recorded->period) {
+      !source.memory_factor && source.period == source.recorded->period) {
     return source.recorded;
   }
   WorkloadSpec spec = source.synthetic;
@@ -88,7 +104,7 @@ std::shared_ptr<const Trace> replica_of(const WorkloadSource& source, std::size_
   keep_stretch(trace, source.from_share, source.to_share);
   scale_gaps(trace, source.time_scale);
   if (source.recorded && replica > 0) jitter(trace, spec.seed);
-  if (source.limit_factor) replace_limits(trace, *source.limit_factor, partitions);
+  if (source.limit_factor || source.memory_factor) replace_requests(trace, source, partitions);
   return std::make_shared<const Trace>(std::move(trace));
 }
 

@@ -16,11 +16,17 @@ struct WorkloadSource {
   double time_scale = 1;
   /// Each limit becomes the run time times this.
   std::optional<double> limit_factor;
+  /// Each request for memory becomes the job's `MaxRSS` times this, if that is less.
+  std::optional<double> memory_factor;
+  /// If there are any, those two apply to their jobs alone.
+  Names only_users;
   /// The stretch to replay, as shares of the jobs in order of submission.
   double from_share = 0;
   double to_share = 1;
   /// For `Trace::period`, on the clock of the jobs as they are.
   Period period;
+
+  bool operator==(const WorkloadSource&) const = default;
 };
 
 /// Replica 0 is the workload as it is. The others of a synthetic one take the next seeds, and

@@ -4,44 +4,18 @@
 #include <numeric>
 
 #include "model/study/statistics.hpp"
+#include "sim/metrics/groups.hpp"
 #include "sim/metrics/occupancy.hpp"
 #include "sim/metrics/stranded_gpus.hpp"
 
 namespace sjp {
 namespace {
 
-/// A class of jobs holds those up to and including its bound.
-struct Class {
-  std::int64_t most;
-  std::string_view name;
-};
-
-constexpr std::array<Class, 6> width_classes{{{1, "1 CPU"},
-                                              {4, "2-4 CPUs"},
-                                              {16, "5-16 CPUs"},
-                                              {64, "17-64 CPUs"},
-                                              {256, "65-256 CPUs"},
-                                              {never, "over 256 CPUs"}}};
-constexpr std::array<Class, 7> memory_classes{{{0, "not stated"},
-                                               {1024, "up to 1 GB"},
-                                               {2048, "1-2 GB"},
-                                               {4096, "2-4 GB"},
-                                               {8192, "4-8 GB"},
-                                               {24576, "8-24 GB"},
-                                               {never, "over 24 GB"}}};
-
-std::uint32_t class_of(std::span<const Class> classes, std::int64_t amount, std::int64_t over = 1) {
-  std::uint32_t rank = 0;
-  while (rank + 1 < classes.size() && amount > classes[rank].most * over) ++rank;
-  return rank;
-}
-
 double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
 struct Wait {
   Seconds wait_s;
-  /// The job's group under each grouping.
-  std::array<std::uint32_t, all_groupings.size()> ranks;
+  GroupRanks ranks;
 };
 
 /// One sort serves the quantiles of every group.
@@ -50,72 +24,65 @@ std::vector<Wait> ascending_waits(const Trace& trace, const Schedule& schedule) 
   waits.reserve(schedule.jobs.size());
   for (const ScheduledJob& ran : schedule.jobs) {
     if (!is_measured(trace, ran.job)) continue;
-    const TraceJob& job = trace.jobs[ran.job];
-    waits.push_back({wait_of(trace, ran),
-                     {job.account, ran.partition, class_of(width_classes, job.asked.cpus),
-                      class_of(memory_classes, job.asked.mem_mb, job.asked.cpus)}});
+    waits.push_back({wait_of(trace, ran), ranks_of(trace, ran)});
   }
   const auto waited = std::ranges::partition(waits, [](const Wait& w) { return w.wait_s <= 0; });
   std::ranges::sort(waited, {}, &Wait::wait_s);
   return waits;
 }
 
-std::string group_name(Grouping grouping, std::uint32_t rank, const Trace& trace,
-                       const Cluster& cluster) {
-  if (grouping == Grouping::account) return rank == 0 ? "not stated" : trace.text(rank);
-  if (grouping == Grouping::partition) return cluster.partitions.at(rank).name;
-  return std::string(
-      (grouping == Grouping::width ? width_classes.at(rank) : memory_classes.at(rank)).name);
-}
-
 std::vector<GroupMetrics> groups_of(const std::vector<Wait>& waits, const Trace& trace,
-                                    const Cluster& cluster) {
+                                    const Cluster& cluster, const MetricOptions& options) {
   std::vector<GroupMetrics> groups;
   for (const Grouping grouping : all_groupings) {
-    std::vector<std::vector<double>> members;
+    if (is_further(grouping) && !options.is_thorough) continue;
+    std::map<std::uint32_t, std::vector<double>> members;
+    auto group = members.end();
     for (const Wait& wait : waits) {
-      const std::uint32_t rank = wait.ranks.at(static_cast<std::size_t>(grouping));
-      if (rank >= members.size()) members.resize(rank + 1);
-      members[rank].push_back(static_cast<double>(wait.wait_s));
+      const std::uint32_t rank = wait.ranks[static_cast<std::size_t>(grouping)];
+      if (group == members.end() || group->first != rank) group = members.try_emplace(rank).first;
+      group->second.push_back(static_cast<double>(wait.wait_s));
     }
-    for (std::uint32_t rank = 0; rank < members.size(); ++rank) {
-      if (members[rank].empty()) continue;
+    for (const auto& [rank, waits_s] : members) {
       groups.push_back({.grouping = grouping,
                         .rank = rank,
                         .name = group_name(grouping, rank, trace, cluster),
-                        .metrics = wait_metrics(members[rank])});
+                        .metrics = wait_metrics(waits_s)});
     }
   }
   return groups;
+}
+
+std::vector<Metrics> stretches_of(const Trace& trace, const Schedule& schedule) {
+  std::vector<std::uint32_t> earlier(trace.jobs.size() + 1);
+  for (std::uint32_t job = 0; job < trace.jobs.size(); ++job)
+    earlier[job + 1] = earlier[job] + (is_measured(trace, job) ? 1 : 0);
+  std::vector<Metrics> stretches(stretch_count);
+  std::array<double, stretch_count> cpu_s{};
+  for (const ScheduledJob& ran : schedule.jobs) {
+    if (!is_measured(trace, ran.job)) continue;
+    const TraceJob& job = trace.jobs[ran.job];
+    const std::size_t at = earlier[ran.job] * stretch_count / earlier.back();
+    const auto wait_s = static_cast<double>(wait_of(trace, ran));
+    const double work = static_cast<double>(job.run_s) * job.asked.cpus;
+    Metrics& sums = stretches[at];
+    ++sums.jobs;
+    sums.mean_wait_s += wait_s;
+    sums.work_weighted_wait_s += wait_s * work;
+    sums.max_wait_s = std::max(sums.max_wait_s, wait_s);
+    cpu_s[at] += work;
+  }
+  for (std::size_t at = 0; at < stretch_count; ++at) {
+    stretches[at].mean_wait_s = ratio(stretches[at].mean_wait_s, stretches[at].jobs);
+    stretches[at].work_weighted_wait_s = ratio(stretches[at].work_weighted_wait_s, cpu_s[at]);
+  }
+  return stretches;
 }
 
 Tres held_by(const Schedule& schedule, const ScheduledJob& job) {
   Tres held;
   for (const NodeAllocation& share : schedule.shares_of(job)) held += share.held;
   return held;
-}
-
-/// Where the trace does not say, it runs from the first job that could start to the last
-/// submission. After that a real site would have had more jobs, and the replay only drains. But a
-/// batch, most of whose work can only come after its last submission, is measured until it is done.
-Period utilization_period(const Trace& trace, const Tres& capacity, Period all_runs) {
-  Period period = trace.period;
-  if (period.since == -never) period.since = all_runs.since;
-  if (period.until != never || trace.jobs.empty()) return period;
-  const Time last_at = trace.jobs.back().submit_at;
-  double cpu_s = 0;
-  double before_last_s = 0;
-  for (const TraceJob& job : trace.jobs) {
-    if (job.eligible_at < period.since) continue;
-    cpu_s += static_cast<double>(job.run_s) * job.asked.cpus;
-    before_last_s +=
-        static_cast<double>(std::clamp<Seconds>(last_at - job.eligible_at, 0, job.run_s)) *
-        job.asked.cpus;
-  }
-  const double room_s = capacity.cpus * static_cast<double>(last_at - period.since);
-  const bool is_batch = 2 * std::min(before_last_s, room_s) <= cpu_s;
-  period.until = is_batch ? std::max(all_runs.until, period.since) : last_at;
-  return period;
 }
 
 void add_utilization(const Schedule& schedule, const Tres& capacity, Period period,
@@ -186,7 +153,7 @@ void add_totals(const Trace& trace, const Schedule& schedule, const Tres& capaci
   metrics.work_weighted_wait_s = ratio(weighted_waits, cpu_s);
   metrics.bounded_slowdown = ratio(slowdowns, metrics.jobs);
   metrics.time_limit_accuracy = ratio(limited_run_s, limits_s);
-  add_utilization(schedule, capacity, utilization_period(trace, capacity, all_runs), metrics);
+  add_utilization(schedule, capacity, utilization_period(trace, schedule, capacity), metrics);
   add_losses(trace, schedule, metrics);
 }
 
@@ -215,6 +182,33 @@ std::vector<UnschedulableJobs> by_reason(const Trace& trace, const Schedule& sch
 
 }  // namespace
 
+Period utilization_period(const Trace& trace, const Schedule& schedule, const Tres& capacity) {
+  Period all_runs = {never, -never};
+  for (const ScheduledJob& job : schedule.jobs) {
+    if (!is_measured(trace, job.job)) continue;
+    all_runs = {std::min(all_runs.since, trace.jobs[job.job].eligible_at),
+                std::max(all_runs.until, job.end_at)};
+  }
+  if (all_runs.since == never) return {0, 0};
+  Period period = trace.period;
+  if (period.since == -never) period.since = all_runs.since;
+  if (period.until != never || trace.jobs.empty()) return period;
+  const Time last_at = trace.jobs.back().submit_at;
+  double cpu_s = 0;
+  double before_last_s = 0;
+  for (const TraceJob& job : trace.jobs) {
+    if (job.eligible_at < period.since) continue;
+    cpu_s += static_cast<double>(job.run_s) * job.asked.cpus;
+    before_last_s +=
+        static_cast<double>(std::clamp<Seconds>(last_at - job.eligible_at, 0, job.run_s)) *
+        job.asked.cpus;
+  }
+  const double room_s = capacity.cpus * static_cast<double>(last_at - period.since);
+  const bool is_batch = 2 * std::min(before_last_s, room_s) <= cpu_s;
+  period.until = is_batch ? std::max(all_runs.until, period.since) : last_at;
+  return period;
+}
+
 Metrics wait_metrics(std::span<const double> ascending_waits_s) {
   const auto count = static_cast<double>(ascending_waits_s.size());
   const double sum_s = std::accumulate(ascending_waits_s.begin(), ascending_waits_s.end(), 0.0);
@@ -239,11 +233,13 @@ Measurement measure(const Trace& trace, const Schedule& schedule, const Tres& ca
   add_totals(trace, schedule, capacity, options, metrics);
   metrics.stranded_cpu_hours = stranded_cpu_hours(trace, schedule, options.stranded_mb_per_cpu);
   if (capacity.gpus > 0) metrics.stranded_gpu_hours = stranded_gpu_hours(trace, schedule);
-  return {.metrics = metrics,
-          .groups = groups_of(waits, trace, *schedule.cluster),
-          .unschedulable = std::move(unschedulable),
-          .warnings = schedule.warnings,
-          .coverage = schedule.coverage};
+  return {
+      .metrics = metrics,
+      .groups = groups_of(waits, trace, *schedule.cluster, options),
+      .unschedulable = std::move(unschedulable),
+      .warnings = schedule.warnings,
+      .coverage = schedule.coverage,
+      .stretches = options.is_thorough ? stretches_of(trace, schedule) : std::vector<Metrics>()};
 }
 
 }  // namespace sjp

@@ -10,11 +10,20 @@ namespace sjp {
 struct MetricOptions {
   double slowdown_threshold_s = 60;
   double stranded_mb_per_cpu = 4267;
+  /// Measures the stretches and the further groupings too.
+  bool is_thorough = false;
 };
 
 /// Utilization is of `capacity`, which is the configured machine's under every placement.
 [[nodiscard]] Measurement measure(const Trace& trace, const Schedule& schedule,
                                   const Tres& capacity, const MetricOptions& options);
+
+/// The time that utilization is over. Where the trace does not say, it runs from the first job that
+/// could start to the last submission. After that a real site would have had more jobs, and the
+/// replay only drains. But a batch, most of whose work can only come after its last submission, is
+/// measured until it is done.
+[[nodiscard]] Period utilization_period(const Trace& trace, const Schedule& schedule,
+                                        const Tres& capacity);
 
 /// Fills in `group_metrics` alone.
 [[nodiscard]] Metrics wait_metrics(std::span<const double> ascending_waits_s);

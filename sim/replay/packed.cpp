@@ -88,8 +88,7 @@ class PackedReplay {
   }
 
   std::optional<JobSlot> submit(std::uint32_t index, bool as_recorded) {
-    TraceJob job = scenario_.trace->jobs[index];
-    if (job.limit_s == 0 || job.limit_s == unlimited) job.limit_s = router_.fitting_limit_s(job);
+    const TraceJob job = router_.with_fitting_limit(scenario_.trace->jobs[index]);
     Request request = router_.request_of(job);
     const Request asked = request;
     // The jobs that wait at a warm start came before sjp did.

@@ -48,12 +48,8 @@ Router::Router(const Scenario& scenario, Engine& engine)
     for (const NodeIndex node : cluster.partitions[partition].nodes) {
       capacity += cluster.nodes[node].capacity;
     }
-    const Partition& own = cluster.partitions[partition];
-    const bool is_listed = contains(scenario.settings.topology.batch_partitions, own.name);
     all_.push_back(partition);
-    open_.push_back(site->partitions[partition].managed &&
-                    !contains(scenario.own_partitions, own.name) &&
-                    (is_listed || !is_special_purpose(cluster, own)));
+    open_.push_back(scenario.is_open(*site, partition));
     fat_.push_back(is_fat(capacity));
   }
   knows_features_ =
@@ -195,6 +191,18 @@ DenyReason Router::denial(const TraceJob& job, const Request& request, Partition
 
 std::vector<PartitionIndex> Router::partitions(PlacementKind rule, const TraceJob& job,
                                                const Request& request) {
+  std::vector<PartitionIndex> chosen = by_rule(rule, job, request);
+  for (const std::string& name : scenario_.also_in) {
+    const PartitionIndex further = *scenario_.conf.cluster.find_partition(name);
+    if (std::ranges::count(chosen, further) == 0 &&
+        denial(job, request, further) == DenyReason::none)
+      chosen.push_back(further);
+  }
+  return chosen;
+}
+
+std::vector<PartitionIndex> Router::by_rule(PlacementKind rule, const TraceJob& job,
+                                            const Request& request) {
   std::vector<PartitionIndex> chosen = recorded(job);
   if (!chosen.empty() && (rule == PlacementKind::recorded || !request.partitions.empty())) {
     return chosen;

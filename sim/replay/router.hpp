@@ -22,8 +22,11 @@ class Router {
   /// The engine is one of the scenario's own cluster. Nothing is submitted to it.
   Router(const Scenario& scenario, Engine& engine);
 
-  /// The limit of a job that has none of its own, if its partition's usual one would not do.
-  [[nodiscard]] Seconds fitting_limit_s(const TraceJob& job) const;
+  /// A job that has no limit of its own gets one, if its partition's usual one would not do.
+  [[nodiscard]] TraceJob with_fitting_limit(TraceJob job) const {
+    if (job.limit_s == 0 || job.limit_s == unlimited) job.limit_s = fitting_limit_s(job);
+    return job;
+  }
   /// It names partitions only if the job is taken to have come with `-p`.
   [[nodiscard]] Request request_of(const TraceJob& job);
   [[nodiscard]] const Owner& owner_of(const TraceJob& job);
@@ -50,6 +53,9 @@ class Router {
   };
 
   void note(const std::string& text, const Names& names = {});
+  [[nodiscard]] Seconds fitting_limit_s(const TraceJob& job) const;
+  [[nodiscard]] std::vector<PartitionIndex> by_rule(PlacementKind rule, const TraceJob& job,
+                                                    const Request& request);
   void set_other_tres(const TraceJob& job, Request& request);
   void set_names(const TraceJob& job, Request& request);
   void set_partitions(const TraceJob& job, Request& request);
@@ -65,7 +71,6 @@ class Router {
   const Trace& trace_;
   Engine& engine_;
   std::vector<PartitionIndex> all_;
-  /// Jobs get there without naming it, and may be sent elsewhere.
   std::vector<bool> open_;
   std::vector<bool> fat_;
   bool knows_features_ = false;

@@ -17,6 +17,8 @@ struct WorkloadSpec {
   /// for `lab` whatever a job each 90 s comes to.
   std::optional<double> load;
   std::uint64_t seed = 1;
+
+  bool operator==(const WorkloadSpec&) const = default;
 };
 
 [[nodiscard]] std::string_view to_string(WorkloadKind kind);

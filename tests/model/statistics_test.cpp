@@ -43,7 +43,9 @@ BOOST_AUTO_TEST_CASE(pairing_finds_a_small_gain_among_very_unlike_replicas) {
   BOOST_TEST(change.significant.value_or(false));
   // The baseline is 1000 give or take 2236, so no share of it can be bounded.
   BOOST_TEST(change_text(change) == "-5%");
-  BOOST_TEST(change_text(*paired_change(std::vector{150.0, 700.0, 1900.0}, baseline)) == "none");
+  BOOST_TEST(change_text(*paired_change(std::vector{150.0, 700.0, 1900.0}, baseline)) ==
+             "too few replicas");
+  BOOST_TEST(change_text(*paired_change(baseline, baseline)) == "no change");
   BOOST_TEST(!paired_change(baseline, std::vector{0.0, 0.0, 0.0}));
 }
 

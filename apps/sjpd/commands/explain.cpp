@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "apps/sjpd/commands/outlook.hpp"
 #include "io/journal/reader.hpp"
-#include "model/pending/gather/planner.hpp"
 #include "model/pending/job_edit.hpp"
 #include "model/placement/place.hpp"
 #include "model/slurm/hostlist.hpp"
@@ -30,11 +30,13 @@ std::string field_sentence(const std::string& key, const std::string& value) {
   if (key == "room") return "None had room at the time, so they were chosen by its shape alone.";
   if (key == "pin") return "sjp pinned it to " + value + ".";
   if (key == "eta") return "No node had room, and that one was due to have it soonest.";
-  if (key == "gathered") return "That was to hold it in the queue until any node had room for it.";
+  if (key == "gathered")
+    return "sjp gathered it: it holds the job in the queue, and pins it to the first node that has "
+           "room.";
   if (key == "released") return "sjp had pinned it to " + value + ", and released that pin.";
   if (key == "moved") return "While it waited, sjp moved it " + from_to(value) + ".";
   if (key == "widened") return "It had waited too long, so sjp widened it to " + value + ".";
-  if (key == "qos") return "A CPU cap held it, so sjp changed its QOS " + from_to(value) + ".";
+  if (key == "qos") return "A cap held it, so sjp changed its QOS " + from_to(value) + ".";
   if (key == "skipped") return "At submission sjp left it to the site's own rule: " + value + ".";
   if (key == "unflexed") return "sjp lent it the QOS " + value + ", and took that back.";
   if (key == "left" && value == "undo") return "After an undo, sjp leaves it alone.";
@@ -95,22 +97,6 @@ const Job* find_job(const RequestContext& context, JobId id) {
   return holds_task ? array : nullptr;
 }
 
-std::string plan_sentence(const PlanEntry& entry, const Site& site, Time now) {
-  if (entry.verdict == PlanEntry::Verdict::is_left)
-    return "For now, Slurm alone decides when it starts.";
-  if (entry.choice) {
-    return "It is about to be pinned to " + site.cluster.nodes[entry.choice->pick->node].name +
-           ", which has room.";
-  }
-  if (entry.start_at == never) {
-    return "If every job takes its whole limit, no node has room for it within " +
-           duration_text(site.settings.gather.window_hours * hour_s) + ".";
-  }
-  return "Room is kept for it on " + site.cluster.nodes[entry.node].name + " in " +
-         duration_text(static_cast<double>(std::max<Seconds>(entry.start_at - now, 0))) +
-         ", if every job takes its whole limit.";
-}
-
 Json view_of_queued(const RequestContext& context, const Job& job, const Viewer& viewer) {
   Names nodes;
   for (const NodeAllocation& share : job.detail->shares) {
@@ -119,10 +105,7 @@ Json view_of_queued(const RequestContext& context, const Job& job, const Viewer&
   Json view = job_view(context, job, viewer);
   view["nodes"] = compress_hostlist(nodes);
   view["story"] = mark_story(job.detail->mark);
-  const std::shared_ptr<const QueuePlan>& plan = context.status.table.plan;
-  if (const PlanEntry* entry = plan ? plan->entry_of(job.id) : nullptr) {
-    view["story"].push_back(plan_sentence(*entry, *plan->site, context.now));
-  }
+  view["outlook"] = job.state == JobState::pending ? Json(outlook_of(context, job)) : Json();
   view["now"] = place_view(context, as_submitted(job, *context.status.table.site));
   return view;
 }
@@ -137,6 +120,7 @@ Json view_of_past(JobId id, const JobRecord& record, const Viewer& viewer) {
           {"waited_s", record.start_at == 0 ? Json() : Json(record.start_at - record.submit_at)},
           {"nodes", compress_hostlist(record.nodes)},
           {"story", Json::array()},
+          {"outlook", nullptr},
           {"now", nullptr}};
 }
 
@@ -183,7 +167,10 @@ Names mark_story(const Mark& mark) {
   if (mark.empty()) return {"It has no mark: sjp neither placed nor changed it."};
   Names story;
   for (const auto& [key, value] : mark.fields()) {
-    if (key == "room" && mark.gathered) continue;
+    // The holding node means nothing to the job's owner, and a later pin outdates an earlier one.
+    if ((mark.gathered && (key == "room" || key == "pin")) ||
+        (key == "released" && !mark.pin.empty()))
+      continue;
     std::string sentence = field_sentence(key, value);
     if (!sentence.empty()) story.push_back(std::move(sentence));
   }

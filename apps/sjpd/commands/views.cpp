@@ -88,6 +88,7 @@ Json job_view(const RequestContext& context, const Job& job, const Viewer& viewe
   const Tres size = size_of(detail, *context.status.snapshot.cluster);
   const bool pending = job.state == JobState::pending;
   const Time waited_until = pending || detail.start_at == 0 ? context.now : detail.start_at;
+  const QueueCauses::Entry* const waits = pending ? context.status.causes->find(job.id) : nullptr;
   return {{"job", to_string(job.id)},
           {"name", viewer.sees_names ? Json(detail.name) : Json()},
           {"user", viewer.sees_names ? Json(detail.user) : Json()},
@@ -99,7 +100,9 @@ Json job_view(const RequestContext& context, const Job& job, const Viewer& viewe
           {"mem_mb", size.mem_mb},
           {"limit_s", time_or_null(detail.request.time_limit_s.value_or(unlimited))},
           {"waited_s", std::max<Seconds>(0, waited_until - detail.eligible_at)},
-          {"pin", our_pin(job).value_or("")}};
+          {"pin", our_pin(job).value_or("")},
+          {"gpus", size.gpus},
+          {"cause", waits != nullptr ? Json(info_of(waits->cause).name) : Json()}};
 }
 
 Json status_view(const RequestContext& context, const Viewer& viewer) {

@@ -11,7 +11,7 @@
 namespace sjp {
 
 bool RequestContext::has_data() const {
-  return status.snapshot.cluster && status.table.site &&
+  return status.snapshot.cluster && status.table.site && status.causes &&
          status.table.site->cluster.nodes.size() == status.snapshot.nodes->size();
 }
 
@@ -85,6 +85,10 @@ std::string_view reason_text(Reason reason) {
       return "a dependency";
     case Reason::begin_time:
       return "its begin time";
+    case Reason::throttle:
+      return "its array's throttle";
+    case Reason::licenses:
+      return "a licence";
     case Reason::other:
       break;
   }

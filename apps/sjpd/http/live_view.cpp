@@ -4,6 +4,7 @@
 #include <set>
 
 #include "io/journal/reader.hpp"
+#include "model/slurm/hostlist.hpp"
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
 
@@ -14,7 +15,9 @@ constexpr std::size_t nodes_per_page = 24;
 constexpr std::size_t max_pending_shown = 25;
 constexpr std::size_t max_reservations_shown = 20;
 
-Json json_of(const Tres& amount) { return {{"cpus", amount.cpus}, {"mem_mb", amount.mem_mb}}; }
+Json json_of(const Tres& amount) {
+  return {{"cpus", amount.cpus}, {"mem_mb", amount.mem_mb}, {"gpus", amount.gpus}};
+}
 
 class LiveView {
  public:
@@ -25,7 +28,13 @@ class LiveView {
         snapshot_(context.status.snapshot),
         partitions_(partitions_by_node(*snapshot_.cluster)),
         jobs_(partitions_.size()),
-        reserved_(partitions_.size()) {
+        reserved_(partitions_.size()),
+        node_text_(lower_case(trim(filter.node))) {
+    if (node_text_.find_first_of("[, ") != npos) {
+      const Names hosts =
+          try_expand_hostlist(node_text_, 2 * partitions_.size() + 1024).value_or(Names{});
+      named_nodes_.emplace(hosts.begin(), hosts.end());
+    }
     for (const Job& job : snapshot_.queue->jobs) {
       if (job.state != JobState::running) continue;
       for (const NodeAllocation& share : job.detail->shares)
@@ -56,6 +65,7 @@ class LiveView {
     for (NodeIndex node = 0; node < partitions_.size(); ++node) {
       if (passes(node)) nodes.emplace_back(node, figures_of(context_, node));
     }
+    view["totals"] = totals_of(nodes);
     if (filter_.most_stranded_first) {
       std::ranges::stable_sort(nodes, std::greater(),
                                [](const auto& node) { return node.second.stranded_cpus; });
@@ -80,13 +90,21 @@ class LiveView {
   /// Pinned jobs first, and then by falling priority.
   void add_pending(Json& view) const {
     std::vector<std::tuple<bool, std::int64_t, const Job*>> pending;
+    ByCause waiting_jobs;
+    std::int64_t pinned_jobs = 0;
     for (const Job& job : snapshot_.queue->jobs) {
       if (job.state == JobState::pending && passes(job) &&
           in_partition(job.detail->request.partitions)) {
         pending.emplace_back(!our_pin(job), -std::int64_t{job.priority}, &job);
+        pinned_jobs += our_pin(job) ? 1 : 0;
+        if (const QueueCauses::Entry* const waits = context_.status.causes->find(job.id))
+          waiting_jobs[waits->cause] +=
+              static_cast<double>(std::max<std::size_t>(job.detail->queued_tasks.size(), 1));
       }
     }
     view["pending_jobs"] = pending.size();
+    view["pinned_jobs"] = pinned_jobs;
+    view["causes"] = causes_view(waiting_jobs);
     const std::size_t shown = std::min(pending.size(), max_pending_shown);
     std::ranges::partial_sort(pending, pending.begin() + static_cast<std::ptrdiff_t>(shown));
     Json& rows = view["pending"] = Json::array();
@@ -112,6 +130,34 @@ class LiveView {
   }
 
  private:
+  /// Without a filter they are of the managed nodes, as in `sjpctl status`.
+  [[nodiscard]] Json totals_of(const std::vector<std::pair<NodeIndex, NodeFigures>>& nodes) const {
+    NodeFigures sum;
+    for (const auto& [node, figures] : nodes) {
+      if (!filter_.narrows() && context_.status.table.site->scored[node] == 0) continue;
+      sum.capacity += figures.capacity;
+      sum.allocated += figures.allocated;
+      sum.free += figures.free;
+      sum.stranded_cpus += figures.stranded_cpus;
+    }
+    return {{"capacity", json_of(sum.capacity)},
+            {"allocated", json_of(sum.allocated)},
+            {"free_cpus", sum.free.cpus},
+            {"stranded_cpus", rounded(sum.stranded_cpus, 0)}};
+  }
+
+  [[nodiscard]] Json causes_view(const ByCause& waiting_jobs) const {
+    Json rows = Json::array();
+    for (const CauseInfo& info : all_causes) {
+      rows.push_back({{"cause", info.name},
+                      {"label", info.label},
+                      {"because", info.because},
+                      {"waiting_jobs", waiting_jobs[info.cause]},
+                      {"idle_cpus", context_.status.causes->counts.idle_cpus[info.cause]}});
+    }
+    return rows;
+  }
+
   [[nodiscard]] bool in_partition(const Names& partitions) const {
     return filter_.partition.empty() || contains(partitions, filter_.partition);
   }
@@ -122,8 +168,9 @@ class LiveView {
   }
 
   [[nodiscard]] bool passes(NodeIndex node) const {
+    const std::string name = lower_case(snapshot_.cluster->nodes[node].name);
     return in_partition(partitions_[node]) &&
-           snapshot_.cluster->nodes[node].name.find(filter_.node) != std::string::npos &&
+           (named_nodes_ ? named_nodes_->contains(name) : name.find(node_text_) != npos) &&
            ((filter_.account.empty() && filter_.user.empty()) ||
             std::ranges::any_of(jobs_[node], [&](const auto& on) { return passes(*on.first); }));
   }
@@ -157,6 +204,9 @@ class LiveView {
   std::vector<Names> partitions_;
   std::vector<std::vector<std::pair<const Job*, Tres>>> jobs_;
   std::vector<Names> reserved_;
+  std::string node_text_;
+  /// If the text is a list or a range.
+  std::optional<std::set<std::string>> named_nodes_;
 };
 
 }  // namespace

@@ -10,11 +10,13 @@ struct ViewFilter {
   std::string partition;
   std::string account;
   std::string user;
-  /// A part of a node's name.
+  /// A part of a node's name, or a host range, in any letter case.
   std::string node;
   bool most_stranded_first = false;
   /// Any position on the page wanted, among the nodes that pass.
   std::size_t first = 0;
+
+  [[nodiscard]] bool narrows() const { return !(partition + account + user + node).empty(); }
 };
 
 [[nodiscard]] Json live_view(const RequestContext& context, const ViewFilter& filter,

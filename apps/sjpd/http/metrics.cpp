@@ -98,6 +98,15 @@ void add_cluster(Exposition& out, const RequestContext& context) {
   out.family("running_jobs", "Jobs that run.").add(sample.running_jobs);
   out.family("waiting_jobs", "Jobs that wait for room.").add(sample.waiting_jobs);
   out.family("pinned_jobs", "Pending jobs that sjp has pinned.").add(sample.pinned_jobs);
+  const CauseCounts& counts = context.status.causes->counts;
+  out.family("waiting_jobs_by_cause", "Eligible jobs of the whole cluster, by why they wait.");
+  for (const CauseInfo& info : all_causes) {
+    if (info.cause != Cause::no_demand)
+      out.add(counts.waiting_jobs[info.cause], {{"cause", info.name}});
+  }
+  out.family("idle_cpus_by_cause", "Idle CPUs of all nodes in service, by why they are idle.");
+  for (const CauseInfo& info : all_causes)
+    out.add(counts.idle_cpus[info.cause], {{"cause", info.name}});
 }
 
 void add_work(Exposition& out, const Status& status) {

@@ -7,7 +7,8 @@ const charts = (() => {
   const runColour = (run) => ui.colour(`series-${run.index % 8}`);
   // Dashes tell the lines apart where colour does not.
   const runDash = (run) => [[], [7, 3], [], [2, 3]][run.index % 4];
-  const short = (text) => (text.length > 34 ? `${text.slice(0, 33)}…` : text);
+  /** A long label gets a line for each of its settings. */
+  const inLines = (text) => (text.length > 26 ? text.split(/ (?!off$|on$)/) : text);
 
   /** The unit in which times up to `largest` seconds read best. */
   function timeUnit(largest) {
@@ -24,15 +25,37 @@ const charts = (() => {
     return { name: unit.name, divisor: unit.seconds };
   }
 
-  const clockAxis = (unit, span) =>
-    ui.axis(`${unit.name} since the first job`, {
+  const HOUR = 3600;
+  // An SWF log counts from its own beginning.
+  const hasCalendar = (at) => at > 3650 * 24 * HOUR;
+
+  /** Such as "3 Mar 14:00", in UTC, or "day 3 14:00". */
+  function momentText(at, withTime = true) {
+    const date = new Date(at * 1000);
+    const day = hasCalendar(at) ? date.toLocaleDateString("en-GB", { day: "numeric", month: "short", timeZone: "UTC" })
+      : `day ${Math.floor(at / (24 * HOUR)) + 1}`;
+    return withTime ? `${day} ${date.toISOString().slice(11, 16)}` : day;
+  }
+
+  /** Its values are seconds after `origin`, and its ticks fall on round times. */
+  const clockAxis = (origin, from, until) =>
+    ui.axis(hasCalendar(origin) ? `${new Date((origin + from) * 1000).getUTCFullYear()}, UTC` : "time", {
       type: "linear",
-      min: 0,
-      max: span / unit.seconds,
-      ticks: { includeBounds: false, maxRotation: 0 },
+      min: from,
+      max: until,
+      afterBuildTicks: (axis) => {
+        const most = Math.max(2, axis.chart.width / 130);
+        const step = [1 / 60, 1 / 12, 0.25, 1, 3, 6, 12, 24, 48, 168, 336, 672, 2016, 8736].map((hours) => hours * HOUR)
+          .find((length) => (until - from) / length <= most) ?? until - from;
+        axis.ticks = [];
+        for (let at = Math.ceil((origin + from) / step) * step; at <= origin + until; at += step) {
+          axis.ticks.push({ value: at - origin, withTime: step < 24 * HOUR });
+        }
+      },
+      ticks: { maxRotation: 0, callback: (value, at, ticks) => momentText(origin + value, ticks[at].withTime) },
     });
 
-  /** Draws the interval of each horizontal bar, and its text if it has one. */
+/** Draws the interval of each horizontal bar, and its text if it has one. */
   const whiskers = {
     id: "whiskers",
     afterDatasetsDraw({ ctx, scales, data }) {
@@ -68,7 +91,7 @@ const charts = (() => {
         layout: { padding: { right: room } },
         scales: {
           x: { ...xAxis, ticks: { maxRotation: 0, maxTicksLimit: 7 } },
-          y: { grid: { display: false }, ticks: { autoSkip: false, callback: (y) => short(rows[y].name) } },
+          y: { grid: { display: false }, ticks: { autoSkip: false, callback: (y) => inLines(rows[y].name) } },
         },
         plugins: {
           legend: { display: false },
@@ -89,26 +112,11 @@ const charts = (() => {
     bars(canvas, rows, ui.axis(name, { min: 0, suggestedMax: top / divisor }), 110);
   }
 
-  function changes(canvas, groups) {
-    const reach = Math.max(1, ...groups.map((group) => Math.abs(group.difference) + group.margin));
-    const unit = timeUnit(reach);
-    const rows = groups.map((group) => ({
-      name: group.name,
-      x: group.difference / unit.seconds,
-      margin: group.margin / unit.seconds,
-      colour: ui.colour(group.significant === false ? "idle" : group.difference < 0 ? "better" : "worse"),
-      tip: `${ui.number(group.jobs)} jobs: from ${ui.duration(group.baseline_wait_s)}` +
-        ` to ${ui.duration(Math.max(0, group.baseline_wait_s + group.difference))}`,
-    }));
-    const range = { suggestedMin: -reach / unit.seconds, suggestedMax: reach / unit.seconds };
-    bars(canvas, rows, ui.axis(`← shorter    ${unit.name}    longer →`, range), 0);
-  }
-
-  /** Marks where the trace ends, after which the machine only drains. */
-  const lastArrival = (detail, unit) => ({
+/** Marks where the trace ends, after which the machine only drains. */
+  const lastArrival = (detail) => ({
     id: "lastArrival",
     afterDraw({ ctx, chartArea: area, scales }) {
-      const x = scales.x.getPixelForValue((detail.last_submit - detail.from) / unit.seconds);
+      const x = scales.x.getPixelForValue(detail.last_submit - detail.from);
       if (x < area.left || x > area.left + 0.95 * area.width) return;
       const text = "last job arrives";
       ctx.save();
@@ -144,7 +152,7 @@ const charts = (() => {
   }
 
   const runLine = (run, data) => ({
-    label: short(run.label),
+    label: run.label,
     data,
     borderColor: runColour(run),
     backgroundColor: runColour(run),
@@ -153,8 +161,8 @@ const charts = (() => {
     order: runDash(run).length > 0 ? 0 : 1,
   });
 
-  function overTime(detail, values, unit) {
-    const step = (detail.until - detail.from) / values.length / unit.seconds;
+  function overTime(detail, values) {
+    const step = (detail.until - detail.from) / values.length;
     return values.map((y, i) => ({ x: (i + 0.5) * step, y }));
   }
 
@@ -178,30 +186,34 @@ const charts = (() => {
   }
 
   function queue(canvas, runs, span) {
-    const unit = timeUnit(span);
-    lines(canvas, runs.map((run) => runLine(run, overTime(run.detail, run.detail.waiting, unit))),
-      { x: clockAxis(unit, span), y: ui.axis("jobs waiting", { min: 0 }) },
-      (at) => `after ${ui.duration(at * unit.seconds)}`, [lastArrival(runs[0].detail, unit)]);
+    const { detail } = runs[0];
+    lines(canvas, runs.map((run) => runLine(run, overTime(run.detail, run.detail.waiting))),
+      { x: clockAxis(detail.from, 0, span), y: ui.axis("jobs waiting", { min: 0 }) },
+      (at) => momentText(detail.from + at), [lastArrival(detail)]);
   }
 
+  const area = (label, colour, data, layer) =>
+    ({ label, data, backgroundColor: ui.colour(colour), borderWidth: 0, fill: layer === 0 ? "origin" : "-1" });
+
   function capacity(canvas, detail, span, canStrand) {
-    const unit = timeUnit(span);
     const idle = detail.allocated.map((cpus, i) => Math.max(0, detail.cpus - cpus - detail.stranded[i]));
     const datasets = Object.entries({ allocated: detail.allocated, stranded: detail.stranded, idle })
       .filter(([label]) => canStrand || label !== "stranded")
-      .map(([label, values], layer) => ({
-        label,
-        data: overTime(detail, values, unit),
-        backgroundColor: ui.colour(label),
-        borderWidth: 0,
-        fill: layer === 0 ? "origin" : "-1",
-      }));
+      .map(([label, values], layer) => area(label, label, overTime(detail, values), layer));
     const y = ui.axis("CPUs", { stacked: true, min: 0, max: detail.cpus });
-    lines(canvas, datasets, { x: clockAxis(unit, span), y },
-      (at) => `after ${ui.duration(at * unit.seconds)}`, [lastArrival(detail, unit)]);
+    lines(canvas, datasets, { x: clockAxis(detail.from, 0, span), y }, (at) => momentText(detail.from + at), [lastArrival(detail)]);
   }
 
-  const pointLabels = {
+  /** Each layer has a value for each of the times. */
+  function stacked(canvas, times, layers, unit) {
+    const [origin] = times;
+    const datasets = layers.map(({ label, colour, values }, layer) =>
+      area(label, colour, values.map((y, i) => ({ x: times[i] - origin, y })), layer));
+    lines(canvas, datasets, { x: clockAxis(origin, 0, times.at(-1) - origin), y: ui.axis(unit, { stacked: true, min: 0 }) },
+      (at) => momentText(origin + at));
+  }
+
+const pointLabels = {
     id: "pointLabels",
     afterDatasetsDraw(chart) {
       const { ctx, chartArea } = chart;
@@ -213,26 +225,29 @@ const charts = (() => {
           const { tag } = dataset.data[i];
           const width = ctx.measureText(tag).width;
           const left = x + 8 + width < chartArea.right ? x + 8 : x - 8 - width;
-          const covers = (other) => Math.abs(other.y - y) < 14 && other.left < left + width && left < other.right;
-          if (taken.some(covers)) return;
-          taken.push({ y, left, right: left + width });
-          ctx.fillText(tag, left, y - 8);
-        });
+          const covers = (top) => taken.some((other) => Math.abs(other.top - top) < 13 && other.left < left + width && left < other.right);
+          // Labels of points that lie together are stacked, away from the nearer edge.
+          let top = y - 8;
+          while (covers(top)) top += y < (chartArea.top + chartArea.bottom) / 2 ? 13 : -13;
+          taken.push({ top, left, right: left + width });
+          ctx.fillText(tag, left, top);
+});
       });
       ctx.restore();
     },
   };
 
-  /** A line for each set of runs that differ in the last setting alone. */
-  function tradeOff(canvas, runs, metric, label) {
-    const scale = (of) => scaleOf(of, Math.max(...runs.map((run) => run.figures[of].mean)));
+  /** A line for each set of runs that differ in the swept setting alone. */
+  function tradeOff(canvas, runs, swept, metric, label) {
+const scale = (of) => scaleOf(of, Math.max(...runs.map((run) => run.figures[of].mean)));
     const [across, up] = [scale(metric), scale("mean_wait_s")];
     const families = new Map();
     for (const run of runs) {
-      const family = run.settings.slice(0, -1).join(" ");
+      const own = run.settings.find((setting) => setting.startsWith(`${swept}=`));
+      const family = run.settings.filter((setting) => setting !== own).join(" ");
       families.set(family, [...(families.get(family) ?? []), {
         name: run.label,
-        tag: run.settings.at(-1).replace(/^[^=]*=/, ""),
+        tag: own?.slice(swept.length + 1) ?? run.label,
         x: run.figures[metric].mean / across.divisor,
         y: run.figures.mean_wait_s.mean / up.divisor,
       }]);
@@ -256,5 +271,5 @@ const charts = (() => {
     });
   }
 
-  return { timeUnit, clockAxis, lastArrival, figure, changes, waits, queue, capacity, tradeOff };
+  return { momentText, clockAxis, lastArrival, figure, waits, queue, capacity, stacked, tradeOff };
 })();

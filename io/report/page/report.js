@@ -1,5 +1,5 @@
 // Fills the page from its data.
-/* global ui, charts, Timeline */
+/* global ui, charts, causes, Timeline */
 /* exported report */
 "use strict";
 
@@ -62,7 +62,7 @@ const report = (() => {
 
   function showVerdict() {
     find("headline").textContent = `${data.headline}.`;
-    find("sentences").append(...data.verdict.map((sentence) => element("p", {}, sentence)));
+    if (!data.causes) find("sentences").append(...data.verdict.map((sentence) => element("p", {}, sentence)));
     const caveat = (...parts) => find("caveats").append(element("p", { className: "warning" }, parts));
     if (data.synthetic) caveat("These jobs are synthetic. Replay your own before you decide anything.");
     const notes = data.warnings.length + data.unschedulable.length;
@@ -71,12 +71,12 @@ const report = (() => {
         " on the inputs may bear on these figures.");
     }
     if (runs.length === 1) return;
-    const shown = data.compared.map((index) => runs[index]);
+    const rowHeight = Math.max(28, ...runs.map(({ label }) => (label.length > 26 ? 17 * label.split(" ").length : 0)));
     const fourth = data.counts_memory ? "stranded_cpu_hours" : "cpu_utilization";
     for (const metric of ["mean_wait_s", fourth, "work_weighted_wait_s", "p99_wait_s"]) {
       const title = capital(data.metrics[metric]);
-      const canvas = addChart(find("key-figures"), title, meanings[metric], 56 + 28 * shown.length);
-      draw(() => charts.figure(canvas, shown, metric));
+      const canvas = addChart(find("key-figures"), title, meanings[metric], 56 + rowHeight * runs.length);
+      draw(() => charts.figure(canvas, runs, metric));
     }
     find("whiskers").hidden = data.replicas === 1;
     const names = new Set(runs.map((run) => run.placement));
@@ -87,31 +87,25 @@ const report = (() => {
 
   function figureCell({ text, change, improves }) {
     const className = improves === undefined ? "muted" : improves ? "better" : "worse";
-    const remark = change === "none" ? "no difference" : change;
-    return element("td", {}, text, change ? element("small", { className }, remark) : null);
+    return element("td", {}, text, change ? element("small", { className }, change) : null);
   }
 
-  function table(columns, metrics) {
-    const heading = (metric, scope) =>
-      element("th", { scope, title: meanings[metric] ?? "" }, data.metrics[metric]);
-    const grid = (top, rows) => element("table", {},
-      element("thead", {}, element("tr", {}, element("th"), top)),
-      element("tbody", {}, rows.map((cells) => element("tr", {}, cells))));
-    if (columns.length <= 6) {
-      return grid(columns.map(({ label }) => element("th", { scope: "col" }, label)),
-        metrics.map((metric) => [heading(metric, "row"), ...columns.map((run) => figureCell(run.figures[metric]))]));
-    }
-    return grid(metrics.map((metric) => heading(metric, "col")), columns.map((run) =>
-      [element("th", { scope: "row" }, run.label), ...metrics.map((metric) => figureCell(run.figures[metric]))]));
+  /** A column for each run, in as many tables as it takes for none to be out of sight. */
+  function tables(columns, metrics) {
+    const each = Math.ceil(columns.length / Math.ceil(columns.length / 5));
+    const parts = Array.from({ length: Math.ceil(columns.length / each) }, (_, part) => columns.slice(part * each, (part + 1) * each));
+    return parts.map((part) => ui.grid(["", ...part.map(({ label }) => label)], metrics.map((metric) => [
+      element("th", { scope: "row", title: meanings[metric] ?? "" }, data.metrics[metric]),
+      ...part.map((run) => figureCell(run.figures[metric]))])));
   }
 
-  function showTable() {
+function showTable() {
     find("table-note").textContent = [
       data.replicas > 1 ? `Means of ${data.replicas} replicas; ± gives the 95% interval.` : "One replay.",
       runs.length > 1 ? `Under each figure is its change from ${runs[0].label}` +
         `${data.replicas > 1 ? ", with that interval in brackets" : ""}: blue is better, orange worse.` : "",
     ].join(" ");
-    find("table").append(table(runs, Object.keys(data.metrics)));
+    find("table").append(...tables(runs, Object.keys(data.metrics)));
   }
 
   function showTradeOff() {
@@ -120,53 +114,74 @@ const report = (() => {
       metrics.filter((metric) => metric in data.metrics).map((metric) => [metric, data.metrics[metric]]), metrics[0]);
     draw(() => {
       const corner = select.value === "cpu_utilization" ? "right" : "left";
-      const swept = runs.at(-1).settings.at(-1).split("=")[0];
+      const keys = runs.flatMap((run) => run.settings).map((setting) => setting.split("=")[0]);
+      const swept = keys.findLast((one) => one !== "backfill" && one !== "placement") ?? keys.at(-1);
       find("trade-off-note").textContent = `Each is labelled with its ${swept}. The lower ${corner} is best.`;
-      charts.tradeOff(find("trade-off-chart"), runs, select.value, data.metrics[select.value]);
+      charts.tradeOff(find("trade-off-chart"), runs, swept, select.value, data.metrics[select.value]);
     }, select);
   }
 
   function showOverTime() {
+    const drawn = detailed.length < runs.length
+      ? `Only the first ${detailed.length} of the ${runs.length} runs are drawn here. "All figures" has every one.` : "";
     draw(() => charts.waits(find("wait-chart"), detailed));
     draw(() => charts.queue(find("queue-chart"), detailed, span));
     find("capacity-note").textContent = [
       data.counts_memory ? `A free CPU is stranded when its node has less than ${ui.memory(data.stranded_mb_per_cpu)}` +
         " of free memory left for it, so that a typical job cannot use it." : "",
       data.replicas > 1 ? "The charts over time show the first replica." : "",
-      detailed.length < runs.length ? `The first ${detailed.length} runs are drawn.` : "",
+      drawn,
     ].join(" ");
+    for (const note of document.querySelectorAll(".drawn")) note.textContent = drawn;
     for (const run of detailed) {
       const canvas = addChart(find("capacity-charts"), run.label, null, 250);
       draw(() => charts.capacity(canvas, run.detail, span, data.counts_memory));
     }
   }
 
+  function changeTable(groups) {
+    const reach = Math.max(1, ...groups.map(({ difference }) => Math.abs(difference)));
+    const signed = (seconds) => `${seconds < 0 ? "-" : "+"}${ui.duration(Math.abs(seconds))}`;
+    return ui.grid(["", "Jobs", "Wait before", "Change", ""], [...groups].sort((one, other) => other.difference - one.difference).map((group) => {
+      const isSure = group.significant !== false && group.difference !== 0;
+      const className = !isSure ? "muted" : group.difference < 0 ? "better" : "worse";
+      const margin = group.margin > 0 ? ` ± ${ui.duration(group.margin)}` : "";
+      return [element("th", { scope: "row" }, group.name), element("td", {}, ui.number(group.jobs)),
+        element("td", {}, ui.duration(group.baseline_wait_s)),
+        element("td", { className }, group.difference === 0 && !margin ? "no change" : signed(group.difference) + margin),
+        element("td", { className: "metered" }, ui.meter(isSure ? className : "idle", (0.9 * Math.abs(group.difference)) / reach))];
+    }));
+  }
+
   function showWinners() {
-    const compared = data.compared.map((index) => runs[index]);
-    const run = offerRuns(find("winners-run"), compared, subject);
-    const baseline = offerRuns(find("winners-baseline"), compared, compared.find((other) => other !== subject));
-    find("winners-key").append(...key([["better", "gains"], ["worse", "loses"]]),
-      ...key(data.replicas > 1 ? [["idle", "could be chance"]] : []));
+    const sides = (side) => runs.filter(({ index }) => Object.keys(data.pairs).some((pair) => pair.split("/")[side] === String(index)));
+    const run = offerRuns(find("winners-run"), sides(0), sides(0).includes(subject) ? subject : runs[1]);
+    const baseline = offerRuns(find("winners-baseline"), sides(1), sides(1).find(({ index }) => String(index) !== run.value));
+    find("winners-note").textContent = [
+      "Those who lose most come first.",
+      data.replicas > 1 ? "Grey means too few replicas to tell the change from chance." : "With one replay, any of these may be chance.",
+      sides(0).length < runs.length - 1 ? `To keep this file small, only ${sides(0).length} of the ${runs.length} runs are offered.` : "",
+    ].join(" ");
     draw(() => {
-      const pair = data.pairs[`${run.value}/${baseline.value}`];
-      for (const [grouping, groups] of Object.entries(pair)) charts.changes(find(`${grouping}-chart`), groups);
-      find("account-title").textContent = pair.account.length < data.most_accounts
-        ? "By account" : `By account (the ${pair.account.length} with most jobs)`;
+      for (const grouping of ["account", "width", "mem_per_cpu"]) {
+        const groups = data.pairs[`${run.value}/${baseline.value}`]?.[grouping];
+        find(`${grouping}-changes`).replaceChildren(groups ? changeTable(groups) : "Choose two different runs.");
+      }
     }, run, baseline);
   }
 
-  function describePoint({ node, at, cpus, memory, stranded }) {
+function describePoint({ node, at, cpus, memory, stranded }) {
     const percent = (share) => `${ui.number(100 * share)}%`;
     const parts = [`${percent(cpus)} of ${ui.number(node.cpus)} CPUs allocated`];
     if (data.counts_memory) {
       parts.push(`${percent(stranded)} stranded`, `${percent(memory)} of ${ui.memory(node.mem_mb)} allocated`);
     }
     find("timeline-pointer").textContent =
-      `${node.name} (${node.partitions.join(", ")}) after ${ui.duration(at)}: ${parts.join(", ")}.`;
+      `${node.name} (${node.partitions.join(", ")}) at ${charts.momentText(at)}: ${parts.join(", ")}.`;
   }
 
   function showTimeline() {
-    const timeline = new Timeline(find("timeline"), span, describePoint);
+    const timeline = new Timeline(find("timeline"), find("timeline-selection"), span, describePoint);
     const run = offerRuns(find("timeline-run"), detailed, subject.detail ? subject : runs[0]);
     const resource = find("timeline-resource");
     resource.parentElement.hidden = !data.counts_memory;
@@ -187,7 +202,7 @@ const report = (() => {
       ` what they ask. Here is ${subject.label} again, with each limit set to the job's true run time.`;
     const metrics = ["mean_wait_s", "median_wait_s", "p99_wait_s", "work_weighted_wait_s", "cpu_utilization"];
     const today = Object.fromEntries(metrics.map((metric) => [metric, { text: subject.figures[metric].text }]));
-    find("limits-table").append(table(
+    find("limits-table").append(...tables(
       [{ label: "limits as they are", figures: today }, { label: "exact limits", figures: data.exact.figures }], metrics));
   }
 
@@ -204,7 +219,11 @@ const report = (() => {
     if (wanted) show();
   }
 
+  if (data.causes) document.title = find("title").textContent = data.counsel ? "Why jobs wait, and what would help" : "Why jobs wait";
+  section("causes", "causes" in data, () => causes.show(data.causes, draw));
+  section("advice", "counsel" in data, () => causes.advise(data.counsel, data.verdict));
   showVerdict();
+  find("verdict").hidden = !find("verdict").innerText.trim();
   showTable();
   section("trade-off", data.is_sweep && runs.length > 1, showTradeOff);
   showOverTime();

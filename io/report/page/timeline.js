@@ -7,15 +7,15 @@ class Timeline {
   static digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
   /** `span` is the longest run's, so that a zoom shows the same time in each. */
-  constructor(canvas, span, onPoint) {
-    Object.assign(this, { canvas, span, onPoint, unit: charts.timeUnit(span) });
+  constructor(canvas, selection, span, onPoint) {
+    Object.assign(this, { canvas, selection, span, onPoint });
     canvas.addEventListener("pointerdown", (event) => {
       this.drag = { from: event, to: event };
       canvas.setPointerCapture(event.pointerId);
     });
     canvas.addEventListener("pointermove", (event) => this.move(event));
     canvas.addEventListener("pointerup", () => this.endDrag());
-    canvas.addEventListener("pointercancel", () => (this.drag = null));
+    canvas.addEventListener("pointercancel", () => this.select(null));
   }
 
   static shares(text) {
@@ -55,7 +55,7 @@ class Timeline {
     this.chart = ui.chart(this.canvas, {
       type: "scatter",
       data: { datasets: [] },
-      plugins: [{ id: "cells", afterDraw: (chart) => this.paint(chart) }, charts.lastArrival(this.detail, this.unit)],
+      plugins: [{ id: "cells", afterDraw: (chart) => this.paint(chart) }, charts.lastArrival(this.detail)],
       options: { events: [], scales: this.scales(), plugins: { legend: { display: false } } },
     });
   }
@@ -68,10 +68,10 @@ class Timeline {
     const differ = new Set(this.rows.map((row) => row.partitions.join())).size > 1;
     const name = (value) => {
       const { name, partitions } = this.rows[Math.floor(value)];
-      return (differ && partitions.length === 1 ? `${name} (${partitions[0]})` : name).slice(0, 40);
+      return (differ && partitions.length === 1 ? `${name} (${partitions[0]})` : name);
     };
     return {
-      x: { ...charts.clockAxis(this.unit, until), min: from / this.unit.seconds, grid: { drawOnChartArea: false } },
+      x: { ...charts.clockAxis(this.detail.from, from, until), grid: { drawOnChartArea: false } },
       y: ui.axis("nodes", {
         min: top,
         max: bottom,
@@ -116,14 +116,19 @@ class Timeline {
         });
       }
     }
-    if (this.drag) {
-      const { from: a, to: b } = this.drag;
-      ctx.strokeStyle = ui.colour("text");
-      ctx.strokeRect(...this.pixel(a), b.clientX - a.clientX, b.clientY - a.clientY);
-    }
   }
 
-  pixel({ clientX, clientY }) {
+  /** The box lies over the canvas, so that dragging paints no cell again. */
+  select(drag) {
+    this.drag = drag;
+    this.selection.hidden = !drag;
+    if (!drag) return;
+    const [[x, y], [toX, toY]] = [this.pixel(drag.from), this.pixel(drag.to)];
+    const box = { left: Math.min(x, toX), top: Math.min(y, toY), width: Math.abs(x - toX), height: Math.abs(y - toY) };
+    for (const [side, pixels] of Object.entries(box)) this.selection.style[side] = `${pixels}px`;
+  }
+
+pixel({ clientX, clientY }) {
     const box = this.canvas.getBoundingClientRect();
     return [clientX - box.left, clientY - box.top];
   }
@@ -133,25 +138,22 @@ class Timeline {
     const { from, until, top, bottom } = this.view;
     const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
     return {
-      at: clamp(this.chart.scales.x.getValueForPixel(x) * this.unit.seconds, from, until),
+      at: clamp(this.chart.scales.x.getValueForPixel(x), from, until),
       row: clamp(Math.floor(this.chart.scales.y.getValueForPixel(y)), top, bottom - 1),
     };
   }
 
   move(event) {
-    if (this.drag) {
-      this.drag.to = event;
-      this.chart.draw();
-    }
+    if (this.drag) this.select({ ...this.drag, to: event });
     const { at, row } = this.locate(event);
     const [cpus, memory, stranded] = ["cpus", "memory", "stranded"].map((kind) => this.mean(kind, row, at, at));
-    this.onPoint({ node: this.rows[row], at, cpus, memory, stranded });
+    this.onPoint({ node: this.rows[row], at: this.detail.from + at, cpus, memory, stranded });
   }
 
   endDrag() {
     if (!this.drag) return;
     const { from: a, to: b } = this.drag;
-    this.drag = null;
+    this.select(null);
     const [one, other] = [this.locate(a), this.locate(b)];
     const view = { ...this.view };
     // A flat box chooses only a time, and a narrow one only nodes.

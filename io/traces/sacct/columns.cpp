@@ -45,6 +45,7 @@ constexpr std::array<Known, field_count> used_columns = {{
     {"ReqTRES", Shape::tres},
     {"AllocTRES", Shape::tres},
     {"ReqGRES", Shape::list},
+    {"MaxRSS", Shape::word},
 }};
 
 /// The others serve only to recognise a header, and to put a broken row together.

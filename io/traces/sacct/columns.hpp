@@ -40,9 +40,10 @@ enum class Field : std::uint8_t {
   req_tres,
   alloc_tres,
   req_gres,
+  max_rss,
 };
 
-inline constexpr std::size_t field_count = static_cast<std::size_t>(Field::req_gres) + 1;
+inline constexpr std::size_t field_count = static_cast<std::size_t>(Field::max_rss) + 1;
 
 /// All that a replay can use, and nothing that users write freely.
 inline constexpr std::string_view full_format =

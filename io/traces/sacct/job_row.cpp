@@ -287,6 +287,16 @@ void JobRow::read_memory(TraceJob& job, const TresText& asked, const TresText& h
   job.all_memory = job.asked.mem_mb == 0 && memory->per == 'n';
 }
 
+std::int32_t JobRow::used_mb() const {
+  const std::string_view value = text(max_rss);
+  if (value.empty()) return 0;
+  // Without a unit it is in bytes.
+  const auto bytes = parse_number<std::int64_t>(value);
+  const std::int64_t mb =
+      bytes ? (*bytes >> 20U) + (*bytes % (1 << 20) > 0 ? 1 : 0) : parse_size_mb(value).value_or(0);
+  return static_cast<std::int32_t>(std::clamp<std::int64_t>(mb, 0, no_cap));
+}
+
 std::string JobRow::read_resources(TraceJob& job) {
   TresText asked = tres(req_tres);
   const TresText held = tres(alloc_tres);

@@ -37,6 +37,8 @@ class JobRow {
   [[nodiscard]] std::string_view read_times(TraceJob& job);
   /// Returns the text for `TraceJob::other_tres`.
   [[nodiscard]] std::string read_resources(TraceJob& job);
+  /// Of a job or a step. A row is of use without it, so what cannot be read gives zero.
+  [[nodiscard]] std::int32_t used_mb() const;
 
   [[nodiscard]] std::optional<Field> unreadable() const { return unreadable_; }
   void refuse(Field field);

@@ -206,8 +206,26 @@ std::vector<Cap> Accounts::caps(const Owner& owner, PartitionIndex partition) {
 Cap Accounts::license_cap(const std::string& name) {
   const auto all = std::ranges::find(cluster_.licenses, name, &NamedCount::name);
   Cap cap = cap_of({Scope::group, "license/" + name, false, all->count}, nullptr, no_parent);
-  cap.reason = Reason::other;
+  cap.reason = Reason::licenses;
   return cap;
+}
+
+Cap Accounts::throttle_cap(std::uint32_t array, std::int32_t most_tasks) {
+  return {.use = &array_uses_[array], .most = most_tasks, .reason = Reason::throttle};
+}
+
+std::string Accounts::name_of(const Cap& cap) const {
+  const auto found = std::ranges::find(uses_, cap.use, [](const auto& one) { return &one.second; });
+  if (found == uses_.end()) return {};
+  const auto& [qos, scope, whom, tres, run_minutes] = found->first;
+  if (cap.reason == Reason::licenses) return tres.substr(tres.find('/') + 1);
+  const TresLimit limit = {scope, tres, run_minutes, cap.most / (run_minutes ? minute_s : 1)};
+  if (qos != nullptr) return to_string(limit) + " of the QOS " + qos->name;
+  const Association& association = *members_[whom].association;
+  const std::string text =
+      scope == Scope::user ? "MaxJobs=" + std::to_string(limit.most) : to_string(limit);
+  return text + (association.user.empty() ? " of the account " : " of a user in the account ") +
+         association.account;
 }
 
 void Accounts::let_pass(Seconds time_s) {

@@ -41,6 +41,9 @@ class Accounts {
   [[nodiscard]] std::vector<Cap> caps(const Owner& owner, PartitionIndex partition);
   /// The licence must be among the cluster's. It holds a job back as a cap does.
   [[nodiscard]] Cap license_cap(const std::string& name);
+  [[nodiscard]] Cap throttle_cap(std::uint32_t array, std::int32_t most_tasks);
+  /// As sacctmgr has it, such as `MaxJobsPerUser=10 of the QOS normal`; or the licence's name.
+  [[nodiscard]] std::string name_of(const Cap& cap) const;
   /// The limits on a single job: its size and its time.
   [[nodiscard]] Limits job_limits(const Owner& owner, PartitionIndex partition) const;
 
@@ -83,6 +86,7 @@ class Accounts {
   std::vector<Member> members_;
   std::map<std::pair<std::uint32_t, std::string>, Owner> owners_;
   std::map<UseKey, Use> uses_;
+  std::map<std::uint32_t, Use> array_uses_;
   std::set<Use*> run_time_uses_;
   bool caps_run_time_ = false;
 };

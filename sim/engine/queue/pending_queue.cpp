@@ -36,6 +36,18 @@ bool Lane::fits_on_nodes_of(const Use& use) const {
   return nodes >= shape().min_nodes && cpus >= shape().cpus;
 }
 
+std::vector<Cap> caps_on(Accounts& accounts, const LineKey& key, const PartitionRequest& option) {
+  std::vector<Cap> caps = accounts.caps(*key.owner, option.partition);
+  if (key.throttle > 0) caps.push_back(accounts.throttle_cap(key.array, key.throttle));
+  for (const NamedCount& license : option.shape.licenses)
+    caps.push_back(accounts.license_cap(license.name));
+  for (Cap& cap : caps) {
+    cap.asks = cap.meter.read(option.expected, option.shape.licenses) *
+               (cap.is_on_run_time ? key.limit_s : 1);
+  }
+  return caps;
+}
+
 bool Lane::keep_to_counted_nodes(NodeSet& nodes) const {
   bool is_narrowed = false;
   for (const Cap& cap : caps) {
@@ -84,18 +96,9 @@ void PendingQueue::read_caps(PendingLine& line) {
   line.lanes.clear();
   for (const std::shared_ptr<const PartitionRequest>& option : line.demand->options) {
     Lane lane = {.option = option.get(),
-                 .caps = accounts_.caps(*line.key.owner, option->partition),
+                 .caps = caps_on(accounts_, line.key, *option),
                  .rank = rank_in_queue(*line.key.owner, *option),
                  .machine = &machine_};
-    if (line.key.throttle > 0) {
-      lane.caps.push_back({.use = &array_uses_[line.key.array], .most = line.key.throttle});
-    }
-    for (const NamedCount& license : option->shape.licenses)
-      lane.caps.push_back(accounts_.license_cap(license.name));
-    for (Cap& cap : lane.caps) {
-      cap.asks = cap.meter.read(option->expected, option->shape.licenses) *
-                 (cap.is_on_run_time ? line.key.limit_s : 1);
-    }
     has_caps_ = has_caps_ || !lane.caps.empty() || !option->shape.reservation.empty();
     line.least_cpus = std::min(line.least_cpus, option->shape.cpus);
     line.lanes.push_back(std::move(lane));

@@ -76,6 +76,10 @@ struct LineKey {
   bool operator==(const LineKey&) const = default;
 };
 
+/// All that can hold the line's jobs back in one partition: limits, then a throttle, then licences.
+[[nodiscard]] std::vector<Cap> caps_on(Accounts& accounts, const LineKey& key,
+                                       const PartitionRequest& option);
+
 struct PendingLine {
   LineKey key;
   std::shared_ptr<const SizedRequest> demand;
@@ -159,7 +163,6 @@ class PendingQueue {
   bool has_caps_ = false;
   std::vector<PendingLine*> lines_;
   std::vector<PendingLine*> untidy_;
-  std::map<std::uint32_t, Use> array_uses_;
 };
 
 }  // namespace sjp::engine

@@ -1,12 +1,13 @@
 """What the benchmarks of sjpsim share: running it, the public traces, and printing a table."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
-SJPSIM = str(ROOT / "build/bin/sjpsim")
+SJPSIM = str(Path(os.environ.get("SJP_BUILD", ROOT / "build")) / "bin/sjpsim")
 SHARED = ROOT.parent / "shared"
 TRACES = SHARED / "data/traces"
 
@@ -17,12 +18,21 @@ def has_public_data(what: str) -> bool:
     return TRACES.is_dir()
 
 
-def simulate(*flags: str) -> list[dict]:
-    """The runs of one sjpsim command."""
+def study(*flags: str) -> dict:
+    """What one sjpsim command prints as JSON."""
     done = subprocess.run([SJPSIM, *flags, "--json"], capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(done.stderr)
-    return list(json.loads(done.stdout)["runs"])
+    return dict(json.loads(done.stdout))
+
+
+def simulate(*flags: str) -> list[dict]:
+    return list(study(*flags)["runs"])
+
+
+def change(ratio: float) -> str:
+    percent = round(100 * (ratio - 1))
+    return f"{percent:+}%" if percent else "0%"
 
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:

@@ -3,7 +3,7 @@
 import statistics
 import sys
 
-from common import ROOT, SHARED, TRACES, has_public_data, print_table, simulate
+from common import ROOT, SHARED, TRACES, change, has_public_data, print_table, simulate
 
 Pairs = dict[str, tuple[dict, dict]]
 
@@ -13,7 +13,7 @@ REAL_CASES = {
     "cerit, slim-fat": [*CERIT, "--time-scale=0.3", "--slurm-conf", str(SHARED / "data/clusters/slim-fat.conf")],
     **{name: ["--site", str(TRACES / name)] for name in ["ub-week", "usc-2025", "iu-mason", "tacc-ls6"]},
 }
-SYNTHETIC_CASES = {name: [f"--workload={name}"] for name in ["slim-fat", "slim-fat-arrays"]}
+SYNTHETIC_CASES = {name: [f"--workload={name}"] for name in ["slim-fat", "slim-fat-arrays", "gpu-mix"]}
 WITH_CAPS = ["usc-2025", "iu-mason", "tacc-ls6"]
 SETTINGS = {
     "defaults": [],
@@ -28,6 +28,7 @@ METRICS = {
     "mean_wait_s": "Mean wait (s)",
     "work_weighted_wait_s": "Work-weighted wait (s)",
     "stranded_cpu_hours": "Stranded CPU-hours",
+    "stranded_gpu_hours": "Stranded GPU-hours",
 }
 
 
@@ -38,15 +39,10 @@ def run_case(case: str, flags: list[str], settings: dict[str, list[str]]) -> Pai
     runs = simulate(*flags, "--placement=" + ",".join(names))
     pairs = {name: (run, runs[0]) for name, run in zip(names, runs, strict=True)}
     for name, more in settings.items():
-        if (name != "flex" or case in WITH_CAPS) and (name != "recommended" or case in REAL_CASES):
+        if (name != "flex" or case in WITH_CAPS) and (name != "recommended" or "slim-fat" not in flags[0]):
             baseline, run = simulate(*flags, "--placement=open,sjp", *more)
             pairs[name] = (run, baseline)
     return pairs
-
-
-def change(ratio: float) -> str:
-    percent = round(100 * (ratio - 1))
-    return f"{percent:+}%" if percent else "0%"
 
 
 def row_of(name: str, metric: str, cases: list[Pairs]) -> list[str]:

@@ -128,6 +128,7 @@ BOOST_AUTO_TEST_CASE(a_request_is_read_back_as_it_was_made) {
   };
   differs_by("", [](Request&) {});
   differs_by("-c4", [](Request& it) { it.cpus_per_task = it.min_cpus = 4; });
+  differs_by("-n1 -c4", [](Request& it) { it.tasks = 1, it.cpus_per_task = it.min_cpus = 4; });
   differs_by("-n4 -N1",
              [](Request& it) { it.tasks = it.min_cpus = 4, it.min_nodes = it.max_nodes = 1; });
   differs_by("--mem=2G -t 90",

@@ -47,7 +47,7 @@ BOOST_AUTO_TEST_CASE(the_search_climbs_without_seeing_the_later_jobs) {
     return replica_of(run.workload, 0)->jobs.back().id.number;
   };
   const Tuning found =
-      search(lab_inputs(), {.backfill = true}, [&](const auto& cases, const auto&) {
+      search(lab_inputs(), {.backfill = true}, [&](const auto& cases, Replicas, const auto&) {
         std::vector<RunResult> runs;
         for (const Case& run : cases) {
           BOOST_TEST(last_job(run) == 240);

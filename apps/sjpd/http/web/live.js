@@ -15,9 +15,12 @@
   let view = null;
   let trend = null;
   let first = 0;
-  let heardAt = Date.now();
   let latestRequest = 0;
   let pointerIsDown = false;
+  /** The newest status, which goes on while the page is frozen, and why there is no newer one. */
+  let latest = null;
+  let failure = "";
+  let shownAt = Date.now();
 
   async function ask(path, query = {}) {
     const signal = AbortSignal.timeout(10000);
@@ -46,24 +49,27 @@
 
   // The header
 
-  function showAlerts(texts, stale) {
+  const isFiltered = () => FILTERS.some((id) => id !== "sort" && byId(id).value);
+
+  function showAlerts() {
+    const { cluster, stale, paused, disabled, problems = [] } = latest ?? {};
+    const age = (since) => duration((Date.now() - since) / 1000 + Math.max(cluster?.nodes_age_s ?? 0, 0));
+    const texts = (failure ? [`${failure} These figures are stale: ${age(shownAt)} old.`] : [
+      latest && !cluster && "sjpd has not read the cluster yet.",
+      cluster && stale && `These figures are stale: ${age(shownAt)} old. New jobs go by the site's own rule.`,
+      byId("freeze").checked && !stale && "This page is frozen.",
+      paused && "sjp is paused. New jobs go by the site's own rule.",
+      disabled && "sjp is disabled. New jobs go by the site's own rule.",
+      ...problems.filter(({ part }) => stale || part !== "polling").map(({ part, text }) => `Problem (${part}): ${text}`),
+    ]).filter(Boolean);
     const alerts = byId("alerts");
     if (alerts.textContent !== texts.join("")) alerts.replaceChildren(...texts.map((text) => paragraph(text, "warning")));
-    document.querySelector("main").classList.toggle("stale", stale);
+    document.querySelector("main").classList.toggle("stale", Boolean(failure || stale));
   }
 
-  function showStatus({ status, typical_mb_per_cpu: typical }) {
+  function showStatus({ status, totals, causes, pinned_jobs: pinned, map, typical_mb_per_cpu: typical }) {
     const { cluster } = status;
-    const age = cluster && duration(Math.max(cluster.nodes_age_s, 0));
-    showAlerts([
-      !cluster && "sjpd has not read the cluster yet.",
-      cluster && status.stale && `These figures are stale: ${age} old. New jobs go by the site's own rule.`,
-      status.paused && "sjp is paused. New jobs go by the site's own rule.",
-      status.disabled && "sjp is disabled. New jobs go by the site's own rule.",
-      ...status.problems.filter(({ part }) => status.stale || part !== "polling")
-        .map(({ part, text }) => `Problem (${part}): ${text}`),
-    ].filter(Boolean), status.stale);
-    byId("mode").textContent = [
+byId("mode").textContent = [
       status.demo_speed && `Synthetic demo at ${status.demo_speed} times real time.`,
       status.dry_run ? "Dry run: nothing is changed." : MODES[status.mode],
       status.standby && "This host stands by.",
@@ -74,22 +80,33 @@
     const share = (part, whole) => `${number((100 * part) / Math.max(whole, 1))}%`;
     const tile = (figure, swatch, words) =>
       element("div", {}, element("b", {}, figure), swatch && ui.swatch(swatch), words);
-    const stranded = Math.round(cluster.stranded_cpus);
+    const { capacity, allocated, stranded_cpus: stranded } = totals;
     byId("tiles").replaceChildren(
-      tile(share(cluster.allocated_cpus, cluster.cpus), "allocated", `of ${number(cluster.cpus)} CPUs in use`),
+      tile(share(allocated.cpus, capacity.cpus), "allocated", `of ${number(capacity.cpus)} CPUs in use`),
       tile(number(stranded), "stranded", "CPUs stranded"),
-      tile(number(cluster.free_cpus - stranded), "idle", "other CPUs free"),
-      tile(share(cluster.allocated_mem_mb, cluster.mem_mb), null, "of memory in use"),
-      tile(number(cluster.waiting_jobs), null, "jobs wait for room"),
-      tile(number(cluster.pinned_jobs), null, "pending jobs pinned"));
-    byId("meaning").textContent =
+      tile(number(totals.free_cpus - stranded), "idle", "other CPUs free"),
+      tile(share(allocated.mem_mb, capacity.mem_mb), null, "of memory in use"),
+      capacity.gpus > 0 ? tile(share(allocated.gpus, capacity.gpus), null, `of ${counted(capacity.gpus, "GPU")} in use`) : "",
+      tile(number(causes.reduce((sum, row) => sum + row.waiting_jobs, 0)), null, "jobs wait"),
+      tile(number(pinned), null, "pending jobs pinned"));
+byId("meaning").textContent =
       `A stranded CPU is free, but its node has too little memory left for a typical job (${memory(typical)} a CPU).` +
       " What a node would lack even when empty does not count." +
-      (cluster.managed_nodes < cluster.nodes ? ` The totals are of the ${counted(cluster.managed_nodes, "node")} that sjp manages.` : "");
+      (isFiltered() ? ` The totals are of the ${counted(map.length, "node")} and the jobs that pass the filters.` :
+        cluster.managed_nodes < cluster.nodes ? ` The totals are of the ${counted(cluster.managed_nodes, "node")} that sjp manages.` : "");
   }
 
-  function showChoices({ choices, shows_names: showsNames }) {
+  function showCauses({ causes }) {
+    const rows = causes.filter((row) => row.waiting_jobs + row.idle_cpus > 0)
+      .sort((one, other) => other.waiting_jobs - one.waiting_jobs || other.idle_cpus - one.idle_cpus);
+    byId("causes-note").textContent = isFiltered() ? "The jobs follow the filters. The idle CPUs are those of the whole cluster." : "";
+    byId("causes").replaceChildren(table([["Cause", (row) => row.cause], ["Waiting jobs", (row) => number(row.waiting_jobs), true],
+      ["Idle CPUs", (row) => number(row.idle_cpus), true], ["Because", (row) => row.because]], rows));
+  }
+
+function showChoices({ choices, shows_names: showsNames }) {
     byId("user").hidden = !showsNames;
+    byId("clear").disabled = !isFiltered();
     for (const [id, names] of Object.entries(choices)) {
       const select = byId(id);
       if (document.activeElement === select) continue;
@@ -129,11 +146,12 @@
 
   function nodeSummary(node) {
     if (node.state === "unavailable") return "down or drained";
+    const gpus = node.capacity.gpus > 0 ? `, ${node.free.gpus} of ${counted(node.capacity.gpus, "GPU")}` : "";
     if (node.stranded_cpus > 0) {
-      return [element("b", {}, `${counted(node.stranded_cpus, "CPU")} stranded`), `, ${memory(node.free.mem_mb)}`];
+      return [element("b", {}, `${counted(node.stranded_cpus, "CPU")} stranded`), `, ${memory(node.free.mem_mb)}${gpus}`];
     }
     if (node.reservations.length > 0) return `reserved: ${node.reservations.join(", ")}`;
-    return `${counted(node.free.cpus, "CPU")}, ${memory(node.free.mem_mb)}`;
+    return `${counted(node.free.cpus, "CPU")}, ${memory(node.free.mem_mb)}${gpus}`;
   }
 
   function showNodes({ nodes }) {
@@ -195,17 +213,19 @@
 
   function showPending({ pending, pending_jobs: total, shows_names: showsNames }) {
     byId("pending-note").textContent = total === 0 ? "None." :
-      `${pending.length < total ? `The first ${pending.length} of ${number(total)}` : counted(total, "job")}: pinned ones, then by priority.`;
+      `${pending.length < total ? `The first ${pending.length} of ${number(total)}` : counted(total, "job")}: pinned ones, then by priority.` +
+      (pending.length < total ? " Find any other by its id, at the top." : "");
     byId("pending").replaceChildren(table([
       ["Job", (job) => forJob(element("button", { className: "link" }, job.job), job.job)],
       ...(showsNames ? [["Name", (job) => job.name], ["User", (job) => job.user]] : []),
       ["Account", (job) => job.account],
       ["CPUs", (job) => number(job.cpus), true],
       ["Memory", (job) => memory(job.mem_mb), true],
+      ...(pending.some((job) => job.gpus > 0) ? [["GPUs", (job) => number(job.gpus), true]] : []),
       ["Waited", (job) => duration(job.waited_s), true],
       ["Partitions", (job) => job.partitions.join(", ")],
       ...(pending.some((job) => job.pin) ? [["Pinned to", (job) => job.pin]] : []),
-      ["Reason", (job) => job.reason],
+      ["Why it waits", (job) => view.causes.find((row) => row.cause === job.cause)?.label ?? job.reason],
     ], pending));
   }
 
@@ -222,8 +242,8 @@
 
   function decision(now) {
     const loss = (row) => (row.loss === null ? "no room" : number(row.loss, 2));
-    return [
-      element("h3", {}, "If it were submitted now"),
+    return element("details", {},
+      element("summary", {}, "If it were submitted now"),
       paragraph([now.verdict, now.caveat].filter(Boolean).join(" ")),
       list("ol", now.steps),
       table([["Partition", (row) => row.partition], ["Nodes with room", (row) => number(row.nodes_with_room), true],
@@ -231,20 +251,20 @@
       table([["Node", (row) => row.node], ["Free CPUs", (row) => number(row.free_cpus), true],
         ["Free memory", (row) => memory(row.free_mem_mb), true], ["Loss (CPUs)", loss, true],
         ["", (row) => (row.node === now.pin ? "chosen" : "")]], now.candidate_nodes),
-      now.room ? paragraph("The loss is the usable free space that the job would take away there. Less is better.", "muted") : "",
-    ];
+      now.room ? paragraph("The loss is the usable free space that the job would take away there. Less is better.", "muted") : "");
   }
 
   async function explain(id) {
     const job = await ask("job", { id }).catch(() => ({ error: "sjpd does not answer." }));
     const parts = job.error ? [paragraph(job.error)] : [
-      paragraph([job.name, job.user, job.account, counted(job.cpus, "CPU"), memory(job.mem_mb),
-        job.nodes ? `${job.state}, on ${job.nodes}` : job.state, job.reason].filter(Boolean).join(" · "), "muted"),
-      list("ul", job.story),
+      job.outlook ? element("p", { id: "outlook" }, job.outlook) : "",
+      paragraph([job.name, job.user, job.account, counted(job.cpus, "CPU"), memory(job.mem_mb), job.gpus && counted(job.gpus, "GPU"),
+        job.nodes ? `${job.state}, on ${job.nodes}` : job.state].filter(Boolean).join(" · "), "muted"),
       table([["When", (row) => moment(row.at)], ["What happened", (row) => row.event]], job.history),
-      ...(job.now ? decision(job.now) : []),
+      list("ul", job.story),
+      job.now ? decision(job.now) : "",
     ];
-    byId("explanation").replaceChildren(element("h2", {}, `Job ${id}`), ...parts);
+byId("explanation").replaceChildren(element("h2", {}, `Job ${id}`), ...parts);
     if (!byId("job").open) byId("job").showModal();
   }
 
@@ -253,7 +273,8 @@
   function showTrend() {
     if (!trend) return;
     const { points = [], now_at: now, step_s: step } = trend;
-    byId("trend-note").textContent = trend.error ?? (points.length < 2 ? "The trend fills in as sjpd watches." : "");
+    byId("trend-note").textContent = trend.error ?? (points.length < 2 ? "The trend fills in as sjpd watches." :
+      isFiltered() ? "These charts are of all managed nodes. They do not follow the filters." : "");
     byId("trends").hidden = points.length < 2;
     const area = (label, name, value) => ({
       label, data: points.map((point) => ({ x: (point.at - now) / 3600, y: value(point) })),
@@ -281,28 +302,34 @@
 
   function show() {
     if (!view) return;
+    const focused = document.activeElement.dataset?.job;
     showStatus(view);
     document.querySelector("main").hidden = !view.nodes;
     if (!view.nodes) return;
-    for (const part of [showChoices, showMap, showNodes, showPending, showReservations]) part(view);
+    for (const part of [showChoices, showCauses, showMap, showNodes, showPending, showReservations]) part(view);
+    // The button that had the focus has been replaced. If its job has gone, the list keeps it.
+    if (focused) (byId("pending").querySelector(`[data-job="${CSS.escape(focused)}"]`) ?? byId("pending")).focus({ preventScroll: true });
   }
 
-  async function refresh(wanted = first) {
+  const filters = () => Object.fromEntries(FILTERS.map((id) => [id, byId(id).value]).filter(([, value]) => value));
+
+  /** While the page is frozen, only a person's own act redraws it. */
+  async function refresh(wanted = first, redraws = true) {
     const request = ++latestRequest;
     first = wanted;
-    try {
-      const fresh = await ask("view", { ...Object.fromEntries(FILTERS.map((id) => [id, byId(id).value])), first });
-      if (request !== latestRequest) return;
-      if (fresh.error) return showAlerts([fresh.error], true);
-      // Where only some nodes fit on the page, begin with those that matter.
-      if (!view?.map && fresh.map?.length > fresh.page_size && !byId("sort").value) {
-        byId("sort").value = "stranded";
-        return refresh(0);
-      }
-      [view, first, heardAt] = [fresh, fresh.first ?? 0, Date.now()];
-    } catch {
-      return showAlerts([`sjpd does not answer. These figures are stale: ${duration((Date.now() - heardAt) / 1000)} old.`], true);
+    const fresh = await ask("view", { ...filters(), first }).catch(() => ({ error: "sjpd does not answer." }));
+    if (request !== latestRequest) return;
+    failure = fresh.error ?? "";
+    if (!failure) latest = fresh.status;
+    if (!failure && redraws) shownAt = Date.now();
+    showAlerts();
+    if (failure || !redraws) return;
+    // Where only some nodes fit on the page, begin with those that matter.
+    if (!view?.map && fresh.map?.length > fresh.page_size && !byId("sort").value) {
+      byId("sort").value = "stranded";
+      return refresh(0);
     }
+    [view, first] = [fresh, fresh.first ?? 0];
     // Replacing an element under a pressed button would swallow the click.
     if (!pointerIsDown) show();
     if (!trend || Math.abs(view.status.now_at - trend.now_at) >= 60) {
@@ -312,12 +339,34 @@
   }
 
   async function keepFresh() {
-    if (!view || !(document.hidden || byId("freeze").checked)) await refresh();
+    if (!view || !document.hidden) await refresh(first, !view || !byId("freeze").checked);
     setTimeout(keepFresh, REFRESH_MS);
   }
 
-  for (const id of FILTERS) byId(id).addEventListener("input", () => refresh(0));
-  byId("previous").onclick = () => refresh(Math.max(0, first - view.page_size));
+  function onFilter() {
+    const query = new URLSearchParams(filters()).toString();
+    history.replaceState(null, "", query ? `?${query}` : location.pathname);
+    byId("clear").disabled = !isFiltered();
+    showTrend();
+    refresh(0);
+  }
+
+  for (const [id, value] of new URLSearchParams(location.search)) {
+    if (!FILTERS.includes(id)) continue;
+    if (id !== "sort" && byId(id).options && value) byId(id).add(new Option(value, value));
+    byId(id).value = value;
+  }
+  for (const id of FILTERS) byId(id).addEventListener("input", onFilter);
+  byId("clear").onclick = () => {
+    for (const id of FILTERS.filter((one) => one !== "sort")) byId(id).value = "";
+    onFilter();
+  };
+  byId("find").onsubmit = (event) => {
+    event.preventDefault();
+    explain(byId("job-id").value.trim());
+  };
+  byId("freeze").onchange = showAlerts;
+byId("previous").onclick = () => refresh(Math.max(0, first - view.page_size));
   byId("next").onclick = () => refresh(first + view.page_size);
   byId("map").onclick = (event) => refresh(cellAt(event));
   byId("map").onmousemove = (event) => {

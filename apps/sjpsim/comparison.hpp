@@ -1,0 +1,25 @@
+// The runs that the flags ask for, done.
+#pragma once
+
+#include "apps/sjpsim/report_maker.hpp"
+
+namespace sjp {
+
+class Comparison {
+ public:
+  /// It reads the inputs, replays them, prints the warnings and writes `--jobs-out`.
+  explicit Comparison(const Flags& flags);
+
+  void write_report() { report_.write(study, cases_, batches_); }
+
+  /// Its verdict is left to the command.
+  Study study;
+
+ private:
+  LoadedInputs loaded_;
+  std::vector<Case> cases_;
+  Batches batches_;
+  ReportMaker report_;
+};
+
+}  // namespace sjp

@@ -1,0 +1,14 @@
+// What `sjpsim why --json` and `sjpsim advise --json` add. Scripts rely on these names.
+#pragma once
+
+#include "io/report/study_json.hpp"
+#include "model/study/advice.hpp"
+
+namespace sjp {
+
+[[nodiscard]] Json why_json(const Why& why);
+[[nodiscard]] Json advice_json(const Advice& advice);
+/// An object, whose fields join those of the study.
+[[nodiscard]] Json counsel_json(const Counsel& counsel);
+
+}  // namespace sjp

@@ -1,0 +1,75 @@
+// The top of a report of `why` or `advise`: the causes in a picture, and then the advice.
+/* global ui, charts */
+/* exported causes */
+"use strict";
+
+const causes = (() => {
+  const { element } = ui;
+  const find = (id) => document.getElementById(id);
+  const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${ui.number(100 * share)}%`);
+  const paragraphs = (texts) => texts.map((text) => element("p", {}, text));
+  const KINDS = { slurm: "A Slurm setting", sjp: "Needs sjp", users: "Up to a user", hardware: "Hardware" };
+
+  function metered(cause, part, whole) {
+    const share = part / whole || 0;
+    return element("td", { className: "metered" }, share > 0 ? [ui.meter(`cause-${cause}`, 0.75 * share), percent(share)] : "");
+  }
+
+  function causeTable(why, order) {
+    const behind = (cause) => why.behind.filter((one) => one.cause === cause && one.wait_s >= 0.01 * why.total_wait_s)
+      .slice(0, 3).map((one) => element("small", {}, `${percent(one.wait_s / why.total_wait_s)}: ${one.what}`));
+    return ui.grid(["Cause", "Share of the waiting", "Share of the idle CPUs", "A job waits, or a CPU is idle, because"],
+      order.map((cause) => [
+        element("th", { scope: "row" }, ui.swatch(`cause-${cause}`), why.words[cause].label),
+        metered(cause, why.wait_s[cause], why.total_wait_s),
+        metered(cause, why.idle_cpu_hours[cause], why.total_idle_cpu_hours),
+        element("td", { className: "left" }, why.words[cause].because, behind(cause))]), "left");
+  }
+
+  function groupTable(why, rows, order) {
+    const waited = order.filter((cause) => why.wait_s[cause] > 0);
+    return ui.grid(["", "Hours waited", ...waited.map((cause) => why.words[cause].label)], rows.map((row) => [
+      element("th", { scope: "row" }, row.name), element("td", {}, ui.number(row.total_wait_s / 3600)),
+      ...waited.map((cause) => element("td", {}, row.wait_s[cause] > 0 ? percent(row.wait_s[cause] / row.total_wait_s) : ""))]));
+  }
+
+  /** `draw` takes a drawing, and the controls that call for it again. */
+  function show(why, draw) {
+    const order = Object.keys(why.words).filter((cause) => why.wait_s[cause] > 0 || why.idle_cpu_hours[cause] > 0)
+      .sort((one, other) => (why.wait_s[other] ?? -1) - (why.wait_s[one] ?? -1));
+    find("cause-sentences").append(...paragraphs([why.sentences[0], why.sentences.slice(1).join(" ")]));
+    find("cause-table").append(causeTable(why, order));
+    for (const [id, field, unit] of [["waiting-by-cause", "waiting_jobs", "jobs"], ["idle-by-cause", "idle_cpus", "CPUs"]]) {
+      const layers = order.filter((cause) => why.over_time.some((step) => step[field][cause] > 0)).map((cause) =>
+        ({ label: why.words[cause].label, colour: `cause-${cause}`, values: why.over_time.map((step) => step[field][cause]) }));
+      if (layers.length > 0) draw(() => charts.stacked(find(id), why.over_time.map((step) => step.at), layers, unit));
+    }
+    const grouping = find("cause-grouping");
+    grouping.append(...["account", "user", "partition", "qos", "day", "width"].map((name) => new Option(name, name)));
+    draw(() => find("cause-groups").replaceChildren(groupTable(why, why.by[grouping.value] ?? [], order)), grouping);
+  }
+
+  const steps = ({ steps: lines, kind }) => element("details", {},
+    element("summary", {}, kind === "users" ? "A note to send" : "The lines for the administrator"), element("pre", {}, lines.join("\n")));
+
+  function item(advice) {
+    return element("article", {},
+      element("h3", {}, advice.title, element("small", { className: "muted" }, KINDS[advice.kind])),
+      element("p", {}, element("b", { className: advice.holds ? "better" : "muted" }, `Mean wait: ${advice.gain}`), " ", advice.side_effects),
+      steps(advice));
+  }
+
+  function advise({ fit, advised, advice, policy_costs: costs }, verdict) {
+    find("fit").textContent = fit;
+    const headline = advised.title ? `${advised.title}.` : verdict[0];
+    find("advised").append(...paragraphs([headline, [...verdict.filter((one) => one !== headline), advised.side_effects].join(" ")]),
+      advised.title ? steps(advised) : "");
+    if (advice.length > 0) {
+      find("advice-items").append(element("p", { className: "muted" }, "Here is each change alone, with a 95% interval. One in blue holds:" +
+        " it wins in separate stretches of the period, and loses badly in none."), ...advice.map(item));
+    }
+    find("policy-costs").textContent = costs.join(" ");
+  }
+
+  return { show, advise };
+})();

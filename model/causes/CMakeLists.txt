@@ -1,0 +1,1 @@
+sjp_library(sjp_model_causes PUBLIC sjp_model_slurm)

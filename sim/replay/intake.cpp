@@ -1,0 +1,72 @@
+#include "sim/replay/intake.hpp"
+
+#include "sim/engine/hash.hpp"
+#include "sim/replay/users.hpp"
+
+namespace sjp::engine {
+namespace {
+
+/// Bounds the memory of a trace in which few jobs are alike.
+constexpr std::size_t most_kinds_kept = 1 << 16;
+
+}  // namespace
+
+std::size_t Intake::KindHash::operator()(const Kind& kind) const noexcept {
+  return hash_of(kind.asked.cpus + (kind.asked.mem_mb << 16U),
+                 kind.nodes + (kind.limit_class << 16U),
+                 kind.labels[0] + (std::uint64_t{kind.labels[2]} << 32U));
+}
+
+Intake::Intake(const Scenario& scenario, Engine& real, Engine& running)
+    : scenario_(scenario), running_(running), router_(scenario, real) {
+  if (&real != &running) pool_.emplace(real.machine());
+  for (const Partition& partition : scenario.conf.cluster.partitions) {
+    time_caps_s_.push_back(partition.max_time_s);
+  }
+  for (const Qos& qos : scenario.accounting.qos) time_caps_s_.push_back(qos.limits.max_wall_s);
+  for (const Association& association : scenario.accounting.associations) {
+    time_caps_s_.push_back(association.limits.max_wall_s);
+  }
+  std::ranges::sort(time_caps_s_);
+  time_caps_s_.erase(std::ranges::unique(time_caps_s_).begin(), time_caps_s_.end());
+}
+
+const Intake::Answer& Intake::answer(const TraceJob& job, PlacementKind rule) {
+  if (known_.size() >= most_kinds_kept) known_.clear();
+  const auto [found, is_new] = known_.try_emplace(kind_of(job, rule));
+  if (is_new) found->second = work_out(job, rule);
+  return found->second;
+}
+
+Intake::Kind Intake::kind_of(const TraceJob& job, PlacementKind rule) const {
+  Kind kind = {.asked = job.asked,
+               .nodes = job.nodes,
+               .labels = {job.user, job.account, job.partition, job.qos, job.constraint,
+                          job.reservation, job.other_tres},
+               .exclusive = job.exclusive,
+               .all_memory = job.all_memory,
+               .may_have_more_nodes = job.may_have_more_nodes,
+               .has_start = job.recorded_start_at != never,
+               .rule = rule,
+               .limit_class = job.limit_s};
+  if (job.limit_s > 0 && !scenario_.conf.priority.small_relative_to_time) {
+    kind.limit_class =
+        1 + (std::ranges::lower_bound(time_caps_s_, job.limit_s) - time_caps_s_.begin());
+  }
+  return kind;
+}
+
+Intake::Answer Intake::work_out(const TraceJob& job, PlacementKind rule) {
+  const Request request = router_.request_of(job);
+  const std::vector<PartitionIndex> partitions = router_.partitions(rule, job, request);
+  Answer answer = {router_.admit(job, request, partitions).terms,
+                   router_.limit_s(request, partitions), router_.tallies()};
+  if (pool_) {
+    answer.terms = {
+        pool_->demand_for(answer.terms.demand),
+        &running_.accounts().owner(user_name(*scenario_.trace, job), request.account, request.qos)};
+  }
+  return answer;
+}
+
+}  // namespace sjp::engine
