@@ -1,9 +1,11 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(sjp VERSION 0.1.0 DESCRIPTION "A job packer and policy lab for Slurm" LANGUAGES CXX)
 
 option(SJP_TESTS "Build the tests" ON)
 option(SJP_WERROR "Treat compiler warnings as errors" OFF)
 option(SJP_BY_FOLDER "Compile each folder as one file, which takes less than half the CPU time" ON)
+option(SJP_ONLY_SJPSIM "Build sjpsim alone, which needs no Slurm" OFF)
+set(SJP_BUNDLE "" CACHE PATH "Take the libraries from this folder, as packaging/make-bundle makes it")
 set(SJP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(GNUInstallDirs)
@@ -11,13 +13,17 @@ include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
 include(cmake/install.cmake)
 include(cmake/embed.cmake)
-
-find_package(Boost 1.81 REQUIRED CONFIG)
+include(cmake/libraries.cmake)
 
 add_subdirectory(model)
+if(SJP_ONLY_SJPSIM)
+  sjp_add_subfolders(conf io/journal io/report io/terminal io/traces io/web actors sim apps/sjpsim)
+  return()
+endif()
 sjp_add_subfolders(conf io/* actors sim apps/* packaging)
 
 if(SJP_TESTS)
   enable_testing()
+  find_package(Boost REQUIRED CONFIG COMPONENTS unit_test_framework)
   sjp_add_subfolders(tests/* tests/io/* tests/apps/*)
 endif()

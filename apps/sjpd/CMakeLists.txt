@@ -1,4 +1,3 @@
-find_package(CLI11 REQUIRED)
 find_library(SYSTEMD_LIBRARY systemd REQUIRED)
 
 # Nothing here is hot, and JSON is slow to optimise.

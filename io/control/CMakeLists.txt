@@ -1,6 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-find_package(Threads REQUIRED)
-
 sjp_library(sjp_control PUBLIC sjp_model nlohmann_json::nlohmann_json
                         PRIVATE Boost::headers Threads::Threads)
 target_compile_options(sjp_control PRIVATE -O1)

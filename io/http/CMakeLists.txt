@@ -1,4 +1,2 @@
-find_package(Threads REQUIRED)
-
 sjp_library(sjp_http PUBLIC sjp_model PRIVATE Boost::headers Threads::Threads)
 target_compile_options(sjp_http PRIVATE -O1)

@@ -1,7 +1,3 @@
-find_package(SQLite3 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_library(SQLITECPP_LIBRARY SQLiteCpp REQUIRED)
-
 sjp_library(sjp_journal PUBLIC sjp_model
                         PRIVATE ${SQLITECPP_LIBRARY} SQLite::SQLite3 nlohmann_json::nlohmann_json)
 target_compile_options(sjp_journal PRIVATE -O1)

@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
 sjp_library(sjp_report PUBLIC sjp_model sjp_terminal nlohmann_json::nlohmann_json
                        PRIVATE sjp_web Boost::headers)
 # JSON is slow to optimise.

@@ -54,15 +54,18 @@ std::vector<GroupMetrics> groups_of(const std::vector<Wait>& waits, const Trace&
 }
 
 std::vector<Metrics> stretches_of(const Trace& trace, const Schedule& schedule) {
-  std::vector<std::uint32_t> earlier(trace.jobs.size() + 1);
-  for (std::uint32_t job = 0; job < trace.jobs.size(); ++job)
-    earlier[job + 1] = earlier[job] + (is_measured(trace, job) ? 1 : 0);
+  Period came = {never, -never};
+  for (const TraceJob& job : trace.jobs) {
+    if (trace.period.contains(job.eligible_at))
+      came = {std::min(came.since, job.eligible_at), std::max(came.until, job.eligible_at + 1)};
+  }
   std::vector<Metrics> stretches(stretch_count);
   std::array<double, stretch_count> cpu_s{};
   for (const ScheduledJob& ran : schedule.jobs) {
     if (!is_measured(trace, ran.job)) continue;
     const TraceJob& job = trace.jobs[ran.job];
-    const std::size_t at = earlier[ran.job] * stretch_count / earlier.back();
+    const std::size_t at = static_cast<std::size_t>(job.eligible_at - came.since) * stretch_count /
+                           static_cast<std::size_t>(came.until - came.since);
     const auto wait_s = static_cast<double>(wait_of(trace, ran));
     const double work = static_cast<double>(job.run_s) * job.asked.cpus;
     Metrics& sums = stretches[at];

@@ -1,4 +1,2 @@
-find_package(ZLIB REQUIRED)
-
 sjp_test(conf_test LINK sjp_conf ZLIB::ZLIB)
 sjp_python_test(generated_docs_test generated_test.py $<TARGET_FILE:settings_docs>)

@@ -1,5 +1,3 @@
-find_package(Boost 1.81 REQUIRED CONFIG GLOBAL COMPONENTS unit_test_framework)
-
 sjp_library(sjp_test_support PUBLIC sjp_model EXCEPT main.cpp)
 set_source_files_properties(files.cpp PROPERTIES COMPILE_DEFINITIONS
   "SJP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";SJP_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")

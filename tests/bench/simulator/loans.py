@@ -24,9 +24,11 @@ def mean_wait(jobs: dict[str, dict[str, str]], ids: list[str]) -> float:
 
 def one_replica(site: str, replica: int) -> list[float]:
     flags = ["--site", str(TRACES / site), f"--replica={replica}"]
-    today, lent = jobs_of("why", *flags), jobs_of(*flags, *FLEX)
+    today, lent = jobs_of(*flags), jobs_of(*flags, *FLEX)
     uncapped = jobs_of(*flags, "--set=AccountingStorageEnforce=associations")
-    never_held = [one for one, row in today.items() if row["limit_s"] == "0"]
+    # Chosen in another replica: those that were lucky in this one would do worse under any change.
+    other = jobs_of("why", "--site", str(TRACES / site), f"--replica={replica + 100}")
+    never_held = [one for one, row in other.items() if row["limit_s"] == "0"]
     return [*(mean_wait(jobs, list(today)) for jobs in (today, lent, uncapped)),
             *(mean_wait(jobs, never_held) for jobs in (today, lent))]
 
