@@ -47,4 +47,4 @@ groups:
         for: 6h
         labels: {severity: info}
         annotations:
-          summary: "A fifth of the CPUs are stranded while jobs wait. Run sjpctl fit and sjpsim tune."
+          summary: "A fifth of the CPUs are stranded while jobs wait. Run sjpsim advise."

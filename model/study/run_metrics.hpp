@@ -129,8 +129,8 @@ struct Measurement {
   std::vector<UnschedulableJobs> unschedulable;
   Names warnings;
   Coverage coverage;
-  /// The mean, the work-weighted and the longest wait in each of `stretch_count` runs of jobs of
-  /// equal number, in order of submission.
+  /// The mean, the work-weighted and the longest wait in each of `stretch_count` equal parts of
+  /// the time in which jobs came.
   std::vector<Metrics> stretches;
   /// Empty unless it was asked for.
   Why why;

@@ -11,7 +11,7 @@ namespace {
 
 constexpr Replicas screening = {2};
 /// By kind: how many go on from the screening.
-constexpr std::array<std::size_t, 4> most_finalists = {5, 2, 3, 2};
+constexpr std::array<std::size_t, 4> most_finalists = {5, 3, 3, 2};
 
 bool is_ours_to_set(const Advice& advice) { return advice.proposal.kind <= AdviceKind::sjp; }
 

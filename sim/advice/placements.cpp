@@ -29,8 +29,7 @@ void propose_placements(const Evidence& site, Proposals& all) {
     propose(AdviceKind::sjp, title, alone);
     propose(AdviceKind::sjp, title + ", down to the last 5%",
             with(alone, {"limits.min_idle_share=0.05", "limits.headroom=0.05"}));
-    if (needs_partitions)
-      propose(AdviceKind::sjp, title + ", and place the jobs", with(packing, flex));
+    propose(AdviceKind::sjp, title + ", and choose each job's node", with(packing, flex));
   }
   if (!site.lacks_room()) return;
   if (site.suffers_from({Cause::partition, Cause::memory, Cause::gpus, Cause::fragmented}))

@@ -1,4 +1,5 @@
 """What cmake --install leaves, and what Prometheus, systemd and bash make of it."""
+import json
 import os
 import re
 import subprocess
@@ -7,7 +8,7 @@ import unittest
 from pathlib import Path
 
 import suite
-from sjpd import PROGRAMS, Daemon, attempt
+from sjpd import PROGRAMS, Daemon, attempt, wait_for
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -79,6 +80,21 @@ class Prometheus(unittest.TestCase):
         served = set(re.findall(r"# TYPE (\w+)", metrics))
         self.assertEqual(set(re.findall(r"sjp_\w+", (ROOT / "docs/operations.md").read_text())), served)
         self.assertLessEqual(set(re.findall(r"sjp_\w+", (ROOT / "packaging/alerts.yml").read_text())), served)
+
+    def test_each_query_of_the_dashboard_gives_figures_from_real_metrics(self):
+        with Daemon("--demo", "--speed", "200") as daemon:
+            wait_for(lambda: daemon.ask("stats")["changes"])
+            scrapes = [dict(re.findall(r"(?m)^(sjp_.*) (\S+)$", daemon.get("metrics"))) for _ in range(2)]
+        series = [{"series": re.sub(r"(\w+)\{?(.*?)\}?$", r'\1{instance="a",\2}', name, count=1),
+                   "values": f"{value} {scrapes[1][name]}"} for name, value in scrapes[0].items() if name in scrapes[1]]
+        panels = json.loads((ROOT / "packaging/grafana.json").read_text())["panels"]
+        checks = [{"expr": f"count({target['expr'].replace('$instance', 'a')} >= 0) > bool 0", "eval_time": "1m",
+                   "exp_samples": [{"labels": "{}", "value": 1}]} for panel in panels for target in panel["targets"]]
+        self.assertGreater(len(checks), 10)
+        with tempfile.NamedTemporaryFile("w", suffix=".yml") as file:
+            json.dump({"tests": [{"interval": "1m", "input_series": series, "promql_expr_test": checks}]}, file)
+            file.flush()
+            output(tool("promtool"), "test", "rules", file.name)
 
     def test_the_alerts_fire_when_they_should(self):
         output(tool("promtool"), "check", "rules", ROOT / "packaging/alerts.yml")

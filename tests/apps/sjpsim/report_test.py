@@ -37,7 +37,9 @@ class Report(Test):
         self.assertTrue(page.evaluate("""Object.values(Chart.instances).every(({options: {scales, indexAxis}}) =>
             scales.x.title.text && (scales.y.title.text || indexAxis == 'y'))"""))
 
-        self.assert_redraws("width-chart", lambda: page.set_value("#winners-baseline", "1"))
+        before = page.text("#width-changes")
+        page.set_value("#winners-baseline", "1")
+        self.assertNotEqual(page.text("#width-changes"), before)
         for button in ("#zoom-in", "#earlier", "#later", "#zoom-out"):
             self.assert_redraws("timeline", lambda: page.click(button))
         self.assert_redraws("timeline", lambda: page.set_value("#timeline-resource", "memory"))
@@ -48,7 +50,15 @@ class Report(Test):
             page.call("Input.dispatchMouseEvent", type=step, button="left", clickCount=1, **at)
         view = page.evaluate("report.timeline.view")
         self.assertTrue(view["from"] > 0 and 1 < view["bottom"] - view["top"] < 8, view)
-        self.assertRegex(page.text("#timeline-pointer"), r"node\d\d .* of \d+ CPUs allocated")
+        self.assertRegex(page.text("#timeline-pointer"), r"node\d\d .* at \d+ Jan \d\d:\d\d: .* of \d+ CPUs allocated")
+        self.assertRegex(page.evaluate("report.timeline.chart.scales.x.ticks[0].label"), r"^\d+ Jan( \d\d:\d\d)?$")
+
+        page.call("Input.dispatchMouseEvent", type="mousePressed", button="left", **page.point_at("#timeline", 0.3))
+        page.evaluate("report.timeline.paint = () => console.error('a drag paints the cells again')")
+        at = page.point_at("#timeline", 0.6, 0.8)
+        self.assertGreater(page.evaluate("document.getElementById('timeline-selection').offsetWidth"), 100)
+        page.evaluate("delete report.timeline.paint")
+        page.call("Input.dispatchMouseEvent", type="mouseReleased", button="left", **at)
         self.assert_redraws("timeline", lambda: page.click("#zoom-reset"))
         self.assert_redraws("timeline", lambda: page.set_value("#timeline-run", "3"))
 
@@ -57,6 +67,41 @@ class Report(Test):
         self.assertIn("trade-off", self.sections())
         self.assert_redraws("trade-off-chart", lambda: page.set_value("#trade-off-metric", "p99_wait_s"))
         self.assertLess(self.path.stat().st_size, 5_000_000)
+        self.assertIn("first 8 of the 12 runs", page.text("#waits"))
+        self.assertEqual(page.evaluate("Chart.getChart(document.querySelector('#key-figures canvas')).data.labels.length"), 12)
+
+    def test_a_sweep_keeps_every_column_and_label_in_sight(self):
+        page = self.open("--jobs", 60, "--compare-backfill", "--sweep", "age", "--seeds", 2)
+        page.resize(900, 900)
+        self.assertEqual(page.evaluate("document.querySelectorAll('#table thead th:not(:first-child)').length"), 8)
+        self.assertTrue(page.evaluate("(it => it.scrollWidth <= it.clientWidth)(document.getElementById('table'))"))
+        self.assertEqual(page.evaluate("Chart.getChart('trade-off-chart').data.datasets.map(it => it.data.map(at => at.tag))"),
+                         [["0", "1000", "10000", "100000"]] * 2)
+        self.assertIn("PriorityWeightAge=100000 backfill off", page.evaluate(
+            "Chart.getChart('wait-chart').data.datasets.map(it => it.label)"))
+        for remark in ("too few replicas", "no change"):
+            self.assertIn(remark, page.text("#table"))
+
+    def test_every_account_is_listed_with_the_worst_loser_first(self):
+        header = "JobID|Account|Submit|Elapsed|Timelimit|NNodes|ReqCPUS|ReqTRES\n"
+        trace = self.write("trace", header + "".join(
+            f"{n}|a{n}|2024-01-01T00:00:00|00:10:00|00:10:00|1|8|cpu=8\n" for n in range(1, 31)))
+        page = self.open("--sacct", trace, "--cpus", 8, "--sweep", "nodes=30,1", "--priority", "fifo")
+        page.set_value("#winners-run", "1")
+        page.set_value("#winners-baseline", "0")
+        rows = [row.split("\t") for row in page.text("#account-changes tbody").strip().splitlines()]
+        self.assertEqual([row[0] for row in rows], [f"a{n}" for n in range(30, 0, -1)])
+        self.assertEqual(rows[0][3], "+4.8 h")
+
+    def test_the_causes_come_first_and_then_the_advice(self):
+        page = self.open("advise", "--workload", "slim-fat", "--jobs", 600, "--load", 4, "--placement", "static",
+                         "--seeds", 3)
+        self.assertEqual(self.sections()[:2], ["causes", "advice"])
+        self.assertIn("Room only in another partition", page.text("#cause-table"))
+        self.assertIn("synthetic", page.text("#fit"))
+        self.assertTrue(page.evaluate("Chart.getChart('idle-by-cause').data.datasets.length > 1"))
+        page = self.open("why")
+        self.assertEqual((self.sections()[0], "advice" in self.sections()), ("causes", False))
 
     def test_one_run_in_which_nothing_can_run(self):
         page = self.open("--jobs", 5, "--nodes", 1, "--cpus", 1)
@@ -68,10 +113,13 @@ class Report(Test):
         trace = self.write("<i>trace", header + "".join(
             f"{n}|{MARKUP}|{MARKUP}|2024-01-01T00:00:00|00:10:00|00:20:00|1|8|cpu=8\n" for n in (1, 2)))
         page = self.open("--sacct", trace, "--nodes", 1, "--compare-backfill")
-        self.assertEqual(page.evaluate("Chart.getChart('account-chart').data.datasets[0].data[0].name"), MARKUP)
+        self.assertEqual(page.text("#account-changes tbody th"), MARKUP)
         self.assertIn("<i>trace", page.text("#headline"))
         self.assertEqual(page.evaluate("[document.title, document.querySelectorAll('img, i').length]"),
                          ["sjpsim report", 0])
+        page = self.open("why", "--sacct", trace, "--nodes", 1)
+        self.assertIn(MARKUP, page.evaluate("document.getElementById('cause-groups').textContent"))
+        self.assertEqual(page.evaluate("document.querySelectorAll('img, i').length"), 0)
 
 
 suite.main()

@@ -1,5 +1,6 @@
 """The live view over a real Slurm of 10,000 nodes, with jobs that are named in HTML."""
 import os
+import signal
 import subprocess
 import sys
 import unittest
@@ -54,6 +55,90 @@ class LargeCluster(unittest.TestCase):
             self.assertIn(MARKUP, page.text("#explanation"))
             self.assertEqual(page.evaluate("document.images.length"), 0)
             self.assertEqual((page.errors, page.outside_requests), ([], []))
+
+
+class SmallCluster(unittest.TestCase):
+    """One cluster and one page serve all these, and the last stops the controller."""
+
+    @classmethod
+    def setUpClass(cls):
+        long_name = "a-node-with-a-name-that-goes-on-and-on-and-on"
+        Path("/run/view.conf").write_text(
+            f"GresTypes=gpu\nNodeName=Cpu[1-4],{long_name} CPUs=8 RealMemory=32000\n"
+            "NodeName=gpu1 CPUs=8 RealMemory=32000 Gres=gpu:4\n"
+            f"PartitionName=main Nodes=Cpu[1-4],{long_name} Default=YES\nPartitionName=gpu Nodes=gpu1\n", encoding="utf-8")
+        subprocess.run("rig down && rig up --cloud --hook --machine /run/view.conf --sjp general.mode=enforce "
+                       "--sjp gather.enabled=true --sjp cadence.queue_poll_interval=1 --sjp pin.max_age=5",
+                       shell=True, check=True, cwd="/")
+        submit = ["sbatch", "--parsable", "--wrap=true", "-t60"]
+        run(*submit, "-p", "gpu", "--gres=gpu:1", "--mem=1G")
+        for _ in range(5):
+            run(*submit, "--mem=30G")
+        cls.daemon = cls.enterClassContext(Daemon(state_dir="/run/sjp"))
+        cls.waiting = [run(*submit, "--mem=20G").strip() for _ in range(30)]
+        wait_for(lambda: cls.daemon.ask("status")["cluster"]["waiting_jobs"] == 30)
+        cls.page = cls.enterClassContext(Browser())
+
+    def open(self, query=""):
+        self.page.evaluate("document.body.replaceChildren()")
+        self.page.open(self.daemon.url + query)
+        self.page.wait_for("document.querySelector('.node + .node')")
+        return self.page
+
+    def nodes(self):
+        return self.page.evaluate("[...document.querySelectorAll('.node + .node > :first-child')]"
+                                  ".map(it => it.firstChild.data)")
+
+    def test_1_filters_are_in_the_address_and_the_figures_follow_them(self):
+        page = self.open("?partition=gpu")
+        self.assertEqual(self.nodes(), ["gpu1"])
+        self.assertRegex(page.text("#tiles"), r"of 8 CPUs in use[\s\S]*25%\s+of 4 GPUs in use\s+0\s+jobs wait")
+        self.assertIn("3 of 4 GPUs", page.text("#nodes"))
+        self.assertIn("whole cluster", page.text("#causes-note"))
+        page.click("#clear")
+        page.wait_for("location.search == '' && document.querySelectorAll('.node').length == 7")
+        self.assertRegex(page.text("#causes"), r"memory\s+30\s")
+        page.set_value("#node", "cPU[2-3]")
+        wait_for(lambda: self.nodes() == ["Cpu2", "Cpu3"])
+        self.assertEqual(page.evaluate("new URLSearchParams(location.search).get('node')"), "cPU[2-3]")
+
+    def test_2_any_job_is_found_and_begins_with_one_sentence(self):
+        job = self.waiting[-1]
+        wait_for(lambda: "gathered=yes" in run("squeue", "-hj", job, "-O", "admin_comment:300"))
+        wait_for(lambda: "should start on" in self.daemon.ask("explain", job)["outlook"])
+        page = self.open()
+        self.assertNotIn(job, page.evaluate("[...document.querySelectorAll('#pending button')].map(it => it.innerText)"))
+        page.set_value("#job-id", job)
+        page.click("#find button")
+        page.wait_for("document.querySelector('#job').open")
+        self.assertRegex(page.text("#explanation h2 + p"),
+                         r"^It waits because .* memory is not \(it needs 20G\), and it should start on \S+ in ")
+        self.assertNotRegex(page.text("#explanation ul"), "released|Cpu|a-node")
+        self.assertRegex(page.text("#explanation tbody tr"), "submitted")
+
+    def test_3_a_refresh_keeps_the_focus_and_a_narrow_window_cuts_nothing(self):
+        page = self.open()
+        page.evaluate("(window.focused = document.querySelector('#pending button')).focus()")
+        page.wait_for("!focused.isConnected")
+        self.assertTrue(page.evaluate("document.activeElement.dataset.job == focused.dataset.job"))
+        for width in (1280, 380):
+            page.resize(width, 700)
+            self.assertEqual(page.evaluate("[...document.querySelectorAll('html, .node > :not(.bar), #tiles > *')]"
+                                           ".filter(it => it.scrollWidth > it.clientWidth).map(it => it.innerText)"), [])
+
+    def test_4_when_the_controller_stops_the_warning_stays_in_sight(self):
+        in_sight = ("(it => it.innerText.includes('stale') && it.getBoundingClientRect().top >= 0)"
+                    "(document.querySelector('#alerts'))")
+        page = self.open()
+        page.click("#freeze")
+        run("rig", "stop", "slurmctld")
+        page.wait_for(in_sight)
+        self.daemon.process.send_signal(signal.SIGKILL)
+        page.wait_for("document.querySelector('#alerts').innerText.includes('does not answer')")
+        page.resize(700, 500)
+        page.evaluate("scrollTo(0, 900); dispatchEvent(new Event('resize'))")
+        self.assertTrue(page.evaluate(f"scrollY > 500 && {in_sight}"))
+        self.assertIn("does not answer", page.text("#alerts"))
 
 
 suite.main()
