@@ -13,7 +13,7 @@ Name:           sjp
 Version:        @VERSION@
 Release:        1%{?dist}
 Summary:        Job packer and policy lab for Slurm
-License:        GPL-2.0-or-later AND BSD-3-Clause AND BSL-1.0 AND LGPL-2.1-or-later AND MIT
+License:        GPL-2.0-or-later AND BSD-2-Clause AND BSD-3-Clause AND BSL-1.0 AND LGPL-2.1-or-later AND MIT
 Source0:        sjp-%{version}.tar.gz
 BuildRequires:  cmake >= 3.22, make, systemd-devel, zlib-devel
 BuildRequires:  %{?toolset:%{toolset}-}gcc-c++

@@ -27,7 +27,7 @@ Users other than root and the one that *sjpd* runs as see only their own jobs.
 	Pending jobs that sjp has pinned to a node.
 
 *explain* _job_
-	What sjp did with a job and when, and what it would decide now: the candidates, their losses and
+	Why a pending job waits and when it should start, what sjp did with it, and what it would decide now: the candidates, their losses and
 	the rule.
 
 *place* [_sbatch flags_] [_script_]
@@ -47,7 +47,7 @@ is a local date such as 2025-03-01 or 2025-03-01T12:00, today, yesterday, or a s
 
 *report*
 	What sjp did or would have done, the waits and the stranded CPU-hours, beside those of the period
-	before. The period is 7 days unless given.
+	before. It also gives the causes of waiting, and how much of the work sjp placed. The period is 7 days unless given.
 
 *fit* [*--sacct* _file_ [*--sacct-format* _list_]]
 	Print a [policy] block with the demand mix of the site's jobs. Without a file it needs *--since*,

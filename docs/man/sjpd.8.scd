@@ -102,7 +102,7 @@ controller writes to Slurm.
 _/etc/sjp/disable_
 	While it exists, nothing new is done.
 
-_/etc/default/sjpd_
+_/etc/default/sjpd_, _/etc/sysconfig/sjpd_
 	Read by sjpd.service: SJPD_OPTIONS holds more flags.
 
 _/run/sjp/table_, _/run/sjp/sjpd.sock_

@@ -6,7 +6,7 @@ sjpsim - replay a workload through a simulated Slurm controller
 
 # SYNOPSIS
 
-*sjpsim* [*validate*|*tune*] [_options_]++
+*sjpsim* [*why*|*advise*|*validate*|*tune*] [_options_]++
 *sjpsim capture* _dir_ [*--since* _date_] [*--until* _date_] [*--anonymize*]
 
 # DESCRIPTION
@@ -20,6 +20,13 @@ figures of one run, or of several side by side, and what they mean.
 *capture*
 	Write all that *--site* needs from a live cluster, with read-only calls. The period is the last 30
 	days by default.
+
+*why*
+	Give every second of waiting and every idle CPU-hour its cause, and name the cap or setting behind it.
+
+*advise*
+	Try the likely cures, and print those that hold, with who loses and the lines to paste. The options
+	describe today's set-up.
 
 *validate*
 	Compare simulated waits with the recorded ones: overall, by day and by partition.
@@ -52,7 +59,7 @@ Any file may be gzipped, and one may be - for standard input.
 *--journal* _file_
 	The database of *sjpd*(8).
 
-*--workload* *lab*|*slim-fat*|*slim-fat-arrays*
+*--workload* *lab*|*slim-fat*|*slim-fat-arrays*|*gpu-mix*
 	Synthetic jobs, on a machine of their own. The default is lab.
 
 *--jobs* _n_, *--load* _x_
@@ -66,6 +73,12 @@ Any file may be gzipped, and one may be - for standard input.
 
 *--time-limits* *recorded*|*exact*|*xN*
 	The trace's limits, the true run times, or N times those.
+
+*--memory* *recorded*|*used*|*xN*
+	The trace's requests, each job's MaxRSS, or N times that; never more than the job asked for.
+
+*--only-users* _list_
+	Apply *--time-limits* and *--memory* to these users alone.
 
 # CLUSTER
 
@@ -83,6 +96,9 @@ Any file may be gzipped, and one may be - for standard input.
 
 *--slurm-version* _v_
 	The release whose choice of nodes to follow.
+
+*--add* _line_
+	One more NodeName=, PartitionName= or ReservationName= line. New nodes join the Partitions= of their line.
 
 # POLICY
 
@@ -105,11 +121,14 @@ Any file may be gzipped, and one may be - for standard input.
 *--own-partitions* _list_
 	Partitions that users ask for with -p. Their jobs keep them, and no other job is sent there.
 
+*--also-in* _list_
+	Partitions that every job lists besides its own, if they could take it.
+
 *--config* _file_
 	The sjp.toml to use in place of the defaults.
 
 *--set* _key_=_value_
-	A key of slurm.conf, a scheduler parameter, partition.NAME.KEY, section.key of sjp.toml, or the name
+	A key of slurm.conf, a scheduler parameter, qos.NAME.KEY, partition.NAME.KEY, node.NAME.KEY, section.key of sjp.toml, or the name
 	of an option such as time-limits or nodes. It may be repeated.
 
 # COMPARING
@@ -121,8 +140,14 @@ Any file may be gzipped, and one may be - for standard input.
 	A run for each value. Alone, age, fairshare, jobsize, partition or qos tries that weight at 0, 1000,
 	10000 and 100000. Several sweeps give every combination.
 
+*--try* _changes_
+	A run to compare with today's: what *--set* and *--add* take, with ; between them. It may be repeated.
+
+*--against* _dir_
+	A run of the same jobs under that folder's slurm.conf, qos.txt and assoc.txt.
+
 *--seeds* _n_
-	Replicas of each run, which give paired differences with 95% intervals (1; for tune, 10).
+	Replicas of each run, which give paired differences with 95% intervals (1; for advise 6, and for tune or *--try* 10).
 
 *--threads* _n_
 	Runs at once; by default one for each core.
@@ -147,10 +172,13 @@ Any file may be gzipped, and one may be - for standard input.
 	One JSON object, or rows with | between the fields.
 
 *--by* _list_
-	Also waits by account, partition, width or mem_per_cpu.
+	Also waits by account, user, qos, partition, day, width or mem_per_cpu.
 
 *--jobs-out* _file_
 	The schedule of a single run, as CSV.
+
+*--replica* _n_
+	Begin with this replica, counted from 0.
 
 *--report* _file_
 	Charts, in one HTML file that opens offline.
@@ -180,6 +208,8 @@ Any file may be gzipped, and one may be - for standard input.
 
 ```
 sjpsim capture site --since 30d
+sjpsim why --site site
+sjpsim advise --site site --report advice.html
 sjpsim validate --site site --seeds 10
 sjpsim --site site --placement recorded,open,sjp --seeds 10 --report sjp.html
 sjpsim --site site --sweep bf_window=1440,4320,10080 --seeds 10

@@ -13,8 +13,9 @@ namespace {
 /// A win in a stretch, and the least overall that is worth a change.
 constexpr double least_win = 0.02;
 constexpr double least_overall_gain = 0.03;
-/// A bad loss in a stretch, of the mean and of the work-weighted wait. Each counts only if it is
-/// also a noticeable share of that figure over the whole trace.
+/// A bad loss in a stretch, of the mean and of the work-weighted wait. A large gain overall is
+/// worth more risk, so a loss must also be over half of that gain, and a noticeable share of the
+/// figure over the whole trace.
 constexpr double bad_loss = 0.10;
 constexpr double bad_loss_of_work = 0.20;
 constexpr double noticeable = 0.05;
@@ -31,8 +32,10 @@ double mean_in(const RunResult& run, std::size_t stretch, Metric metric) {
 bool loses_badly(const RunResult& run, const RunResult& today, std::size_t stretch, Metric metric,
                  double share) {
   const double before = mean_in(today, stretch, metric);
+  const double gain = 1 - run.mean(&Metrics::mean_wait_s) / today.mean(&Metrics::mean_wait_s);
   return mean_in(run, stretch, metric) - before >
-         std::max({share * before, noticeable * today.mean(metric), 1.0 * minute_s});
+         std::max(
+             {std::max(share, gain / 2) * before, noticeable * today.mean(metric), 1.0 * minute_s});
 }
 
 std::string doubt_about(const Advice& advice, const RunResult& run, const RunResult& today) {
@@ -105,10 +108,10 @@ std::string side_effects_text(const Advice& advice) {
   const std::string before = figure_text(advice.longest_today_s, Unit::seconds);
   const std::string after = figure_text(advice.longest_wait_s, Unit::seconds);
   return fmt::format(
-      "Large jobs wait {}, and the longest wait {}. {}",
-      is_difference(work)
-          ? fmt::format("{:.0f}% {}", 100 * std::abs(work.share), work.share < 0 ? "less" : "more")
-          : "as before",
+      "Weighted by work, the wait {}; the longest {}. {}",
+      is_difference(work) ? fmt::format("{} {:.0f}%", work.share < 0 ? "falls" : "rises",
+                                        100 * std::abs(work.share))
+                          : "shows no change",
       before == after ? "stays " + before : fmt::format("goes from {} to {}", before, after),
       advice.who_loses);
 }

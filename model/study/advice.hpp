@@ -46,7 +46,7 @@ struct Advice {
 
 /// Such as `-31% (27 to 35).`, with the doubt if there is one.
 [[nodiscard]] std::string gain_text(const Advice& advice);
-/// What becomes of large jobs and of the longest wait, and who loses.
+/// What becomes of the work-weighted and the longest wait, and who loses.
 [[nodiscard]] std::string side_effects_text(const Advice& advice);
 
 /// All that `sjpsim advise` has to say.
@@ -59,7 +59,7 @@ struct Counsel {
   std::vector<Advice> advice;
   /// The best set of the kinds `slurm` and `sjp` that holds.
   std::optional<Advice> advised;
-  /// What the site's caps and shares cost, a sentence to each.
+  /// What the site's caps and shares cost, and what could not be tried, a sentence to each.
   Names costs;
   /// What to do, or why there is nothing to do.
   Names verdict;

@@ -15,6 +15,11 @@ constexpr std::array<std::size_t, 4> most_finalists = {5, 3, 3, 2};
 
 bool is_ours_to_set(const Advice& advice) { return advice.proposal.kind <= AdviceKind::sjp; }
 
+/// A gain beyond chance, or one that might be worth more replicas.
+bool has_promise(const Advice& advice) {
+  return advice.mean_wait.share < (is_difference(advice.mean_wait) ? 0 : -Search::least_gain);
+}
+
 class Adviser {
  public:
   Adviser(const Inputs& inputs, std::size_t replicas, const BatchRunner& run_batch)
@@ -114,7 +119,7 @@ class Adviser {
         return other.proposal.knob == one.proposal.knob && other.proposal.kind == one.proposal.kind;
       };
       if (std::ranges::none_of(kept, is_rival) &&
-          (one.mean_wait.share < 0 || one.proposal.kind == AdviceKind::hardware))
+          (has_promise(one) || one.proposal.kind == AdviceKind::hardware))
         kept.push_back(std::move(one));
     }
     return kept;
@@ -216,6 +221,10 @@ class Adviser {
     }
     if (!sentences.empty())
       sentences.emplace_back("That is the site's policy, and so no part of the advice.");
+    if (site.share_of({Cause::memory}) >= 0.1 &&
+        std::ranges::none_of(trace_->jobs, &TraceJob::used_mb) && !trace_->synthetic)
+      sentences.emplace_back(
+          "The trace has no MaxRSS, so smaller requests for memory were not tried.");
     return sentences;
   }
 

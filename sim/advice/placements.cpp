@@ -27,7 +27,7 @@ void propose_placements(const Evidence& site, Proposals& all) {
         has_sjp ? flex : with(flex, {"pin.enabled=false", "topology.only_alternatives=true"});
     const std::string title = "Have sjp lend idle room to users at their caps";
     propose(AdviceKind::sjp, title, alone);
-    propose(AdviceKind::sjp, title + ", down to the last 5%",
+    propose(AdviceKind::sjp, title + ", until only 5% is idle",
             with(alone, {"limits.min_idle_share=0.05", "limits.headroom=0.05"}));
     propose(AdviceKind::sjp, title + ", and choose each job's node", with(packing, flex));
   }

@@ -63,9 +63,13 @@ void add_sjp(const Scenario& scenario, const Names& settings, Names& steps) {
   }
   const LimitsSettings& limits = scenario.settings.limits;
   if (limits.mode == LimitsMode::flex &&
-      scenario.accounting.find_qos(limits.flex_qos_name) == nullptr)
+      scenario.accounting.find_qos(limits.flex_qos_name) == nullptr) {
+    steps.emplace_back(
+        "# Make the QOS for the loans, and keep users from asking for it (\"Limits\" in "
+        "docs/placement.md):");
     std::ranges::move(flex_qos_commands(scenario.accounting, limits.flex_qos_name),
                       std::back_inserter(steps));
+  }
 }
 
 }  // namespace

@@ -17,7 +17,9 @@ BOOST_AUTO_TEST_CASE(a_mark_says_where_and_when_and_keeps_up_with_each_change) {
   rack.settings.general.mark_in_words = true;
   const JobId id = rack.submit(ask(1, 32 * gb));
   const Mark pinned = rack.job(id).detail->mark;
-  BOOST_TEST(pinned.says == "sjp chose " + pinned.pin + ", where this job wastes least. That had room, so it should start at once.");
+  BOOST_TEST(pinned.says ==
+             "sjp chose " + pinned.pin +
+                 ", where this job wastes least. That had room, so it should start at once.");
   BOOST_TEST(rack.request_of(id).admin_comment.ends_with(";says=" + pinned.says));
 
   rack.now += 2 * rack.settings.pin.release_after_s;
@@ -31,7 +33,8 @@ BOOST_AUTO_TEST_CASE(a_mark_says_where_and_when_and_keeps_up_with_each_change) {
 
 BOOST_AUTO_TEST_CASE(a_gathered_jobs_words_name_no_node) {
   BOOST_TEST(words_for({.pin = "n9", .from = {"a", "b"}, .gathered = true}) ==
-             "No node had room, so sjp will move this job to the first in a or b that has. It will probably start before StartTime.");
+             "No node had room, so sjp will move this job to the first in a or b that has. It will "
+             "probably start before StartTime.");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

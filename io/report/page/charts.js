@@ -44,8 +44,8 @@ const charts = (() => {
       min: from,
       max: until,
       afterBuildTicks: (axis) => {
-        const most = Math.max(2, axis.chart.width / 130);
-        const step = [1 / 60, 1 / 12, 0.25, 1, 3, 6, 12, 24, 48, 168, 336, 672, 2016, 8736].map((hours) => hours * HOUR)
+        const most = Math.max(2, axis.chart.width / 100);
+        const step = [1 / 60, 1 / 12, 0.25, 1, 3, 6, 12, 24, 48, 72, 168, 336, 672, 2016, 8736].map((hours) => hours * HOUR)
           .find((length) => (until - from) / length <= most) ?? until - from;
         axis.ticks = [];
         for (let at = Math.ceil((origin + from) / step) * step; at <= origin + until; at += step) {

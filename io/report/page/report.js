@@ -80,7 +80,7 @@ const report = (() => {
     }
     find("whiskers").hidden = data.replicas === 1;
     const names = new Set(runs.map((run) => run.placement));
-    for (const name of names.size > 1 ? names : []) {
+    for (const name of names.size > 1 && !data.counsel ? names : []) {
       find("placements").append(element("dt", {}, name), element("dd", {}, placements[name]));
     }
   }

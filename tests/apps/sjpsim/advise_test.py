@@ -24,7 +24,8 @@ class Advise(Replay):
     def test_a_missing_default_is_found_and_its_flags_give_the_gain(self):
         result = self.advise(NODES, bursts(400, ReqTRES="cpu=1"))
         first, advised = result["advice"][0], result["advised"]
-        self.assertEqual((first["kind"], first["holds"], first["flags"]), ("slurm", True, ["--set", "DefMemPerCPU=4000"]))
+        self.assertEqual((first["kind"], first["holds"]), ("slurm", True))
+        self.assertEqual(first["flags"], ["--set", "DefMemPerCPU=4000"])
         self.assertIn("DefMemPerCPU=4000  # in slurm.conf", advised["steps"])
         self.assertIn("DefMemPerCPU=4000", self.printed)
         change = first["mean_wait_s"]

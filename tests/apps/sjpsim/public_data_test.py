@@ -52,6 +52,11 @@ class PublicData(Test):
         self.assertAlmostEqual(run["period_s"] / 86400, 60, places=2)
         self.assertAlmostEqual(run["cpu_utilization"], 0.66, delta=0.01)
 
+    def test_the_first_cause_at_iu_mason_is_its_cap(self):
+        why = study("why", "--site", TRACES / "iu-mason")["why"]
+        self.assertGreater(why["wait_s"]["limit"], 0.8 * why["total_wait_s"])
+        self.assertEqual(why["behind"][0]["what"], "MaxJobsPerUser=10 of the QOS normal")
+
     def test_flex_removes_over_half_of_the_wait_that_the_caps_cause(self):
         for name in ("iu-mason", "tacc-ls6"):
             site = ("--site", TRACES / name)

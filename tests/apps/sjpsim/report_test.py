@@ -68,15 +68,16 @@ class Report(Test):
         self.assert_redraws("trade-off-chart", lambda: page.set_value("#trade-off-metric", "p99_wait_s"))
         self.assertLess(self.path.stat().st_size, 5_000_000)
         self.assertIn("first 8 of the 12 runs", page.text("#waits"))
-        self.assertEqual(page.evaluate("Chart.getChart(document.querySelector('#key-figures canvas')).data.labels.length"), 12)
+        bars = "Chart.getChart(document.querySelector('#key-figures canvas')).data.labels.length"
+        self.assertEqual(page.evaluate(bars), 12)
 
     def test_a_sweep_keeps_every_column_and_label_in_sight(self):
         page = self.open("--jobs", 60, "--compare-backfill", "--sweep", "age", "--seeds", 2)
         page.resize(900, 900)
         self.assertEqual(page.evaluate("document.querySelectorAll('#table thead th:not(:first-child)').length"), 8)
         self.assertTrue(page.evaluate("(it => it.scrollWidth <= it.clientWidth)(document.getElementById('table'))"))
-        self.assertEqual(page.evaluate("Chart.getChart('trade-off-chart').data.datasets.map(it => it.data.map(at => at.tag))"),
-                         [["0", "1000", "10000", "100000"]] * 2)
+        tags = "Chart.getChart('trade-off-chart').data.datasets.map(it => it.data.map(at => at.tag))"
+        self.assertEqual(page.evaluate(tags), [["0", "1000", "10000", "100000"]] * 2)
         self.assertIn("PriorityWeightAge=100000 backfill off", page.evaluate(
             "Chart.getChart('wait-chart').data.datasets.map(it => it.label)"))
         for remark in ("too few replicas", "no change"):

@@ -21,7 +21,7 @@ class Why(Replay):
                 self.assertGreater(int(last[f"{cause}_s"]), 0.99 * (int(last["start"]) - int(last["eligible"])))
 
     def test_a_job_that_has_room_waits_only_for_the_scheduler(self):
-        why = self.why(ONE_NODE + "SchedulerParameters=defer,sched_interval=300,bf_interval=300\n",
+        why = self.why(ONE_NODE + "SchedulerParameters=defer,sched_interval=-1,bf_interval=300\n",
                        [job(0, 1, "cpu=1"), job(1, 60, "cpu=1"), job(7, 60, "cpu=1")])
         self.assertGreater(why["total_wait_s"], 300)
         self.assertEqual(why["wait_s"]["latency"], why["total_wait_s"])

@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[3]
 SJPSIM = str(Path(os.environ.get("SJP_BUILD", ROOT / "build")) / "bin/sjpsim")
 SHARED = ROOT.parent / "shared"
 TRACES = SHARED / "data/traces"
+WITH_CAPS = ["usc-2025", "iu-mason", "tacc-ls6"]
 
 
 def has_public_data(what: str) -> bool:

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
-from common import TRACES, change, has_public_data, print_table, study
+from common import TRACES, WITH_CAPS, change, has_public_data, print_table, study
 
 FLEX = ["--placement=sjp", "--set=limits.mode=flex"]
 
@@ -44,4 +44,4 @@ def row_of(site: str, replicas: int) -> list[str]:
 if __name__ == "__main__" and has_public_data("lending"):
     print_table(["Site", "Mean wait with flex", "Without any caps", "Share of that gain", "Jobs that no cap held",
                  "With flex"],
-                [row_of(site, int(sys.argv[1]) if sys.argv[1:] else 10) for site in ["iu-mason", "tacc-ls6", "usc-2025"]])
+                [row_of(site, int(sys.argv[1]) if sys.argv[1:] else 10) for site in WITH_CAPS])

@@ -14,13 +14,11 @@ REAL_CASES = {
     **{name: ["--site", str(TRACES / name)] for name in ["ub-week", "usc-2025", "iu-mason", "tacc-ls6"]},
 }
 SYNTHETIC_CASES = {name: [f"--workload={name}"] for name in ["slim-fat", "slim-fat-arrays", "gpu-mix"]}
-WITH_CAPS = ["usc-2025", "iu-mason", "tacc-ls6"]
 SETTINGS = {
     "defaults": [],
     "recommended": ["--config", str(ROOT / "conf/sjp.recommended.toml")],
     "phi": ["--set=policy.score=phi"],
     "gathering": ["--set=gather.enabled=true"],
-    "flex": ["--set=limits.mode=flex"],
 }
 OTHER_SCORES = {name: [f"--set=policy.score={name}"]
                 for name in ["snug", "best-fit", "alignment", "fragmentation", "gaps"]}
@@ -39,7 +37,7 @@ def run_case(case: str, flags: list[str], settings: dict[str, list[str]]) -> Pai
     runs = simulate(*flags, "--placement=" + ",".join(names))
     pairs = {name: (run, runs[0]) for name, run in zip(names, runs, strict=True)}
     for name, more in settings.items():
-        if (name != "flex" or case in WITH_CAPS) and (name != "recommended" or "slim-fat" not in flags[0]):
+        if name != "recommended" or "slim-fat" not in flags[0]:
             baseline, run = simulate(*flags, "--placement=open,sjp", *more)
             pairs[name] = (run, baseline)
     return pairs

@@ -66,7 +66,8 @@ class SmallCluster(unittest.TestCase):
         Path("/run/view.conf").write_text(
             f"GresTypes=gpu\nNodeName=Cpu[1-4],{long_name} CPUs=8 RealMemory=32000\n"
             "NodeName=gpu1 CPUs=8 RealMemory=32000 Gres=gpu:4\n"
-            f"PartitionName=main Nodes=Cpu[1-4],{long_name} Default=YES\nPartitionName=gpu Nodes=gpu1\n", encoding="utf-8")
+            f"PartitionName=main Nodes=Cpu[1-4],{long_name} Default=YES\nPartitionName=gpu Nodes=gpu1\n",
+            encoding="utf-8")
         subprocess.run("rig down && rig up --cloud --hook --machine /run/view.conf --sjp general.mode=enforce "
                        "--sjp gather.enabled=true --sjp cadence.queue_poll_interval=1 --sjp pin.max_age=5",
                        shell=True, check=True, cwd="/")
@@ -107,7 +108,8 @@ class SmallCluster(unittest.TestCase):
         wait_for(lambda: "gathered=yes" in run("squeue", "-hj", job, "-O", "admin_comment:300"))
         wait_for(lambda: "should start on" in self.daemon.ask("explain", job)["outlook"])
         page = self.open()
-        self.assertNotIn(job, page.evaluate("[...document.querySelectorAll('#pending button')].map(it => it.innerText)"))
+        listed = page.evaluate("[...document.querySelectorAll('#pending button')].map(it => it.innerText)")
+        self.assertNotIn(job, listed)
         page.set_value("#job-id", job)
         page.click("#find button")
         page.wait_for("document.querySelector('#job').open")
@@ -123,8 +125,9 @@ class SmallCluster(unittest.TestCase):
         self.assertTrue(page.evaluate("document.activeElement.dataset.job == focused.dataset.job"))
         for width in (1280, 380):
             page.resize(width, 700)
-            self.assertEqual(page.evaluate("[...document.querySelectorAll('html, .node > :not(.bar), #tiles > *')]"
-                                           ".filter(it => it.scrollWidth > it.clientWidth).map(it => it.innerText)"), [])
+            cut = page.evaluate("[...document.querySelectorAll('html, .node > :not(.bar), #tiles > *')]"
+                                ".filter(it => it.scrollWidth > it.clientWidth).map(it => it.innerText)")
+            self.assertEqual(cut, [])
 
     def test_4_when_the_controller_stops_the_warning_stays_in_sight(self):
         in_sight = ("(it => it.innerText.includes('stale') && it.getBoundingClientRect().top >= 0)"
