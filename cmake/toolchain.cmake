@@ -28,6 +28,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND SJP_BY_FOLDER)
 endif()
 if(SJP_WERROR)
   add_compile_options(-Werror)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    # Each later g++ raises these falsely, somewhere else in the standard library.
+    add_compile_options(-Wno-error=maybe-uninitialized -Wno-error=free-nonheap-object
+                        -Wno-error=array-bounds -Wno-error=stringop-overflow)
+  endif()
 endif()
 
 if(SJP_SANITIZE)

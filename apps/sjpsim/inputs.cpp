@@ -156,10 +156,10 @@ void assume_cluster(const Flags& flags, LoadedInputs& loaded) {
     }
     inputs.assignments = {"cpus=1"};
     if (!has_nodes) inputs.assignments.push_back("nodes=" + std::to_string(trace->max_processors));
-  } else if (trace == nullptr && kind == WorkloadKind::lab &&
-             (has_nodes || !values_for(flags, "cpus").empty())) {
-    inputs.assignments = {"gpus=" +
-                          std::to_string(machine_of(kind).cluster.nodes[0].capacity.gpus)};
+  } else if (trace == nullptr && kind == WorkloadKind::lab) {
+    const bool is_reshaped = has_nodes || !values_for(flags, "cpus").empty();
+    Names& assumed = is_reshaped ? inputs.assignments : loaded.implied;
+    assumed.push_back("gpus=" + std::to_string(machine_of(kind).cluster.nodes[0].capacity.gpus));
   } else if (trace != nullptr && !has_nodes) {
     loaded.warnings.add(
         Warnings::grave,

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -53,13 +54,15 @@ std::string hash_of(const Names& texts) {
 }
 
 ResultStore::ResultStore(const Flags& flags, const LoadedInputs& loaded) : folder_(flags.on_slurm) {
+  Names assignments = loaded.implied;
+  std::ranges::copy(loaded.inputs.assignments, std::back_inserter(assignments));
   Names inputs = {std::string(version()),
                   flags.workload,
                   flags.sacct_format,
                   std::to_string(flags.seed),
                   shortest(flags.metrics.slowdown_threshold_s),
                   shortest(flags.metrics.stranded_mb_per_cpu),
-                  hash_of(loaded.inputs.assignments)};
+                  hash_of(assignments)};
   // Left out when empty, so that what earlier releases stored is still found.
   const Period period = loaded.inputs.workload.period;
   if (period != Period{}) inputs.push_back(fmt::format("{} to {}", period.since, period.until));

@@ -14,9 +14,11 @@ namespace {
 constexpr std::size_t most_node_visits = 4'000'000;
 
 bool is_waiting(const Job& job, Time now) {
-  return job.state == JobState::pending && job.detail->eligible_at <= now &&
-         job.reason != Reason::held && job.reason != Reason::dependency &&
-         job.reason != Reason::begin_time && job.reason != Reason::bad_constraints;
+  // Slurm takes back the eligible time of a task that the array's throttle holds.
+  const bool is_due = job.detail->eligible_at <= now || job.reason == Reason::throttle;
+  return job.state == JobState::pending && is_due && job.reason != Reason::held &&
+         job.reason != Reason::dependency && job.reason != Reason::begin_time &&
+         job.reason != Reason::bad_constraints;
 }
 
 struct BySize {

@@ -10,8 +10,10 @@ using namespace sjp::test;
 BOOST_AUTO_TEST_SUITE(mark_words)
 
 BOOST_AUTO_TEST_CASE(a_mark_says_where_and_when_and_keeps_up_with_each_change) {
-  Rack rack = Rack::slim_fat();
+  Rack rack;
   rack.settings.policy.score = "phi";
+  rack.add_node("n1", 16, 64 * gb, {"a"});
+  rack.add_node("n2", 16, 512 * gb, {"a"});
   BOOST_TEST(rack.job(rack.submit(ask(1, 32 * gb))).detail->mark.says.empty());
 
   rack.settings.general.mark_in_words = true;

@@ -80,7 +80,10 @@ BOOST_AUTO_TEST_CASE(the_verdict_tells_of_a_loss_and_leaves_out_the_reference) {
 BOOST_AUTO_TEST_CASE(the_verdict_claims_nothing_that_chance_explains) {
   const Names unsure =
       verdict(std::vector{run_with("open", {100, 300}), run_with("sjp", {90, 110})});
-  BOOST_TEST(unsure.front().ends_with("no different, beyond chance, from open."));
+  BOOST_TEST(unsure.front().ends_with("not to be told apart from open with so few replicas."));
+  BOOST_TEST(verdict(std::vector{run_with("open", {100, 300}), run_with("sjp", {100, 300})})
+                 .front()
+                 .ends_with("no different, beyond chance, from open."));
   BOOST_TEST(unsure.back().starts_with("The intervals are wide"));
   BOOST_TEST(verdict(std::vector{run_with("open", {100}), run_with("sjp", {90})})
                  .back()

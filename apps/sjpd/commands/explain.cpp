@@ -168,7 +168,7 @@ Names mark_story(const Mark& mark) {
   Names story;
   for (const auto& [key, value] : mark.fields()) {
     // The holding node means nothing to the job's owner, and a later pin outdates an earlier one.
-    if ((mark.gathered && (key == "room" || key == "pin")) ||
+    if ((mark.gathered && (key == "room" || key == "pin" || key == "moved")) ||
         (key == "released" && !mark.pin.empty()))
       continue;
     std::string sentence = field_sentence(key, value);

@@ -14,6 +14,7 @@ namespace sjp::test {
                 .snapshot = rack.snapshot(),
                 .table = rack.table()};
   status.sample = sample_of(status.snapshot, status.table);
+  status.causes = std::make_shared<const QueueCauses>(causes_of(status.snapshot));
   return {.status = status, .now = rack.now};
 }
 

@@ -211,10 +211,8 @@ void measure(std::uint64_t jobs) {
   const auto [nodes_ms, whole_ms] = time_decisions(rack);
   std::printf("nodes alone: %.1f ms of ours, %.1f ms to fetch = %.2f\n", nodes_ms, nodes.wall_ms,
               nodes_ms / nodes.wall_ms);
-  std::printf(
-      "with the queue and every decision: %.0f ms of ours, %.0f ms to fetch = %.2f (target under "
-      "1)\n",
-      whole_ms + convert_ms, whole.wall_ms, (whole_ms + convert_ms) / whole.wall_ms);
+  std::printf("with the queue and every decision: %.0f ms of ours, %.0f ms to fetch = %.2f\n",
+              whole_ms + convert_ms, whole.wall_ms, (whole_ms + convert_ms) / whole.wall_ms);
   time_queue_plan(rack);
 
   live::run("rig start sjpd");
@@ -224,7 +222,7 @@ void measure(std::uint64_t jobs) {
                 [] { return live::attempt("sjpctl recheck").has("enforce"); });
   }
   std::printf(
-      "sjpd's peak memory: %s MB (target under 500)\n",
+      "sjpd's peak memory: %s MB\n",
       live::run("awk '/VmHWM/ {print int($2 / 1024)}' /proc/$(rig pid sjpd)/status").c_str());
 }
 

@@ -96,7 +96,7 @@ class Bench {
   }
 
   /// In each round the loop runs once, and the hook is measured from 150 claims up to 250.
-  void run(const char* what, int calls_to_a_table, int target) {
+  void run(const char* what, int calls_to_a_table) {
     std::vector<double> loops;
     std::vector<double> calls;
     while (calls.size() < 10000) {
@@ -115,9 +115,8 @@ class Bench {
     }
     const double loop_us = quantile(loops, 0.5);
     const double p99_us = quantile(calls, 0.99);
-    std::printf(
-        "sjp.place, %s: median %.0f us, p99 %.0f us = 1/%.0f of the loop's %.0f us (target 1/%d)\n",
-        what, quantile(calls, 0.5), p99_us, loop_us / p99_us, loop_us, target);
+    std::printf("sjp.place, %s: median %.0f us, p99 %.0f us = 1/%.0f of the loop's %.0f us\n", what,
+                quantile(calls, 0.5), p99_us, loop_us / p99_us, loop_us);
   }
 
  private:
@@ -156,8 +155,8 @@ int main() try {
   for (const char* score : {"sparing", "phi", "snug", "gaps"}) {
     std::printf("score = %s\n", score);
     Bench bench(score);
-    bench.run("a new table each second, at 250 calls a second", 250, 100);
-    bench.run("a new table before every call", 1, 40);
+    bench.run("a new table each second, at 250 calls a second", 250);
+    bench.run("a new table before every call", 1);
   }
 } catch (const std::exception& error) {
   std::fprintf(stderr, "place_bench: %s\n", error.what());

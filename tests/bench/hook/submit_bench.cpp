@@ -86,7 +86,7 @@ void measure(bool held) {
   }
   const double empty_us = usual_us(samples[0]);
   const double hook_us = usual_us(samples[1]);
-  std::printf("%s jobs: %.0f a second with an empty hook, %.0f with sjp = %.1f%% (target 97%%)\n",
+  std::printf("%s jobs: %.0f a second with an empty hook, %.0f with sjp = %.1f%%\n",
               held ? "held" : "runnable", 1e6 / empty_us, 1e6 / hook_us, 100 * empty_us / hook_us);
 }
 

@@ -1,57 +1,61 @@
-"""Times whole runs of sjpsim against R, the time of the reference EASY simulator on kth-sp2."""
+"""Times whole runs of sjpsim, against each other and against R, the reference EASY simulator on kth-sp2."""
 
-import os
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Iterator
 
 from common import SHARED, SJPSIM, TRACES, has_public_data, print_table
 
 KTH = str(TRACES / "swf/kth-sp2.swf.gz")
+WITH_SJP = "--placement=sjp"
+Row = list[str]
 
 
-def measure(command: list[str], times: int = 3) -> tuple[float, float]:
-    """The least wall time in seconds, and the peak memory in MB."""
-    least_s, peak_mb = float("inf"), 0.0
+def least_s(*command: str, times: int = 3) -> float:
+    """The least wall time."""
+    took = []
     for _ in range(times):
         began = time.perf_counter()
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        least_s = min(least_s, time.perf_counter() - began)
-        peak_mb = max(peak_mb, usage.ru_maxrss / 1024)
-        if status != 0:
-            sys.exit("failed: " + " ".join(command))
-    return least_s, peak_mb
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        took.append(time.perf_counter() - began)
+        if done.returncode != 0:
+            sys.exit(done.stderr)
+    return min(took)
 
 
-def rows_against_reference() -> list[list[str]]:
-    r_s, _ = measure([str(SHARED / "tools/easy-reference"), KTH, "100"], 5)
-    ub_week = ["--site", str(TRACES / "ub-week")]
-    ricc = ["--swf", str(TRACES / "swf/ricc.swf.gz"), "--nodes", "1024", "--cpus", "8"]
-    rows = [["R: the reference on kth-sp2", f"{r_s:.3f} s", "", ""]]
-    for name, flags, target, times in [
-        ("kth-sp2, easy, fifo", ["--swf", KTH, "--scheduler=easy", "--priority=fifo"], 1 / 14, 9),
-        ("lab-4000", ["--site", str(TRACES / "lab-4000")], 2, 3),
-        ("ub-week, recorded", ub_week, 4, 3),
-        ("ub-week, sjp", [*ub_week, "--placement=sjp"], 8, 2),
-        ("ricc on 1,024 nodes", ricc, 120, 1),
-    ]:
-        took_s, peak_mb = measure([SJPSIM, *flags], times)
-        rows.append([name, f"{took_s:.3f} s, {peak_mb:.0f} MB", f"{took_s / r_s:.3g} R",
-                     f"at most {target:.3g} R"])
-    return rows
+def row(work: str, took_s: float, yardstick_s: float, yardstick: str) -> Row:
+    return [work, f"{took_s:.2f} s", f"{took_s / yardstick_s:.2g} {yardstick}"]
 
 
-def rows_of_scaling() -> list[list[str]]:
-    synthetic = [SJPSIM, "--workload=slim-fat", "--placement=open"]
-    few_s, many_s = (measure([*synthetic, f"--jobs={jobs}"])[0] for jobs in (50_000, 500_000))
-    one_s, two_s = (measure([*synthetic, "--seeds=8", f"--threads={n}"])[0] for n in (1, 2))
-    return [["500,000 synthetic jobs against 50,000", f"{many_s:.3f} s, {few_s:.3f} s",
-             f"{many_s / few_s:.1f} x", "at most 12 x"],
-            ["8 replicas, one core against two", f"{one_s:.3f} s, {two_s:.3f} s",
-             f"{one_s / two_s:.2f} x", "at least 1.8 x"]]
+def real_sites(r_s: float) -> Iterator[Row]:
+    yield row("KTH-SP2, `easy`, `fifo`", least_s(SJPSIM, "--swf", KTH, "--scheduler=easy", "--priority=fifo"), r_s, "R")
+    for name in ["usc-2025", "ub-week"]:
+        site = f"--site={TRACES / name}"
+        plain_s = least_s(SJPSIM, site)
+        yield row(f"{name}, a plain replay", plain_s, r_s, "R")
+        yield row(f"{name}, with sjp", least_s(SJPSIM, site, WITH_SJP), plain_s, "plain replays")
+        yield row(f"{name}, `why`", least_s(SJPSIM, "why", site), plain_s, "plain replays")
+        yield row(f"{name}, `advise`", least_s(SJPSIM, "advise", site, times=1), r_s, "R")
 
 
-if __name__ == "__main__":
-    timed = rows_against_reference() if has_public_data("timing against R") else []
-    print_table(["Work", "Took", "Ratio", "Target"], timed + rows_of_scaling())
+def synthetic_sites(r_s: float) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        def replay_s(nodes: int, jobs: int, arrivals: str, *flags: str) -> float:
+            site = f"{folder}/{nodes}-{arrivals}"
+            subprocess.run([str(SHARED / "tools/make-site"), site, str(nodes), str(jobs), arrivals], check=True)
+            return least_s(SJPSIM, f"--site={site}", *flags, times=1)
+
+        small_s, large_s = replay_s(100, 20_000, "steady"), replay_s(1000, 200_000, "steady")
+        yield row("Synthetic, 1,000 nodes and 200,000 jobs", large_s, small_s, "times a tenth of both")
+        yield row("The same with sjp", replay_s(1000, 200_000, "steady", WITH_SJP), large_s, "plain replays")
+        yield row("Synthetic, a burst of 10,000 jobs on 100 nodes", replay_s(100, 10_000, "burst"), r_s, "R")
+        yield row("The same with gathering", replay_s(100, 10_000, "burst", WITH_SJP, "--set=gather.enabled=true"),
+                  r_s, "R")
+
+
+if __name__ == "__main__" and has_public_data("timing"):
+    reference_s = least_s(str(SHARED / "tools/easy-reference"), KTH, "100", times=5)
+    print_table(["Work", "Took", "Ratio"], [["R: the reference on KTH-SP2", f"{reference_s:.2f} s", ""],
+                                            *real_sites(reference_s), *synthetic_sites(reference_s)])

@@ -25,13 +25,14 @@ class RealQueue(unittest.TestCase):
     def test_each_job_has_its_cause_in_explain_the_metrics_and_the_report(self):
         Path("/run/causes.conf").write_text(CONF + "".join(map(machine_of, CASES)), encoding="utf-8")
         run("rig up --cloud --dbd --machine /run/causes.conf --sjp cadence.queue_poll_interval=1 "
-            "--sjp general.mode=observe >&2")
+            "--sjp general.mode=\\\"observe\\\" >&2")
         run("sacctmgr -i add qos single MaxJobsPerUser=1 && sacctmgr -i modify user root set qos+=single")
         wait_for(lambda: "single" in run("scontrol show assoc_mgr flags=qos"))
         last = {}
         for cause, (_, jobs) in CASES.items():
             for flags, _ in jobs:
                 last[cause] = run(f"sbatch --parsable -p {cause} -C {cause} -t 600 --mem=1G {flags} --wrap=true")
+        last["throttle"] += "_2"
 
         with Daemon(state_dir="/run/sjp") as daemon:
             # The wide job of the case `reserved` finds its node too full.

@@ -1,4 +1,4 @@
-"""The live view over a real Slurm of 10,000 nodes, with jobs that are named in HTML."""
+"""The live view over a real Slurm: one of 10,000 nodes with jobs that are named in HTML, and a small one."""
 import os
 import signal
 import subprocess
@@ -9,9 +9,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 if not os.path.exists("/run/rig-sandbox"):
     os.environ["SJP_BUILD"] = str(Path(sys.argv[1]).resolve().parent)
-    os.execv(HERE.parent / "rig", ["rig", "run", "--cloud", "--hook", "--machine", HERE / "large.conf",
-                                   "--sjp", "general.show_names=true", "--sjp", "pin.max_age=60",
-                                   sys.executable, "-B", *sys.argv])
+    os.execv(HERE.parent / "rig", ["rig", "sandbox", sys.executable, "-B", *sys.argv])
 
 import suite  # noqa: E402
 from browser import Browser  # noqa: E402
@@ -24,8 +22,15 @@ def run(*command):
     return subprocess.run(command, check=True, capture_output=True, text=True, cwd="/run/rig/work").stdout
 
 
+def start_cluster(test, machine, *settings):
+    test.addClassCleanup(subprocess.run, ["rig", "down"], check=True)
+    subprocess.run(["rig", "up", "--cloud", "--hook", "--machine", machine,
+                    *(word for setting in settings for word in ("--sjp", setting))], check=True)
+
+
 class LargeCluster(unittest.TestCase):
     def test_the_view_stays_small_and_names_stay_text(self):
+        start_cluster(self, HERE / "large.conf", "general.show_names=true", "pin.max_age=60")
         named = ["sbatch", "--parsable", "--wrap=true", "-J", MARKUP, "-A", MARKUP]
         run(*named, "-w", "c7777", "-c2", "--mem=250G")
         held = run(*named, "--hold").strip()
@@ -68,15 +73,13 @@ class SmallCluster(unittest.TestCase):
             "NodeName=gpu1 CPUs=8 RealMemory=32000 Gres=gpu:4\n"
             f"PartitionName=main Nodes=Cpu[1-4],{long_name} Default=YES\nPartitionName=gpu Nodes=gpu1\n",
             encoding="utf-8")
-        subprocess.run("rig down && rig up --cloud --hook --machine /run/view.conf --sjp general.mode=enforce "
-                       "--sjp gather.enabled=true --sjp cadence.queue_poll_interval=1 --sjp pin.max_age=5",
-                       shell=True, check=True, cwd="/")
+        start_cluster(cls, "/run/view.conf", "gather.enabled=true", "cadence.queue_poll_interval=1", "pin.max_age=5")
         submit = ["sbatch", "--parsable", "--wrap=true", "-t60"]
         run(*submit, "-p", "gpu", "--gres=gpu:1", "--mem=1G")
         for _ in range(5):
             run(*submit, "--mem=30G")
         cls.daemon = cls.enterClassContext(Daemon(state_dir="/run/sjp"))
-        cls.waiting = [run(*submit, "--mem=20G").strip() for _ in range(30)]
+        cls.waiting = [run(*submit, "--mem=20G", f"-N{nodes}").strip() for nodes in [1] * 5 + [2] * 25]
         wait_for(lambda: cls.daemon.ask("status")["cluster"]["waiting_jobs"] == 30)
         cls.page = cls.enterClassContext(Browser())
 
@@ -104,15 +107,17 @@ class SmallCluster(unittest.TestCase):
         self.assertEqual(page.evaluate("new URLSearchParams(location.search).get('node')"), "cPU[2-3]")
 
     def test_2_any_job_is_found_and_begins_with_one_sentence(self):
-        job = self.waiting[-1]
+        job, last = self.waiting[0], self.waiting[-1]
         wait_for(lambda: "gathered=yes" in run("squeue", "-hj", job, "-O", "admin_comment:300"))
         wait_for(lambda: "should start on" in self.daemon.ask("explain", job)["outlook"])
         page = self.open()
         listed = page.evaluate("[...document.querySelectorAll('#pending button')].map(it => it.innerText)")
-        self.assertNotIn(job, listed)
-        page.set_value("#job-id", job)
-        page.click("#find button")
-        page.wait_for("document.querySelector('#job').open")
+        self.assertNotIn(last, listed)
+        for wanted in (last, job):
+            page.evaluate("document.querySelector('#job').close()")
+            page.set_value("#job-id", wanted)
+            page.click("#find button")
+            page.wait_for(f"document.querySelector('#job[open] h2')?.innerText.startsWith('Job {wanted}')")
         self.assertRegex(page.text("#explanation h2 + p"),
                          r"^It waits because .* memory is not \(it needs 20G\), and it should start on \S+ in ")
         self.assertNotRegex(page.text("#explanation ul"), "released|Cpu|a-node")
