@@ -77,9 +77,9 @@ void print_why(const Study& study, const std::vector<Grouping>& by) {
 }
 
 void print_why_parsable(const Study& study, const std::vector<Grouping>& by) {
-  TextTable table(by.empty()
-                      ? std::vector<Column>{{"label"}, {"cause"}, {"wait_s"}, {"idle_cpu_hours"}}
-                      : std::vector<Column>{{"label"}, {"by"}, {"name"}, {"cause"}, {"wait_s"}});
+  const std::vector<Column> overall = {{"label"}, {"cause"}, {"wait_s"}, {"idle_cpu_hours"}};
+  const std::vector<Column> grouped = {{"label"}, {"by"}, {"name"}, {"cause"}, {"wait_s"}};
+  TextTable table(by.empty() ? overall : grouped);
   for (const RunResult& run : study.runs) {
     Why why = run.why();
     for (const CauseInfo& info : std::span(all_causes).first(by.empty() ? all_causes.size() : 0))
