@@ -115,6 +115,8 @@ void size_by_gpus(Request& request, const GresAsked& asked) {
     return each * request.gpus;
   };
   if (!asked.cpus_per_tres.empty()) {
+    // Slurm 26.05 can give such a job more CPUs when it spreads the GPUs over several nodes.
+    request.shapes_node |= !asked.per_job.empty() && request.gpus > 1 && request.max_nodes != 1;
     request.min_cpus = static_cast<std::int32_t>(
         std::clamp<std::int64_t>(for_all_gpus(asked.cpus_per_tres), request.min_cpus,
                                  std::max(request.min_cpus, max_job_cpus)));

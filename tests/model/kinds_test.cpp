@@ -101,11 +101,14 @@ BOOST_AUTO_TEST_CASE(a_partition_that_would_narrow_the_nodes_is_not_added) {
 }
 
 BOOST_AUTO_TEST_CASE(cpus_and_memory_per_gpu_size_the_job) {
-  Request request;
+  Request request = {.max_nodes = 1};
   set_gres(
       request,
       {.per_job = "gres/gpu:2", .cpus_per_tres = "gres/gpu:6", .mem_per_tres = "gres:gpu:16384"});
   BOOST_TEST((request.min_cpus == 12 && request.memory == Memory{32768} && !request.shapes_node));
+  Request may_spread;
+  set_gres(may_spread, {.per_job = "gres/gpu:2", .cpus_per_tres = "gres/gpu:6"});
+  BOOST_TEST(may_spread.shapes_node);
   Request without_gpus;
   set_gres(without_gpus, {.cpus_per_tres = "gres/gpu:6"});
   BOOST_TEST(without_gpus.shapes_node);

@@ -70,6 +70,8 @@ Names flex_qos_commands(const Accounting& accounting, const std::string& name) {
     commands.push_back(fmt::format("sacctmgr modify {} set DefaultQOS={}", where, one.qos[0]));
   }
   commands.push_back("sacctmgr modify account root set qos+=" + name);
+  // Without it, the controller of 24.11 does not let users have a QOS that they inherit.
+  commands.emplace_back("scontrol reconfigure");
   return commands;
 }
 

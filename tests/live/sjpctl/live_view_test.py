@@ -78,6 +78,7 @@ class SmallCluster(unittest.TestCase):
         run(*submit, "-p", "gpu", "--gres=gpu:1", "--mem=1G")
         for _ in range(5):
             run(*submit, "--mem=30G")
+        wait_for(lambda: not run("squeue", "-ht", "PENDING"))
         cls.daemon = cls.enterClassContext(Daemon(state_dir="/run/sjp"))
         cls.waiting = [run(*submit, "--mem=20G", f"-N{nodes}").strip() for nodes in [1] * 5 + [2] * 25]
         wait_for(lambda: cls.daemon.ask("status")["cluster"]["waiting_jobs"] == 30)
