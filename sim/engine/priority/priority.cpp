@@ -3,10 +3,10 @@
 namespace sjp::engine {
 namespace {
 
-/// The CPUs that it would be given, were all its nodes like the first. 26.05 goes by those asked
-/// for.
+/// The CPUs that it would be given, were all its nodes like the first. From 24.11 Slurm goes by
+/// those asked for.
 std::int32_t given_cpus(const Cluster& cluster, const Shape& shape) {
-  if (cluster.version >= SlurmVersion{.year = 26, .month = 5}) return shape.cpus;
+  if (cluster.version >= SlurmVersion{.year = 24, .month = 11}) return shape.cpus;
   std::int32_t unit = 1;
   shape.nodes.any_also_in(shape.nodes, [&](NodeIndex node) {
     unit = shape.held(size_of(cluster, cluster.nodes[node]), 1).cpus;
