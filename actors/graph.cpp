@@ -191,7 +191,8 @@ void Graph::Running::wire(const Ports& ports) {
     status.restarts[std::string(Actor::name)] = 0;
     if constexpr (std::is_base_of_v<PolicyActor, Actor>) {
       policy_actors.push_back(actor.id());
-      subscriptions.add(actor.id(), actor.template inbox<ViewUpdate>());
+      if (!options.only_on_command)
+        subscriptions.add(actor.id(), actor.template inbox<ViewUpdate>());
       decisions[actor.id()] = runner.asking<ViewUpdate>(actor);
     }
   });

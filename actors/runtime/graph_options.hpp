@@ -13,6 +13,9 @@ struct GraphOptions {
   /// Decide and journal, but write nothing to the controller and publish no table.
   bool dry_run = false;
   bool start_paused = false;
+  /// For a program that gives one command and ends. No actor then changes a job unasked, which the
+  /// command would not count, and which would spoil its own change to that job.
+  bool only_on_command = false;
   /// On the virtual clock, false makes `run_until` throw what an actor threw.
   bool restarts_actors = true;
   /// The queue planner calls no port, so this is where a test makes it slow or makes it fail.

@@ -181,6 +181,15 @@ BOOST_FIXTURE_TEST_CASE(a_start_undoes_a_crashed_run_from_the_marks_alone, Waiti
   BOOST_TEST(journal.all<ChangeEvent>().at(0).change.why == "an earlier run left it");
 }
 
+BOOST_FIXTURE_TEST_CASE(a_run_for_one_command_leaves_every_change_to_it, WaitingWorld) {
+  kill();
+  start({.only_on_command = true});
+  run_for(60);
+  BOOST_TEST(mark(waiter).has("pin"));
+  BOOST_TEST(command(&Graph::undo).applied == 1);
+  BOOST_TEST(mark(waiter).has("released"));
+}
+
 BOOST_FIXTURE_TEST_CASE(a_start_in_observe_only_tells_of_leftovers, WaitingWorld) {
   kill();
   settings.general.mode = Mode::observe;

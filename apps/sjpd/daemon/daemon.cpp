@@ -48,7 +48,8 @@ void Daemon::start() {
                  settings,
                  GraphOptions{.speed = options_.demo ? options_.speed : 1,
                               .dry_run = options_.dry_run,
-                              .start_paused = paused});
+                              .start_paused = paused,
+                              .only_on_command = options_.once || options_.undo});
 }
 
 CommandResult Daemon::stop() {
