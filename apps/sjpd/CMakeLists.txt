@@ -9,5 +9,4 @@ sjp_library(sjp_daemon EXCEPT main.cpp PUBLIC sjp_daemon_http PRIVATE ${SYSTEMD_
 
 add_executable(sjpd main.cpp)
 target_link_libraries(sjpd PRIVATE sjp_daemon CLI11::CLI11)
-target_compile_options(sjpd PRIVATE -O0)
 install(TARGETS sjpd)
