@@ -43,6 +43,7 @@ JobSlot Engine::add(const JobTerms& terms, const Arrival& arrival) {
     has_new_past_use_ = false;
     known_associations_ = accounts_.associations();
     priorities_.fair_share().refresh(now_);
+    waiting_.reorder();
     ++versions_.standings;
   }
   if (free_slots_.empty()) {
@@ -170,8 +171,8 @@ void Engine::update(JobSlot slot, const JobTerms& terms, AgeOnUpdate age) {
   queue_or_park(slot);
 }
 
-void Engine::start(const QueueIterator::Cursor& cursor, const Lane& lane,
-                   std::span<const NodeAllocation> shares, bool backfilled) {
+void Engine::start(const Cursor& cursor, const Lane& lane, std::span<const NodeAllocation> shares,
+                   bool backfilled) {
   const JobSlot slot = cursor.entry().job;
   waiting_.mark_gone(*cursor.line, cursor.position);
   jobs_[slot].lane = static_cast<std::uint32_t>(&lane - cursor.line->lanes.data());

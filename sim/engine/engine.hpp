@@ -190,9 +190,9 @@ class Engine final : private Starter {
   };
   using Timers = std::priority_queue<Timer, std::vector<Timer>, std::greater<>>;
 
-  void start(const QueueIterator::Cursor& cursor, const Lane& lane,
-             std::span<const NodeAllocation> shares, bool backfilled) override;
-  Preempted preempt_for(const QueueIterator::Cursor& cursor, NodeRule rule, const UsableNodes& room,
+  void start(const Cursor& cursor, const Lane& lane, std::span<const NodeAllocation> shares,
+             bool backfilled) override;
+  Preempted preempt_for(const Cursor& cursor, NodeRule rule, const UsableNodes& room,
                         bool backfilled) override;
   void doom(Preemptable& victim);
   void suspend_for(const Preemption::Plan& plan, const UsableNodes& room, Time until);

@@ -60,6 +60,7 @@ void Engine::begin_second(Time time) {
 
 void Engine::refresh_priorities() {
   priorities_.refresh(now_);
+  waiting_.reorder();
   for (const JobSlot slot : updated_) {
     const EngineJob& job = jobs_[slot];
     const bool is_pending = job.phase == Phase::queued || job.phase == Phase::parked;

@@ -5,8 +5,8 @@
 
 namespace sjp::engine {
 
-Preempted Engine::preempt_for(const QueueIterator::Cursor& cursor, NodeRule rule,
-                              const UsableNodes& room, bool backfilled) {
+Preempted Engine::preempt_for(const Cursor& cursor, NodeRule rule, const UsableNodes& room,
+                              bool backfilled) {
   const Preemption::Plan plan =
       preemption_.plan(*cursor.line->key.owner, *cursor.lane->option, rule, room, now_);
   if (plan.victims.empty()) return {};

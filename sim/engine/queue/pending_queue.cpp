@@ -24,42 +24,6 @@ void count_limit(PendingLine& line, Seconds limit_s) {
 
 }  // namespace
 
-bool Lane::fits_on_nodes_of(const Use& use) const {
-  std::int32_t nodes = 0;
-  std::int64_t cpus = 0;
-  for (const auto& [node, jobs] : use.jobs_on) {
-    if (!shape().nodes.contains(node)) continue;
-    const std::int32_t usable = shape().usable_cpus(machine->sizes()[node], machine->free()[node]);
-    nodes += usable > 0 ? 1 : 0;
-    cpus += usable;
-  }
-  return nodes >= shape().min_nodes && cpus >= shape().cpus;
-}
-
-std::vector<Cap> caps_on(Accounts& accounts, const LineKey& key, const PartitionRequest& option) {
-  std::vector<Cap> caps = accounts.caps(*key.owner, option.partition);
-  if (key.throttle > 0) caps.push_back(accounts.throttle_cap(key.array, key.throttle));
-  for (const NamedCount& license : option.shape.licenses)
-    caps.push_back(accounts.license_cap(license.name));
-  for (Cap& cap : caps) {
-    cap.asks = cap.meter.read(option.expected, option.shape.licenses) *
-               (cap.is_on_run_time ? key.limit_s : 1);
-  }
-  return caps;
-}
-
-bool Lane::keep_to_counted_nodes(NodeSet& nodes) const {
-  bool is_narrowed = false;
-  for (const Cap& cap : caps) {
-    if (!cap.counts_distinct_nodes() || !cap.is_reached()) continue;
-    NodeSet counted(machine->sizes().size());
-    for (const auto& [node, jobs] : cap.use->jobs_on) counted.insert(node);
-    nodes &= counted;
-    is_narrowed = true;
-  }
-  return is_narrowed;
-}
-
 std::uint32_t PendingQueue::rank_in_queue(const Owner& owner,
                                           const PartitionRequest& option) const {
   constexpr std::uint32_t above_all_else = 1U << 31U;
@@ -86,6 +50,7 @@ PendingLine& PendingQueue::join(const LineKey& key,
   PendingLine& line = found->second;
   ++line.members;
   if (all_.size() >= forget_at_size_) {
+    order_.forget();
     std::erase_if(all_, [](const auto& entry) { return entry.second.members == 0; });
     forget_at_size_ = least_lines_kept + (2 * all_.size());
   }
@@ -106,6 +71,7 @@ void PendingQueue::read_caps(PendingLine& line) {
 }
 
 void PendingQueue::reread_caps() {
+  order_.forget();
   for (auto& [key, line] : all_) read_caps(line);
 }
 
@@ -114,10 +80,12 @@ void PendingQueue::enqueue(PendingLine& line, const PendingEntry& entry) {
   if (line.entries.empty()) {
     line.position = lines_.size();
     lines_.push_back(&line);
+    order_.note_moved(line);
   } else if (rank_of(entry) < rank_of(line.entries.back())) {
     const auto first = line.entries.begin() + static_cast<std::ptrdiff_t>(line.first);
     line.entries.insert(
         std::ranges::upper_bound(first, line.entries.end(), rank_of(entry), {}, rank_of), entry);
+    order_.note_moved(line);
     return;
   }
   line.entries.push_back(entry);
@@ -142,6 +110,7 @@ void PendingQueue::tidy() {
 }
 
 void PendingQueue::tidy(PendingLine& line) {
+  order_.note_moved(line);
   // Jobs mostly leave from near the front, so the gaps are closed from there.
   std::size_t kept_from = line.gone_until;
   for (std::size_t at = line.gone_until; at-- > line.first;) {

@@ -1,106 +1,14 @@
 // The jobs that wait, as the schedulers see them: with their time limits, never their run times.
-//
-// Jobs that differ only in age and limit stand in one line, where the older always has the higher
-// priority. The order of the whole queue is a merge of the lines, made only as far as a pass looks.
+// The order of the whole queue is a merge of its lines, made only as far as a pass looks.
 #pragma once
 
 #include <unordered_map>
 
 #include "sim/engine/priority/priority.hpp"
-#include "sim/engine/queue/sized_request.hpp"
+#include "sim/engine/queue/queue_order.hpp"
 #include "sim/engine/sched/preemption.hpp"
-#include "sim/engine/select/allocations.hpp"
 
 namespace sjp::engine {
-
-/// A job's place in the engine, used again once the job is gone.
-using JobSlot = std::uint32_t;
-
-struct PendingEntry {
-  /// With `order`, it sorts a line and breaks ties: `accrues_from` where age counts, else zero.
-  Time rank_at = 0;
-  Time accrues_from = 0;
-  Seconds limit_s = 0;
-  /// Counts submissions.
-  std::uint32_t order = 0;
-  JobSlot job = 0;
-  /// The last backfill cycle that promised it nodes.
-  std::uint32_t booked_in_cycle = 0;
-  /// It has left, and goes at the next `PendingQueue::tidy`.
-  bool is_gone = false;
-};
-
-/// A line in one of its partitions.
-struct Lane {
-  const PartitionRequest* option = nullptr;
-  std::vector<Cap> caps;
-  /// Higher goes first, whatever the priority: a reservation, then a QOS that preempts, then the
-  /// tier.
-  std::uint32_t rank = 0;
-  /// The present walk has left all its jobs behind.
-  bool is_passed = false;
-  const Allocations* machine = nullptr;
-
-  [[nodiscard]] const Shape& shape() const { return option->shape; }
-  /// The first cap that holds its jobs back, or `Reason::none`.
-  [[nodiscard]] Reason capping_reason() const {
-    for (const Cap& cap : caps) {
-      if (cap.is_reached() && !(cap.counts_distinct_nodes() && fits_on_nodes_of(*cap.use)))
-        return cap.reason;
-    }
-    return Reason::none;
-  }
-  [[nodiscard]] bool is_capped() const { return capping_reason() != Reason::none; }
-  /// At a cap on nodes, a job may still have those that the cap counts already. Returns whether
-  /// there is such a cap.
-  bool keep_to_counted_nodes(NodeSet& nodes) const;
-  [[nodiscard]] bool fits_on_nodes_of(const Use& use) const;
-};
-
-/// All that the jobs of one line have in common.
-struct LineKey {
-  static constexpr Seconds ages_freely = -1;
-
-  const SizedRequest* demand = nullptr;
-  const Owner* owner = nullptr;
-  /// Added to the priority: nice, with its sign turned.
-  std::int64_t bias = 0;
-  /// An update sets a job's age until the next refresh.
-  Seconds fixed_age_s = ages_freely;
-  /// The array's id, or zero.
-  std::uint32_t array = 0;
-  std::int32_t throttle = 0;
-  /// Only where a cap on run minutes tells jobs apart by it.
-  Seconds limit_s = 0;
-
-  bool operator==(const LineKey&) const = default;
-};
-
-/// All that can hold the line's jobs back in one partition: limits, then a throttle, then licences.
-[[nodiscard]] std::vector<Cap> caps_on(Accounts& accounts, const LineKey& key,
-                                       const PartitionRequest& option);
-
-struct PendingLine {
-  LineKey key;
-  std::shared_ptr<const SizedRequest> demand;
-  std::vector<Lane> lanes;
-  /// For `SizedRequest::strays`.
-  std::vector<Lane> strays;
-  /// Those before `first` have left.
-  std::vector<PendingEntry> entries;
-  std::size_t first = 0;
-  /// The shortest limit among the entries, and how many have it.
-  Seconds shortest_s = unlimited;
-  std::size_t shortest_count = 0;
-  /// The fewest CPUs that a job of it takes in any lane.
-  std::int32_t least_cpus = no_cap;
-  /// The jobs that point to it, held and running ones too.
-  std::size_t members = 0;
-  /// Its position among the lines with entries.
-  std::size_t position = 0;
-  /// One past the last entry that is gone, or zero.
-  std::size_t gone_until = 0;
-};
 
 class PendingQueue {
  public:
@@ -118,6 +26,10 @@ class PendingQueue {
   void tidy();
   void remove(PendingLine& line, const PendingEntry& entry);
   void reread_caps();
+  /// Priorities have changed.
+  void reorder() { order_.forget(); }
+  /// The first job of every lane and stray, in the order of a walk. Good until the next call.
+  [[nodiscard]] std::span<const Cursor> heads() const { return order_.heads(*this); }
 
   [[nodiscard]] bool empty() const { return lines_.empty(); }
   /// Whether any job so far has had a cap or a reservation to obey.
@@ -144,6 +56,24 @@ class PendingQueue {
     return priorities_.total(ageless, age_s, entry.order);
   }
 
+  /// At the first job of the lane.
+  [[nodiscard]] Cursor cursor_of(PendingLine& line, Lane& lane, std::uint64_t rank) const {
+    Cursor cursor = {.standing = rank << Cursor::priority_bits,
+                     .position = static_cast<std::uint32_t>(line.first),
+                     .line = &line,
+                     .lane = &lane,
+                     .ageless_priority = ageless_priority(line, lane)};
+    read_entry(cursor);
+    return cursor;
+  }
+  void read_entry(Cursor& cursor) const {
+    const PendingEntry& entry = cursor.entry();
+    cursor.standing = (cursor.standing >> Cursor::priority_bits << Cursor::priority_bits) |
+                      priority(*cursor.line, cursor.ageless_priority, entry);
+    cursor.rank_at = entry.rank_at;
+    cursor.order = entry.order;
+  }
+
  private:
   struct KeyHash {
     std::size_t operator()(const LineKey& key) const noexcept;
@@ -163,6 +93,7 @@ class PendingQueue {
   bool has_caps_ = false;
   std::vector<PendingLine*> lines_;
   std::vector<PendingLine*> untidy_;
+  mutable QueueOrder order_;
 };
 
 }  // namespace sjp::engine

@@ -1,79 +1,34 @@
 #include "sim/engine/queue/queue_iterator.hpp"
 
 namespace sjp::engine {
-namespace {
-
-constexpr unsigned priority_bits = 32;
-
-bool goes_before(const QueueIterator::Cursor& one, const QueueIterator::Cursor& other) {
-  if (one.standing != other.standing) return one.standing > other.standing;
-  if (one.rank_at != other.rank_at) return one.rank_at < other.rank_at;
-  if (one.order != other.order) return one.order < other.order;
-  return one.lane->option->partition < other.lane->option->partition;
-}
-
-}  // namespace
-
-inline void QueueIterator::read_entry(Cursor& cursor) const {
-  const PendingEntry& entry = cursor.entry();
-  cursor.standing = (cursor.standing >> priority_bits << priority_bits) |
-                    waiting_.priority(*cursor.line, cursor.ageless_priority, entry);
-  cursor.rank_at = entry.rank_at;
-  cursor.order = entry.order;
-}
-
-inline QueueIterator::Cursor QueueIterator::cursor_of(PendingLine& line, Lane& lane,
-                                                      std::uint64_t rank) const {
-  Cursor cursor = {.standing = rank << priority_bits,
-                   .position = static_cast<std::uint32_t>(line.first),
-                   .line = &line,
-                   .lane = &lane,
-                   .ageless_priority = waiting_.ageless_priority(line, lane)};
-  read_entry(cursor);
-  return cursor;
-}
 
 void QueueIterator::begin_by_partition(Strays strays) {
-  const auto add_all = [this](PendingLine& line, std::vector<Lane>& lanes) {
-    for (Lane& lane : lanes) {
-      lane.is_passed = false;
-      later_.push_back({lane.rank, &line, &lane});
-    }
-  };
   heap_.clear();
-  later_.clear();
-  for (PendingLine* line : waiting_.lines()) {
-    add_all(*line, line->lanes);
-    if (strays == Strays::included) add_all(*line, line->strays);
-  }
-  begin_next_tier();
+  later_ = waiting_.heads();
+  strays_ = strays;
+  reach_later();
 }
 
-void QueueIterator::begin_next_tier() {
-  if (later_.empty()) return;
-  const std::uint64_t rank = std::ranges::max(later_, {}, &Later::rank).rank;
-  std::size_t kept = 0;
-  for (const Later& one : later_) {
-    if (one.rank == rank) {
-      heap_.push_back(cursor_of(*one.line, *one.lane, rank));
-    } else {
-      later_[kept++] = one;
-    }
-  }
-  later_.resize(kept);
-  make_heap();
+void QueueIterator::reach_later() {
+  while (!later_.empty() && is_left_out(later_.front())) later_ = later_.subspan(1);
+  if (later_.empty() || (!heap_.empty() && heap_.front().goes_before(later_.front()))) return;
+  // It goes before all that are in the heap.
+  std::size_t at = heap_.size();
+  heap_.emplace_back();
+  for (; at > 0; at = (at - 1) / 2) heap_[at] = heap_[(at - 1) / 2];
+  heap_.front() = later_.front();
+  later_ = later_.subspan(1);
 }
 
 void QueueIterator::begin_by_job(std::int64_t cpus) {
   heap_.clear();
-  later_.clear();
+  later_ = {};
   std::optional<Cursor> first_too_large;
   for (PendingLine* line : waiting_.lines()) {
-    line->lanes.front().is_passed = false;
-    const Cursor cursor = cursor_of(*line, line->lanes.front(), 0);
+    const Cursor cursor = waiting_.cursor_of(*line, line->lanes.front(), 0);
     if (line->least_cpus <= cpus) {
       heap_.push_back(cursor);
-    } else if (!first_too_large || goes_before(cursor, *first_too_large)) {
+    } else if (!first_too_large || cursor.goes_before(*first_too_large)) {
       first_too_large = cursor;
     }
   }
@@ -87,15 +42,17 @@ void QueueIterator::next() {
     skip_lane();
     return;
   }
-  read_entry(cursor);
+  waiting_.read_entry(cursor);
   sift_down(0);
+  reach_later();
 }
 
 void QueueIterator::skip_lane() {
   heap_.front().lane->is_passed = true;
   heap_.front() = heap_.back();
   heap_.pop_back();
-  heap_.empty() ? begin_next_tier() : sift_down(0);
+  if (!heap_.empty()) sift_down(0);
+  reach_later();
 }
 
 void QueueIterator::make_heap() {
@@ -106,8 +63,8 @@ void QueueIterator::sift_down(std::size_t at) {
   const Cursor moving = heap_[at];
   const std::size_t size = heap_.size();
   for (std::size_t child = (2 * at) + 1; child < size; child = (2 * at) + 1) {
-    if (child + 1 < size) child += goes_before(heap_[child + 1], heap_[child]) ? 1 : 0;
-    if (!goes_before(heap_[child], moving)) break;
+    if (child + 1 < size) child += heap_[child + 1].goes_before(heap_[child]) ? 1 : 0;
+    if (!heap_[child].goes_before(moving)) break;
     heap_[at] = heap_[child];
     at = child;
   }

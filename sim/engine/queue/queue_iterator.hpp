@@ -7,21 +7,6 @@ namespace sjp::engine {
 
 class QueueIterator {
  public:
-  /// One lane, at the job that is next in it.
-  struct Cursor {
-    /// Higher goes first: the lane's rank, then the priority.
-    std::uint64_t standing = 0;
-    Time rank_at = 0;
-    std::uint32_t order = 0;
-    std::uint32_t position = 0;
-    PendingLine* line = nullptr;
-    Lane* lane = nullptr;
-    double ageless_priority = 0;
-
-    [[nodiscard]] PendingEntry& entry() const { return line->entries[position]; }
-    [[nodiscard]] std::uint32_t priority() const { return static_cast<std::uint32_t>(standing); }
-  };
-
   enum class Strays : std::uint8_t { left_out, included };
 
   explicit QueueIterator(const PendingQueue& waiting) : waiting_(waiting) {}
@@ -39,7 +24,8 @@ class QueueIterator {
   template <class Test>
   [[nodiscard]] bool all_lanes(Test test) const {
     return std::ranges::all_of(heap_, test, &Cursor::lane) &&
-           std::ranges::all_of(later_, test, &Later::lane);
+           std::ranges::all_of(
+               later_, [&](const Cursor& head) { return is_left_out(head) || test(head.lane); });
   }
 
   void next();
@@ -47,22 +33,19 @@ class QueueIterator {
   void skip_lane();
 
  private:
-  /// A lane whose tier the walk has not reached. Most walks end in the first.
-  struct Later {
-    std::uint64_t rank = 0;
-    PendingLine* line = nullptr;
-    Lane* lane = nullptr;
-  };
-
-  void begin_next_tier();
-  [[nodiscard]] Cursor cursor_of(PendingLine& line, Lane& lane, std::uint64_t rank) const;
-  void read_entry(Cursor& cursor) const;
+  [[nodiscard]] bool is_left_out(const Cursor& head) const {
+    return strays_ == Strays::left_out && head.lane->option->denial != DenyReason::none;
+  }
+  /// Brings in the next of `later_`, if its turn has come.
+  void reach_later();
   void make_heap();
   void sift_down(std::size_t at);
 
   const PendingQueue& waiting_;
   std::vector<Cursor> heap_;
-  std::vector<Later> later_;
+  /// The lanes that the walk has not reached. Most walks end early.
+  std::span<const Cursor> later_;
+  Strays strays_ = Strays::included;
 };
 
 }  // namespace sjp::engine

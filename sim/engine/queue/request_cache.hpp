@@ -7,7 +7,7 @@
 #include "model/slurm/scheduler_config.hpp"
 #include "sim/engine/priority/accounts.hpp"
 #include "sim/engine/queue/sized_request.hpp"
-#include "sim/engine/select/allocations.hpp"
+#include "sim/engine/select/outlook.hpp"
 
 namespace sjp::engine {
 

@@ -94,7 +94,7 @@ bool Backfill::may_start(const Hopeful& hopeful) {
   return outlook_.fits();
 }
 
-bool Backfill::consider(const QueueIterator::Cursor& cursor) {
+bool Backfill::consider(const Cursor& cursor) {
   const PendingLine& line = *cursor.line;
   const PartitionRequest& option = *cursor.lane->option;
   const PendingEntry& entry = cursor.entry();
@@ -126,7 +126,7 @@ bool Backfill::may_preempt(const PendingLine& line, const Lane& lane) const {
          context_.preemption.may_preempt(*line.key.owner, *lane.option, now_);
 }
 
-bool Backfill::preempts_now(const QueueIterator::Cursor& cursor) {
+bool Backfill::preempts_now(const Cursor& cursor) {
   const PartitionRequest& option = *cursor.lane->option;
   if (!find_unbooked(*cursor.lane, now_, cursor.entry().limit_s)) return false;
   outlook_.begin(option.shape, room_);
@@ -161,7 +161,7 @@ bool Backfill::find_unbooked(const Lane& lane, Time from, Seconds limit_s, Time*
   return room_.nodes.has_at_least(shape.min_nodes) && room_.nodes.contains_all(shape.required);
 }
 
-Backfill::Outcome Backfill::plan(const QueueIterator::Cursor& cursor, Time from, bool now_only) {
+Backfill::Outcome Backfill::plan(const Cursor& cursor, Time from, bool now_only) {
   const PartitionRequest& option = *cursor.lane->option;
   const Shape& shape = option.shape;
   const Seconds limit_s = cursor.entry().limit_s;
@@ -239,7 +239,7 @@ Time Backfill::expected_fit_at(const Shape& shape, Time latest) {
   return never;
 }
 
-bool Backfill::try_book(const QueueIterator::Cursor& cursor, Time start_at,
+bool Backfill::try_book(const Cursor& cursor, Time start_at,
                         std::span<const NodeAllocation> shares) {
   const SchedulerPolicy& policy = context_.policy;
   PendingEntry& entry = cursor.entry();

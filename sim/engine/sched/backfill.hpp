@@ -42,19 +42,18 @@ class Backfill {
   [[nodiscard]] bool any_may_start();
   [[nodiscard]] bool may_start(const Hopeful& hopeful);
   /// Returns whether the jobs behind it in its lane are worth a look.
-  bool consider(const QueueIterator::Cursor& cursor);
+  bool consider(const Cursor& cursor);
   /// Starts the job, or keeps the nodes of its victims for it. False if preempting does not help.
-  bool preempts_now(const QueueIterator::Cursor& cursor);
+  bool preempts_now(const Cursor& cursor);
   [[nodiscard]] bool may_preempt(const PendingLine& line, const Lane& lane) const;
-  Outcome plan(const QueueIterator::Cursor& cursor, Time from, bool now_only);
+  Outcome plan(const Cursor& cursor, Time from, bool now_only);
   /// Leaves in `room_` the nodes that are not promised while a job would run.
   bool find_unbooked(const Lane& lane, Time from, Seconds limit_s, Time* next_try_at = nullptr);
   /// Slurm tries each time at which a promise ends. This skips those that must fail.
   [[nodiscard]] Time first_useful_try(const Shape& shape, Time from, Seconds limit_s);
   /// When Slurm expects the shape to fit in `room_`, or `never` if not by `latest`.
   [[nodiscard]] Time expected_fit_at(const Shape& shape, Time latest);
-  bool try_book(const QueueIterator::Cursor& cursor, Time start_at,
-                std::span<const NodeAllocation> shares);
+  bool try_book(const Cursor& cursor, Time start_at, std::span<const NodeAllocation> shares);
 
   [[nodiscard]] Time resume_at(const PartitionRequest& option, Seconds limit_s) const;
   void note(const PartitionRequest& option, Seconds limit_s, Time resume_at) const;

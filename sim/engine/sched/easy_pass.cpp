@@ -65,7 +65,7 @@ bool EasyPass::find_shares(const Lane& lane, Seconds limit_s) {
 
 bool EasyPass::start_until_blocked() {
   while (!walk_.done()) {
-    const QueueIterator::Cursor& cursor = walk_.here();
+    const Cursor& cursor = walk_.here();
     const Seconds limit_s = cursor.entry().limit_s;
     const std::vector<Lane>& lanes = cursor.line->lanes;
     const auto open =
@@ -147,7 +147,7 @@ bool EasyPass::spares_head(const Lane& lane, Seconds limit_s) {
   return true;
 }
 
-EasyPass::Verdict EasyPass::try_behind_head(const QueueIterator::Cursor& cursor) {
+EasyPass::Verdict EasyPass::try_behind_head(const Cursor& cursor) {
   const Seconds limit_s = cursor.entry().limit_s;
   const Seconds shortest_s = cursor.line->shortest_s;
   if (cursor.line->least_cpus > context_.machine.allocations().free_cpus())

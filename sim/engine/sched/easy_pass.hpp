@@ -24,7 +24,7 @@ class EasyPass {
   }
   bool start_until_blocked();
   void backfill();
-  Verdict try_behind_head(const QueueIterator::Cursor& cursor);
+  Verdict try_behind_head(const Cursor& cursor);
   bool find_shares(const Lane& lane, Seconds limit_s);
   template <class Accepts>
   bool first_fit(const Shape& shape, Accepts accepts);
@@ -42,7 +42,7 @@ class EasyPass {
   Time now_ = 0;
 
   std::vector<JobSlot> blocked_;
-  QueueIterator::Cursor head_;
+  Cursor head_;
   /// When the head can start. It is worked out only once a later job needs it.
   std::optional<Time> head_at_;
   /// The CPUs that are free then, over all nodes, beyond the head's own.

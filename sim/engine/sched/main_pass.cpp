@@ -25,7 +25,7 @@ void MainPass::run(Time now, Depth depth) {
   std::int32_t looked_at = 0;
   walk_.begin_by_partition(QueueIterator::Strays::included);
   while (!walk_.done() && !all_are_closed_) {
-    const QueueIterator::Cursor& cursor = walk_.here();
+    const Cursor& cursor = walk_.here();
     if (cursor.entry().is_gone) {
       walk_.next();
       continue;
@@ -57,7 +57,7 @@ bool MainPass::is_too_deep_in_partition(const PartitionRequest& option) {
   return most > 0 && partition_depths_[option.partition]++ >= most;
 }
 
-bool MainPass::try_start(const QueueIterator::Cursor& cursor) {
+bool MainPass::try_start(const Cursor& cursor) {
   const Machine& machine = context_.machine;
   const PartitionRequest& option = *cursor.lane->option;
   const Shape& shape = option.shape;
@@ -92,7 +92,7 @@ bool MainPass::try_start(const QueueIterator::Cursor& cursor) {
   return false;
 }
 
-void MainPass::block(const QueueIterator::Cursor& cursor) {
+void MainPass::block(const Cursor& cursor) {
   const PartitionRequest& option = *cursor.lane->option;
   const Shape& shape = option.shape;
   blocked_.push_back(cursor.entry().job);

@@ -20,8 +20,8 @@ class MainPass {
  private:
   [[nodiscard]] bool is_closed(const PartitionRequest& option) const;
   [[nodiscard]] bool is_too_deep_in_partition(const PartitionRequest& option);
-  bool try_start(const QueueIterator::Cursor& cursor);
-  void block(const QueueIterator::Cursor& cursor);
+  bool try_start(const Cursor& cursor);
+  void block(const Cursor& cursor);
 
   PassContext context_;
   QueueIterator walk_;

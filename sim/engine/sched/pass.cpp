@@ -15,7 +15,7 @@ bool fits_when_idle(const Machine& machine, const Shape& shape, const UsableNode
   });
 }
 
-bool may_reserve(const SchedulerPolicy& policy, const QueueIterator::Cursor& cursor, Time now) {
+bool may_reserve(const SchedulerPolicy& policy, const Cursor& cursor, Time now) {
   return cursor.priority() >= policy.bf_min_prio_reserve &&
          now - cursor.entry().accrues_from >= policy.bf_min_age_reserve_s;
 }

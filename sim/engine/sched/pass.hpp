@@ -23,11 +23,11 @@ struct Preempted {
 class Starter {
  public:
   /// Starts the job at `cursor` in `lane`, which is one of its line's.
-  virtual void start(const QueueIterator::Cursor& cursor, const Lane& lane,
-                     std::span<const NodeAllocation> shares, bool backfilled) = 0;
+  virtual void start(const Cursor& cursor, const Lane& lane, std::span<const NodeAllocation> shares,
+                     bool backfilled) = 0;
   /// For the job at `cursor`, which does not fit in its room as it is.
-  virtual Preempted preempt_for(const QueueIterator::Cursor& cursor, NodeRule rule,
-                                const UsableNodes& room, bool backfilled) = 0;
+  virtual Preempted preempt_for(const Cursor& cursor, NodeRule rule, const UsableNodes& room,
+                                bool backfilled) = 0;
 
  protected:
   ~Starter() = default;
@@ -46,7 +46,6 @@ struct PassContext {
                                   const UsableNodes& room);
 
 /// `bf_min_prio_reserve` and `bf_min_age_reserve`: whether nodes may be kept idle for the job.
-[[nodiscard]] bool may_reserve(const SchedulerPolicy& policy, const QueueIterator::Cursor& cursor,
-                               Time now);
+[[nodiscard]] bool may_reserve(const SchedulerPolicy& policy, const Cursor& cursor, Time now);
 
 }  // namespace sjp::engine

@@ -13,14 +13,18 @@ class Readiness {
 
   /// For a time no later than `until`.
   [[nodiscard]] const NodeSet& by(Time time) const {
-    return steps_[static_cast<std::size_t>(time - now_) >> step_bits_];
+    return sets_[set_of_step_[static_cast<std::size_t>(time - now_) >> step_bits_]];
   }
 
  private:
+  static constexpr std::size_t most_steps = 256;
+
   Time now_ = 0;
   unsigned step_bits_ = 0;
   /// Each as of the end of its step.
-  std::vector<NodeSet> steps_;
+  std::array<std::uint16_t, most_steps> set_of_step_{};
+  /// Steps in which no further node gets ready share one.
+  std::array<NodeSet, most_steps + 1> sets_;
 };
 
 }  // namespace sjp::engine

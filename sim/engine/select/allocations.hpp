@@ -36,7 +36,12 @@ class Allocations {
   [[nodiscard]] Time first_with_free_cpus(std::int64_t cpus) const;
   [[nodiscard]] std::int64_t free_cpus_at(Time time) const;
   /// In order of time.
-  [[nodiscard]] std::span<const Release> releases() const { return releases_; }
+  [[nodiscard]] std::span<const Release> releases() const {
+    if (unsorted_changes_ > 0) sort_in();
+    return releases_;
+  }
+  /// Sets a bit for each position in `releases` that is on one of the nodes.
+  void mark_releases_on(const NodeSet& nodes, std::vector<NodeSet::Word>& positions) const;
   /// Adds all that one of them gives back.
   void add_release(Tres& total, const Release& release) const {
     if (release.amount.gpus >= 0) [[likely]]
@@ -45,14 +50,27 @@ class Allocations {
   }
 
  private:
-  [[nodiscard]] std::vector<Release>::const_iterator find(HoldKey key, Time until) const;
+  using Releases = std::vector<Release>;
+
+  /// Where a hold is, or belongs, in `releases_`.
+  [[nodiscard]] Releases::iterator find(HoldKey key, Time until) const;
+  /// Counts a change, and tells whether it is to wait for the next `sort_in`.
+  [[nodiscard]] bool defers_change();
+  void sort_in() const;
   void add_with_gres(Tres& total, const Release& release) const;
 
   std::vector<NodeSize> sizes_;
   std::vector<Tres> free_;
   std::int64_t free_cpus_ = 0;
   NodeSet with_room_;
-  std::vector<Release> releases_;
+  /// A long list is not shifted for each change. New holds then wait in `added_`, and those that
+  /// are gone stay in place, with CPUs below zero.
+  mutable Releases releases_;
+  mutable Releases added_;
+  mutable std::size_t unsorted_changes_ = 0;
+  /// Positions in `releases_`: the last on each node, and for each the one before. Empty if stale.
+  mutable std::vector<std::int32_t> last_on_node_;
+  mutable std::vector<std::int32_t> previous_on_node_;
   std::map<std::pair<HoldKey, NodeIndex>, Tres> with_gres_;
 };
 
@@ -62,63 +80,6 @@ struct UsableNodes {
   /// The allocations' own figures, or `narrowed` where reservations withhold cores.
   std::span<const Tres> free;
   std::vector<Tres> narrowed;
-};
-
-/// A walk forward in time for one shape, through the releases on the nodes of its room.
-class Outlook {
- public:
-  explicit Outlook(const Allocations& allocations);
-
-  /// Begins at the present. Both must outlive the walk. A new hold ends the walk forward, but
-  /// what has been reached stays good if each of its shares went through `deduct` first.
-  void begin(const Shape& shape, const UsableNodes& room);
-
-  /// Whether the shape fits at the time reached.
-  [[nodiscard]] bool fits() const {
-    return nodes_ >= shape_->min_nodes && cpus_ >= shape_->cpus && (is_plain_ || fits_in_detail());
-  }
-  /// The time of the next release, or `never`.
-  [[nodiscard]] Time next_at();
-  /// Passes all releases up to and including `time`, and gives the time of the last.
-  Time advance_to(Time time);
-  /// Goes to the earliest release at which the shape fits, and gives its time, or `never`.
-  Time advance_until_fit();
-
-  /// Takes from, and gives back to, what a node has at the time reached.
-  void deduct(NodeIndex node, const Tres& amount);
-  void restore(NodeIndex node, const Tres& amount);
-
-  /// The nodes that have something for the shape at the time reached.
-  [[nodiscard]] const NodeSet& offering() const { return offering_; }
-  [[nodiscard]] std::int32_t offer(NodeIndex node) const { return offers_[node]; }
-  [[nodiscard]] std::size_t offer_count() const { return static_cast<std::size_t>(nodes_); }
-  [[nodiscard]] const Tres& free(NodeIndex node) const {
-    return changed_.contains(node) ? future_[node] : room_->free[node];
-  }
-
-  /// Those that are to give the shape's `extra`: the largest offers that can, or too few.
-  [[nodiscard]] std::vector<NodeIndex> richer_nodes() const;
-
- private:
-  [[nodiscard]] bool fits_in_detail() const;
-  Tres& future_of(NodeIndex node);
-  void recount(NodeIndex node);
-
-  const Allocations& allocations_;
-  const Shape* shape_ = nullptr;
-  const UsableNodes* room_ = nullptr;
-  /// Enough nodes and enough CPUs in all are then proof of a fit.
-  bool is_plain_ = true;
-  std::size_t next_ = 0;
-  std::int32_t nodes_ = 0;
-  std::int64_t cpus_ = 0;
-  NodeSet offering_;
-  /// Good for the nodes in `offering_`.
-  std::vector<std::int32_t> offers_;
-  NodeSet to_recount_;
-  NodeSet changed_;
-  /// Good for the nodes in `changed_`.
-  std::vector<Tres> future_;
 };
 
 }  // namespace sjp::engine

@@ -3,6 +3,7 @@
 
 #include "model/slurm/scheduler_config.hpp"
 #include "sim/engine/select/machine.hpp"
+#include "sim/engine/select/outlook.hpp"
 
 namespace sjp::engine {
 

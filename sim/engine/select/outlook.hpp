@@ -1,0 +1,71 @@
+#pragma once
+
+#include "sim/engine/select/allocations.hpp"
+
+namespace sjp::engine {
+
+/// A walk forward in time for one shape, through the releases on the nodes of its room.
+class Outlook {
+ public:
+  explicit Outlook(const Allocations& allocations);
+
+  /// Begins at the present. Both must outlive the walk. A new hold ends the walk forward, but
+  /// what has been reached stays good if each of its shares went through `deduct` first.
+  void begin(const Shape& shape, const UsableNodes& room);
+
+  /// Whether the shape fits at the time reached.
+  [[nodiscard]] bool fits() const {
+    return nodes_ >= shape_->min_nodes && cpus_ >= shape_->cpus && (is_plain_ || fits_in_detail());
+  }
+  /// The time of the next release, or `never`.
+  [[nodiscard]] Time next_at();
+  /// Passes all releases up to and including `time`, and gives the time of the last.
+  Time advance_to(Time time);
+  /// Goes to the earliest release at which the shape fits, and gives its time, or `never`.
+  Time advance_until_fit();
+
+  /// Takes from, and gives back to, what a node has at the time reached.
+  void deduct(NodeIndex node, const Tres& amount);
+  void restore(NodeIndex node, const Tres& amount);
+
+  /// The nodes that have something for the shape at the time reached.
+  [[nodiscard]] const NodeSet& offering() const { return offering_; }
+  [[nodiscard]] std::int32_t offer(NodeIndex node) const { return offers_[node]; }
+  [[nodiscard]] std::size_t offer_count() const { return static_cast<std::size_t>(nodes_); }
+  [[nodiscard]] const Tres& free(NodeIndex node) const {
+    return changed_.contains(node) ? future_[node] : room_->free[node];
+  }
+
+  /// Those that are to give the shape's `extra`: the largest offers that can, or too few.
+  [[nodiscard]] std::vector<NodeIndex> richer_nodes() const;
+
+ private:
+  [[nodiscard]] bool fits_in_detail() const;
+  [[nodiscard]] std::size_t next_in_room(std::size_t from,
+                                         std::span<const Allocations::Release> releases) const;
+  Tres& future_of(NodeIndex node);
+  void recount(NodeIndex node);
+
+  const Allocations& allocations_;
+  const Shape* shape_ = nullptr;
+  const UsableNodes* room_ = nullptr;
+  /// Enough nodes and enough CPUs in all are then proof of a fit.
+  bool is_plain_ = true;
+  bool is_walking_ = false;
+  /// The room has few of the nodes, so its releases are looked up, and marked in `positions_`.
+  bool is_narrow_ = false;
+  std::vector<NodeSet::Word> positions_;
+  /// The next release on a node of the room.
+  std::size_t next_ = 0;
+  std::int32_t nodes_ = 0;
+  std::int64_t cpus_ = 0;
+  NodeSet offering_;
+  /// Good for the nodes in `offering_`.
+  std::vector<std::int32_t> offers_;
+  NodeSet to_recount_;
+  NodeSet changed_;
+  /// Good for the nodes in `changed_`.
+  std::vector<Tres> future_;
+};
+
+}  // namespace sjp::engine
