@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <system_error>
 
@@ -112,6 +113,15 @@ std::uint64_t identity_of(const struct stat& status) {
   return checksum_of(bytes_of(traits));
 }
 
+/// File times are coarse, so a file that was changed just now may change again and look the same.
+bool is_settled(const struct stat& status, std::chrono::system_clock::time_point now) {
+  using namespace std::chrono;
+  // Some file systems keep whole seconds.
+  const nanoseconds grain = status.st_ctim.tv_nsec == 0 ? seconds(2) : milliseconds(20);
+  return seconds(status.st_ctim.tv_sec) + nanoseconds(status.st_ctim.tv_nsec) + grain <
+         now.time_since_epoch();
+}
+
 }  // namespace
 
 std::string table_file_path(std::string_view table_path) {
@@ -151,9 +161,13 @@ void TableWriter::write(const Table& table) {
 }
 
 Table TableReader::read(const std::string& path) {
+  struct stat status{};
+  if (settled_file_ && stat(path.c_str(), &status) == 0 && identity_of(status) == settled_file_)
+    return last_;
+  settled_file_.reset();
+  const auto read_at = std::chrono::system_clock::now();
   // Without O_NONBLOCK a pipe in the table's place would stall the controller.
   const File file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
-  struct stat status{};
   if (file.get() < 0 || fstat(file.get(), &status) != 0) {
     throw Error("cannot read " + path + ": " + last_error());
   }
@@ -167,6 +181,7 @@ Table TableReader::read(const std::string& path) {
     fault_ = "cannot use " + path + ": " + error.what();
     throw Error(fault_);
   }
+  if (is_settled(status, read_at)) settled_file_ = identity_of(status);
   return last_;
 }
 

@@ -36,6 +36,8 @@ class TableReader {
   void read_open(int file, std::size_t file_bytes);
 
   Table last_;
+  /// The file that `last_` came from, if any change to it is sure to show in `stat`.
+  std::optional<std::uint64_t> settled_file_;
   std::uint64_t site_checksum_ = 0;
   std::uint64_t load_checksum_ = 0;
   std::string buffer_;

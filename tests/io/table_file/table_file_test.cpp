@@ -5,6 +5,7 @@
 #include <boost/test/unit_test.hpp>
 #include <filesystem>
 #include <random>
+#include <thread>
 
 #include "io/table_file/sections.hpp"
 #include "model/util/error.hpp"
@@ -156,3 +157,24 @@ BOOST_AUTO_TEST_CASE(a_path_to_policy_lua_means_the_table_beside_it) {
 }
 
 BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_CASE(a_file_that_has_stood_a_while_is_seen_to_change_or_go, Written) {
+  TableReader reader;
+  const auto read_once_settled = [&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    (void)reader.read(path);
+    return reader.read(path).version;
+  };
+  BOOST_TEST(read_once_settled() == table.version);
+  ++table.version;
+  writer.write(table);
+  BOOST_TEST(reader.read(path).version == table.version);
+
+  read_once_settled();
+  chmod(path.c_str(), 0666);
+  BOOST_CHECK_THROW((void)reader.read(path), Error);
+  writer.write(table);
+  read_once_settled();
+  std::filesystem::remove(path);
+  BOOST_CHECK_THROW((void)reader.read(path), Error);
+}
