@@ -291,8 +291,9 @@ Elapsed Graph::now() const { return running_->runtime.now(); }
 
 Elapsed Graph::next_alarm() const { return running_->next_alarm<NodePoller>(); }
 
-Elapsed Graph::next_wanted_read() const {
-  return running_->all.get<TableBuilder>().links().memory.subscriptions.next_wanted_read();
+Elapsed Graph::next_wanted_read(bool brings_news) const {
+  return running_->all.get<TableBuilder>().links().memory.subscriptions.next_wanted_read(
+      brings_news);
 }
 
 }  // namespace sjp

@@ -50,8 +50,8 @@ class Graph {
 
   /// The earliest alarm but the poller's, or `forever`.
   [[nodiscard]] Elapsed next_alarm() const;
-  /// From then on an actor wants a read of the queue, even one that shows nothing new.
-  [[nodiscard]] Elapsed next_wanted_read() const;
+  /// From then on an actor wants a read of the queue.
+  [[nodiscard]] Elapsed next_wanted_read(bool brings_news) const;
 
  private:
   class Running;

@@ -12,10 +12,18 @@ using engine::JobRecord;
 
 std::shared_ptr<const NodeStates> node_states(const engine::Machine& machine) {
   const engine::Allocations& allocations = machine.allocations();
+  const bool counts_gres = !machine.cluster().gres.empty();
   NodeStates states(allocations.sizes().size());
   for (NodeIndex node = 0; node < states.size(); ++node) {
-    states[node] = {allocations.sizes()[node].capacity, machine.condition(node)};
-    states[node].allocated -= allocations.free()[node];
+    const Tres& all = allocations.sizes()[node].capacity;
+    const Tres& free = allocations.free()[node];
+    // Field by field, since this runs for every node after every start and end.
+    Tres& allocated = states[node].allocated;
+    allocated.cpus = all.cpus - free.cpus;
+    allocated.gpus = all.gpus - free.gpus;
+    allocated.mem_mb = all.mem_mb - free.mem_mb;
+    if (counts_gres) allocated.gres = (all - free).gres;
+    states[node].condition = machine.condition(node);
   }
   return std::make_shared<const NodeStates>(std::move(states));
 }

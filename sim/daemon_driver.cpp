@@ -11,7 +11,8 @@ namespace {
 using std::chrono::seconds;
 
 /// The controller as the actors see it. A poll that was skipped is made up for later, when the
-/// controller has moved on; but it was skipped because it would have given the last answer again.
+/// controller has moved on. It gets the last answer again: it was skipped because that still held,
+/// or because nobody would have read the new one.
 class Replayed final : public Controller {
  public:
   explicit Replayed(SimulatedController& controller) : controller_(controller) {}
@@ -48,7 +49,10 @@ class Replayed final : public Controller {
   /// The policy actors see new nodes only with the next read of the queue.
   [[nodiscard]] bool has_news_for_queue_read() const {
     return queue_versions_ != std::pair(controller_.nodes_version(), controller_.queue_version()) ||
-           accounting_version_ != controller_.accounting_version();
+           has_new_accounting();
+  }
+  [[nodiscard]] bool has_new_accounting() const {
+    return accounting_version_ != controller_.accounting_version();
   }
 
   bool is_past = false;
@@ -70,6 +74,7 @@ class DaemonDriver::Running final : Calendar, TableSink {
         replayed_(controller),
         start_at_(controller.now()),
         skips_idle_(skips_idle),
+        gathers_(settings.gather.enabled),
         polls_(settings.cadence),
         graph_({.controller = replayed_, .calendar = *this, .table = this}, std::move(settings),
                {.virtual_clock = true, .restarts_actors = false}) {
@@ -82,9 +87,16 @@ class DaemonDriver::Running final : Calendar, TableSink {
   }
 
   void run() {
-    catch_up();
-    if (next_due() <= present()) run_at(present());
+    if (next_due() <= present()) {
+      if (!reads_queue_first()) catch_up();
+      run_at(present());
+    }
     done_until_ = present();
+  }
+
+  void expect_no_submission_before(Time time) {
+    // A queue plan builds on the last, so with gathering every table counts.
+    if (skips_idle_ && !gathers_) next_submission_at_ = time;
   }
 
   [[nodiscard]] Time next_wake_at() const {
@@ -107,17 +119,32 @@ class DaemonDriver::Running final : Calendar, TableSink {
         std::max<Elapsed>(past_until(), std::chrono::ceil<seconds>(not_before) - seconds(1)));
   }
 
+  /// The last poll before the next submission. The tables of earlier ones would never be read.
+  [[nodiscard]] Elapsed first_tick_for_hook(Ticks ticks) const {
+    if (next_submission_at_ >= never) return forever;
+    return ticks.at_or_before(seconds(std::max<Seconds>(next_submission_at_ - start_at_ - 1, 0)));
+  }
+
   [[nodiscard]] Elapsed next_due() const {
     const Ticks queue_ticks = polls_.queue_ticks();
-    const Elapsed wanted_at = !skips_idle_ || replayed_.has_news_for_queue_read()
-                                  ? Elapsed(0)
-                                  : graph_.next_wanted_read();
+    const Ticks node_ticks = polls_.node_ticks();
+    const bool has_news = replayed_.has_news_for_queue_read();
+    Elapsed queue_from = graph_.next_wanted_read(has_news);
+    if (has_news) queue_from = std::min(queue_from, first_tick_for_hook(queue_ticks));
+    if (!skips_idle_ || replayed_.has_new_accounting()) queue_from = Elapsed(0);
+    const Elapsed nodes_from =
+        !skips_idle_ || replayed_.has_new_nodes() ? first_tick_for_hook(node_ticks) : forever;
+
     Elapsed due = graph_.next_alarm();
-    if (wanted_at < forever) due = std::min(due, first_tick_to_come(queue_ticks, wanted_at));
-    if (!skips_idle_ || replayed_.has_new_nodes()) {
-      due = std::min(due, first_tick_to_come(polls_.node_ticks()));
-    }
+    if (queue_from < forever) due = std::min(due, first_tick_to_come(queue_ticks, queue_from));
+    if (nodes_from < forever) due = std::min(due, first_tick_to_come(node_ticks, nodes_from));
     return due;
+  }
+
+  /// Then nothing is left of the polls that were skipped.
+  [[nodiscard]] bool reads_queue_first() const {
+    return polls_.queue_ticks().at_or_before(present()) == present() && done_until_ < present() &&
+           graph_.next_alarm() >= present() && !replayed_.has_new_accounting();
   }
 
   /// Of the polls that were skipped, only the last of each kind matters, for the time that it puts
@@ -144,6 +171,8 @@ class DaemonDriver::Running final : Calendar, TableSink {
   Replayed replayed_;
   Time start_at_;
   bool skips_idle_;
+  bool gathers_;
+  Time next_submission_at_ = 0;
   PollSchedule polls_;
   Elapsed ran_at_{0};
   Elapsed done_until_{0};
@@ -158,6 +187,9 @@ DaemonDriver::~DaemonDriver() = default;
 
 Placement DaemonDriver::place(const Request& request) { return running_->place(request); }
 void DaemonDriver::run() { running_->run(); }
+void DaemonDriver::expect_no_submission_before(Time time) {
+  running_->expect_no_submission_before(time);
+}
 Time DaemonDriver::next_wake_at() const { return running_->next_wake_at(); }
 
 }  // namespace sjp

@@ -27,6 +27,9 @@ class DaemonDriver {
   /// an actor has failed: a simulation must not go on as if it had not.
   void run();
 
+  /// Optional, before `run`. It lets the driver skip the polls whose table nobody would read.
+  void expect_no_submission_before(Time time);
+
   /// As the controller now stands. Later than the last `run`. The actors may keep a timer while
   /// they have nothing to do, so a driver ends by the controller's state, not by `never`.
   [[nodiscard]] Time next_wake_at() const;

@@ -8,12 +8,13 @@ void Subscriptions::add(ActorId reader, Outbox<ViewUpdate> outbox, bool sees_com
   subscriptions_.push_back({reader, std::move(outbox), sees_commands, Subscribe{}});
 }
 
-Elapsed Subscriptions::Subscription::wants_from(const View& view) const {
+Elapsed Subscriptions::Subscription::wants_from(const View& view, bool brings_news) const {
   if (!want) return forever;
   // New settings may have shortened the very interval for which the reader rests.
   if (view.policy_revision != policy_revision) return Elapsed(0);
-  const bool is_news = want->on == Subscribe::On::any_read ||
-                       (want->on == Subscribe::On::change && view.revision != revision);
+  const bool is_news =
+      want->on == Subscribe::On::any_read ||
+      (want->on == Subscribe::On::change && (brings_news || view.revision != revision));
   return is_news ? want->not_before : std::max(want->not_before, want->deadline);
 }
 
@@ -52,11 +53,11 @@ void Subscriptions::offer_whole(const ViewPtr& view, const Refresh& refresh) {
   refresh.promise({newest_whole_});
 }
 
-Elapsed Subscriptions::next_wanted_read() const {
+Elapsed Subscriptions::next_wanted_read(bool brings_news) const {
   if (!newest_) return Elapsed(0);
   Elapsed first = forever;
   for (const Subscription& each : subscriptions_)
-    first = std::min(first, each.wants_from(*newest_));
+    first = std::min(first, each.wants_from(*newest_, brings_news));
   return first;
 }
 

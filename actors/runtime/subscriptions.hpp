@@ -19,7 +19,7 @@ class Subscriptions {
 
   /// Null until the first offer.
   [[nodiscard]] const ViewPtr& newest() const { return newest_; }
-  [[nodiscard]] Elapsed next_wanted_read() const;
+  [[nodiscard]] Elapsed next_wanted_read(bool brings_news) const;
 
  private:
   struct Subscription {
@@ -34,7 +34,7 @@ class Subscriptions {
     [[nodiscard]] bool wants_any_read() const {
       return want && want->on == Subscribe::On::any_read;
     }
-    [[nodiscard]] Elapsed wants_from(const View& view) const;
+    [[nodiscard]] Elapsed wants_from(const View& view, bool brings_news = false) const;
     void send(const ViewPtr& view);
   };
 

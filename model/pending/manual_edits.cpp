@@ -19,22 +19,17 @@ void ManualEdits::see(const std::shared_ptr<const Queue>& queue) {
   if (queue == last_) return;
   std::erase_if(changed_, [&](JobId id) { return queue->find(id) == nullptr; });
   if (last_) {
-    auto next = last_->jobs.begin();
-    for (const Job& job : queue->jobs) {
-      while (next != last_->jobs.end() && next->id < job.id) ++next;
-      const Job* before = next != last_->jobs.end() && next->id == job.id ? &*next : nullptr;
-      if (job.state != JobState::pending || (before != nullptr && before->detail == job.detail)) {
-        continue;
-      }
+    for_each_changed_job(*last_, *queue, [&](const Job* before, const Job* job) {
+      if (job == nullptr || job->state != JobState::pending) return;
       // A task that has just got a record of its own was in its array's until now.
-      if (before == nullptr && job.id.task != JobId::no_task) {
-        before = last_->find({.number = job.id.number});
+      if (before == nullptr && job->id.task != JobId::no_task) {
+        before = last_->find({.number = job->id.number});
       }
       if (before != nullptr && before->state == JobState::pending &&
-          (holds(before->id) || changed_by_a_person(*before->detail, *job.detail))) {
-        changed_.insert(job.id);
+          (holds(before->id) || changed_by_a_person(*before->detail, *job->detail))) {
+        changed_.insert(job->id);
       }
-    }
+    });
   }
   last_ = queue;
 }

@@ -11,6 +11,7 @@ namespace {
 
 /// A quick test that spares most of a long queue the full one.
 bool might_gain(const Request& request, const Site& site) {
+  if (request.partitions.size() == site.partitions.size()) return false;
   const Tres need = least_need(request, site.cluster);
   const auto is_big_enough = [&](const NodeKind& kind) {
     return site.cluster.nodes[kind.example].capacity.covers(need);
@@ -30,10 +31,11 @@ bool may_starve(const Job& job, const Site& site) {
   const bool for_node = job.reason == Reason::node_unavailable || job.reason == Reason::none;
   if (job.state != JobState::pending || !(for_room || for_node)) return false;
   const JobDetail& detail = *job.detail;
-  if (detail.mark.empty() || detail.request.gpus > 0) return false;
+  if (detail.request.gpus > 0) return false;
   const bool waits = detail.request.nodelist.empty() ? for_room && might_gain(detail.request, site)
                                                      : detail.mark.eta_s.has_value();
-  return waits && detail.mark.skipped.empty() && detail.mark.widened.empty();
+  return waits && detail.mark.skipped.empty() && detail.mark.widened.empty() &&
+         !detail.mark.empty();
 }
 
 /// Nothing if the job would gain nothing.

@@ -19,7 +19,7 @@ Tres reserved_space(const Cluster& cluster, const Reservation::Part& part) {
 void set_aside(Load& load, const Reservation& reservation, const Site& site,
                const QueueSummary& summary) {
   std::map<NodeIndex, Tres> in_use;
-  for (const auto& [name, share] : summary.in_reservations) {
+  for (const auto& [name, share] : summary.running.in_reservations) {
     if (name == reservation.name) in_use[share.node] += share.held;
   }
   for (const Reservation::Part& part : reservation.parts) {
@@ -54,8 +54,8 @@ void apply_reservations(Load& load, const Snapshot& snapshot, const Site& site,
 
 Load load_of(const Snapshot& snapshot, const Site& site, const QueueSummary& summary) {
   const std::size_t count = site.cluster.nodes.size();
-  Load load{.releases = summary.releases,
-            .cap_use = summary.cap_use,
+  Load load{.releases = summary.running.releases,
+            .cap_use = summary.running.cap_use,
             .shapes = summary.shapes,
             .wide_share = summary.wide_share};
   Room& room = load.room;
@@ -104,8 +104,12 @@ Table build_table(const Snapshot& snapshot, const Settings& settings, const Tabl
   if (!table.summary || table.summary->queue != snapshot.queue ||
       table.summary->cluster != snapshot.cluster ||
       table.summary->accounting != snapshot.accounting) {
-    table.summary = std::make_shared<QueueSummary>(summarize_queue(snapshot, *table.site));
+    table.summary =
+        std::make_shared<QueueSummary>(summarize_queue(snapshot, *table.site, table.summary.get()));
   }
+  table.nodes = snapshot.reservations->empty() ? snapshot.nodes : nullptr;
+  if (table.nodes && table.nodes == previous.nodes && table.summary == previous.summary)
+    return table;
   Load load = load_of(snapshot, *table.site, *table.summary);
   if (!table.load || *table.load != load) table.load = std::make_shared<Load>(std::move(load));
   if (table.site != previous.site || table.load != previous.load) ++table.version;

@@ -131,6 +131,8 @@ struct Table {
   Time queue_read_at = 0;
   /// What the next `build_table` need not work out again. Not stored.
   std::shared_ptr<const QueueSummary> summary;
+  /// Those that `load` was made of; null if reservations went into it too, which turn on the time.
+  std::shared_ptr<const NodeStates> nodes;
 };
 
 /// Keeps of `previous`, which may be empty, whatever still holds. `version` goes up by one if

@@ -1,7 +1,7 @@
 // What the table takes from the queue, which is read less often than the nodes.
 #pragma once
 
-#include "model/placement/placement_table.hpp"
+#include "model/placement/running_jobs.hpp"
 
 namespace sjp {
 
@@ -11,21 +11,18 @@ struct QueueSummary {
   std::shared_ptr<const Accounting> accounting;
   std::shared_ptr<const Queue> queue;
 
+  RunningJobs running;
   /// Rule `claims`: pending jobs that are tied to one node, but for those that are gathered there.
   std::vector<std::pair<const Job*, NodeAllocation>> claims;
-  /// What running jobs hold, with the name of their reservation.
-  std::vector<std::pair<std::string_view, NodeAllocation>> in_reservations;
   std::vector<Time> busy_until;
   std::vector<Hold> plans;
-  std::vector<Hold> releases;
-  std::vector<CapUse> cap_use;
   std::vector<ShapeDemand> shapes;
   double wide_share = 0;
 };
 
-[[nodiscard]] QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site);
-
-void sort_releases(std::vector<Hold>& releases);
+/// `previous` may be null, and is otherwise of the same site.
+[[nodiscard]] QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site,
+                                           const QueueSummary* previous);
 
 /// What a job is charged while it is tied to one node, and waits only for room there.
 [[nodiscard]] std::optional<NodeAllocation> claim_of(const Job& job, const Site& site);

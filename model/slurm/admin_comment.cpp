@@ -144,6 +144,8 @@ Mark parse_fields(std::string_view text) {
 bool Mark::operator==(const Mark& other) const = default;
 
 bool Mark::empty() const {
+  // Loops over the whole queue ask, and nearly every mark has one of these.
+  if (!skipped.empty() || !pin.empty() || !placed.empty() || !released.empty()) return false;
   bool any = !others.empty();
   for_each_field(*this, [&any](auto, const auto& field, auto) { any = any || is_set(field); });
   return !any;

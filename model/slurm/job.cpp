@@ -27,8 +27,9 @@ const Job* Queue::find(JobId id) const {
 }
 
 std::optional<std::string_view> our_pin(const Job& job) {
+  if (job.state != JobState::pending) return std::nullopt;
   const Names& nodes = job.detail->request.nodelist;
-  if (job.state != JobState::pending || nodes.size() != 1) return std::nullopt;
+  if (nodes.size() != 1) return std::nullopt;
   const std::string_view pin = job.detail->mark.pin;
   return pin == nodes.front() ? std::optional(pin) : std::nullopt;
 }

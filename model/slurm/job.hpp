@@ -111,4 +111,23 @@ struct Queue {
   [[nodiscard]] const Job* find(JobId id) const;
 };
 
+/// Calls `visit(was, is)` for each job that has come, has gone, or has another state or detail.
+/// One of the two may be null. It reads no detail, so a long queue that changes little is cheap.
+template <class Visit>
+void for_each_changed_job(const Queue& before, const Queue& after, Visit visit) {
+  const Job* const none = nullptr;
+  auto was = before.jobs.begin();
+  for (const Job& is : after.jobs) {
+    for (; was != before.jobs.end() && was->id != is.id && was->id < is.id; ++was)
+      visit(&*was, none);
+    if (was == before.jobs.end() || was->id != is.id) {
+      visit(none, &is);
+      continue;
+    }
+    if (was->detail != is.detail || was->state != is.state) visit(&*was, &is);
+    ++was;
+  }
+  for (; was != before.jobs.end(); ++was) visit(&*was, none);
+}
+
 }  // namespace sjp

@@ -50,6 +50,7 @@ class PackedReplay {
         if (submit(next, false)) engine_.react();
       }
       engine_.settle();
+      packer_.expect_no_submission_before(next < jobs.size() ? jobs[next].submit_at : never);
       packer_.run();
       engine_.settle();
     }

@@ -60,6 +60,7 @@ Replay replay(std::uint64_t seed, bool skips_idle) {
                          .run_s = 10 + static_cast<Seconds>(draws.below(900))});
       next_submission += static_cast<Seconds>(draws.exponential(draws.uniform() < 0.9 ? 4 : 600));
     }
+    if (seed % 4 != 0) packer.expect_no_submission_before(left > 0 ? next_submission : never);
     packer.run();
   }
 

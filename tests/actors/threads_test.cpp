@@ -163,7 +163,7 @@ BOOST_AUTO_TEST_CASE(a_slow_plan_does_not_hold_up_a_stop) {
 BOOST_AUTO_TEST_CASE(the_actors_state_cannot_be_read_from_another_thread) {
   start();
   BOOST_CHECK_THROW((void)graph->next_alarm(), std::logic_error);
-  BOOST_CHECK_THROW((void)graph->next_wanted_read(), std::logic_error);
+  BOOST_CHECK_THROW((void)graph->next_wanted_read(false), std::logic_error);
 }
 
 BOOST_AUTO_TEST_CASE(a_disk_that_hangs_does_not_stop_a_take_back) {
