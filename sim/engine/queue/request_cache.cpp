@@ -73,9 +73,6 @@ DenyReason RequestCache::narrow_to_named_nodes(const Request& request, const Par
   }
   std::ranges::sort(shape.required);
   if (!shape.nodes.contains_all(shape.required)) return DenyReason::nodelist;
-  if (std::ssize(shape.required) >= shape.max_nodes) {
-    shape.nodes = NodeSet(cluster.nodes.size(), shape.required);
-  }
   return DenyReason::none;
 }
 
@@ -90,6 +87,10 @@ const std::shared_ptr<const PartitionRequest>& RequestCache::option(const Reques
   made.shape = shape_in(conf_.cluster, own, request);
   made.denial = narrow_to_named_nodes(request, own, made.shape);
   if (made.denial == DenyReason::none) {
+    if (std::ssize(made.shape.required) >= made.shape.max_nodes) {
+      made.with_other_nodes = std::make_shared<const Shape>(made.shape);
+      made.shape.nodes = NodeSet(conf_.cluster.nodes.size(), made.shape.required);
+    }
     const UsableNodes room = {.nodes = made.shape.nodes, .free = empty_machine_.free()};
     outlook_.begin(made.shape, room);
     if (made.shape.min_nodes > made.shape.max_nodes || made.shape.min_nodes < own.min_nodes) {

@@ -39,6 +39,9 @@ struct PartitionRequest {
   std::int32_t tier = 0;
   DenyReason denial = DenyReason::none;
   Shape shape;
+  /// Where `shape` has only the nodes that the job names. Backfill still looks ahead over the jobs
+  /// on all that would do.
+  std::shared_ptr<const Shape> with_other_nodes;
   /// Any free CPUs of the machine will do for it, as for the jobs of an SWF log.
   bool takes_any_cpus = false;
   /// The weighted job size, partition and TRES factors.

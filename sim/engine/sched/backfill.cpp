@@ -7,6 +7,9 @@ namespace {
 constexpr std::size_t most_tasks_booked = 20;
 /// Slurm's look ahead takes running jobs away in batches, of which the first spans this long.
 constexpr Seconds first_batch_s = 30;
+/// The look ahead then begins with the nodes as they will be at the time tried, and cuts its last
+/// batch short at the next try. Before, it began with the nodes as they are.
+constexpr SlurmVersion looks_within_try_since = {.year = 24, .month = 11};
 
 }  // namespace
 
@@ -128,7 +131,7 @@ bool Backfill::may_preempt(const PendingLine& line, const Lane& lane) const {
 
 bool Backfill::preempts_now(const Cursor& cursor) {
   const PartitionRequest& option = *cursor.lane->option;
-  if (!find_unbooked(*cursor.lane, now_, cursor.entry().limit_s)) return false;
+  if (!find_unbooked(*cursor.lane, option.shape, now_, cursor.entry().limit_s)) return false;
   outlook_.begin(option.shape, room_);
   if (outlook_.fits()) return false;
   const Preempted outcome = context_.starter.preempt_for(
@@ -146,8 +149,8 @@ bool Backfill::preempts_now(const Cursor& cursor) {
   return true;
 }
 
-bool Backfill::find_unbooked(const Lane& lane, Time from, Seconds limit_s, Time* next_try_at) {
-  const Shape& shape = lane.shape();
+bool Backfill::find_unbooked(const Lane& lane, const Shape& shape, Time from, Seconds limit_s,
+                             Time* next_try_at) {
   const Machine& machine = context_.machine;
   const Time until = planned_end(from, limit_s);
   machine.find_room(shape, from, until, room_);
@@ -163,7 +166,7 @@ bool Backfill::find_unbooked(const Lane& lane, Time from, Seconds limit_s, Time*
 
 Backfill::Outcome Backfill::plan(const Cursor& cursor, Time from, bool now_only) {
   const PartitionRequest& option = *cursor.lane->option;
-  const Shape& shape = option.shape;
+  const Shape& shape = option.with_other_nodes ? *option.with_other_nodes : option.shape;
   const Seconds limit_s = cursor.entry().limit_s;
   const Time last_at = plan_.window_end() - 1;
   const NodeRule rule =
@@ -176,9 +179,9 @@ Backfill::Outcome Backfill::plan(const Cursor& cursor, Time from, bool now_only)
 
   while (from <= (now_only ? now_ : last_at)) {
     Time next_try_at = never;
-    if (find_unbooked(*cursor.lane, from, limit_s, &next_try_at)) {
+    if (find_unbooked(*cursor.lane, shape, from, limit_s, &next_try_at)) {
       is_tested = true;
-      const Time fit_at = expected_fit_at(shape, now_only ? now_ : std::min(next_try_at, last_at));
+      const Time fit_at = expected_fit_at(shape, from, now_only ? now_ : next_try_at);
       const Time start_at = std::max(fit_at, from);
       if (start_at == now_) {
         context_.starter.start(cursor, *cursor.lane, chooser_.choose(rule, shape, outlook_), true);
@@ -194,7 +197,7 @@ Backfill::Outcome Backfill::plan(const Cursor& cursor, Time from, bool now_only)
       }
       if (fit_at != never && start_at > from) next_try_at = start_at;
     }
-    from = now_only ? never : first_useful_try(shape, next_try_at, limit_s);
+    from = now_only ? never : first_useful_try(option.shape, next_try_at, limit_s);
     skips_tries = skips_tries || (!now_only && from != next_try_at);
   }
   if (!now_only && outcome != Outcome::started) {
@@ -203,8 +206,8 @@ Backfill::Outcome Backfill::plan(const Cursor& cursor, Time from, bool now_only)
   // A job counts against `bf_max_job_test` if at some try enough nodes were not promised. For the
   // tries that were skipped, the first and the last stand in.
   if (is_tested ||
-      (skips_tries && (find_unbooked(*cursor.lane, now_, limit_s) ||
-                       (!now_only && find_unbooked(*cursor.lane, last_at, limit_s))))) {
+      (skips_tries && (find_unbooked(*cursor.lane, shape, now_, limit_s) ||
+                       (!now_only && find_unbooked(*cursor.lane, shape, last_at, limit_s))))) {
     ++tested_;
   }
   return outcome;
@@ -219,22 +222,37 @@ Time Backfill::first_useful_try(const Shape& shape, Time from, Seconds limit_s) 
   return gap_at == never ? never : plan_.last_release(from, gap_at, shape.nodes);
 }
 
-Time Backfill::expected_fit_at(const Shape& shape, Time latest) {
+Time Backfill::expected_fit_at(const Shape& shape, Time from, Time next_try_at) {
+  const Time latest = std::min(next_try_at, plan_.window_end() - 1);
+  const bool keeps_to_try = context_.machine.cluster().version >= looks_within_try_since;
   unbooked_.assign_both(room_.nodes, readiness_.by(latest));
-  if (!unbooked_.has_at_least(shape.min_nodes)) return never;
+  if (!unbooked_.has_at_least(shape.min_nodes) || !unbooked_.contains_all(shape.required))
+    return never;
   outlook_.begin(shape, room_);
+  if (keeps_to_try && from > now_) outlook_.advance_to(from - 1);
   if (outlook_.fits()) return now_;
   // Slurm takes the running jobs away in batches that span twice as long each time, and looks for
   // a fit only after a whole batch. The start that it expects is the last end in that batch.
   Time at = outlook_.next_at();
   const Time base_at = at - (at % first_batch_s) + first_batch_s;
-  for (Seconds span_s = first_batch_s; at <= latest; span_s *= 2) {
-    if (at > base_at + span_s) continue;
-    const Time last_end_at = outlook_.advance_to(std::min(base_at + span_s, latest));
-    at = outlook_.next_at();
-    if (at <= base_at + span_s) return never;
+  for (Seconds span_s = first_batch_s; at <= latest;) {
+    const Time edge = base_at + span_s;
+    Time last_end_at = outlook_.advance_to(std::min(edge, latest));
+    // A batch ends only at a job on the usable nodes. Past the others it runs on to the next such.
+    if (at > edge || outlook_.next_anywhere_at() <= edge) {
+      at = outlook_.next_at();
+      if (at <= latest) {
+        last_end_at = outlook_.advance_to(at);
+      } else if (at != never && !(keeps_to_try && latest == next_try_at)) {
+        return never;
+      }
+    }
     // A job past its limit is still in the way now.
     if (outlook_.fits()) return std::max(last_end_at, now_ + 1);
+    at = outlook_.next_at();
+    if (at > latest) break;
+    const Time next_end_at = outlook_.next_anywhere_at();
+    for (span_s *= 2; base_at + span_s < next_end_at;) span_s *= 2;
   }
   return never;
 }

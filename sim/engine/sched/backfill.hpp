@@ -48,11 +48,13 @@ class Backfill {
   [[nodiscard]] bool may_preempt(const PendingLine& line, const Lane& lane) const;
   Outcome plan(const Cursor& cursor, Time from, bool now_only);
   /// Leaves in `room_` the nodes that are not promised while a job would run.
-  bool find_unbooked(const Lane& lane, Time from, Seconds limit_s, Time* next_try_at = nullptr);
+  bool find_unbooked(const Lane& lane, const Shape& shape, Time from, Seconds limit_s,
+                     Time* next_try_at = nullptr);
   /// Slurm tries each time at which a promise ends. This skips those that must fail.
   [[nodiscard]] Time first_useful_try(const Shape& shape, Time from, Seconds limit_s);
-  /// When Slurm expects the shape to fit in `room_`, or `never` if not by `latest`.
-  [[nodiscard]] Time expected_fit_at(const Shape& shape, Time latest);
+  /// When Slurm, at its try for `from`, expects the shape to fit in `room_`. It is `never` if that
+  /// is after the next try or the window.
+  [[nodiscard]] Time expected_fit_at(const Shape& shape, Time from, Time next_try_at);
   bool try_book(const Cursor& cursor, Time start_at, std::span<const NodeAllocation> shares);
 
   [[nodiscard]] Time resume_at(const PartitionRequest& option, Seconds limit_s) const;

@@ -104,11 +104,19 @@ Time Outlook::advance_to(Time time) {
     allocations_.add_release(future_of(release.node), release);
     to_recount_.insert(release.node);
     last_at = release.at;
+    last_passed_ = next;
   }
   next_ = next;
   to_recount_.for_each([this](NodeIndex node) { recount(node); });
   to_recount_.clear();
   return last_at;
+}
+
+Time Outlook::next_anywhere_at() const {
+  const std::span<const Allocations::Release> rest = allocations_.releases().subspan(last_passed_);
+  const auto other = std::ranges::find_if(
+      rest, [&](const auto& release) { return release.key != rest.front().key; });
+  return other != rest.end() ? other->at : never;
 }
 
 Time Outlook::advance_until_fit() {

@@ -19,6 +19,8 @@ class Outlook {
   }
   /// The time of the next release, or `never`.
   [[nodiscard]] Time next_at();
+  /// When the job ends that is next after the last one passed, on whatever nodes; or `never`.
+  [[nodiscard]] Time next_anywhere_at() const;
   /// Passes all releases up to and including `time`, and gives the time of the last.
   Time advance_to(Time time);
   /// Goes to the earliest release at which the shape fits, and gives its time, or `never`.
@@ -57,6 +59,7 @@ class Outlook {
   std::vector<NodeSet::Word> positions_;
   /// The next release on a node of the room.
   std::size_t next_ = 0;
+  std::size_t last_passed_ = 0;
   std::int32_t nodes_ = 0;
   std::int64_t cpus_ = 0;
   NodeSet offering_;

@@ -130,6 +130,48 @@ BOOST_AUTO_TEST_CASE(a_promise_is_for_the_last_end_of_a_batch) {
   BOOST_CHECK_EQUAL(bench.read().queue->plans.at(0).start_at - opening, 11000);
 }
 
+BOOST_AUTO_TEST_CASE(a_batch_runs_on_past_a_job_on_other_nodes) {
+  // The job has room at 3600, and the first batch ends at 3660.
+  for (const Seconds other_s : {3610, 3700}) {
+    Bench bench(two_nodes);
+    bench.submit(pinned(job_of(4, 3600), "n1"));
+    bench.submit(pinned(job_of(4, 9000), "n1"));
+    bench.submit(pinned(job_of(8, other_s), "n2"));
+    Request request = job_of(4);
+    request.exclude = {"n2"};
+    bench.submit(request);
+    bench.wait(0);
+    BOOST_CHECK_EQUAL(bench.read().queue->plans.at(0).start_at - opening,
+                      other_s == 3610 ? 9000 : 3600);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_batches_of_a_pinned_job_take_in_the_other_nodes) {
+  Bench bench(two_nodes);
+  bench.submit(pinned(job_of(8, 8000), "n1"));
+  for (const Seconds limit_s : {3600, 11000}) bench.submit(pinned(job_of(4, limit_s), "n2"));
+  bench.submit(pinned(job_of(8), "n1"));
+  bench.wait(0);
+  BOOST_CHECK_EQUAL(bench.read().queue->plans.at(0).start_at - opening, 11000);
+}
+
+BOOST_AUTO_TEST_CASE(from_24_11_a_later_try_sees_the_nodes_as_they_will_then_be) {
+  // Both nodes are promised until 7200, and are then empty. n2 is the first to have room.
+  for (const std::string release : {"22.05", "24.11"}) {
+    Bench bench(two_nodes + "SLURM_VERSION=" + release + "\n");
+    bench.submit(pinned(job_of(8, 3600), "n1"));
+    bench.submit(pinned(job_of(8, 600), "n2"));
+    Request wide = job_of(8);
+    wide.tasks = wide.min_nodes = 2;
+    bench.submit(wide);
+    bench.submit(job_of(8, day_s));
+    bench.wait(0);
+    const PlannedStart plan = bench.read().queue->plans.at(2);
+    BOOST_CHECK_EQUAL(plan.start_at - opening, 7200);
+    BOOST_CHECK_EQUAL(plan.node, release == "22.05" ? 1U : 0U);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_blocked_job_closes_its_partition_and_a_pinned_one_only_its_node) {
   for (const bool is_pinned : {false, true}) {
     Bench bench(two_nodes + "SchedulerType=sched/builtin\n");
