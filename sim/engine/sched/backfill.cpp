@@ -10,6 +10,8 @@ constexpr Seconds first_batch_s = 30;
 /// The look ahead then begins with the nodes as they will be at the time tried, and cuts its last
 /// batch short at the next try. Before, it began with the nodes as they are.
 constexpr SlurmVersion looks_within_try_since = {.year = 24, .month = 11};
+/// The start expected is then the last end on the nodes chosen, and not the last in the batch.
+constexpr SlurmVersion waits_for_own_nodes_since = {.year = 25, .month = 5};
 
 }  // namespace
 
@@ -182,7 +184,7 @@ Backfill::Outcome Backfill::plan(const Cursor& cursor, Time from, bool now_only)
     if (find_unbooked(*cursor.lane, shape, from, limit_s, &next_try_at)) {
       is_tested = true;
       const Time fit_at = expected_fit_at(shape, from, now_only ? now_ : next_try_at);
-      const Time start_at = std::max(fit_at, from);
+      Time start_at = std::max(fit_at, from);
       if (start_at == now_) {
         context_.starter.start(cursor, *cursor.lane, chooser_.choose(rule, shape, outlook_), true);
         ++started_;
@@ -190,12 +192,16 @@ Backfill::Outcome Backfill::plan(const Cursor& cursor, Time from, bool now_only)
         outcome = Outcome::started;
         break;
       }
-      if (fit_at != never &&
-          try_book(cursor, start_at, chooser_.choose(rule_ahead, shape, outlook_))) {
-        outcome = Outcome::booked;
-        break;
+      if (fit_at != never) {
+        const std::span<const NodeAllocation> shares = chooser_.choose(rule_ahead, shape, outlook_);
+        if (start_at > from && version() >= waits_for_own_nodes_since)
+          start_at = std::max({outlook_.last_passed_on(set_chosen(shares)), from, now_ + 1});
+        if (try_book(cursor, start_at, shares)) {
+          outcome = Outcome::booked;
+          break;
+        }
+        if (start_at > from) next_try_at = start_at;
       }
-      if (fit_at != never && start_at > from) next_try_at = start_at;
     }
     from = now_only ? never : first_useful_try(option.shape, next_try_at, limit_s);
     skips_tries = skips_tries || (!now_only && from != next_try_at);
@@ -224,7 +230,10 @@ Time Backfill::first_useful_try(const Shape& shape, Time from, Seconds limit_s) 
 
 Time Backfill::expected_fit_at(const Shape& shape, Time from, Time next_try_at) {
   const Time latest = std::min(next_try_at, plan_.window_end() - 1);
-  const bool keeps_to_try = context_.machine.cluster().version >= looks_within_try_since;
+  const bool keeps_to_try = version() >= looks_within_try_since;
+  // Whether a batch that runs on past `latest` can still give a start before it.
+  const bool may_cut_batch =
+      (keeps_to_try && latest == next_try_at) || version() >= waits_for_own_nodes_since;
   unbooked_.assign_both(room_.nodes, readiness_.by(latest));
   if (!unbooked_.has_at_least(shape.min_nodes) || !unbooked_.contains_all(shape.required))
     return never;
@@ -243,7 +252,7 @@ Time Backfill::expected_fit_at(const Shape& shape, Time from, Time next_try_at) 
       at = outlook_.next_at();
       if (at <= latest) {
         last_end_at = outlook_.advance_to(at);
-      } else if (at != never && !(keeps_to_try && latest == next_try_at)) {
+      } else if (at != never && !may_cut_batch) {
         return never;
       }
     }
@@ -257,6 +266,12 @@ Time Backfill::expected_fit_at(const Shape& shape, Time from, Time next_try_at) 
   return never;
 }
 
+const NodeSet& Backfill::set_chosen(std::span<const NodeAllocation> shares) {
+  chosen_.clear();
+  for (const NodeAllocation& share : shares) chosen_.insert(share.node);
+  return chosen_;
+}
+
 bool Backfill::try_book(const Cursor& cursor, Time start_at,
                         std::span<const NodeAllocation> shares) {
   const SchedulerPolicy& policy = context_.policy;
@@ -264,9 +279,7 @@ bool Backfill::try_book(const Cursor& cursor, Time start_at,
   const Time from = rounded(start_at);
   const Time until =
       std::max(rounded(planned_end(start_at, entry.limit_s)), from + policy.bf_resolution_s);
-  chosen_.clear();
-  for (const NodeAllocation& share : shares) chosen_.insert(share.node);
-  unbooked_ = chosen_;
+  unbooked_ = set_chosen(shares);
   plan_.keep_unbooked(from, until, unbooked_);
   if (unbooked_ != chosen_) return false;
 

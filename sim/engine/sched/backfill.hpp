@@ -55,10 +55,12 @@ class Backfill {
   /// When Slurm, at its try for `from`, expects the shape to fit in `room_`. It is `never` if that
   /// is after the next try or the window.
   [[nodiscard]] Time expected_fit_at(const Shape& shape, Time from, Time next_try_at);
+  const NodeSet& set_chosen(std::span<const NodeAllocation> shares);
   bool try_book(const Cursor& cursor, Time start_at, std::span<const NodeAllocation> shares);
 
   [[nodiscard]] Time resume_at(const PartitionRequest& option, Seconds limit_s) const;
   void note(const PartitionRequest& option, Seconds limit_s, Time resume_at) const;
+  [[nodiscard]] SlurmVersion version() const { return context_.machine.cluster().version; }
   [[nodiscard]] Time rounded(Time time) const;
 
   PassContext context_;

@@ -119,6 +119,13 @@ Time Outlook::next_anywhere_at() const {
   return other != rest.end() ? other->at : never;
 }
 
+Time Outlook::last_passed_on(const NodeSet& nodes) const {
+  const std::span<const Allocations::Release> passed = allocations_.releases().first(next_);
+  const auto last = std::find_if(passed.rbegin(), passed.rend(),
+                                 [&](const auto& release) { return nodes.contains(release.node); });
+  return last != passed.rend() ? last->at : 0;
+}
+
 Time Outlook::advance_until_fit() {
   for (Time at = next_at(); at != never; at = next_at()) {
     advance_to(at);

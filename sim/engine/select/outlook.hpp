@@ -21,6 +21,8 @@ class Outlook {
   [[nodiscard]] Time next_at();
   /// When the job ends that is next after the last one passed, on whatever nodes; or `never`.
   [[nodiscard]] Time next_anywhere_at() const;
+  /// The time of the last release passed on these nodes of the room, or 0.
+  [[nodiscard]] Time last_passed_on(const NodeSet& nodes) const;
   /// Passes all releases up to and including `time`, and gives the time of the last.
   Time advance_to(Time time);
   /// Goes to the earliest release at which the shape fits, and gives its time, or `never`.

@@ -155,6 +155,18 @@ BOOST_AUTO_TEST_CASE(the_batches_of_a_pinned_job_take_in_the_other_nodes) {
   BOOST_CHECK_EQUAL(bench.read().queue->plans.at(0).start_at - opening, 11000);
 }
 
+BOOST_AUTO_TEST_CASE(from_25_05_a_promise_is_for_the_last_end_on_its_own_nodes) {
+  for (const std::string release : {"24.11", "25.05"}) {
+    Bench bench(two_nodes + "SLURM_VERSION=" + release + "\n");
+    bench.submit(pinned(job_of(8, 8000), "n1"));
+    for (const Seconds limit_s : {3600, 11000}) bench.submit(pinned(job_of(4, limit_s), "n2"));
+    bench.submit(pinned(job_of(8), "n1"));
+    bench.wait(0);
+    BOOST_CHECK_EQUAL(bench.read().queue->plans.at(0).start_at - opening,
+                      release == "24.11" ? 11000 : 8000);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(from_24_11_a_later_try_sees_the_nodes_as_they_will_then_be) {
   // Both nodes are promised until 7200, and are then empty. n2 is the first to have room.
   for (const std::string release : {"22.05", "24.11"}) {
