@@ -49,7 +49,9 @@ def synthetic_sites(r_s: float) -> Iterator[Row]:
 
         small_s, large_s = replay_s(100, 20_000, "steady"), replay_s(1000, 200_000, "steady")
         yield row("Synthetic, 1,000 nodes and 200,000 jobs", large_s, small_s, "times a tenth of both")
-        yield row("The same with sjp", replay_s(1000, 200_000, "steady", WITH_SJP), large_s, "plain replays")
+        packed_s = replay_s(1000, 200_000, "steady", WITH_SJP)
+        yield row("The same with sjp", packed_s, large_s, "plain replays")
+        yield row("The same with sjp", packed_s, replay_s(100, 20_000, "steady", WITH_SJP), "times a tenth of both")
         yield row("Synthetic, a burst of 10,000 jobs on 100 nodes", replay_s(100, 10_000, "burst"), r_s, "R")
         yield row("The same with gathering", replay_s(100, 10_000, "burst", WITH_SJP, "--set=gather.enabled=true"),
                   r_s, "R")
