@@ -58,9 +58,12 @@ Time cluster_time() { return number_from("date +%s"); }
 void await_backfill_cycle() {
   const std::string cycles = "sdiag | sed -n '/^Backfilling/,$s/.*Total cycles: *//p'";
   const Time before = number_from(cycles);
-  // A cycle runs only after a change.
+  // A cycle runs only after a change, and only while a job waits that its throttle lets start.
   live::run("scontrol update nodename=n1 comment=" + std::to_string(before));
-  live::await("a backfill cycle", [&] { return number_from(cycles) > before; });
+  live::await("a backfill cycle", [&] {
+    return number_from(cycles) > before ||
+           live::run("squeue -h -t PD -o %r | sed /JobArrayTaskLimit/d").empty();
+  });
 }
 
 Time await_priority_calculation() {
