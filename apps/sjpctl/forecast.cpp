@@ -19,7 +19,10 @@ int run_forecast(const Invocation& invocation) {
   if (invocation.format == OutputFormat::json) {
     print_document(forecast, invocation.format);
   } else if (!invocation.for_people()) {
-    print_rows(jobs, invocation.format);
+    // With no row to take them from, a script still gets the columns.
+    const Names columns = {"job",      "user",     "cpus", "mem_mb",    "reason",
+                           "priority", "start_at", "in_s", "partition", "nodes"};
+    print_rows(jobs, invocation.format, jobs.empty() ? columns : Names{});
   } else if (jobs.empty()) {
     print_line(shown_field(forecast, "text"));
   } else {

@@ -29,12 +29,14 @@ BOOST_AUTO_TEST_CASE(it_tells_when_jobs_start_and_what_a_change_would_do) {
                          .sjpd = "observe",
                          .settings = {"cadence.queue_poll_interval=1"}});
   BOOST_TEST(run("sjpctl forecast 2>/dev/null") == "No job is pending.");
+  const std::string empty_table = run("sjpctl forecast --parsable2 2>/dev/null");
 
   await_field(submit("-n8 -t 2:00:00"), "NodeList", "n1");
   submit("-n5 -t 1:00:00 --array=0-1");
   submit("-n8 -t 3:00:00");
   submit("-n1 -t 1:00:00 --hold");
   await("sjpd to see the queue", [] { return forecast("", ".jobs | length") == "4"; });
+  BOOST_TEST(run("sjpctl forecast --parsable2 2>/dev/null | sed -n 1p") == empty_table);
 
   // The widest goes first, and no two of the others fit together.
   BOOST_TEST(hours_until("start_at") == "3:2 2_0:5 2_1:6 4:-");
