@@ -55,8 +55,13 @@ class Demo(unittest.TestCase):
                 self.assertIn("|", lines[0])
 
     def test_the_actors_place_and_change_jobs(self):
-        wait_for(lambda: any(row["outcome"] == "applied" for row in self.daemon.ask("stats")["changes"]))
-        self.assertGreater(self.daemon.ask("report")["figures"]["jobs_started"], 100)
+        # The defaults can go for hours without a change. Pins that wait for room are moved all the time.
+        with tempfile.NamedTemporaryFile("w") as file:
+            file.write("general.mode = 'enforce'\npolicy.score = 'phi'\npin.wait_for_room = true\n")
+            file.flush()
+            with Daemon("--demo", "--speed", "200", "-c", file.name) as daemon:
+                wait_for(lambda: any(row["outcome"] == "applied" for row in daemon.ask("stats")["changes"]))
+                self.assertGreater(daemon.ask("report")["figures"]["jobs_started"], 100)
 
     def test_place_reads_a_script_under_its_flags(self):
         with tempfile.NamedTemporaryFile("w") as script:
