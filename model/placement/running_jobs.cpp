@@ -44,8 +44,9 @@ void add_use(std::vector<CapUse>& uses, const CapUse& more) {
   const auto use = std::ranges::lower_bound(uses, key(more), {}, key);
   if (use == uses.end() || key(*use) != key(more)) {
     uses.insert(use, more);
-  } else if ((use->cpus += more.cpus) == 0) {
-    uses.erase(use);
+  } else {
+    use->cpus += more.cpus;
+    if (use->cpus == 0) uses.erase(use);
   }
 }
 

@@ -14,6 +14,10 @@ const std::string two_partitions =
     "PartitionName=low Nodes=n2\n";
 constexpr std::array both = {SchedulerKind::slurm, SchedulerKind::easy};
 
+std::string two_nodes_of(const std::string& release) {
+  return two_nodes + "SLURM_VERSION=" + release + "\n";
+}
+
 /// Half the node runs for an hour, and a job that needs all of it waits.
 JobId block_the_node(Bench& bench) {
   bench.run(job_of(4));
@@ -157,7 +161,7 @@ BOOST_AUTO_TEST_CASE(the_batches_of_a_pinned_job_take_in_the_other_nodes) {
 
 BOOST_AUTO_TEST_CASE(from_25_05_a_promise_is_for_the_last_end_on_its_own_nodes) {
   for (const std::string release : {"24.11", "25.05"}) {
-    Bench bench(two_nodes + "SLURM_VERSION=" + release + "\n");
+    Bench bench(two_nodes_of(release));
     bench.submit(pinned(job_of(8, 8000), "n1"));
     for (const Seconds limit_s : {3600, 11000}) bench.submit(pinned(job_of(4, limit_s), "n2"));
     bench.submit(pinned(job_of(8), "n1"));
@@ -170,7 +174,7 @@ BOOST_AUTO_TEST_CASE(from_25_05_a_promise_is_for_the_last_end_on_its_own_nodes) 
 BOOST_AUTO_TEST_CASE(from_24_11_a_later_try_sees_the_nodes_as_they_will_then_be) {
   // Both nodes are promised until 7200, and are then empty. n2 is the first to have room.
   for (const std::string release : {"22.05", "24.11"}) {
-    Bench bench(two_nodes + "SLURM_VERSION=" + release + "\n");
+    Bench bench(two_nodes_of(release));
     bench.submit(pinned(job_of(8, 3600), "n1"));
     bench.submit(pinned(job_of(8, 600), "n2"));
     Request wide = job_of(8);
