@@ -90,6 +90,13 @@ std::string who_loses(const RunResult& run, const RunResult& today) {
   return text + ".";
 }
 
+std::string course_of(const RelativeChange& change) {
+  if (needs_more_replicas(change)) return "needs more replicas to judge";
+  if (!is_difference(change)) return "shows no change";
+  return fmt::format("{} {:.0f}%", change.share < 0 ? "falls" : "rises",
+                     100 * std::abs(change.share));
+}
+
 }  // namespace
 
 std::string_view to_string(AdviceKind kind) {
@@ -104,14 +111,10 @@ std::string gain_text(const Advice& advice) {
 }
 
 std::string side_effects_text(const Advice& advice) {
-  const RelativeChange& work = advice.work_weighted_wait;
   const std::string before = figure_text(advice.longest_today_s, Unit::seconds);
   const std::string after = figure_text(advice.longest_wait_s, Unit::seconds);
   return fmt::format(
-      "Weighted by work, the wait {}; the longest {}. {}",
-      is_difference(work) ? fmt::format("{} {:.0f}%", work.share < 0 ? "falls" : "rises",
-                                        100 * std::abs(work.share))
-                          : "shows no change",
+      "Weighted by work, the wait {}; the longest {}. {}", course_of(advice.work_weighted_wait),
       before == after ? "stays " + before : fmt::format("goes from {} to {}", before, after),
       advice.who_loses);
 }

@@ -30,14 +30,6 @@ std::string interval_text(const RelativeChange& change) {
   return least == most ? "" : fmt::format(" ({} to {})", least, most);
 }
 
-/// Of a change that is no difference: a change of a tenth cannot be ruled out.
-bool needs_more_replicas(const RelativeChange& change) {
-  constexpr double worth_knowing = 0.1;
-  return change.significant.has_value() &&
-         (change.interval ? std::max(-change.interval->low, change.interval->high) > worth_knowing
-                          : change.share != 0);
-}
-
 std::string in_prose(Names clauses) {
   if (clauses.size() < 2) return join(clauses);
   const std::string last = std::move(clauses.back());
@@ -150,6 +142,13 @@ bool is_difference(const RelativeChange& change) {
   return change.significant.value_or(std::abs(change.share) >= 0.005);
 }
 
+bool needs_more_replicas(const RelativeChange& change) {
+  constexpr double worth_knowing = 0.1;
+  return change.significant == false &&
+         (change.interval ? std::max(-change.interval->low, change.interval->high) > worth_knowing
+                          : change.share != 0);
+}
+
 bool improves(const RelativeChange& change, const MetricInfo& info) {
   return (change.share < 0) == (info.better == Better::lower);
 }
@@ -161,7 +160,7 @@ std::string estimate_text(const Estimate& figure, Unit unit) {
 }
 
 std::string change_text(const RelativeChange& change) {
-  if (!is_difference(change) && needs_more_replicas(change)) return "too few replicas";
+  if (needs_more_replicas(change)) return "too few replicas";
   if (!is_difference(change)) return "no change";
   return (change.share < 0 ? "-" : "+") + percent(change.share) + "%" + interval_text(change);
 }

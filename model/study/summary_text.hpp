@@ -17,6 +17,9 @@ namespace sjp {
 /// Whether to speak of it: its interval excludes zero or, without one, it rounds to a percent.
 [[nodiscard]] bool is_difference(const RelativeChange& change);
 
+/// It may be chance, and yet a change of a tenth cannot be ruled out.
+[[nodiscard]] bool needs_more_replicas(const RelativeChange& change);
+
 [[nodiscard]] bool improves(const RelativeChange& change, const MetricInfo& info);
 
 /// `12 min ± 80 s`.

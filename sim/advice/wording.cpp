@@ -13,6 +13,13 @@ namespace {
 constexpr std::int64_t fewest_jobs_to_judge = 200;
 constexpr double good_fit = 0.25;
 
+/// A change to Slurm or sjp that gained a tenth, in too few replicas to prove it.
+bool is_promising(const Advice& advice) {
+  const AdviceKind kind = advice.proposal.kind;
+  return (kind == AdviceKind::slurm || kind == AdviceKind::sjp) && advice.mean_wait.share < -0.1 &&
+         needs_more_replicas(advice.mean_wait);
+}
+
 }  // namespace
 
 Counsel with_fit(const Inputs& inputs, const std::optional<Validation>& fit) {
@@ -91,6 +98,13 @@ Names advice_verdict(const Counsel& counsel, const Why& why) {
     Names sentences = {
         fmt::format("Keep today's settings: of {} tried, no change to Slurm or sjp holds.",
                     counted(static_cast<std::int64_t>(counsel.candidates), "candidate"))};
+    if (const auto best = std::ranges::find_if(counsel.advice, is_promising);
+        best != counsel.advice.end()) {
+      sentences.push_back(
+          fmt::format("One cut the mean wait by {:.0f}%, but that may be chance. To find out, ask "
+                      "for more replicas with --seeds.",
+                      -100 * best->mean_wait.share));
+    }
     if (why.wait_s.largest() == Cause::full)
       sentences.emplace_back("The cluster is mostly just full.");
     return sentences;

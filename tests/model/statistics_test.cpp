@@ -3,6 +3,7 @@
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 
+#include "model/study/advice.hpp"
 #include "model/study/summary_text.hpp"
 #include "model/util/strings.hpp"
 
@@ -47,6 +48,16 @@ BOOST_AUTO_TEST_CASE(pairing_finds_a_small_gain_among_very_unlike_replicas) {
              "too few replicas");
   BOOST_TEST(change_text(*paired_change(baseline, baseline)) == "no change");
   BOOST_TEST(!paired_change(baseline, std::vector{0.0, 0.0, 0.0}));
+}
+
+BOOST_AUTO_TEST_CASE(advice_does_not_call_an_unproved_change_no_change) {
+  const std::vector baseline{100.0, 1000.0, 1900.0};
+  const auto text_for = [&](const std::vector<double>& waits) {
+    return side_effects_text({.work_weighted_wait = *paired_change(waits, baseline)});
+  };
+  BOOST_TEST(
+      text_for({10.0, 100.0, 190.0}).starts_with("Weighted by work, the wait needs more replicas"));
+  BOOST_TEST(text_for(baseline).starts_with("Weighted by work, the wait shows no change"));
 }
 
 BOOST_AUTO_TEST_CASE(the_interval_of_a_change_ends_where_a_paired_test_would_just_fail) {

@@ -61,6 +61,11 @@ class Advise(Replay):
         self.assertEqual((result["advice"][0]["holds"], result["advised"]["flags"]), (False, []))
         self.assertIn("only one stretch", result["advice"][0]["doubt"])
 
+    def test_a_large_gain_in_too_few_replicas_asks_for_more(self):
+        result = study("advise", "--workload=slim-fat", "--jobs=6000", "--placement=static", "--seeds=2")
+        self.assertEqual(result["advised"]["flags"], [])
+        self.assertIn("more replicas with --seeds", result["verdict"][1])
+
     def test_nothing_is_advised_without_waits_or_without_enough_jobs(self):
         for jobs, why in [(bursts(400), "hardly wait"), (bursts(60, "cpu=8"), "too short"),
                           ([job(0, 60)] * 300, "too short")]:

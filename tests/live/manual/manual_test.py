@@ -43,7 +43,7 @@ class Manual(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         (WORK / "build").symlink_to(os.environ["SJP_BUILD"])
-        (WORK / "dev").write_text(f'#!/bin/sh\n[ "$1" = demo ] && exec {ROOT}/dev demo\n'
+        (WORK / "dev").write_text(f'#!/bin/sh\n[ "$1" = demo ] && exec {ROOT}/dev demo >demo.txt\n'
                                   f'test -f {ROOT}/scripts/dev/$1\n')
         (WORK / "dev").chmod(0o755)
         wait_for("sbatch --hold --mem=100 --wrap true")
@@ -62,6 +62,7 @@ class Manual(unittest.TestCase):
         self.assertGreater(len(blocks), 20)
         for name, block in blocks:
             self.check(name, block)
+        self.assertIn("Let each job list every partition that is big enough: -", (WORK / "demo.txt").read_text())
 
     def test_each_command_within_a_sentence(self):
         for name, page in PAGES.items():
