@@ -245,6 +245,18 @@ local function names_qos(typed, in_use)
   return not in_use or ("," .. typed:lower() .. ","):find("," .. in_use:lower() .. ",", 1, true) ~= nil
 end
 
+-- A release gives back all that a pin narrowed. On a job that is left alone from then on, nothing
+-- could take off again the partitions that we had added.
+local function keep_to_own_partitions(job_desc, job_rec)
+  local _, mark = mark_in(job_rec.admin_comment)
+  if not (job_desc.partition and mark.was) then return end
+  local own, kept = "," .. unescaped(mark.was) .. ",", {}
+  for name in job_desc.partition:gmatch("[^,]+") do
+    if own:find("," .. name .. ",", 1, true) then kept[#kept + 1] = name end
+  end
+  if #kept > 0 then job_desc.partition = table.concat(kept, ",") end
+end
+
 local function check_our_update(job_desc, job_rec, comment, expected)
   local kind, partitions, qos, old_comment = unescaped(expected):match("^(%l+)|([^|]*)|([^|]*)|(.*)$")
   if not (kind and is_pending(job_rec) and old_comment == split_expectation(job_rec.admin_comment)
@@ -256,6 +268,7 @@ local function check_our_update(job_desc, job_rec, comment, expected)
     local just_named_nodes = person ~= true and math.abs(os.time() - person) <= READ_LASTS_S
     local moves_only = job_desc.partition and not job_desc.req_nodes
     if not takes_back[kind] or moves_only or (job_desc.req_nodes and just_named_nodes) then return REFUSED end
+    keep_to_own_partitions(job_desc, job_rec)
   end
   job_desc.admin_comment = comment
   return SUCCESS

@@ -122,6 +122,20 @@ function cases.a_persons_nodes_bring_the_jobs_own_partitions_back()
   end
 end
 
+function cases.a_release_adds_no_partition_of_ours_to_a_job_that_a_person_changed()
+  local function released_to(changed)
+    local sjp = harness.load("missing")
+    local job_rec = queued({ partition = "a", admin_comment = "sjp:pin=n1;from=a,b,c;in=a;was=a,b" })
+    if changed then sjp.modify(persons({ exc_nodes = "n2" }), job_rec, 1000) end
+    local desc = harness.record({ partition = "a,b,c", req_nodes = "",
+      admin_comment = "sjp:released=n1;expect=release|a|normal|sjp%3Apin%3Dn1%3Bfrom%3Da,b,c%3Bin%3Da%3Bwas%3Da,b" })
+    equal(sjp.modify(desc, job_rec, 0), 0)
+    return desc.partition
+  end
+  equal(released_to(false), "a,b,c")
+  equal(released_to(true), "a,b")
+end
+
 function cases.the_memory_of_changes_is_bounded()
   local sjp = harness.load("missing")
   for id = 1, 40001 do sjp.modify({ req_nodes = "n2" }, { job_id = id }, 1000) end

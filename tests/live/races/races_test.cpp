@@ -69,6 +69,23 @@ BOOST_AUTO_TEST_CASE(a_user_can_move_a_pinned_job_even_with_sjpd_dead, *test::ne
   BOOST_TEST(job_field(job, "Partition") == "fat");
 }
 
+BOOST_AUTO_TEST_CASE(a_pinned_job_whose_user_excludes_a_node_ends_in_its_own_partitions,
+                     *test::needs_root()) {
+  const live::Cluster cluster(
+      {.cloud = true,
+       .dbd = true,
+       .hook = true,
+       .settings = {"cadence.queue_poll_interval=1", "cadence.act_interval=1"}});
+  const std::string job = submit("-H -p slim", "alice");
+  run("scontrol update job=" + job +
+      " ReqNodeList=n1 AdminComment='sjp:pin=n1;from=slim,fat;in=slim;was=slim'");
+  // The guard forgets that a person set this pin.
+  run("rig stop slurmctld && rig start slurmctld");
+  run("rig as alice scontrol update job=" + job + " excnodelist=n2 && rig start sjpd");
+  await("the release", [&] { return job_field(job, "admin_comment").starts_with("sjp:released"); });
+  BOOST_TEST(job_field(job, "Partition") == "slim");
+}
+
 BOOST_AUTO_TEST_CASE(under_a_topology_plugin_sjpd_finishes_taking_the_pin_off) {
   const live::Cluster cluster(
       {.cloud = true,
