@@ -103,7 +103,7 @@ Time NodeSpace::first_gap(Time from, Seconds length_s, const NodeSet& nodes, std
     for (const NodeSet::Word* left = nodes.words().data();; left = kept.data()) {
       const NodeSet::Word* const row = &rows_[slots_[slot].row];
       const std::span<const NodeSet::Word> in_time = ready.by(ends_at).words();
-      for (std::size_t at = 0; at < width_; ++at) kept[at] = left[at] & row[at] & in_time[at];
+      for (std::size_t at = 0; at < kept.size(); ++at) kept[at] = left[at] & row[at] & in_time[at];
       if (!kept_.has_at_least(count)) break;
       if (slot == first) return from;
       ends_at = slots_[slot--].from;

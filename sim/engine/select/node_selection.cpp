@@ -34,7 +34,9 @@ std::span<const NodeAllocation> NodeChooser::choose(NodeRule rule, const Shape& 
     while (!try_rule(rule) && drop_smallest_offers()) {
     }
   }
-  if (shares_.size() > 1) std::ranges::sort(shares_, {}, &NodeAllocation::node);
+  if (!std::ranges::is_sorted(shares_, {}, &NodeAllocation::node)) {
+    std::ranges::sort(shares_, {}, &NodeAllocation::node);
+  }
   return shares_;
 }
 
