@@ -17,6 +17,8 @@ PartitionName=main Nodes=ALL Default=YES MaxTime=1-0
 """
 JOBS = 600
 LEAST_SHARE = 0.95
+# Jobs end in waves, and one run's figure turns on how those fall among Slurm's scheduling passes.
+ROUNDS = 4
 
 
 def busy_cpus(profile):
@@ -37,9 +39,11 @@ def busy_cpus(profile):
 def main():
     names = ["without sjp", *PROFILES]
     with ThreadPoolExecutor(3) as pool:
-        alone, *others = pool.map(lambda name: in_sandbox("short_jobs.py", name), names)
-    for name, busy in zip(names, [alone, *others]):
-        print(f"{name}: {busy:.0f} of 640 CPUs busy, {busy / alone:.1%}")
+        played = list(pool.map(lambda name: in_sandbox("short_jobs.py", name), names * ROUNDS))
+    runs = [played[first::len(names)] for first in range(len(names))]
+    alone, *others = map(statistics.mean, runs)
+    for name, busy, each in zip(names, [alone, *others], runs):
+        print(f"{name}: {busy:.0f} of 640 CPUs busy ({min(each):.0f} to {max(each):.0f}), {busy / alone:.1%}")
     sys.exit(0 if min(others) >= LEAST_SHARE * alone else 1)
 
 
