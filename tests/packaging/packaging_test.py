@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 import suite
-from sjpd import PROGRAMS, Daemon, attempt, wait_for
+from sjpd import PROGRAMS, Daemon, attempt, demo_that_changed_a_job
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -82,8 +82,7 @@ class Prometheus(unittest.TestCase):
         self.assertLessEqual(set(re.findall(r"sjp_\w+", (ROOT / "packaging/alerts.yml").read_text())), served)
 
     def test_each_query_of_the_dashboard_gives_figures_from_real_metrics(self):
-        with Daemon("--demo", "--speed", "200") as daemon:
-            wait_for(lambda: daemon.ask("stats")["changes"])
+        with demo_that_changed_a_job() as daemon:
             scrapes = [dict(re.findall(r"(?m)^(sjp_.*) (\S+)$", daemon.get("metrics"))) for _ in range(2)]
         series = [{"series": re.sub(r"(\w+)\{?(.*?)\}?$", r'\1{instance="a",\2}', name, count=1),
                    "values": f"{value} {scrapes[1][name]}"} for name, value in scrapes[0].items() if name in scrapes[1]]

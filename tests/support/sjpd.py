@@ -1,4 +1,5 @@
 """Runs sjpd and sjpctl for tests. The folder of the programs is the script's first argument."""
+import contextlib
 import json
 import os
 import re
@@ -81,3 +82,14 @@ class Daemon:
     def get(self, path):
         with build_opener(ProxyHandler({})).open(self.url + path, timeout=DEADLINE_S) as reply:
             return reply.read().decode()
+
+
+@contextlib.contextmanager
+def demo_that_changed_a_job():
+    """The defaults can go for hours without a change. Pins that wait for room are moved all the time."""
+    with tempfile.NamedTemporaryFile("w") as file:
+        file.write("general.mode = 'enforce'\npolicy.score = 'phi'\npin.wait_for_room = true\n")
+        file.flush()
+        with Daemon("--demo", "--speed", "200", "-c", file.name) as daemon:
+            wait_for(lambda: any(row["outcome"] == "applied" for row in daemon.ask("stats")["changes"]))
+            yield daemon

@@ -7,7 +7,7 @@ import unittest
 
 import suite
 from browser import Browser
-from sjpd import Daemon, attempt, wait_for
+from sjpd import Daemon, attempt, demo_that_changed_a_job
 
 
 class Usage(unittest.TestCase):
@@ -55,13 +55,8 @@ class Demo(unittest.TestCase):
                 self.assertIn("|", lines[0])
 
     def test_the_actors_place_and_change_jobs(self):
-        # The defaults can go for hours without a change. Pins that wait for room are moved all the time.
-        with tempfile.NamedTemporaryFile("w") as file:
-            file.write("general.mode = 'enforce'\npolicy.score = 'phi'\npin.wait_for_room = true\n")
-            file.flush()
-            with Daemon("--demo", "--speed", "200", "-c", file.name) as daemon:
-                wait_for(lambda: any(row["outcome"] == "applied" for row in daemon.ask("stats")["changes"]))
-                self.assertGreater(daemon.ask("report")["figures"]["jobs_started"], 100)
+        with demo_that_changed_a_job() as daemon:
+            self.assertGreater(daemon.ask("report")["figures"]["jobs_started"], 100)
 
     def test_place_reads_a_script_under_its_flags(self):
         with tempfile.NamedTemporaryFile("w") as script:
