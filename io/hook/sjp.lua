@@ -240,9 +240,13 @@ local function mark_in(comment)
   return text, fields
 end
 
+local function is_listed(name, list)
+  return ("," .. list .. ","):find("," .. name .. ",", 1, true) ~= nil
+end
+
 -- The queue shows a job's QOS as the user typed them, and Lua only the one in use.
 local function names_qos(typed, in_use)
-  return not in_use or ("," .. typed:lower() .. ","):find("," .. in_use:lower() .. ",", 1, true) ~= nil
+  return not in_use or is_listed(in_use:lower(), typed:lower())
 end
 
 -- A release gives back all that a pin narrowed. On a job that is left alone from then on, nothing
@@ -250,9 +254,9 @@ end
 local function keep_to_own_partitions(job_desc, job_rec)
   local _, mark = mark_in(job_rec.admin_comment)
   if not (job_desc.partition and mark.was) then return end
-  local own, kept = "," .. unescaped(mark.was) .. ",", {}
+  local own, kept = unescaped(mark.was), {}
   for name in job_desc.partition:gmatch("[^,]+") do
-    if own:find("," .. name .. ",", 1, true) then kept[#kept + 1] = name end
+    if is_listed(name, own) then kept[#kept + 1] = name end
   end
   if #kept > 0 then job_desc.partition = table.concat(kept, ",") end
 end
