@@ -17,7 +17,8 @@ include(cmake/libraries.cmake)
 
 add_subdirectory(model)
 if(SJP_ONLY_SJPSIM)
-  sjp_add_subfolders(conf io/journal io/report io/terminal io/traces io/web actors sim apps/sjpsim)
+  sjp_add_subfolders(conf io/journal io/report io/slurm_conf io/terminal io/text io/traces io/web
+                     actors sim apps/sjpsim)
   return()
 endif()
 sjp_add_subfolders(conf io/* actors sim apps/* packaging)

@@ -1,6 +1,6 @@
 #include "actors/limit_helper.hpp"
 
-#include "model/pending/limits/qos_flex.hpp"
+#include "model/lending/qos_flex.hpp"
 #include "model/util/format.hpp"
 
 namespace sjp::actors {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "actors/runtime/policy_actor.hpp"
-#include "model/pending/limits/qos_boost.hpp"
+#include "model/lending/qos_boost.hpp"
 
 namespace sjp::actors {
 

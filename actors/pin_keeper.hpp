@@ -3,7 +3,7 @@
 #pragma once
 
 #include "actors/runtime/policy_actor.hpp"
-#include "model/pending/rollback.hpp"
+#include "model/edit/rollback.hpp"
 
 namespace sjp::actors {
 

@@ -10,7 +10,7 @@
 #include <cstdlib>
 
 #include "conf/settings_keys.hpp"
-#include "conf/text_input.hpp"
+#include "io/text/text_input.hpp"
 #include "model/slurm/tres_parse.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"

@@ -3,7 +3,7 @@ set(root ${PROJECT_SOURCE_DIR})
 
 sjp_install_relocated(${root}/sjpd.service lib/systemd/system /usr/bin ${CMAKE_INSTALL_BINDIR})
 install(DIRECTORY ${root}/conf/ DESTINATION ${CMAKE_INSTALL_DATADIR}/sjp
-        FILES_MATCHING PATTERN *.toml PATTERN slurm EXCLUDE)
+        FILES_MATCHING PATTERN *.toml)
 install(FILES alerts.yml grafana.json sjp.logrotate DESTINATION ${CMAKE_INSTALL_DATADIR}/sjp)
 install(DIRECTORY ansible DESTINATION ${CMAKE_INSTALL_DATADIR}/sjp)
 

@@ -6,7 +6,7 @@
 #include "model/daemon/poll_schedule.hpp"
 #include "model/daemon/ports.hpp"
 #include "model/daemon/update_recovery.hpp"
-#include "model/pending/manual_edits.hpp"
+#include "model/edit/manual_edits.hpp"
 
 namespace sjp::actors {
 

@@ -1,7 +1,7 @@
 #include "actors/updater/qos_writer.hpp"
 
 #include <algorithm>
-#include "model/pending/limits/qos_boost.hpp"
+#include "model/lending/qos_boost.hpp"
 
 namespace sjp::actors {
 namespace {

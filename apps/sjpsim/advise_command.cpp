@@ -13,7 +13,7 @@
 #include "model/study/why_text.hpp"
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
-#include "sim/advice/advise.hpp"
+#include "sim/lab/advice/advise.hpp"
 
 namespace sjp {
 namespace {

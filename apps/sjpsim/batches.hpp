@@ -3,8 +3,8 @@
 
 #include "apps/sjpsim/inputs.hpp"
 #include "apps/sjpsim/job_array.hpp"
-#include "sim/experiments/runner.hpp"
-#include "sim/experiments/search.hpp"
+#include "sim/lab/experiments/runner.hpp"
+#include "sim/lab/experiments/search.hpp"
 
 namespace sjp {
 

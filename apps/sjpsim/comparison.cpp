@@ -3,7 +3,7 @@
 #include "apps/sjpsim/output_file.hpp"
 #include "io/report/jobs_csv.hpp"
 #include "model/util/error.hpp"
-#include "sim/why/explain.hpp"
+#include "sim/lab/why/explain.hpp"
 
 namespace sjp {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "io/terminal/text_table.hpp"
-#include "sim/experiments/tune.hpp"
-#include "sim/metrics/measure.hpp"
+#include "sim/lab/experiments/tune.hpp"
+#include "sim/lab/metrics/measure.hpp"
 
 namespace sjp {
 

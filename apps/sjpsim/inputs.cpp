@@ -18,7 +18,7 @@
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 #include "model/util/time_format.hpp"
-#include "sim/experiments/site_checks.hpp"
+#include "sim/lab/experiments/site_checks.hpp"
 
 namespace sjp {
 namespace {

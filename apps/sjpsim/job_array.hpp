@@ -6,7 +6,7 @@
 #pragma once
 
 #include "apps/sjpsim/result_store.hpp"
-#include "sim/experiments/runner.hpp"
+#include "sim/lab/experiments/runner.hpp"
 
 namespace sjp {
 

@@ -2,7 +2,7 @@
 
 #include "apps/sjpsim/output_file.hpp"
 #include "model/study/summary_text.hpp"
-#include "sim/metrics/detail.hpp"
+#include "sim/lab/metrics/detail.hpp"
 
 namespace sjp {
 

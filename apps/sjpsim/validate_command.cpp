@@ -13,7 +13,7 @@
 #include "model/study/summary_text.hpp"
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
-#include "sim/experiments/validate.hpp"
+#include "sim/lab/experiments/validate.hpp"
 
 namespace sjp {
 namespace {

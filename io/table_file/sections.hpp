@@ -1,7 +1,7 @@
 // The two sections of a table file, and the checks that make one safe to decide on.
 #pragma once
 
-#include "model/placement/placement_table.hpp"
+#include "model/room/table.hpp"
 
 namespace sjp {
 

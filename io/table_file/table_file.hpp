@@ -1,7 +1,7 @@
 // The file through which sjpd hands the table to the submit hook. docs/hook.md has the format.
 #pragma once
 
-#include "model/placement/placement_table.hpp"
+#include "model/room/table.hpp"
 
 namespace sjp {
 

@@ -9,9 +9,9 @@
 #include <cstring>
 #include <fstream>
 
-#include "conf/slurm/scontrol.hpp"
-#include "conf/slurm_conf.hpp"
-#include "io/traces/aliases.hpp"
+#include "io/slurm_conf/scontrol.hpp"
+#include "io/slurm_conf/slurm_conf.hpp"
+#include "io/traces/anonymiser.hpp"
 #include "io/traces/node_events.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/error.hpp"

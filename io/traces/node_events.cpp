@@ -1,7 +1,7 @@
 #include "io/traces/node_events.hpp"
 
 #include <map>
-#include "conf/slurm/scontrol.hpp"
+#include "io/slurm_conf/scontrol.hpp"
 #include "io/traces/table/records.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/slurm/tres_parse.hpp"

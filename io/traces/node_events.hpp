@@ -1,7 +1,7 @@
 // Reading `sacctmgr -P show reservation` and `show event`.
 #pragma once
 
-#include "conf/text_input.hpp"
+#include "io/text/text_input.hpp"
 #include "io/traces/time_zone.hpp"
 #include "model/study/node_events.hpp"
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "conf/qos_keys.hpp"
+#include "io/slurm_conf/qos_keys.hpp"
 #include "io/traces/table/records.hpp"
 #include "io/traces/table/row_reader.hpp"
 #include "model/slurm/cluster.hpp"

@@ -7,7 +7,7 @@
 #include <random>
 #include <thread>
 
-#include "conf/text_input.hpp"
+#include "io/text/text_input.hpp"
 #include "io/terminal/command.hpp"
 #include "io/traces/sacct.hpp"
 #include "io/traces/sacct/columns.hpp"

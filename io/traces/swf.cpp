@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "conf/text_input.hpp"
+#include "io/text/text_input.hpp"
 #include "io/traces/trace_builder.hpp"
 #include "model/slurm/tres_parse.hpp"
 #include "model/util/strings.hpp"

@@ -2,7 +2,7 @@
 // find. `sjp.modify` checks that under the controller's write lock, and takes it off again.
 #pragma once
 
-#include "model/pending/job_change.hpp"
+#include "model/edit/job_change.hpp"
 
 namespace sjp {
 

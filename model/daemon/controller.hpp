@@ -1,7 +1,7 @@
 // The port behind which stand libslurm and the simulated controller.
 #pragma once
 
-#include "model/pending/job_change.hpp"
+#include "model/edit/job_change.hpp"
 #include "model/slurm/snapshot.hpp"
 #include "model/util/error.hpp"
 

@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "model/daemon/queue_causes.hpp"
-#include "model/pending/job_change.hpp"
+#include "model/edit/job_change.hpp"
 
 namespace sjp {
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "model/causes/diagnosis.hpp"
-#include "model/pending/job_edit.hpp"
+#include "model/edit/job_edit.hpp"
 
 namespace sjp {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "model/pending/gather/stand_aside.hpp"
-#include "model/pending/job_edit.hpp"
-#include "model/placement/free_resources.hpp"
+#include "model/edit/job_edit.hpp"
+#include "model/room/free_resources.hpp"
 #include "model/placement/place.hpp"
-#include "model/placement/score/usable_cpus.hpp"
+#include "model/room/usable_cpus.hpp"
 #include "model/slurm/job_size.hpp"
 
 namespace sjp {

@@ -1,1 +1,1 @@
-sjp_library(sjp_model_pending PUBLIC sjp_model_placement)
+sjp_library(sjp_model_pending PUBLIC sjp_model_placement sjp_model_lending)

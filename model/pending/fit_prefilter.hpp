@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/placement/free_resources.hpp"
+#include "model/room/free_resources.hpp"
 
 namespace sjp {
 

@@ -2,7 +2,7 @@
 // move or release one.
 #pragma once
 
-#include "model/pending/job_edit.hpp"
+#include "model/edit/job_edit.hpp"
 #include "model/placement/select_partitions.hpp"
 
 namespace sjp {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "model/pending/job_move.hpp"
-#include "model/placement/free_resources.hpp"
-#include "model/placement/queue_summary.hpp"
+#include "model/room/free_resources.hpp"
+#include "model/room/queue_summary.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/pending/gather/planned_table.hpp"
-#include "model/pending/job_change.hpp"
+#include "model/edit/job_change.hpp"
 
 namespace sjp {
 

@@ -6,7 +6,7 @@
 #include "model/pending/fit_prefilter.hpp"
 #include "model/pending/gather/planner.hpp"
 #include "model/pending/job_move.hpp"
-#include "model/placement/queue_summary.hpp"
+#include "model/room/queue_summary.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/pending/job_edit.hpp"
+#include "model/edit/job_edit.hpp"
 #include "model/placement/eligibility.hpp"
 #include "model/util/strings.hpp"
 

@@ -1,8 +1,8 @@
 // A job that has waited too long gains every partition that could hold it.
 #pragma once
 
-#include "model/pending/job_change.hpp"
-#include "model/placement/placement_table.hpp"
+#include "model/edit/job_change.hpp"
+#include "model/room/table.hpp"
 
 namespace sjp {
 

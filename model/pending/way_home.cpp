@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "model/pending/job_edit.hpp"
+#include "model/edit/job_edit.hpp"
 #include "model/pending/job_move.hpp"
-#include "model/placement/free_resources.hpp"
+#include "model/room/free_resources.hpp"
 #include "model/slurm/shape.hpp"
 #include "model/util/strings.hpp"
 

@@ -1,8 +1,8 @@
 // Rules `way-home` and `evacuation`: a job gets back to where it would have been without us.
 #pragma once
 
-#include "model/pending/job_change.hpp"
-#include "model/placement/placement_table.hpp"
+#include "model/edit/job_change.hpp"
+#include "model/room/table.hpp"
 
 namespace sjp {
 

@@ -6,7 +6,7 @@
 
 #include <forward_list>
 #include "model/placement/eligibility.hpp"
-#include "model/placement/free_resources.hpp"
+#include "model/room/free_resources.hpp"
 #include "model/placement/score/score.hpp"
 
 namespace sjp {

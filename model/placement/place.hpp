@@ -2,7 +2,7 @@
 // simulator all call it.
 #pragma once
 
-#include "model/placement/placement_table.hpp"
+#include "model/room/table.hpp"
 
 namespace sjp {
 

@@ -7,7 +7,7 @@
 
 #include "model/placement/overflow.hpp"
 #include "model/placement/partitions_only.hpp"
-#include "model/placement/score/buckets.hpp"
+#include "model/placement/buckets.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {

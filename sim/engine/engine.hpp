@@ -10,7 +10,7 @@
 #include "sim/engine/sched/cycle_timer.hpp"
 #include "sim/engine/sched/easy_pass.hpp"
 #include "sim/engine/sched/main_pass.hpp"
-#include "sim/scenario.hpp"
+#include "sim/engine/scheduler_kind.hpp"
 
 namespace sjp::engine {
 

@@ -6,7 +6,7 @@
 
 #include "sim/engine/engine.hpp"
 #include "sim/replay/recorder.hpp"
-#include "sim/scenario.hpp"
+#include "sim/replay/scenario/scenario.hpp"
 
 namespace sjp::engine {
 

@@ -1,6 +1,6 @@
 #include "sim/replay/intake.hpp"
 
-#include "sim/engine/hash.hpp"
+#include "sim/engine/util/hash.hpp"
 #include "sim/replay/users.hpp"
 
 namespace sjp::engine {

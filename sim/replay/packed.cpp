@@ -1,8 +1,8 @@
 #include <map>
-#include "model/pending/limits/flex_setup.hpp"
-#include "sim/daemon_driver.hpp"
-#include "sim/port/admission.hpp"
-#include "sim/port/parts.hpp"
+#include "model/lending/flex_setup.hpp"
+#include "sim/replay/daemon_driver.hpp"
+#include "sim/replay/port/admission.hpp"
+#include "sim/replay/port/parts.hpp"
 #include "sim/replay/history.hpp"
 #include "sim/replay/recorder.hpp"
 #include "sim/replay/replay.hpp"

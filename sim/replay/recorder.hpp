@@ -3,7 +3,7 @@
 
 #include <map>
 #include "sim/engine/engine.hpp"
-#include "sim/simulate.hpp"
+#include "sim/replay/simulate.hpp"
 
 namespace sjp::engine {
 

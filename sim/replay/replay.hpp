@@ -1,7 +1,7 @@
 // The two ways to run a scenario.
 #pragma once
 
-#include "sim/simulate.hpp"
+#include "sim/replay/simulate.hpp"
 
 namespace sjp::engine {
 

@@ -1,7 +1,7 @@
 #include "sim/replay/router.hpp"
 
 #include <utility>
-#include "model/placement/placement_table.hpp"
+#include "model/room/table.hpp"
 #include "model/slurm/job_size.hpp"
 #include "model/slurm/tres_parse.hpp"
 #include "model/util/format.hpp"

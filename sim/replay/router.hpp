@@ -5,7 +5,7 @@
 #include <set>
 
 #include "sim/engine/engine.hpp"
-#include "sim/scenario.hpp"
+#include "sim/replay/scenario/scenario.hpp"
 
 namespace sjp::engine {
 

@@ -3,7 +3,7 @@
 
 #include <boost/test/unit_test.hpp>
 
-#include "sim/workloads/draws.hpp"
+#include "sim/lab/workloads/draws.hpp"
 #include "tests/actors/support/world.hpp"
 #include "tests/support/knob.hpp"
 #include "tests/support/skip.hpp"

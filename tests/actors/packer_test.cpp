@@ -1,8 +1,8 @@
-#include "sim/daemon_driver.hpp"
+#include "sim/replay/daemon_driver.hpp"
 
 #include <boost/test/unit_test.hpp>
 
-#include "sim/workloads/draws.hpp"
+#include "sim/lab/workloads/draws.hpp"
 #include "tests/actors/support/world.hpp"
 #include "tests/support/knob.hpp"
 

@@ -1,4 +1,4 @@
-#include "conf/slurm_conf.hpp"
+#include "io/slurm_conf/slurm_conf.hpp"
 
 #include "tests/support/files.hpp"
 #include "tests/support/refusal.hpp"

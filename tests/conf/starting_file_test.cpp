@@ -1,7 +1,7 @@
 #include "conf/starting_file.hpp"
 
 #include "conf/settings_file.hpp"
-#include "conf/slurm_conf.hpp"
+#include "io/slurm_conf/slurm_conf.hpp"
 #include "tests/support/refusal.hpp"
 
 using namespace sjp;

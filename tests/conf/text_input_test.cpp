@@ -1,4 +1,4 @@
-#include "conf/text_input.hpp"
+#include "io/text/text_input.hpp"
 
 #include <zlib.h>
 

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "conf/settings_file.hpp"
-#include "conf/slurm_conf.hpp"
-#include "conf/text_input.hpp"
+#include "io/slurm_conf/slurm_conf.hpp"
+#include "io/text/text_input.hpp"
 #include "io/control/protocol.hpp"
 #include "io/traces/node_events.hpp"
 #include "io/traces/row_notes.hpp"

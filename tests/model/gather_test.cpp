@@ -8,7 +8,7 @@
 #include "model/pending/gather/planner.hpp"
 #include "model/pending/gather/stand_aside.hpp"
 #include "model/pending/pin_expiry.hpp"
-#include "model/pending/rollback.hpp"
+#include "model/edit/rollback.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

@@ -1,11 +1,11 @@
 // Rules `flex` and `pulse`.
-#include "model/pending/limits/qos_flex.hpp"
+#include "model/lending/qos_flex.hpp"
 
 #include <boost/test/unit_test.hpp>
 
-#include "model/pending/limits/flex_setup.hpp"
-#include "model/pending/limits/limit_help.hpp"
-#include "model/pending/limits/qos_boost.hpp"
+#include "model/lending/flex_setup.hpp"
+#include "model/lending/limit_help.hpp"
+#include "model/lending/qos_boost.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

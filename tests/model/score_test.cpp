@@ -3,7 +3,7 @@
 
 #include <boost/test/unit_test.hpp>
 
-#include "model/placement/score/job_mix.hpp"
+#include "model/room/job_mix.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

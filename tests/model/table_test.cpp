@@ -3,8 +3,8 @@
 
 #include <boost/test/unit_test.hpp>
 
-#include "model/placement/score/buckets.hpp"
-#include "model/placement/score/usable_cpus.hpp"
+#include "model/placement/buckets.hpp"
+#include "model/room/usable_cpus.hpp"
 #include "model/placement/submit_placer.hpp"
 #include "model/util/strings.hpp"
 #include "tests/support/rack.hpp"

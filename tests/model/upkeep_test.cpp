@@ -1,11 +1,11 @@
 // Jobs that are already queued.
 #include <boost/test/unit_test.hpp>
 
-#include "model/pending/job_edit.hpp"
-#include "model/pending/manual_edits.hpp"
+#include "model/edit/job_edit.hpp"
+#include "model/edit/manual_edits.hpp"
 #include "model/pending/pin_expiry.hpp"
 #include "model/pending/recheck.hpp"
-#include "model/pending/rollback.hpp"
+#include "model/edit/rollback.hpp"
 #include "model/pending/starvation.hpp"
 #include "tests/support/rack.hpp"
 

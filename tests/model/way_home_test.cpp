@@ -3,7 +3,7 @@
 
 #include <boost/test/unit_test.hpp>
 
-#include "model/pending/rollback.hpp"
+#include "model/edit/rollback.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

@@ -2,7 +2,7 @@
 
 #include <boost/test/unit_test.hpp>
 
-#include "model/pending/limits/qos_boost.hpp"
+#include "model/lending/qos_boost.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

@@ -4,7 +4,7 @@
 
 #include "model/pending/gather/plan_changes.hpp"
 #include "model/pending/gather/planner.hpp"
-#include "model/pending/manual_edits.hpp"
+#include "model/edit/manual_edits.hpp"
 #include "model/pending/pin_expiry.hpp"
 #include "model/pending/recheck.hpp"
 #include "model/pending/starvation.hpp"

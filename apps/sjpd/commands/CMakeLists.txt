@@ -1,1 +1,1 @@
-sjp_library(sjp_daemon_commands PUBLIC sjp_daemon_core PRIVATE sjp_hook_parts sjp_sim)
+sjp_library(sjp_daemon_commands PUBLIC sjp_daemon_core PRIVATE sjp_hook_parts sjp_sim_lab)

@@ -9,7 +9,7 @@
 #include "apps/sjpd/commands/sbatch_flags.hpp"
 #include "apps/sjpd/commands/views.hpp"
 #include "conf/starting_file.hpp"
-#include "model/placement/free_resources.hpp"
+#include "model/room/free_resources.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"

@@ -7,7 +7,7 @@
 #include <set>
 
 #include <fmt/core.h>
-#include "model/pending/limits/flex_setup.hpp"
+#include "model/lending/flex_setup.hpp"
 #include "model/placement/filter/filter.hpp"
 #include "model/placement/place.hpp"
 #include "model/util/error.hpp"

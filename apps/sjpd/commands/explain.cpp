@@ -4,7 +4,7 @@
 
 #include "apps/sjpd/commands/outlook.hpp"
 #include "io/journal/reader.hpp"
-#include "model/pending/job_edit.hpp"
+#include "model/edit/job_edit.hpp"
 #include "model/placement/place.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/error.hpp"

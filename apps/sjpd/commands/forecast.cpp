@@ -6,14 +6,14 @@
 
 #include "apps/sjpd/commands/views.hpp"
 #include "conf/settings_file.hpp"
-#include "conf/slurm_conf.hpp"
+#include "io/slurm_conf/slurm_conf.hpp"
 #include "io/terminal/command.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
-#include "sim/forecast.hpp"
-#include "sim/workloads/synthetic.hpp"
+#include "sim/lab/forecast.hpp"
+#include "sim/lab/workloads/synthetic.hpp"
 
 namespace sjp {
 namespace {

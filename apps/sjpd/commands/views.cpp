@@ -7,7 +7,7 @@
 #include "io/terminal/program.hpp"
 #include "model/daemon/queue_diff.hpp"
 #include "model/pending/gather/stand_aside.hpp"
-#include "model/placement/score/buckets.hpp"
+#include "model/placement/buckets.hpp"
 #include "model/slurm/job_size.hpp"
 #include "model/util/format.hpp"
 

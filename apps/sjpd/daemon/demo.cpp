@@ -6,11 +6,11 @@
 
 #include "apps/sjpd/daemon/backend.hpp"
 #include "model/daemon/queue_diff.hpp"
-#include "model/pending/job_edit.hpp"
+#include "model/edit/job_edit.hpp"
 #include "model/placement/submit_placer.hpp"
-#include "sim/daemon_driver.hpp"
+#include "sim/replay/daemon_driver.hpp"
 #include "sim/replay/users.hpp"
-#include "sim/workloads/synthetic.hpp"
+#include "sim/lab/workloads/synthetic.hpp"
 
 namespace sjp {
 namespace {

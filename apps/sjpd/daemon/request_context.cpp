@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "model/daemon/queue_diff.hpp"
-#include "model/placement/free_resources.hpp"
-#include "model/placement/score/usable_cpus.hpp"
+#include "model/room/free_resources.hpp"
+#include "model/room/usable_cpus.hpp"
 #include "model/util/error.hpp"
 
 namespace sjp {

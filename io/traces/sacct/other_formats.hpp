@@ -1,7 +1,7 @@
 // `sacct --json` and the logs of `jobcomp/filetxt`, restated as rows of `sacct -P`.
 #pragma once
 
-#include "conf/text_input.hpp"
+#include "io/text/text_input.hpp"
 
 namespace sjp::sacct {
 

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "conf/text_input.hpp"
+#include "io/text/text_input.hpp"
 #include "io/traces/table/realign.hpp"
 
 namespace sjp::table {

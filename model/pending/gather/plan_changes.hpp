@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/pending/gather/planned_table.hpp"
-#include "model/pending/job_change.hpp"
-#include "model/pending/manual_edits.hpp"
+#include "model/edit/job_change.hpp"
+#include "model/edit/manual_edits.hpp"
 
 namespace sjp {
 

@@ -2,7 +2,7 @@
 
 #include "model/pending/gather/planner.hpp"
 #include "model/pending/gather/stand_aside.hpp"
-#include "model/placement/queue_summary.hpp"
+#include "model/room/queue_summary.hpp"
 
 namespace sjp {
 namespace {

@@ -2,7 +2,7 @@
 // the last one, however old, until `with_plan` is given the next.
 #pragma once
 
-#include "model/placement/placement_table.hpp"
+#include "model/placement/scored_table.hpp"
 
 namespace sjp {
 

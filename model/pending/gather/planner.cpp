@@ -6,8 +6,8 @@
 
 #include "model/pending/gather/plan_admission.hpp"
 #include "model/pending/gather/stand_aside.hpp"
-#include "model/pending/job_edit.hpp"
-#include "model/placement/queue_summary.hpp"
+#include "model/edit/job_edit.hpp"
+#include "model/room/queue_summary.hpp"
 #include "model/slurm/availability.hpp"
 #include "model/slurm/job_size.hpp"
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "model/placement/filter/filter.hpp"
-#include "model/placement/free_resources.hpp"
+#include "model/room/free_resources.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {

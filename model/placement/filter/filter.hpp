@@ -4,7 +4,7 @@
 
 #include <initializer_list>
 #include "model/placement/eligibility.hpp"
-#include "model/placement/submitter.hpp"
+#include "model/room/submitter.hpp"
 #include "model/slurm/job_size.hpp"
 
 namespace sjp {

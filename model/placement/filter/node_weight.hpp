@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/placement/eligibility.hpp"
-#include "model/placement/free_resources.hpp"
+#include "model/room/free_resources.hpp"
 
 namespace sjp {
 

@@ -9,14 +9,14 @@ namespace {
 constexpr std::array<NamedRule, 7> rules = {{
     {.name = "sparing",
      .rule = score_sparing,
+     .learns = {.width = true},
      .keeps_all_partitions = true,
-     .learns_width = true,
      .rivals_slurm = true},
     {.name = "phi", .rule = score_phi},
     {.name = "best-fit", .rule = score_best_fit},
     {.name = "alignment", .rule = score_alignment},
-    {.name = "fragmentation", .rule = score_fragmentation, .learns_shapes = true},
-    {.name = "gaps", .rule = score_gaps, .learns_shapes = true, .keeps_all_partitions = true},
+    {.name = "fragmentation", .rule = score_fragmentation, .learns = {.shapes = true}},
+    {.name = "gaps", .rule = score_gaps, .learns = {.shapes = true}, .keeps_all_partitions = true},
     {.name = "snug", .rule = score_snug, .keeps_all_partitions = true},
 }};
 

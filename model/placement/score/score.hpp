@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <span>
 
-#include "model/placement/placement_table.hpp"
+#include "model/room/table.hpp"
 #include "model/placement/score/vectors.hpp"
 
 namespace sjp {
@@ -59,12 +59,9 @@ void score_gpus(const Scoring& scoring, const FreeColumns& columns, std::span<do
 struct NamedRule {
   std::string_view name;
   ScoreRule rule = nullptr;
-  /// It reads `Load::shapes`.
-  bool learns_shapes = false;
+  Learning learns;
   /// It only picks the node, from any tier, and leaves the job every partition open to it.
   bool keeps_all_partitions = false;
-  /// It reads `Load::wide_share`.
-  bool learns_width = false;
   /// A pin must beat the fullest node with room, which is about what Slurm would take, and not only
   /// the worst.
   bool rivals_slurm = false;

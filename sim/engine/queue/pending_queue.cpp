@@ -1,6 +1,6 @@
 #include "sim/engine/queue/pending_queue.hpp"
 
-#include "sim/engine/hash.hpp"
+#include "sim/engine/util/hash.hpp"
 
 namespace sjp::engine {
 namespace {

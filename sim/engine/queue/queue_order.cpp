@@ -1,6 +1,6 @@
 #include "sim/engine/queue/queue_order.hpp"
 
-#include "sim/engine/merge_in.hpp"
+#include "sim/engine/util/merge_in.hpp"
 #include "sim/engine/queue/pending_queue.hpp"
 
 namespace sjp::engine {

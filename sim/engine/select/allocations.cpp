@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "sim/engine/merge_in.hpp"
+#include "sim/engine/util/merge_in.hpp"
 
 namespace sjp::engine {
 

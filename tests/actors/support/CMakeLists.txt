@@ -1,1 +1,1 @@
-sjp_library(sjp_world PUBLIC sjp_actors sjp_sim sjp_conf sjp_test_support)
+sjp_library(sjp_world PUBLIC sjp_actors sjp_sim_lab sjp_conf sjp_test_support)

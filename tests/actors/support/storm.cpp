@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "model/pending/job_edit.hpp"
+#include "model/edit/job_edit.hpp"
 #include "model/util/strings.hpp"
-#include "sim/workloads/draws.hpp"
+#include "sim/lab/workloads/draws.hpp"
 #include "tests/actors/support/world.hpp"
 
 namespace sjp::test {

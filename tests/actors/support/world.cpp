@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "conf/slurm_conf.hpp"
+#include "io/slurm_conf/slurm_conf.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp::test {

@@ -4,7 +4,7 @@
 
 #include "actors/graph.hpp"
 #include "model/placement/submit_placer.hpp"
-#include "sim/controller.hpp"
+#include "sim/replay/port/controller.hpp"
 #include "tests/actors/support/stand_ins.hpp"
 #include "tests/support/mark_text.hpp"
 #include "tests/support/rack.hpp"

@@ -14,7 +14,7 @@
 #include "io/table_file/table_file.hpp"
 #include "model/daemon/queue_diff.hpp"
 #include "model/pending/gather/planner.hpp"
-#include "model/pending/manual_edits.hpp"
+#include "model/edit/manual_edits.hpp"
 #include "model/pending/pin_expiry.hpp"
 #include "model/pending/recheck.hpp"
 #include "model/pending/starvation.hpp"

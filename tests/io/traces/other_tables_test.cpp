@@ -1,5 +1,5 @@
 // SWF, and sacctmgr's tables.
-#include "conf/text_input.hpp"
+#include "io/text/text_input.hpp"
 #include "io/traces/sacctmgr.hpp"
 #include "io/traces/swf.hpp"
 #include "tests/io/traces/rows.hpp"

@@ -3,7 +3,7 @@
 #include <boost/test/unit_test.hpp>
 #include <cstdio>
 
-#include "conf/text_input.hpp"
+#include "io/text/text_input.hpp"
 #include "io/traces/sacct.hpp"
 #include "tests/support/skip.hpp"
 

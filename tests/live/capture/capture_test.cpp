@@ -1,7 +1,7 @@
 // sjpsim capture on a real slurmctld and slurmdbd.
 #include <algorithm>
 
-#include "conf/slurm_conf.hpp"
+#include "io/slurm_conf/slurm_conf.hpp"
 #include "io/traces/node_events.hpp"
 #include "io/traces/sacct.hpp"
 #include "io/traces/sacctmgr.hpp"

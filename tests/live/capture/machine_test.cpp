@@ -2,7 +2,7 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
-#include "conf/slurm_conf.hpp"
+#include "io/slurm_conf/slurm_conf.hpp"
 #include "model/util/strings.hpp"
 #include "tests/live/support/cluster.hpp"
 

@@ -1,1 +1,1 @@
-sjp_live_test(differential_test LINK sjp_sim sjp_slurm sjp_traces)
+sjp_live_test(differential_test LINK sjp_sim_lab sjp_slurm sjp_traces)

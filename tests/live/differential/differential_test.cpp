@@ -10,12 +10,12 @@
 #include <map>
 #include <numeric>
 
-#include "conf/slurm_conf.hpp"
-#include "conf/text_input.hpp"
+#include "io/slurm_conf/slurm_conf.hpp"
+#include "io/text/text_input.hpp"
 #include "io/slurm/slurm.hpp"
 #include "io/traces/sacctmgr.hpp"
 #include "model/util/strings.hpp"
-#include "sim/controller.hpp"
+#include "sim/replay/port/controller.hpp"
 #include "tests/live/differential/puzzle.hpp"
 #include "tests/live/support/cluster.hpp"
 #include "tests/support/skip.hpp"

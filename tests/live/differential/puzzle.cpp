@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "conf/slurm_conf.hpp"
+#include "io/slurm_conf/slurm_conf.hpp"
 #include "model/util/strings.hpp"
-#include "sim/workloads/draws.hpp"
+#include "sim/lab/workloads/draws.hpp"
 
 namespace sjp::test {
 namespace {

@@ -1,6 +1,6 @@
 add_executable(replay_plan plan.cpp workloads.cpp)
 sjp_expose_headers(replay_plan PRIVATE)
-target_link_libraries(replay_plan PRIVATE sjp_sim sjp_traces sjp_terminal)
+target_link_libraries(replay_plan PRIVATE sjp_sim_lab sjp_traces sjp_terminal)
 target_compile_options(replay_plan PRIVATE -O0)
 set_target_properties(replay_plan PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 

@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "conf/settings_file.hpp"
-#include "conf/slurm_conf.hpp"
+#include "io/slurm_conf/slurm_conf.hpp"
 #include "io/terminal/program.hpp"
 #include "io/traces/sacct.hpp"
 #include "io/traces/sacctmgr.hpp"

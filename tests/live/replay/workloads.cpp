@@ -4,7 +4,7 @@
 #include <array>
 
 #include "model/util/error.hpp"
-#include "sim/workloads/draws.hpp"
+#include "sim/lab/workloads/draws.hpp"
 
 namespace sjp {
 namespace {

@@ -1,1 +1,1 @@
-sjp_test(engine_test LINK sjp_sim sjp_traces)
+sjp_test(engine_test LINK sjp_sim_lab sjp_traces)

@@ -1,9 +1,9 @@
 // A simulated controller made from lines of slurm.conf, with short words for what tests do to it.
 #pragma once
 
-#include "conf/slurm_conf.hpp"
+#include "io/slurm_conf/slurm_conf.hpp"
 #include "model/util/strings.hpp"
-#include "sim/controller.hpp"
+#include "sim/replay/port/controller.hpp"
 
 namespace sjp::test {
 

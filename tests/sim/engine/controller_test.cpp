@@ -2,7 +2,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "model/daemon/conditional_update.hpp"
-#include "sim/forecast.hpp"
+#include "sim/lab/forecast.hpp"
 #include "tests/sim/engine/bench.hpp"
 
 namespace sjp::test {

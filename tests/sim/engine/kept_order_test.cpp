@@ -4,7 +4,7 @@
 #include <set>
 
 #include "sim/engine/engine.hpp"
-#include "sim/workloads/draws.hpp"
+#include "sim/lab/workloads/draws.hpp"
 #include "tests/sim/engine/bench.hpp"
 
 namespace sjp::engine {

@@ -3,7 +3,7 @@
 
 #include "sim/engine/sched/node_space.hpp"
 #include "sim/engine/select/node_selection.hpp"
-#include "sim/workloads/draws.hpp"
+#include "sim/lab/workloads/draws.hpp"
 
 namespace sjp::engine {
 namespace {

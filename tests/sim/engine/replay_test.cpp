@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "sim/simulate.hpp"
-#include "sim/workloads/draws.hpp"
+#include "sim/replay/simulate.hpp"
+#include "sim/lab/workloads/draws.hpp"
 #include "tests/sim/engine/bench.hpp"
 
 namespace sjp::test {

@@ -1,1 +1,1 @@
-sjp_test(lab_test LINK sjp_sim)
+sjp_test(lab_test LINK sjp_sim_lab)

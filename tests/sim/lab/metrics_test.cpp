@@ -1,8 +1,8 @@
 #include <boost/test/unit_test.hpp>
 #include <numeric>
 
-#include "sim/metrics/detail.hpp"
-#include "sim/workloads/machines.hpp"
+#include "sim/lab/metrics/detail.hpp"
+#include "sim/lab/workloads/machines.hpp"
 
 using namespace sjp;
 using boost::test_tools::tolerance;

@@ -1,10 +1,10 @@
 // The search and its judge, against a landscape that the test knows.
-#include "sim/experiments/tune.hpp"
+#include "sim/lab/experiments/tune.hpp"
 
 #include <boost/test/unit_test.hpp>
 
 #include "model/util/strings.hpp"
-#include "sim/experiments/runner.hpp"
+#include "sim/lab/experiments/runner.hpp"
 
 using namespace sjp;
 

@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "model/study/statistics.hpp"
-#include "sim/experiments/workload_source.hpp"
-#include "sim/workloads/draws.hpp"
+#include "sim/lab/experiments/workload_source.hpp"
+#include "sim/lab/workloads/draws.hpp"
 
 using namespace sjp;
 

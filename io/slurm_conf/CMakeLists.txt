@@ -1,0 +1,1 @@
+sjp_library(sjp_slurm_conf PUBLIC sjp_text)

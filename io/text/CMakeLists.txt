@@ -1,0 +1,1 @@
+sjp_library(sjp_text PUBLIC sjp_model PRIVATE Boost::headers ZLIB::ZLIB)

@@ -1,0 +1,1 @@
+sjp_library(sjp_model_edit PUBLIC sjp_model_room)

@@ -1,0 +1,32 @@
+// What the running jobs hold, kept up from one read of the queue to the next.
+#pragma once
+
+#include "model/room/table.hpp"
+
+namespace sjp {
+
+struct RunningJobs {
+  /// By a job's limit.
+  struct End {
+    NodeIndex node = 0;
+    Time at = 0;
+
+    auto operator<=>(const End&) const = default;
+  };
+
+  /// Ascending.
+  std::vector<End> ends;
+  /// As in `Load`. A job of a reservation gives its space back to that, so it is not among them.
+  std::vector<Hold> releases;
+  std::vector<CapUse> cap_use;
+  /// With the name of the reservation, which lies in the job's detail.
+  std::vector<std::pair<std::string_view, NodeAllocation>> in_reservations;
+};
+
+/// `known` holds the jobs of `before`, under the same site. Only the jobs that differ are read.
+[[nodiscard]] RunningJobs running_jobs(const RunningJobs& known, const Queue& before,
+                                       const Queue& after, const Site& site);
+
+void sort_releases(std::vector<Hold>& releases);
+
+}  // namespace sjp

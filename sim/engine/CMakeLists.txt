@@ -1,0 +1,1 @@
+sjp_library(sjp_sim_engine PUBLIC sjp_model_slurm)

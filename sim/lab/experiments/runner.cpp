@@ -1,0 +1,109 @@
+#include "sim/lab/experiments/runner.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+#include <utility>
+
+#include "sim/lab/why/explain.hpp"
+
+namespace sjp {
+namespace {
+
+constexpr std::size_t steps_per_task = 1000;
+
+/// Within a Slurm job that is fewer than the machine has.
+std::size_t usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return std::thread::hardware_concurrency();
+  return static_cast<std::size_t>(CPU_COUNT(&cores));
+}
+
+/// A failure stops what has not begun, and that of the earliest task is thrown.
+void in_parallel(std::size_t tasks, std::size_t threads,
+                 const std::function<void(std::size_t)>& work) {
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::exception_ptr> failures(tasks);
+  const auto worker = [&] {
+    for (std::size_t task = next++; task < tasks; task = next++) {
+      try {
+        work(task);
+      } catch (...) {
+        failures[task] = std::current_exception();
+        next = tasks;
+      }
+    }
+  };
+  {
+    std::vector<std::jthread> others;
+    while (others.size() + 1 < std::min(threads, tasks)) others.emplace_back(worker);
+    worker();
+  }
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+Scenario scenario_of(const Case& run, std::size_t replica) {
+  Scenario scenario = run.scenario;
+  scenario.trace = replica_of(run.workload, replica, scenario.conf.cluster.partitions);
+  return scenario;
+}
+
+Measurement measure(const Case& run, const Scenario& scenario, const Schedule& schedule,
+                    const MetricOptions& options) {
+  Measurement result =
+      measure(*scenario.trace, schedule, scenario.conf.cluster.capacity(), options);
+  if (run.explains) result.why = explain_run(scenario, schedule).why;
+  return result;
+}
+
+}  // namespace
+
+RunResult unmeasured(const Case& run, std::size_t replicas) {
+  const Scenario& scenario = run.scenario;
+  const bool pooled = scenario.placement == PlacementKind::pooled;
+  return {.label = run.label,
+          .settings = run.assignments,
+          .scheduler = std::string(to_string(pooled ? SchedulerKind::easy : scenario.scheduler)),
+          .placement = std::string(to_string(scenario.placement)),
+          .backfill = scenario.conf.scheduler.backfill,
+          .replicas = std::vector<Measurement>(replicas)};
+}
+
+Measurement run_replica(const Case& run, std::size_t replica, const MetricOptions& metrics) {
+  const Scenario scenario = scenario_of(run, replica);
+  return measure(run, scenario, simulate(scenario), metrics);
+}
+
+std::vector<RunResult> run_cases(const std::vector<Case>& cases, const RunOptions& options) {
+  std::vector<RunResult> results;
+  results.reserve(cases.size());
+  for (const Case& run : cases) results.push_back(unmeasured(run, options.replicas));
+
+  const std::size_t tasks = cases.size() * options.replicas;
+  std::atomic<std::size_t> steps_done = 0;
+  in_parallel(tasks, options.threads > 0 ? options.threads : usable_cores(), [&](std::size_t task) {
+    const std::size_t index = task / options.replicas;
+    const std::size_t replica = task % options.replicas;
+    const Scenario scenario = scenario_of(cases[index], options.first_replica + replica);
+    const std::size_t jobs = std::max<std::size_t>(scenario.trace->jobs.size(), 1);
+    std::size_t own_steps = 0;
+    const ProgressFunction advance = [&](std::size_t jobs_done) {
+      const std::size_t steps = jobs_done * steps_per_task / jobs;
+      if (!options.progress || steps <= own_steps) return;
+      const std::size_t done = steps_done += steps - std::exchange(own_steps, steps);
+      options.progress(static_cast<std::int64_t>(done),
+                       static_cast<std::int64_t>(tasks * steps_per_task));
+    };
+    const Schedule schedule = simulate(scenario, advance);
+    results[index].replicas[replica] = measure(cases[index], scenario, schedule, options.metrics);
+    if (options.inspect) options.inspect({index, replica, scenario, schedule});
+    advance(jobs);
+  });
+  return results;
+}
+
+}  // namespace sjp

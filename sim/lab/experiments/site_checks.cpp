@@ -1,0 +1,89 @@
+#include "sim/lab/experiments/site_checks.hpp"
+
+#include <algorithm>
+
+#include "sim/replay/users.hpp"
+
+namespace sjp {
+namespace {
+
+/// Whether any two of them differ in that.
+template <class Range, class Trait>
+bool differ_in(const Range& items, Trait trait) {
+  return std::ranges::adjacent_find(items, std::not_equal_to(), trait) != items.end();
+}
+
+/// Those on submissions do not count: the trace's jobs were all accepted.
+bool has_caps(const Limits& limits) {
+  return limits != Limits{.caps_submissions = limits.caps_submissions,
+                          .caps_accrual = limits.caps_accrual,
+                          .caps_more = limits.caps_more};
+}
+
+bool has_caps(const Accounting& accounting) {
+  return std::ranges::any_of(accounting.qos,
+                             [](const Qos& qos) {
+                               return has_caps(qos.limits) || qos.cpu_caps != CpuCaps{} ||
+                                      qos.jobs_per_account != no_cap;
+                             }) ||
+         std::ranges::any_of(accounting.associations,
+                             [](const Association& one) { return has_caps(one.limits); });
+}
+
+}  // namespace
+
+Names site_warnings(const Case& run) {
+  const auto& [trace, conf, accounting] =
+      std::tie(run.workload.recorded, run.scenario.conf, run.scenario.accounting);
+  Names lines;
+  const auto has_gpus = [](const TraceJob& job) { return job.asked.gpus > 0 || job.exclusive; };
+  if (trace && !run.scenario.replaces_machine && conf.cluster.capacity().gpus > 0 &&
+      std::ranges::none_of(trace->jobs, has_gpus)) {
+    lines.emplace_back(
+        "the machine has GPUs and no job states any, so none waits for them: sacct shows them only "
+        "if AccountingStorageTRES has gres/gpu");
+  }
+  if (!conf.cluster.enforces_limits && has_caps(accounting)) {
+    lines.emplace_back(
+        "the limits of QOS and associations are ignored, as in Slurm, since "
+        "AccountingStorageEnforce "
+        "lacks them: --set AccountingStorageEnforce=limits applies them");
+  }
+  if (trace && conf.cluster.enforces_limits && accounting.qos.empty() &&
+      accounting.associations.empty())
+    lines.emplace_back("the site enforces limits, and none is known: give --qos and --assoc");
+  const PreemptPolicy::Type preemption = conf.preemption.type;
+  if (preemption != PreemptPolicy::Type::none &&
+      (run.scenario.scheduler == SchedulerKind::easy ||
+       run.scenario.placement == PlacementKind::pooled)) {
+    lines.emplace_back("preemption is not modelled under --scheduler easy or --placement pooled");
+  } else if (preemption == PreemptPolicy::Type::qos &&
+             std::ranges::all_of(accounting.qos,
+                                 [](const Qos& qos) { return qos.preempts.empty(); })) {
+    lines.emplace_back(
+        "PreemptType is preempt/qos, and no QOS is known to preempt: give --qos, with its Preempt "
+        "column");
+  }
+  return lines;
+}
+
+std::string_view why_weight_is_idle(std::string_view key, const Case& run) {
+  const Scenario& scenario = run.scenario;
+  const Trace* const trace = run.workload.recorded.get();
+  if (key == "priorityweightqos") {
+    const std::vector<Qos>& all = scenario.accounting.qos;
+    if (std::ranges::none_of(all, &Qos::priority)) return "while no QOS has a priority: give --qos";
+    if (trace != nullptr && !differ_in(trace->jobs, &TraceJob::qos) &&
+        !differ_in(scenario.accounting.associations, &Association::default_qos))
+      return "while all jobs have one QOS";
+  }
+  if (key == "priorityweightpartition" &&
+      !differ_in(scenario.conf.cluster.partitions, &Partition::priority_job_factor))
+    return "while all partitions have one PriorityJobFactor";
+  if (key == "priorityweightfairshare" && trace != nullptr &&
+      !differ_in(trace->jobs, engine::user_of) && !differ_in(trace->jobs, &TraceJob::account))
+    return "while all jobs are of one user and account";
+  return {};
+}
+
+}  // namespace sjp

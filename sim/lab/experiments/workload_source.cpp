@@ -1,0 +1,111 @@
+#include "sim/lab/experiments/workload_source.hpp"
+
+#include <algorithm>
+
+#include "model/util/strings.hpp"
+#include "sim/replay/users.hpp"
+#include "sim/lab/workloads/draws.hpp"
+
+namespace sjp {
+namespace {
+
+void delay(TraceJob& job, Seconds by_s) {
+  job.submit_at += by_s;
+  job.eligible_at += by_s;
+  if (job.recorded_start_at != never) job.recorded_start_at += by_s;
+}
+
+/// The shares are of the jobs submitted in the period. Only the first stretch has a warm start.
+void keep_stretch(Trace& trace, double from_share, double to_share) {
+  std::vector<TraceJob>& jobs = trace.jobs;
+  const auto first =
+      std::ranges::lower_bound(jobs, trace.period.since, {}, &TraceJob::submit_at) - jobs.begin();
+  const auto last =
+      std::ranges::lower_bound(jobs, trace.period.until, {}, &TraceJob::submit_at) - jobs.begin();
+  const auto at = [&](double share) {
+    return jobs.begin() + first + std::llround(share * static_cast<double>(last - first));
+  };
+  if (to_share < 1) {
+    jobs.erase(at(to_share), jobs.end());
+    trace.period.until = never;
+  }
+  if (from_share > 0) {
+    jobs.erase(jobs.begin(), at(from_share));
+    trace.period.since = -never;
+  }
+}
+
+void scale_gaps(Trace& trace, double scale) {
+  const Time first_at = trace.jobs.empty() ? 0 : trace.jobs.front().submit_at;
+  const auto scaled = [=](Time at) {
+    return first_at + std::llround(static_cast<double>(at - first_at) * scale);
+  };
+  for (TraceJob& job : trace.jobs) delay(job, scaled(job.submit_at) - job.submit_at);
+  for (Time* edge : {&trace.period.since, &trace.period.until}) {
+    if (std::abs(*edge) != never) *edge = scaled(*edge);
+  }
+}
+
+/// The delay follows from the job's number, so that the tasks of an array stay together. No job
+/// overtakes one of the same user, since scripts submit in order and many rely on it.
+void jitter(Trace& trace, std::uint64_t seed) {
+  std::vector<TraceJob>& jobs = trace.jobs;
+  std::vector<Time> last_submit_at(trace.labels.size(), -never);
+  for (TraceJob& job : jobs) {
+    const auto drawn_s =
+        static_cast<Seconds>(Draws((seed << 32U) ^ job.id.number).below(minute_s + 1));
+    Time& last_at = last_submit_at[engine::user_of(job)];
+    last_at = std::max(last_at, job.submit_at + drawn_s);
+    delay(job, last_at - job.submit_at);
+  }
+  std::ranges::stable_sort(jobs, {}, &TraceJob::submit_at);
+}
+
+void replace_limit(TraceJob& job, double factor, std::span<const Partition> partitions) {
+  const Seconds own_s = std::max(job.limit_s, job.run_s);
+  const double wanted_s = std::ceil(static_cast<double>(job.run_s) * factor);
+  job.limit_s = std::max<Seconds>(1, static_cast<Seconds>(wanted_s));
+  for (const Partition& partition : partitions) {
+    if (partition.max_time_s >= own_s) job.limit_s = std::min(job.limit_s, partition.max_time_s);
+  }
+}
+
+void replace_memory(TraceJob& job, double factor) {
+  if (job.used_mb == 0) return;
+  const auto wanted_mb =
+      static_cast<std::int64_t>(std::ceil(job.used_mb * factor)) * std::max(job.nodes, 1);
+  job.asked.mem_mb = job.asked.mem_mb > 0 ? std::min(job.asked.mem_mb, wanted_mb) : wanted_mb;
+  job.all_memory = false;
+}
+
+void replace_requests(Trace& trace, const WorkloadSource& source,
+                      std::span<const Partition> partitions) {
+  for (TraceJob& job : trace.jobs) {
+    if (!source.only_users.empty() && !contains(source.only_users, trace.text(job.user))) continue;
+    if (source.limit_factor) replace_limit(job, *source.limit_factor, partitions);
+    if (source.memory_factor) replace_memory(job, *source.memory_factor);
+  }
+  if (source.limit_factor) trace.has_limits = true;
+}
+
+}  // namespace
+
+std::shared_ptr<const Trace> replica_of(const WorkloadSource& source, std::size_t replica,
+                                        std::span<const Partition> partitions) {
+  const bool whole = source.from_share == 0 && source.to_share == 1;
+  if (source.recorded && replica == 0 && whole && source.time_scale == 1 && !source.limit_factor &&
+      !source.memory_factor && source.period == source.recorded->period) {
+    return source.recorded;
+  }
+  WorkloadSpec spec = source.synthetic;
+  spec.seed += replica;
+  Trace trace = source.recorded ? *source.recorded : draw_workload(spec);
+  trace.period = source.period;
+  keep_stretch(trace, source.from_share, source.to_share);
+  scale_gaps(trace, source.time_scale);
+  if (source.recorded && replica > 0) jitter(trace, spec.seed);
+  if (source.limit_factor || source.memory_factor) replace_requests(trace, source, partitions);
+  return std::make_shared<const Trace>(std::move(trace));
+}
+
+}  // namespace sjp

@@ -1,0 +1,48 @@
+#include "sim/lab/metrics/steps.hpp"
+
+#include <algorithm>
+
+namespace sjp {
+
+const ScheduledJob& run_of(const Schedule& schedule, const ScheduleStep& step) {
+  const std::size_t jobs = schedule.jobs.size();
+  return step.run < jobs ? schedule.jobs[step.run] : schedule.requeued[step.run - jobs];
+}
+
+std::vector<ScheduleStep> steps_of(const Schedule& schedule, const Trace* trace) {
+  std::vector<ScheduleStep> steps;
+  steps.reserve(3 * schedule.jobs.size());
+  for (std::uint32_t i = 0; i < schedule.jobs.size(); ++i) {
+    const ScheduledJob& job = schedule.jobs[i];
+    if (trace != nullptr) {
+      steps.push_back({trace->jobs[job.job].eligible_at, i, ScheduleStep::Kind::becomes_eligible});
+    }
+    steps.push_back({job.start_at, i, ScheduleStep::Kind::starts});
+    steps.push_back({job.end_at, i, ScheduleStep::Kind::ends});
+  }
+  auto run = static_cast<std::uint32_t>(schedule.jobs.size());
+  for (const ScheduledJob& job : schedule.requeued) {
+    steps.push_back({job.start_at, run, ScheduleStep::Kind::starts});
+    steps.push_back({job.end_at, run++, ScheduleStep::Kind::is_requeued});
+  }
+  for (const Suspension& one : schedule.suspensions) {
+    steps.push_back({one.from, one.job, ScheduleStep::Kind::is_suspended});
+    steps.push_back(
+        {std::min(one.until, schedule.jobs[one.job].end_at), one.job, ScheduleStep::Kind::resumes});
+  }
+  // Stable, so that sums of reals are taken in one order on every platform.
+  std::ranges::stable_sort(steps, {}, &ScheduleStep::at);
+  return steps;
+}
+
+void apply_step(ScheduleStep::Kind kind, const Tres& held, Tres& allocated) {
+  if (kind == ScheduleStep::Kind::starts) {
+    allocated += held;
+  } else if (kind <= ScheduleStep::Kind::is_requeued) {
+    allocated -= held;
+  } else {
+    allocated.cpus += kind == ScheduleStep::Kind::resumes ? held.cpus : -held.cpus;
+  }
+}
+
+}  // namespace sjp

@@ -1,0 +1,1 @@
+sjp_library(sjp_sim_replay PUBLIC sjp_sim_engine sjp_model sjp_actors)

@@ -1,0 +1,123 @@
+#include "sim/replay/port/parts.hpp"
+
+#include "model/util/strings.hpp"
+#include "sim/replay/port/admission.hpp"
+
+namespace sjp {
+namespace {
+
+using AgeOnUpdate = engine::Engine::AgeOnUpdate;
+
+void set_comment(JobDetail& detail, std::string comment) {
+  detail.request.admin_comment = std::move(comment);
+  detail.mark = parse_comment(detail.request.admin_comment).mark;
+}
+
+void check_names(engine::Engine& engine, const JobFields& fields, const std::string& old_qos) {
+  for (const std::string& name : fields.partitions) {
+    if (!engine.conf().cluster.find_partition(name)) {
+      throw ControllerError("there is no partition " + printable(name));
+    }
+  }
+  if (fields.partitions.empty()) throw ControllerError("a job needs a partition");
+  for (const Names* names : {&fields.nodelist, &fields.exclude}) {
+    for (const std::string& name : *names) {
+      if (!engine.request_cache().find_node(name)) {
+        throw ControllerError("there is no node " + printable(name));
+      }
+    }
+  }
+  if (fields.qos != old_qos && engine.accounts().accounting().find_qos(fields.qos) == nullptr) {
+    throw ControllerError("there is no QOS " + printable(fields.qos));
+  }
+}
+
+}  // namespace
+
+SimulatedController::Parts::Parts(SlurmConf conf, Accounting accounting,
+                                  const ControllerOptions& options)
+    : engine(std::move(conf), std::move(accounting),
+             {.scheduler = options.scheduler,
+              .start_at = options.start_at,
+              .skips_idle = options.skips_idle,
+              .is_watched = true}),
+      job_table(engine, options.keeps_ended_s) {
+  engine.add_observer(job_table);
+}
+
+engine::JobTerms SimulatedController::Parts::terms_of(const JobDetail& detail,
+                                                      engine::Access access) {
+  const Request& request = detail.request;
+  const engine::Owner& owner = engine.accounts().owner(detail.user, request.account, request.qos);
+  return {engine.request_cache().demand(request, owner,
+                                        engine::partitions_of(engine.conf().cluster, request),
+                                        request.time_limit_s.value_or(unlimited), access),
+          &owner};
+}
+
+engine::JobSlot SimulatedController::Parts::enter(const Submission& submission,
+                                                  const Entrant& entrant) {
+  const Cluster& cluster = engine.conf().cluster;
+  JobDetail detail = {.request = submission.request,
+                      .user = submission.user,
+                      .name = submission.name,
+                      .submit_at = entrant.waits_since.value_or(engine.now())};
+  Request& request = detail.request;
+  if (!request.held) detail.eligible_at = std::max(request.begin_at, detail.submit_at);
+  set_comment(detail, request.admin_comment);
+  const PartitionIndex first = engine::partitions_of(cluster, request).front();
+  if (request.partitions.empty()) request.partitions = {cluster.partitions[first].name};
+  request.time_limit_s = time_limit_in(cluster.partitions[first], request);
+  request.group_partitions.reset();
+
+  // Each partition gives the job its own default of memory, though the queue shows only one.
+  const engine::JobTerms terms = terms_of(detail, entrant.access);
+  request.memory = memory_in(cluster, cluster.partitions[first], request);
+  request.account = terms.owner->account;
+  request.qos = terms.owner->qos_name;
+  const engine::JobSlot slot = engine.submit(terms, {.limit_s = *request.time_limit_s,
+                                                     .run_s = submission.run_s,
+                                                     .eligible_at = detail.eligible_at,
+                                                     .bias = -std::int64_t{submission.nice},
+                                                     .array = request.array ? entrant.id.number : 0,
+                                                     .throttle = submission.throttle,
+                                                     .tag = entrant.tag});
+  job_table.add({.id = entrant.id,
+                 .slot = slot,
+                 .access = entrant.access,
+                 .detail = std::make_shared<const JobDetail>(std::move(detail))},
+                entrant.in_array_record);
+  return slot;
+}
+
+void SimulatedController::Parts::rewrite(engine::JobRecord& record, const JobFields& fields) {
+  JobDetail detail = *record.detail;
+  Request& request = detail.request;
+  check_names(engine, fields, request.qos);
+  const bool moves = !same_set(request.partitions, fields.partitions) || request.qos != fields.qos;
+  request.partitions = fields.partitions;
+  request.nodelist = fields.nodelist;
+  request.exclude = fields.exclude;
+  request.qos = fields.qos;
+  set_comment(detail, fields.admin_comment);
+
+  const engine::JobTerms terms = terms_of(detail, record.access);
+  const PartitionIndex first = engine::partitions_of(engine.conf().cluster, request).front();
+  const bool caps_accrual = engine.accounts().job_limits(*terms.owner, first).caps_accrual;
+  const AgeOnUpdate after_move = caps_accrual ? AgeOnUpdate::lost : AgeOnUpdate::dropped;
+  engine.update(record.slot, terms, moves ? after_move : AgeOnUpdate::kept);
+  job_table.set_detail(record, std::move(detail));
+}
+
+bool SimulatedController::Parts::resize(engine::JobRecord& record, const Names& nodelist) {
+  JobDetail detail = *record.detail;
+  std::erase_if(detail.shares, [&](const NodeAllocation& share) {
+    return !contains(nodelist, engine.conf().cluster.nodes[share.node].name);
+  });
+  if (detail.shares.size() != nodelist.size()) return false;
+  engine.shrink(record.slot, detail.shares);
+  job_table.set_detail(record, std::move(detail));
+  return true;
+}
+
+}  // namespace sjp
