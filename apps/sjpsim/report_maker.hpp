@@ -1,4 +1,4 @@
-// Gathers what `--report` shows beyond the figures.
+// Collects what `--report` shows beyond the figures.
 #pragma once
 
 #include "apps/sjpsim/batches.hpp"

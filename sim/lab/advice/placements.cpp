@@ -20,7 +20,6 @@ void propose_placements(const Evidence& site, Proposals& all) {
   const Names flex = {"placement=sjp", "limits.mode=flex"};
   const Names packing = {"placement=sjp",        "policy.gpus=true",    "policy.gres=true",
                          "policy.features=true", "policy.layouts=true", "policy.multi_node=true"};
-  const Names gathering = with(packing, {"gather.enabled=true"});
   const bool is_capped = site.suffers_from({Cause::limit});
   if (is_capped) {
     const Names alone =
@@ -34,10 +33,6 @@ void propose_placements(const Evidence& site, Proposals& all) {
   if (!site.lacks_room()) return;
   if (site.suffers_from({Cause::partition, Cause::memory, Cause::gpus, Cause::fragmented}))
     propose(AdviceKind::sjp, "Have sjp choose each job's partitions and node", packing);
-  // Gathering stands aside under preemption.
-  if (site.today.conf.cluster.preempt_type.empty() && site.suffers_from({Cause::reserved}))
-    propose(AdviceKind::sjp,
-            "Have sjp gather the waiting jobs, and keep only the room that each needs", gathering);
 }
 
 }  // namespace sjp

@@ -45,7 +45,6 @@ std::vector<Knob> packer_knobs(const Trace& trace) {
           knob("pin.min_gain", {"0", "1", "4"}),
           knob("pin.time_aware", either),
           knob("pin.wait_for_room", either),
-          knob("gather.enabled", either),
           knob("recheck.interval", {"15", "60"}),
           {{"starvation.budget_hours.fat=0.1", "starvation.budget_hours.slim=0.1"},
            {"starvation.budget_hours.fat=1", "starvation.budget_hours.slim=4"}}};

@@ -159,14 +159,14 @@ class Partitions(Replay):
 
 
 class Arrays(Replay):
-    def test_the_hook_sees_an_array_once_and_gathering_leaves_it_alone(self):
+    def test_the_hook_sees_an_array_once(self):
         conf = ("NodeName=n[1-2] CPUs=8 RealMemory=32000\n"
                 "PartitionName=main Nodes=n1 Default=YES\nPartitionName=more Nodes=n2\n")
         jobs = [job(0, 10, "cpu=4", JobID=f"7_{task}") for task in range(4)]
         jobs += [job(0, 0, JobID="7_[4-9%3]", State="PENDING")]
         alone = self.starts(conf, jobs, "--placement=open")
         self.assertEqual(alone, [0, 0, 0, 10])
-        self.assertEqual(self.starts(conf, jobs, "--placement=sjp", "--set=gather.enabled=true"), alone)
+        self.assertEqual(self.starts(conf, jobs, "--placement=sjp"), alone)
 
 
 class History(Replay):

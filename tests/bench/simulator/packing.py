@@ -18,7 +18,6 @@ SETTINGS = {
     "defaults": [],
     "recommended": ["--config", str(ROOT / "conf/sjp.recommended.toml")],
     "phi": ["--set=policy.score=phi"],
-    "gathering": ["--set=gather.enabled=true"],
 }
 OTHER_SCORES = {name: [f"--set=policy.score={name}"]
                 for name in ["snug", "best-fit", "alignment", "fragmentation", "gaps"]}

@@ -53,8 +53,7 @@ def synthetic_sites(r_s: float) -> Iterator[Row]:
         yield row("The same with sjp", packed_s, large_s, "plain replays")
         yield row("The same with sjp", packed_s, replay_s(100, 20_000, "steady", WITH_SJP), "times a tenth of both")
         yield row("Synthetic, a burst of 10,000 jobs on 100 nodes", replay_s(100, 10_000, "burst"), r_s, "R")
-        yield row("The same with gathering", replay_s(100, 10_000, "burst", WITH_SJP, "--set=gather.enabled=true"),
-                  r_s, "R")
+        yield row("The same with sjp", replay_s(100, 10_000, "burst", WITH_SJP), r_s, "R")
 
 
 if __name__ == "__main__" and has_public_data("timing"):
