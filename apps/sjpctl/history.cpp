@@ -52,18 +52,15 @@ Json figures_of(const Summary& summary) {
     return whole > 0 ? Json(part / whole) : Json();
   };
   const Seconds total_s = std::accumulate(waits.begin(), waits.end(), Seconds{0});
-  return {
-      {"watched_s", std::llround(summary.watched_hours * hour_s)},
-      {"jobs_started", waits.size()},
-      {"mean_wait_s", waits.empty() ? Json() : Json(total_s / std::ssize(waits))},
-      {"median_wait_s", quantile(50)},
-      {"p95_wait_s", quantile(95)},
-      {"max_wait_s", quantile(100)},
-      {"cpu_use_share", ratio(summary.allocated_cpu_hours, summary.cpu_hours)},
-      {"stranded_cpu_hours", summary.stranded_cpu_hours},
-      {"stranded_share", ratio(summary.stranded_cpu_hours, summary.cpu_hours)},
-      {"gathering_share",
-       summary.gathering_hours ? ratio(*summary.gathering_hours, summary.watched_hours) : Json()}};
+  return {{"watched_s", std::llround(summary.watched_hours * hour_s)},
+          {"jobs_started", waits.size()},
+          {"mean_wait_s", waits.empty() ? Json() : Json(total_s / std::ssize(waits))},
+          {"median_wait_s", quantile(50)},
+          {"p95_wait_s", quantile(95)},
+          {"max_wait_s", quantile(100)},
+          {"cpu_use_share", ratio(summary.allocated_cpu_hours, summary.cpu_hours)},
+          {"stranded_cpu_hours", summary.stranded_cpu_hours},
+          {"stranded_share", ratio(summary.stranded_cpu_hours, summary.cpu_hours)}};
 }
 
 /// As `sjpsim why` has it.
@@ -178,10 +175,7 @@ void print_figures(const Json& report) {
                                    {"max_wait_s", "longest wait"},
                                    {"cpu_use_share", "CPUs allocated"},
                                    {"stranded_cpu_hours", "CPU-hours stranded while jobs waited"},
-                                   {"stranded_share", "  as a share of all"},
-                                   {"gathering_share", "time that gathering was on"}}) {
-    if (key == std::string_view("gathering_share") && report.at("figures").at(key).is_null())
-      continue;
+                                   {"stranded_share", "  as a share of all"}}) {
     table.add_row({label, shown_field(report.at("figures"), key),
                    before.is_null() ? "" : shown_field(before, key)});
   }

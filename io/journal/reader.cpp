@@ -166,7 +166,7 @@ std::vector<TimedSample> JournalReader::samples(TimeRange period) const {
   std::vector<TimedSample> samples;
   const auto take = [&](Row& row) {
     const auto count = [&](const char* column) { return row.getColumn(column).getInt(); };
-    Sample sample{
+    const Sample sample{
         .capacity = {.cpus = count("cpus"), .mem_mb = number(row, "mem_mb")},
         .allocated = {.cpus = count("allocated_cpus"), .mem_mb = number(row, "allocated_mem_mb")},
         .free_cpus = count("free_cpus"),
@@ -175,10 +175,6 @@ std::vector<TimedSample> JournalReader::samples(TimeRange period) const {
         .running_jobs = count("running_jobs"),
         .waiting_jobs = count("waiting_jobs"),
         .pinned_jobs = count("pinned_jobs")};
-    // The last column, which a journal of version 1 lacks.
-    const SQLite::Column last = row.getColumn(row.getColumnCount() - 1);
-    if (last.getName() == std::string_view("gathering") && !last.isNull())
-      sample.gathering = last.getInt() != 0;
     samples.push_back({.at = number(row, "at"), .sample = sample});
   };
   for_each_row(path_, "SELECT * FROM samples WHERE at >= ? AND at < ? ORDER BY at", take,
@@ -227,10 +223,6 @@ Summary JournalReader::summary(TimeRange period) const {
   add_causes(path_, period, summary);
   for (const auto& [at, sample] : samples(period)) {
     summary.watched_hours += sample_hours;
-    if (sample.gathering) {
-      summary.gathering_hours =
-          summary.gathering_hours.value_or(0) + (*sample.gathering ? sample_hours : 0);
-    }
     summary.cpu_hours += sample.capacity.cpus * sample_hours;
     summary.allocated_cpu_hours += sample.allocated.cpus * sample_hours;
     if (sample.waiting_jobs > 0) summary.stranded_cpu_hours += sample.stranded_cpus * sample_hours;

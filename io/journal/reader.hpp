@@ -62,8 +62,6 @@ struct Summary {
   double stranded_cpu_hours = 0;
   ByCause wait_s;
   ByCause idle_cpu_hours;
-  /// Nothing if gathering was never enabled.
-  std::optional<double> gathering_hours;
 };
 
 /// Each call opens the file, and throws `Error` if it cannot be read.

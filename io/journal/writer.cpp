@@ -153,8 +153,7 @@ class SqliteJournal::Connection {
   void add(Time at, const Sample& sample) {
     run(add_sample_, at, sample.capacity.cpus, sample.capacity.mem_mb, sample.allocated.cpus,
         sample.allocated.mem_mb, sample.free_cpus, sample.usable_cpus, sample.stranded_cpus,
-        sample.running_jobs, sample.waiting_jobs, sample.pinned_jobs,
-        sample.gathering ? int{*sample.gathering} : -1);
+        sample.running_jobs, sample.waiting_jobs, sample.pinned_jobs);
     if (!sample.causes) return;
     for (const CauseInfo& info : all_causes) {
       const double jobs = sample.causes->waiting_jobs[info.cause];
@@ -188,7 +187,7 @@ class SqliteJournal::Connection {
                      ", subject) VALUES (?, ?, ?, nullif(?, -1), ?, ?, ?, ?)"};
   SQLite::Statement close_change_{database_, "DELETE FROM open_changes WHERE subject = ?"};
   SQLite::Statement add_sample_{
-      database_, "REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, -1))"};
+      database_, "REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)"};
   SQLite::Statement add_cause_{database_, "REPLACE INTO causes VALUES (?, ?, ?, ?)"};
   // The partitions stay as first seen: a job that has started shows only the one that it got.
   SQLite::Statement add_job_{database_, R"(
