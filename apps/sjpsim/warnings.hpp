@@ -1,7 +1,7 @@
 // What a study left out or assumed, in order of weight.
 #pragma once
 
-#include "io/traces/row_notes.hpp"
+#include "io/traces/table/row_notes.hpp"
 
 namespace sjp {
 

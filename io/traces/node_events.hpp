@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/text/text_input.hpp"
-#include "io/traces/time_zone.hpp"
+#include "io/traces/table/time_zone.hpp"
 #include "model/study/node_events.hpp"
 
 namespace sjp {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "io/traces/row_notes.hpp"
 #include "io/traces/sacct/job_ids.hpp"
 #include "io/traces/sacct/job_row.hpp"
 #include "io/traces/sacct/other_formats.hpp"
+#include "io/traces/table/row_notes.hpp"
 #include "io/traces/table/row_reader.hpp"
 #include "io/traces/trace_builder.hpp"
 #include "model/util/error.hpp"

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "io/traces/row_notes.hpp"
+#include "io/traces/table/row_notes.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"

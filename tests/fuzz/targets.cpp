@@ -4,14 +4,14 @@
 #include <set>
 
 #include "conf/settings_file.hpp"
+#include "io/control/protocol.hpp"
 #include "io/slurm_conf/slurm_conf.hpp"
 #include "io/text/text_input.hpp"
-#include "io/control/protocol.hpp"
 #include "io/traces/node_events.hpp"
-#include "io/traces/row_notes.hpp"
 #include "io/traces/sacct.hpp"
 #include "io/traces/sacctmgr.hpp"
 #include "io/traces/swf.hpp"
+#include "io/traces/table/row_notes.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"

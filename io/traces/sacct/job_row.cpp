@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/traces/row_notes.hpp"
+#include "io/traces/table/row_notes.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/strings.hpp"
 #include "model/util/time_format.hpp"

@@ -3,7 +3,7 @@
 
 #include "io/traces/sacct/columns.hpp"
 #include "io/traces/sacct/dates.hpp"
-#include "io/traces/time_zone.hpp"
+#include "io/traces/table/time_zone.hpp"
 #include "model/slurm/tres_parse.hpp"
 #include "model/study/trace.hpp"
 

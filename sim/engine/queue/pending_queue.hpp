@@ -5,8 +5,8 @@
 #include <unordered_map>
 
 #include "sim/engine/priority/priority.hpp"
+#include "sim/engine/queue/preemption.hpp"
 #include "sim/engine/queue/queue_order.hpp"
-#include "sim/engine/sched/preemption.hpp"
 
 namespace sjp::engine {
 

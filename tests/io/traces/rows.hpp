@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/traces/row_notes.hpp"
 #include "io/traces/sacct.hpp"
+#include "io/traces/table/row_notes.hpp"
 #include "tests/support/refusal.hpp"
 
 namespace sjp::test {

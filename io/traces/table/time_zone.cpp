@@ -1,4 +1,4 @@
-#include "io/traces/time_zone.hpp"
+#include "io/traces/table/time_zone.hpp"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-#include "sim/engine/sched/preemption.hpp"
+#include "sim/engine/queue/preemption.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "io/traces/row_notes.hpp"
+#include "io/traces/table/row_notes.hpp"
 
 #include <algorithm>
 #include <array>
