@@ -5,13 +5,11 @@
 #include <thread>
 
 #include "actors/command_runner.hpp"
-#include "actors/gatherer.hpp"
 #include "actors/journal_writer.hpp"
 #include "actors/limit_helper.hpp"
 #include "actors/monitor.hpp"
 #include "actors/node_poller.hpp"
 #include "actors/pin_keeper.hpp"
-#include "actors/queue_planner.hpp"
 #include "actors/rechecker.hpp"
 #include "actors/runtime/caf_runtime.hpp"
 #include "actors/starvation_watcher.hpp"
@@ -66,9 +64,8 @@ class ActorSet {
 
 /// Alarms for one moment ring in this order: the journal is read back first, and the updater acts
 /// on all proposals at once.
-using AllActors =
-    ActorSet<JournalWriter, NodePoller, TableBuilder, QueuePlanner, PinKeeper, Gatherer, Rechecker,
-             StarvationWatcher, LimitHelper, Updater, CommandRunner, Monitor>;
+using AllActors = ActorSet<JournalWriter, NodePoller, TableBuilder, PinKeeper, Rechecker,
+                           StarvationWatcher, LimitHelper, Updater, CommandRunner, Monitor>;
 
 }  // namespace
 
@@ -206,12 +203,9 @@ void Graph::Running::wire(const Ports& ports) {
                 .sink = options.dry_run ? nullptr : ports.table,
                 .disable = ports.disable,
                 .ready = poller.inbox<Ready>(),
-                .poller = builder.asking<ReadNow>(poller),
-                .planner = builder.asking<PlanRequest>(all.get<QueuePlanner>())},
+                .poller = builder.asking<ReadNow>(poller)},
                news);
-  all.get<QueuePlanner>().link({options.before_plan}, news);
   all.get<PinKeeper>().link({policy}, news);
-  all.get<Gatherer>().link(policy, news);
   all.get<Rechecker>().link(policy, news);
   all.get<StarvationWatcher>().link(policy, news);
   all.get<LimitHelper>().link({policy, updater.inbox<StartPulse>(), updater.inbox<EndPulse>()},
@@ -222,7 +216,7 @@ void Graph::Running::wire(const Ports& ports) {
                         .dry_run = options.dry_run,
                         .journal = records,
                         .poller = poller.inbox<TimeSpent>()},
-                .jobs = {all.get<Rechecker>().inbox<Unguarded>(), builder.inbox<PinTried>()}},
+                .jobs = {all.get<Rechecker>().inbox<Unguarded>()}},
                news);
   journal.link({ports.journal, wants, updater.inbox<Recorded>(), updater.inbox<Recovered>()}, news);
   runner.link({runner.asking<Refresh>(builder), std::move(decisions), runner.asking<Batch>(updater),

@@ -72,7 +72,8 @@ void PinKeeper::note_leftovers(const View& view) {
     memory_.leftovers =
         Leftovers(*view.snapshot.queue, view.now(),
                   turned_off ? "sjpd was set to observe" : "an earlier run left it");
-    memory_.owns_leftovers = turned_off;
+    memory_.owns_leftovers =
+        turned_off || std::ranges::any_of(view.snapshot.queue->jobs, is_gathered);
   }
   memory_.mode = mode;
 }

@@ -15,7 +15,7 @@ class PinKeeper : PolicyActor {
     Leftovers leftovers;
     /// In the last view; nothing before the first.
     std::optional<Mode> mode;
-    /// This run made the leftovers itself, before it was set to observe.
+    /// They go even in observe mode: this run made them, or they include jobs that cannot start.
     bool owns_leftovers = false;
   };
   struct Links {

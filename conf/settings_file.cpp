@@ -29,7 +29,8 @@ constexpr std::size_t max_list_numbers = 64;
 
 bool is_retired(std::string_view name) {
   return contains(
-      {"cadence.max_actions_per_interval", "cohorts", "runtime_model", "topology.speed"}, name);
+      {"cadence.max_actions_per_interval", "cohorts", "gather", "runtime_model", "topology.speed"},
+      name);
 }
 
 /// What a key must be, said when it is not.

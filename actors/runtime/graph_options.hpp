@@ -1,8 +1,6 @@
 // How the actors are run.
 #pragma once
 
-#include <functional>
-
 namespace sjp {
 
 struct GraphOptions {
@@ -18,8 +16,6 @@ struct GraphOptions {
   bool only_on_command = false;
   /// On the virtual clock, false makes `run_until` throw what an actor threw.
   bool restarts_actors = true;
-  /// The queue planner calls no port, so this is where a test makes it slow or makes it fail.
-  std::function<void()> before_plan;
 };
 
 }  // namespace sjp

@@ -39,7 +39,7 @@ struct Ready {};
 /// A snapshot, and all that goes with it.
 struct View {
   Snapshot snapshot;
-  PlannedTable table;
+  Table table;
   std::shared_ptr<const Settings> settings;
   std::shared_ptr<const ManualEdits> manual_edits;
   RunMode run_mode;
@@ -84,17 +84,6 @@ struct ViewUpdate {
   Promise<Proposal> promise;
 };
 
-struct Planned {
-  std::shared_ptr<const QueuePlan> plan;
-  std::string error;
-};
-/// Table builder to queue planner.
-struct PlanRequest {
-  ViewPtr view;
-  std::shared_ptr<const QueuePlan> previous;
-  Promise<Planned> promise;
-};
-
 /// Limit helper to updater. The updater lowers the caps again by its own clock, or on `EndPulse`.
 struct StartPulse {
   Names qos;
@@ -104,11 +93,6 @@ struct EndPulse {};
 /// Updater to rechecker: until then, the updater would set no pin.
 struct Unguarded {
   Elapsed until{0};
-};
-
-/// Updater to table builder: a pin was set, or could not be although its job was as expected.
-struct PinTried {
-  bool worked = false;
 };
 
 /// Updater to poller.

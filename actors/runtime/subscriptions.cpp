@@ -43,14 +43,12 @@ void Subscriptions::offer_newest(const ViewPtr& view) {
 }
 
 void Subscriptions::offer_whole(const ViewPtr& view, const Refresh& refresh) {
-  // A view that waited for its plan may have been overtaken, and no reader must go back in time.
-  if (!newest_whole_ || newest_whole_->read_at <= view->read_at) newest_whole_ = view;
   for (Subscription& each : subscriptions_) {
     if (each.wants_any_read() || std::ranges::count(refresh.actors, each.reader) > 0) continue;
-    const bool is_wanted = each.wants_from(*newest_whole_) <= newest_whole_->read_at;
-    if (is_wanted || (each.sees_commands && refresh.promise)) each.send(newest_whole_);
+    const bool is_wanted = each.wants_from(*view) <= view->read_at;
+    if (is_wanted || (each.sees_commands && refresh.promise)) each.send(view);
   }
-  refresh.promise({newest_whole_});
+  refresh.promise({view});
 }
 
 Elapsed Subscriptions::next_wanted_read(bool brings_news) const {

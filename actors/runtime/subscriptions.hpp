@@ -40,7 +40,6 @@ class Subscriptions {
 
   std::vector<Subscription> subscriptions_;
   ViewPtr newest_;
-  ViewPtr newest_whole_;
 };
 
 }  // namespace sjp::actors

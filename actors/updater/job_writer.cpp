@@ -125,7 +125,6 @@ void JobWriter::begin(const Task& task) {
     return task.conclude(Outcome::refused);
   }
   if (task.change.sets_pin() && guard_now() == GuardState::absent) {
-    links_.builder({.worked = false});
     links_.rechecker({memory_.guard_seen_at + guard_absent_for});
     return task.conclude(Outcome::refused);
   }
@@ -157,9 +156,6 @@ void JobWriter::make_change(const Task& task, const Job& job) {
           memory_.queued.close_job(task.change.job, rpc_.now());
           count_failure(task.change, attempt);
           if (applied && task.drops_age) owe_touch(task, priority);
-          if (task.change.sets_pin() && attempt.outcome != Outcome::refused) {
-            links_.builder({.worked = applied});
-          }
           task.conclude(attempt.outcome, applied ? "" : attempt.error);
         });
 }
@@ -205,7 +201,6 @@ void JobWriter::probe_guard(const Task& task, const Job& job) {
           if (guard_now() != GuardState::untested) {
             memory_.queued.put_back(task);
           } else {
-            if (!attempt.error.empty()) links_.builder({.worked = false});
             task.conclude(attempt.error.empty() ? Outcome::refused : Outcome::failed,
                           attempt.error);
           }

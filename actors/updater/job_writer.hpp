@@ -31,7 +31,6 @@ class JobWriter {
   };
   struct Links {
     Outbox<Unguarded> rechecker;
-    Outbox<PinTried> builder;
   };
 
   JobWriter(Context& context, JournaledRpc& rpc, Memory& memory, const Links& links);

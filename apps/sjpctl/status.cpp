@@ -109,8 +109,6 @@ int run_status(const Invocation& invocation) {
   print_holds(status);
   if (!status.at("cluster").is_null()) print_cluster(status.at("cluster"));
   if (status.at("mode") == "enforce") print_fact("Guard", shown_field(status, "guard"));
-  if (status.value("gathering", "off") != "off")
-    print_fact("Gathering", shown_field(status, "gathering"));
   print_health(status);
   return 0;
 }

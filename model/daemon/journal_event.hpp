@@ -83,8 +83,6 @@ struct Sample {
   /// Pending for want of room, not held by a limit, a dependency or a person.
   std::int32_t waiting_jobs = 0;
   std::int32_t pinned_jobs = 0;
-  /// Whether gathering was on, or stood aside. Nothing unless `gather.enabled`.
-  std::optional<bool> gathering;
   /// Of the whole cluster. Only the journal's samples have them.
   std::shared_ptr<const CauseCounts> causes;
 };

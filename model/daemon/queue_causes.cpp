@@ -5,7 +5,6 @@
 #include <set>
 
 #include "model/causes/diagnosis.hpp"
-#include "model/edit/job_edit.hpp"
 
 namespace sjp {
 namespace {
@@ -27,8 +26,7 @@ struct BySize {
     const Memory memory = it.memory.value_or(Memory{.mb = -1});
     return std::tuple_cat(
         std::tuple(it.min_cpus, memory.mb, memory.per_cpu, it.tasks, it.cpus_per_task,
-                   it.tasks_per_node, it.min_nodes, it.max_nodes, it.gpus, it.exclusive,
-                   is_gathered(job)),
+                   it.tasks_per_node, it.min_nodes, it.max_nodes, it.gpus, it.exclusive),
         std::tie(it.partitions, it.constraint, it.gres, it.nodelist, it.exclude, it.reservation));
   }
   bool operator()(const Job* one, const Job* other) const { return key(*one) < key(*other); }
@@ -42,12 +40,9 @@ class QueueReader {
   const Need* need_of(const Job& job) {
     if (const auto known = by_size_.find(&job); known != by_size_.end()) return known->second;
     if (needs_.size() * cluster_.nodes.size() > most_node_visits) return &needs_.back();
-    Request request = job.detail->request;
-    // A gathered job does not wait for the node that it is pinned to.
-    if (is_gathered(job)) request.nodelist.clear();
+    const Request& request = job.detail->request;
     std::vector<PartitionIndex> partitions;
-    for (const std::string& name :
-         is_gathered(job) ? unpinned_partitions(job) : request.partitions) {
+    for (const std::string& name : request.partitions) {
       if (const auto known = cluster_.find_partition(name)) partitions.push_back(*known);
     }
     return by_size_[&job] = partitions.empty()

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "model/pending/gather/stand_aside.hpp"
 #include "model/edit/job_edit.hpp"
-#include "model/room/free_resources.hpp"
 #include "model/placement/place.hpp"
+#include "model/room/free_resources.hpp"
 #include "model/room/usable_cpus.hpp"
 #include "model/slurm/job_size.hpp"
 
@@ -114,16 +113,15 @@ class Comparison {
 
 }  // namespace
 
-Tres free_on(const Snapshot& snapshot, const PlannedTable& table, NodeIndex node) {
+Tres free_on(const Snapshot& snapshot, const Table& table, NodeIndex node) {
   if ((*snapshot.nodes)[node].condition == NodeCondition::unavailable) return {};
-  return most_of(table.load_as_read().room.free(node), {});
+  return most_of(table.load->room.free(node), {});
 }
 
-Sample sample_of(const Snapshot& snapshot, const PlannedTable& table) {
+Sample sample_of(const Snapshot& snapshot, const Table& table) {
   const Site& site = *table.site;
   const PolicySettings& policy = site.settings.policy;
   Sample sample;
-  if (site.settings.gather.enabled) sample.gathering = why_not_gathering(table).empty();
   for (NodeIndex index = 0; index < site.scored.size(); ++index) {
     if (site.scored[index] == 0) continue;
     const Node& node = site.cluster.nodes[index];

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "model/daemon/journal_event.hpp"
-#include "model/pending/gather/planned_table.hpp"
+#include "model/placement/scored_table.hpp"
 
 namespace sjp {
 
 /// What a job could be given on a node now: neither allocated, reserved nor promised to a pin.
-[[nodiscard]] Tres free_on(const Snapshot& snapshot, const PlannedTable& table, NodeIndex node);
+[[nodiscard]] Tres free_on(const Snapshot& snapshot, const Table& table, NodeIndex node);
 
-[[nodiscard]] Sample sample_of(const Snapshot& snapshot, const PlannedTable& table);
+[[nodiscard]] Sample sample_of(const Snapshot& snapshot, const Table& table);
 
 /// A look at the queue, with the table that was built from it.
 struct Sighting {

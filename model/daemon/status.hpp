@@ -5,7 +5,7 @@
 #include <map>
 
 #include "model/daemon/journal_event.hpp"
-#include "model/pending/gather/planned_table.hpp"
+#include "model/placement/scored_table.hpp"
 
 namespace sjp {
 
@@ -51,7 +51,7 @@ struct Status {
 
   /// The parts of both are null until the first read has succeeded.
   Snapshot snapshot;
-  PlannedTable table;
+  Table table;
   Sample sample;
   /// As of the last read of the queue.
   std::shared_ptr<const QueueCauses> causes;
@@ -73,7 +73,7 @@ struct Status {
 
   Counters counters;
   /// By `read_nodes`, `read_queue`, `read_accounting`, `read_job`, `update_job`, `read_caps`,
-  /// `set_caps`, `ping`, `build_table` and `plan_queue`.
+  /// `set_caps`, `ping` and `build_table`.
   std::map<std::string, CallCost> costs;
   /// By actor. Every actor is listed.
   std::map<std::string, std::int64_t> restarts;

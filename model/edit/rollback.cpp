@@ -62,7 +62,7 @@ JobChange release_on_request(const Job& job, Time now) {
   JobEdit edit(job);
   const std::string why = "released from " + edit.mark.pin + " on request";
   // Rule `people-win`. The next recheck would pin a waiting job to the same node again.
-  if (edit.mark.eta_s || edit.mark.gathered) edit.mark.left = "released";
+  if (edit.mark.eta_s) edit.mark.left = "released";
   edit.release_pin();
   return edit.finish(job.id, ChangeKind::release, why, now);
 }

@@ -20,7 +20,7 @@ LoanRoom::LoanRoom(const Snapshot& snapshot, const Table& table, Time now)
   for (const Job& job : snapshot.queue->jobs) {
     const Request& request = job.detail->request;
     // The table has already charged a job that is tied to one node.
-    const bool is_charged = request.nodelist.size() == 1 && !is_gathered(job);
+    const bool is_charged = request.nodelist.size() == 1;
     if (!lacks_room(job) || job.reason == Reason::node_unavailable || is_charged ||
         request.qos == site_.settings.limits.flex_qos_name ||
         capped.contains({request.uid, request.qos}))

@@ -1,5 +1,4 @@
-// What the recheck and the queue plan share: which queued jobs may move, and the changes that
-// move or release one.
+// Which queued jobs may move, and the changes that move or release one.
 #pragma once
 
 #include "model/edit/job_edit.hpp"

@@ -11,11 +11,10 @@ namespace sjp {
 namespace {
 
 /// Why the pin must go at once, or empty.
-std::string_view why_now(const Job& job, const PlannedTable& table, std::string_view pin) {
+std::string_view why_now(const Job& job, const Table& table, std::string_view pin) {
   const JobDetail& detail = *job.detail;
   if (detail.restarts > detail.mark.restarts.value_or(0)) return "the job was requeued";
   if (!is_as_we_left_it(job)) return "a person changed the job's partitions";
-  if (!table.plan && is_gathered(job)) return "sjpd is not gathering jobs now";
   switch (job.reason) {
     case Reason::user_cpu_cap:
     case Reason::account_cpu_cap:
@@ -59,14 +58,12 @@ Time expires_at(const Job& job, const Snapshot& snapshot, const Site& site, Time
 
 }  // namespace
 
-ChangeSet release_pins(const Snapshot& snapshot, const PlannedTable& table, Time now) {
+ChangeSet release_pins(const Snapshot& snapshot, const Table& table, Time now) {
   ChangeSet plan;
   for (const Job& job : snapshot.queue->jobs) {
     const auto pin = our_pin(job);
     if (!pin) continue;
     std::string_view why = why_now(job, table, *pin);
-    // The queue plan sees to it.
-    if (why.empty() && is_gathered(job) && waits_for_room(job)) continue;
     if (why.empty()) {
       const Time expiry = expires_at(job, snapshot, *table.site, now);
       if (expiry > now) {

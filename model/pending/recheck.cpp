@@ -4,7 +4,6 @@
 #include <array>
 
 #include "model/pending/fit_prefilter.hpp"
-#include "model/pending/gather/planner.hpp"
 #include "model/pending/job_move.hpp"
 #include "model/room/queue_summary.hpp"
 #include "model/util/strings.hpp"
@@ -159,15 +158,13 @@ class Recheck {
 
 }  // namespace
 
-ChangeSet recheck(const Snapshot& snapshot, const PlannedTable& table,
-                  const ManualEdits& manual_edits, bool may_pin, std::size_t max_changes,
-                  Time now) {
+ChangeSet recheck(const Snapshot& snapshot, const Table& table, const ManualEdits& manual_edits,
+                  bool may_pin, std::size_t max_changes, Time now) {
   const Site& site = *table.site;
   ChangeSet plan;
   Recheck walk(table, may_pin, now);
   const auto is_ours = [&](const Job& job) {
-    const bool is_steered = table.plan && (our_pin(job) || table.plan->steers(job.id));
-    return !is_steered && !manual_edits.holds(job.id) && may_move(job, site.settings.policy);
+    return !manual_edits.holds(job.id) && may_move(job, site.settings.policy);
   };
   const auto is_settled = [&](const Job& job) {
     const Time settled_at = settles_at(job, site.settings);

@@ -24,7 +24,7 @@ void set_row(FreeColumns& columns, std::size_t row, NodeIndex node, const Tres& 
 
 /// Finds the nodes with a free CPU 64 at a time, so that no store waits on a load and no branch
 /// turns on one.
-void gather_free(FreeColumns& columns, std::span<const NodeIndex> nodes, const Room& room) {
+void list_free(FreeColumns& columns, std::span<const NodeIndex> nodes, const Room& room) {
   resize(columns, nodes.size());
   std::size_t count = 0;
   while (!nodes.empty()) {
@@ -67,9 +67,9 @@ const FreeColumns& free_columns(FreeColumns& own, const NodeKind& kind,
       return job.eligible.admits(node) &&
              (!needs_gres || room_for(room, node, stay).covers(need->gres));
     });
-    gather_free(own, admitted, room);
+    list_free(own, admitted, room);
   } else if (kept == nullptr) {
-    gather_free(own, kind.nodes, room);
+    list_free(own, kind.nodes, room);
   } else if (std::ranges::none_of(room.bookings,
                                   [&](const Hold& one) { return stay.meets(one); })) {
     return kept->of(kind, own.capacity, room);
@@ -133,7 +133,7 @@ const FreeColumns& ColumnCache::of(const NodeKind& kind, const Tres& capacity, c
   Entry& entry = entries_[used_];
   entry.kind = &kind;
   entry.columns.capacity = capacity;
-  gather_free(entry.columns, kind.nodes, room);
+  list_free(entry.columns, kind.nodes, room);
   ++used_;
   return entry.columns;
 }

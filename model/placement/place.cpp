@@ -90,24 +90,6 @@ void add_home(Choice& choice, const Eligibility& eligible) {
   }
 }
 
-Choice choose_or_gather(const Standpoint& standpoint, const Table& table,
-                        const Eligibility& eligible, Time now, Explanation* explanation) {
-  const std::size_t steps = explanation != nullptr ? explanation->steps.size() : 0;
-  Choice choice = choose(table, standpoint.room, eligible, 0, now, explanation, standpoint.kept);
-  if (choice.has_room || standpoint.gathered >= table.load->places_to_gather ||
-      !may_gather(*table.site, eligible)) {
-    return choice;
-  }
-  const std::optional<Choice> held = holding_choice(table, eligible);
-  if (held && explanation != nullptr) {
-    explanation->steps.resize(steps);
-    explanation->steps.push_back(
-        "No node has room that the jobs ahead can spare, so it is gathered on " +
-        table.site->cluster.nodes[held->pick->node].name + " until one has (rule gathering).");
-  }
-  return held.value_or(std::move(choice));
-}
-
 }  // namespace
 
 std::string_view to_string(Decline reason) {
@@ -142,7 +124,7 @@ Placement place_from(const Standpoint& standpoint, const Table& table, const Req
     return explained(declined(request, eligible.decline, in_words), explanation);
   if (eligible.no_pin.empty()) eligible.no_pin = standpoint.no_pin;
 
-  Choice choice = choose_or_gather(standpoint, table, eligible, now, explanation);
+  Choice choice = choose(table, standpoint.room, eligible, 0, now, explanation, standpoint.kept);
   Placement placement;
   if (choice.partitions.empty()) {
     placement = explained(declined(request, Decline::no_room, in_words), explanation);

@@ -229,13 +229,10 @@ std::optional<NodePick> pick_node(const Candidates& candidates,
                          ? loss_left_to_slurm(all) - winner->loss >= pin.min_gain
                          : field.worst_loss - winner->loss >= pin.min_gain ||
                                std::log(field.worst_skew / winner->skew) >= pin.min_ratio_gain;
-  // Left to itself, Slurm might take room that is kept for a gathered job.
-  const bool is_planned = site.settings.gather.enabled;
   NodePick pick{.node = winner->node,
                 .need = *winner->group->need,
                 .free = as_counted(site.cluster, winner->group->columns.free(winner->row)),
-                .worth_a_pin = is_planned || candidates.needs_a_pin ||
-                               (gains && has_rival(all, winner->node))};
+                .worth_a_pin = candidates.needs_a_pin || (gains && has_rival(all, winner->node))};
   if (pin.time_aware) {
     pick.time_penalty = std::log(time_skew(candidates, pick.node));
     pick.busy_s = busy_s(candidates, pick.node);
@@ -249,48 +246,28 @@ std::optional<NodePick> pick_node_to_wait_for(const Table& table, const Room& ro
   std::optional<NodePick> best;
   std::int32_t best_tier = 0;
   StartProjector projector(*table.load, room, eligible.limit_s, now);
-  for_each_kind(*table.site, eligible,
-                [&](const EligiblePartition& option, const auto& nodes, const auto& need) {
-                  const std::int32_t tier = cluster.partitions[option.partition].priority_tier;
-                  for (const NodeIndex node : nodes) {
-                    if (!eligible.admits(node)) continue;
-                    const Time eta = projector.start_on(node, need, best ? *best->eta : never - 1);
-                    if (eta >= never) continue;
-                    const bool wins_tie = best && eta == *best->eta && tier == best_tier &&
-                                          cluster.nodes[node].name < cluster.nodes[best->node].name;
-                    if (best && eta >= *best->eta && !wins_tie) continue;
-                    best = {.node = node,
-                            .need = need,
-                            .free = as_counted(cluster, room.free(node)),
-                            .worth_a_pin = true,
-                            .eta = eta};
-                    best_tier = tier;
-                  }
-                });
-  return best;
-}
-
-std::optional<NodePick> pick_holding_node(const Table& table, const Eligibility& eligible) {
-  const Cluster& cluster = table.site->cluster;
-  const Room& room = table.load->room;
-  const auto rank = [&](NodeIndex node) {
-    const Tres& capacity = cluster.nodes[node].capacity;
-    return std::tuple(capacity.cpus, capacity.mem_mb, node);
-  };
-  const auto is_usable = [&](NodeIndex node) {
-    return room.condition[node] != NodeCondition::unavailable && eligible.admits(node);
-  };
-  std::optional<NodePick> best;
-  for_each_kind(*table.site, eligible,
-                [&](const EligiblePartition&, const auto& nodes, const auto& need) {
-                  const auto node = std::find_if(nodes.rbegin(), nodes.rend(), is_usable);
-                  if (node == nodes.rend() || (best && rank(*node) <= rank(best->node))) return;
-                  best = {.node = *node,
-                          .need = need,
-                          .free = as_counted(cluster, room.free(*node)),
-                          .worth_a_pin = true,
-                          .holds = true};
-                });
+  for (const EligiblePartition& option : eligible.options) {
+    const std::int32_t tier = cluster.partitions[option.partition].priority_tier;
+    const std::vector<NodeKind>& kinds = table.site->partitions[option.partition].kinds;
+    for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+      const std::optional<Tres>& need = option.needs[kind];
+      if (!kinds[kind].scored || !need) continue;
+      for (const NodeIndex node : kinds[kind].nodes) {
+        if (!eligible.admits(node)) continue;
+        const Time eta = projector.start_on(node, *need, best ? *best->eta : never - 1);
+        if (eta >= never) continue;
+        const bool wins_tie = best && eta == *best->eta && tier == best_tier &&
+                              cluster.nodes[node].name < cluster.nodes[best->node].name;
+        if (best && eta >= *best->eta && !wins_tie) continue;
+        best = {.node = node,
+                .need = *need,
+                .free = as_counted(cluster, room.free(node)),
+                .worth_a_pin = true,
+                .eta = eta};
+        best_tier = tier;
+      }
+    }
+  }
   return best;
 }
 

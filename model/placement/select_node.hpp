@@ -16,21 +16,7 @@ struct NodePick {
   std::optional<Seconds> busy_s;
   /// Of a node that has no room yet: when it will.
   std::optional<Time> eta;
-  /// The job is gathered on this node, and is not expected to run there.
-  bool holds = false;
 };
-
-/// Calls `visit(option, nodes, need)` for each scored kind of node that could hold the job.
-template <class Visit>
-void for_each_kind(const Site& site, const Eligibility& eligible, Visit visit) {
-  for (const EligiblePartition& option : eligible.options) {
-    const std::vector<NodeKind>& kinds = site.partitions[option.partition].kinds;
-    for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
-      const std::optional<Tres>& need = option.needs[kind];
-      if (kinds[kind].scored && need) visit(option, kinds[kind].nodes, *need);
-    }
-  }
-}
 
 /// Among the options at those positions, which are by falling tier. Nothing if none has room.
 [[nodiscard]] std::optional<NodePick> pick_node(const Candidates& candidates,
@@ -40,9 +26,5 @@ void for_each_kind(const Site& site, const Eligibility& eligible, Visit visit) {
 /// The node, of any option, whose projected free space covers the job soonest.
 [[nodiscard]] std::optional<NodePick> pick_node_to_wait_for(const Table& table, const Room& room,
                                                             const Eligibility& eligible, Time now);
-
-/// Rule `gathering`: the largest node in service, of any option, so that most jobs agree on one.
-[[nodiscard]] std::optional<NodePick> pick_holding_node(const Table& table,
-                                                        const Eligibility& eligible);
 
 }  // namespace sjp

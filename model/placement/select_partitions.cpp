@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "model/placement/buckets.hpp"
 #include "model/placement/overflow.hpp"
 #include "model/placement/partitions_only.hpp"
-#include "model/placement/buckets.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -190,22 +190,6 @@ Choice choose(const Table& table, const Room& room, const Eligibility& eligible,
   return choice;
 }
 
-bool may_gather(const Site& site, const Eligibility& eligible) {
-  const auto is_shared = [&](const EligiblePartition& option) {
-    return shares_nodes(site.cluster.partitions[option.partition]);
-  };
-  return eligible.decline == Decline::none && eligible.no_pin.empty() &&
-         (!eligible.moving_loses_age || eligible.options.size() == 1) &&
-         std::ranges::all_of(eligible.options, is_shared);
-}
-
-std::optional<Choice> holding_choice(const Table& table, const Eligibility& eligible) {
-  Choice choice{.partitions = partitions_of(eligible, every_option(eligible)),
-                .pick = pick_holding_node(table, eligible)};
-  if (!try_pin(choice, table.site->cluster, eligible).empty()) return std::nullopt;
-  return choice;
-}
-
 Mark mark_of(const Table& table, const Eligibility& eligible, const Choice& choice,
              const Names& asked, Time now) {
   const Site& site = *table.site;
@@ -220,7 +204,6 @@ Mark mark_of(const Table& table, const Eligibility& eligible, const Choice& choi
   const NodePick& pick = *choice.pick;
   mark.pin = site.cluster.nodes[pick.node].name;
   mark.free = shape_text(most_of(pick.free, {}));
-  mark.gathered = pick.holds;
   if (choice.pinned_in != choice.partitions) mark.in = partition_names(site, choice.pinned_in);
   if (pick.eta) mark.eta_s = *pick.eta - now;
   if (pick.busy_s) {

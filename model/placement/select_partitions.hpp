@@ -28,12 +28,6 @@ struct Choice {
                             std::uint32_t priority, Time now, Explanation* explanation = nullptr,
                             ColumnCache* kept = nullptr);
 
-/// Rule `gathering`: whether the job could be pinned to any node open to it, at no cost to it.
-[[nodiscard]] bool may_gather(const Site& site, const Eligibility& eligible);
-
-/// For a job that `may_gather`. Nothing if no node open to it is in service.
-[[nodiscard]] std::optional<Choice> holding_choice(const Table& table, const Eligibility& eligible);
-
 /// The mark of a job that is given this choice. `asked` is the user's `-p`.
 [[nodiscard]] Mark mark_of(const Table& table, const Eligibility& eligible, const Choice& choice,
                            const Names& asked, Time now);
@@ -43,8 +37,6 @@ struct Standpoint {
   const Room& room;
   /// A reason here withholds the pin.
   std::string_view no_pin;
-  /// Jobs gathered since the table's read of the queue.
-  std::int32_t gathered = 0;
   ColumnCache* kept = nullptr;
 };
 

@@ -32,8 +32,7 @@ Placement Placer::place(const Request& request, Time now) {
   const std::string_view no_pin = mode != Mode::enforce          ? "only enforce mode pins"
                                   : claims_.size() >= max_claims ? "too many pins are unconfirmed"
                                                                  : "";
-  Placement placement =
-      place_from({room_, no_pin, gathered_, &columns_}, table_, request, now, nullptr);
+  Placement placement = place_from({room_, no_pin, &columns_}, table_, request, now, nullptr);
   if (!placement.pin.empty()) {
     claims_.push_back({.node = placement.pin,
                        .index = table_.site->find_node(placement.pin),
@@ -57,7 +56,6 @@ void Placer::refresh_room(Time now) {
   });
   room_ = table_.load->room;
   room_good_until_ = never;
-  gathered_ = 0;
   columns_.forget();
   for (const Claim& claim : claims_) charge(claim, now);
 }
@@ -66,10 +64,7 @@ void Placer::charge(const Claim& claim, Time now) {
   const auto node = claim.index;
   if (!node) return;
   // A read that began within the claim's own second may have missed the job.
-  if (claim.made_at >= table_.queue_read_at) {
-    room_.take(*node, claim.held);
-    gathered_ += claim.waits ? 1 : 0;
-  }
+  if (claim.made_at >= table_.queue_read_at) room_.take(*node, claim.held);
   columns_.update(*node, room_);
   const Time recent_until = claim.made_at + recent_pin_s;
   if (table_.site->settings.pin.time_aware && !claim.waits && now < recent_until) {

@@ -36,7 +36,6 @@ class Placer {
   std::deque<Claim> claims_;
   /// The table's room less the claims, good until `room_good_until_`.
   Room room_;
-  std::int32_t gathered_ = 0;
   Time room_good_until_ = 0;
   ColumnCache columns_;
 };

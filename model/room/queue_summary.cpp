@@ -37,14 +37,11 @@ QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site,
   summary.busy_until.assign(site.cluster.nodes.size(), 0);
   for (const auto& [node, at] : summary.running.ends) summary.busy_until[node] = at;
   for (const Job& job : queue.jobs) {
-    if (job.state != JobState::pending || job.detail->request.nodelist.empty() || is_gathered(job))
-      continue;
+    if (job.state != JobState::pending || job.detail->request.nodelist.empty()) continue;
     if (const auto claim = claim_of(job, site)) summary.claims.emplace_back(&job, *claim);
   }
-  if (learning.shapes)
-    summary.shapes = learn_shapes(queue, site.cluster);
-  if (learning.width)
-    summary.wide_share = wide_share(queue, site.cluster);
+  if (learning.shapes) summary.shapes = learn_shapes(queue, site.cluster);
+  if (learning.width) summary.wide_share = wide_share(queue, site.cluster);
   std::vector<PlannedStart> plans = queue.plans;
   std::ranges::stable_sort(plans, {}, &PlannedStart::node);
   summary.plans.reserve(plans.size());

@@ -12,7 +12,7 @@ struct QueueSummary {
   std::shared_ptr<const Queue> queue;
 
   RunningJobs running;
-  /// Rule `claims`: pending jobs that are tied to one node, but for those that are gathered there.
+  /// Rule `claims`: pending jobs that are tied to one node.
   std::vector<std::pair<const Job*, NodeAllocation>> claims;
   std::vector<Time> busy_until;
   std::vector<Hold> plans;

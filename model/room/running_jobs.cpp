@@ -94,7 +94,7 @@ RunningJobs running_jobs(const RunningJobs& known, const Queue& before, const Qu
       ends.note({share.node, ends_at}, sign);
       if (!reservation.empty() && sign > 0)
         running.in_reservations.emplace_back(reservation, share);
-      if (reservation.empty() && site.settings.looks_ahead())
+      if (reservation.empty() && site.settings.pin.wait_for_room)
         releases.note({.node = share.node, .until = ends_at, .held = share.held}, sign);
     }
     count_under_caps(running.cap_use, detail, sign, site);

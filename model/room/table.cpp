@@ -27,7 +27,7 @@ void set_aside(Load& load, const Reservation& reservation, const Site& site,
     const auto use = in_use.find(part.node);
     const Tres used = use == in_use.end() ? Tres{} : use->second;
     load.room.take(part.node, most_of(held - used, {}));
-    if (site.settings.looks_ahead()) {
+    if (site.settings.pin.wait_for_room) {
       load.releases.push_back({.node = part.node, .until = reservation.end_at, .held = held});
     }
   }
@@ -93,7 +93,8 @@ bool same_site(const Table& previous, const Snapshot& snapshot, const Settings& 
 
 }  // namespace
 
-Table build_table(const Snapshot& snapshot, const Settings& settings, const Table& previous, Learning learning) {
+Table build_table(const Snapshot& snapshot, const Settings& settings, const Table& previous,
+                  Learning learning) {
   Table table = previous;
   table.nodes_read_at = snapshot.nodes_read_at;
   table.queue_read_at = snapshot.queue_read_at;
@@ -104,8 +105,8 @@ Table build_table(const Snapshot& snapshot, const Settings& settings, const Tabl
   if (!table.summary || table.summary->queue != snapshot.queue ||
       table.summary->cluster != snapshot.cluster ||
       table.summary->accounting != snapshot.accounting) {
-    table.summary =
-        std::make_shared<QueueSummary>(summarize_queue(snapshot, *table.site, table.summary.get(), learning));
+    table.summary = std::make_shared<QueueSummary>(
+        summarize_queue(snapshot, *table.site, table.summary.get(), learning));
   }
   table.nodes = snapshot.reservations->empty() ? snapshot.nodes : nullptr;
   if (table.nodes && table.nodes == previous.nodes && table.summary == previous.summary)

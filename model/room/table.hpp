@@ -106,15 +106,13 @@ struct ShapeDemand {
 struct Load {
   Room room;
   /// The holds of running jobs and present reservations, in order of node, then end. Filled only
-  /// when a setting needs it.
+  /// under `pin.wait_for_room`.
   std::vector<Hold> releases;
   /// Ascending.
   std::vector<CapUse> cap_use;
   /// Filled only for a scoring rule that learns.
   std::vector<ShapeDemand> shapes;
   double wide_share = 0;
-  /// How many more jobs the hook may gather (rule `gathering`).
-  std::int32_t places_to_gather = 0;
 
   bool operator==(const Load&) const = default;
 };

@@ -240,25 +240,6 @@ struct Pin {
 };
 
 template <template <class> class As>
-struct Gather {
-  As<bool> enabled = key(
-      "gather.enabled", false,
-      "Hold waiting jobs on one node, and pin each to where room opens (rule `gathering`). Read "
-      "\"Gathering\" in placement.md first.");
-  As<double> window_hours =
-      key("gather.window_hours", 24,
-          "How far ahead room is kept for a waiting job. Set it to `bf_window`, in hours (rule "
-          "`plan-bookings`).",
-          {0.01, 8760});
-  As<std::int32_t> max_jobs = key("gather.max_jobs", 1000,
-                                  "With more jobs than this to gather, all are left to Slurm. More "
-                                  "than 1500 counts as 1500 (rule `stands-aside`).",
-                                  {1, 100000});
-
-  bool operator==(const Gather&) const = default;
-};
-
-template <template <class> class As>
 struct Recheck {
   As<Seconds> interval_s =
       key("recheck.interval", 60,
@@ -335,7 +316,6 @@ using TopologySettings = declared::Topology<declared::Value>;
 using BucketSettings = declared::Buckets<declared::Value>;
 using PolicySettings = declared::Policy<declared::Value>;
 using PinSettings = declared::Pin<declared::Value>;
-using GatherSettings = declared::Gather<declared::Value>;
 using RecheckSettings = declared::Recheck<declared::Value>;
 using StarvationSettings = declared::Starvation<declared::Value>;
 using LimitsSettings = declared::Limits<declared::Value>;
@@ -346,15 +326,12 @@ struct Settings {
   TopologySettings topology;
   PolicySettings policy;
   PinSettings pin;
-  GatherSettings gather;
   RecheckSettings recheck;
   StarvationSettings starvation;
   LimitsSettings limits;
 
   bool operator==(const Settings&) const = default;
 
-  /// Whether a decision turns on when the running jobs reach their limits.
-  [[nodiscard]] bool looks_ahead() const { return pin.wait_for_room || gather.enabled; }
   /// Whether a job gets only partitions that are declared (rule `alternatives`).
   [[nodiscard]] bool keeps_to_alternatives() const {
     return topology.only_alternatives || !topology.alternatives.empty();

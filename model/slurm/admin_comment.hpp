@@ -39,7 +39,7 @@ struct Mark {
   bool lacks_room = false;
   /// It has been given `was` back, and keeps those partitions.
   bool is_back = false;
-  /// The pin is to a holding node.
+  /// Only in marks of version 0.1.0: the pin is to a node on which the job was never meant to run.
   bool gathered = false;
   /// The longest wait for the pinned node.
   std::optional<Seconds> eta_s;

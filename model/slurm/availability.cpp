@@ -33,15 +33,6 @@ void Availability::take(Time from, Time until, const Tres& amount) {
   for (std::size_t step = first; step < last; ++step) steps_[step].free -= amount;
 }
 
-Tres Availability::least_until(Time until) const {
-  Tres least = steps_.front().free;
-  for (const Step& step : steps_) {
-    if (step.from >= until) break;
-    least = least_of(least, step.free);
-  }
-  return least;
-}
-
 Time Availability::earliest(const Tres& need, Seconds length_s, Time latest) const {
   Time start = never;
   for (const Step& step : steps_) {

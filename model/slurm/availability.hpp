@@ -44,8 +44,6 @@ class Availability {
   void give(Time from, const Tres& amount);
   void take(Time from, Time until, const Tres& amount);
 
-  /// What is free all the way from now until then.
-  [[nodiscard]] Tres least_until(Time until) const;
   /// The first time, `latest` at most, from which the need is covered for that long; or `never`.
   [[nodiscard]] Time earliest(const Tres& need, Seconds length_s, Time latest) const;
 

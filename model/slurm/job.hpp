@@ -89,7 +89,7 @@ struct Job {
 /// The node of our pin, if the job is pending and still has it.
 [[nodiscard]] std::optional<std::string_view> our_pin(const Job& job);
 
-/// Whether that pin is to a holding node (rule `gathering`).
+/// Whether that pin is one of `Mark::gathered`.
 [[nodiscard]] bool is_gathered(const Job& job);
 
 /// Pending for want of room, and not held by a limit, a dependency or a person.

@@ -10,10 +10,6 @@ constexpr const char* see_start_time = " StartTime is Slurm's estimate of when i
 std::string where_and_when(const Mark& mark) {
   if (!mark.left.empty())
     return std::string("sjp no longer looks after this job.") + see_start_time;
-  if (mark.gathered && !mark.pin.empty()) {
-    return "No node had room, so sjp will move this job to the first in " +
-           join(mark.from, " or ") + " that has. It will probably start before StartTime.";
-  }
   if (!mark.pin.empty() && mark.eta_s)
     return "No node had room, so sjp chose " + mark.pin + ", which was due to have it first." +
            see_start_time;

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "model/edit/job_edit.hpp"
 #include "sim/engine/engine.hpp"
 
 namespace sjp {
@@ -37,15 +36,6 @@ engine::Arrival arrival_of(const JobDetail& detail) {
           .eligible_at = detail.eligible_at};
 }
 
-/// A gathered job is not expected to run on the node that it is pinned to.
-Job released(Job job) {
-  JobDetail detail = *job.detail;
-  detail.request.partitions = unpinned_partitions(job);
-  detail.request.nodelist.clear();
-  job.detail = std::make_shared<const JobDetail>(std::move(detail));
-  return job;
-}
-
 class Forecaster final : public engine::Observer {
  public:
   explicit Forecaster(const ForecastQuestion& question)
@@ -70,7 +60,7 @@ class Forecaster final : public engine::Observer {
     if (!question_.priority_in_force.multifactor) {
       std::ranges::stable_sort(pending, std::greater{}, &Job::priority);
     }
-    for (const Job* job : pending) submit(is_gathered(*job) ? released(*job) : *job);
+    for (const Job* job : pending) submit(*job);
 
     engine_.add_observer(*this);
     for (Time busy_at = engine_.now(); waiting_ > 0 && engine_.next_event_at() != never;) {

@@ -74,7 +74,6 @@ class DaemonDriver::Running final : Calendar, TableSink {
         replayed_(controller),
         start_at_(controller.now()),
         skips_idle_(skips_idle),
-        gathers_(settings.gather.enabled),
         polls_(settings.cadence),
         graph_({.controller = replayed_, .calendar = *this, .table = this}, std::move(settings),
                {.virtual_clock = true, .restarts_actors = false}) {
@@ -95,8 +94,7 @@ class DaemonDriver::Running final : Calendar, TableSink {
   }
 
   void expect_no_submission_before(Time time) {
-    // A queue plan builds on the last, so with gathering every table counts.
-    if (skips_idle_ && !gathers_) next_submission_at_ = time;
+    if (skips_idle_) next_submission_at_ = time;
   }
 
   [[nodiscard]] Time next_wake_at() const {
@@ -171,7 +169,6 @@ class DaemonDriver::Running final : Calendar, TableSink {
   Replayed replayed_;
   Time start_at_;
   bool skips_idle_;
-  bool gathers_;
   Time next_submission_at_ = 0;
   PollSchedule polls_;
   Elapsed ran_at_{0};

@@ -31,7 +31,6 @@ BOOST_AUTO_TEST_CASE(no_promise_is_broken_under_any_seed) {
                            "crash between call and outcome",
                            "outage",
                            "failing actor",
-                           "failing plan",
                            "full disk",
                            "clock jump",
                            "move",
@@ -41,7 +40,6 @@ BOOST_AUTO_TEST_CASE(no_promise_is_broken_under_any_seed) {
                            "unflex",
                            "touch",
                            "pin on a queued job",
-                           "change of a gathered job",
                            "second with a job beside room",
                            "second with a raised cap"}) {
     BOOST_TEST(tally[what] >= 10, "hardly any " << what);

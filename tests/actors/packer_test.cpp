@@ -28,7 +28,6 @@ Settings draw_settings(Draws& draws) {
                       .act_interval_s = draws.one_of(std::array{1.0, 15.0})};
   settings.pin.wait_for_room = draws.uniform() < 0.4;
   settings.pin.time_aware = draws.uniform() < 0.3;
-  settings.gather = {.enabled = draws.uniform() < 0.4, .max_jobs = draws.one_of(std::array{4, 99})};
   settings.starvation.fat_hours = settings.starvation.slim_hours = 0.1;
   settings.limits = {
       .mode = draws.one_of(std::array{LimitsMode::off, LimitsMode::flex, LimitsMode::global}),

@@ -53,25 +53,19 @@ class Threaded : public Controller, public TableSink {
   /// Boost.Test calls it before any destructor, each of which rewrites the pointer by which the
   /// actors call this object.
   void teardown() {
-    for (Gate* gate : {&reads, &tables, &disk, &plans}) gate->open();
+    for (Gate* gate : {&reads, &tables, &disk}) gate->open();
     graph.reset();
   }
 
-  void start(double speed = 100) {
+  void start() {
     graph.emplace(Ports{*this, calendar_, this, &journal, nullptr, &board}, rack_.settings,
-                  GraphOptions{.speed = speed, .before_plan = [this] { plans.pass(); }});
-  }
-  void start_gathering() {
-    rack_.settings.gather.enabled = true;
-    // A plan may be a minute late, which is then six real seconds.
-    start(10);
+                  GraphOptions{.speed = 100});
   }
   bool is_pinned() { return !read_job(job_)->detail->request.nodelist.empty(); }
 
   Gate reads;
   Gate tables;
   Gate disk;
-  Gate plans;
   std::atomic<Time> last_table_at = 0;
   MemoryJournal journal;
   StatusBoard board;
@@ -137,27 +131,6 @@ BOOST_AUTO_TEST_CASE(a_slow_builder_gets_the_newest_snapshot_and_no_backlog) {
   // Had it worked off a backlog, it would have built a table for every read.
   const int built = tables.arrivals;
   BOOST_TEST(reads.arrivals - built >= 28);
-}
-
-BOOST_AUTO_TEST_CASE(a_slow_plan_does_not_hold_up_the_table) {
-  plans.shut();
-  start_gathering();
-  BOOST_REQUIRE(comes_true([&] { return plans.arrivals > 0; }));
-  // Twenty reads, of which two are of the queue. Each would want a plan of its own.
-  const Time table_at = last_table_at;
-  BOOST_TEST(comes_true([&] { return last_table_at >= table_at + 20; }));
-  BOOST_TEST(plans.arrivals == 1);
-  plans.open();
-  BOOST_TEST(comes_true([&] { return !is_pinned(); }));
-  BOOST_TEST(comes_true([&] { return board.latest()->costs.contains("plan_queue"); }));
-}
-
-BOOST_AUTO_TEST_CASE(a_slow_plan_does_not_hold_up_a_stop) {
-  plans.shut();
-  start_gathering();
-  BOOST_REQUIRE(comes_true([&] { return plans.arrivals > 0; }));
-  BOOST_TEST(graph->stop().error == "");
-  BOOST_TEST(!is_pinned());
 }
 
 BOOST_AUTO_TEST_CASE(the_actors_state_cannot_be_read_from_another_thread) {

@@ -49,7 +49,6 @@ BOOST_AUTO_TEST_CASE(it_agrees_with_a_table_of_seconds) {
       while (!std::ranges::all_of(stay(expected), covers)) ++expected;
 
       BOOST_REQUIRE(line.earliest(need, length_s, never) == expected);
-      BOOST_REQUIRE(covers(line.least_until(length_s)) == (expected == 0));
       line.take(expected, expected + length_s, need);
       for (Tres& free : stay(expected)) free -= need;
     }

@@ -33,10 +33,4 @@ BOOST_AUTO_TEST_CASE(a_mark_says_where_and_when_and_keeps_up_with_each_change) {
   BOOST_TEST(rack.job(rack.submit(wide)).detail->mark.says.starts_with("The site's own rule"));
 }
 
-BOOST_AUTO_TEST_CASE(a_gathered_jobs_words_name_no_node) {
-  BOOST_TEST(words_for({.pin = "n9", .from = {"a", "b"}, .gathered = true}) ==
-             "No node had room, so sjp will move this job to the first in a or b that has. It will "
-             "probably start before StartTime.");
-}
-
 BOOST_AUTO_TEST_SUITE_END()

@@ -193,27 +193,6 @@ BOOST_FIXTURE_TEST_CASE(a_queued_job_is_pinned_under_the_guard_and_widened_at_it
       "touch intended, touch applied, move intended, move applied"));
 }
 
-BOOST_FIXTURE_TEST_CASE(a_long_job_runs_in_what_a_gathered_one_will_not_need, Scene) {
-  settings.gather.enabled = true;
-  for (const std::string node : {"n2", "n3", "n4"}) run_on(node, {.cpus = 16, .limit_s = day_s});
-  const JobId first = run_on("n1", {.cpus = 10});
-  stage->start_sjp(settings);
-  const JobId wide = stage->submit({.cpus = 12});
-  await_at(wide, "fat@n4");
-  await_table(1);
-
-  // Backfill would keep all of n1 for the wide job. The plan keeps 12 of its 16 CPUs.
-  const JobId too_wide = stage->submit({.cpus = 6, .limit_s = day_s});
-  BOOST_TEST(where(too_wide) == "fat@n4");
-  await_at(stage->submit({.cpus = 4, .limit_s = day_s}), "running on n1");
-  stage->cancel(first);
-  await_at(wide, "running on n1");
-
-  BOOST_TEST(where(too_wide) == "fat@n4");
-  BOOST_TEST(stage->stop_sjp().error == "");
-  BOOST_TEST(where(too_wide) == "slim,fat");
-}
-
 BOOST_FIXTURE_TEST_CASE(flex_lets_a_capped_job_run_within_its_own_caps, CappedScene) {
   settings.limits.mode = LimitsMode::flex;
   stage->controller().set_cpu_caps("flex", {.per_user = 4});

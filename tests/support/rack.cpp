@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/pending/gather/plan_changes.hpp"
-#include "model/pending/gather/planner.hpp"
 #include "model/edit/manual_edits.hpp"
 #include "model/pending/pin_expiry.hpp"
 #include "model/pending/recheck.hpp"
@@ -149,20 +147,11 @@ Snapshot Rack::snapshot() const {
           .queue_read_at = now};
 }
 
-PlannedTable Rack::table_of(const Snapshot& read, const PlannedTable& previous) const {
-  PlannedTable table = build_table(read, settings, previous, steering);
-  if (!needs_new_plan(read, table, read.queue_read_at != previous.queue_read_at)) return table;
-  return with_plan(table, std::make_shared<const QueuePlan>(
-                              plan_queue(read, table.without_plan(), table.plan.get())));
-}
-
 Placement Rack::place(const Request& request) const { return sjp::place(table(), request, now); }
 
 ChangeSet Rack::recheck(const ManualEdits& manual_edits, bool may_pin) const {
   return sjp::recheck(snapshot(), table(), manual_edits, may_pin, 1000, now);
 }
-
-ChangeSet Rack::steer() const { return sjp::steer(table(), {}, 1000, now); }
 
 ChangeSet Rack::release_pins() const { return sjp::release_pins(snapshot(), table(), now); }
 

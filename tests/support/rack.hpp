@@ -3,13 +3,13 @@
 
 #include <functional>
 
-#include "model/pending/gather/plan_changes.hpp"
-#include "model/pending/gather/planned_table.hpp"
+#include "model/edit/job_change.hpp"
 #include "model/edit/manual_edits.hpp"
 #include "model/pending/pin_expiry.hpp"
 #include "model/pending/recheck.hpp"
 #include "model/pending/starvation.hpp"
 #include "model/placement/place.hpp"
+#include "model/placement/scored_table.hpp"
 #include "tests/support/mark_text.hpp"
 
 namespace sjp::test {
@@ -33,7 +33,6 @@ class Rack {
   Queue queue;
   NodeStates states;
   Settings settings;
-  Steering steering = Steering::works;
   Time now = 1'000'000;
 
   /// Adds the node to those partitions, making any that is new. The first made is the default.
@@ -60,12 +59,9 @@ class Rack {
   std::size_t apply(const ChangeSet& plan);
 
   [[nodiscard]] Snapshot snapshot() const;
-  [[nodiscard]] PlannedTable table() const { return table_of(snapshot(), {}); }
-  /// With a new queue plan, if it needs one.
-  [[nodiscard]] PlannedTable table_of(const Snapshot& read, const PlannedTable& previous) const;
+  [[nodiscard]] Table table() const { return build_table(snapshot(), settings, {}); }
   [[nodiscard]] Placement place(const Request& request) const;
   [[nodiscard]] ChangeSet recheck(const ManualEdits& manual_edits = {}, bool may_pin = true) const;
-  [[nodiscard]] ChangeSet steer() const;
   [[nodiscard]] ChangeSet release_pins() const;
   [[nodiscard]] ChangeSet widen_starved() const;
 

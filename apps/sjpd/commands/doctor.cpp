@@ -47,8 +47,7 @@ std::string fix_for(const std::string& part) {
   if (part == "polling") return "See sjpctl stats. If the hook declines, raise pin.max_age.";
   if (part == "idle")
     return "sjpctl undo frees the job. Please report what sjpctl explain says of it.";
-  if (part == "backlog")
-    return "Raise general.max_updates_per_minute, or turn gathering and wait pins off.";
+  if (part == "backlog") return "Raise general.max_updates_per_minute, or turn wait pins off.";
   if (part == "refusals") return "See that slurm_job_modify lets sjpd's user change jobs.";
   if (part == "journal" || part == "logs" || part == "table") {
     return "Free some space there, or let sjpd's user write there. sjpd recovers by itself.";
@@ -120,23 +119,6 @@ Finding backfill_finding(const SlurmFacts& facts) {
   if (contains(facts.scheduler_parameters, check)) return {check, ok, "set"};
   return {check, note, "not set, so a waiting job reserves nodes in each of its partitions",
           "Try it first: sjpsim --set bf_one_resv_per_job. Then add it to SchedulerParameters."};
-}
-
-/// The queue plan should keep room for every job that backfill would have.
-Finding gathering_finding(const GatherSettings& gather, const SlurmFacts& facts) {
-  const char* const check = "gathering";
-  if (!facts.scheduler_type.ends_with("backfill")) {
-    return {check, warning, "lets small jobs go first, as backfill does, and backfill is off",
-            "For strict priority order, turn gather.enabled off."};
-  }
-  constexpr std::string_view key = "bf_window=";
-  double hours = 24;
-  for (const std::string& parameter : facts.scheduler_parameters) {
-    if (parameter.starts_with(key)) hours = std::strtod(&parameter[key.size()], nullptr) / 60;
-  }
-  if (gather.window_hours >= hours) return {check, ok, "plans as far ahead as backfill does"};
-  return {check, warning, "plans less far ahead than backfill, so wide jobs may wait longer",
-          "Set gather.window_hours to " + shortest(std::ceil(hours)) + ", as bf_window has it."};
 }
 
 Finding partitions_finding(const Site& site) {
@@ -273,8 +255,6 @@ std::vector<Finding> controller_findings(const RequestContext& context, const Sl
                           plugin_finding(context, facts, hook_script),
                           guard_finding(context, hook_script),
                           backfill_finding(facts)};
-  const GatherSettings& gather = context.settings().gather;
-  if (gather.enabled) findings.push_back(gathering_finding(gather, facts));
   const LimitsSettings& limits = context.settings().limits;
   if (limits.mode == LimitsMode::flex)
     findings.push_back(flex_guard_finding(limits.flex_qos_name, hook_script));

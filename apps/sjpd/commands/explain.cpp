@@ -30,9 +30,6 @@ std::string field_sentence(const std::string& key, const std::string& value) {
   if (key == "room") return "None had room at the time, so they were chosen by its shape alone.";
   if (key == "pin") return "sjp pinned it to " + value + ".";
   if (key == "eta") return "No node had room, and that one was due to have it soonest.";
-  if (key == "gathered")
-    return "sjp gathered it: it holds the job in the queue, and pins it to the first node that has "
-           "room.";
   if (key == "released") return "sjp had pinned it to " + value + ", and released that pin.";
   if (key == "moved") return "While it waited, sjp moved it " + from_to(value) + ".";
   if (key == "widened") return "It had waited too long, so sjp widened it to " + value + ".";
@@ -167,10 +164,8 @@ Names mark_story(const Mark& mark) {
   if (mark.empty()) return {"It has no mark: sjp neither placed nor changed it."};
   Names story;
   for (const auto& [key, value] : mark.fields()) {
-    // The holding node means nothing to the job's owner, and a later pin outdates an earlier one.
-    if ((mark.gathered && (key == "room" || key == "pin" || key == "moved")) ||
-        (key == "released" && !mark.pin.empty()))
-      continue;
+    // A later pin outdates an earlier one.
+    if (key == "released" && !mark.pin.empty()) continue;
     std::string sentence = field_sentence(key, value);
     if (!sentence.empty()) story.push_back(std::move(sentence));
   }

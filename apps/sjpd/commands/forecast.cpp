@@ -157,9 +157,6 @@ Json forecast_view(const RequestContext& context, const Names& arguments) {
     warnings.emplace_back("a forecast leaves out preemption");
   for (const std::string& key : tried.slight) warnings.push_back(key + " is not modelled");
   if (context.is_stale()) warnings.emplace_back("sjpd's view of the queue is stale");
-  if (std::ranges::any_of(context.status.snapshot.queue->jobs, is_gathered)) {
-    warnings.emplace_back("gathered jobs are forecast as Slurm alone would start them");
-  }
   if (!query.changes.empty() && !differs) {
     warnings.emplace_back("--set changes no priority setting or scheduler parameter");
   }

@@ -1,6 +1,5 @@
 #include "apps/sjpd/commands/outlook.hpp"
 
-#include "model/pending/gather/planner.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/slurm/job_size.hpp"
 #include "model/util/format.hpp"
@@ -28,22 +27,8 @@ std::string in_time(Time at, Time now) {
   return at <= now ? "at once" : "in " + duration_text(static_cast<double>(at - now));
 }
 
-/// By the queue plan for a gathered job, and otherwise by backfill's.
+/// By backfill's plan.
 std::string start_clause(const RequestContext& context, const Job& job) {
-  const std::string if_slow = ", or sooner if jobs end early";
-  const std::shared_ptr<const QueuePlan>& plan = context.status.table.plan;
-  const PlanEntry* const entry = plan ? plan->entry_of(job.id) : nullptr;
-  if (entry != nullptr && entry->verdict != PlanEntry::Verdict::is_left) {
-    const Site& site = *plan->site;
-    if (entry->choice)
-      return "it should start on " + site.cluster.nodes[entry->choice->pick->node].name +
-             " at once";
-    if (entry->start_at == never)
-      return "no node is sure to have room for it within " +
-             duration_text(site.settings.gather.window_hours * hour_s);
-    return "it should start on " + site.cluster.nodes[entry->node].name + " " +
-           in_time(entry->start_at, context.now) + if_slow;
-  }
   Names nodes;
   Time start_at = never;
   for (const PlannedStart& planned : context.status.snapshot.queue->plans) {
@@ -53,7 +38,7 @@ std::string start_clause(const RequestContext& context, const Job& job) {
   }
   if (!nodes.empty())
     return "it should start on " + compress_hostlist(nodes) + " " + in_time(start_at, context.now) +
-           if_slow;
+           ", or sooner if jobs end early";
   return "it will run in " + join(job.detail->request.partitions, " or ") +
          ", but Slurm has not planned when";
 }

@@ -6,7 +6,6 @@
 
 #include "io/terminal/program.hpp"
 #include "model/daemon/queue_diff.hpp"
-#include "model/pending/gather/stand_aside.hpp"
 #include "model/placement/buckets.hpp"
 #include "model/slurm/job_size.hpp"
 #include "model/util/format.hpp"
@@ -57,13 +56,6 @@ Json cluster_of(const RequestContext& context) {
           {"nodes_age_s", context.now - status.table.nodes_read_at},
           {"queue_age_s", context.now - status.table.queue_read_at},
           {"table_version", status.table.version}};
-}
-
-/// `off`, `on`, or why it stands aside.
-std::string gathering_of(const RequestContext& context) {
-  if (!context.settings().gather.enabled) return "off";
-  const std::string_view why = why_not_gathering(context.status.table);
-  return why.empty() ? "on" : "stands aside: " + std::string(why);
 }
 
 /// Such as `1024-2048` or `24576+`: from the first figure up to but not including the second.
@@ -131,7 +123,6 @@ Json status_view(const RequestContext& context, const Viewer& viewer) {
           {"cluster", cluster_of(context)},
           {"problems", problems_of(context)},
           {"warnings", viewer.sees_warnings ? warnings_of(context) : Json::array()},
-          {"gathering", gathering_of(context)},
           {"slurm_is_newer",
            context.has_data() && status.snapshot.cluster->version > newest_tested_slurm}};
 }
@@ -186,7 +177,7 @@ Json pins_view(const RequestContext& context, const Viewer& viewer) {
     if (!our_pin(job) || !viewer.sees(job.detail->request.uid)) continue;
     Json row = job_view(context, job, viewer);
     row["from"] = job.detail->mark.from;
-    row["waits_for_room"] = job.detail->mark.eta_s || is_gathered(job);
+    row["waits_for_room"] = job.detail->mark.eta_s.has_value();
     rows.push_back(std::move(row));
   }
   return rows;

@@ -8,9 +8,9 @@
 #include "model/daemon/queue_diff.hpp"
 #include "model/edit/job_edit.hpp"
 #include "model/placement/submit_placer.hpp"
+#include "sim/lab/workloads/synthetic.hpp"
 #include "sim/replay/daemon_driver.hpp"
 #include "sim/replay/users.hpp"
-#include "sim/lab/workloads/synthetic.hpp"
 
 namespace sjp {
 namespace {
@@ -96,7 +96,7 @@ class Demo final : public Backend, public Controller {
       const Sighting sighting{snapshot, build_table(snapshot, settings, last.table)};
       std::ranges::move(job_events(last.table.site ? &last : nullptr, sighting, 0),
                         std::back_inserter(events));
-      events.push_back({at, sample_of(snapshot, {sighting.table})});
+      events.push_back({at, sample_of(snapshot, sighting.table)});
       last = sighting;
       sample_at += Sample::period_s;
     }

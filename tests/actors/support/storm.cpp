@@ -39,14 +39,6 @@ class Referee {
     require(!clock_held || world_.age() - table_read_at_ <= 11s, "the hook used a stale table");
   }
 
-  /// The status has the load from before the queue plan took its share, and the hook has not.
-  void see_status(const Status& status) {
-    const PlannedTable& table = status.table;
-    if (!table.unplanned || std::exchange(unplanned_, table.unplanned) == table.unplanned) return;
-    require(*table.unplanned == *build_table(status.snapshot, table.site->settings, {}).load,
-            "a queue plan was applied to something else than what was read");
-  }
-
   void see_nothing_left(const std::set<JobId>& tied_by_users) {
     for (const Job& job : world_.cluster.read({.queue = true}, 0).queue->jobs) {
       if (job.state != JobState::pending) continue;
@@ -91,38 +83,15 @@ class Referee {
     if (plan.queue) queue_read_at_ = read_at_;
   }
 
-  /// What was read, with whatever the queue plan has taken from the hook's load taken from it too.
-  Load expected_load(const Table& table) {
-    Load load = *build_table(last_read_, table.site->settings, {}).load;
-    if (!table.site->settings.gather.enabled) return load;
-    const Room& room = table.load->room;
-    for (NodeIndex node = 0; node < last_read_.nodes->size(); ++node) {
-      load.room.set(node, least_of(load.room.free(node), room.free(node)));
-    }
-    const auto is_kept = [&](const auto& booking) {
-      return std::ranges::count(room.bookings, booking) > 0;
-    };
-    if (std::ranges::all_of(load.room.bookings, is_kept)) load.room.bookings = room.bookings;
-    if (!table.site->settings.pin.wait_for_room) load.releases = table.load->releases;
-    load.places_to_gather = table.load->places_to_gather;
-    return load;
-  }
-
   void see_table(const Table& table) {
     if (table.nodes_read_at == 0) return;
     const Table& last = world_.table();
-    // A queue plan comes after its read, and goes with a change of mode.
-    const bool may_be_replanned =
-        table.site->settings.gather.enabled && table.queue_read_at == last.queue_read_at;
-    if (table.nodes_read_at == last.nodes_read_at &&
-        (may_be_replanned || *table.load == *last.load)) {
-      return;
-    }
+    if (table.nodes_read_at == last.nodes_read_at && *table.load == *last.load) return;
     require(table.nodes_read_at == last_read_.nodes_read_at &&
                 table.queue_read_at == last_read_.queue_read_at,
             "a table does not bear the times of its reads");
     if (table.load != last.load) {
-      require(*table.load == expected_load(table),
+      require(*table.load == *build_table(last_read_, table.site->settings, {}).load,
               "a table does not hold what was read at its time");
     }
     table_read_at_ = read_at_;
@@ -147,9 +116,6 @@ class Referee {
   void see_applied(const JobChange& change) {
     ++report_.tally[std::string(to_string(change.kind))];
     if (change.sets_pin()) ++report_.tally["pin on a queued job"];
-    if (parse_comment(change.before.admin_comment).mark.gathered) {
-      ++report_.tally["change of a gathered job"];
-    }
     // Without the guard, Slurm cannot be kept from applying a call that was thought lost.
     if (change.kind == ChangeKind::touch || !has_guard) return;
     const std::string key =
@@ -160,7 +126,6 @@ class Referee {
   World& world_;
   StormReport& report_;
   Snapshot last_read_;
-  std::shared_ptr<const Load> unplanned_;
   Elapsed read_at_{0};
   Elapsed queue_read_at_{0};
   Elapsed table_read_at_{0};
@@ -177,7 +142,6 @@ class Storm {
     Settings& settings = world_.settings;
     settings.general.max_updates_per_minute = draws_.one_of(std::array{4, 20, 600});
     settings.pin.wait_for_room = chance(0.5);
-    settings.gather.enabled = chance(0.4);
     if (seed % 3 == 0) settings.policy.score = PolicySettings{}.score;
     settings.pin.release_after_s = 20;
     settings.recheck = {.interval_s = 15, .settle_max_s = 20};
@@ -205,7 +169,6 @@ class Storm {
       let_administrator_act();
       let_hardware_act();
       world_.run_for(1);
-      referee_.see_status(*world_.status());
       const CpuCaps caps = world_.caps();
       referee_.require(caps.per_user % 4 != 0, "a raised cap became the base");
       if (caps.per_user % 2 == 0) ++report_.tally["second with a raised cap"];
@@ -232,7 +195,6 @@ class Storm {
     using enum Fate::Kind;
     if (is_calm_) return {};
     const Time now = world_.cluster.now();
-    if (call == Call::plan) return chance(0.02) ? strike("failing plan", throws) : Fate{};
     if (call == Call::journal || call == Call::publish) {
       if (now < disk_full_until_) return strike("full disk", fails);
       if (chance(0.001)) return strike("failing actor", throws);

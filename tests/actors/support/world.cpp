@@ -72,7 +72,6 @@ World::~World() { kill(); }
 
 void World::start(GraphOptions options) {
   options.virtual_clock = true;
-  options.before_plan = [this] { pass(Call::plan, [] {}); };
   started_at_ = cluster.now();
   dying_ = false;
   graph_ = std::make_unique<Graph>(Ports{*this, *this, this, &journal, &disable, &board_}, settings,

@@ -31,7 +31,6 @@ enum class Call : std::uint8_t {
   ping,
   journal,
   publish,
-  plan,
 };
 
 struct Fate {

@@ -91,22 +91,6 @@ BOOST_AUTO_TEST_CASE(doctor_finds_what_the_controller_lacks) {
              "guard warning, bf_one_resv_per_job note");
 }
 
-BOOST_AUTO_TEST_CASE(doctor_holds_gathering_against_backfill) {
-  Rack rack = Rack::slim_fat();
-  rack.settings.gather.enabled = true;
-  SlurmFacts facts{
-      .controller_version = libslurm_version(), .job_submit_plugins = {"lua"}, .may_update = true};
-  const auto found = [&] {
-    return complaints(controller_findings(context_of(rack), facts, "sjp.place sjp.modify"));
-  };
-  BOOST_TEST(found() == "gathering warning");
-  facts.scheduler_type = "sched/backfill";
-  facts.scheduler_parameters = {"bf_one_resv_per_job", "bf_window=4320"};
-  BOOST_TEST(found() == "gathering warning");
-  rack.settings.gather.window_hours = 72;
-  BOOST_TEST(found() == "");
-}
-
 BOOST_AUTO_TEST_CASE(doctor_finds_what_narrows_the_packer) {
   Rack rack = Rack::slim_fat();
   BOOST_TEST(complaints(policy_findings(context_of(rack))) == "");

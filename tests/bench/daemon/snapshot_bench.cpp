@@ -13,7 +13,6 @@
 #include "io/slurm/slurm.hpp"
 #include "io/table_file/table_file.hpp"
 #include "model/daemon/queue_diff.hpp"
-#include "model/pending/gather/planner.hpp"
 #include "model/edit/manual_edits.hpp"
 #include "model/pending/pin_expiry.hpp"
 #include "model/pending/recheck.hpp"
@@ -141,7 +140,7 @@ std::pair<double, double> time_decisions(const Rack& rack) {
   Snapshot whole = new_nodes;
   whole.queue = std::make_shared<const Queue>(rack.queue);
   const Table first = build_table(before.snapshot, rack.settings, {});
-  const PlannedTable table{build_table(whole, rack.settings, first)};
+  const Table table{build_table(whole, rack.settings, first)};
   TableWriter writer("/run/rig/bench-table");
   ManualEdits manual_edits;
 
@@ -166,26 +165,6 @@ std::pair<double, double> time_decisions(const Rack& rack) {
   whole_ms += step("starvation", [&] { (void)widen_starved(whole, table, rack.now); });
   whole_ms += step("recheck", [&] { (void)recheck(whole, table, {}, true, 600, rack.now); });
   return {each_ms + nodes_ms, each_ms + whole_ms};
-}
-
-/// The longest queue that is ever gathered.
-void time_queue_plan(const Rack& busy) {
-  Rack rack = busy;
-  constexpr std::int32_t gathered = 1500;
-  std::int32_t waiting = 0;
-  std::erase_if(rack.queue.jobs, [&](const Job& job) {
-    return job.state == JobState::pending && ++waiting > gathered;
-  });
-  rack.settings.gather = {.enabled = true, .max_jobs = gathered};
-  rack.now += hour_s / 2;
-  for (Job& job : rack.queue.jobs) {
-    if (job.state == JobState::running) job.priority = std::numeric_limits<std::uint32_t>::max();
-  }
-  const PlannedTable first = rack.table();
-  const Snapshot next = rack.snapshot();
-  const Cost cost = cost_of([&] { (void)rack.table_of(next, first); });
-  std::printf("a table with a queue plan for %zu jobs: %.0f ms\n", first.plan->steered.size(),
-              cost.cpu_ms);
 }
 
 void measure(std::uint64_t jobs) {
@@ -213,7 +192,6 @@ void measure(std::uint64_t jobs) {
               nodes_ms / nodes.wall_ms);
   std::printf("with the queue and every decision: %.0f ms of ours, %.0f ms to fetch = %.2f\n",
               whole_ms + convert_ms, whole.wall_ms, (whole_ms + convert_ms) / whole.wall_ms);
-  time_queue_plan(rack);
 
   live::run("rig start sjpd");
   for (int round = 0; round < 3; ++round) {

@@ -1,5 +1,4 @@
 // Rules `guard` and `people-win`: our updates against job starts, requeues and people.
-#include <boost/test/data/test_case.hpp>
 #include <boost/test/unit_test.hpp>
 #include <map>
 #include <random>
@@ -136,10 +135,7 @@ BOOST_AUTO_TEST_CASE(a_moved_job_has_its_age_back_within_two_queue_reads) {
 }
 
 BOOST_TEST_DECORATOR(*test::needs_root())
-BOOST_DATA_TEST_CASE(in_a_churning_queue_no_job_is_resized_or_stranded_and_users_win,
-                     boost::unit_test::data::make({"pin.wait_for_room=true",
-                                                   "gather.enabled=true"}),
-                     way_to_wait) {
+BOOST_AUTO_TEST_CASE(in_a_churning_queue_no_job_is_resized_or_stranded_and_users_win) {
   const live::Cluster cluster(
       {.conf = {"SelectTypeParameters=CR_CPU_Memory", "AuthInfo=cred_expire=5"},
        .dbd = true,
@@ -147,7 +143,8 @@ BOOST_DATA_TEST_CASE(in_a_churning_queue_no_job_is_resized_or_stranded_and_users
        .settings = {"cadence.node_poll_interval=0.2", "cadence.score_interval=0.2",
                     "cadence.queue_poll_interval=0.3", "cadence.act_interval=0.3",
                     "recheck.interval=1", "recheck.settle_max=1", "pin.release_after=1",
-                    "pin.max_age=60", way_to_wait, "general.max_updates_per_minute=6000"}});
+                    "pin.max_age=60", "pin.wait_for_room=true",
+                    "general.max_updates_per_minute=6000"}});
   std::mt19937 random(1);
   std::map<std::string, std::string> cpus_of;
   std::map<std::string, std::string> partition_chosen;

@@ -73,7 +73,7 @@ class SmallCluster(unittest.TestCase):
             "NodeName=gpu1 CPUs=8 RealMemory=32000 Gres=gpu:4\n"
             f"PartitionName=main Nodes=Cpu[1-4],{long_name} Default=YES\nPartitionName=gpu Nodes=gpu1\n",
             encoding="utf-8")
-        start_cluster(cls, "/run/view.conf", "gather.enabled=true", "cadence.queue_poll_interval=1", "pin.max_age=5")
+        start_cluster(cls, "/run/view.conf", "cadence.queue_poll_interval=1", "pin.max_age=5")
         submit = ["sbatch", "--parsable", "--wrap=true", "-t60"]
         run(*submit, "-p", "gpu", "--gres=gpu:1", "--mem=1G")
         for _ in range(5):
@@ -109,7 +109,6 @@ class SmallCluster(unittest.TestCase):
 
     def test_2_any_job_is_found_and_begins_with_one_sentence(self):
         job, last = self.waiting[0], self.waiting[-1]
-        wait_for(lambda: "gathered=yes" in run("squeue", "-hj", job, "-O", "admin_comment:300"))
         wait_for(lambda: "should start on" in self.daemon.ask("explain", job)["outlook"])
         page = self.open()
         listed = page.evaluate("[...document.querySelectorAll('#pending button')].map(it => it.innerText)")

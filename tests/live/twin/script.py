@@ -8,7 +8,6 @@ PROFILES = {
     "recommended": EVERY_KIND,
     "phi": {"policy.score": "phi"},
     "wait pins": {"pin.wait_for_room": True},
-    "gathering": {"gather.enabled": True},
     "limit help": {"limits.mode": "flex", "limits.min_idle_share": 0.05},
     "alternatives": EVERY_KIND | {"topology.alternatives": [
         {"from": "cpu", "to": "spare", "max_time": "2:00:00"},
