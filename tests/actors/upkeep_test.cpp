@@ -190,6 +190,21 @@ BOOST_FIXTURE_TEST_CASE(a_run_for_one_command_leaves_every_change_to_it, Waiting
   BOOST_TEST(mark(waiter).has("released"));
 }
 
+BOOST_FIXTURE_TEST_CASE(a_job_that_the_last_release_gathered_is_released_even_in_observe,
+                        FullWorld) {
+  kill();
+  Request request = ask(8, 8 * gb);
+  request.partitions = {"fat"};
+  request.nodelist = {"n4"};
+  request.admin_comment = "sjp:pin=n4;from=slim,fat;in=fat;gathered=yes;room=no;was=slim";
+  const JobId gathered = cluster.submit({.request = request});
+  settings.general.mode = Mode::observe;
+  start();
+  run_for(10);
+  BOOST_TEST(where(gathered) == "slim,fat");
+  BOOST_TEST(!mark(gathered).has("gathered"));
+}
+
 BOOST_FIXTURE_TEST_CASE(a_start_in_observe_only_tells_of_leftovers, WaitingWorld) {
   kill();
   settings.general.mode = Mode::observe;
