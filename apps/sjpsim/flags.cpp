@@ -6,7 +6,7 @@
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
-#include "sim/lab/experiments/run_keys.hpp"
+#include "sim/lab/change/run_keys.hpp"
 
 namespace sjp {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "model/causes/room.hpp"
+#include "model/causes/shortage.hpp"
 
 namespace sjp {
 namespace {

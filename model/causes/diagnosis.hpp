@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/causes/cause.hpp"
-#include "model/causes/need.hpp"
+#include "model/causes/requirements.hpp"
 #include "model/slurm/snapshot.hpp"
 
 namespace sjp {

@@ -2,8 +2,8 @@
 
 #include "model/study/summary_text.hpp"
 #include "model/util/strings.hpp"
-#include "sim/lab/advice/proposals.hpp"
-#include "sim/lab/advice/steps.hpp"
+#include "sim/lab/advice/candidates.hpp"
+#include "sim/lab/change/steps.hpp"
 #include "sim/lab/advice/wording.hpp"
 
 namespace sjp {

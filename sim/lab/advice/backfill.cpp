@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "model/util/format.hpp"
-#include "sim/lab/advice/proposals.hpp"
+#include "sim/lab/advice/candidates.hpp"
 
 namespace sjp {
 namespace {

@@ -4,7 +4,7 @@
 #include "model/slurm/job_size.hpp"
 #include "model/util/strings.hpp"
 #include "model/util/time_format.hpp"
-#include "sim/lab/advice/proposals.hpp"
+#include "sim/lab/advice/candidates.hpp"
 
 namespace sjp {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
-#include "sim/lab/advice/proposals.hpp"
+#include "sim/lab/advice/candidates.hpp"
 
 namespace sjp {
 namespace {

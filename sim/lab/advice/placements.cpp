@@ -1,5 +1,5 @@
 // Where jobs go: listing more partitions, which needs no software, and what sjp can do.
-#include "sim/lab/advice/proposals.hpp"
+#include "sim/lab/advice/candidates.hpp"
 #include "sim/lab/experiments/search.hpp"
 
 namespace sjp {

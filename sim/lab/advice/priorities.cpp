@@ -2,7 +2,7 @@
 // which no wait can show to be wrong.
 #include <cmath>
 
-#include "sim/lab/advice/proposals.hpp"
+#include "sim/lab/advice/candidates.hpp"
 
 namespace sjp {
 

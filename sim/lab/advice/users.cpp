@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "model/util/strings.hpp"
-#include "sim/lab/advice/proposals.hpp"
+#include "sim/lab/advice/candidates.hpp"
 
 namespace sjp {
 namespace {

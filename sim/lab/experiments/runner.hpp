@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "model/study/study.hpp"
-#include "sim/lab/experiments/cases.hpp"
+#include "sim/lab/change/cases.hpp"
 #include "sim/lab/metrics/measure.hpp"
 #include "sim/replay/simulate.hpp"
 

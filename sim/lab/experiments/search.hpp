@@ -5,7 +5,7 @@
 #include <map>
 
 #include "model/study/study.hpp"
-#include "sim/lab/experiments/cases.hpp"
+#include "sim/lab/change/cases.hpp"
 
 namespace sjp {
 

@@ -1,7 +1,7 @@
 // What the files of a site leave out between them, though each was read whole.
 #pragma once
 
-#include "sim/lab/experiments/cases.hpp"
+#include "sim/lab/change/cases.hpp"
 
 namespace sjp {
 

@@ -5,7 +5,7 @@
 #include "model/util/error.hpp"
 #include "sim/lab/metrics/groups.hpp"
 #include "sim/lab/metrics/measure.hpp"
-#include "sim/lab/why/retrace.hpp"
+#include "sim/lab/why/queue_history.hpp"
 
 namespace sjp {
 namespace {

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "model/study/statistics.hpp"
-#include "sim/lab/experiments/workload_source.hpp"
+#include "sim/lab/workloads/workload_source.hpp"
 #include "sim/lab/workloads/draws.hpp"
 
 using namespace sjp;

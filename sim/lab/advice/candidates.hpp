@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/study/advice.hpp"
-#include "sim/lab/experiments/cases.hpp"
+#include "sim/lab/change/cases.hpp"
 
 namespace sjp {
 

@@ -10,7 +10,7 @@
 
 #include "io/slurm_conf/slurm_conf.hpp"
 #include "model/study/node_events.hpp"
-#include "sim/lab/experiments/workload_source.hpp"
+#include "sim/lab/workloads/workload_source.hpp"
 #include "sim/replay/scenario/scenario.hpp"
 
 namespace sjp {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/lab/metrics/steps.hpp"
-#include "sim/lab/why/demands.hpp"
+#include "sim/lab/why/job_kinds.hpp"
 
 namespace sjp {
 

@@ -1,7 +1,7 @@
 // Changes to a site that are not lines of its slurm.conf: a QOS's fields, and a reservation.
 #pragma once
 
-#include "sim/lab/experiments/cases.hpp"
+#include "sim/lab/change/cases.hpp"
 
 namespace sjp {
 

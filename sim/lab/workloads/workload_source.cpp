@@ -1,4 +1,4 @@
-#include "sim/lab/experiments/workload_source.hpp"
+#include "sim/lab/workloads/workload_source.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "sim/lab/advice/proposals.hpp"
+#include "sim/lab/advice/candidates.hpp"
 
 namespace sjp {
 

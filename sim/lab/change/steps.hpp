@@ -1,7 +1,7 @@
 // From the simulator's assignments to what a person types.
 #pragma once
 
-#include "sim/lab/experiments/cases.hpp"
+#include "sim/lab/change/cases.hpp"
 
 namespace sjp {
 

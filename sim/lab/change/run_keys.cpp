@@ -1,4 +1,4 @@
-#include "sim/lab/experiments/run_keys.hpp"
+#include "sim/lab/change/run_keys.hpp"
 
 #include "model/slurm/tres_parse.hpp"
 #include "model/util/error.hpp"

@@ -1,4 +1,4 @@
-#include "sim/lab/why/retrace.hpp"
+#include "sim/lab/why/queue_history.hpp"
 
 namespace sjp {
 namespace {

@@ -1,4 +1,4 @@
-#include "model/causes/room.hpp"
+#include "model/causes/shortage.hpp"
 
 namespace sjp {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/lab/experiments/what_ifs.hpp"
+#include "sim/lab/change/what_ifs.hpp"
 
 #include "io/slurm_conf/qos_keys.hpp"
 #include "io/slurm_conf/sections.hpp"

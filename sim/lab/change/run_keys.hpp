@@ -4,7 +4,7 @@
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
-#include "sim/lab/experiments/cases.hpp"
+#include "sim/lab/change/cases.hpp"
 
 namespace sjp {
 

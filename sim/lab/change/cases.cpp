@@ -1,4 +1,4 @@
-#include "sim/lab/experiments/cases.hpp"
+#include "sim/lab/change/cases.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,9 +9,9 @@
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
-#include "sim/lab/experiments/run_keys.hpp"
+#include "sim/lab/change/run_keys.hpp"
 #include "sim/lab/experiments/site_checks.hpp"
-#include "sim/lab/experiments/what_ifs.hpp"
+#include "sim/lab/change/what_ifs.hpp"
 
 namespace sjp {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/lab/advice/steps.hpp"
+#include "sim/lab/change/steps.hpp"
 
 #include <fmt/core.h>
 

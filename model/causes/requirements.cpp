@@ -1,4 +1,4 @@
-#include "model/causes/need.hpp"
+#include "model/causes/requirements.hpp"
 
 #include "model/slurm/holding.hpp"
 #include "model/util/strings.hpp"

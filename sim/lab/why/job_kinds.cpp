@@ -1,4 +1,4 @@
-#include "sim/lab/why/demands.hpp"
+#include "sim/lab/why/job_kinds.hpp"
 
 #include "sim/replay/users.hpp"
 
