@@ -35,7 +35,7 @@ class PlainHelp final : public CLI::Formatter {
   }
 };
 
-/// Declares the flags, and holds those that must be put in order after parsing.
+/// Declares the flags, and keeps those that must be put in order after parsing.
 class Parser {
  public:
   Parser() {

@@ -16,50 +16,52 @@ bool is_in_force(const Reservation& reservation, Time now) {
   return reservation.start_at <= now && now < reservation.end_at;
 }
 
-Diagnosis within_own_reservation(const Moment& moment, const Need& need, const std::string& name) {
+Diagnosis within_own_reservation(const Moment& moment, const Requirements& required,
+                                 const std::string& name) {
   for (const Reservation& reservation : moment.reservations) {
     if (reservation.name != name || !is_in_force(reservation, moment.now)) continue;
     NodeSet inside(moment.sizes.size());
     for (const Reservation::Part& part : reservation.parts) inside.insert(part.node);
     inside &= moment.open;
-    return what_is_short(moment, need, inside);
+    return what_is_short(moment, required, inside);
   }
   return {Cause::reserved, name};
 }
 
-Diagnosis room_diagnosis(const Moment& moment, const Need& need, Seconds limit_s) {
-  if (const std::string& own = need.own.front().shape.reservation; !own.empty())
-    return within_own_reservation(moment, need, own);
-  if (moment.reservations.empty()) return what_is_short(moment, need, moment.open);
+Diagnosis room_diagnosis(const Moment& moment, const Requirements& required, Seconds limit_s) {
+  if (const std::string& own = required.own.front().shape.reservation; !own.empty())
+    return within_own_reservation(moment, required, own);
+  if (moment.reservations.empty()) return what_is_short(moment, required, moment.open);
   NodeSet usable = moment.open;
-  const bool would_fit = fits_now(moment, need, usable);
+  const bool would_fit = fits_now(moment, required, usable);
   for (const Reservation& reservation : moment.reservations) {
     if (reservation.end_at <= moment.now || reservation.start_at >= moment.now + limit_s) continue;
     for (const Reservation::Part& part : reservation.parts) usable.erase(part.node);
-    if (would_fit && !fits_now(moment, need, usable)) return {Cause::reserved, reservation.name};
+    if (would_fit && !fits_now(moment, required, usable))
+      return {Cause::reserved, reservation.name};
   }
-  return what_is_short(moment, need, usable);
+  return what_is_short(moment, required, usable);
 }
 
-bool is_capped(const Waiters& waiters) {
-  return waiters.held && waiters.held->cause != Cause::licenses;
+bool is_capped(const PendingJobs& pending) {
+  return pending.blocker && pending.blocker->cause != Cause::licenses;
 }
 
-Diagnosis with_licence(const Waiters& waiters, const Diagnosis& of_room) {
-  return waiters.held && of_room.cause == Cause::latency ? *waiters.held : of_room;
+Diagnosis with_licence(const PendingJobs& pending, const Diagnosis& of_room) {
+  return pending.blocker && of_room.cause == Cause::latency ? *pending.blocker : of_room;
 }
 
-const NodeSet& nodes_wanted(const Moment& moment, const Waiters& waiters) {
-  for (const Need::In& in : waiters.need->others) {
-    if (waiters.diagnosis ==
+const NodeSet& nodes_wanted(const Moment& moment, const PendingJobs& pending) {
+  for (const Requirements::In& in : pending.required->others) {
+    if (pending.diagnosis ==
         Diagnosis{Cause::partition, moment.cluster.partitions[in.partition].name})
       return in.shape.nodes;
   }
-  return waiters.need->nodes;
+  return pending.required->nodes;
 }
 
 /// Each job claims as many idle CPUs of its nodes as it asks for.
-ByCause idle_cpus(const Moment& moment, std::span<const Waiters> queue) {
+ByCause idle_cpus(const Moment& moment, std::span<const PendingJobs> queue) {
   ByCause idle;
   std::vector<double> left(moment.sizes.size());
   NodeSet unclaimed = moment.open;
@@ -76,10 +78,10 @@ ByCause idle_cpus(const Moment& moment, std::span<const Waiters> queue) {
     for (const auto& [node, cpus] : reservation.parts) claim(Cause::reserved, node, cpus);
   }
   for (const Cause cause : order_of_claims) {
-    for (const Waiters& waiters : queue) {
-      if (waiters.diagnosis.cause != cause) continue;
-      double wanted = waiters.jobs * waiters.need->own.front().total.cpus;
-      nodes_wanted(moment, waiters).any_also_in(unclaimed, [&](NodeIndex node) {
+    for (const PendingJobs& pending : queue) {
+      if (pending.diagnosis.cause != cause) continue;
+      double wanted = pending.jobs * pending.required->own.front().total.cpus;
+      nodes_wanted(moment, pending).any_also_in(unclaimed, [&](NodeIndex node) {
         wanted -= claim(cause, node, wanted);
         return wanted <= 0;
       });
@@ -111,30 +113,39 @@ std::string subject_text(const Diagnosis& diagnosis) {
   }
 }
 
-Diagnosis diagnosis_of(const Moment& moment, const Waiters& waiters) {
-  if (is_capped(waiters)) return *waiters.held;
-  return with_licence(waiters, room_diagnosis(moment, *waiters.need, waiters.limit_s));
+Diagnosis diagnosis_of(const Moment& moment, const PendingJobs& pending) {
+  if (is_capped(pending)) return *pending.blocker;
+  return with_licence(pending, room_diagnosis(moment, *pending.required, pending.limit_s));
 }
 
-ByCause diagnose(const Moment& moment, std::span<Waiters> queue) {
+bool await_nodes(const Moment& moment, const PendingJobs& pending) {
+  return !is_capped(pending) &&
+         room_diagnosis(moment, *pending.required, pending.limit_s).cause != Cause::latency;
+}
+
+bool is_room_kept(const PendingJobs& pending, const NodeSet& awaited) {
+  return !pending.are_new &&
+         pending.required->nodes.any_also_in(awaited, [](NodeIndex) { return true; });
+}
+
+ByCause diagnose(const Moment& moment, std::span<PendingJobs> queue) {
   // The nodes that a job without room waits for, and that backfill therefore keeps.
   NodeSet awaited(moment.sizes.size());
-  std::unordered_map<const Need*, Diagnosis> known;
-  for (Waiters& waiters : queue) {
-    if (is_capped(waiters)) {
-      waiters.diagnosis = *waiters.held;
+  std::unordered_map<const Requirements*, Diagnosis> known;
+  for (PendingJobs& pending : queue) {
+    if (is_capped(pending)) {
+      pending.diagnosis = *pending.blocker;
       continue;
     }
-    const auto [found, is_new] = known.try_emplace(waiters.need);
+    const auto [found, is_new] = known.try_emplace(pending.required);
     if (is_new || !moment.reservations.empty())
-      found->second = room_diagnosis(moment, *waiters.need, waiters.limit_s);
-    waiters.diagnosis = with_licence(waiters, found->second);
-    if (found->second.cause != Cause::latency) awaited |= waiters.need->nodes;
+      found->second = room_diagnosis(moment, *pending.required, pending.limit_s);
+    pending.diagnosis = with_licence(pending, found->second);
+    if (found->second.cause != Cause::latency) awaited |= pending.required->nodes;
   }
-  for (Waiters& waiters : queue) {
-    if (waiters.diagnosis.cause == Cause::latency && !waiters.are_new &&
-        waiters.need->nodes.any_also_in(awaited, [](NodeIndex) { return true; }))
-      waiters.diagnosis = {Cause::reserved};
+  for (PendingJobs& pending : queue) {
+    if (pending.diagnosis.cause == Cause::latency && is_room_kept(pending, awaited))
+      pending.diagnosis = {Cause::reserved};
   }
   return idle_cpus(moment, queue);
 }

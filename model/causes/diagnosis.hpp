@@ -35,12 +35,12 @@ struct Diagnosis {
 [[nodiscard]] std::string subject_text(const Diagnosis& diagnosis);
 
 /// Waiting jobs that are alike.
-struct Waiters {
-  const Need* need = nullptr;
+struct PendingJobs {
+  const Requirements* required = nullptr;
   double jobs = 1;
   Seconds limit_s = 0;
-  /// A cap, a throttle or a licence that would hold them even if there were room.
-  std::optional<Diagnosis> held;
+  /// A cap, a throttle or a licence that would block them even if there were room.
+  std::optional<Diagnosis> blocker;
   /// No scheduler has looked at them yet.
   bool are_new = false;
   /// The answer.
@@ -48,9 +48,16 @@ struct Waiters {
 };
 
 /// For jobs that are alone in the queue. With room, their cause is `latency`.
-[[nodiscard]] Diagnosis diagnosis_of(const Moment& moment, const Waiters& waiters);
+[[nodiscard]] Diagnosis diagnosis_of(const Moment& moment, const PendingJobs& pending);
+
+/// Whether backfill keeps their nodes for them: they lack room, and no cap blocks them.
+[[nodiscard]] bool await_nodes(const Moment& moment, const PendingJobs& pending);
+
+/// For jobs that have room: whether their cause is `reserved` and not `latency`, given nodes that
+/// other jobs await.
+[[nodiscard]] bool is_room_kept(const PendingJobs& pending, const NodeSet& awaited);
 
 /// Gives each its diagnosis, and returns the idle CPUs of the nodes in service, by cause.
-ByCause diagnose(const Moment& moment, std::span<Waiters> queue);
+ByCause diagnose(const Moment& moment, std::span<PendingJobs> queue);
 
 }  // namespace sjp

@@ -6,8 +6,9 @@
 namespace sjp {
 namespace {
 
-Need::In need_in(const Cluster& cluster, const Request& request, PartitionIndex partition) {
-  Need::In in = {partition, shape_in(cluster, cluster.partitions[partition], request)};
+Requirements::In sized_in(const Cluster& cluster, const Request& request,
+                          PartitionIndex partition) {
+  Requirements::In in = {partition, shape_in(cluster, cluster.partitions[partition], request)};
   const bool has_all_its_nodes = std::ssize(request.nodelist) >= in.shape.max_nodes;
   if (has_all_its_nodes || !request.exclude.empty()) {
     NodeSet(in.shape.nodes).for_each([&](NodeIndex node) {
@@ -23,27 +24,27 @@ Need::In need_in(const Cluster& cluster, const Request& request, PartitionIndex 
 
 }  // namespace
 
-Need need_of(const Cluster& cluster, const Request& request,
-             std::span<const PartitionIndex> partitions) {
-  Need need = {.nodes = NodeSet(cluster.nodes.size())};
+Requirements requirements_of(const Cluster& cluster, const Request& request,
+                             std::span<const PartitionIndex> partitions) {
+  Requirements required = {.nodes = NodeSet(cluster.nodes.size())};
   for (const PartitionIndex partition : partitions) {
-    need.own.push_back(need_in(cluster, request, partition));
-    need.nodes |= need.own.back().shape.nodes;
+    required.own.push_back(sized_in(cluster, request, partition));
+    required.nodes |= required.own.back().shape.nodes;
   }
   for (PartitionIndex partition = 0; partition < cluster.partitions.size(); ++partition) {
     const Partition& other = cluster.partitions[partition];
     if (other.state != PartitionState::up || std::ranges::count(partitions, partition) > 0 ||
-        need.nodes.contains_all(other.nodes))
+        required.nodes.contains_all(other.nodes))
       continue;
-    Need::In in = need_in(cluster, request, partition);
+    Requirements::In in = sized_in(cluster, request, partition);
     for (const NodeIndex node : other.nodes) {
       if (request.gpus == 0 && cluster.nodes[node].capacity.gpus > 0) in.shape.nodes.erase(node);
     }
-    const auto is_further = [&](NodeIndex node) { return !need.nodes.contains(node); };
+    const auto is_further = [&](NodeIndex node) { return !required.nodes.contains(node); };
     if (in.shape.nodes.any_also_in(in.shape.nodes, is_further))
-      need.others.push_back(std::move(in));
+      required.others.push_back(std::move(in));
   }
-  return need;
+  return required;
 }
 
 bool lacks_default_memory(const Cluster& cluster, const Partition& partition, const JobSize& size) {

@@ -5,7 +5,7 @@
 
 namespace sjp {
 
-struct Need {
+struct Requirements {
   struct In {
     PartitionIndex partition = 0;
     Shape shape;
@@ -14,7 +14,7 @@ struct Need {
   };
 
   std::vector<In> own;
-  /// The other partitions that have further nodes for it. A job without GPUs is not held to want
+  /// The other partitions that have further nodes for it. A job without GPUs is not taken to want
   /// nodes with GPUs.
   std::vector<In> others;
   /// Of `own`.
@@ -22,8 +22,8 @@ struct Need {
 };
 
 /// `request.partitions` plays no part, and `partitions` is not empty.
-[[nodiscard]] Need need_of(const Cluster& cluster, const Request& request,
-                           std::span<const PartitionIndex> partitions);
+[[nodiscard]] Requirements requirements_of(const Cluster& cluster, const Request& request,
+                                           std::span<const PartitionIndex> partitions);
 
 /// The job takes all of a node's memory, as one does that states none where there is no default.
 [[nodiscard]] bool lacks_default_memory(const Cluster& cluster, const Partition& partition,

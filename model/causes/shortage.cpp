@@ -21,7 +21,7 @@ bool fits_on(const Moment& moment, const JobSize& size, const NodeSet& nodes,
   return std::ssize(cpus) >= size.min_nodes && std::reduce(cpus.begin(), cpus.end()) >= size.cpus;
 }
 
-Cause shortage_in(const Moment& moment, const Need::In& in, const NodeSet& usable) {
+Cause shortage_in(const Moment& moment, const Requirements::In& in, const NodeSet& usable) {
   BasicTres free;
   in.shape.nodes.for_each_also_in(usable, [&](NodeIndex node) {
     const Tres& there = moment.free[node];
@@ -43,20 +43,21 @@ Cause shortage_in(const Moment& moment, const Need::In& in, const NodeSet& usabl
 
 }  // namespace
 
-bool fits_now(const Moment& moment, const Need& need, const NodeSet& usable) {
-  return std::ranges::any_of(need.own, [&](const Need::In& in) {
+bool fits_now(const Moment& moment, const Requirements& required, const NodeSet& usable) {
+  return std::ranges::any_of(required.own, [&](const Requirements::In& in) {
     return fits_on(moment, in.shape, in.shape.nodes, usable);
   });
 }
 
-Diagnosis what_is_short(const Moment& moment, const Need& need, const NodeSet& usable) {
-  if (fits_now(moment, need, usable)) return {Cause::latency};
-  for (const Need::In& in : need.others) {
+Diagnosis what_is_short(const Moment& moment, const Requirements& required, const NodeSet& usable) {
+  if (fits_now(moment, required, usable)) return {Cause::latency};
+  for (const Requirements::In& in : required.others) {
     if (fits_on(moment, in.shape, in.shape.nodes, usable))
       return {Cause::partition, moment.cluster.partitions[in.partition].name};
   }
   Cause nearest = Cause::full;
-  for (const Need::In& in : need.own) nearest = std::min(nearest, shortage_in(moment, in, usable));
+  for (const Requirements::In& in : required.own)
+    nearest = std::min(nearest, shortage_in(moment, in, usable));
   return {nearest, nearest == Cause::memory && moment.lacks_default_memory ? "DefMemPerCPU" : ""};
 }
 

@@ -37,7 +37,7 @@ class QueueReader {
   explicit QueueReader(const Snapshot& snapshot) : cluster_(*snapshot.cluster) {}
 
   /// Null for a job none of whose partitions is known.
-  const Need* need_of(const Job& job) {
+  const Requirements* requirements_of(const Job& job) {
     if (const auto known = by_size_.find(&job); known != by_size_.end()) return known->second;
     if (needs_.size() * cluster_.nodes.size() > most_node_visits) return &needs_.back();
     const Request& request = job.detail->request;
@@ -45,13 +45,14 @@ class QueueReader {
     for (const std::string& name : request.partitions) {
       if (const auto known = cluster_.find_partition(name)) partitions.push_back(*known);
     }
-    return by_size_[&job] = partitions.empty()
-                                ? nullptr
-                                : &needs_.emplace_back(sjp::need_of(cluster_, request, partitions));
+    return by_size_[&job] =
+               partitions.empty()
+                   ? nullptr
+                   : &needs_.emplace_back(sjp::requirements_of(cluster_, request, partitions));
   }
 
   /// Slurm's own reason says whether a cap holds the job.
-  std::optional<Diagnosis> held_by(const Job& job) {
+  std::optional<Diagnosis> blocker_of(const Job& job) {
     const Request& request = job.detail->request;
     const auto limit = [this](std::string name) {
       return Diagnosis{Cause::limit, *names_.insert(std::move(name)).first};
@@ -75,8 +76,8 @@ class QueueReader {
 
  private:
   const Cluster& cluster_;
-  std::deque<Need> needs_;
-  std::map<const Job*, const Need*, BySize> by_size_;
+  std::deque<Requirements> needs_;
+  std::map<const Job*, const Requirements*, BySize> by_size_;
   std::set<std::string> names_;
 };
 
@@ -114,30 +115,32 @@ QueueCauses causes_of(const Snapshot& snapshot) {
   const Moment moment = moment_of(snapshot);
   QueueReader reader(snapshot);
   QueueCauses causes;
-  std::vector<Waiters> queue;
-  std::map<std::tuple<const Need*, std::optional<Diagnosis>, Seconds, bool>, std::uint32_t>
+  std::vector<PendingJobs> queue;
+  std::map<std::tuple<const Requirements*, std::optional<Diagnosis>, Seconds, bool>, std::uint32_t>
       positions;
   for (const Job& job : snapshot.queue->jobs) {
-    const Need* const need = is_waiting(job, moment.now) ? reader.need_of(job) : nullptr;
+    const Requirements* const need =
+        is_waiting(job, moment.now) ? reader.requirements_of(job) : nullptr;
     if (need == nullptr) continue;
-    const Waiters alike = {.need = need,
-                           .jobs = 0,
-                           .limit_s = moment.reservations.empty()
-                                          ? 0
-                                          : job.detail->request.time_limit_s.value_or(unlimited),
-                           .held = reader.held_by(job),
-                           .are_new = job.reason == Reason::none};
-    const auto [at, is_new] = positions.try_emplace(
-        {need, alike.held, alike.limit_s, alike.are_new}, static_cast<std::uint32_t>(queue.size()));
+    const PendingJobs alike = {
+        .required = need,
+        .jobs = 0,
+        .limit_s =
+            moment.reservations.empty() ? 0 : job.detail->request.time_limit_s.value_or(unlimited),
+        .blocker = reader.blocker_of(job),
+        .are_new = job.reason == Reason::none};
+    const auto [at, is_new] =
+        positions.try_emplace({need, alike.blocker, alike.limit_s, alike.are_new},
+                              static_cast<std::uint32_t>(queue.size()));
     if (is_new) queue.push_back(alike);
     queue[at->second].jobs +=
         static_cast<double>(std::max<std::size_t>(job.detail->queued_tasks.size(), 1));
     causes.jobs.push_back({.job = job.id, .subject = at->second});
   }
   causes.counts.idle_cpus = diagnose(moment, queue);
-  for (const Waiters& waiters : queue) {
-    causes.counts.waiting_jobs[waiters.diagnosis.cause] += waiters.jobs;
-    causes.subjects.push_back(subject_text(waiters.diagnosis));
+  for (const PendingJobs& pending : queue) {
+    causes.counts.waiting_jobs[pending.diagnosis.cause] += pending.jobs;
+    causes.subjects.push_back(subject_text(pending.diagnosis));
   }
   for (QueueCauses::Entry& entry : causes.jobs) entry.cause = queue[entry.subject].diagnosis.cause;
   return causes;

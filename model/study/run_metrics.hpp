@@ -97,7 +97,7 @@ inline constexpr std::array all_groupings{
     Grouping::account, Grouping::partition, Grouping::width, Grouping::mem_per_cpu,
     Grouping::user,    Grouping::qos,       Grouping::day};
 
-/// Those whose groups hold the same jobs in every run.
+/// Those whose groups have the same jobs in every run.
 inline constexpr std::array compared_groupings{Grouping::account, Grouping::width,
                                                Grouping::mem_per_cpu};
 

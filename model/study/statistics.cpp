@@ -39,7 +39,7 @@ Estimate paired_difference(std::span<const double> samples, std::span<const doub
   return estimate(differences);
 }
 
-// The interval is Fieller's: every ratio r for which the interval of (sample - r * baseline) holds
+// The interval is Fieller's: every ratio r for which the interval of (sample - r * baseline) has
 // zero. It allows for the doubt in the baseline, and agrees with the paired difference at r = 1.
 std::optional<RelativeChange> paired_change(std::span<const double> samples,
                                             std::span<const double> baseline) {

@@ -22,8 +22,8 @@ struct TraceJob {
   /// It may be `unlimited`. Zero for the partition's limit, or where the trace has no limits.
   Seconds limit_s = 0;
 
-  /// Over all its nodes: what it held, where the trace shows that. With no memory, it takes the
-  /// partition's default.
+  /// Over all its nodes: what it was allocated, where the trace shows that. With no memory, it
+  /// takes the partition's default.
   BasicTres asked;
   /// Zero if its CPUs may come from any nodes.
   std::int32_t nodes = 1;

@@ -5,7 +5,7 @@
 namespace sjp {
 namespace {
 
-/// A class of jobs holds those up to and including its bound.
+/// A class of jobs has those up to and including its bound.
 struct Class {
   std::int64_t most;
   std::string_view name;

@@ -21,7 +21,8 @@ struct Occupancy {
 void walk_occupancy(const Trace& trace, const Schedule& schedule, double stranded_mb_per_cpu,
                     const std::function<void(const Occupancy&)>& visit);
 
-/// What one node holds over a stretch of time. Stretches in which it is empty are left out.
+/// What is allocated on one node over a stretch of time. Stretches in which it is empty are left
+/// out.
 struct NodeOccupancy {
   NodeIndex node = 0;
   Time from = 0;

@@ -35,13 +35,13 @@ std::vector<ScheduleStep> steps_of(const Schedule& schedule, const Trace* trace)
   return steps;
 }
 
-void apply_step(ScheduleStep::Kind kind, const Tres& held, Tres& allocated) {
+void apply_step(ScheduleStep::Kind kind, const Tres& tres, Tres& allocated) {
   if (kind == ScheduleStep::Kind::starts) {
-    allocated += held;
+    allocated += tres;
   } else if (kind <= ScheduleStep::Kind::is_requeued) {
-    allocated -= held;
+    allocated -= tres;
   } else {
-    allocated.cpus += kind == ScheduleStep::Kind::resumes ? held.cpus : -held.cpus;
+    allocated.cpus += kind == ScheduleStep::Kind::resumes ? tres.cpus : -tres.cpus;
   }
 }
 

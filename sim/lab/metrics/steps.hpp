@@ -27,7 +27,7 @@ struct ScheduleStep {
 /// Without the trace, no job becomes eligible. The steps of one second come in no useful order.
 [[nodiscard]] std::vector<ScheduleStep> steps_of(const Schedule& schedule, const Trace* trace);
 
-/// Changes what is allocated on a node by a step of a job that holds that much there.
-void apply_step(ScheduleStep::Kind kind, const Tres& held, Tres& allocated);
+/// Changes what is allocated on a node by a step of a job that has that much there.
+void apply_step(ScheduleStep::Kind kind, const Tres& tres, Tres& allocated);
 
 }  // namespace sjp

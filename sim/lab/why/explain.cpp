@@ -14,11 +14,11 @@ constexpr std::int64_t most_cells = 1000;
 constexpr std::size_t steps_over_time = 120;
 
 /// The edges of the cells: every moment at which anything changes, unless there are too many.
-std::vector<Time> cell_edges(const Retrace& past, Period used) {
-  std::vector<Time> edges = past.moments();
+std::vector<Time> cell_edges(const QueueHistory& history, Period used) {
+  std::vector<Time> edges = history.moments();
   if (std::ssize(edges) > 2 * most_cells) {
     const Time from = edges.front();
-    const Time until = std::max(past.last_start_at(), from + 1);
+    const Time until = std::max(history.last_start_at(), from + 1);
     const Time last_at = edges.back();
     edges.clear();
     for (std::int64_t cell = 0; cell <= most_cells; ++cell)
@@ -51,38 +51,38 @@ class Explainer {
       : scenario_(scenario),
         trace_(*scenario.trace),
         schedule_(schedule),
-        past_(scenario, schedule),
+        history_(scenario, schedule),
         used_(utilization_period(trace_, schedule, scenario.conf.cluster.capacity())),
-        edges_(cell_edges(past_, used_)),
+        edges_(cell_edges(history_, used_)),
         result_{.why = {.from = used_.since,
                         .until = std::max(used_.until, used_.since + 1),
                         .waiting_jobs = std::vector<ByCause>(steps_over_time),
                         .idle_cpus = std::vector<ByCause>(steps_over_time)},
                 .wait_s = std::vector<ByCause>(trace_.jobs.size())},
-        findings_(past_.kinds()) {}
+        findings_(history_.kinds()) {}
 
   RunCauses run() {
-    std::vector<const Retrace::Wait*> between = waits_between_cells();
+    std::vector<const QueueHistory::Wait*> between = waits_between_cells();
     auto next = between.begin();
     const auto look_at_those_before = [&](Time at) {
       for (; next != between.end() && middle_of((*next)->period) < at; ++next) {
-        past_.move_to(middle_of((*next)->period));
-        count(**next, past_.diagnosis_of(**next), length_of((*next)->period));
+        history_.move_to(middle_of((*next)->period));
+        count(**next, history_.diagnosis_of(**next), length_of((*next)->period));
       }
     };
-    past_.move_to(edges_.front());
+    history_.move_to(edges_.front());
     for (std::size_t cell = 0; cell + 1 < edges_.size(); ++cell) {
       const Period period = {edges_[cell], edges_[cell + 1]};
-      const double idle_before = past_.idle_cpu_s();
+      const double idle_before = history_.idle_cpu_s();
       look_at_those_before(middle_of(period));
-      past_.move_to(middle_of(period));
+      history_.move_to(middle_of(period));
       const ByCause idle = look_at_queue(period);
       look_at_those_before(period.until);
-      past_.move_to(period.until);
-      count_idle(period, idle, past_.idle_cpu_s() - idle_before);
+      history_.move_to(period.until);
+      count_idle(period, idle, history_.idle_cpu_s() - idle_before);
     }
     std::ranges::sort(between);
-    for (const Retrace::Wait& wait : past_.waits()) {
+    for (const QueueHistory::Wait& wait : history_.waits()) {
       if (!std::ranges::binary_search(between, &wait)) share_out(wait);
     }
     sum_up();
@@ -102,12 +102,12 @@ class Explainer {
   }
 
   /// The waits that no cell's middle lies in, in order of their own middles.
-  [[nodiscard]] std::vector<const Retrace::Wait*> waits_between_cells() const {
+  [[nodiscard]] std::vector<const QueueHistory::Wait*> waits_between_cells() const {
     std::vector<Time> middles;
     for (std::size_t cell = 0; cell + 1 < edges_.size(); ++cell)
       middles.push_back(middle_of({edges_[cell], edges_[cell + 1]}));
-    std::vector<const Retrace::Wait*> between;
-    for (const Retrace::Wait& wait : past_.waits()) {
+    std::vector<const QueueHistory::Wait*> between;
+    for (const QueueHistory::Wait& wait : history_.waits()) {
       const auto first = std::ranges::lower_bound(middles, wait.period.since);
       if (first == middles.end() || *first >= wait.period.until) between.push_back(&wait);
     }
@@ -116,10 +116,10 @@ class Explainer {
   }
 
   ByCause look_at_queue(Period cell) {
-    const Retrace::Look look = past_.look();
+    const QueueHistory::Look look = history_.look();
     ByCause waiting;
     waiting[Cause::latency] = static_cast<double>(look.due.size());
-    for (const Retrace::Wait* wait : look.due) due_from_.try_emplace(wait, cell.since);
+    for (const QueueHistory::Wait* wait : look.due) due_from_.try_emplace(wait, cell.since);
     for (std::size_t at = 0; at < look.kinds.size(); ++at) {
       const Diagnosis& diagnosis = look.queue[at].diagnosis;
       waiting[diagnosis.cause] += look.queue[at].jobs;
@@ -139,7 +139,7 @@ class Explainer {
   void count_idle(Period cell, ByCause at_middle, double cpu_s) {
     if (!used_.contains(cell.since)) return;
     if (at_middle.total() <= 0)
-      at_middle[past_.has_waiting_jobs() ? Cause::latency : Cause::no_demand] = 1;
+      at_middle[history_.has_waiting_jobs() ? Cause::latency : Cause::no_demand] = 1;
     ByCause cpus;
     cpus.add(at_middle, cpu_s / length_of(cell) / at_middle.total());
     result_.why.idle_cpu_hours.add(cpus, length_of(cell) / hour_s);
@@ -158,7 +158,7 @@ class Explainer {
   }
 
   /// Shares a wait among the causes that were seen during it.
-  void share_out(const Retrace::Wait& wait) {
+  void share_out(const QueueHistory::Wait& wait) {
     const std::uint32_t job = wait.run->job;
     if (!is_measured(trace_, job)) return;
     const auto due = due_from_.find(&wait);
@@ -179,7 +179,7 @@ class Explainer {
       add(job, diagnosis, part_s * length_of(wait.period) / seen_s);
   }
 
-  void count(const Retrace::Wait& wait, const Diagnosis& diagnosis, double wait_s) {
+  void count(const QueueHistory::Wait& wait, const Diagnosis& diagnosis, double wait_s) {
     if (is_measured(trace_, wait.run->job)) add(wait.run->job, diagnosis, wait_s);
   }
 
@@ -214,14 +214,14 @@ class Explainer {
   const Scenario& scenario_;
   const Trace& trace_;
   const Schedule& schedule_;
-  Retrace past_;
+  QueueHistory history_;
   Period used_;
   std::vector<Time> edges_;
   RunCauses result_;
   /// By kind of job, in order of time.
   std::vector<std::vector<Finding>> findings_;
   /// The waits that were seen to be over but for the scheduler's next pass, and from when.
-  std::map<const Retrace::Wait*, Time> due_from_;
+  std::map<const QueueHistory::Wait*, Time> due_from_;
   std::map<Diagnosis, double> by_diagnosis_;
 };
 

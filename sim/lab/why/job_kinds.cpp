@@ -4,7 +4,7 @@
 
 namespace sjp::engine {
 
-Demands::Demands(const Scenario& scenario, const Schedule& schedule)
+JobKinds::JobKinds(const Scenario& scenario, const Schedule& schedule)
     : scenario_(scenario),
       schedule_(schedule),
       engine_(scenario.conf, with_users_of(*scenario.trace, scenario.accounting), {}),
@@ -44,55 +44,55 @@ Demands::Demands(const Scenario& scenario, const Schedule& schedule)
   }
 }
 
-void Demands::charge(const ScheduledJob& run, Time now, std::int32_t sign) {
+void JobKinds::charge(const ScheduledJob& run, Time now, std::int32_t sign) {
   const Kind& kind = kinds_[kind_of(run.job)];
-  const auto& options = kind.demand->options;
+  const auto& options = kind.request->options;
   const auto found = std::ranges::find(options, run.partition, &PartitionRequest::partition);
   const auto lane = static_cast<std::size_t>(found == options.end() ? 0 : found - options.begin());
   if (options.empty() || kind.caps[lane].empty()) return;
   const NamedCounts& licenses = options[lane]->shape.licenses;
-  Holding held = {.nodes = static_cast<std::int32_t>(run.share_count)};
-  for (const NodeAllocation& share : schedule_.shares_of(run)) held.tres += share.held;
-  held.billing = billing_.of(run.partition, held, licenses);
+  Holding allocated = {.nodes = static_cast<std::int32_t>(run.share_count)};
+  for (const NodeAllocation& share : schedule_.shares_of(run)) allocated.tres += share.held;
+  allocated.billing = billing_.of(run.partition, allocated, licenses);
   for (const Cap& cap : kind.caps[lane]) {
     if (cap.counts_distinct_nodes()) {
       cap.charge_nodes(schedule_.shares_of(run), sign);
     } else {
-      cap.charge(cap.meter.read(held, licenses), planned_end(run.start_at, run.limit_s) - now,
+      cap.charge(cap.meter.read(allocated, licenses), planned_end(run.start_at, run.limit_s) - now,
                  sign);
     }
   }
 }
 
-Diagnosis Demands::held_by(const Cap& cap) {
+Diagnosis JobKinds::blocker_of(const Cap& cap) {
   if (cap.reason == Reason::throttle) return {Cause::throttle};
   const auto [name, is_new] = cap_names_.try_emplace({cap.use, cap.most});
   if (is_new) name->second = engine_.accounts().name_of(cap);
   return {cap.reason == Reason::licenses ? Cause::licenses : Cause::limit, name->second};
 }
 
-Waiters Demands::waiters(std::uint32_t kind, double jobs) {
+PendingJobs JobKinds::pending(std::uint32_t kind, double jobs) {
   Kind& own = kinds_[kind];
-  if (own.need == nullptr) {
-    const auto [need, is_new] = needs_.try_emplace(own.demand.get());
+  if (own.required == nullptr) {
+    const auto [required, is_new] = requirements_.try_emplace(own.request.get());
     if (is_new) {
       std::vector<PartitionIndex> partitions;
-      for (const auto& option : own.demand->options) partitions.push_back(option->partition);
+      for (const auto& option : own.request->options) partitions.push_back(option->partition);
       if (partitions.empty()) partitions = {0};
-      need->second =
-          need_of(scenario_.conf.cluster,
-                  intake_.router().request_of(scenario_.trace->jobs[own.example]), partitions);
+      required->second = requirements_of(
+          scenario_.conf.cluster, intake_.router().request_of(scenario_.trace->jobs[own.example]),
+          partitions);
     }
-    own.need = &need->second;
+    own.required = &required->second;
   }
-  Waiters all = {.need = own.need, .jobs = jobs, .limit_s = own.limit_s};
+  PendingJobs all = {.required = own.required, .jobs = jobs, .limit_s = own.limit_s};
   const Cap* first = nullptr;
   for (const std::vector<Cap>& caps : own.caps) {
     const auto reached = std::ranges::find_if(caps, &Cap::is_reached);
     if (reached == caps.end()) return all;
     if (first == nullptr) first = &*reached;
   }
-  if (first != nullptr) all.held = held_by(*first);
+  if (first != nullptr) all.blocker = blocker_of(*first);
   return all;
 }
 

@@ -7,11 +7,11 @@
 
 namespace sjp::engine {
 
-class Demands {
+class JobKinds {
  public:
   /// Jobs that always wait for the same cause.
   struct Kind {
-    std::shared_ptr<const SizedRequest> demand;
+    std::shared_ptr<const SizedRequest> request;
     /// One of them, as a position in the trace.
     std::uint32_t example = 0;
     Seconds limit_s = 0;
@@ -19,10 +19,10 @@ class Demands {
     std::vector<std::vector<Cap>> caps;
     bool lacks_default_memory = false;
     /// Null until one of them has waited.
-    const Need* need = nullptr;
+    const Requirements* required = nullptr;
   };
 
-  Demands(const Scenario& scenario, const Schedule& schedule);
+  JobKinds(const Scenario& scenario, const Schedule& schedule);
 
   [[nodiscard]] std::size_t size() const { return kinds_.size(); }
   [[nodiscard]] std::uint32_t kind_of(std::uint32_t job) const { return kind_by_job_[job]; }
@@ -33,10 +33,10 @@ class Demands {
   void let_pass(Seconds time_s) { engine_.accounts().let_pass(time_s); }
 
   /// That many jobs of the kind, under the caps as they now stand.
-  [[nodiscard]] Waiters waiters(std::uint32_t kind, double jobs);
+  [[nodiscard]] PendingJobs pending(std::uint32_t kind, double jobs);
 
  private:
-  [[nodiscard]] Diagnosis held_by(const Cap& cap);
+  [[nodiscard]] Diagnosis blocker_of(const Cap& cap);
 
   const Scenario& scenario_;
   const Schedule& schedule_;
@@ -46,7 +46,7 @@ class Demands {
   Intake intake_;
   std::vector<Kind> kinds_;
   std::vector<std::uint32_t> kind_by_job_;
-  std::map<const SizedRequest*, Need> needs_;
+  std::map<const SizedRequest*, Requirements> requirements_;
   std::map<std::pair<const Use*, std::int64_t>, std::string> cap_names_;
 };
 

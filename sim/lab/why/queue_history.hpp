@@ -6,7 +6,7 @@
 
 namespace sjp {
 
-class Retrace {
+class QueueHistory {
  public:
   /// A stretch in which a job waited. One that was requeued has several.
   struct Wait {
@@ -21,15 +21,15 @@ class Retrace {
     std::vector<const Wait*> due;
     /// Parallel: all the others.
     std::vector<std::uint32_t> kinds;
-    std::vector<Waiters> queue;
+    std::vector<PendingJobs> queue;
     ByCause idle_cpus;
   };
 
-  Retrace(const Scenario& scenario, const Schedule& schedule);
+  QueueHistory(const Scenario& scenario, const Schedule& schedule);
 
   /// In order of their ends. None is empty.
   [[nodiscard]] const std::vector<Wait>& waits() const { return waits_; }
-  [[nodiscard]] std::size_t kinds() const { return demands_.size(); }
+  [[nodiscard]] std::size_t kinds() const { return kinds_.size(); }
   /// Each time at which anything changes, ascending.
   [[nodiscard]] std::vector<Time> moments() const;
   [[nodiscard]] Time last_start_at() const { return last_start_at_; }
@@ -45,7 +45,7 @@ class Retrace {
   [[nodiscard]] Diagnosis diagnosis_of(const Wait& wait);
 
  private:
-  struct Change {
+  struct Event {
     Time at = 0;
     /// A node for an outage, and otherwise a kind of job that waits.
     std::uint32_t what = 0;
@@ -56,24 +56,24 @@ class Retrace {
   void find_waits(const Trace& trace);
   void let_pass(Time until);
   void take(const ScheduleStep& step);
-  void take(const Change& change);
-  void change_node(NodeIndex node, ScheduleStep::Kind kind, const Tres& held);
+  void take(const Event& event);
+  void change_node(NodeIndex node, ScheduleStep::Kind kind, const Tres& tres);
   void note_free(NodeIndex node, std::int32_t cpus_before);
   [[nodiscard]] std::int32_t idle_on(NodeIndex node) const;
   [[nodiscard]] bool is_due(const Wait& wait);
 
   const Schedule& schedule_;
-  engine::Demands demands_;
+  engine::JobKinds kinds_;
   /// The longest that a job with room waits for a pass.
   Seconds pass_s_;
   std::vector<Wait> waits_;
   std::vector<ScheduleStep> steps_;
-  std::vector<Change> changes_;
+  std::vector<Event> events_;
   std::vector<Time> reservation_edges_;
   Time last_start_at_ = -never;
 
   std::size_t next_step_ = 0;
-  std::size_t next_change_ = 0;
+  std::size_t next_event_ = 0;
   Moment moment_;
   /// By node.
   std::vector<std::int32_t> outages_;

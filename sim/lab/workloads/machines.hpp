@@ -5,7 +5,8 @@
 
 namespace sjp {
 
-/// 16 nodes of 8 CPUs and 2 GPUs, under the priority weights that hold when there is no slurm.conf.
+/// 16 nodes of 8 CPUs and 2 GPUs, under the priority weights that apply when there is no
+/// slurm.conf.
 [[nodiscard]] std::string_view lab_conf();
 
 /// 15 nodes of 2.6 to 10.4 GB a CPU, in two slim and two fat partitions.

@@ -1,5 +1,5 @@
 // One-node jobs of very mixed memory. The tables are fitted to the figures that slurmjobpacker's
-// author published for 571,248 jobs; a test holds them to those figures.
+// author published for 571,248 jobs; a test checks them against those figures.
 // Widths, the tails of the run times, and who submits were not published, and are assumed.
 #include <algorithm>
 #include <array>
