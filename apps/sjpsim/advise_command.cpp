@@ -36,14 +36,13 @@ void print_steps(const Names& steps, const std::string& indent) {
 }
 
 /// The first of each kind always, so that one sees what a user's care or a node would buy.
-std::vector<const Advice*> items_to_show(const std::vector<Advice>& all) {
-  std::vector<const Advice*> shown;
-  const auto kind_of = [](const Advice* one) { return one->proposal.kind; };
+std::vector<const AdviceItem*> items_to_show(const std::vector<AdviceItem>& all) {
+  std::vector<const AdviceItem*> shown;
+  const auto kind_of = [](const AdviceItem* one) { return one->kind; };
   for (const bool is_first_round : {true, false}) {
-    for (const Advice& one : all) {
-      const bool is_wanted = is_first_round
-                                 ? std::ranges::count(shown, one.proposal.kind, kind_of) == 0
-                                 : one.holds() && std::ranges::count(shown, &one) == 0;
+    for (const AdviceItem& one : all) {
+      const bool is_wanted = is_first_round ? std::ranges::count(shown, one.kind, kind_of) == 0
+                                            : one.holds() && std::ranges::count(shown, &one) == 0;
       if (is_wanted && shown.size() < most_items_shown) shown.push_back(&one);
     }
   }
@@ -51,42 +50,37 @@ std::vector<const Advice*> items_to_show(const std::vector<Advice>& all) {
   return shown;
 }
 
-void print_item(const Advice& advice, std::size_t number, const Counsel& counsel) {
-  const Proposal& proposal = advice.proposal;
-  print_wrapped(fmt::format("{}. {}: {}", number, proposal.title, gain_text(advice)), "   ");
-  if (!advice.holds()) return;
-  const auto is_advised = [&](const std::string& one) {
-    return counsel.advised && contains(counsel.advised->proposal.assignments, one);
-  };
-  if (counsel.advised && counsel.advised->proposal.assignments == proposal.assignments) return;
-  print_wrapped("   " + side_effects_text(advice), "   ");
-  if (proposal.kind == AdviceKind::users) {
-    print_wrapped("   " + proposal.steps.front(), "   ");
-  } else if (proposal.kind == AdviceKind::sjp &&
-             !std::ranges::all_of(proposal.assignments, is_advised)) {
+void print_item(const AdviceItem& item, std::size_t number, const Advice& advice) {
+  print_wrapped(fmt::format("{}. {}: {}", number, item.title, gain_text(item)), "   ");
+  if (!item.holds()) return;
+  if (advice.advised && advice.advised->flags == item.flags) return;
+  print_wrapped("   " + side_effects_text(item), "   ");
+  if (item.kind == AdviceKind::users) {
+    print_wrapped("   " + item.steps.front(), "   ");
+  } else if (item.kind == AdviceKind::sjp && !item.is_advised) {
     std::cout << "   --json and --report have its steps.\n";
-  } else if (!std::ranges::all_of(proposal.assignments, is_advised)) {
-    print_steps(proposal.steps, "     ");
+  } else if (!item.is_advised) {
+    print_steps(item.steps, "     ");
   }
 }
 
-void print_counsel(const Study& study, const Counsel& counsel) {
+void print_advice(const Study& study, const Advice& advice) {
   std::cout << printable(study.headline()) << '\n';
   Names opening = why_sentences(study.runs.front());
-  opening.insert(opening.begin(), counsel.fit);
+  opening.insert(opening.begin(), advice.fit);
   print_paragraph(opening);
-  Names verdict = counsel.verdict;
-  if (counsel.advised) verdict.push_back(side_effects_text(*counsel.advised));
+  Names verdict = advice.verdict;
+  if (advice.advised) verdict.push_back(side_effects_text(*advice.advised));
   print_paragraph(verdict);
-  if (counsel.advised) print_steps(counsel.advised->proposal.steps, "    ");
-  if (!counsel.advice.empty())
+  if (advice.advised) print_steps(advice.advised->steps, "    ");
+  if (!advice.items.empty())
     std::cout << "\nEach change alone, with its effect on the mean wait and a 95% interval:\n";
   std::size_t number = 0;
-  for (const Advice* advice : items_to_show(counsel.advice)) print_item(*advice, ++number, counsel);
-  if (!counsel.costs.empty()) print_paragraph(counsel.costs);
+  for (const AdviceItem* item : items_to_show(advice.items)) print_item(*item, ++number, advice);
+  if (!advice.costs.empty()) print_paragraph(advice.costs);
 }
 
-void print_advice_parsable(const Counsel& counsel) {
+void print_advice_parsable(const Advice& advice) {
   TextTable table({{"kind"},
                    {"title"},
                    {"holds"},
@@ -95,12 +89,11 @@ void print_advice_parsable(const Counsel& counsel) {
                    {"mean_wait_high"},
                    {"work_weighted_wait_change"},
                    {"flags"}});
-  for (const Advice& advice : counsel.advice) {
-    const Json change = advice_json(advice).at("mean_wait_s");
-    table.add_row({to_string(advice.proposal.kind), advice.proposal.title, advice.holds(),
-                   advice.mean_wait.share, change.at("low").get<double>(),
-                   change.at("high").get<double>(), advice.work_weighted_wait.share,
-                   shell_line(advice.proposal.flags)});
+  for (const AdviceItem& item : advice.items) {
+    const Json change = item_json(item).at("mean_wait_s");
+    table.add_row({to_string(item.kind), item.title, item.holds(), item.mean_wait.share,
+                   change.at("low").get<double>(), change.at("high").get<double>(),
+                   item.work_weighted_wait.share, shell_line(item.flags)});
   }
   table.print_parsable(std::cout);
 }
@@ -113,29 +106,29 @@ void run_advise(const Flags& flags) {
   check_output_path(flags.report, loaded.files);
   Batches batches(flags, loaded);
   const Case today = make_case(loaded.inputs, {});
-  const Advising advising =
+  const AdviceWithRuns result =
       advise(loaded.inputs, flags.seeds.value_or(6), fit_of(today, flags), batches.runner());
-  const Counsel& counsel = advising.counsel;
-  Study study = make_study(loaded, {today}, {advising.runs.front()});
-  study.runs = advising.runs;
-  study.verdict = counsel.verdict;
+  const Advice& advice = result.advice;
+  Study study = make_study(loaded, {today}, {result.runs.front()});
+  study.runs = result.runs;
+  study.verdict = advice.verdict;
 
   if (flags.format == OutputFormat::json) {
     Json json = study_json(study);
     json["why"] = why_json(study.runs.front().why());
-    json.update(counsel_json(counsel));
+    json.update(advice_json(advice));
     std::cout << json_text(std::move(json)) << '\n';
   } else if (flags.format == OutputFormat::parsable2) {
-    print_advice_parsable(counsel);
+    print_advice_parsable(advice);
   } else {
-    print_counsel(study, counsel);
+    print_advice(study, advice);
     for (const Grouping grouping : flags.by) print_waits_by(study, grouping);
   }
   if (flags.report.empty()) return;
-  ReportMaker report(flags, advising.cases.size());
-  std::ignore = batches.run(advising.cases, {1}, "Drawing", report.runs_to_see(),
+  ReportMaker report(flags, result.cases.size());
+  std::ignore = batches.run(result.cases, {1}, "Drawing", report.runs_to_see(),
                             [&](const Replay& seen) { report.see(seen); });
-  report.write(study, advising.cases, batches, counsel);
+  report.write(study, result.cases, study.runs.size() - 1, batches, advice);
 }
 
 }  // namespace sjp

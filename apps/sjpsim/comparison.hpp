@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/sjpsim/report_maker.hpp"
+#include "model/study/summary_text.hpp"
 
 namespace sjp {
 
@@ -10,7 +11,7 @@ class Comparison {
   /// It reads the inputs, replays them, prints the warnings and writes `--jobs-out`.
   explicit Comparison(const Flags& flags);
 
-  void write_report() { report_.write(study, cases_, batches_); }
+  void write_report() { report_.write(study, cases_, subject_of(study.runs), batches_); }
 
   /// Its verdict is left to the command.
   Study study;

@@ -65,10 +65,10 @@ class Parser {
       throw UsageError(std::string(error.what()) + " (see sjpsim --help)");
     }
     flags_.arguments.assign(argv, argv + argc);
-    flags_.assignments.insert(flags_.assignments.end(), sets_.begin(), sets_.end());
+    flags_.change += sets_;
     for (const std::string& sweep : sweeps_) flags_.axes.push_back(parse_sweep(sweep));
     flags_.sweeps = !sweeps_.empty();
-    if (compare_backfill_) flags_.axes.push_back({"backfill", {"off", "on"}});
+    if (compare_backfill_) flags_.axes.push_back({Edit::backfill(false), Edit::backfill(true)});
     flags_.metrics.is_thorough = flags_.command == Command::why ||
                                  flags_.command == Command::advise ||
                                  std::ranges::any_of(flags_.by, is_further);
@@ -112,7 +112,7 @@ class Parser {
   CLI::Option* run_key(const std::string& key, const std::string& shape, const std::string& help) {
     return option("--" + key, shape, help,
                   [this, key](const std::string& value) {
-                    flags_.assignments.push_back(key + "=" + value);
+                    flags_.change += {parse_edit(key + "=" + value)};
                   })
         ->take_last();
   }
@@ -174,19 +174,19 @@ class Parser {
     run_key("mem", "MB", "Memory on each; a unit is allowed, as in 250G");
     run_key("slurm-version", "V", "The release whose choice of nodes to follow");
     each("--add", "LINE", "One more NodeName=, PartitionName= or ReservationName= line",
-         [this](const std::string& line) { sets_.push_back("add=" + line); });
+         [this](const std::string& line) { sets_ += {Edit::added(line)}; });
   }
 
   void add_policy() {
     group_ = "Policy";
     run_key("scheduler", "NAME", "slurm (the default) or easy");
     flag("--no-backfill", "Strict priority order",
-         [this] { flags_.assignments.emplace_back("backfill=off"); });
+         [this] { flags_.change += {Edit::backfill(false)}; });
     run_key("priority", "NAME", "multifactor or fifo");
     option("--placement", "LIST", "Any of recorded (the default), static, open, sjp and pooled",
            [this](const std::string& list) {
              if (list.find(',') == std::string::npos) {
-               flags_.assignments.push_back("placement=" + list);
+               flags_.change += {parse_edit("placement=" + list)};
              } else {
                flags_.axes.push_back(parse_sweep("placement=" + list));
              }
@@ -200,7 +200,7 @@ class Parser {
     each("--set", "KEY=VALUE",
          "A key of slurm.conf or sjp.toml, a scheduler parameter, or qos., partition. or "
          "node.NAME.KEY",
-         [this](const std::string& assignment) { sets_.push_back(assignment); });
+         [this](const std::string& edit) { sets_ += {parse_edit(edit)}; });
   }
 
   void add_comparison() {
@@ -347,7 +347,7 @@ class Parser {
   CLI::App* owner_ = &app_;
   std::string group_;
   Flags flags_;
-  Names sets_;
+  Change sets_;
   Names sweeps_;
   bool compare_backfill_ = false;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/terminal/text_table.hpp"
+#include "sim/lab/experiments/sweeps.hpp"
 #include "sim/lab/experiments/tune.hpp"
 #include "sim/lab/metrics/measure.hpp"
 
@@ -31,8 +32,8 @@ struct Flags {
   std::string events;
   std::string config;
 
-  /// The flags that describe a run, as `KEY=VALUE`, and then each `--set`.
-  Names assignments;
+  /// The flags that describe a run, and then each `--set`.
+  Change change;
   /// Placements, then each `--sweep`, then backfill.
   std::vector<Axis> axes;
   bool sweeps = false;

@@ -58,11 +58,14 @@ Flags with_site_files(const Flags& given) {
 
 /// Every value that the key takes in some run, in order.
 Names values_for(const Flags& flags, std::string_view key) {
-  const auto axis = std::ranges::find(flags.axes, key, &Axis::key);
-  if (axis != flags.axes.end()) return axis->values;
   Names values;
-  for (const std::string& assignment : flags.assignments) {
-    if (key_of(assignment) == key) values = {std::string(value_of(assignment))};
+  for (const Edit& edit : flags.change.edits) {
+    if (edit.full_key() == key) values = {edit.value_text()};
+  }
+  for (const Axis& axis : flags.axes) {
+    if (axis.front().full_key() != key) continue;
+    values.clear();
+    for (const Edit& edit : axis) values.push_back(edit.value_text());
   }
   return values;
 }
@@ -154,12 +157,14 @@ void assume_cluster(const Flags& flags, LoadedInputs& loaded) {
     if (trace->max_processors == 0 && !has_nodes) {
       throw Error(loaded.source + " has no MaxProcs line: give --nodes or --slurm-conf");
     }
-    inputs.assignments = {"cpus=1"};
-    if (!has_nodes) inputs.assignments.push_back("nodes=" + std::to_string(trace->max_processors));
+    inputs.change = {{EditOf::run, "cpus", "1"}};
+    if (!has_nodes)
+      inputs.change += {{EditOf::run, "nodes", std::to_string(trace->max_processors)}};
   } else if (trace == nullptr && kind == WorkloadKind::lab) {
     const bool is_reshaped = has_nodes || !values_for(flags, "cpus").empty();
-    Names& assumed = is_reshaped ? inputs.assignments : loaded.implied;
-    assumed.push_back("gpus=" + std::to_string(machine_of(kind).cluster.nodes[0].capacity.gpus));
+    Change& assumed = is_reshaped ? inputs.change : loaded.implied;
+    assumed +=
+        {{EditOf::run, "gpus", std::to_string(machine_of(kind).cluster.nodes[0].capacity.gpus)}};
   } else if (trace != nullptr && !has_nodes) {
     loaded.warnings.add(
         Warnings::grave,
@@ -183,7 +188,7 @@ void load_against(const Flags& given, LoadedInputs& loaded) {
   Inputs& other = loaded.against.emplace(loaded.inputs);
   other.conf = load_slurm_conf(flags.slurm_conf);
   other.is_made_up = false;
-  other.assignments = given.assignments;
+  other.change = given.change;
   other.accounting = {};
   load_accounting(flags, other, loaded.warnings);
   for (const auto& [own, theirs, name] : {std::tuple(given.qos, flags.qos, "qos.txt"),
@@ -194,19 +199,6 @@ void load_against(const Flags& given, LoadedInputs& loaded) {
                           given.against + " has no " + name + ", so its run has none either");
   }
   loaded.files.push_back(flags.slurm_conf);
-}
-
-/// A line of slurm.conf is added, and anything else is set.
-Names assignments_in(const std::string& changes) {
-  Names assignments;
-  for (const std::string& piece : split(changes, ';')) {
-    const bool is_line =
-        contains({"nodename", "partitionname", "reservationname"}, lower_case(key_of(piece)));
-    if (!trim(piece).empty())
-      assignments.push_back((is_line ? "add=" : "") + std::string(trim(piece)));
-  }
-  if (assignments.empty()) throw UsageError("--try needs a value");
-  return assignments;
 }
 
 void load_node_events(const Flags& flags, LoadedInputs& loaded) {
@@ -223,7 +215,7 @@ void load_node_events(const Flags& flags, LoadedInputs& loaded) {
 }
 
 void warn_of_cases(const Inputs& inputs, const std::vector<Case>& cases, Warnings& warnings) {
-  warnings.add(Warnings::grave, idle_assignments(inputs, cases));
+  warnings.add(Warnings::grave, idle_edits(inputs, cases));
   for (const Case& run : cases) {
     const SlurmConf& conf = run.scenario.conf;
     warnings.add(Warnings::grave, site_warnings(run));
@@ -274,7 +266,7 @@ LoadedInputs load_inputs(const Flags& given) {
   } else {
     inputs.conf = load_slurm_conf(flags.slurm_conf);
   }
-  std::ranges::copy(flags.assignments, std::back_inserter(inputs.assignments));
+  inputs.change += flags.change;
 
   if (!flags.config.empty()) {
     const LoadedSettings file = read_settings(flags.config);
@@ -293,25 +285,26 @@ LoadedInputs load_inputs(const Flags& given) {
 
 std::vector<Case> cases_of(const Flags& flags, const LoadedInputs& loaded) {
   std::vector<Case> all = make_cases(loaded.inputs, flags.axes);
-  const auto add = [&](const std::string& label, Inputs inputs, const Names& changes,
-                       const Names& marks) {
-    inputs.assignments.insert(inputs.assignments.end(), changes.begin(), changes.end());
+  const auto add = [&](const std::string& label, Inputs inputs, const Change& change,
+                       const Change& mark) {
+    inputs.change += change;
     for (Case& run : make_cases(inputs, flags.axes)) {
       run.label = flags.axes.empty() ? label : label + ", " + run.label;
-      run.assignments.insert(run.assignments.begin(), marks.begin(), marks.end());
+      run.change.edits.insert(run.change.edits.begin(), mark.edits.begin(), mark.edits.end());
       all.push_back(std::move(run));
     }
   };
   if (flags.axes.empty() && flags.compares()) all.front().label = "today";
-  if (loaded.against) add(flags.against, *loaded.against, {}, {"against=" + flags.against});
+  if (loaded.against)
+    add(flags.against, *loaded.against, {}, {{EditOf::run, "against", flags.against}});
   for (const std::string& changes : flags.tries) {
-    const Names assignments = assignments_in(changes);
+    const Change change = parse_change(changes);
     // The first word of a line names it well enough, unless another begins alike.
     const std::string first = split(changes, ' ').front();
     const auto begins_alike = [&](const std::string& other) { return other.starts_with(first); };
-    const bool is_clear = assignments.front().starts_with("add=") &&
-                          std::ranges::count_if(flags.tries, begins_alike) == 1;
-    add(is_clear ? first : changes, loaded.inputs, assignments, assignments);
+    const bool is_clear =
+        change.edits.front().is_line() && std::ranges::count_if(flags.tries, begins_alike) == 1;
+    add(is_clear ? first : changes, loaded.inputs, change, change);
   }
   return all;
 }

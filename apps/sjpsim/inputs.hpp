@@ -8,8 +8,8 @@ namespace sjp {
 
 struct LoadedInputs {
   Inputs inputs;
-  /// Assignments that hold without being made. Stored results are named by them too.
-  Names implied;
+  /// What is so without being set. Stored results are named by it too.
+  Change implied;
   /// The same with the files of `--against`.
   std::optional<Inputs> against;
   /// For `Study::source`.

@@ -1,7 +1,6 @@
 #include "apps/sjpsim/report_maker.hpp"
 
 #include "apps/sjpsim/output_file.hpp"
-#include "model/study/summary_text.hpp"
 #include "sim/lab/metrics/detail.hpp"
 
 namespace sjp {
@@ -16,24 +15,24 @@ void ReportMaker::see(const Replay& replay) {
                                           Report::timeline_cells / details_.size());
 }
 
-void ReportMaker::write(const Study& study, const std::vector<Case>& cases, Batches& batches,
-                        const std::optional<Counsel>& counsel) {
+void ReportMaker::write(const Study& study, const std::vector<Case>& cases, std::size_t subject,
+                        Batches& batches, const std::optional<Advice>& advice) {
   if (flags_.report.empty()) return;
   Names command = flags_.arguments;
   command.front() = "sjpsim";
   Report report{.study = study,
                 .details = std::move(details_),
+                .subject = subject,
                 .is_sweep = flags_.sweeps,
                 .stranded_mb_per_cpu = flags_.metrics.stranded_mb_per_cpu,
                 .command = shell_line(command),
-                .counsel = counsel};
+                .advice = advice};
 
-  const std::size_t subject = subject_of(study.runs);
   Case exact = cases[subject];
   if (!report.has_causes() && exact.workload.limit_factor != 1 &&
       study.shows(&Metrics::time_limit_accuracy)) {
     exact.workload.limit_factor = 1;
-    exact.assignments.emplace_back("time-limits=exact");
+    exact.change += {{EditOf::run, "time-limits", "exact"}};
     const std::size_t replicas = study.runs[subject].replicas.size();
     report.with_exact_limits =
         batches.run({exact}, {replicas, flags_.replica}, "Trying exact time limits").front();

@@ -15,10 +15,10 @@ class ReportMaker {
   /// Several threads may call it, for different runs.
   void see(const Replay& replay);
 
-  /// Writes the file. For a comparison, it first runs one of the cases again with exact time
+  /// Writes the file. For a comparison, it first runs the `subject` again with exact time
   /// limits.
-  void write(const Study& study, const std::vector<Case>& cases, Batches& batches,
-             const std::optional<Counsel>& counsel = {});
+  void write(const Study& study, const std::vector<Case>& cases, std::size_t subject,
+             Batches& batches, const std::optional<Advice>& advice = {});
 
  private:
   const Flags& flags_;

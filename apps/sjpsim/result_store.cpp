@@ -54,8 +54,8 @@ std::string hash_of(const Names& texts) {
 }
 
 ResultStore::ResultStore(const Flags& flags, const LoadedInputs& loaded) : folder_(flags.on_slurm) {
-  Names assignments = loaded.implied;
-  std::ranges::copy(loaded.inputs.assignments, std::back_inserter(assignments));
+  Names assignments = loaded.implied.texts();
+  std::ranges::copy(loaded.inputs.change.texts(), std::back_inserter(assignments));
   Names inputs = {std::string(version()),
                   flags.workload,
                   flags.sacct_format,
@@ -82,7 +82,7 @@ ResultStore::ResultStore(const Flags& flags, const LoadedInputs& loaded) : folde
 
 std::string ResultStore::path_of(const Case& run, std::size_t replica) const {
   const std::string name =
-      hash_of({inputs_hash_, hash_of(run.assignments), shortest(run.workload.from_share),
+      hash_of({inputs_hash_, hash_of(run.change.texts()), shortest(run.workload.from_share),
                shortest(run.workload.to_share), std::string(to_string(run.scenario.placement))});
   return std::filesystem::path(folder_) /
          fmt::format("{}-{}{}.cbor", name, replica, run.explains ? "-why" : "");

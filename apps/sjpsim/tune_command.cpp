@@ -1,6 +1,4 @@
 // sjpsim tune
-#include <fmt/core.h>
-
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -9,70 +7,42 @@
 #include "apps/sjpsim/report_maker.hpp"
 #include "apps/sjpsim/tables.hpp"
 #include "io/report/study_json.hpp"
-#include "model/util/error.hpp"
+#include "model/study/summary_text.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
+#include "sim/lab/change/steps.hpp"
 
 namespace sjp {
 namespace {
-
-std::string toml_lines(const Names& settings) {
-  std::map<std::string, std::string> sections;
-  for (const std::string& assignment : settings) {
-    if (!is_of_sjp_toml(assignment)) continue;
-    const std::string key(key_of(assignment));
-    const std::size_t dot = key.rfind('.');
-    sections[key.substr(0, dot)] +=
-        fmt::format("{} = {}\n", key.substr(dot + 1), value_of(assignment));
-  }
-  std::string text;
-  for (const auto& [name, lines] : sections) text += fmt::format("[{}]\n{}", name, lines);
-  return text;
-}
-
-/// Scheduler parameters share one line with others of the site's, so they can only be named.
-std::string slurm_conf_lines(const Names& settings) {
-  std::string text;
-  for (const std::string& assignment : settings) {
-    if (is_of_sjp_toml(assignment) || key_of(assignment) == "placement") continue;
-    const std::string_view value = value_of(assignment);
-    if (!assignment.starts_with("bf_")) {
-      text += assignment;
-    } else {
-      text += value == "no" ? "# Out of SchedulerParameters: " : "# Into SchedulerParameters: ";
-      text += value == "no" || value == "yes" ? key_of(assignment) : assignment;
-    }
-    text += '\n';
-  }
-  return text;
-}
 
 void print_text(const Study& study, const Tuning& tuning, const Flags& flags) {
   print_figures(study);
   for (const Grouping grouping : flags.by) print_waits_by(study, grouping);
   const RunResult& advised = study.runs[tuning.advised];
+  const Change& change = tuning.finalists[tuning.advised].change;
   if (tuning.advised > 0) print_winners_and_losers(advised, study.runs.front());
 
   std::cout << "\nOf " << counted(static_cast<std::int64_t>(tuning.candidates), "candidate")
             << " tried on the earlier jobs, the best was: "
             << shell_line(study.runs.back().settings) << '\n';
   if (advised.placement == "sjp" && tuning.advised > 0) {
-    const std::string toml = toml_lines(advised.settings);
+    const std::string toml = sjp_toml_lines(change);
     std::cout << "\n# sjp.toml\n" << (toml.empty() ? "# No change.\n" : toml);
   }
-  const std::string conf = slurm_conf_lines(advised.settings);
+  const std::string conf = slurm_conf_lines(change);
   if (!conf.empty()) std::cout << "\n# slurm.conf\n" << conf;
   print_paragraph(study.verdict);
 }
 
 void print_json(const Study& study, const Tuning& tuning) {
   const RunResult& advised = study.runs[tuning.advised];
+  const Change& change = tuning.finalists[tuning.advised].change;
   Json json = study_json(study);
   json["tuning"] = {{"candidates", tuning.candidates},
-                    {"settings", tuning.settings},
+                    {"settings", tuning.settings.texts()},
                     {"advised", advised.label},
-                    {"sjp_toml", toml_lines(advised.settings)},
-                    {"slurm_conf", slurm_conf_lines(advised.settings)},
+                    {"sjp_toml", sjp_toml_lines(change)},
+                    {"slurm_conf", slurm_conf_lines(change)},
                     {"changes", group_changes_json(advised, study.runs.front())}};
   std::cout << json_text(std::move(json)) << '\n';
 }
@@ -86,8 +56,9 @@ void run_tune(const Flags& flags) {
   const LoadedInputs loaded = load_inputs(flags);
   check_output_path(flags.report, loaded.files);
   Batches batches(flags, loaded);
-  const std::vector<Case> start = {make_case(loaded.inputs, {}),
-                                   make_case(loaded.inputs, {"placement=sjp"})};
+  const std::vector<Case> start = {
+      make_case(loaded.inputs, {}),
+      make_case(loaded.inputs, {Edit::placement(PlacementKind::packer)})};
 
   Tuning tuning = search(loaded.inputs, options, batches.runner());
   ReportMaker report(flags, tuning.finalists.size());
@@ -106,7 +77,7 @@ void run_tune(const Flags& flags) {
   } else {
     print_text(study, tuning, flags);
   }
-  report.write(study, tuning.finalists, batches);
+  report.write(study, tuning.finalists, subject_of(study.runs), batches);
 }
 
 }  // namespace sjp

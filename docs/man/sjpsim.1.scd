@@ -78,7 +78,7 @@ Any file may be gzipped, and one may be - for standard input.
 	The trace's requests, each job's MaxRSS, or N times that; never more than the job asked for.
 
 *--only-users* _list_
-	Apply *--time-limits* and *--memory* to these users alone.
+	Apply *--time-limits* and *--memory* to these users alone. A comma in a name is written \\,.
 
 # CLUSTER
 

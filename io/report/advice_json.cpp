@@ -51,32 +51,31 @@ Json why_json(const Why& why) {
   return json;
 }
 
-Json advice_json(const Advice& advice) {
-  const Proposal& proposal = advice.proposal;
+Json item_json(const AdviceItem& item) {
   Json stretches = Json::array();
-  for (const auto change : advice.stretches) stretches.push_back(number_or_null(change));
-  return {{"title", proposal.title},
-          {"kind", to_string(proposal.kind)},
-          {"flags", proposal.flags},
-          {"steps", proposal.steps},
-          {"holds", advice.holds()},
-          {"doubt", advice.doubt},
-          {"mean_wait_s", change_json(advice.mean_wait)},
-          {"work_weighted_wait_s", change_json(advice.work_weighted_wait)},
-          {"max_wait_s", {{"before", advice.longest_today_s}, {"after", advice.longest_wait_s}}},
+  for (const auto change : item.stretches) stretches.push_back(number_or_null(change));
+  return {{"title", item.title},
+          {"kind", to_string(item.kind)},
+          {"flags", item.flags},
+          {"steps", item.steps},
+          {"holds", item.holds()},
+          {"doubt", item.doubt},
+          {"mean_wait_s", change_json(item.mean_wait)},
+          {"work_weighted_wait_s", change_json(item.work_weighted_wait)},
+          {"max_wait_s", {{"before", item.longest_today_s}, {"after", item.longest_wait_s}}},
           {"stretches", std::move(stretches)},
-          {"who_loses", advice.who_loses}};
+          {"who_loses", item.who_loses}};
 }
 
-Json counsel_json(const Counsel& counsel) {
-  Json advice = Json::array();
-  for (const Advice& one : counsel.advice) advice.push_back(advice_json(one));
-  return {{"fit", counsel.fit},
-          {"advice", std::move(advice)},
-          {"advised", counsel.advised ? advice_json(*counsel.advised)
-                                      : Json{{"flags", Json::array()}, {"steps", Json::array()}}},
-          {"policy_costs", counsel.costs},
-          {"candidates", counsel.candidates}};
+Json advice_json(const Advice& advice) {
+  Json items = Json::array();
+  for (const AdviceItem& one : advice.items) items.push_back(item_json(one));
+  return {{"fit", advice.fit},
+          {"advice", std::move(items)},
+          {"advised", advice.advised ? item_json(*advice.advised)
+                                     : Json{{"flags", Json::array()}, {"steps", Json::array()}}},
+          {"policy_costs", advice.costs},
+          {"candidates", advice.candidates}};
 }
 
 }  // namespace sjp

@@ -7,8 +7,8 @@
 namespace sjp {
 
 [[nodiscard]] Json why_json(const Why& why);
-[[nodiscard]] Json advice_json(const Advice& advice);
+[[nodiscard]] Json item_json(const AdviceItem& item);
 /// An object, whose fields join those of the study.
-[[nodiscard]] Json counsel_json(const Counsel& counsel);
+[[nodiscard]] Json advice_json(const Advice& advice);
 
 }  // namespace sjp

@@ -139,21 +139,21 @@ Json causes_page_json(const RunResult& run) {
   return json;
 }
 
-Json counsel_page_json(const Counsel& counsel) {
-  Json json = counsel_json(counsel);
-  const auto add_words = [](Json& item, const Advice& advice) {
-    item["gain"] = gain_text(advice);
-    item["side_effects"] = side_effects_text(advice);
+Json advice_page_json(const Advice& advice) {
+  Json json = advice_json(advice);
+  const auto add_words = [](Json& entry, const AdviceItem& item) {
+    entry["gain"] = gain_text(item);
+    entry["side_effects"] = side_effects_text(item);
   };
-  for (std::size_t at = 0; at < counsel.advice.size(); ++at)
-    add_words(json["advice"][at], counsel.advice[at]);
-  if (counsel.advised) add_words(json["advised"], *counsel.advised);
+  for (std::size_t at = 0; at < advice.items.size(); ++at)
+    add_words(json["advice"][at], advice.items[at]);
+  if (advice.advised) add_words(json["advised"], *advice.advised);
   return json;
 }
 
 Json data_of(const Report& report) {
   const Study& study = report.study;
-  const std::size_t subject = subject_of(study.runs);
+  const std::size_t subject = report.subject;
   Json metrics;
   for (const MetricInfo& info : all_metrics) {
     if (study.shows(info.metric)) metrics[info.name] = info.label;
@@ -176,7 +176,7 @@ Json data_of(const Report& report) {
                {"runs", runs_json(report)},
                {"pairs", pairs_json(study, subject)}};
   if (report.has_causes()) data["causes"] = causes_page_json(study.runs.front());
-  if (report.counsel) data["counsel"] = counsel_page_json(*report.counsel);
+  if (report.advice) data["advice"] = advice_page_json(*report.advice);
   if (report.with_exact_limits) {
     data["exact"]["figures"] = figures_json(*report.with_exact_limits, study.runs[subject]);
   }

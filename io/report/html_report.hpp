@@ -17,13 +17,15 @@ struct Report {
   Study study;
   /// Of the first replica of the first runs.
   std::vector<RunDetail> details;
-  /// The run that the verdict speaks of, again with exact time limits.
+  /// The run that the verdict speaks of.
+  std::size_t subject = 0;
+  /// That run again with exact time limits.
   std::optional<RunResult> with_exact_limits;
   /// Something other than placement and backfill was varied.
   bool is_sweep = false;
   double stranded_mb_per_cpu = 0;
   std::string command;
-  std::optional<Counsel> counsel;
+  std::optional<Advice> advice;
 
   [[nodiscard]] bool has_causes() const {
     return !study.runs.front().replicas.front().why.by.empty();

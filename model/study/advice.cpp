@@ -10,61 +10,13 @@
 namespace sjp {
 namespace {
 
-/// A win in a stretch, and the least overall that is worth a change.
-constexpr double least_win = 0.02;
-constexpr double least_overall_gain = 0.03;
-/// A bad loss in a stretch, of the mean and of the work-weighted wait. A large gain overall is
-/// worth more risk, so a loss must also be over half of that gain, and a noticeable share of the
-/// figure over the whole trace.
-constexpr double bad_loss = 0.10;
-constexpr double bad_loss_of_work = 0.20;
-constexpr double noticeable = 0.05;
-/// Overall.
-constexpr double most_loss_of_work = 0.02;
-constexpr double most_growth_of_longest = 2;
-
-double mean_in(const RunResult& run, std::size_t stretch, Metric metric) {
-  double sum = 0;
-  for (const Measurement& replica : run.replicas) sum += replica.stretches.at(stretch).*metric;
-  return sum / static_cast<double>(run.replicas.size());
-}
-
-bool loses_badly(const RunResult& run, const RunResult& today, std::size_t stretch, Metric metric,
-                 double share) {
-  const double before = mean_in(today, stretch, metric);
-  const double gain = 1 - run.mean(&Metrics::mean_wait_s) / today.mean(&Metrics::mean_wait_s);
-  return mean_in(run, stretch, metric) - before >
-         std::max(
-             {std::max(share, gain / 2) * before, noticeable * today.mean(metric), 1.0 * minute_s});
-}
-
-std::string doubt_about(const Advice& advice, const RunResult& run, const RunResult& today) {
-  if (run.mean(&Metrics::unschedulable) > today.mean(&Metrics::unschedulable))
-    return "some jobs could no longer run";
-  if (advice.mean_wait.share >= 0 || !advice.mean_wait.significant.value_or(false))
-    return "its gain may be chance";
-  if (advice.mean_wait.share > -least_overall_gain) return "its gain is too small to count on";
-  for (std::size_t at = 0; at < stretch_count; ++at) {
-    if (loses_badly(run, today, at, &Metrics::mean_wait_s, bad_loss) ||
-        loses_badly(run, today, at, &Metrics::work_weighted_wait_s, bad_loss_of_work))
-      return fmt::format("it loses badly in quarter {} of the trace", at + 1);
-  }
-  const auto wins = std::ranges::count_if(
-      advice.stretches, [](auto change) { return change && *change <= -least_win; });
-  if (wins < 2) return "it wins in only one stretch of the trace";
-  if (advice.work_weighted_wait.share > most_loss_of_work) return "large jobs pay for it";
-  if (advice.longest_wait_s > most_growth_of_longest * advice.longest_today_s)
-    return "it more than doubles the longest wait";
-  return {};
-}
-
 /// Those that wait longer beyond chance, and by enough to notice. The worst comes first.
 std::vector<GroupChange> losers_by(Grouping grouping, const RunResult& run,
                                    const RunResult& today) {
   std::vector<GroupChange> changes = group_changes(run, today, grouping);
   std::erase_if(changes, [](const GroupChange& one) {
     return !one.difference_s.excludes_zero() ||
-           one.difference_s.mean < std::max(1.0 * minute_s, noticeable * one.baseline_wait_s);
+           one.difference_s.mean < std::max(1.0 * minute_s, noticeable_share * one.baseline_wait_s);
   });
   std::ranges::stable_sort(changes, std::greater{},
                            [](const GroupChange& one) { return one.difference_s.mean; });
@@ -97,6 +49,12 @@ std::string course_of(const RelativeChange& change) {
                      100 * std::abs(change.share));
 }
 
+/// A change to Slurm or sjp that gained a tenth, in too few replicas to prove it.
+bool is_promising(const AdviceItem& item) {
+  return item.kind <= AdviceKind::sjp && item.mean_wait.share < -0.1 &&
+         needs_more_replicas(item.mean_wait);
+}
+
 }  // namespace
 
 std::string_view to_string(AdviceKind kind) {
@@ -104,40 +62,59 @@ std::string_view to_string(AdviceKind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
-std::string gain_text(const Advice& advice) {
-  const RelativeChange& change = advice.mean_wait;
+std::string gain_text(const AdviceItem& item) {
+  const RelativeChange& change = item.mean_wait;
   if (!is_difference(change)) return change_text(change) + ".";
-  return change_text(change) + (advice.holds() ? "." : ", but " + advice.doubt + ".");
+  return change_text(change) + (item.holds() ? "." : ", but " + item.doubt + ".");
 }
 
-std::string side_effects_text(const Advice& advice) {
-  const std::string before = figure_text(advice.longest_today_s, Unit::seconds);
-  const std::string after = figure_text(advice.longest_wait_s, Unit::seconds);
+std::string side_effects_text(const AdviceItem& item) {
+  const std::string before = figure_text(item.longest_today_s, Unit::seconds);
+  const std::string after = figure_text(item.longest_wait_s, Unit::seconds);
   return fmt::format(
-      "Weighted by work, the wait {}; the longest {}. {}", course_of(advice.work_weighted_wait),
+      "Weighted by work, the wait {}; the longest {}. {}", course_of(item.work_weighted_wait),
       before == after ? "stays " + before : fmt::format("goes from {} to {}", before, after),
-      advice.who_loses);
+      item.who_loses);
 }
 
-Advice judged(Proposal proposal, const RunResult& run, const RunResult& today) {
-  const auto change = [&](Metric metric) {
-    return run.change_from(today, metric).value_or(RelativeChange{});
-  };
-  Advice advice = {.proposal = std::move(proposal),
-                   .mean_wait = change(&Metrics::mean_wait_s),
-                   .work_weighted_wait = change(&Metrics::work_weighted_wait_s),
-                   .longest_today_s = today.mean(&Metrics::max_wait_s),
-                   .longest_wait_s = run.mean(&Metrics::max_wait_s),
-                   .who_loses = who_loses(run, today)};
-  for (std::size_t at = 0; at < stretch_count; ++at) {
-    const double before_s = mean_in(today, at, &Metrics::mean_wait_s);
-    const bool jobs_wait = before_s > noticeable * today.mean(&Metrics::mean_wait_s);
-    advice.stretches.push_back(
-        jobs_wait ? std::optional(mean_in(run, at, &Metrics::mean_wait_s) / before_s - 1)
-                  : std::nullopt);
+AdviceItem judged(const RunResult& run, const RunResult& today) {
+  return {.mean_wait = run.change_or_none(today, &Metrics::mean_wait_s),
+          .work_weighted_wait = run.change_or_none(today, &Metrics::work_weighted_wait_s),
+          .longest_today_s = today.mean(&Metrics::max_wait_s),
+          .longest_wait_s = run.mean(&Metrics::max_wait_s),
+          .stretches = stretch_changes(run, today),
+          .doubt = doubt_about(run, today),
+          .who_loses = who_loses(run, today)};
+}
+
+Names advice_verdict(const Advice& advice, const Why& why) {
+  if (!advice.advised) {
+    Names sentences = {
+        fmt::format("Keep today's settings: of {} tried, no change to Slurm or sjp holds.",
+                    counted(static_cast<std::int64_t>(advice.candidates), "candidate"))};
+    if (const auto best = std::ranges::find_if(advice.items, is_promising);
+        best != advice.items.end()) {
+      sentences.push_back(
+          fmt::format("One cut the mean wait by {:.0f}%, but that may be chance. To find out, ask "
+                      "for more replicas with --seeds.",
+                      -100 * best->mean_wait.share));
+    }
+    if (why.wait_s.largest() == Cause::full)
+      sentences.emplace_back("The cluster is mostly just full.");
+    return sentences;
   }
-  advice.doubt = doubt_about(advice, run, today);
-  return advice;
+  const AdviceItem& advised = *advice.advised;
+  Names sentences = {advised.title + ".", fmt::format("The mean wait {} then be {}.",
+                                                      advice.is_trusted ? "should" : "might",
+                                                      change_phrase(advised.mean_wait))};
+  const auto is_sjp = [](const AdviceItem& one) {
+    return one.holds() && one.kind == AdviceKind::sjp;
+  };
+  if (advised.kind == AdviceKind::slurm)
+    sentences.insert(sentences.begin(), std::ranges::any_of(advice.items, is_sjp)
+                                            ? "Slurm's own settings do as well as sjp here."
+                                            : "This needs no new software.");
+  return sentences;
 }
 
 }  // namespace sjp

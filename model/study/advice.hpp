@@ -9,24 +9,16 @@ enum class AdviceKind : std::uint8_t { slurm, sjp, users, hardware };
 
 [[nodiscard]] std::string_view to_string(AdviceKind kind);
 
-struct Proposal {
+struct AdviceItem {
   AdviceKind kind = AdviceKind::slurm;
   /// An imperative, without a full stop.
   std::string title;
-  /// Proposals that turn the same knob exclude one another.
-  std::string knob;
-  /// As `KEY=VALUE`, for the simulator.
-  Names assignments;
-  /// The same as sjpsim's flags.
+  /// Its change as sjpsim's flags, and as the lines and commands for the real cluster.
   Names flags;
-  /// The lines and commands for the real cluster.
   Names steps;
-  /// For the kind `users`: whom it asks.
-  std::string user;
-};
+  /// All of its change is in `Advice::advised`.
+  bool is_advised = false;
 
-struct Advice {
-  Proposal proposal;
   RelativeChange mean_wait;
   RelativeChange work_weighted_wait;
   double longest_today_s = 0;
@@ -41,29 +33,32 @@ struct Advice {
   [[nodiscard]] bool holds() const { return doubt.empty(); }
 };
 
-/// Both runs have the same replicas, with their stretches.
-[[nodiscard]] Advice judged(Proposal proposal, const RunResult& run, const RunResult& today);
+/// An item with its figures and its doubt. Both runs have the same replicas, with their stretches.
+[[nodiscard]] AdviceItem judged(const RunResult& run, const RunResult& today);
 
 /// Such as `-31% (27 to 35).`, with the doubt if there is one.
-[[nodiscard]] std::string gain_text(const Advice& advice);
+[[nodiscard]] std::string gain_text(const AdviceItem& item);
 /// What becomes of the work-weighted and the longest wait, and who loses.
-[[nodiscard]] std::string side_effects_text(const Advice& advice);
+[[nodiscard]] std::string side_effects_text(const AdviceItem& item);
 
 /// All that `sjpsim advise` has to say.
-struct Counsel {
+struct Advice {
   /// How well the replay fits the recorded waits.
   std::string fit;
   /// The replay is near enough to the record to say "should".
   bool is_trusted = false;
   /// The best first.
-  std::vector<Advice> advice;
+  std::vector<AdviceItem> items;
   /// The best set of the kinds `slurm` and `sjp` that holds.
-  std::optional<Advice> advised;
+  std::optional<AdviceItem> advised;
   /// What the site's caps and shares cost, and what could not be tried, a sentence to each.
   Names costs;
   /// What to do, or why there is nothing to do.
   Names verdict;
   std::size_t candidates = 0;
 };
+
+/// For `Advice::verdict`, once the items are ranked.
+[[nodiscard]] Names advice_verdict(const Advice& advice, const Why& why);
 
 }  // namespace sjp

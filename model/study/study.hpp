@@ -24,6 +24,9 @@ struct RunResult {
   /// As a share of the baseline's figure; nothing if that is zero.
   [[nodiscard]] std::optional<RelativeChange> change_from(const RunResult& baseline,
                                                           Metric metric) const;
+  [[nodiscard]] RelativeChange change_or_none(const RunResult& baseline, Metric metric) const {
+    return change_from(baseline, metric).value_or(RelativeChange{});
+  }
   /// The mean of the replicas.
   [[nodiscard]] Coverage coverage() const;
   [[nodiscard]] Why why() const;

@@ -138,17 +138,6 @@ std::optional<std::string> busiest_is_slower(const RunResult& subject,
 
 }  // namespace
 
-bool is_difference(const RelativeChange& change) {
-  return change.significant.value_or(std::abs(change.share) >= 0.005);
-}
-
-bool needs_more_replicas(const RelativeChange& change) {
-  constexpr double worth_knowing = 0.1;
-  return change.significant == false &&
-         (change.interval ? std::max(-change.interval->low, change.interval->high) > worth_knowing
-                          : change.share != 0);
-}
-
 bool improves(const RelativeChange& change, const MetricInfo& info) {
   return (change.share < 0) == (info.better == Better::lower);
 }
@@ -171,9 +160,6 @@ std::string change_phrase(const RelativeChange& change) {
 }
 
 std::size_t subject_of(std::span<const RunResult> runs) {
-  if (const auto advised = std::ranges::find(runs, "advised", &RunResult::label);
-      advised != runs.end())
-    return static_cast<std::size_t>(advised - runs.begin());
   const bool one_packer = std::ranges::count(runs, "sjp", &RunResult::placement) == 1;
   const auto subject = std::ranges::min_element(runs, {}, [one_packer](const RunResult& run) {
     return std::tuple(!one_packer || run.placement != "sjp", run.is_reference(),

@@ -1,7 +1,7 @@
 // What the figures of an experiment mean, in words.
 #pragma once
 
-#include "model/study/study.hpp"
+#include "model/study/gain.hpp"
 
 namespace sjp {
 
@@ -13,12 +13,6 @@ namespace sjp {
 
 /// A line for each reason that jobs of the first replica could not run, with the first few ids.
 [[nodiscard]] Names unschedulable_lines(std::span<const RunResult> runs, std::size_t most_ids);
-
-/// Whether to speak of it: its interval excludes zero or, without one, it rounds to a percent.
-[[nodiscard]] bool is_difference(const RelativeChange& change);
-
-/// It may be chance, and yet a change of a tenth cannot be ruled out.
-[[nodiscard]] bool needs_more_replicas(const RelativeChange& change);
 
 [[nodiscard]] bool improves(const RelativeChange& change, const MetricInfo& info);
 

@@ -80,7 +80,7 @@ const report = (() => {
     }
     find("whiskers").hidden = data.replicas === 1;
     const names = new Set(runs.map((run) => run.placement));
-    for (const name of names.size > 1 && !data.counsel ? names : []) {
+    for (const name of names.size > 1 && !data.advice ? names : []) {
       find("placements").append(element("dt", {}, name), element("dd", {}, placements[name]));
     }
   }
@@ -219,9 +219,9 @@ function describePoint({ node, at, cpus, memory, stranded }) {
     if (wanted) show();
   }
 
-  if (data.causes) document.title = find("title").textContent = data.counsel ? "Why jobs wait, and what would help" : "Why jobs wait";
+  if (data.causes) document.title = find("title").textContent = data.advice ? "Why jobs wait, and what would help" : "Why jobs wait";
   section("causes", "causes" in data, () => causes.show(data.causes, draw));
-  section("advice", "counsel" in data, () => causes.advise(data.counsel, data.verdict));
+  section("advice", "advice" in data, () => causes.advise(data.advice, data.verdict));
   showVerdict();
   find("verdict").hidden = !find("verdict").innerText.trim();
   showTable();

@@ -3,8 +3,8 @@
 #include "model/study/summary_text.hpp"
 #include "model/util/strings.hpp"
 #include "sim/lab/advice/candidates.hpp"
+#include "sim/lab/advice/grounds.hpp"
 #include "sim/lab/change/steps.hpp"
-#include "sim/lab/advice/wording.hpp"
 
 namespace sjp {
 namespace {
@@ -13,11 +13,15 @@ constexpr Replicas screening = {2};
 /// By kind: how many go on from the screening.
 constexpr std::array<std::size_t, 4> most_finalists = {5, 3, 3, 2};
 
-bool is_ours_to_set(const Advice& advice) { return advice.proposal.kind <= AdviceKind::sjp; }
+/// A finalist, and what its replays say of it.
+struct Judged {
+  AdviceCandidate candidate;
+  AdviceItem item;
+};
 
 /// A gain beyond chance, or one that might be worth more replicas.
-bool has_promise(const Advice& advice) {
-  return advice.mean_wait.share < (is_difference(advice.mean_wait) ? 0 : -Search::least_gain);
+bool has_promise(const RelativeChange& wait) {
+  return is_difference(wait) ? wait.share < 0 : is_worthwhile(wait.share);
 }
 
 class Adviser {
@@ -31,57 +35,65 @@ class Adviser {
         trace_(replica_of(today_.workload, 0)),
         judging_{replicas, screening.count} {}
 
-  Advising run(Counsel counsel) {
+  AdviceWithRuns run(Advice advice) {
     trials_.explain({});
-    trials_.try_out({{}}, judging_, "Replaying");
-    const RunResult today = trials_.result({});
-    const Why why = today.why();
-    counsel.verdict = why_no_advice(*trace_, today);
-    if (counsel.verdict.empty()) {
-      const Evidence site = {trials_.inputs(), today_.scenario, *trace_, why};
-      counsel.advice = judge(screen(proposals_for(site)));
-      counsel.advised = best_set(counsel.advice);
-      rank(counsel);
-      counsel.candidates = trials_.size() - 1;
-      counsel.costs = costs_of_policy(site);
-      counsel.verdict = advice_verdict(counsel, why);
+    try_out({}, judging_, "Replaying");
+    AdviceWithRuns result;
+    const auto add_run = [&](const char* label, const Change& change) {
+      result.cases.emplace_back(make_case(trials_.inputs(), change)).label = label;
+      result.runs.emplace_back(trials_.result(change, judging_)).label = label;
+    };
+    add_run("today", {});
+    const Why why = result.runs.front().why();
+    advice.verdict = why_no_advice(*trace_, result.runs.front());
+    if (advice.verdict.empty()) {
+      const SiteToday site = {today_.scenario, *trace_, why};
+      std::vector<Judged> all = judge_finalists(screen(candidates_for(site)));
+      const std::optional<Judged> best = best_set(all);
+      rank(all);
+      for (const Judged& one : all) {
+        advice.items.emplace_back(one.item).is_advised =
+            best && best->candidate.change.includes(one.candidate.change);
+      }
+      if (best) {
+        advice.advised = best->item;
+        add_run("advised", best->candidate.change);
+      }
+      advice.candidates = trials_.size() - 1;
+      advice.costs = costs_of_policy(site);
+      advice.verdict = advice_verdict(advice, why);
     }
-    Advising result = {.cases = {today_}, .runs = {today}};
-    result.cases[0].label = result.runs[0].label = "today";
-    if (counsel.advised) {
-      const Names& assignments = counsel.advised->proposal.assignments;
-      result.cases.emplace_back(make_case(trials_.inputs(), assignments)).label = "advised";
-      result.runs.emplace_back(trials_.result(assignments)).label = "advised";
-    }
-    result.counsel = std::move(counsel);
+    result.advice = std::move(advice);
     return result;
   }
 
  private:
-  void try_out(const Proposals& proposals, Replicas replicas, const std::string& stage) {
-    std::vector<Names> candidates = {{}};
-    for (const Proposal& proposal : proposals) candidates.push_back(proposal.assignments);
-    trials_.try_out(candidates, replicas, stage);
+  /// Today's set-up is always among them.
+  void try_out(const AdviceCandidates& candidates, Replicas replicas, const std::string& stage) {
+    std::vector<Change> changes(1);
+    for (const AdviceCandidate& one : candidates) changes.push_back(one.change);
+    trials_.try_out(changes, replicas, stage);
   }
 
   /// The best few of each kind. A user or a node is worth a line even if it changes little.
-  Proposals screen(Proposals all) {
-    std::erase_if(all,
-                  [this](const Proposal& one) { return trials_.are_alike(one.assignments, {}); });
+  AdviceCandidates screen(AdviceCandidates all) {
+    std::erase_if(all, [this](const auto& one) { return trials_.are_alike(one.change, {}); });
     try_out(all, screening, "Screening");
-    std::ranges::stable_sort(all, {},
-                             [this](const Proposal& one) { return trials_.cost(one.assignments); });
-    Proposals finalists;
-    for (Proposal& one : all) {
-      const auto is_alike = [&](const Proposal& other) {
-        return trials_.are_alike(one.assignments, other.assignments);
+    const auto cost = [this](const AdviceCandidate& one) {
+      return trials_.cost(one.change, screening);
+    };
+    std::ranges::stable_sort(all, {}, cost);
+    AdviceCandidates finalists;
+    for (AdviceCandidate& one : all) {
+      const auto is_alike = [&](const AdviceCandidate& other) {
+        return trials_.are_alike(one.change, other.change);
       };
       const auto of_kind =
-          static_cast<std::size_t>(std::ranges::count(finalists, one.kind, &Proposal::kind));
+          static_cast<std::size_t>(std::ranges::count(finalists, one.kind, &AdviceCandidate::kind));
       const bool is_promising =
           one.kind == AdviceKind::hardware ||
-          (one.kind == AdviceKind::users ? trials_.cost(one.assignments) < trials_.cost({})
-                                         : trials_.beats(one.assignments, {}));
+          (one.kind == AdviceKind::users ? cost(one) < cost({})
+                                         : trials_.beats(one.change, {}, screening));
       if (is_promising && of_kind < most_finalists.at(static_cast<std::size_t>(one.kind)) &&
           std::ranges::none_of(finalists, is_alike))
         finalists.push_back(std::move(one));
@@ -89,135 +101,127 @@ class Adviser {
     return finalists;
   }
 
-  Advice judge(Proposal proposal) {
-    const RunResult& run = trials_.result(proposal.assignments);
-    const RunResult& today = trials_.result({});
-    proposal.flags = flags_for(proposal.assignments);
-    if (proposal.kind == AdviceKind::users) {
-      proposal.steps = {letter_to_user(proposal, run, today)};
-    } else {
-      std::ranges::move(steps_for(trials_.inputs(), proposal.assignments),
-                        std::back_inserter(proposal.steps));
-    }
-    return judged(std::move(proposal), run, today);
+  [[nodiscard]] Judged judge(const AdviceCandidate& candidate) const {
+    const RunResult& run = trials_.result(candidate.change, judging_);
+    const RunResult& today = trials_.result({}, judging_);
+    AdviceItem item = judged(run, today);
+    item.kind = candidate.kind;
+    item.title = candidate.title;
+    item.flags = candidate.change.flags();
+    item.steps = candidate.note ? Names{candidate.note(run, today)} : candidate.first_steps;
+    std::ranges::move(steps_for(trials_.inputs(), candidate.change),
+                      std::back_inserter(item.steps));
+    return {candidate, std::move(item)};
   }
 
   /// Of each knob, only the best turn stays; but a free one is never hidden behind sjp.
-  std::vector<Advice> judge(const Proposals& finalists) {
+  std::vector<Judged> judge_finalists(const AdviceCandidates& finalists) {
     try_out(finalists, judging_, "Judging");
-    std::vector<Advice> all;
-    for (const Proposal& proposal : finalists) {
-      all.push_back(judge(proposal));
-      parts_.push_back(proposal);
-    }
-    std::ranges::stable_sort(all, {}, [this](const Advice& one) {
-      return std::pair(!one.holds(), trials_.cost(one.proposal.assignments));
+    std::vector<Judged> all;
+    for (const AdviceCandidate& one : finalists) all.push_back(judge(one));
+    std::ranges::stable_sort(all, {}, [this](const Judged& one) {
+      return std::pair(!one.item.holds(), trials_.cost(one.candidate.change, judging_));
     });
-    std::vector<Advice> kept;
-    for (Advice& one : all) {
-      const auto is_rival = [&](const Advice& other) {
-        return other.proposal.knob == one.proposal.knob && other.proposal.kind == one.proposal.kind;
+    std::vector<Judged> kept;
+    for (Judged& one : all) {
+      const auto is_rival = [&](const Judged& other) {
+        return other.candidate.knob == one.candidate.knob && other.item.kind == one.item.kind;
       };
       if (std::ranges::none_of(kept, is_rival) &&
-          (has_promise(one) || one.proposal.kind == AdviceKind::hardware))
+          (has_promise(one.item.mean_wait) || one.item.kind == AdviceKind::hardware))
         kept.push_back(std::move(one));
     }
     return kept;
   }
 
-  /// The proposal made of those whose assignments it has.
-  [[nodiscard]] Proposal combined(const Names& assignments,
-                                  const std::vector<const Advice*>& helpful) const {
-    Proposal sum = {.assignments = assignments};
+  /// The candidate made of those whose changes it includes.
+  static AdviceCandidate combined(const Change& change, const std::vector<Judged>& helpful) {
+    AdviceCandidate sum = {.change = change};
     Names titles;
-    for (const Advice* advice : helpful) {
-      const Proposal& part =
-          *std::ranges::find(parts_, advice->proposal.assignments, &Proposal::assignments);
-      if (!std::ranges::all_of(part.assignments,
-                               [&](const std::string& one) { return contains(assignments, one); }))
-        continue;
+    for (const auto& [part, item] : helpful) {
+      if (!change.includes(part.change)) continue;
       sum.kind = std::max(sum.kind, part.kind);
       titles.push_back(part.title);
-      sum.steps.insert(sum.steps.end(), part.steps.begin(), part.steps.end());
+      std::ranges::copy(part.first_steps, std::back_inserter(sum.first_steps));
     }
     sum.title = join(titles, ". ");
     return sum;
   }
 
   /// The best of the sums of those that hold alone, if it holds too.
-  std::optional<Advice> best_sum(const std::vector<const Advice*>& helpful) {
-    std::vector<Names> changes;
+  std::optional<Judged> best_sum(const std::vector<Judged>& helpful) {
+    if (helpful.empty()) return std::nullopt;
+    std::vector<Change> changes;
     changes.reserve(helpful.size());
-    for (const Advice* advice : helpful) changes.push_back(advice->proposal.assignments);
-    std::optional<Advice> best;
-    if (!helpful.empty()) best = *helpful.front();
-    for (const Names& sum : trials_.add_up({}, changes, "Combining")) {
-      if (Advice advice = judge(combined(sum, helpful)); advice.holds()) best = std::move(advice);
+    for (const Judged& one : helpful) changes.push_back(one.candidate.change);
+    Judged best = helpful.front();
+    for (const Change& sum : trials_.add_up({}, changes, judging_, "Combining")) {
+      if (Judged one = judge(combined(sum, helpful)); one.item.holds()) best = std::move(one);
     }
     return best;
   }
 
-  /// Whether the first shortens the mean wait beyond chance, and by enough to matter.
-  [[nodiscard]] bool is_clearly_better(const Advice& one, const Advice& other) const {
-    const Names& assignments = one.proposal.assignments;
-    const auto change =
-        trials_.result(assignments)
-            .change_from(trials_.result(other.proposal.assignments), &Metrics::mean_wait_s);
-    return trials_.beats(assignments, other.proposal.assignments) && change && change->share < 0 &&
-           is_difference(*change);
+  [[nodiscard]] RelativeChange mean_wait_change(const Change& one, const Change& other) const {
+    return trials_.result(one, judging_)
+        .change_or_none(trials_.result(other, judging_), &Metrics::mean_wait_s);
+  }
+
+  [[nodiscard]] bool is_clearly_better(const Judged& one, const Judged& other) const {
+    return trials_.beats(one.candidate.change, other.candidate.change, judging_) &&
+           is_real_gain(mean_wait_change(one.candidate.change, other.candidate.change));
   }
 
   /// sjp is advised only where it does better than Slurm's own settings can.
-  std::optional<Advice> best_set(const std::vector<Advice>& advice) {
-    std::vector<const Advice*> free;
-    std::vector<const Advice*> all;
-    const auto ours = std::ranges::find_if(advice, [](const Advice& one) {
-      return one.holds() && one.proposal.kind == AdviceKind::sjp;
+  std::optional<Judged> best_set(const std::vector<Judged>& finalists) {
+    std::vector<Judged> free;
+    std::vector<Judged> all;
+    const auto ours = std::ranges::find_if(finalists, [](const Judged& one) {
+      return one.item.holds() && one.item.kind == AdviceKind::sjp;
     });
-    for (const Advice& one : advice) {
-      if (!one.holds() || !is_ours_to_set(one)) continue;
-      if (one.proposal.kind == AdviceKind::slurm) free.push_back(&one);
-      if (ours != advice.end() && (&one == &*ours || one.proposal.knob != ours->proposal.knob))
-        all.push_back(&one);
+    for (const Judged& one : finalists) {
+      if (!one.item.holds() || one.item.kind > AdviceKind::sjp) continue;
+      if (one.item.kind == AdviceKind::slurm) free.push_back(one);
+      if (ours != finalists.end() && (&one == &*ours || one.candidate.knob != ours->candidate.knob))
+        all.push_back(one);
     }
-    std::optional<Advice> without_sjp = best_sum(free);
-    std::optional<Advice> with_sjp = best_sum(all);
+    std::optional<Judged> without_sjp = best_sum(free);
+    std::optional<Judged> with_sjp = best_sum(all);
     return with_sjp && (!without_sjp || is_clearly_better(*with_sjp, *without_sjp)) ? with_sjp
                                                                                     : without_sjp;
   }
 
   /// Those that hold come first, by their gain; but a free line that does as well as sjp is ahead
   /// of it.
-  void rank(Counsel& counsel) const {
-    std::vector<Advice>& all = counsel.advice;
-    std::ranges::stable_sort(
-        all, {}, [](const Advice& one) { return std::pair(!one.holds(), one.mean_wait.share); });
+  void rank(std::vector<Judged>& all) const {
+    std::ranges::stable_sort(all, {}, [](const Judged& one) {
+      return std::pair(!one.item.holds(), one.item.mean_wait.share);
+    });
     const auto first_of = [&all](AdviceKind kind) {
-      return std::ranges::find(all, kind, [](const Advice& one) { return one.proposal.kind; });
+      return std::ranges::find(all, kind, [](const Judged& one) { return one.item.kind; });
     };
     const auto ours = first_of(AdviceKind::sjp);
     const auto free = first_of(AdviceKind::slurm);
-    if (ours < free && free != all.end() && free->holds() && !is_clearly_better(*ours, *free))
+    if (ours < free && free != all.end() && free->item.holds() && !is_clearly_better(*ours, *free))
       std::rotate(ours, free, free + 1);
   }
 
   /// These are shown, and never advised.
-  Names costs_of_policy(const Evidence& site) {
+  Names costs_of_policy(const SiteToday& site) {
     const PriorityPolicy& priority = today_.scenario.conf.priority;
-    std::vector<std::pair<std::string, Names>> lifted;
+    std::vector<std::pair<std::string, Change>> lifted;
     if (site.suffers_from({Cause::limit}))
-      lifted.emplace_back("Without any caps", Names{"AccountingStorageEnforce=associations"});
+      lifted.emplace_back("Without any caps",
+                          Change{{EditOf::slurm_conf, "AccountingStorageEnforce", "associations"}});
     if (site.lacks_room() && priority.multifactor &&
         priority.weight_fairshare + priority.weight_qos > 0)
       lifted.emplace_back("Without priority by share or QOS",
-                          Names{"PriorityWeightFairshare=0", "PriorityWeightQOS=0"});
+                          Change{{EditOf::slurm_conf, "PriorityWeightFairshare", "0"},
+                                 {EditOf::slurm_conf, "PriorityWeightQOS", "0"}});
     Names sentences;
-    for (const auto& [without, assignments] : lifted) {
-      trials_.try_out({assignments}, judging_, "Weighing the policy");
-      const auto change =
-          trials_.result(assignments).change_from(trials_.result({}), &Metrics::mean_wait_s);
-      if (change && is_difference(*change))
-        sentences.push_back(without + " the mean wait would be " + change_phrase(*change) + ".");
+    for (const auto& [without, change] : lifted) {
+      trials_.try_out({change}, judging_, "Weighing the policy");
+      if (const RelativeChange wait = mean_wait_change(change, {}); is_difference(wait))
+        sentences.push_back(without + " the mean wait would be " + change_phrase(wait) + ".");
     }
     if (!sentences.empty())
       sentences.emplace_back("That is the site's policy, and so no part of the advice.");
@@ -232,14 +236,12 @@ class Adviser {
   Case today_;
   std::shared_ptr<const Trace> trace_;
   Replicas judging_;
-  /// The finalists as they were proposed.
-  Proposals parts_;
 };
 
 }  // namespace
 
-Advising advise(const Inputs& inputs, std::size_t replicas, const std::optional<Validation>& fit,
-                const BatchRunner& run_batch) {
+AdviceWithRuns advise(const Inputs& inputs, std::size_t replicas,
+                      const std::optional<Validation>& fit, const BatchRunner& run_batch) {
   return Adviser(inputs, replicas, run_batch).run(with_fit(inputs, fit));
 }
 

@@ -7,17 +7,18 @@
 
 namespace sjp {
 
-struct Advising {
-  Counsel counsel;
+struct AdviceWithRuns {
+  Advice advice;
   /// Today's set-up with its causes, and then the one advised, if there is one.
   std::vector<Case> cases;
   std::vector<RunResult> runs;
 };
 
-/// The inputs are today's set-up. Each proposal gets two replicas. The best then get `replicas`
+/// The inputs are today's set-up. Each candidate gets two replicas. The best then get `replicas`
 /// others, so that the luck which chose them is not in their figures. `fit` is of today's replay,
 /// where the trace has start times.
-[[nodiscard]] Advising advise(const Inputs& inputs, std::size_t replicas,
-                              const std::optional<Validation>& fit, const BatchRunner& run_batch);
+[[nodiscard]] AdviceWithRuns advise(const Inputs& inputs, std::size_t replicas,
+                                    const std::optional<Validation>& fit,
+                                    const BatchRunner& run_batch);
 
 }  // namespace sjp

@@ -2,19 +2,19 @@
 
 namespace sjp {
 
-double Evidence::share_of(std::initializer_list<Cause> causes) const {
+double SiteToday::share_of(std::initializer_list<Cause> causes) const {
   double share = 0;
   for (const Cause cause : causes) share += why.wait_s.share_of(cause);
   return share;
 }
 
-bool Evidence::lacks_room() const {
+bool SiteToday::lacks_room() const {
   using enum Cause;
   return suffers_from({reserved, partition, memory, gpus, fragmented, full});
 }
 
-Proposals proposals_for(const Evidence& site) {
-  Proposals all;
+AdviceCandidates candidates_for(const SiteToday& site) {
+  AdviceCandidates all;
   for (const auto propose :
        {propose_backfill, propose_priorities, propose_defaults, propose_node_weights,
         propose_placements, propose_to_users, propose_hardware})

@@ -1,5 +1,5 @@
 // The changes that are worth a replay, given why a site's jobs wait. Each source has a file, and a
-// line in the list of proposals.cpp.
+// line in the list of candidates.cpp.
 #pragma once
 
 #include "model/study/advice.hpp"
@@ -7,8 +7,21 @@
 
 namespace sjp {
 
-struct Evidence {
-  const Inputs& inputs;
+struct AdviceCandidate {
+  AdviceKind kind = AdviceKind::slurm;
+  /// An imperative, without a full stop.
+  std::string title;
+  /// Candidates that turn the same knob exclude one another.
+  std::string knob;
+  Change change;
+  /// What to do before the steps that follow from the change.
+  Names first_steps;
+  /// For the kind `users`: the note to mail, given the change's replays and today's.
+  std::function<std::string(const RunResult& run, const RunResult& today)> note;
+};
+
+/// The site as it is, and why its jobs wait.
+struct SiteToday {
   const Scenario& today;
   const Trace& trace;
   const Why& why;
@@ -23,18 +36,17 @@ struct Evidence {
   [[nodiscard]] bool lacks_room() const;
 };
 
-using Proposals = std::vector<Proposal>;
+using AdviceCandidates = std::vector<AdviceCandidate>;
 
-/// A source need not fill in the steps that follow from the assignments.
-void propose_backfill(const Evidence& site, Proposals& all);
-void propose_priorities(const Evidence& site, Proposals& all);
-void propose_defaults(const Evidence& site, Proposals& all);
-void propose_node_weights(const Evidence& site, Proposals& all);
-void propose_placements(const Evidence& site, Proposals& all);
-void propose_to_users(const Evidence& site, Proposals& all);
-void propose_hardware(const Evidence& site, Proposals& all);
+void propose_backfill(const SiteToday& site, AdviceCandidates& all);
+void propose_priorities(const SiteToday& site, AdviceCandidates& all);
+void propose_defaults(const SiteToday& site, AdviceCandidates& all);
+void propose_node_weights(const SiteToday& site, AdviceCandidates& all);
+void propose_placements(const SiteToday& site, AdviceCandidates& all);
+void propose_to_users(const SiteToday& site, AdviceCandidates& all);
+void propose_hardware(const SiteToday& site, AdviceCandidates& all);
 
-[[nodiscard]] Proposals proposals_for(const Evidence& site);
+[[nodiscard]] AdviceCandidates candidates_for(const SiteToday& site);
 
 /// Nodes that are alike in size, in order of their first.
 [[nodiscard]] std::vector<std::vector<NodeIndex>> nodes_by_size(const Cluster& cluster);

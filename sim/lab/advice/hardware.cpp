@@ -41,7 +41,7 @@ std::string line_like(const Cluster& cluster, NodeIndex index) {
 
 }  // namespace
 
-void propose_hardware(const Evidence& site, Proposals& all) {
+void propose_hardware(const SiteToday& site, AdviceCandidates& all) {
   const Cluster& cluster = site.today.conf.cluster;
   if (!site.lacks_room() || site.today.replaces_machine) return;
   std::vector<std::vector<NodeIndex>> kinds = nodes_by_size(cluster);
@@ -58,7 +58,7 @@ void propose_hardware(const Evidence& site, Proposals& all) {
         {.kind = AdviceKind::hardware,
          .title = fmt::format("Buy one more node like {} ({})", node.name, join(has, ", ")),
          .knob = node.name,
-         .assignments = {"add=" + line_like(cluster, nodes.back())}});
+         .change = {Edit::added(line_like(cluster, nodes.back()))}});
   }
 }
 

@@ -6,31 +6,30 @@
 
 namespace sjp {
 
-void propose_priorities(const Evidence& site, Proposals& all) {
+void propose_priorities(const SiteToday& site, AdviceCandidates& all) {
   if (!site.lacks_room()) return;
   const PriorityPolicy& policy = site.today.conf.priority;
   const auto weight = [](const char* key, double value) {
     constexpr double most = 1e9;
-    return key + ("=" + std::to_string(std::llround(std::min(value, most))));
+    return Edit{EditOf::slurm_conf, key, std::to_string(std::llround(std::min(value, most)))};
   };
   if (!policy.multifactor) return;
   const double scale = std::max({policy.weight_age, policy.weight_fairshare, 1000.0});
-  all.push_back(
-      {.title = "Give more priority to jobs that have waited long",
-       .knob = "age",
-       .assignments = {weight("PriorityWeightAge", std::max(4 * policy.weight_age, scale))}});
+  all.push_back({.title = "Give more priority to jobs that have waited long",
+                 .knob = "age",
+                 .change = {weight("PriorityWeightAge", std::max(4 * policy.weight_age, scale))}});
   all.push_back({.title = "Give less priority for the time that a job has waited",
                  .knob = "age",
-                 .assignments = {weight("PriorityWeightAge", policy.weight_age / 4)}});
+                 .change = {weight("PriorityWeightAge", policy.weight_age / 4)}});
   all.push_back({.title = "Give no priority for a job's size",
                  .knob = "size",
-                 .assignments = {"PriorityWeightJobSize=0"}});
+                 .change = {weight("PriorityWeightJobSize", 0)}});
   // The factor is a share of the whole cluster, so it needs a large weight to tell jobs apart.
   for (const auto& [favor_small, whom] : {std::pair("YES", "small"), std::pair("NO", "large")}) {
     all.push_back({.title = std::string("Give more priority to ") + whom + " jobs",
                    .knob = "size",
-                   .assignments = {weight("PriorityWeightJobSize", 10 * scale),
-                                   std::string("PriorityFavorSmall=") + favor_small}});
+                   .change = {weight("PriorityWeightJobSize", 10 * scale),
+                              {EditOf::slurm_conf, "PriorityFavorSmall", favor_small}}});
   }
 }
 

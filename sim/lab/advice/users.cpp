@@ -1,6 +1,7 @@
 // The users who ask for the most time or memory that they do not use.
 #include <fmt/core.h>
 
+#include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 #include "sim/lab/advice/candidates.hpp"
 
@@ -23,10 +24,7 @@ std::vector<std::pair<Label, Usage>> most_wasteful(const Trace& trace, double mo
   std::map<Label, Usage> sums;
   for (const TraceJob& job : trace.jobs) {
     const Usage one = usage_of(job);
-    // A name with a comma cannot be given to --only-users.
-    if (one.asked <= 0 || job.user == 0 || !trace.period.contains(job.eligible_at) ||
-        trace.text(job.user).find(',') != npos)
-      continue;
+    if (one.asked <= 0 || job.user == 0 || !trace.period.contains(job.eligible_at)) continue;
     Usage& sum = sums[job.user];
     sum = {sum.asked + one.asked, sum.used + std::min(one.used, one.asked), sum.jobs + 1};
   }
@@ -39,29 +37,50 @@ std::vector<std::pair<Label, Usage>> most_wasteful(const Trace& trace, double mo
   return users;
 }
 
+/// The plea, and what the user and the others would save.
+std::string note_to(const std::string& user, const std::string& plea, const RunResult& run,
+                    const RunResult& today) {
+  double others_s = 0;
+  std::string own = "Your own jobs would wait about as long as they do now";
+  for (const GroupChange& change : group_changes(run, today, Grouping::user)) {
+    if (change.name != user) {
+      others_s -= change.jobs * change.difference_s.mean;
+    } else if (change.difference_s.excludes_zero()) {
+      own = fmt::format("Your own jobs would each wait about {} {}",
+                        duration_text(std::abs(change.difference_s.mean)),
+                        change.difference_s.mean < 0 ? "less" : "more");
+    }
+  }
+  return fmt::format("Dear {}: {} {}{}.", user, plea, own,
+                     others_s < hour_s
+                         ? ""
+                         : ", and other users' jobs " +
+                               counted(std::llround(others_s / hour_s), "hour") + " less in all");
+}
+
 }  // namespace
 
-void propose_to_users(const Evidence& site, Proposals& all) {
+void propose_to_users(const SiteToday& site, AdviceCandidates& all) {
   if (!site.lacks_room()) return;
   const auto propose = [&](const std::pair<Label, Usage>& user, const char* what, const char* wish,
-                           const char* assignment) {
+                           const Edit& edit) {
     const std::string& name = site.trace.text(user.first);
-    all.push_back(
-        {.kind = AdviceKind::users,
-         .title = fmt::format("Ask {} to request less {}", name, what),
-         .knob = name + what,
-         .assignments = {assignment, "only-users=" + name},
-         .steps = {fmt::format(
-             "Your {} jobs used {:.0f}% of the {} that they asked for. Please ask for {}.",
-             user.second.jobs, 100 * user.second.used / user.second.asked, what, wish)},
-         .user = name});
+    const std::string plea =
+        fmt::format("Your {} jobs used {:.0f}% of the {} that they asked for. Please ask for {}.",
+                    user.second.jobs, 100 * user.second.used / user.second.asked, what, wish);
+    all.push_back({.kind = AdviceKind::users,
+                   .title = fmt::format("Ask {} to request less {}", name, what),
+                   .knob = name + what,
+                   .change = {edit, Edit::only_users({name})},
+                   .note = std::bind_front(note_to, name, plea)});
   };
   const auto time_of = [](const TraceJob& job) {
     const double cpus = job.limit_s < unlimited ? job.asked.cpus : 0;
     return Usage{static_cast<double>(job.limit_s) * cpus, static_cast<double>(job.run_s) * cpus};
   };
   for (const auto& user : most_wasteful(site.trace, 0.4, time_of))
-    propose(user, "time", "about twice what a job takes (sacct -o Elapsed)", "time-limits=x2");
+    propose(user, "time", "about twice what a job takes (sacct -o Elapsed)",
+            {EditOf::run, "time-limits", "x2"});
 
   if (!site.today.conf.cluster.counts_memory ||
       !site.suffers_from({Cause::memory, Cause::reserved, Cause::fragmented}))
@@ -72,7 +91,8 @@ void propose_to_users(const Evidence& site, Proposals& all) {
                  run_s * job.used_mb * std::max(job.nodes, 1)};
   };
   for (const auto& user : most_wasteful(site.trace, 0.5, memory_of))
-    propose(user, "memory", "about 1.5 times what a job needs (sacct -o MaxRSS)", "memory=x1.5");
+    propose(user, "memory", "about 1.5 times what a job needs (sacct -o MaxRSS)",
+            {EditOf::run, "memory", "x1.5"});
 }
 
 }  // namespace sjp

@@ -1,5 +1,7 @@
 #include "sim/lab/change/run_keys.hpp"
 
+#include <map>
+
 #include "model/slurm/tres_parse.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
@@ -13,11 +15,10 @@ constexpr std::int32_t most_nodes = 1'000'000;
 constexpr std::int32_t most_on_a_node = 1'000'000;
 constexpr std::size_t most_jobs = 50'000'000;
 
-/// The value of one assignment, read as whatever its key needs.
+/// The value of one edit, read as whatever its key needs.
 class RunValue {
  public:
-  explicit RunValue(std::string_view assignment)
-      : key_(key_of(assignment)), text_(value_of(assignment)) {}
+  explicit RunValue(const Edit& edit) : key_(edit.key), text_(edit.value_text()) {}
 
   [[nodiscard]] std::string_view text() const { return text_; }
 
@@ -40,7 +41,7 @@ class RunValue {
 
  private:
   std::string_view key_;
-  std::string_view text_;
+  std::string text_;
 };
 
 /// `recorded`, the word for a factor of one, or `xN`.
@@ -65,8 +66,8 @@ void set_memory(const RunValue& value, WorkloadSource& workload) {
   }
 }
 
-void set_only_users(const RunValue& value, WorkloadSource& workload) {
-  workload.only_users = split(value.text());
+void set_only_users(const Names& users, WorkloadSource& workload) {
+  workload.only_users = users;
   const std::shared_ptr<const Trace> trace =
       workload.recorded ? workload.recorded : replica_of(workload, 0);
   for (const std::string& user : workload.only_users) {
@@ -76,84 +77,61 @@ void set_only_users(const RunValue& value, WorkloadSource& workload) {
   }
 }
 
-void add_line(std::string_view line, ConfChanges& changes) {
-  const std::string key = lower_case(key_of(line));
-  if (!contains({"nodename", "partitionname", "reservationname"}, key)) {
-    throw UsageError(
-        "--add takes a line that begins with NodeName=, PartitionName= or ReservationName=, not " +
-        quoted_text(line));
-  }
-  (key == "reservationname" ? changes.added_reservations : changes.added_lines).emplace_back(line);
-}
-
 PlacementKind fallback(const RunValue& value) {
   std::optional<PlacementKind> kind = parse_placement(value.text());
   if (kind == PlacementKind::packer || kind == PlacementKind::pooled) kind.reset();
   return value.require(kind, "recorded, static or open");
 }
 
-bool apply_to_workload(std::string_view key, const RunValue& value, WorkloadSource& workload) {
-  if ((key == "jobs" || key == "load") && workload.recorded) {
-    throw UsageError(std::string(key) +
-                     " is for synthetic workloads; --time-scale changes the load of a trace");
-  }
-  if (key == "jobs") {
-    workload.synthetic.jobs = value.between<std::size_t>(1, most_jobs);
-  } else if (key == "load") {
-    workload.synthetic.load = value.between(0.01, 100.0);
-  } else if (key == "time-scale") {
-    workload.time_scale = value.between(0.0, 1000.0);
-  } else if (key == "time-limits") {
-    workload.limit_factor = factor_of(value, "exact", "the run time");
-  } else if (key == "memory") {
-    set_memory(value, workload);
-  } else if (key == "only-users") {
-    set_only_users(value, workload);
-  } else {
-    return false;
-  }
-  return true;
+WorkloadSpec& synthetic_of(const std::string& key, WorkloadSource& workload) {
+  if (!workload.recorded) return workload.synthetic;
+  throw UsageError(key + " is for synthetic workloads; --time-scale changes the load of a trace");
 }
 
-bool apply_to_scenario(std::string_view key, const RunValue& value, Scenario& scenario) {
-  if (key == "placement") {
-    scenario.placement =
-        value.require(parse_placement(value.text()), "recorded, static, open, sjp or pooled");
-  } else if (key == "fallback") {
-    scenario.fallback = fallback(value);
-  } else if (key == "own-partitions") {
-    scenario.own_partitions = split(value.text());
-  } else if (key == "also-in") {
-    scenario.also_in = split(value.text());
-  } else if (key == "scheduler") {
-    scenario.scheduler = value.require(parse_scheduler(value.text()), "slurm or easy");
-  } else {
-    return false;
-  }
-  return true;
-}
+/// What an edit of `EditOf::run` is applied to.
+struct RunEdit {
+  const RunValue& value;
+  WorkloadSource& workload;
+  Scenario& scenario;
+  ConfChanges& conf;
+};
 
-bool apply_to_conf(std::string_view key, const RunValue& value, ConfChanges& changes) {
-  if (key == "backfill") {
-    changes.backfill = value.is_first_of("on", "off");
-  } else if (key == "priority") {
-    changes.multifactor = value.is_first_of("multifactor", "fifo");
-  } else if (key == "slurm-version") {
-    changes.version = value.require(parse_slurm_version(value.text()), "a release such as 24.11");
-  } else if (key == "add") {
-    add_line(value.text(), changes);
-  } else if (key == "nodes") {
-    changes.nodes = value.between(1, most_nodes);
-  } else if (key == "cpus") {
-    changes.cpus = value.between(1, most_on_a_node);
-  } else if (key == "gpus") {
-    changes.gpus = value.between(0, most_on_a_node);
-  } else if (key == "mem") {
-    changes.mem_mb = value.require(parse_size_mb(value.text()), "a size such as 256000 or 250G");
-  } else {
-    return false;
-  }
-  return true;
+const std::map<std::string_view, void (*)(RunEdit)>& run_keys() {
+  static const std::map<std::string_view, void (*)(RunEdit)> keys = {
+      {"jobs",
+       [](RunEdit it) {
+         synthetic_of("jobs", it.workload).jobs = it.value.between<std::size_t>(1, most_jobs);
+       }},
+      {"load",
+       [](RunEdit it) { synthetic_of("load", it.workload).load = it.value.between(0.01, 100.0); }},
+      {"time-scale", [](RunEdit it) { it.workload.time_scale = it.value.between(0.0, 1000.0); }},
+      {"time-limits",
+       [](RunEdit it) { it.workload.limit_factor = factor_of(it.value, "exact", "the run time"); }},
+      {"memory", [](RunEdit it) { set_memory(it.value, it.workload); }},
+      {"fallback", [](RunEdit it) { it.scenario.fallback = fallback(it.value); }},
+      {"own-partitions", [](RunEdit it) { it.scenario.own_partitions = split(it.value.text()); }},
+      {"also-in", [](RunEdit it) { it.scenario.also_in = split(it.value.text()); }},
+      {"scheduler",
+       [](RunEdit it) {
+         it.scenario.scheduler =
+             it.value.require(parse_scheduler(it.value.text()), "slurm or easy");
+       }},
+      {"backfill", [](RunEdit it) { it.conf.backfill = it.value.is_first_of("on", "off"); }},
+      {"priority",
+       [](RunEdit it) { it.conf.multifactor = it.value.is_first_of("multifactor", "fifo"); }},
+      {"slurm-version",
+       [](RunEdit it) {
+         it.conf.version =
+             it.value.require(parse_slurm_version(it.value.text()), "a release such as 24.11");
+       }},
+      {"nodes", [](RunEdit it) { it.conf.nodes = it.value.between(1, most_nodes); }},
+      {"cpus", [](RunEdit it) { it.conf.cpus = it.value.between(1, most_on_a_node); }},
+      {"gpus", [](RunEdit it) { it.conf.gpus = it.value.between(0, most_on_a_node); }},
+      {"mem", [](RunEdit it) {
+         it.conf.mem_mb =
+             it.value.require(parse_size_mb(it.value.text()), "a size such as 256000 or 250G");
+       }}};
+  return keys;
 }
 
 }  // namespace
@@ -182,11 +160,11 @@ void ConfChanges::apply_to(SlurmConf& conf) const {
   conf.unavailable_nodes.clear();
 }
 
-bool apply_run_key(std::string_view assignment, Case& run, ConfChanges& changes) {
-  const std::string_view key = key_of(assignment);
-  const RunValue value(assignment);
-  return apply_to_workload(key, value, run.workload) ||
-         apply_to_scenario(key, value, run.scenario) || apply_to_conf(key, value, changes);
+bool is_run_key(std::string_view key) { return run_keys().contains(key); }
+
+void apply_run_key(const Edit& edit, Case& run, ConfChanges& conf) {
+  if (edit.of == EditOf::users) return set_only_users(std::get<Names>(edit.value), run.workload);
+  run_keys().at(edit.key)({RunValue(edit), run.workload, run.scenario, conf});
 }
 
 }  // namespace sjp

@@ -29,14 +29,14 @@ struct ConfChanges {
   std::optional<std::int32_t> cpus;
   std::optional<std::int32_t> gpus;
   std::optional<std::int64_t> mem_mb;
-  Names added_lines;
-  Names added_reservations;
 
   [[nodiscard]] bool replaces_machine() const { return nodes || cpus || gpus || mem_mb; }
   void apply_to(SlurmConf& conf) const;
 };
 
-/// False if the key is none of these. Throws `UsageError` for a wrong value.
-bool apply_run_key(std::string_view assignment, Case& run, ConfChanges& changes);
+[[nodiscard]] bool is_run_key(std::string_view key);
+
+/// Throws `UsageError` for a wrong value.
+void apply_run_key(const Edit& edit, Case& run, ConfChanges& conf);
 
 }  // namespace sjp

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
+#include "conf/settings_file.hpp"
+#include "conf/settings_keys.hpp"
 #include "io/slurm_conf/keys.hpp"
 #include "model/lending/flex_setup.hpp"
 #include "model/room/table.hpp"
@@ -10,35 +14,33 @@
 namespace sjp {
 namespace {
 
-bool is_scheduler_parameter(const std::string& assignment) {
-  return slurm_conf::bearing_of(slurm_conf::Scope::scheduler, key_of(assignment)) !=
-         slurm_conf::Bearing::unknown;
+/// One that is only on or off has no value in `SchedulerParameters`.
+std::string parameter_text(const Edit& edit) {
+  return contains({"yes", "no"}, edit.value_text()) ? edit.key : edit.text();
+}
+
+/// As sjp's own reader takes it, so that a word gets its quotes.
+std::string toml_value(const Edit& edit) {
+  Settings settings;
+  apply_setting(settings, edit.text());
+  const std::vector<SettingsKey> keys = keys_of(settings);
+  return std::ranges::find(keys, edit.key, &SettingsKey::name)->value_text();
 }
 
 /// The site's own line, with these put in.
-std::string scheduler_line(const SlurmConfText& conf, const Names& assignments) {
+std::string scheduler_line(const SlurmConfText& conf, const Change& change) {
   Names parameters;
   for (const SlurmConfText::Line& line : conf.lines) {
     if (slurm_conf::first_key(line.text) == "schedulerparameters")
       parameters = slurm_conf::split_pairs(line, true).front().list();
   }
-  for (const std::string& assignment : assignments) {
-    const std::string_view key = key_of(assignment);
-    std::erase_if(parameters,
-                  [&](const std::string& old) { return equal_ignoring_case(key_of(old), key); });
-    parameters.emplace_back(value_of(assignment) == "yes" ? key : assignment);
+  for (const Edit& edit : change.edits) {
+    std::erase_if(parameters, [&](const std::string& old) {
+      return equal_ignoring_case(trim(old.substr(0, old.find('='))), edit.key);
+    });
+    if (edit.value_text() != "no") parameters.push_back(parameter_text(edit));
   }
   return "SchedulerParameters=" + join(parameters);
-}
-
-/// `node.n[1-4].Weight=10` as `NodeName=n[1-4] ... Weight=10`.
-std::string machine_line(const std::string& assignment) {
-  const std::string_view key = key_of(assignment);
-  const std::size_t first = key.find('.') + 1;
-  const std::size_t last = key.rfind('.');
-  return fmt::format("{}  # in slurm.conf, on the line of {}={}", assignment.substr(last + 1),
-                     key.starts_with("node.") ? "NodeName" : "PartitionName",
-                     key.substr(first, last - first));
 }
 
 void add_listing(const Scenario& scenario, Names& steps) {
@@ -54,12 +56,10 @@ void add_listing(const Scenario& scenario, Names& steps) {
     steps.emplace_back("EnforcePartLimits=ANY  # in slurm.conf");
 }
 
-void add_sjp(const Scenario& scenario, const Names& settings, Names& steps) {
+void add_sjp(const Scenario& scenario, const Change& change, Names& steps) {
   steps.emplace_back("# Install sjp as docs/rollout.md says, with these in sjp.toml:");
-  for (const std::string& assignment : settings) {
-    const bool is_word = key_of(assignment) == "limits.mode";
-    steps.push_back(fmt::format("{0} = {1}{2}{1}", key_of(assignment), is_word ? "\"" : "",
-                                value_of(assignment)));
+  for (const Edit& edit : change.edits) {
+    if (edit.of == EditOf::sjp_toml) steps.push_back(edit.key + " = " + toml_value(edit));
   }
   const LimitsSettings& limits = scenario.settings.limits;
   if (limits.mode == LimitsMode::flex &&
@@ -74,46 +74,57 @@ void add_sjp(const Scenario& scenario, const Names& settings, Names& steps) {
 
 }  // namespace
 
-Names flags_for(const Names& assignments) {
-  Names flags;
-  for (const std::string& assignment : assignments) {
-    const std::string key(key_of(assignment));
-    const bool has_own_flag =
-        contains({"placement", "time-limits", "memory", "only-users", "add"}, key);
-    flags.push_back(has_own_flag ? "--" + key : "--set");
-    flags.emplace_back(has_own_flag ? value_of(assignment) : assignment);
-  }
-  return flags;
-}
-
-Names steps_for(const Inputs& inputs, const Names& assignments) {
-  const Scenario scenario = make_case(inputs, assignments).scenario;
+Names steps_for(const Inputs& inputs, const Change& change) {
   Names steps;
-  Names parameters;
-  Names settings;
-  for (const std::string& assignment : assignments) {
-    const std::string_view key = key_of(assignment);
-    if (is_of_sjp_toml(assignment)) {
-      settings.push_back(assignment);
-    } else if (is_machine_assignment(assignment)) {
-      steps.push_back(machine_line(assignment));
-    } else if (is_scheduler_parameter(assignment)) {
-      parameters.push_back(assignment);
-    } else if (key == "backfill") {
-      steps.emplace_back("SchedulerType=sched/backfill  # in slurm.conf; then restart slurmctld");
-    } else if (key == "add") {
-      const std::string_view line = value_of(assignment);
-      steps.push_back(
-          fmt::format("{}  # in slurm.conf", line.substr(0, line.find(" Partitions="))));
-    } else if (!contains({"placement", "time-limits", "memory", "only-users"}, key)) {
-      steps.push_back(assignment + "  # in slurm.conf");
+  Change parameters;
+  for (const Edit& edit : change.edits) {
+    const std::string value = edit.value_text();
+    if (edit.of == EditOf::slurm_conf) {
+      steps.push_back(edit.text() + "  # in slurm.conf");
+    } else if (edit.of == EditOf::scheduler) {
+      parameters += {edit};
+    } else if (edit.of == EditOf::backfill) {
+      steps.push_back(fmt::format("SchedulerType=sched/{}  # in slurm.conf; then restart slurmctld",
+                                  value == "on" ? "backfill" : "builtin"));
+    } else if (edit.of == EditOf::partition || edit.of == EditOf::node) {
+      steps.push_back(fmt::format("{}={}  # in slurm.conf, on the line of {}={}", edit.key, value,
+                                  edit.of == EditOf::node ? "NodeName" : "PartitionName",
+                                  edit.name));
+    } else if (edit.of == EditOf::added_line) {
+      steps.push_back(value.substr(0, value.find(" Partitions=")) + "  # in slurm.conf");
     }
   }
   if (!parameters.empty())
     steps.push_back(scheduler_line(inputs.conf, parameters) + "  # in slurm.conf");
-  if (contains(assignments, "placement=open")) add_listing(scenario, steps);
-  if (contains(assignments, "placement=sjp")) add_sjp(scenario, settings, steps);
+  const Scenario scenario = make_case(inputs, change).scenario;
+  if (change.includes({Edit::placement(PlacementKind::open)})) add_listing(scenario, steps);
+  if (change.includes({Edit::placement(PlacementKind::packer)})) add_sjp(scenario, change, steps);
   return steps;
+}
+
+std::string sjp_toml_lines(const Change& change) {
+  std::map<std::string, std::string> sections;
+  for (const Edit& edit : change.edits) {
+    if (edit.of != EditOf::sjp_toml) continue;
+    const std::size_t dot = edit.key.rfind('.');
+    sections[edit.key.substr(0, dot)] +=
+        fmt::format("{} = {}\n", edit.key.substr(dot + 1), toml_value(edit));
+  }
+  std::string text;
+  for (const auto& [name, lines] : sections) text += fmt::format("[{}]\n{}", name, lines);
+  return text;
+}
+
+std::string slurm_conf_lines(const Change& change) {
+  std::string text;
+  for (const Edit& edit : change.edits) {
+    if (edit.of == EditOf::slurm_conf) text += edit.text() + '\n';
+    // These share one line with others of the site's, so they are only named.
+    if (edit.of == EditOf::scheduler)
+      text += fmt::format("# {} SchedulerParameters: {}\n",
+                          edit.value_text() == "no" ? "Out of" : "Into", parameter_text(edit));
+  }
+  return text;
 }
 
 }  // namespace sjp

@@ -1,15 +1,15 @@
-// From the simulator's assignments to what a person types.
+// From a change to what a person types on the real cluster.
 #pragma once
 
 #include "sim/lab/change/cases.hpp"
 
 namespace sjp {
 
-/// sjpsim's own flags, a word to an entry.
-[[nodiscard]] Names flags_for(const Names& assignments);
+/// The lines and commands that make the change. Each says in a comment where it goes.
+[[nodiscard]] Names steps_for(const Inputs& inputs, const Change& change);
 
-/// The lines and commands that make the same change on the real cluster. Each says in a comment
-/// where it goes.
-[[nodiscard]] Names steps_for(const Inputs& inputs, const Names& assignments);
+/// The part of it that goes in one file, as text for that file.
+[[nodiscard]] std::string sjp_toml_lines(const Change& change);
+[[nodiscard]] std::string slurm_conf_lines(const Change& change);
 
 }  // namespace sjp

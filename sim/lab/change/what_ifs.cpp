@@ -59,12 +59,8 @@ Values reservation_values(const std::string& line) {
 
 }  // namespace
 
-bool change_qos(std::string_view assignment, Case& run) {
-  const std::string_view key = key_of(assignment).substr(sizeof "qos." - 1);
-  const std::size_t dot = key.rfind('.');
-  if (dot == npos || assignment.find('=') == npos)
-    throw UsageError("write qos.NAME.KEY=VALUE, not " + quoted_text(assignment));
-  const std::string name = lower_case(key.substr(0, dot));
+bool change_qos(const Edit& edit, Case& run) {
+  const std::string name = lower_case(edit.name);
   std::vector<Qos>& all = run.scenario.accounting.qos;
   auto qos = std::ranges::find(all, name, &Qos::name);
   if (qos == all.end()) {
@@ -75,7 +71,7 @@ bool change_qos(std::string_view assignment, Case& run) {
       throw UsageError("neither the site's table nor any job has the QOS " + quoted_text(name));
     qos = all.insert(all.end(), Qos{.name = name});
   }
-  return set_qos_field(*qos, key.substr(dot + 1), value_of(assignment));
+  return set_qos_field(*qos, edit.key, edit.value_text());
 }
 
 void add_reservation(const std::string& line, const Inputs& inputs, Case& run) {

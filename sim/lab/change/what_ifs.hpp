@@ -5,9 +5,9 @@
 
 namespace sjp {
 
-/// `qos.NAME.KEY=VALUE`. A QOS that jobs use is made if the site's table lacks it. Returns whether
+/// A QOS that jobs use is made if the site's table lacks it. Returns whether
 /// a limit was set.
-bool change_qos(std::string_view assignment, Case& run);
+bool change_qos(const Edit& edit, Case& run);
 
 /// `ReservationName=` with `StartTime`, `EndTime` or `Duration`, and `Nodes` or `PartitionName`, as
 /// scontrol takes them. `now` is when the period begins.

@@ -8,11 +8,15 @@
 namespace sjp {
 namespace {
 
-Knob knob(const std::string& key, const Names& values) {
+Knob knob(EditOf of, const std::string& key, const Names& values) {
   Knob alternatives;
-  const std::string prefix = key + "=";
-  for (const std::string& value : values) alternatives.push_back({prefix + value});
+  for (const std::string& value : values) alternatives.push_back({Edit{of, key, value}});
   return alternatives;
+}
+
+Change budgets(const char* fat_hours, const char* slim_hours) {
+  return {{EditOf::sjp_toml, "starvation.budget_hours.fat", fat_hours},
+          {EditOf::sjp_toml, "starvation.budget_hours.slim", slim_hours}};
 }
 
 Knob fitted_demand(const Trace& trace) {
@@ -27,8 +31,8 @@ Knob fitted_demand(const Trace& trace) {
   for (const DemandPoint& point : fit.demand) {
     points.push_back("[" + shortest(point.mb_per_cpu) + "," + shortest(point.weight) + "]");
   }
-  return {{"policy.demand=[" + join(points) + "]",
-           "policy.demand_median=" + shortest(fit.demand_median)}};
+  return {Change{{EditOf::sjp_toml, "policy.demand", "[" + join(points) + "]"},
+                 {EditOf::sjp_toml, "policy.demand_median", shortest(fit.demand_median)}}};
 }
 
 }  // namespace
@@ -37,31 +41,33 @@ std::vector<Knob> packer_knobs(const Trace& trace) {
   // The others have shortened the mean wait of no real trace.
   const Names scores = {R"("sparing")", R"("snug")", R"("phi")"};
   const Names either = {"false", "true"};
-  return {knob("policy.score", scores),
+  return {knob(EditOf::sjp_toml, "policy.score", scores),
           fitted_demand(trace),
-          knob("policy.tolerance", {"0", "0.25", "1"}),
-          knob("policy.always_place", either),
-          knob("pin.enabled", either),
-          knob("pin.min_gain", {"0", "1", "4"}),
-          knob("pin.time_aware", either),
-          knob("pin.wait_for_room", either),
-          knob("recheck.interval", {"15", "60"}),
-          {{"starvation.budget_hours.fat=0.1", "starvation.budget_hours.slim=0.1"},
-           {"starvation.budget_hours.fat=1", "starvation.budget_hours.slim=4"}}};
+          knob(EditOf::sjp_toml, "policy.tolerance", {"0", "0.25", "1"}),
+          knob(EditOf::sjp_toml, "policy.always_place", either),
+          knob(EditOf::sjp_toml, "pin.enabled", either),
+          knob(EditOf::sjp_toml, "pin.min_gain", {"0", "1", "4"}),
+          knob(EditOf::sjp_toml, "pin.time_aware", either),
+          knob(EditOf::sjp_toml, "pin.wait_for_room", either),
+          knob(EditOf::sjp_toml, "recheck.interval", {"15", "60"}),
+          {budgets("0.1", "0.1"), budgets("1", "4")}};
 }
 
 std::vector<Knob> priority_knobs() {
   const Names weights = {"0", "1000", "10000", "100000"};
   // Fair-share, QOS and partition weights say who should come first. That is for the site to
   // decide, and no wait can show it to be wrong.
-  return {knob("PriorityWeightAge", weights), knob("PriorityWeightJobSize", weights),
-          knob("PriorityFavorSmall", {"NO", "YES"})};
+  return {knob(EditOf::slurm_conf, "PriorityWeightAge", weights),
+          knob(EditOf::slurm_conf, "PriorityWeightJobSize", weights),
+          knob(EditOf::slurm_conf, "PriorityFavorSmall", {"NO", "YES"})};
 }
 
 std::vector<Knob> backfill_knobs() {
-  return {knob("bf_one_resv_per_job", {"no", "yes"}), knob("bf_busy_nodes", {"no", "yes"}),
-          knob("bf_window", {"1440", "4320", "10080"}), knob("bf_resolution", {"60", "600"}),
-          knob("bf_max_job_test", {"500", "2000"})};
+  return {knob(EditOf::scheduler, "bf_one_resv_per_job", {"no", "yes"}),
+          knob(EditOf::scheduler, "bf_busy_nodes", {"no", "yes"}),
+          knob(EditOf::scheduler, "bf_window", {"1440", "4320", "10080"}),
+          knob(EditOf::scheduler, "bf_resolution", {"60", "600"}),
+          knob(EditOf::scheduler, "bf_max_job_test", {"500", "2000"})};
 }
 
 }  // namespace sjp

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "model/study/trace.hpp"
+#include "sim/lab/change/change.hpp"
 
 namespace sjp {
 
-/// Alternatives that exclude one another, each a list of `KEY=VALUE`.
-using Knob = std::vector<Names>;
+/// Alternatives that exclude one another.
+using Knob = std::vector<Change>;
 
-/// The values are valid TOML. One alternative is the demand mix fitted to `trace`.
+/// One alternative is the demand mix fitted to `trace`.
 [[nodiscard]] std::vector<Knob> packer_knobs(const Trace& trace);
 [[nodiscard]] std::vector<Knob> priority_knobs();
 [[nodiscard]] std::vector<Knob> backfill_knobs();

@@ -4,6 +4,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <boost/asio/packaged_task.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <future>
 #include <thread>
 #include <utility>
 
@@ -21,29 +25,15 @@ std::size_t usable_cores() {
   return static_cast<std::size_t>(CPU_COUNT(&cores));
 }
 
-/// A failure stops what has not begun, and that of the earliest task is thrown.
+/// The failure of the earliest task is thrown, and stops what has not begun.
 void in_parallel(std::size_t tasks, std::size_t threads,
                  const std::function<void(std::size_t)>& work) {
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::exception_ptr> failures(tasks);
-  const auto worker = [&] {
-    for (std::size_t task = next++; task < tasks; task = next++) {
-      try {
-        work(task);
-      } catch (...) {
-        failures[task] = std::current_exception();
-        next = tasks;
-      }
-    }
-  };
-  {
-    std::vector<std::jthread> others;
-    while (others.size() + 1 < std::min(threads, tasks)) others.emplace_back(worker);
-    worker();
-  }
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
+  boost::asio::thread_pool pool(std::min(threads, std::max<std::size_t>(tasks, 1)));
+  std::vector<std::future<void>> results;
+  results.reserve(tasks);
+  for (std::size_t task = 0; task < tasks; ++task)
+    results.push_back(post(pool, std::packaged_task<void()>([&work, task] { work(task); })));
+  for (std::future<void>& result : results) result.get();
 }
 
 Scenario scenario_of(const Case& run, std::size_t replica) {
@@ -66,7 +56,7 @@ RunResult unmeasured(const Case& run, std::size_t replicas) {
   const Scenario& scenario = run.scenario;
   const bool pooled = scenario.placement == PlacementKind::pooled;
   return {.label = run.label,
-          .settings = run.assignments,
+          .settings = run.change.texts(),
           .scheduler = std::string(to_string(pooled ? SchedulerKind::easy : scenario.scheduler)),
           .placement = std::string(to_string(scenario.placement)),
           .backfill = scenario.conf.scheduler.backfill,

@@ -27,15 +27,6 @@ std::vector<double> objective_samples(const RunResult& run, const std::vector<Me
   return samples;
 }
 
-Names with(Names assignments, const Names& more) {
-  for (const std::string& added : more) {
-    std::erase_if(assignments,
-                  [&](const std::string& old) { return key_of(old) == key_of(added); });
-    assignments.push_back(added);
-  }
-  return assignments;
-}
-
 Search::Search(Inputs inputs, std::vector<Metric> objective, BatchRunner run_batch)
     : inputs_(std::move(inputs)),
       objective_(std::move(objective)),
@@ -46,7 +37,7 @@ std::size_t Search::size() const {
       std::ranges::count_if(trials_, [](const Trial& one) { return !one.results.empty(); }));
 }
 
-std::size_t Search::find(const Names& candidate) {
+std::size_t Search::find(const Change& candidate) {
   if (const auto known = positions_.find(candidate); known != positions_.end())
     return known->second;
   Case run = make_case(inputs_, candidate);
@@ -57,11 +48,10 @@ std::size_t Search::find(const Names& candidate) {
   return positions_[candidate] = position;
 }
 
-void Search::try_out(const std::vector<Names>& candidates, Replicas replicas,
+void Search::try_out(const std::vector<Change>& candidates, Replicas replicas,
                      const std::string& stage) {
-  replicas_ = replicas;
   std::vector<std::size_t> fresh;
-  for (const Names& candidate : candidates) {
+  for (const Change& candidate : candidates) {
     const std::size_t at = find(candidate);
     if (trials_[at].results.try_emplace(replicas).second) fresh.push_back(at);
   }
@@ -78,26 +68,26 @@ void Search::try_out(const std::vector<Names>& candidates, Replicas replicas,
     trials_[fresh[nth]].results[replicas] = std::move(results[nth]);
 }
 
-const RunResult& Search::result(const Names& tried) const {
-  return trials_[positions_.at(tried)].results.at(replicas_);
+const RunResult& Search::result(const Change& tried, Replicas replicas) const {
+  return trials_[positions_.at(tried)].results.at(replicas);
 }
 
-double Search::cost(const Names& tried) const {
-  return estimate(objective_samples(result(tried), objective_)).mean;
+double Search::cost(const Change& tried, Replicas replicas) const {
+  return estimate(objective_samples(result(tried, replicas), objective_)).mean;
 }
 
-std::vector<Names> Search::add_up(const Names& held, std::vector<Names> helpful,
-                                  const std::string& stage) {
+std::vector<Change> Search::add_up(const Change& base, std::vector<Change> helpful,
+                                   Replicas replicas, const std::string& stage) {
   std::ranges::stable_sort(helpful, {},
-                           [&](const Names& change) { return cost(with(held, change)); });
-  std::vector<Names> sums;
+                           [&](const Change& change) { return cost(base.with(change), replicas); });
+  std::vector<Change> sums;
   sums.reserve(helpful.size());
-  for (const Names& change : helpful)
-    sums.push_back(with(sums.empty() ? held : sums.back(), change));
-  try_out(sums, replicas_, stage);
-  std::vector<Names> better;
-  for (const Names& sum : sums) {
-    if (beats(sum, better.empty() ? held : better.back())) better.push_back(sum);
+  for (const Change& change : helpful)
+    sums.push_back((sums.empty() ? base : sums.back()).with(change));
+  try_out(sums, replicas, stage);
+  std::vector<Change> better;
+  for (const Change& sum : sums) {
+    if (beats(sum, better.empty() ? base : better.back(), replicas)) better.push_back(sum);
   }
   return better;
 }

@@ -4,7 +4,7 @@
 #include <functional>
 #include <map>
 
-#include "model/study/study.hpp"
+#include "model/study/gain.hpp"
 #include "sim/lab/change/cases.hpp"
 
 namespace sjp {
@@ -20,38 +20,32 @@ struct Replicas {
 using BatchRunner = std::function<std::vector<RunResult>(
     const std::vector<Case>& cases, Replicas replicas, const std::string& stage)>;
 
-/// The assignments of both. Of two to one key, that of `more` stands.
-[[nodiscard]] Names with(Names assignments, const Names& more);
-
 class Search {
  public:
-  /// A smaller gain is more likely luck, and not worth a line in a site's files.
-  static constexpr double least_gain = 0.03;
-
   /// It lowers the geometric mean of the objective's figures.
   Search(Inputs inputs, std::vector<Metric> objective, BatchRunner run_batch);
 
   [[nodiscard]] const Inputs& inputs() const { return inputs_; }
   /// The number of set-ups that were replayed.
   [[nodiscard]] std::size_t size() const;
-  [[nodiscard]] bool are_alike(const Names& one, const Names& other) {
+  [[nodiscard]] bool are_alike(const Change& one, const Change& other) {
     return find(one) == find(other);
   }
   /// Has that set-up's replays give their causes too.
-  void explain(const Names& candidate) { trials_[find(candidate)].run.explains = true; }
+  void explain(const Change& candidate) { trials_[find(candidate)].run.explains = true; }
 
-  /// Replays those that have not had these replicas, which the calls below then speak of.
-  void try_out(const std::vector<Names>& candidates, Replicas replicas, const std::string& stage);
-  [[nodiscard]] const RunResult& result(const Names& tried) const;
-  [[nodiscard]] double cost(const Names& tried) const;
-  [[nodiscard]] bool beats(const Names& one, const Names& other) const {
-    return cost(one) < cost(other) * (1 - least_gain);
+  /// Replays those that have not had these replicas. The calls below are for those that have.
+  void try_out(const std::vector<Change>& candidates, Replicas replicas, const std::string& stage);
+  [[nodiscard]] const RunResult& result(const Change& tried, Replicas replicas) const;
+  [[nodiscard]] double cost(const Change& tried, Replicas replicas) const;
+  [[nodiscard]] bool beats(const Change& one, const Change& other, Replicas replicas) const {
+    return is_worthwhile(cost(one, replicas) / cost(other, replicas) - 1);
   }
 
-  /// Of changes that each helped `held` alone: adds them up from the best down, and returns each
+  /// Of changes that each helped `base` alone: adds them up from the best down, and returns each
   /// sum that beats those before it, by the number of changes in it.
-  [[nodiscard]] std::vector<Names> add_up(const Names& held, std::vector<Names> helpful,
-                                          const std::string& stage);
+  [[nodiscard]] std::vector<Change> add_up(const Change& base, std::vector<Change> helpful,
+                                           Replicas replicas, const std::string& stage);
 
  private:
   struct Trial {
@@ -59,14 +53,13 @@ class Search {
     std::map<Replicas, RunResult> results;
   };
 
-  std::size_t find(const Names& candidate);
+  std::size_t find(const Change& candidate);
 
   Inputs inputs_;
   std::vector<Metric> objective_;
   BatchRunner run_batch_;
-  Replicas replicas_;
   std::vector<Trial> trials_;
-  std::map<Names, std::size_t> positions_;
+  std::map<Change, std::size_t> positions_;
 };
 
 /// For each replica. One is added to each figure, so that a zero does not hide the others.

@@ -15,27 +15,29 @@ constexpr std::size_t fewest_jobs = 20;
 
 /// Climbs from today's settings with sjp on. Each round tries every single turn of a knob, which
 /// can all run at once, and then the turns that helped, added up from the best down.
-Names climb(Search& trials, const std::vector<Knob>& knobs, const TuneOptions& options) {
-  Names held;
+Change climb(Search& trials, const std::vector<Knob>& knobs, const TuneOptions& options) {
+  const Replicas replicas = {options.search_replicas};
+  Change best;
   for (std::size_t round = 1; round <= options.rounds; ++round) {
     const std::string stage = "Round " + std::to_string(round);
-    std::vector<Names> turned = {held};
+    std::vector<Change> turned = {best};
     for (const Knob& knob : knobs) {
-      for (const Names& turn : knob) turned.push_back(with(held, turn));
+      for (const Change& turn : knob) turned.push_back(best.with(turn));
     }
-    trials.try_out(turned, {options.search_replicas}, stage);
+    trials.try_out(turned, replicas, stage);
 
-    std::vector<Names> helpful;
+    std::vector<Change> helpful;
     for (const Knob& knob : knobs) {
       const auto turn = std::ranges::min_element(
-          knob, {}, [&](const Names& one) { return trials.cost(with(held, one)); });
-      if (turn != knob.end() && trials.beats(with(held, *turn), held)) helpful.push_back(*turn);
+          knob, {}, [&](const Change& one) { return trials.cost(best.with(one), replicas); });
+      if (turn != knob.end() && trials.beats(best.with(*turn), best, replicas))
+        helpful.push_back(*turn);
     }
-    const std::vector<Names> better = trials.add_up(held, helpful, stage + ", combined");
+    const std::vector<Change> better = trials.add_up(best, helpful, replicas, stage + ", combined");
     if (better.empty()) break;
-    held = better.back();
+    best = better.back();
   }
-  return held;
+  return best;
 }
 
 std::vector<Knob> knobs_for(const Inputs& earlier, const TuneOptions& options) {
@@ -50,17 +52,17 @@ std::vector<Knob> knobs_for(const Inputs& earlier, const TuneOptions& options) {
   return knobs;
 }
 
-std::vector<Case> finalists(const Inputs& later, const Names& settings) {
+std::vector<Case> finalists(const Inputs& later, const Change& settings) {
   std::vector<Case> cases;
-  const auto add = [&](std::string label, const Names& assignments) {
-    cases.emplace_back(make_case(later, assignments)).label = std::move(label);
+  const auto add = [&](std::string label, const Change& change) {
+    cases.emplace_back(make_case(later, change)).label = std::move(label);
   };
-  Names slurm_settings = settings;
-  std::erase_if(slurm_settings, is_of_sjp_toml);
+  Change slurm_settings = settings;
+  std::erase_if(slurm_settings.edits, [](const Edit& edit) { return edit.of == EditOf::sjp_toml; });
   add("today", {});
   if (!slurm_settings.empty()) add("slurm.conf alone", slurm_settings);
-  add("open", with({"placement=open"}, slurm_settings));
-  add("tuned", with({"placement=sjp"}, settings));
+  add("open", Change{Edit::placement(PlacementKind::open)}.with(slurm_settings));
+  add("tuned", Change{Edit::placement(PlacementKind::packer)}.with(settings));
   return cases;
 }
 
@@ -108,7 +110,7 @@ Names verdict_on(const std::vector<RunResult>& runs, const RunResult& advised,
 Tuning search(const Inputs& inputs, const TuneOptions& options, const BatchRunner& run_batch) {
   Inputs earlier = inputs;
   earlier.workload.to_share = options.search_share;
-  earlier.assignments.emplace_back("placement=sjp");
+  earlier.change += {Edit::placement(PlacementKind::packer)};
   Search trials(earlier, options.objective, run_batch);
   Tuning tuning{.settings = climb(trials, knobs_for(earlier, options), options),
                 .candidates = trials.size()};
@@ -120,16 +122,14 @@ Tuning search(const Inputs& inputs, const TuneOptions& options, const BatchRunne
 }
 
 void judge(const std::vector<RunResult>& runs, const TuneOptions& options, Tuning& tuning) {
-  // A large share of a few seconds is no reason to change a cluster.
-  if (runs.front().mean(&Metrics::mean_wait_s) < minute_s &&
-      runs.front().mean(&Metrics::work_weighted_wait_s) < minute_s) {
+  if (jobs_hardly_wait(runs.front())) {
     tuning.verdict = {"The later jobs hardly wait under today's set-up: keep it.",
                       "To plan for more load, tune on a busier period or with --time-scale."};
     return;
   }
   for (std::size_t next = 1; next < runs.size(); ++next) {
-    const RelativeChange change = objective_change(runs[next], runs[tuning.advised], options);
-    if (change.share < 0 && change.significant.value_or(false)) tuning.advised = next;
+    if (is_real_gain(objective_change(runs[next], runs[tuning.advised], options)))
+      tuning.advised = next;
   }
   tuning.verdict = verdict_on(runs, runs[tuning.advised], options);
 }

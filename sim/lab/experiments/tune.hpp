@@ -17,13 +17,13 @@ struct TuneOptions {
 };
 
 struct Tuning {
-  /// What the search chose, as `KEY=VALUE`, whatever the later part made of it.
-  Names settings;
+  /// What the search chose, whatever the later part made of it.
+  Change settings;
   std::size_t candidates = 0;
   /// On the later part, from the least change to the most: `today` first and `tuned` last.
   std::vector<Case> finalists;
 
-  /// The finalist to adopt. One displaces an earlier one only if it is better beyond chance.
+  /// The finalist to adopt. One displaces an earlier one only by a real gain.
   std::size_t advised = 0;
   Names verdict;
 };

@@ -56,6 +56,12 @@ class Advise(Replay):
         self.assertEqual(study("--site", self.folder, *by_kind["hardware"]["flags"])["cluster"]["nodes"], 5)
         self.assertNotIn("--memory", result["advised"]["flags"])
 
+    def test_a_user_with_a_comma_in_the_name_gets_a_note_whose_flags_work(self):
+        result = self.advise(NODES, bursts(400, "cpu=1,mem=30G", MaxRSS="1G", User="doe,j"))
+        item = next(item for item in result["advice"] if item["kind"] == "users")
+        self.assertIn("Dear doe,j:", item["steps"][0])
+        self.assertLess(study("--site", self.folder, *item["flags"])["runs"][0]["mean_wait_s"], 10)
+
     def test_what_wins_in_one_stretch_alone_does_not_hold(self):
         result = self.advise(NODES, bursts(60, ReqTRES="cpu=1") + bursts(400)[60:])
         self.assertEqual((result["advice"][0]["holds"], result["advised"]["flags"]), (False, []))

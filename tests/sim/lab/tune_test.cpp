@@ -55,10 +55,10 @@ BOOST_AUTO_TEST_CASE(the_search_climbs_without_seeing_the_later_jobs) {
         }
         return runs;
       });
-  BOOST_TEST(join(found.settings) ==
+  BOOST_TEST(join(found.settings.texts()) ==
              "pin.time_aware=true,bf_one_resv_per_job=yes,policy.tolerance=1");
   BOOST_REQUIRE(found.finalists.size() == 4);
-  BOOST_TEST(join(found.finalists[2].assignments) == "placement=open,bf_one_resv_per_job=yes");
+  BOOST_TEST(join(found.finalists[2].change.texts()) == "placement=open,bf_one_resv_per_job=yes");
   for (const Case& run : found.finalists) {
     BOOST_TEST(replica_of(run.workload, 0)->jobs.front().id.number == 241);
   }
@@ -68,6 +68,10 @@ BOOST_AUTO_TEST_CASE(the_least_change_that_does_as_well_is_advised) {
   BOOST_TEST(advice({1000, 1100, 900}, {700, 1200, 800}).starts_with("today: Nothing beats"));
   BOOST_TEST(advice({500, 590, 410}, {450, 600, 400}).starts_with("open: Plain open does as well"));
   BOOST_TEST(advice({500, 590, 410}, {400, 495, 305}).starts_with("tuned: Adopt"));
+}
+
+BOOST_AUTO_TEST_CASE(a_sure_gain_of_one_percent_is_not_worth_a_change) {
+  BOOST_TEST(advice({1000, 1100, 900}, {990, 1089, 891}).starts_with("today: Nothing beats"));
 }
 
 BOOST_AUTO_TEST_CASE(nothing_is_advised_where_jobs_hardly_wait) {
