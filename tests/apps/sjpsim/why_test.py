@@ -26,6 +26,14 @@ class Why(Replay):
         self.assertGreater(why["total_wait_s"], 300)
         self.assertEqual(why["wait_s"]["latency"], why["total_wait_s"])
 
+    def test_a_job_that_waits_for_other_nodes_keeps_no_room_even_in_a_long_trace(self):
+        conf = (ONE_NODE + "NodeName=m1 CPUs=8 RealMemory=32000\nPartitionName=other Nodes=m1\n"
+                "SchedulerParameters=defer,sched_interval=-1,bf_interval=300,bf_max_job_start=1\n")
+        short = [job(120 * (number // 4), 30, "cpu=1") for number in range(2000)]
+        why = self.why(conf.replace("Nodes=ALL", "Nodes=n1"), [job(0, 70000, Partition="other")] * 2 + short)
+        self.assertGreater(why["wait_s"]["latency"], 2000 * 300)
+        self.assertEqual(why["wait_s"]["reserved"], 0)
+
     def test_idle_cpus_go_to_the_jobs_that_want_them_and_the_rest_to_no_demand(self):
         # For ten hours one CPU is busy and one more is wanted; for the next ten, only the second job runs.
         why = self.why(machine_of("memory"), jobs_of("memory"), "--scheduler=easy")
