@@ -1,3 +1,3 @@
 sjp_library(sjp_control PUBLIC sjp_model nlohmann_json::nlohmann_json
-                        PRIVATE Boost::headers Threads::Threads)
+                        PRIVATE sjp_socket)
 target_compile_options(sjp_control PRIVATE -O1)

@@ -2,16 +2,14 @@
 
 #include <sys/stat.h>
 
-#include <boost/asio/io_context.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/read_until.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <boost/asio/write.hpp>
 #include <set>
-#include <thread>
 
+#include "io/socket/port.hpp"
 #include "model/util/error.hpp"
 
 namespace sjp::control {
@@ -19,14 +17,10 @@ namespace {
 
 namespace asio = boost::asio;
 using Local = asio::local::stream_protocol;
-using ErrorCode = boost::system::error_code;
 
-struct Connection {
-  explicit Connection(Local::socket accepted)
-      : socket(std::move(accepted)), deadline(socket.get_executor()) {}
+struct Connection : TimedSocket<Local> {
+  using TimedSocket::TimedSocket;
 
-  Local::socket socket;
-  asio::steady_timer deadline;
   Peer peer;
   /// The call, and then the reply.
   std::string text;
@@ -50,38 +44,28 @@ std::optional<Peer> peer_of(Local::socket& socket) {
 class Server::Listener {
  public:
   Listener(const std::string& path, Service service, Bounds bounds)
-      : path_(path), service_(std::move(service)), bounds_(bounds) {
-    unlink(path.c_str());
-    acceptor_ = Local::acceptor(context_, Local::endpoint(path));
+      : path_(path),
+        service_(std::move(service)),
+        bounds_(bounds),
+        port_(path, [&path](asio::io_context&) {
+          unlink(path.c_str());
+          return Local::endpoint(path);
+        }) {
     chmod(path.c_str(), 0666);
   }
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
   ~Listener() {
     unlink(path_.c_str());
-    context_.stop();
-    if (thread_.joinable()) thread_.join();
+    port_.stop();
   }
 
   void start() {
-    accept();
-    thread_ = std::thread([this] { context_.run(); });
+    port_.start(
+        [this](Local::socket socket) { admit(std::make_shared<Connection>(std::move(socket))); });
   }
 
  private:
-  void accept() {
-    acceptor_.async_accept([this](ErrorCode error, Local::socket socket) {
-      if (error) {
-        // Out of descriptors, most likely: trying again at once would spin.
-        pause_.expires_after(std::chrono::milliseconds(100));
-        pause_.async_wait([this](ErrorCode) { accept(); });
-        return;
-      }
-      admit(std::make_shared<Connection>(std::move(socket)));
-      accept();
-    });
-  }
-
   [[nodiscard]] bool has_place_for(const Peer& peer) const {
     if (peer.trusted) return trusted_open_ < bounds_.trusted_connections;
     return std::ssize(untrusted_open_) < bounds_.untrusted_connections &&
@@ -114,15 +98,8 @@ class Server::Listener {
     }
   }
 
-  void start_deadline(const Link& link) const {
-    link->deadline.expires_after(bounds_.patience);
-    link->deadline.async_wait([link](ErrorCode error) {
-      if (!error) shutdown(link->socket.native_handle(), SHUT_RDWR);
-    });
-  }
-
   void read(const Link& link) {
-    start_deadline(link);
+    start_deadline(link, bounds_.patience);
     asio::async_read_until(link->socket, asio::dynamic_buffer(link->text, max_call_bytes + 1), '\n',
                            [this, link](ErrorCode error, std::size_t size) {
                              link->deadline.cancel();
@@ -140,7 +117,7 @@ class Server::Listener {
     }
     if (service_.is_quick(call)) return write(link, answer(call, link->peer));
     asio::post(link->peer.trusted ? trusted_workers_ : untrusted_workers_, [this, link, call] {
-      asio::post(context_, [this, link, line = answer(call, link->peer)]() mutable {
+      asio::post(port_.context(), [this, link, line = answer(call, link->peer)]() mutable {
         write(link, std::move(line));
       });
     });
@@ -156,7 +133,7 @@ class Server::Listener {
 
   void write(const Link& link, std::string line) {
     link->text = std::move(line);
-    start_deadline(link);
+    start_deadline(link, bounds_.patience);
     asio::async_write(link->socket, asio::buffer(link->text),
                       [this, link](ErrorCode, std::size_t) { finish(link); });
   }
@@ -167,22 +144,14 @@ class Server::Listener {
   std::int32_t trusted_open_ = 0;
   std::multiset<std::uint32_t> untrusted_open_;
 
-  // The workers hold connections, so they must be destroyed before the context.
-  asio::io_context context_{1};
-  Local::acceptor acceptor_{context_};
-  asio::steady_timer pause_{context_};
+  // The workers hold connections, so they must be destroyed before the port.
+  Port<Local> port_;
   asio::thread_pool trusted_workers_{3};
   asio::thread_pool untrusted_workers_{1};
-  std::thread thread_;
 };
 
-Server::Server(const std::string& path, Service service, Bounds bounds) {
-  try {
-    listener_ = std::make_unique<Listener>(path, std::move(service), bounds);
-  } catch (const boost::system::system_error& error) {
-    throw Error("cannot listen on " + path + ": " + error.code().message());
-  }
-}
+Server::Server(const std::string& path, Service service, Bounds bounds)
+    : listener_(std::make_unique<Listener>(path, std::move(service), bounds)) {}
 
 Server::~Server() = default;
 

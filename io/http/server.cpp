@@ -1,17 +1,14 @@
 #include "io/http/server.hpp"
 
-#include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/host_name.hpp>
 #include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/empty_body.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
-#include <thread>
 
-#include "model/util/error.hpp"
+#include "io/socket/port.hpp"
 
 namespace sjp::http {
 namespace {
@@ -19,14 +16,10 @@ namespace {
 namespace asio = boost::asio;
 namespace wire = boost::beast::http;
 using Tcp = asio::ip::tcp;
-using ErrorCode = boost::system::error_code;
 
-struct Connection {
-  explicit Connection(Tcp::socket accepted)
-      : socket(std::move(accepted)), deadline(socket.get_executor()) {}
+struct Connection : TimedSocket<Tcp> {
+  using TimedSocket::TimedSocket;
 
-  Tcp::socket socket;
-  asio::steady_timer deadline;
   boost::beast::flat_buffer buffer;
   wire::request_parser<wire::empty_body> parser;
   wire::response<wire::string_body> reply;
@@ -43,45 +36,31 @@ Response refusal(wire::status status, const std::string& why) {
 class Server::Listener {
  public:
   Listener(const Address& address, Names hosts, Handler handler, Bounds bounds)
-      : hosts_(std::move(hosts)), handler_(std::move(handler)), bounds_(bounds) {
+      : hosts_(std::move(hosts)),
+        handler_(std::move(handler)),
+        bounds_(bounds),
+        port_(to_string(address), [&address](asio::io_context& context) {
+          return Tcp::resolver(context)
+              .resolve(address.host, std::to_string(address.port), Tcp::resolver::numeric_service)
+              .begin()
+              ->endpoint();
+        }) {
     const std::string machine = asio::ip::host_name();
     hosts_.insert(hosts_.end(), {address.host, machine, machine.substr(0, machine.find('.'))});
-    const auto found = Tcp::resolver(context_).resolve(address.host, std::to_string(address.port),
-                                                       Tcp::resolver::numeric_service);
-    acceptor_ = Tcp::acceptor(context_, found.begin()->endpoint());
-    port_ = acceptor_.local_endpoint().port();
-    accept();
-    thread_ = std::thread([this] { context_.run(); });
+    port_.start([this](Tcp::socket socket) {
+      if (open_ < bounds_.connections) read(std::make_shared<Connection>(std::move(socket)));
+    });
   }
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
-  ~Listener() {
-    context_.stop();
-    thread_.join();
-  }
+  ~Listener() { port_.stop(); }
 
-  [[nodiscard]] std::uint16_t port() const { return port_; }
+  [[nodiscard]] std::uint16_t port() const { return port_.endpoint().port(); }
 
  private:
-  void accept() {
-    acceptor_.async_accept([this](ErrorCode error, Tcp::socket socket) {
-      if (error) {
-        // Out of descriptors, most likely: trying again at once would spin.
-        pause_.expires_after(std::chrono::milliseconds(100));
-        pause_.async_wait([this](ErrorCode) { accept(); });
-        return;
-      }
-      if (open_ < bounds_.connections) read(std::make_shared<Connection>(std::move(socket)));
-      accept();
-    });
-  }
-
   void read(const Link& link) {
     ++open_;
-    link->deadline.expires_after(bounds_.patience);
-    link->deadline.async_wait([link](ErrorCode error) {
-      if (!error) shutdown(link->socket.native_handle(), SHUT_RDWR);
-    });
+    start_deadline(link, bounds_.patience);
     link->parser.header_limit(bounds_.header_bytes);
     wire::async_read_header(
         link->socket, link->buffer, link->parser, [this, link](ErrorCode error, std::size_t) {
@@ -127,21 +106,12 @@ class Server::Listener {
   Handler handler_;
   Bounds bounds_;
   std::int32_t open_ = 0;
-  std::uint16_t port_ = 0;
-
-  asio::io_context context_{1};
-  Tcp::acceptor acceptor_{context_};
-  asio::steady_timer pause_{context_};
-  std::thread thread_;
+  Port<Tcp> port_;
 };
 
 Server::Server(const Address& address, Names hosts, Handler handler, Bounds bounds)
-    : address_(address) {
-  try {
-    listener_ = std::make_unique<Listener>(address, std::move(hosts), std::move(handler), bounds);
-  } catch (const boost::system::system_error& error) {
-    throw Error("cannot listen on " + to_string(address) + ": " + error.code().message());
-  }
+    : address_(address),
+      listener_(std::make_unique<Listener>(address, std::move(hosts), std::move(handler), bounds)) {
   address_.port = listener_->port();
 }
 
