@@ -17,24 +17,36 @@ namespace {
 
 using Row = const SQLite::Statement;
 
-template <class Visit, class... Values>
-void for_each_row(const std::string& path, const std::string& query, const Visit& visit,
-                  const Values&... values) {
-  if (access(path.c_str(), R_OK) != 0) {
+/// Open for the queries of one call.
+class OpenJournal {
+ public:
+  explicit OpenJournal(std::string path) : path_(std::move(path)) {
+    if (access(path_.c_str(), R_OK) == 0) return;
     const int code = errno;
-    throw Error("cannot read the journal " + path + ": " + std::generic_category().message(code) +
-                (code == EACCES ? "; it is for root and sjpd's user" : ""));
+    fail(std::generic_category().message(code) +
+         (code == EACCES ? "; it is for root and sjpd's user" : ""));
   }
-  try {
-    const SQLite::Database database(path, SQLite::OPEN_READONLY, schema::busy_timeout_ms);
-    schema::check(database);
-    SQLite::Statement row(database, query);
-    if constexpr (sizeof...(values) > 0) SQLite::bind(row, values...);
-    while (row.executeStep()) visit(row);
-  } catch (const SQLite::Exception& error) {
-    throw Error("cannot read the journal " + path + ": " + error.what());
+
+  template <class Visit, class... Values>
+  void for_each_row(const std::string& query, const Visit& visit, const Values&... values) {
+    try {
+      if (!database_) database_ = schema::open_to_read(path_);
+      SQLite::Statement row(*database_, query);
+      if constexpr (sizeof...(values) > 0) SQLite::bind(row, values...);
+      while (row.executeStep()) visit(row);
+    } catch (const SQLite::Exception& error) {
+      fail(error.what());
+    }
   }
-}
+
+ private:
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw Error("cannot read the journal " + path_ + ": " + cause);
+  }
+
+  std::string path_;
+  std::optional<SQLite::Database> database_;
+};
 
 std::int64_t number(Row& row, const char* column) { return row.getColumn(column).getInt64(); }
 std::string text(Row& row, const char* column) { return row.getColumn(column).getString(); }
@@ -104,12 +116,7 @@ class TraceBuilder {
   std::uint32_t spare_number_ = 0xf0000000;
 };
 
-void add_causes(const std::string& path, TimeRange period, Summary& summary) {
-  // A journal before version 3 lacks the table.
-  bool has_table = false;
-  for_each_row(path, "SELECT 1 FROM sqlite_master WHERE name = 'causes'",
-               [&](Row&) { has_table = true; });
-  if (!has_table) return;
+void add_causes(OpenJournal& journal, TimeRange period, Summary& summary) {
   const auto take = [&](Row& row) {
     const auto* const info = std::ranges::find(all_causes, text(row, "cause"), &CauseInfo::name);
     if (info == all_causes.end()) return;
@@ -117,9 +124,9 @@ void add_causes(const std::string& path, TimeRange period, Summary& summary) {
     summary.idle_cpu_hours[info->cause] =
         row.getColumn("cpus").getDouble() * Sample::period_s / hour_s;
   };
-  for_each_row(path, R"(SELECT cause, total(waiting_jobs) AS jobs, total(idle_cpus) AS cpus
+  journal.for_each_row(R"(SELECT cause, total(waiting_jobs) AS jobs, total(idle_cpus) AS cpus
                         FROM causes WHERE at >= ? AND at < ? GROUP BY cause)",
-               take, period.since, period.until);
+                       take, period.since, period.until);
 }
 
 }  // namespace
@@ -134,8 +141,8 @@ std::vector<Entry> JournalReader::entries(const EntryFilter& filter) const {
     query += " AND task IN (-1, " + std::to_string(filter.job->task) + ")";
   }
   std::vector<Entry> entries;
-  for_each_row(
-      path_, query + " ORDER BY at DESC, id DESC LIMIT ?",
+  OpenJournal(path_).for_each_row(
+      query + " ORDER BY at DESC, id DESC LIMIT ?",
       [&](Row& row) { entries.push_back(schema::entry_in(row)); }, filter.period.since,
       filter.period.until, filter.limit);
   std::ranges::reverse(entries);
@@ -155,10 +162,10 @@ std::optional<JobRecord> JournalReader::job(JobId id) const {
               .size = size_in(row).tres(),
               .nodes = split(text(row, "nodes"))};
   };
-  for_each_row(path_,
-               "SELECT *, min(submit_at) OVER (PARTITION BY uid) AS first_at FROM jobs"
-               " WHERE job = ? AND task = ? ORDER BY submit_at DESC LIMIT 1",
-               take, id.number, schema::task_column(id));
+  OpenJournal(path_).for_each_row(
+      "SELECT *, min(submit_at) OVER (PARTITION BY uid) AS first_at FROM jobs"
+      " WHERE job = ? AND task = ? ORDER BY submit_at DESC LIMIT 1",
+      take, id.number, schema::task_column(id));
   return record;
 }
 
@@ -177,15 +184,16 @@ std::vector<TimedSample> JournalReader::samples(TimeRange period) const {
         .pinned_jobs = count("pinned_jobs")};
     samples.push_back({.at = number(row, "at"), .sample = sample});
   };
-  for_each_row(path_, "SELECT * FROM samples WHERE at >= ? AND at < ? ORDER BY at", take,
-               period.since, period.until);
+  OpenJournal(path_).for_each_row("SELECT * FROM samples WHERE at >= ? AND at < ? ORDER BY at",
+                                  take, period.since, period.until);
   return samples;
 }
 
 Summary JournalReader::summary(TimeRange period) const {
+  OpenJournal journal(path_);
   Summary summary;
   const auto query = [&](const char* sql, const auto& visit) {
-    for_each_row(path_, sql, visit, period.since, period.until);
+    journal.for_each_row(sql, visit, period.since, period.until);
   };
   query(R"(SELECT kind, outcome, count(*) AS n FROM events
            WHERE at >= ? AND at < ? AND outcome != 'intended' GROUP BY kind, outcome)",
@@ -220,7 +228,7 @@ Summary JournalReader::summary(TimeRange period) const {
         });
 
   constexpr double sample_hours = static_cast<double>(Sample::period_s) / hour_s;
-  add_causes(path_, period, summary);
+  add_causes(journal, period, summary);
   for (const auto& [at, sample] : samples(period)) {
     summary.watched_hours += sample_hours;
     summary.cpu_hours += sample.capacity.cpus * sample_hours;
@@ -231,14 +239,14 @@ Summary JournalReader::summary(TimeRange period) const {
 }
 
 Trace JournalReader::trace() const {
+  OpenJournal journal(path_);
   TraceBuilder builder;
-  for_each_row(path_,
-               std::string("SELECT *, (") + schema::seen_until +
-                   ") AS seen_until FROM jobs ORDER BY submit_at, job, task",
-               [&](Row& row) { builder.add(row); });
+  journal.for_each_row(std::string("SELECT *, (") + schema::seen_until +
+                           ") AS seen_until FROM jobs ORDER BY submit_at, job, task",
+                       [&](Row& row) { builder.add(row); });
   Trace trace = builder.take();
   // Of the time before it began, the journal has only the jobs that were still there.
-  for_each_row(path_, "SELECT at FROM samples ORDER BY at LIMIT 1", [&](Row& row) {
+  journal.for_each_row("SELECT at FROM samples ORDER BY at LIMIT 1", [&](Row& row) {
     const Time first_at = number(row, "at");
     const auto is_later = [&](const TraceJob& job) { return job.eligible_at >= first_at; };
     if (std::ranges::any_of(trace.jobs, is_later) && trace.jobs.front().submit_at < first_at)

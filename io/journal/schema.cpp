@@ -1,6 +1,12 @@
 #include "io/journal/schema.hpp"
 
+#include <SQLiteCpp/Backup.h>
+#include <fmt/core.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
 #include <array>
+#include <filesystem>
 
 #include "model/util/error.hpp"
 
@@ -53,24 +59,36 @@ int number(const SQLite::Database& database, const char* query) {
   return row.getColumn(0).getInt();
 }
 
-int version_of(const SQLite::Database& database) {
+int version_of(const SQLite::Database& database, const std::string& path) {
   if (number(database, "SELECT count(*) FROM sqlite_master") == 0) return 0;
   if (number(database, "PRAGMA application_id") != application_id) {
-    throw Error(database.getFilename() + " is a database, but not a journal of sjp");
+    throw Error(path + " is a database, but not a journal of sjp");
   }
   const int version = number(database, "PRAGMA user_version");
   if (version > present_version) {
-    throw Error(database.getFilename() + " is a journal of version " + std::to_string(version) +
+    throw Error(path + " is a journal of version " + std::to_string(version) +
                 ", and this sjp knows only " + std::to_string(present_version) +
                 "; upgrade sjp, or move the file away");
   }
   return version;
 }
 
+/// SQLite makes a `-wal` file even to read. Where it may not, and no writer has one, the file is
+/// whole and at rest.
+std::string uri_for_reading(const std::string& path) {
+  const std::filesystem::path file = std::filesystem::canonical(path);
+  std::string uri = "file:";
+  for (const unsigned char byte : file.string()) uri += fmt::format("%{:02x}", byte);
+  const bool is_at_rest = access(file.parent_path().c_str(), W_OK) != 0 &&
+                          !std::filesystem::exists(file.string() + "-wal");
+  return is_at_rest ? uri + "?immutable=1" : uri;
+}
+
 }  // namespace
 
 void migrate(SQLite::Database& database) {
-  for (int version = version_of(database); version < present_version; ++version) {
+  for (int version = version_of(database, database.getFilename()); version < present_version;
+       ++version) {
     SQLite::Transaction step(database);
     database.exec(migrations.at(static_cast<std::size_t>(version)));
     database.exec("PRAGMA application_id = " + std::to_string(application_id));
@@ -79,9 +97,17 @@ void migrate(SQLite::Database& database) {
   }
 }
 
-void check(const SQLite::Database& database) {
-  if (version_of(database) == 0)
-    throw Error(database.getFilename() + " is empty; start sjpd first");
+SQLite::Database open_to_read(const std::string& path) {
+  SQLite::Database database(uri_for_reading(path), SQLite::OPEN_READONLY | SQLite::OPEN_URI,
+                            busy_timeout_ms);
+  const int version = version_of(database, path);
+  if (version == 0) throw Error(path + " is empty; start sjpd first");
+  if (version == present_version) return database;
+  SQLite::Database copy("", SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+  if (SQLite::Backup(copy, database).executeStep() != SQLITE_DONE)
+    throw SQLite::Exception("it is locked");
+  migrate(copy);
+  return copy;
 }
 
 std::int64_t task_column(JobId job) {

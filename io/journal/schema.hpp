@@ -19,8 +19,9 @@ inline constexpr int busy_timeout_ms = 2000;
 /// Brings an empty or older database up to date.
 void migrate(SQLite::Database& database);
 
-/// Throws unless this is a journal that this version can read.
-void check(const SQLite::Database& database);
+/// Never writes the file: an older journal is migrated in a temporary copy. Throws unless this is a
+/// journal that this version can read.
+[[nodiscard]] SQLite::Database open_to_read(const std::string& path);
 
 /// A job that is no task of an array has task -1.
 [[nodiscard]] std::int64_t task_column(JobId job);

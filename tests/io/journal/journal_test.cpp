@@ -164,6 +164,16 @@ BOOST_FIXTURE_TEST_CASE(a_newer_journal_or_anothers_database_is_left_alone, Kept
   BOOST_TEST(!std::filesystem::exists(path + ".damaged"));
 }
 
+BOOST_FIXTURE_TEST_CASE(reading_a_journal_of_version_1_leaves_it_as_it_is, Open) {
+  append({move_of(1, Outcome::applied), {120, Sample{.stranded_cpus = 120, .waiting_jobs = 1}}});
+  journal.reset();
+  execute("DROP TABLE causes; ALTER TABLE samples DROP COLUMN gathering; PRAGMA user_version = 1");
+  const std::string before = test::read_file(path);
+  BOOST_TEST(reader.entries({}).size() == 1);
+  BOOST_TEST(reader.summary({}).stranded_cpu_hours == 2.0);
+  BOOST_TEST((test::read_file(path) == before));
+}
+
 BOOST_FIXTURE_TEST_CASE(the_jobs_seen_read_back_as_a_trace, Open) {
   append({job_at(10, 1, 10, 0, 0, {"slim", "fat"}), job_at(20, 1, 10, 20, 0),
           job_at(50, 1, 10, 20, 50), job_at(55, 1, 10, 0, 0),  // repeated after a restart
