@@ -1,9 +1,13 @@
 #include "io/traces/table/time_zone.hpp"
 
-#include <algorithm>
-#include <cstdlib>
-#include <ctime>
+#include <date/tz.h>
 #include <filesystem>
+
+// Under C++20, the ptz.h of date 3.0.1 cannot tell its own hh_mm_ss from that of std::chrono.
+namespace Posix {
+using date::hh_mm_ss;
+}
+#include <date/ptz.h>
 
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
@@ -12,12 +16,6 @@
 namespace sjp {
 namespace {
 
-Seconds offset_at(Time time) {
-  std::tm local{};
-  const std::time_t at = time;
-  return localtime_r(&at, &local) != nullptr ? local.tm_gmtoff : 0;
-}
-
 /// Seconds since the epoch, or a time of day with `Z`, `UTC` or an offset after it.
 bool has_own_zone(std::string_view stamp) {
   const std::size_t colon = stamp.find(':');
@@ -25,36 +23,43 @@ bool has_own_zone(std::string_view stamp) {
   return stamp.size() >= 9 && stamp.substr(0, 9).find_first_not_of("0123456789") == npos;
 }
 
-/// The C library takes any other name for UTC without a word.
-bool is_known(std::string name) {
+std::function<Seconds(Time)> offsets_in(auto zone) {
+  return [zone](Time time) {
+    return zone->get_info(date::sys_seconds(std::chrono::seconds(time))).offset.count();
+  };
+}
+
+/// `TZ` holds a zone's name, the path of its file, or a rule such as `CET-1CEST,M3.5.0,M10.5.0/3`.
+std::function<Seconds(Time)> offsets_of(std::string name) {
   if (name.starts_with(':')) name.erase(0, 1);
-  const char* const folder = std::getenv("TZDIR");
-  std::error_code unreadable;
-  const bool is_rule = name.find_first_of("0123456789") < name.find('/');
-  return is_rule ||
-         std::filesystem::is_regular_file(
-             std::filesystem::path(folder != nullptr ? folder : "/usr/share/zoneinfo") / name,
-             unreadable);
+  if (name == "/etc/localtime") return offsets_in(date::current_zone());
+  if (name.starts_with('/'))
+    name = std::filesystem::relative(name, "/usr/share/zoneinfo").generic_string();
+  if (name.starts_with("posix/")) name.erase(0, name.find('/') + 1);
+  try {
+    return offsets_in(date::locate_zone(name));
+  } catch (const std::runtime_error&) {
+    return offsets_in(Posix::time_zone(name));
+  }
 }
 
 }  // namespace
 
-TimeZone::TimeZone(const std::string& name)
-    : is_utc_(name.empty() || name == "UTC" || name == "GMT") {
-  if (is_utc_) return;
-  if (!is_known(name)) {
+TimeZone::TimeZone(const std::string& name) {
+  if (name.empty() || name == "UTC" || name == "GMT") return;
+  try {
+    offset_at_ = offsets_of(name);
+  } catch (const std::runtime_error&) {
     throw Error("the time zone " + quoted_text(name) +
                 " is not known here: give --timezone a name such as Europe/Berlin, or UTC");
   }
-  setenv("TZ", name.c_str(), 1);
-  tzset();
 }
 
 TimeZone::Readings TimeZone::read(std::string_view stamp, Time as_utc) const {
-  if (is_utc_ || has_own_zone(stamp)) return {as_utc, as_utc};
-  const Time by_old_clock = as_utc - offset_at(as_utc - day_s);
-  const Time by_new_clock = as_utc - offset_at(as_utc + day_s);
-  const auto shows_it = [as_utc](Time time) { return time + offset_at(time) == as_utc; };
+  if (!offset_at_ || has_own_zone(stamp)) return {as_utc, as_utc};
+  const Time by_old_clock = as_utc - offset_at_(as_utc - day_s);
+  const Time by_new_clock = as_utc - offset_at_(as_utc + day_s);
+  const auto shows_it = [&](Time time) { return time + offset_at_(time) == as_utc; };
   if (by_old_clock == by_new_clock || !shows_it(by_new_clock)) return {by_old_clock, by_old_clock};
   return {shows_it(by_old_clock) ? by_old_clock : by_new_clock, by_new_clock};
 }

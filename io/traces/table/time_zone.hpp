@@ -1,6 +1,7 @@
 // From the local times that Slurm's commands print to times since the epoch.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -16,14 +17,15 @@ class TimeZone {
     Time late = 0;
   };
 
-  /// As in `TZ`, which it sets; empty for UTC. Throws `Error` for a zone that is not known.
+  /// As in `TZ`; empty for UTC. Throws `Error` for a zone that is not known.
   explicit TimeZone(const std::string& name = {});
 
   /// `as_utc` is the stamp read as if it were in UTC. One that names its own zone stays as it is.
   [[nodiscard]] Readings read(std::string_view stamp, Time as_utc) const;
 
  private:
-  bool is_utc_;
+  /// Empty for UTC.
+  std::function<Seconds(Time)> offset_at_;
 };
 
 }  // namespace sjp
