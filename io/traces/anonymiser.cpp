@@ -34,7 +34,7 @@ std::string kind_of(std::string_view key) {
 
 }  // namespace
 
-std::string Aliases::replace(std::string_view key, std::string_view value) {
+std::string Anonymiser::replace(std::string_view key, std::string_view value) {
   const std::string kind = kind_of(key);
   if (kind.empty()) return std::string(value);
   std::map<std::string, std::string>& known = by_kind_[kind];
@@ -48,7 +48,7 @@ std::string Aliases::replace(std::string_view key, std::string_view value) {
   return join(names);
 }
 
-std::string Aliases::table(std::string_view text, bool rows_only) {
+std::string Anonymiser::table(std::string_view text, bool rows_only) {
   std::string replaced;
   table::Fields fields;
   for (const std::string& line : split(text, '\n')) {
@@ -71,7 +71,7 @@ std::string Aliases::table(std::string_view text, bool rows_only) {
   return replaced;
 }
 
-std::string Aliases::conf_line(const std::string& line) {
+std::string Anonymiser::conf_line(const std::string& line) {
   Names pairs;
   for (slurm_conf::Value& value : slurm_conf::split_pairs({"scontrol", line}, true)) {
     value.text = replace(value.key, value.text);

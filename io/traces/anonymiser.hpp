@@ -9,7 +9,7 @@ namespace sjp {
 
 /// Numbers each kind of name in the order met, so that an alias says nothing about its name. A name
 /// has the same alias in every file.
-class Aliases {
+class Anonymiser {
  public:
   /// A table of `sacct -P` or `sacctmgr -P`. The first part given for a table begins with its
   /// header; `rows_only` continues the last one.

@@ -160,9 +160,9 @@ std::string events_table(const char* kind, std::string_view format, const std::s
 Captured capture_site(const CaptureOptions& options) {
   check_period(options.period);
   SiteFolder folder(options.folder);
-  Aliases aliases;
+  Anonymiser anonymiser;
   const auto write_table = [&](const char* name, const std::string& text, bool rows_only) {
-    folder.append(name, options.anonymize ? aliases.table(text, rows_only) : text);
+    folder.append(name, options.anonymize ? anonymiser.table(text, rows_only) : text);
   };
 
   const std::string config = slurm_output({"scontrol", "show", "config"});
@@ -181,7 +181,7 @@ Captured capture_site(const CaptureOptions& options) {
   AccountingWindows windows({options.period.since - lead_s(lines), options.period.until},
                             options.on_window, AccountingWindows::Detail::full);
   if (options.anonymize) {
-    for (std::string& line : lines) line = aliases.conf_line(line);
+    for (std::string& line : lines) line = anonymiser.conf_line(line);
   }
   folder.append("slurm.conf",
                 std::string(signature).append(before_since) + stamp_text(options.period.since) +

@@ -10,8 +10,6 @@
 namespace sjp::sacct {
 namespace {
 
-using enum Field;
-
 constexpr Seconds max_duration_s = 100 * 366 * day_s;
 
 bool is_no_value(std::string_view value) {

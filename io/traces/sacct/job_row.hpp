@@ -44,6 +44,8 @@ class JobRow {
   void refuse(Field field);
 
  private:
+  using enum Field;
+
   void note(std::string_view repair);
   [[nodiscard]] bool is_cut_short(std::string_view value) const;
   [[nodiscard]] bool is_in_state(std::string_view state) const;
