@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sjp VERSION 0.1.0 DESCRIPTION "A job packer and policy lab for Slurm" LANGUAGES CXX)
+project(sjp VERSION 0.3.0 DESCRIPTION "A job packer and policy lab for Slurm" LANGUAGES CXX)
 
 option(SJP_TESTS "Build the tests" ON)
 option(SJP_WERROR "Treat compiler warnings as errors" OFF)
@@ -13,6 +13,7 @@ include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
 include(cmake/install.cmake)
 include(cmake/embed.cmake)
+include(cmake/version.cmake)
 include(cmake/libraries.cmake)
 
 add_subdirectory(model)

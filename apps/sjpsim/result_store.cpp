@@ -1,6 +1,8 @@
 #include "apps/sjpsim/result_store.hpp"
 
 #include <fmt/core.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -19,8 +21,7 @@ void to_json(nlohmann::json& json, const Metrics& metrics) {
 }
 
 void from_json(const nlohmann::json& json, Metrics& metrics) {
-  for (const MetricInfo& info : all_metrics)
-    metrics.*info.metric = json.value(std::string(info.name), 0.0);
+  for (const MetricInfo& info : all_metrics) metrics.*info.metric = json.at(std::string(info.name));
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupMetrics, grouping, rank, name, metrics)
@@ -29,9 +30,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Covered, jobs, cpu_hours)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ByCause, amounts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Why, wait_s, idle_cpu_hours, behind, by, from, until,
                                    waiting_jobs, idle_cpus)
-// An earlier release stored fewer fields.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Measurement, metrics, groups, unschedulable,
-                                                warnings, coverage, stretches, why)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, metrics, groups, unschedulable, warnings, coverage,
+                                   stretches, why)
 
 namespace {
 
@@ -49,26 +49,25 @@ std::string bytes_of(const std::string& path) {
 
 std::string hash_of(const Names& texts) {
   std::uint64_t hash = 0;
-  for (const std::string& text : texts) hash = hash * 31 + std::hash<std::string>{}(text);
+  for (const std::string& text : texts) hash = XXH3_64bits_withSeed(text.data(), text.size(), hash);
   return fmt::format("{:016x}", hash);
 }
 
 ResultStore::ResultStore(const Flags& flags, const LoadedInputs& loaded) : folder_(flags.on_slurm) {
   Names assignments = loaded.implied.texts();
   std::ranges::copy(loaded.inputs.change.texts(), std::back_inserter(assignments));
+  const Period period = loaded.inputs.workload.period;
   Names inputs = {std::string(version()),
                   flags.workload,
                   flags.sacct_format,
                   std::to_string(flags.seed),
                   shortest(flags.metrics.slowdown_threshold_s),
                   shortest(flags.metrics.stranded_mb_per_cpu),
-                  hash_of(assignments)};
-  // Left out when empty, so that what earlier releases stored is still found.
-  const Period period = loaded.inputs.workload.period;
-  if (period != Period{}) inputs.push_back(fmt::format("{} to {}", period.since, period.until));
-  if (!(flags.date_order + loaded.time_zone).empty())
-    inputs.push_back(flags.date_order + " " + loaded.time_zone);
-  if (flags.metrics.is_thorough) inputs.emplace_back("thorough");
+                  hash_of(assignments),
+                  fmt::format("{} to {}", period.since, period.until),
+                  flags.date_order,
+                  loaded.time_zone,
+                  flags.metrics.is_thorough ? "thorough" : ""};
   for (const std::string& file : loaded.files) inputs.push_back(hash_of({bytes_of(file)}));
   const auto add_lines = [&inputs](const SlurmConfText& conf) {
     for (const auto* lines : {&conf.lines, &conf.topology}) {
@@ -93,15 +92,7 @@ std::optional<Measurement> ResultStore::load(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) return std::nullopt;
   try {
-    const nlohmann::json json = nlohmann::json::from_cbor(file);
-    Measurement stored = json.get<Measurement>();
-    if (!json.at("metrics").contains("period_s")) {
-      stored.metrics.period_s = stored.metrics.makespan_s;
-      stored.warnings.emplace_back(
-          "results stored by an earlier release are used: they count no backfilled or "
-          "preempted jobs, and their utilization is over the makespan");
-    }
-    return stored;
+    return nlohmann::json::from_cbor(file).get<Measurement>();
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;
   }

@@ -5,8 +5,8 @@
 
 namespace sjp {
 
-/// A file's name is a hash of all that its result depends on. Changed inputs thus find nothing
-/// stale, and a longer sweep or more seeds find what is already done.
+/// A file's name is a hash of all that its result depends on, the build included. Changed inputs
+/// thus find nothing stale, and a longer sweep or more seeds find what is already done.
 class ResultStore {
  public:
   ResultStore(const Flags& flags, const LoadedInputs& loaded);

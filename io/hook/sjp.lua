@@ -2,7 +2,7 @@
 -- sjp.place from slurm_job_submit and sjp.modify from slurm_job_modify. Neither ever raises an error.
 
 local sjp = {
-  version = "@PROJECT_VERSION@",
+  version = "@SJP_VERSION@",
   config = {
     table_path = "/run/sjp/table",
     disable_path = "/etc/sjp/disable",

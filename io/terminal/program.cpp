@@ -31,8 +31,6 @@ int run_and_report(std::string_view program, const std::function<int()>& body) {
 
 }  // namespace
 
-std::string_view version() { return SJP_VERSION; }
-
 int run_main(std::string_view program, const std::function<int()>& body) noexcept {
   try {
     return run_and_report(program, body);

@@ -6,7 +6,7 @@
 
 namespace sjp {
 
-/// Such as `0.1.0`.
+/// The release and the build, such as `0.3.0+1a2b3c4d5e6f`. Other code has another.
 [[nodiscard]] std::string_view version();
 
 /// Runs a program's body and returns its exit status. An exception becomes `program: cause` on

@@ -199,7 +199,7 @@ end
 
 function cases.the_doctor_gets_an_answer_and_no_placement()
   expect_decline(load("idle"), job({ name = "sjp-doctor" }), "doctor")
-  matches(harness.logged[1], "^sjp%-hook version=[%d.]+ lua=5%.%d core=ok table=ok rule=after table_path=.*/idle$")
+  matches(harness.logged[1], "^sjp%-hook version=[%d.]+%+%x+ lua=5%.%d core=ok table=ok rule=after table_path=.*/idle$")
 end
 
 function cases.a_failure_leaves_the_job_as_it_came()
