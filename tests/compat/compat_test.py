@@ -1,54 +1,66 @@
-"""Today's programs offer all that each release did, and read all that it wrote. live_test.py adds the daemon."""
+"""Each release's stored files open, and what its manual names is there. live_test.py has what needs a Slurm."""
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
 import unittest
+from pathlib import Path
 
-import programs
+import manual
 import stored
 import suite
-from offer import Offer
+from sjpd import PROGRAMS
+
+
+def recorded(release, name):
+    return json.loads((release / f"{name}.json").read_text())
 
 
 class Releases(unittest.TestCase):
     maxDiff = None
 
-    def test_flags_settings_and_the_fields_of_sjpsim_remain(self):
-        today = programs.survey()
+    def test_a_journal_a_site_and_settings_open_whole(self):
         for release in stored.releases():
-            self.assertEqual(today.lacks((release / "programs.json").read_text()), [], release.name)
+            self.assertEqual(list(stored.losses(recorded(release, "stored"), stored.survey(release))), [], release.name)
 
-    def test_a_journal_a_site_a_result_store_and_settings_open_whole(self):
+    @unittest.skipIf(os.geteuid() != 0, "root")
+    def test_a_journal_opens_for_one_who_may_write_neither_it_nor_its_folder(self):
         for release in stored.releases():
-            self.assertEqual(stored.survey(release).lacks((release / "stored.json").read_text()), [], release.name)
+            with tempfile.TemporaryDirectory(suffix=" 100%?#") as folder:
+                Path(folder).chmod(0o755)
+                Path(shutil.copy(release / "sjp.db", folder)).chmod(0o444)
+                # The build may lie where that user cannot go.
+                sjpctl = shutil.copy(f"{PROGRAMS}/sjpctl", folder)
+                for name, command in (("log", ["log", "-n", "0"]), ("report", ["report"])):
+                    read = subprocess.check_output(
+                        [sjpctl, *command, "--journal", f"{folder}/sjp.db", *stored.ALL_TIME, "--json"], user=65534)
+                    earlier = recorded(release, "stored")["journal"][name]
+                    self.assertEqual(list(stored.losses(earlier, json.loads(read))), [], release.name)
 
+    def test_the_settings_in_a_manual_are_taken(self):
+        for release in stored.releases():
+            for block in recorded(release, "manual")["settings"]:
+                self.assertNotEqual(stored.settings_of(block), stored.settings_of(""), block)
 
-def offer_of(document=None, table="a|b\n1|x\n", values=None):
-    offer = Offer()
-    offer.add_json("json", {"n": 1, "share": 0.5, "rows": [{"name": "x", "at": None}]} | (document or {}))
-    offer.add_table("table", table)
-    offer.values["v"] = {"default": 1, "rows": [1, 2]} if values is None else values
-    return offer
+    def test_the_flags_fields_and_metrics_that_a_manual_names_remain(self):
+        shown = {(topic, name) for release in stored.releases()
+                 for topic, names in recorded(release, "manual")["names"].items()
+                 for name in names if not stored.REMOVED.search(name)}
+        self.assertGreater(len(shown), 100)
+        with manual.offered_names() as ask:
+            end = time.monotonic() + 20
+            while shown and time.monotonic() < end:
+                shown -= {(topic, name) for topic, names in ask().items() for name in names}
+        self.assertEqual(sorted(shown), [])
 
-
-class Comparing(unittest.TestCase):
-    def lacks(self, **changes):
-        return offer_of(**changes).lacks(offer_of().text())
-
-    def test_additions_pass(self):
-        self.assertEqual(self.lacks(document={"new": 1, "share": 1, "rows": [{"name": "y", "at": 5, "new": 1}]},
-                                    table="a|b|c\n2|y|3\n", values={"default": 1, "rows": [1, 2], "new": 0}), [])
-
-    def test_a_field_may_not_go_or_change_its_type(self):
-        self.assertEqual(self.lacks(document={"rows": [{"label": "x", "at": None}]}), ["json: .rows[].name is gone"])
-        for value, name in (("1", "string"), (1.0, "number"), (None, "null"), (True, "boolean")):
-            self.assertEqual(self.lacks(document={"n": value}), [f"json: .n was integer, and is {name}"])
-
-    def test_a_column_may_not_move_or_change_its_type(self):
-        self.assertEqual(self.lacks(table="a|c|b\n1|2|x\n"), ["columns of table: b was 2, and is 3"])
-        self.assertEqual(self.lacks(table="a|b\n1 s|x\n"), ["table: a was integer, and is string"])
-
-    def test_a_value_may_not_go_or_change(self):
-        self.assertEqual(self.lacks(values={"rows": [1]}), ["v: default is gone", "v: rows had 2 items, and has 1"])
-        self.assertEqual(self.lacks(values={"default": True, "rows": [1, 3]}),
-                         ["v: default was 1, and is True", "v: rows: 1 was 2, and is 3"])
+    def test_a_loss_is_seen_and_an_addition_is_none(self):
+        earlier = {"default": 1, "rows": [1, 2]}
+        self.assertEqual(list(stored.losses(earlier, earlier | {"new": 0})), [])
+        self.assertEqual(list(stored.losses(earlier, {"rows": [1]})), ["default is gone", "rows had 2 items, and has 1"])
+        self.assertEqual(list(stored.losses(earlier, {"default": True, "rows": [1, 3]})),
+                         ["default was 1, and is True", "rows: 1 was 2, and is 3"])
 
 
 suite.main()

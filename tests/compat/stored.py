@@ -1,15 +1,50 @@
 """What the programs read from the files that a release wrote."""
 import csv
 import json
+import re
 import shutil
 import tempfile
+import tomllib
 from pathlib import Path
 
-from offer import Offer
-from programs import output, settings_of
+from sjpd import attempt
 
-# The studies whose results are in the store.
-STUDIES = ("--site site --placement recorded,sjp --seeds 2", "--jobs 40 --sweep jobsize=0,100000 --seeds 2")
+ALL_TIME = ("--since", "2020-01-01T00:00Z", "--until", "2100-01-01T00:00Z")
+# What has been taken away on purpose. CHANGELOG.md has the upgrade step of each.
+REMOVED = re.compile(r"^gather[.=]|^(sjp_)?gather(ing|ed)?(_|$)")
+
+
+def output(program, *arguments, **options):
+    done = attempt(program, *map(str, arguments), **options)
+    assert done.returncode == 0, f"{program} {' '.join(map(str, arguments))}: {done.stderr}"
+    return done.stdout
+
+
+def settings_of(text):
+    """The settings in force under this sjp.toml, by their full names."""
+    def flattened(table, prefix):
+        for key, value in table.items():
+            yield from flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+    return dict(flattened(tomllib.loads(output("sjpd", "-c", "/dev/stdin", "--print-config", input=text)), ""))
+
+
+def losses(earlier, present, path=()):
+    """A line for each value that has gone or changed. New keys are no loss."""
+    where = ": ".join(path)
+    if isinstance(earlier, dict) and isinstance(present, dict):
+        for key in (key for key in earlier if not REMOVED.search(key)):
+            if key in present:
+                yield from losses(earlier[key], present[key], (*path, key))
+            else:
+                yield f"{': '.join((*path, key))} is gone"
+    elif isinstance(earlier, list) and isinstance(present, list):
+        if len(earlier) != len(present):
+            yield f"{where} had {len(earlier)} items, and has {len(present)}"
+        else:
+            for place, (item, now) in enumerate(zip(earlier, present)):
+                yield from losses(item, now, (*path, str(place)))
+    elif earlier != present or isinstance(earlier, bool) != isinstance(present, bool):
+        yield f"{where} was {earlier!r}, and is {present!r}"
 
 
 def releases():
@@ -30,8 +65,7 @@ def jobs_of(*inputs, cwd):
 
 
 def from_journal(folder, *command):
-    return json.loads(output("sjpctl", *command, "--journal", "sjp.db", "--since", "2020-01-01T00:00Z",
-                             "--until", "2100-01-01T00:00Z", "--json", cwd=folder))
+    return json.loads(output("sjpctl", *command, "--journal", "sjp.db", *ALL_TIME, "--json", cwd=folder))
 
 
 def journal_of(folder):
@@ -40,19 +74,10 @@ def journal_of(folder):
             "replay": jobs_of("--journal", "sjp.db", "--slurm-conf", "site/slurm.conf", cwd=folder)}
 
 
-def results_of(study, folder):
-    # With no sbatch to be found, a result that is not in the store is an error.
-    text = output("sjpsim", *study.split(), "--on-slurm", "results", "--json", cwd=folder, env={"PATH": str(folder)})
-    return [{key: run[key] for key in ("samples", "wait_by", "unschedulable_jobs")} for run in json.loads(text)["runs"]]
-
-
 def survey(release):
-    offer = Offer()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(shutil.copytree(release, f"{scratch}/copy"))
-        offer.values["journal"] = journal_of(folder)
-        offer.values["site"] = jobs_of("--site", "site", cwd=folder)
-        offer.values["result store"] = {study: results_of(study, folder) for study in STUDIES}
-    offer.values["sjp.toml"] = {line: settings_of(line).get(line.partition(" = ")[0])
-                                for line in (release / "settings.txt").read_text().splitlines()}
-    return offer
+        read = {"journal": journal_of(folder), "site": jobs_of("--site", "site", cwd=folder)}
+    read["settings.txt"] = {line: settings_of(line).get(line.partition(" = ")[0])
+                            for line in (release / "settings.txt").read_text().splitlines()}
+    return read | {file.name: settings_of(file.read_text()) for file in release.glob("*.toml")}

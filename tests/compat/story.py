@@ -1,4 +1,4 @@
-"""Leads sjpd through each thing that it does to jobs, on a real Slurm, and surveys it on the way."""
+"""Leads sjpd through each thing that it does to jobs, on a real Slurm, so that it stores one of each."""
 import getpass
 import json
 import os
@@ -6,9 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import daemon as survey
-from offer import Offer
-from programs import output
 from sjpd import DEADLINE_S, PROGRAMS, Daemon, wait_for
 
 HERE = Path(__file__).resolve().parent
@@ -61,7 +58,6 @@ def cancel_all():
 
 class Story:
     def __init__(self):
-        self.offer = Offer()
         self.config = Path(os.environ["SJP_CONFIG"])
         self.paths = [line for line in self.config.read_text().splitlines() if "general.mode" not in line]
         self.daemon = None
@@ -81,9 +77,6 @@ class Story:
         now = self.daemon.ask("status")["now_at"]
         wait_for(lambda: read_at() > now + 1)
 
-    def ask(self, *words, **options):
-        survey.add_command(self.offer, self.daemon, *words, **options)
-
     def logged(self, kind):
         wait_for(lambda: any(row["kind"] == kind and row["outcome"] == "applied" for row in self.daemon.ask("log")))
 
@@ -100,26 +93,18 @@ class Story:
         for flags in ("-c2 --mem=40G -w n1", "-c8 --mem=8G", "-H --mem=100G -p fat", "-N2"):
             submit(flags)
             self.catch_up()
-        survey.add_metrics(self.offer, self.daemon)
-        self.ask("stats")
         cancel_all()
 
     def placing(self):
         self.configure({})
-        survey.add_lua_calls(self.offer, self.daemon)
-        survey.add_sbatch_flags(self.offer, self.daemon)
         started(submit("-c2 --mem=40G -w n1"))
         self.catch_up()
-        running = started(marked(submit("-c8 --mem=8G --comment", "billed to x; 50% = sjp: é"), "pin=n1"))
+        started(marked(submit("-c8 --mem=8G --comment", "billed to x; 50% = sjp: é"), "pin=n1"))
         marked(submit("-H --mem=100G -p slim,fat"), "placed=fat")
         marked(submit("-N2 -p fat --comment=ours"), "skipped=")
         self.configure({"pin.time_aware": True})
         marked(submit("-c2 --mem=2G -t 1-0"), "busy=")
-        for command in (["nodes"], ["table"], ["explain", running], ["place", "-c2", "--mem=100G"], ["place", "-N2"]):
-            self.ask(*command)
         cancel_all()
-        self.catch_up()
-        self.ask("explain", running)
 
     def waiting(self):
         self.configure({})
@@ -135,26 +120,11 @@ class Story:
         slurm("scontrol requeue", moved)
         pinned = [marked(submit("-c16 --mem=16G -p slim"), "eta=") for _ in range(2)]
         self.catch_up()
-        for command in (["pins"], ["explain", pinned[0]], ["forecast"], ["forecast", "--set", "PriorityWeightAge=0"]):
-            self.ask(*command)
         slurm(f"scontrol update job={pinned[0]} partition=fat")
         marked(pinned[0], "left=changed")
-        self.ask("recheck")
-        self.ask("undo")
-        marked(pinned[1], "left=")
-        cancel_all()
-
-    def gathering(self):
-        self.configure({"gather.enabled": True})
-        fillers = self.fill()
-        first = marked(submit("-c12 --mem=12G"), "gathered=yes")
-        self.catch_up()
-        behind = [marked(submit("-c12 --mem=12G --comment=ours"), "gathered=yes") for _ in range(4)]
-        self.catch_up()
-        slurm("scancel", fillers["n1"])
-        started(first)
-        self.ask("release", jobs=behind[1:])
+        self.daemon.ask("recheck")
         self.daemon.ask("undo")
+        marked(pinned[1], "left=")
         cancel_all()
 
     def helping(self):
@@ -166,18 +136,6 @@ class Story:
         self.logged("lower_caps")
         cancel_all()
 
-    def steering(self):
-        self.config.write_text("general.mod = 1")
-        self.daemon.sjpctl("reload")
-        self.ask("status")
-        survey.add_metrics(self.offer, self.daemon)
-        self.configure({"policy.only_accounts": ["a1"], "policy.demand": [[1000, 0.5]]})
-        for command in ("status", "stats", "doctor", "pause", "resume", "mode advise", "reload", "log", "report",
-                        "fit --since 1d"):
-            self.ask(*command.split())
-        survey.add_refusals(self.offer, self.daemon)
-        survey.add_routes(self.offer, self.daemon)
-
     def tell(self):
         slurm("sacctmgr -iQ add qos flex")
         slurm("sacctmgr -iQ add qos capped MaxTRESPerUser=cpu=2")
@@ -185,14 +143,8 @@ class Story:
         marked(submit("-H -p slim,fat --comment=ours"), "skipped=no table")
         self.configure({"general.mode": "observe"})
         with Daemon(state_dir="/run/sjp") as self.daemon:
-            for part in (self.observing, self.placing, self.waiting, self.gathering, self.helping, self.steering):
+            for part in (self.observing, self.placing, self.waiting, self.helping):
                 part()
             self.daemon.process.terminate()
             self.daemon.await_notice("STOPPING=1")
             self.daemon.process.wait(DEADLINE_S)
-        for flag in ("--once", "--undo"):
-            self.offer.add_json(f"sjpd {flag} --json", json.loads(output("sjpd", flag, "--json")))
-        for entry in map(json.loads, (HOST / "decisions.jsonl").read_text().splitlines()):
-            self.offer.add_json(f"log_file: {entry['kind']}", entry)
-            self.offer.values["log_file: version"] = entry["version"]
-        return self.offer
