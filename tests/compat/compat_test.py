@@ -58,7 +58,8 @@ class Releases(unittest.TestCase):
     def test_a_loss_is_seen_and_an_addition_is_none(self):
         earlier = {"default": 1, "rows": [1, 2]}
         self.assertEqual(list(stored.losses(earlier, earlier | {"new": 0})), [])
-        self.assertEqual(list(stored.losses(earlier, {"rows": [1]})), ["default is gone", "rows had 2 items, and has 1"])
+        self.assertEqual(list(stored.losses(earlier, {"rows": [1]})),
+                         ["default is gone", "rows had 2 items, and has 1"])
         self.assertEqual(list(stored.losses(earlier, {"default": True, "rows": [1, 3]})),
                          ["default was 1, and is True", "rows: 1 was 2, and is 3"])
 
