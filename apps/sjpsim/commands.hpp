@@ -12,4 +12,7 @@ void run_validate(const Flags& flags);
 void run_tune(const Flags& flags);
 void run_capture(const Flags& flags);
 
+/// Does the runs that the flags ask for. `print_study` also gives the study its verdict.
+void compare(const Flags& flags, void (*print_study)(Study&, const Flags&));
+
 }  // namespace sjp

@@ -3,15 +3,20 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/sjpsim/commands.hpp"
-#include "apps/sjpsim/comparison.hpp"
+#include "apps/sjpsim/output_file.hpp"
+#include "apps/sjpsim/report_maker.hpp"
 #include "apps/sjpsim/tables.hpp"
+#include "io/report/jobs_csv.hpp"
 #include "io/report/study_json.hpp"
 #include "model/study/summary_text.hpp"
+#include "model/util/error.hpp"
+#include "sim/lab/why/explain.hpp"
 
 namespace sjp {
 namespace {
 
-void print(const Study& study, const Flags& flags) {
+void print_comparison(Study& study, const Flags& flags) {
+  study.verdict = verdict(study.runs);
   if (flags.format == OutputFormat::json) {
     std::cout << json_text(study_json(study)) << '\n';
   } else if (flags.format == OutputFormat::parsable2) {
@@ -25,11 +30,36 @@ void print(const Study& study, const Flags& flags) {
 
 }  // namespace
 
-void run_compare(const Flags& flags) {
-  Comparison comparison(flags);
-  comparison.study.verdict = verdict(comparison.study.runs);
-  print(comparison.study, flags);
-  comparison.write_report();
+void compare(const Flags& flags, void (*print_study)(Study&, const Flags&)) {
+  const LoadedInputs loaded = load_inputs(flags);
+  std::vector<Case> cases = cases_of(flags, loaded);
+  Batches batches(flags, loaded);
+  ReportMaker report(flags, cases.size());
+  const Replicas replicas = {flags.seeds.value_or(flags.tries.empty() ? 1 : 10), flags.replica};
+  const bool writes_jobs = !flags.jobs_out.empty();
+  if (writes_jobs && cases.size() * replicas.count > 1) {
+    throw UsageError("--jobs-out is for a single run: one placement, no sweep and no --seeds");
+  }
+  check_output_path(flags.jobs_out, loaded.files);
+  check_output_path(flags.report, loaded.files);
+  const bool explains = flags.command == Command::why;
+  for (Case& run : cases) run.explains = explains;
+
+  const auto inspect = [&](const Replay& replay) {
+    report.see(replay);
+    if (!writes_jobs) return;
+    const RunCauses causes = explains ? explain_run(replay.scenario, replay.schedule) : RunCauses{};
+    write_file(flags.jobs_out, [&](std::ostream& out) {
+      write_jobs_csv(out, *replay.scenario.trace, replay.schedule, causes.wait_s);
+    });
+  };
+  Study study = make_study(
+      loaded, cases,
+      batches.run(cases, replicas, "Simulating", writes_jobs ? 1 : report.runs_to_see(), inspect));
+  print_study(study, flags);
+  report.write(study, cases, subject_of(study.runs), batches);
 }
+
+void run_compare(const Flags& flags) { compare(flags, print_comparison); }
 
 }  // namespace sjp

@@ -160,11 +160,10 @@ void assume_cluster(const Flags& flags, LoadedInputs& loaded) {
     inputs.change = {{EditOf::run, "cpus", "1"}};
     if (!has_nodes)
       inputs.change += {{EditOf::run, "nodes", std::to_string(trace->max_processors)}};
-  } else if (trace == nullptr && kind == WorkloadKind::lab) {
-    const bool is_reshaped = has_nodes || !values_for(flags, "cpus").empty();
-    Change& assumed = is_reshaped ? inputs.change : loaded.implied;
-    assumed +=
-        {{EditOf::run, "gpus", std::to_string(machine_of(kind).cluster.nodes[0].capacity.gpus)}};
+  } else if (trace == nullptr && kind == WorkloadKind::lab &&
+             (has_nodes || !values_for(flags, "cpus").empty())) {
+    const std::int32_t gpus = machine_of(kind).cluster.nodes[0].capacity.gpus;
+    inputs.change = {{EditOf::run, "gpus", std::to_string(gpus)}};
   } else if (trace != nullptr && !has_nodes) {
     loaded.warnings.add(
         Warnings::grave,

@@ -8,8 +8,6 @@ namespace sjp {
 
 struct LoadedInputs {
   Inputs inputs;
-  /// What is so without being set. Stored results are named by it too.
-  Change implied;
   /// The same with the files of `--against`.
   std::optional<Inputs> against;
   /// For `Study::source`.

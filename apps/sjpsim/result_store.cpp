@@ -54,8 +54,6 @@ std::string hash_of(const Names& texts) {
 }
 
 ResultStore::ResultStore(const Flags& flags, const LoadedInputs& loaded) : folder_(flags.on_slurm) {
-  Names assignments = loaded.implied.texts();
-  std::ranges::copy(loaded.inputs.change.texts(), std::back_inserter(assignments));
   const Period period = loaded.inputs.workload.period;
   Names inputs = {std::string(version()),
                   flags.workload,
@@ -63,7 +61,7 @@ ResultStore::ResultStore(const Flags& flags, const LoadedInputs& loaded) : folde
                   std::to_string(flags.seed),
                   shortest(flags.metrics.slowdown_threshold_s),
                   shortest(flags.metrics.stranded_mb_per_cpu),
-                  hash_of(assignments),
+                  hash_of(loaded.inputs.change.texts()),
                   fmt::format("{} to {}", period.since, period.until),
                   flags.date_order,
                   loaded.time_zone,

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/sjpsim/commands.hpp"
-#include "apps/sjpsim/comparison.hpp"
 #include "apps/sjpsim/tables.hpp"
 #include "io/report/advice_json.hpp"
 #include "io/terminal/causes_table.hpp"
@@ -94,11 +93,7 @@ void print_why_parsable(const Study& study, const std::vector<Grouping>& by) {
   table.print_parsable(std::cout);
 }
 
-}  // namespace
-
-void run_why(const Flags& flags) {
-  Comparison comparison(flags);
-  Study& study = comparison.study;
+void print_causes(Study& study, const Flags& flags) {
   study.verdict = why_sentences(study.runs.front());
   if (flags.format == OutputFormat::json) {
     Json json = study_json(study);
@@ -111,7 +106,10 @@ void run_why(const Flags& flags) {
   } else {
     print_why(study, flags.by);
   }
-  comparison.write_report();
 }
+
+}  // namespace
+
+void run_why(const Flags& flags) { compare(flags, print_causes); }
 
 }  // namespace sjp

@@ -137,10 +137,6 @@ std::optional<TresLimit> tres_limit_named(const std::string& name) {
   return found == columns.end() ? std::nullopt : std::optional(found->second);
 }
 
-bool is_qos_assignment(std::string_view text) {
-  return equal_ignoring_case(text.substr(0, 4), "qos.");
-}
-
 bool set_qos_field(Qos& qos, std::string_view key, std::string_view value) {
   const std::string name = sacctmgr_name(lower_case(key));
   const QosValue parsed(key, value);

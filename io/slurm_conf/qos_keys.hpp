@@ -11,9 +11,6 @@ namespace sjp {
 /// The kind of limit that a field of that name holds, with no resource if it is a list of them.
 [[nodiscard]] std::optional<TresLimit> tres_limit_named(const std::string& name);
 
-/// Whether an assignment is `qos.NAME.KEY=VALUE`.
-[[nodiscard]] bool is_qos_assignment(std::string_view text);
-
 /// As `sacctmgr modify qos` would, so that a limit of -1 lifts it. Returns whether a limit was set.
 /// Throws `UsageError` for a wrong key or value.
 bool set_qos_field(Qos& qos, std::string_view key, std::string_view value);

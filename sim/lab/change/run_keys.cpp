@@ -6,7 +6,6 @@
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
-#include "sim/lab/workloads/machines.hpp"
 
 namespace sjp {
 namespace {
@@ -132,6 +131,17 @@ const std::map<std::string_view, void (*)(RunEdit)>& run_keys() {
              it.value.require(parse_size_mb(it.value.text()), "a size such as 256000 or 250G");
        }}};
   return keys;
+}
+
+/// Nodes n1 and up, in one partition, `main`. Without memory in `each`, none is counted.
+void make_uniform(Cluster& cluster, std::int32_t count, const Tres& each) {
+  cluster.nodes.clear();
+  cluster.partitions = {{.name = "main", .is_default = true}};
+  cluster.counts_memory = each.mem_mb > 0;
+  for (NodeIndex node = 0; node < static_cast<NodeIndex>(count); ++node) {
+    cluster.nodes.push_back({.name = "n" + std::to_string(node + 1), .capacity = each});
+    cluster.partitions.front().nodes.push_back(node);
+  }
 }
 
 }  // namespace

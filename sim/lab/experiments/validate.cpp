@@ -36,15 +36,8 @@ class Waits {
   Time last_end_at_ = -never;
 };
 
-struct RowKey {
-  enum class Kind : std::uint8_t { overall, day, partition };
-
-  Kind kind;
-  /// A day's number, or a partition's label.
-  std::int64_t which;
-
-  auto operator<=>(const RowKey&) const = default;
-};
+/// A day and its number, or a partition and its label. Without a grouping it is of all jobs.
+using RowKey = std::pair<std::optional<Grouping>, std::int64_t>;
 
 struct Comparison {
   /// Recorded, then simulated.
@@ -59,9 +52,8 @@ Comparison compare(const Trace& trace, const Schedule& schedule) {
     const TraceJob& job = trace.jobs[ran.job];
     if (job.recorded_start_at == never || !is_measured(trace, ran.job)) continue;
     const Time start_at = ran.start_at - ran.earlier_run_s;
-    for (const RowKey& key :
-         {RowKey{RowKey::Kind::overall, 0}, RowKey{RowKey::Kind::day, job.eligible_at / day_s},
-          RowKey{RowKey::Kind::partition, job.partition}}) {
+    for (const RowKey& key : {RowKey{}, RowKey{Grouping::day, job.eligible_at / day_s},
+                              RowKey{Grouping::partition, job.partition}}) {
       auto& [recorded, simulated] = waits[key];
       recorded.add(job, job.recorded_start_at);
       simulated.add(job, start_at);
@@ -73,14 +65,6 @@ Comparison compare(const Trace& trace, const Schedule& schedule) {
     comparison.rows[key] = {both.first.metrics(), both.second.metrics()};
   }
   return comparison;
-}
-
-std::string name_of(const RowKey& key, const Trace& trace) {
-  if (key.kind == RowKey::Kind::overall) return "all";
-  if (key.kind == RowKey::Kind::partition) {
-    return key.which == 0 ? "not stated" : trace.text(static_cast<Label>(key.which));
-  }
-  return day_name(key.which, trace);
 }
 
 ValidationRow row_of(const RowKey& key, const std::vector<Comparison>& replicas) {
@@ -157,14 +141,16 @@ Validation validate(const Case& run, RunOptions options) {
   if (replicas.front().rows.empty())
     throw Error("no job with a start time can run on this machine");
 
-  for (const auto& entry : replicas.front().rows) {
-    const RowKey& key = entry.first;
+  for (const auto& [key, figures] : replicas.front().rows) {
+    const auto [grouping, which] = key;
     ValidationRow row = row_of(key, replicas);
-    row.name = name_of(key, *trace);
-    if (key.kind == RowKey::Kind::overall) {
-      validation.overall = row;
+    if (!grouping) {
+      (validation.overall = row).name = "all";
+    } else if (grouping == Grouping::day) {
+      validation.days.emplace_back(row).name = day_name(which, *trace);
     } else {
-      (key.kind == RowKey::Kind::day ? validation.days : validation.partitions).push_back(row);
+      validation.partitions.emplace_back(row).name =
+          which == 0 ? "not stated" : trace->text(static_cast<Label>(which));
     }
   }
   validation.share_close = replicas.front().close_jobs / validation.overall.recorded.jobs;

@@ -82,10 +82,10 @@ std::vector<Metrics> stretches_of(const Trace& trace, const Schedule& schedule) 
   return stretches;
 }
 
-Tres held_by(const Schedule& schedule, const ScheduledJob& job) {
-  Tres held;
-  for (const NodeAllocation& share : schedule.shares_of(job)) held += share.held;
-  return held;
+Tres allocation_of(const Schedule& schedule, const ScheduledJob& job) {
+  Tres tres;
+  for (const NodeAllocation& share : schedule.shares_of(job)) tres += share.held;
+  return tres;
 }
 
 void add_utilization(const Schedule& schedule, const Tres& capacity, Period period,
@@ -98,15 +98,15 @@ void add_utilization(const Schedule& schedule, const Tres& capacity, Period peri
   for (const auto* runs : {&schedule.jobs, &schedule.requeued}) {
     for (const ScheduledJob& job : *runs) {
       const double run_s = within(job.start_at, job.end_at);
-      for (const auto& [node, held] : schedule.shares_of(job)) {
-        cpu_s += run_s * held.cpus;
-        gpu_s += run_s * held.gpus;
-        mem_mb_s += run_s * static_cast<double>(held.mem_mb);
+      for (const auto& [node, tres] : schedule.shares_of(job)) {
+        cpu_s += run_s * tres.cpus;
+        gpu_s += run_s * tres.gpus;
+        mem_mb_s += run_s * static_cast<double>(tres.mem_mb);
       }
     }
   }
   for (const Suspension& one : schedule.suspensions)
-    cpu_s -= within(one.from, one.until) * held_by(schedule, schedule.jobs[one.job]).cpus;
+    cpu_s -= within(one.from, one.until) * allocation_of(schedule, schedule.jobs[one.job]).cpus;
   const double span_s = within(period.since, period.until);
   metrics.period_s = span_s;
   metrics.cpu_utilization = ratio(cpu_s, span_s * capacity.cpus);
@@ -119,8 +119,8 @@ void add_losses(const Trace& trace, const Schedule& schedule, Metrics& metrics) 
     for (const ScheduledJob& job : *runs) {
       if (!job.is_lost || !trace.period.contains(job.end_at)) continue;
       ++metrics.preemptions;
-      metrics.lost_cpu_hours +=
-          static_cast<double>(job.end_at - job.start_at) * held_by(schedule, job).cpus / hour_s;
+      metrics.lost_cpu_hours += static_cast<double>(job.end_at - job.start_at) *
+                                allocation_of(schedule, job).cpus / hour_s;
     }
   }
   for (const Suspension& one : schedule.suspensions)
@@ -134,8 +134,7 @@ void add_totals(const Trace& trace, const Schedule& schedule, const Tres& capaci
   for (const ScheduledJob& job : schedule.jobs) {
     if (!is_measured(trace, job.job)) continue;
     const TraceJob& asked = trace.jobs[job.job];
-    double cpus = 0;
-    for (const NodeAllocation& share : schedule.shares_of(job)) cpus += share.held.cpus;
+    const double cpus = allocation_of(schedule, job).cpus;
     // Without the time for which it was suspended.
     const auto run_s = static_cast<double>(job.preemptions == 0
                                                ? job.end_at - job.start_at

@@ -1,9 +1,11 @@
-#include "sim/lab/workloads/machines.hpp"
+// Clusters that need no file, as lines of slurm.conf, so that `--set` works on them as on any.
+#include "sim/lab/workloads/synthetic.hpp"
 
 namespace sjp {
+namespace {
 
-std::string_view lab_conf() {
-  return R"(ClusterName=lab
+/// Its priority weights are those that apply when there is no slurm.conf.
+constexpr std::string_view lab_conf = R"(ClusterName=lab
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 GresTypes=gpu
@@ -16,11 +18,9 @@ PriorityWeightQOS=10000
 NodeName=n[1-16] CPUs=8 Gres=gpu:2
 PartitionName=main Nodes=ALL Default=YES
 )";
-}
 
 // The figures are those that Aalborg University publishes for the batch nodes of BioCloud.
-std::string_view slim_fat_conf() {
-  return R"(ClusterName=slimfat
+constexpr std::string_view slim_fat_conf = R"(ClusterName=slimfat
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory
 DefMemPerNode=512
@@ -45,10 +45,8 @@ PartitionName=slim2 Nodes=node[01-07] PriorityTier=9
 PartitionName=fat1 Nodes=node[14-15] PriorityTier=8
 PartitionName=fat2 Nodes=node[08-09] PriorityTier=7
 )";
-}
 
-std::string_view gpu_mix_conf() {
-  return R"(ClusterName=gpumix
+constexpr std::string_view gpu_mix_conf = R"(ClusterName=gpumix
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory
 GresTypes=gpu
@@ -57,16 +55,12 @@ NodeName=c[01-16] CPUs=64 RealMemory=262144
 NodeName=g[01-08] CPUs=48 RealMemory=262144 Gres=gpu:4
 PartitionName=main Nodes=ALL Default=YES
 )";
-}
 
-void make_uniform(Cluster& cluster, std::int32_t count, const Tres& each) {
-  cluster.nodes.clear();
-  cluster.partitions = {{.name = "main", .is_default = true}};
-  cluster.counts_memory = each.mem_mb > 0;
-  for (NodeIndex node = 0; node < static_cast<NodeIndex>(count); ++node) {
-    cluster.nodes.push_back({.name = "n" + std::to_string(node + 1), .capacity = each});
-    cluster.partitions.front().nodes.push_back(node);
-  }
+}  // namespace
+
+std::string_view conf_of(WorkloadKind kind) {
+  if (kind == WorkloadKind::gpu_mix) return gpu_mix_conf;
+  return kind == WorkloadKind::lab ? lab_conf : slim_fat_conf;
 }
 
 }  // namespace sjp

@@ -5,7 +5,6 @@
 
 #include "io/slurm_conf/slurm_conf.hpp"
 #include "sim/lab/workloads/generators.hpp"
-#include "sim/lab/workloads/machines.hpp"
 
 namespace sjp {
 
@@ -38,11 +37,6 @@ Trace draw_workload(const WorkloadSpec& spec) {
   trace.synthetic = true;
   trace.rows = std::ssize(trace.jobs);
   return trace;
-}
-
-std::string_view conf_of(WorkloadKind kind) {
-  if (kind == WorkloadKind::gpu_mix) return gpu_mix_conf();
-  return kind == WorkloadKind::lab ? lab_conf() : slim_fat_conf();
 }
 
 SlurmConf machine_of(WorkloadKind kind) { return parse_slurm_conf(conf_of(kind)); }

@@ -2,7 +2,6 @@
 #include <numeric>
 
 #include "sim/lab/metrics/detail.hpp"
-#include "sim/lab/workloads/machines.hpp"
 
 using namespace sjp;
 using boost::test_tools::tolerance;
@@ -23,7 +22,9 @@ struct ThreeJobs {
   ThreeJobs() {
     trace.period.until = 7200;
     Cluster cluster;
-    make_uniform(cluster, 1, {.cpus = 8, .gpus = 2, .mem_mb = 32000});
+    cluster.nodes = {{.name = "n1", .capacity = {.cpus = 8, .gpus = 2, .mem_mb = 32000}}};
+    cluster.partitions = {{.name = "main", .nodes = {0}}};
+    cluster.counts_memory = true;
     schedule.cluster = std::make_shared<const Cluster>(cluster);
     add({.asked = {2, 1, 28000}, .account = 1}, 0, 3600, 7200);
     add({.submit_at = 900, .eligible_at = 1800, .asked = {4, 0, 8000}, .account = 2}, 3600, 7200,
