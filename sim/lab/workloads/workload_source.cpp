@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "model/util/strings.hpp"
-#include "sim/replay/users.hpp"
 #include "sim/lab/workloads/draws.hpp"
+#include "sim/replay/users.hpp"
 
 namespace sjp {
 namespace {

@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "model/study/statistics.hpp"
-#include "sim/lab/workloads/workload_source.hpp"
 #include "sim/lab/workloads/draws.hpp"
+#include "sim/lab/workloads/workload_source.hpp"
 
 using namespace sjp;
 
