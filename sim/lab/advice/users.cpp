@@ -1,5 +1,6 @@
 // The users who ask for the most time or memory that they do not use.
 #include <fmt/core.h>
+#include <cmath>
 
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
