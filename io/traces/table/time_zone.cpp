@@ -23,7 +23,7 @@ bool has_own_zone(std::string_view stamp) {
   return stamp.size() >= 9 && stamp.substr(0, 9).find_first_not_of("0123456789") == npos;
 }
 
-std::function<Seconds(Time)> offsets_in(auto zone) {
+std::function<Seconds(Time)> offsets_in(const auto& zone) {
   return [zone](Time time) {
     return zone->get_info(date::sys_seconds(std::chrono::seconds(time))).offset.count();
   };
