@@ -6,7 +6,7 @@
 
 #include "actors/command_runner.hpp"
 #include "actors/journal_writer.hpp"
-#include "actors/limit_helper.hpp"
+#include "actors/lender.hpp"
 #include "actors/monitor.hpp"
 #include "actors/node_poller.hpp"
 #include "actors/pin_keeper.hpp"
@@ -65,7 +65,7 @@ class ActorSet {
 /// Alarms for one moment ring in this order: the journal is read back first, and the updater acts
 /// on all proposals at once.
 using AllActors = ActorSet<JournalWriter, NodePoller, TableBuilder, PinKeeper, Rechecker,
-                           StarvationWatcher, LimitHelper, Updater, CommandRunner, Monitor>;
+                           StarvationWatcher, Lender, Updater, CommandRunner, Monitor>;
 
 }  // namespace
 
@@ -208,8 +208,7 @@ void Graph::Running::wire(const Ports& ports) {
   all.get<PinKeeper>().link({policy}, news);
   all.get<Rechecker>().link(policy, news);
   all.get<StarvationWatcher>().link(policy, news);
-  all.get<LimitHelper>().link({policy, updater.inbox<StartPulse>(), updater.inbox<EndPulse>()},
-                              news);
+  all.get<Lender>().link({policy, updater.inbox<StartPulse>(), updater.inbox<EndPulse>()}, news);
   updater.link({.rpc = {.controller = ports.controller,
                         .calendar = ports.calendar,
                         .disable = ports.disable,

@@ -33,7 +33,7 @@ class Graph {
   void undo(Reply reply);
   void evacuate(Names places, Reply reply);
 
-  /// Rule `rollback`: withdraws the table, releases pins, undoes limit help and flushes the
+  /// Rule `rollback`: withdraws the table, releases pins, undoes lending and flushes the
   /// journal. Gives up after 10 s without a change made, or 80 s in all. Nothing more is done
   /// afterwards.
   CommandResult stop();

@@ -41,7 +41,7 @@ void JournalWriter::on(Wake) {
     context_.wake_at(forever);
     links_.recovered({std::move(recovery)});
   } catch (const Error& error) {
-    context_.report(Health{"journal", error.what()});
+    context_.report(Health{Part::journal, error.what()});
     context_.wake_at(context_.now() + recovery_retry);
     links_.recovered({});
   }
@@ -80,7 +80,7 @@ std::string JournalWriter::store(std::span<const Event> events) {
   }
   // A change in the journal's health is itself a notice, which must not bring about the next.
   if (!std::holds_alternative<Notice>(events.front().what)) {
-    context_.report(Health{"journal", failure});
+    context_.report(Health{Part::journal, failure});
   }
   if (counters != Counters{}) context_.report(Counted{std::move(counters)});
   return failure;

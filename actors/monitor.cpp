@@ -1,7 +1,7 @@
 #include "actors/monitor.hpp"
 
 #include "model/daemon/queue_diff.hpp"
-#include "model/pending/way_home.hpp"
+#include "model/pending/idle_room.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 
@@ -74,12 +74,12 @@ void Monitor::watch_idle_room(const View& view) {
   // By then a pin has expired and the recheck has been round twice.
   const Seconds patience_s = settings.pin.release_after_s + 2 * settings.recheck.interval_s;
   if (!idle_room_ || view.read_at - idle_since_ < std::chrono::seconds(patience_s)) {
-    take(Health{"idle"});
+    take(Health{Part::idle});
     return;
   }
-  take(Health{"idle", "sjp keeps job " + to_string(idle_room_->first) + " from node " +
-                          view.snapshot.cluster->nodes[idle_room_->second].name +
-                          ", which is idle"});
+  take(Health{Part::idle, "sjp keeps job " + to_string(idle_room_->first) + " from node " +
+                              view.snapshot.cluster->nodes[idle_room_->second].name +
+                              ", which is idle"});
 }
 
 void Monitor::on(const News& news) {
@@ -99,11 +99,11 @@ bool Monitor::take(const Timed& timed) {
 bool Monitor::take(const Health& health) {
   lapse_at_.erase(health.part);
   if (health.lapses) lapse_at_[health.part] = context_.now() + lapses_after;
-  const std::string part(health.part);
-  const auto known = status_.problems.find(part);
+  const std::string part(to_string(health.part));
+  const auto known = status_.problems.find(health.part);
   if (known == status_.problems.end()) {
     if (health.problem.empty()) return false;
-    status_.problems[part] = {.text = health.problem, .since = links_.calendar.now()};
+    status_.problems[health.part] = {.text = health.problem, .since = links_.calendar.now()};
     notice(true, part + ": " + health.problem);
   } else if (health.problem.empty()) {
     const Seconds lasted_s = std::max<Seconds>(links_.calendar.now() - known->second.since, 0);
@@ -126,7 +126,7 @@ bool Monitor::take(const PollingState& polling) {
   status_.node_poll_interval_s = seconds_of(polling.node_interval);
   status_.queue_poll_interval_s = seconds_of(polling.queue_interval);
   status_.backing_off = polling.backing_off;
-  take(Health{"polling", slowed_polling(status_, context_.settings())});
+  take(Health{Part::polling, slowed_polling(status_, context_.settings())});
   return true;
 }
 
@@ -139,10 +139,11 @@ bool Monitor::take(const UpdaterState& updater) {
   status_.guard = updater.guard;
   status_.queued_changes = static_cast<std::int64_t>(updater.queued_changes);
   status_.raised_caps = updater.raised_caps;
-  take(Health{"guard", updater.guard != GuardState::absent
-                           ? ""
-                           : "slurm_job_modify in job_submit.lua does not return sjp.modify(), so "
-                             "no queued job is pinned"});
+  take(Health{Part::guard,
+              updater.guard != GuardState::absent
+                  ? ""
+                  : "slurm_job_modify in job_submit.lua does not return sjp.modify(), so "
+                    "no queued job is pinned"});
   return true;
 }
 

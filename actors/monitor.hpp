@@ -1,4 +1,4 @@
-// Gathers the others' news into the status. It calls nothing that can block, so the status stays
+// Collects the others' news into the status. It calls nothing that can block, so the status stays
 // current while the controller or the disk hangs.
 #pragma once
 
@@ -45,7 +45,7 @@ class Monitor {
   Context& context_;
   const Links& links_;
   Status& status_;
-  std::map<std::string_view, Elapsed> lapse_at_;
+  std::map<Part, Elapsed> lapse_at_;
   std::optional<std::pair<JobId, NodeIndex>> idle_room_;
   Elapsed idle_since_ = forever;
 };

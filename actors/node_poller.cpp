@@ -48,13 +48,13 @@ void NodePoller::poll(const Promise<Polled>& promise) {
   } catch (const Error& error) {
     schedule_.record_failure(context_.now(), context_.now() - began_at);
     context_.report(Timed{call_name(plan), context_.now() - began_at, true});
-    context_.report(Health{"controller", error.what()});
+    context_.report(Health{Part::controller, error.what()});
     return promise({.error = error.what()});
   }
   const Elapsed took = context_.now() - began_at;
   schedule_.record_read(plan, began_at, took);
   context_.report(Timed{call_name(plan), took});
-  context_.report(Health{"controller"});
+  context_.report(Health{Part::controller});
   report_pace();
 
   // A builder that always misses the reads of the queue would leave the policy actors idle.

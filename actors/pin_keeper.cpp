@@ -1,5 +1,6 @@
 #include "actors/pin_keeper.hpp"
 
+#include "model/pending/evacuation.hpp"
 #include "model/pending/pin_expiry.hpp"
 #include "model/pending/way_home.hpp"
 #include "model/util/format.hpp"
@@ -44,12 +45,12 @@ void PinKeeper::on(const ViewUpdate& update) {
   ChangeSet wanted{.changes = memory_.leftovers.undo(*view.snapshot.queue, view.now())};
   const bool may_undo = view.run_mode.allows_taking_back() || memory_.owns_leftovers;
   const auto stuck = may_undo ? 0 : std::ssize(wanted.changes);
-  context_.report(Health{"leftovers", stuck == 0
-                                          ? ""
-                                          : "an earlier run left its pin, partitions or QOS on " +
-                                                counted(stuck, "pending job") +
-                                                ", and observe mode changes nothing; "
-                                                "`sjpctl undo` takes them back"});
+  context_.report(
+      Health{Part::leftovers, stuck == 0 ? ""
+                                         : "an earlier run left its pin, partitions or QOS on " +
+                                               counted(stuck, "pending job") +
+                                               ", and observe mode changes nothing; "
+                                               "`sjpctl undo` takes them back"});
   if (view.run_mode.allows_taking_back()) {
     // First, since it takes a pin off too, and a job gets only the first change that is proposed.
     const bool is_rechecked = view.run_mode.allows_new() && view.settings->recheck.interval_s > 0;

@@ -86,9 +86,9 @@ void TableBuilder::publish(const View& view) {
   if (view.run_mode.stopping) table.nodes_read_at = table.queue_read_at = 0;
   try {
     links_.sink->publish(table);
-    context_.report(Health{"table"});
+    context_.report(Health{Part::table});
   } catch (const Error& error) {
-    context_.report(Health{"table", error.what()});
+    context_.report(Health{Part::table, error.what()});
   }
 }
 

@@ -119,8 +119,8 @@ void assign(std::vector<double>* field, const toml::node& node, Allowed allowed)
   *field = std::move(numbers);
 }
 
-void assign(Demand* field, const toml::node& node, Allowed /*allowed*/) {
-  Demand demand;
+void assign(DemandMix* field, const toml::node& node, Allowed /*allowed*/) {
+  DemandMix demand;
   for (const toml::node& item : short_list(node, "pairs of [MB per CPU, weight]")) {
     const toml::array* const pair = item.as_array();
     const bool is_pair = pair != nullptr && pair->size() == 2;

@@ -17,7 +17,7 @@ struct ChoiceField {
 
 struct SettingsKey : declared::Declaration {
   std::variant<bool*, std::int32_t*, std::int64_t*, double*, std::string*, Names*, declared::Edges*,
-               Demand*, Alternatives*, ChoiceField>
+               DemandMix*, Alternatives*, ChoiceField>
       field;
 
   [[nodiscard]] std::string_view section() const { return name.substr(0, name.rfind('.')); }

@@ -93,12 +93,9 @@ std::string changed_keys(Settings settings, std::string_view section) {
 }  // namespace
 
 std::string starting_file(const Cluster& cluster, const GeneralSettings& general) {
-  Settings settings{.general = general};
+  Settings settings = recommended({.general = general});
   settings.general.mode = Mode::observe;
-  settings.general.mark_in_observe = settings.general.mark_in_words =
-      settings.topology.only_alternatives = true;
-  PolicySettings& policy = settings.policy;
-  policy.gpus = policy.gres = policy.features = policy.layouts = policy.multi_node = true;
+  settings.general.mark_in_observe = settings.topology.only_alternatives = true;
 
   std::string partitions;
   std::string alternatives;

@@ -84,7 +84,7 @@ struct ViewUpdate {
   Promise<Proposal> promise;
 };
 
-/// Limit helper to updater. The updater lowers the caps again by its own clock, or on `EndPulse`.
+/// Lender to updater. The updater lowers the caps again by its own clock, or on `EndPulse`.
 struct StartPulse {
   Names qos;
 };
@@ -165,8 +165,7 @@ struct Timed {
 };
 
 struct Health {
-  /// A key of `Status::problems`, and a literal.
-  std::string_view part;
+  Part part = Part::controller;
   /// Empty if all is well.
   std::string problem;
   /// For a call that may not be made again soon: unless it recurs, the problem goes by itself.

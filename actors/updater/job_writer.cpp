@@ -43,7 +43,7 @@ void JobWriter::add(Proposal proposal, OpenCommand* command) {
   if (const std::size_t waiting = memory_.queued.size() + proposal.changes.size();
       command == nullptr && waiting >= per_minute()) {
     context_.report(
-        Health{"backlog",
+        Health{Part::backlog,
                "at least " + counted(static_cast<std::int64_t>(waiting), "change") +
                    " wait, which general.max_updates_per_minute spreads over a minute or more",
                true});
@@ -139,8 +139,8 @@ void JobWriter::begin(const Task& task) {
   } else if (is_touch) {
     if (job) restore_age(task, *job);
   } else if (task.repairs) {
-    if (job && still_holds(task.change, *job)) make_repair(task, *job);
-  } else if (!job || !still_holds(task.change, *job)) {
+    if (job && still_applies(task.change, *job)) make_repair(task, *job);
+  } else if (!job || !still_applies(task.change, *job)) {
     forgo(task, Outcome::refused, Elapsed(0));
   } else if (task.change.sets_pin() && guard_now() != GuardState::live) {
     probe_guard(task, *job);
@@ -169,7 +169,7 @@ void JobWriter::count_failure(const JobChange& change, const Attempt& attempt) {
   const std::int32_t count = ++memory_.failures[change.job];
   if (count < most_failures) return;
   context_.report(Health{
-      "refusals",
+      Part::refusals,
       fmt::format("slurmctld has refused to change job {} {} times in a row ({}): {}",
                   to_string(change.job), count, change.why,
                   attempt.error.empty() ? "the guard sees another job than sjpd" : attempt.error),
@@ -284,7 +284,7 @@ JobWriter::Attempt JobWriter::call_and_read_back(const JobChange& change) {
     const bool applied = controller.update_job(change) == UpdateOutcome::applied;
     attempt.outcome = applied ? Outcome::applied : Outcome::refused;
   });
-  context_.report(Health{"updates", attempt.error, true});
+  context_.report(Health{Part::updates, attempt.error, true});
   if (attempt.outcome == Outcome::refused) return attempt;
 
   const bool was_read = read_job(change.job, attempt.job).empty();

@@ -52,7 +52,7 @@ void JournaledRpc::on(const Recorded& recorded) {
 void JournaledRpc::give_up() {
   const std::string error = "the journal does not answer";
   journal_hangs_ = true;
-  context_.report(Health{"journal", error});
+  context_.report(Health{Part::journal, error});
   std::exchange(continuation_, nullptr)(error);
 }
 

@@ -1,7 +1,7 @@
 #include "actors/updater/qos_writer.hpp"
 
 #include <algorithm>
-#include "model/lending/qos_boost.hpp"
+#include "model/lending/pulse.hpp"
 
 namespace sjp::actors {
 namespace {
@@ -52,7 +52,7 @@ void QosWriter::raise(const std::string& qos) {
   }
   std::optional<CpuCaps> base;
   if (const std::string error = read_caps(qos, base); !error.empty()) {
-    context_.report(Health{"pulse", error, true});
+    context_.report(Health{Part::pulse, error, true});
   }
   if (!base) return;
   const QosChange change{.qos = qos, .before = *base, .after = raised_caps(*base, limits.ceiling)};
@@ -69,7 +69,7 @@ void QosWriter::raise(const std::string& qos) {
     const std::string error = set_caps(change);
     if (error.empty()) memory_.raises.back() = {.change = change, .due_at = rpc_.now() + lasts};
     rpc_.record(QosEvent{change, true, error.empty() ? Outcome::applied : Outcome::unknown, error});
-    context_.report(Health{"pulse", error});
+    context_.report(Health{Part::pulse, error});
   });
 }
 
@@ -117,7 +117,7 @@ std::string QosWriter::set_caps(const QosChange& change) {
 
 void QosWriter::set_failure(const std::string& failure) {
   failure_ = failure.empty() ? "" : "a QOS's caps may still be raised: " + failure;
-  context_.report(Health{"pulse", failure_});
+  context_.report(Health{Part::pulse, failure_});
 }
 
 }  // namespace sjp::actors

@@ -12,18 +12,16 @@
 namespace sjp {
 namespace {
 
-using enum Verdict;
-
 Finding settings_finding(const std::string& path) {
   try {
     const LoadedSettings loaded = load_settings(path);
     if (!loaded.warnings.empty()) {
-      return {"sjp.toml", note, join(loaded.warnings, "; "), "Delete those lines."};
+      return {"sjp.toml", Verdict::note, join(loaded.warnings, "; "), "Delete those lines."};
     }
-    return {"sjp.toml", ok,
+    return {"sjp.toml", Verdict::ok,
             loaded.path.empty() ? "there is none; the defaults apply" : loaded.path + " is valid"};
   } catch (const Error& error) {
-    return {"sjp.toml", failure, error.what(), "Fix it, or sjpd will not start again."};
+    return {"sjp.toml", Verdict::failure, error.what(), "Fix it, or sjpd will not start again."};
   }
 }
 
@@ -56,12 +54,12 @@ std::string field_of(const std::string& line, const std::string& key) {
 Finding core_finding(const std::string& line, const std::string& fault) {
   const std::string core = field_of(line, "core");
   const std::string lua = "Lua " + field_of(line, "lua");
-  if (core == "ok") return {"core", ok, "loads in the controller's " + lua};
+  if (core == "ok") return {"core", Verdict::ok, "loads in the controller's " + lua};
   if (core == "fused") {
-    return {"core", failure, "is off, since slurmctld once died inside it",
+    return {"core", Verdict::failure, "is off, since slurmctld once died inside it",
             "Keep slurmctld's log for a bug report, then remove the file `fuse` beside the table."};
   }
-  return {"core", failure, "does not run in the controller's " + lua + ": " + fault,
+  return {"core", Verdict::failure, "does not run in the controller's " + lua + ": " + fault,
           "It must lie beside sjp.lua, and SlurmUser must be able to write in state_dir."};
 }
 
@@ -71,28 +69,28 @@ std::vector<Finding> hook_findings(const Json& status) {
   const std::string fault = line_after(output, "sjp-hook-fault ");
   if (line.empty()) {
     const Names lines = split(output, '\n');
-    return {{"hook", status.at("mode") == "observe" ? warning : failure,
+    return {{"hook", status.at("mode") == "observe" ? Verdict::warning : Verdict::failure,
              "sjp.place did not answer a trial submission: " +
                  (lines.empty() ? "sbatch said nothing" : lines.back()),
              "Call sjp.place in job_submit.lua, before any line that returns, and run scontrol "
              "reconfigure."}};
   }
-  std::vector<Finding> findings = {{"hook", ok, "slurmctld has loaded sjp.lua"},
+  std::vector<Finding> findings = {{"hook", Verdict::ok, "slurmctld has loaded sjp.lua"},
                                    core_finding(line, fault)};
   if (field_of(line, "version") != shown_field(status, "version")) {
-    findings[0] = {"hook", warning,
+    findings[0] = {"hook", Verdict::warning,
                    "is version " + field_of(line, "version") + ", and sjpd is " +
                        shown_field(status, "version"),
                    "Touch job_submit.lua, so that slurmctld loads it again, and restart sjpd."};
   }
   if (field_of(line, "rule") == "after") {
     findings.push_back(
-        {"site rule", note,
+        {"site rule", Verdict::note,
          "sjp.place does not know your rule's choice, so it declines where partitions differ",
          "Call it after your rule, with a fourth argument, as the example job_submit.lua does."});
   }
   if (field_of(line, "core") == "ok" && field_of(line, "table") != "ok") {
-    findings.push_back({"table", failure, "the hook has none: " + fault,
+    findings.push_back({"table", Verdict::failure, "the hook has none: " + fault,
                         "In job_submit.lua, set sjp.config.table_path = \"" +
                             shown_field(status, "state_dir") + "/table\"."});
   }
@@ -105,7 +103,7 @@ Json examine(const Invocation& invocation) {
   try {
     status = ask(invocation, {.command = "status"});
   } catch (const Error& error) {
-    append_findings(rows, {{"sjpd", failure, error.what(),
+    append_findings(rows, {{"sjpd", Verdict::failure, error.what(),
                             "Run systemctl start sjpd; if it fails, see journalctl -u sjpd."},
                            settings_finding(invocation.config)});
     return rows;
@@ -121,8 +119,8 @@ Json examine(const Invocation& invocation) {
 
 void print_finding(const Json& row) {
   const std::string verdict = row.at("verdict");
-  Style style = verdict == to_string(ok) ? Style::good : Style::caution;
-  if (verdict == to_string(failure)) style = Style::bad;
+  Style style = verdict == to_string(Verdict::ok) ? Style::good : Style::caution;
+  if (verdict == to_string(Verdict::failure)) style = Style::bad;
   constexpr std::size_t width = 9;
   std::cout << styled(verdict, style) << std::string(width - verdict.size(), ' ');
   print_line(shown_field(row, "check") + ": " + shown_field(row, "finding"));
@@ -140,7 +138,9 @@ int run_doctor(const Invocation& invocation) {
   } else {
     print_rows(rows, invocation.format);
   }
-  const auto fails = [](const Json& row) { return row.at("verdict") == to_string(failure); };
+  const auto fails = [](const Json& row) {
+    return row.at("verdict") == to_string(Verdict::failure);
+  };
   return std::ranges::any_of(rows, fails) ? 1 : 0;
 }
 

@@ -25,7 +25,7 @@ std::string mode_text(const Json& status) {
   return text;
 }
 
-void print_holds(const Json& status) {
+void print_states(const Json& status) {
   const auto print_if = [&](const char* key, const char* label, const std::string& text) {
     if (status.at(key).get<bool>()) print_fact(label, text, Style::caution);
   };
@@ -106,7 +106,7 @@ int run_status(const Invocation& invocation) {
                            shortest(status.at("demo_speed")) + " times real time");
   }
   print_fact("Mode", mode_text(status));
-  print_holds(status);
+  print_states(status);
   if (!status.at("cluster").is_null()) print_cluster(status.at("cluster"));
   if (status.at("mode") == "enforce") print_fact("Guard", shown_field(status, "guard"));
   print_health(status);

@@ -4,10 +4,11 @@
 #include <array>
 #include <span>
 
-#include "io/slurm/accounts.hpp"
 #include "io/slurm/slurm.hpp"
 #include "io/slurm/snapshots.hpp"
+#include "io/slurm/stored_caps.hpp"
 #include "model/daemon/conditional_update.hpp"
+#include "model/daemon/update_recovery.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -37,14 +38,6 @@ const slurm_job_info_t* find_record(const JobsReply& reply, JobId id) {
     if (std::ranges::binary_search(tasks, id.task)) holder = &record;
   }
   return holder;
-}
-
-bool is_as_expected(const Job& job, JobFields expected) {
-  JobFields found = fields_of(job.detail->request);
-  for (JobFields* fields : {&found, &expected}) {
-    fields->admin_comment.resize(without_expectation(fields->admin_comment).size());
-  }
-  return job.state == JobState::pending && same_fields(found, expected);
 }
 
 /// The code with which the controller answers.
@@ -96,8 +89,7 @@ class LiveController final : public Controller {
     // The guard cannot see a job's nodes, and may be absent, so the job is looked at first.
     const JobsReply reply = fetch_job(change.job);
     const slurm_job_info_t* const record = find_record(reply, change.job);
-    if (record == nullptr ||
-        !is_as_expected(jobs_.job_of(*record, reply->last_update), change.before)) {
+    if (record == nullptr || !still_applies(change, jobs_.job_of(*record, reply->last_update))) {
       return UpdateOutcome::refused;
     }
     // An array's bare number would reach the tasks that have left its record too.

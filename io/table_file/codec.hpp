@@ -27,9 +27,9 @@ concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
 /// It has no padding, and any bytes are a value of it, so it is copied whole.
 template <class T>
 concept Plain = (Scalar<T> && !std::is_same_v<T, bool> && !std::is_floating_point_v<T>) ||
-                std::is_same_v<T, Gres> || std::is_same_v<T, Tres> || std::is_same_v<T, Hold>;
+                std::is_same_v<T, Gres> || std::is_same_v<T, Tres> || std::is_same_v<T, Booking>;
 
-static_assert(std::has_unique_object_representations_v<Hold>);
+static_assert(std::has_unique_object_representations_v<Booking>);
 
 template <class T>
 void encode(const T& value, std::string& bytes) {

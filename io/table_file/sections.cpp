@@ -97,12 +97,12 @@ void check(const Load& load, std::size_t nodes) {
   require(all_fit(room.cpus, 29) && all_fit(room.gpus, 29) && all_fit(room.mem_mb, 60) &&
               all_fit(room.busy_until, 61),
           "a node's room");
-  for (const std::vector<Hold>* holds : {&room.bookings, &load.releases}) {
-    for (const Hold& hold : *holds) {
+  for (const std::vector<Booking>* holds : {&room.bookings, &load.releases}) {
+    for (const Booking& hold : *holds) {
       require(hold.node < nodes && sound(hold.from) && sound(hold.until) && sound(hold.held),
               "a booking or a release");
     }
-    require(std::ranges::is_sorted(*holds, {}, &Hold::node), "the order of nodes");
+    require(std::ranges::is_sorted(*holds, {}, &Booking::node), "the order of nodes");
   }
   for (const ShapeDemand& shape : load.shapes) require(sound(shape.shape), "a job's shape");
   require(load.wide_share >= 0 && load.wide_share <= 1, "the share of wide jobs");

@@ -17,15 +17,10 @@ constexpr std::size_t max_explained = 1000;
 std::optional<PlacementEvent> placement_in_mark(const Job& job) {
   const Mark& mark = job.detail->mark;
   PlacementEvent event{.job = job.id, .uid = job.detail->request.uid, .mark = mark};
-  if (mark.skipped == to_string(Decline::observe)) return std::nullopt;
-  if (!mark.skipped.empty()) {
-    event.declined = mark.skipped;
-  } else if (!mark.placed.empty() || !mark.from.empty()) {
-    event.partitions = mark.placed.empty() ? mark.from : mark.placed;
-    event.pin = mark.pin.empty() ? mark.released : mark.pin;
-  } else {
-    return std::nullopt;
-  }
+  if (mark.state() == Mark::State::unseen || mark.skipped == Decline::observe) return std::nullopt;
+  event.declined = to_string(mark.skipped);
+  event.partitions = mark.placed.empty() ? mark.from : mark.placed;
+  event.pin = mark.pin.empty() ? mark.released : mark.pin;
   return event;
 }
 

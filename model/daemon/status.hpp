@@ -21,6 +21,24 @@ struct CallCost {
   double max_s = 0;
 };
 
+/// What can have a problem.
+enum class Part : std::uint8_t {
+  controller,
+  polling,
+  table,
+  journal,
+  logs,
+  settings,
+  updates,
+  refusals,
+  backlog,
+  guard,
+  lending,
+  pulse,
+  leftovers,
+  idle,
+};
+
 /// Something that is wrong now. It goes when the same part next succeeds.
 struct Problem {
   std::string text;
@@ -77,13 +95,12 @@ struct Status {
   std::map<std::string, CallCost> costs;
   /// By actor. Every actor is listed.
   std::map<std::string, std::int64_t> restarts;
-  /// By part: `controller`, `polling`, `table`, `journal`, `updates`, `guard`, `flex`, `pulse`,
-  /// `gathering`, `leftovers`, `refusals`, `backlog` or `idle`.
-  std::map<std::string, Problem> problems;
+  std::map<Part, Problem> problems;
   /// The last few warnings, oldest first. Each holds a `Notice`.
   std::vector<Event> warnings;
 };
 
 [[nodiscard]] std::string_view to_string(GuardState state);
+[[nodiscard]] std::string_view to_string(Part part);
 
 }  // namespace sjp

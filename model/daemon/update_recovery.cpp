@@ -21,7 +21,7 @@ bool is_pending_with(const Job& job, const JobFields& fields) {
 
 }  // namespace
 
-bool still_holds(const JobChange& change, const Job& job) {
+bool still_applies(const JobChange& change, const Job& job) {
   return is_pending_with(job, change.before);
 }
 

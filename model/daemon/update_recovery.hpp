@@ -15,7 +15,7 @@ struct RunMode {
 
   bool operator==(const RunMode&) const = default;
 
-  /// Pins, moves, widening and limit help.
+  /// Pins, moves, widening and lending.
   [[nodiscard]] bool allows_new() const {
     return mode == Mode::enforce && !paused && !disabled && !stopping;
   }
@@ -23,7 +23,7 @@ struct RunMode {
 };
 
 /// Whether the job is still pending, and as the change expects to find it.
-[[nodiscard]] bool still_holds(const JobChange& change, const Job& job);
+[[nodiscard]] bool still_applies(const JobChange& change, const Job& job);
 
 /// The job's comment written again.
 [[nodiscard]] JobChange touch_of(const Job& job, JobId id, std::string why);

@@ -26,7 +26,7 @@ void ManualEdits::see(const std::shared_ptr<const Queue>& queue) {
         before = last_->find({.number = job->id.number});
       }
       if (before != nullptr && before->state == JobState::pending &&
-          (holds(before->id) || changed_by_a_person(*before->detail, *job->detail))) {
+          (contains(before->id) || changed_by_a_person(*before->detail, *job->detail))) {
         changed_.insert(job->id);
       }
     });

@@ -11,7 +11,7 @@ namespace sjp {
 class ManualEdits {
  public:
   void see(const std::shared_ptr<const Queue>& queue);
-  [[nodiscard]] bool holds(JobId id) const { return changed_.contains(id); }
+  [[nodiscard]] bool contains(JobId id) const { return changed_.contains(id); }
 
  private:
   std::shared_ptr<const Queue> last_;

@@ -36,7 +36,7 @@ std::optional<JobChange> undo_job(const Job& job, UndoScope scope, Time now) {
       edit.fields.partitions = origin;
       undone.push_back("back to " + join(origin));
     }
-    if (edit.mark.left.empty()) edit.mark.left = "undo";
+    if (edit.mark.is_tended()) edit.mark.left = Mark::Left::undo;
   }
   if (undone.empty()) return std::nullopt;
   return edit.finish(job.id, kind, join(undone, ", "), now);
@@ -62,7 +62,7 @@ JobChange release_on_request(const Job& job, Time now) {
   JobEdit edit(job);
   const std::string why = "released from " + edit.mark.pin + " on request";
   // Rule `people-win`. The next recheck would pin a waiting job to the same node again.
-  if (edit.mark.eta_s) edit.mark.left = "released";
+  if (edit.mark.eta_s) edit.mark.left = Mark::Left::released;
   edit.release_pin();
   return edit.finish(job.id, ChangeKind::release, why, now);
 }

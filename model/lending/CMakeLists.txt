@@ -1,1 +1,1 @@
-sjp_library(sjp_model_lending PUBLIC sjp_model_edit sjp_model_placement)
+sjp_library(sjp_model_lending PUBLIC sjp_model_edit)

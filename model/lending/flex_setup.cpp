@@ -40,7 +40,7 @@ Accounting with_flex_qos(Accounting accounting, const std::string& name) {
   for (Association& association : accounting.associations) {
     // An association's only QOS is its default too.
     if (association.default_qos.empty())
-      association.default_qos = association.qos.size() == 1 ? association.qos[0] : "normal";
+      association.default_qos = default_qos(&association, nullptr);
     if (association.qos.empty()) {
       for (const Qos& qos : accounting.qos) association.qos.push_back(qos.name);
     } else {

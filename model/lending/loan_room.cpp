@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/lending/limit_help.hpp"
+#include "model/lending/capped_jobs.hpp"
 #include "model/room/free_resources.hpp"
 #include "model/util/strings.hpp"
 
@@ -14,7 +14,7 @@ LoanRoom::LoanRoom(const Snapshot& snapshot, const Table& table, Time now)
   // Slurm may not have looked at the rest of a capped user's jobs, and would find them capped too.
   std::set<std::pair<std::uint32_t, std::string_view>> capped;
   for (const Job& job : snapshot.queue->jobs) {
-    if (is_held_by_cap(job)) capped.emplace(job.detail->request.uid, job.detail->request.qos);
+    if (is_capped(job)) capped.emplace(job.detail->request.uid, job.detail->request.qos);
   }
   const Tres most = site_.cluster.capacity();
   for (const Job& job : snapshot.queue->jobs) {
@@ -74,7 +74,7 @@ std::optional<LoanRoom::Loan> LoanRoom::fit(const Partition& partition,
   const Cluster& cluster = site_.cluster;
   const Shape shape = shape_in(cluster, partition, request);
   // It gives way to every start that backfill has planned.
-  const Stay stay{.ends_at = now_ + time_limit_in(partition, request)};
+  const JobSpan span{.ends_at = now_ + time_limit_in(partition, request)};
   Shortfall lacking(shape);
   Loan loan;
   shape.nodes.for_each([&](NodeIndex at) {
@@ -83,7 +83,7 @@ std::optional<LoanRoom::Loan> LoanRoom::fit(const Partition& partition,
         (!request.nodelist.empty() && !contains(request.nodelist, node.name)))
       return;
     const NodeSize size = packed_size_of(cluster, node);
-    const std::int32_t cpus = lacking.wanted_of(shape.usable_cpus(size, room_for(room_, at, stay)));
+    const std::int32_t cpus = lacking.wanted_of(shape.usable_cpus(size, room_for(room_, at, span)));
     if (cpus == 0) return;
     lacking.take(cpus);
     loan.shares.push_back({at, shape.held(size, cpus)});

@@ -13,26 +13,26 @@ FitPrefilter::FitPrefilter(const Room& room) {
   std::ranges::sort(prefilter_, std::greater(), &Opening::cpus_at_first);
 }
 
-bool FitPrefilter::admit(const Room& room, const Tres& need, const Stay& stay) {
-  if (need.covers(refusal_.need) && stay.ends_at >= refusal_.ends_at &&
-      stay.priority < refusal_.priority) {
+bool FitPrefilter::admit(const Room& room, const Tres& need, const JobSpan& span) {
+  if (need.covers(refusal_.need) && span.ends_at >= refusal_.ends_at &&
+      span.priority < refusal_.priority) {
     return false;
   }
-  std::uint32_t least_to_pass = Hold::reserved;
+  std::uint32_t least_to_pass = Booking::reserved;
   for (const Opening& opening : prefilter_) {
     if (opening.cpus_at_first < need.cpus) break;
     BasicTres free = {room.cpus[opening.node], room.gpus[opening.node], room.mem_mb[opening.node]};
     if (!free.covers(need)) continue;
-    std::uint32_t least_met = Hold::reserved;
-    for (const Hold& booking : opening.bookings) {
-      if (!stay.meets(booking)) continue;
+    std::uint32_t least_met = Booking::reserved;
+    for (const Booking& booking : opening.bookings) {
+      if (!span.meets(booking)) continue;
       free.take(booking.held);
       least_met = std::min(least_met, booking.priority);
     }
     if (free.covers(need)) return true;
     least_to_pass = std::min(least_to_pass, least_met);
   }
-  refusal_ = {.need = need, .ends_at = stay.ends_at, .priority = least_to_pass};
+  refusal_ = {.need = need, .ends_at = span.ends_at, .priority = least_to_pass};
   return false;
 }
 

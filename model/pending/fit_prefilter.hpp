@@ -12,13 +12,13 @@ class FitPrefilter {
   FitPrefilter() = default;
   explicit FitPrefilter(const Room& room);
 
-  [[nodiscard]] bool admit(const Room& room, const Tres& need, const Stay& stay);
+  [[nodiscard]] bool admit(const Room& room, const Tres& need, const JobSpan& span);
 
  private:
   struct Opening {
     NodeIndex node = 0;
     std::int32_t cpus_at_first = 0;
-    std::span<const Hold> bookings;
+    std::span<const Booking> bookings;
   };
   struct Refusal {
     Tres need;

@@ -7,11 +7,9 @@ namespace {
 
 bool may_take_over(const Job& job, const PolicySettings& policy) {
   const Mark& mark = job.detail->mark;
-  const std::string_view reason = mark.skipped;
-  const bool for_now =
-      reason == to_string(Decline::no_room) || reason == to_string(Decline::stale) ||
-      reason == to_string(Decline::site_rule) || reason == to_string(Decline::no_table);
-  return for_now && mark.left.empty() &&
+  const bool for_now = mark.skipped == Decline::no_room || mark.skipped == Decline::stale ||
+                       mark.skipped == Decline::site_rule || mark.skipped == Decline::no_table;
+  return for_now && mark.is_tended() &&
          (job.detail->request.nodelist.empty() || policy.user_nodes == UserChoice::ignore);
 }
 

@@ -137,7 +137,7 @@ class Recheck {
     // Rules `starvation` and `way-home`: such a job only ever gains.
     const Mark& mark = job.detail->mark;
     const bool starved =
-        !mark.widened.empty() || (mark.skipped.empty() && starves_at(job, site_) <= now_);
+        !mark.widened.empty() || (mark.skipped == Decline::none && starves_at(job, site_) <= now_);
     const auto is_kept = [&](const std::string& name) { return contains(gets, name); };
     if (mark.is_back && !choice.pins() && !std::ranges::all_of(mark.was, is_kept)) return false;
     return !starved || (choice.has_room && std::ranges::all_of(had, is_kept));
@@ -164,7 +164,7 @@ ChangeSet recheck(const Snapshot& snapshot, const Table& table, const ManualEdit
   ChangeSet plan;
   Recheck walk(table, may_pin, now);
   const auto is_ours = [&](const Job& job) {
-    return !manual_edits.holds(job.id) && may_move(job, site.settings.policy);
+    return !manual_edits.contains(job.id) && may_move(job, site.settings.policy);
   };
   const auto is_settled = [&](const Job& job) {
     const Time settled_at = settles_at(job, site.settings);

@@ -34,7 +34,7 @@ bool may_starve(const Job& job, const Site& site) {
   if (detail.request.gpus > 0) return false;
   const bool waits = detail.request.nodelist.empty() ? for_room && might_gain(detail.request, site)
                                                      : detail.mark.eta_s.has_value();
-  return waits && detail.mark.skipped.empty() && detail.mark.widened.empty() &&
+  return waits && detail.mark.skipped == Decline::none && detail.mark.widened.empty() &&
          !detail.mark.empty();
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <ranges>
-#include "model/placement/filter/node_weight.hpp"
+#include "model/placement/node_ranks.hpp"
 
 namespace sjp {
 namespace {
@@ -42,14 +42,15 @@ void list_free(FreeColumns& columns, std::span<const NodeIndex> nodes, const Roo
 }
 
 /// A row that this leaves without a CPU stays, and has room for nothing.
-void subtract_bookings(FreeColumns& columns, const std::vector<Hold>& bookings, const Stay& stay) {
+void subtract_bookings(FreeColumns& columns, const std::vector<Booking>& bookings,
+                       const JobSpan& span) {
   if (columns.nodes.empty()) return;
   // Both the nodes and the bookings ascend, so one pass serves for both.
   std::size_t row = 0;
-  for (auto booking = std::ranges::lower_bound(bookings, columns.nodes.front(), {}, &Hold::node);
+  for (auto booking = std::ranges::lower_bound(bookings, columns.nodes.front(), {}, &Booking::node);
        booking != bookings.end() && booking->node <= columns.nodes.back(); ++booking) {
     while (columns.nodes[row] < booking->node) ++row;
-    if (columns.nodes[row] != booking->node || !stay.meets(*booking)) continue;
+    if (columns.nodes[row] != booking->node || !span.meets(*booking)) continue;
     set_row(columns, row, booking->node, columns.free(row) -= booking->held);
   }
 }
@@ -57,7 +58,7 @@ void subtract_bookings(FreeColumns& columns, const std::vector<Hold>& bookings, 
 /// Fills `own`, unless the cache has the columns as this job sees them.
 const FreeColumns& free_columns(FreeColumns& own, const NodeKind& kind,
                                 const std::optional<Tres>& need, const Candidates& job,
-                                const Stay& stay, ColumnCache* kept) {
+                                const JobSpan& span, ColumnCache* kept) {
   const Room& room = job.room;
   // The columns hold no generic resources, so a node that lacks the job's gets no row.
   const bool needs_gres = need && need->has_gres();
@@ -65,18 +66,18 @@ const FreeColumns& free_columns(FreeColumns& own, const NodeKind& kind,
     std::vector<NodeIndex> admitted;
     std::ranges::copy_if(kind.nodes, std::back_inserter(admitted), [&](NodeIndex node) {
       return job.eligible.admits(node) &&
-             (!needs_gres || room_for(room, node, stay).covers(need->gres));
+             (!needs_gres || room_for(room, node, span).covers(need->gres));
     });
     list_free(own, admitted, room);
   } else if (kept == nullptr) {
     list_free(own, kind.nodes, room);
   } else if (std::ranges::none_of(room.bookings,
-                                  [&](const Hold& one) { return stay.meets(one); })) {
+                                  [&](const Booking& one) { return span.meets(one); })) {
     return kept->of(kind, own.capacity, room);
   } else {
     own = kept->of(kind, own.capacity, room);
   }
-  subtract_bookings(own, room.bookings, stay);
+  subtract_bookings(own, room.bookings, span);
   return own;
 }
 
@@ -183,10 +184,10 @@ std::int32_t Candidates::nodes_with_room(std::size_t option, std::int32_t most) 
 
 Candidates candidates_now(const Table& table, const Room& room, const Eligibility& eligible,
                           std::uint32_t priority, Time now, ColumnCache* kept) {
-  const Stay stay{.ends_at = now + eligible.limit_s, .priority = priority};
-  const NodeRanks ranks(*table.site, room, eligible, stay);
+  const JobSpan span{.ends_at = now + eligible.limit_s, .priority = priority};
+  const NodeRanks ranks(*table.site, room, eligible, span);
   return candidates_with(table, room, eligible, now, &ranks, kept, [&](auto&... of_kind) -> auto& {
-    return free_columns(of_kind..., stay, kept);
+    return free_columns(of_kind..., span, kept);
   });
 }
 

@@ -48,7 +48,7 @@ std::optional<PartitionIndex> home_of(const Site& site, const Request& request,
   return own.empty() ? site.cluster.default_partition() : site.cluster.find_partition(own.front());
 }
 
-std::string_view why_no_pin(const Table& table, const Applicant& job, std::int32_t cpus, Time now) {
+std::string_view why_no_pin(const Table& table, const SizedJob& job, std::int32_t cpus, Time now) {
   const Request& request = job.request;
   if (!table.site->settings.pin.enabled) return "pins are turned off";
   if (!job.required.empty()) return "the user named its nodes";
@@ -73,7 +73,7 @@ std::string_view why_no_pin(const Table& table, const Applicant& job, std::int32
 }
 
 /// The job is sized as at home. A partition that would size it otherwise is barred anyway.
-Needs needs_in(const Applicant& job, const Eligibility& eligible, PartitionIndex index) {
+Needs needs_in(const SizedJob& job, const Eligibility& eligible, PartitionIndex index) {
   const Cluster& cluster = job.site.cluster;
   const auto is_admitted = [&](NodeIndex node) { return eligible.admits(node); };
   Needs needs;
@@ -92,7 +92,7 @@ Needs needs_in(const Applicant& job, const Eligibility& eligible, PartitionIndex
   return needs;
 }
 
-Candidacy candidacy_of(const Applicant& job, const Eligibility& eligible, PartitionIndex index,
+Candidacy candidacy_of(const SizedJob& job, const Eligibility& eligible, PartitionIndex index,
                        const Needs& needs) {
   Candidacy candidacy{
       .job = job, .index = index, .partition = job.site.cluster.partitions[index], .needs = needs};
@@ -112,7 +112,7 @@ Candidacy candidacy_of(const Applicant& job, const Eligibility& eligible, Partit
   return candidacy;
 }
 
-bool named_partitions_differ(const Applicant& job, const Eligibility& eligible) {
+bool named_partitions_differ(const SizedJob& job, const Eligibility& eligible) {
   const Names& named = job.request.partitions;
   return named.size() > 1 && std::ranges::any_of(named, [&](const std::string& name) {
            const PartitionIndex index = *job.site.cluster.find_partition(name);
@@ -122,7 +122,7 @@ bool named_partitions_differ(const Applicant& job, const Eligibility& eligible) 
 }
 
 /// Rule `site-rule`: whether it matters to the job which partition the site's rule would choose.
-bool turns_on_site_rule(const Applicant& job, const Eligibility& eligible) {
+bool turns_on_site_rule(const SizedJob& job, const Eligibility& eligible) {
   if (!job.request.rule_follows || !job.request.partitions.empty()) return false;
   if (job.site.settings.keeps_to_alternatives()) return true;
   for (PartitionIndex index = 0; index < job.site.cluster.partitions.size(); ++index) {
@@ -136,7 +136,7 @@ bool turns_on_site_rule(const Applicant& job, const Eligibility& eligible) {
 }
 
 /// Fills in the options, or the reason why there are none.
-void find_options(Eligibility& eligible, const Applicant& job, Explanation* explanation) {
+void find_options(Eligibility& eligible, const SizedJob& job, Explanation* explanation) {
   const Cluster& cluster = job.site.cluster;
   bool any_too_small = false;
   bool any_lacks_nodes = false;
@@ -224,15 +224,15 @@ Eligibility eligibility_of(const Table& table, const Request& request, const Nam
 
   const Partition& own = site.cluster.partitions[*home];
   eligible.limit_s = time_limit_in(own, request);
-  Applicant job{.site = site,
-                .room = table.load->room,
-                .request = request,
-                .submitter = submitter,
-                .queued_in = queued_in,
-                .home_index = *home,
-                .size = size_in(site.cluster, own, request),
-                .limit_s = eligible.limit_s,
-                .required = required};
+  SizedJob job{.site = site,
+               .room = table.load->room,
+               .request = request,
+               .submitter = submitter,
+               .queued_in = queued_in,
+               .home_index = *home,
+               .size = size_in(site.cluster, own, request),
+               .limit_s = eligible.limit_s,
+               .required = required};
   if (job.size.all_memory) return {.decline = Decline::no_memory};
   job.gets_only_partitions = request.has_layout || !request.prefer.empty() ||
                              (site.settings.policy.multi_node && job.size.max_nodes > 1);

@@ -1,14 +1,12 @@
 // All that can be said of a job before free space is looked at.
 #pragma once
 
-#include "model/placement/place.hpp"
+#include "model/placement/explanation.hpp"
+#include "model/placement/filter/filter.hpp"
 #include "model/slurm/job_size.hpp"
 #include "model/slurm/node_set.hpp"
 
 namespace sjp {
-
-/// Parallel to a partition's kinds of node: what the job would hold on one, if it could.
-using Needs = std::vector<std::optional<Tres>>;
 
 /// A partition that the job may use, and that is big enough.
 struct EligiblePartition {

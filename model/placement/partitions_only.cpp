@@ -60,9 +60,9 @@ std::int32_t cpus_when_empty(const Site& site, const Eligibility& eligible,
 }
 
 Choice choose_partitions_only(const Site& site, const Room& room, const Eligibility& eligible,
-                              const Stay& stay, Explanation* explanation) {
+                              const JobSpan& span, Explanation* explanation) {
   const auto free_on = [&](NodeIndex node) {
-    return room.cpus[node] > 0 ? room_for(room, node, stay) : Tres{};
+    return room.cpus[node] > 0 ? room_for(room, node, span) : Tres{};
   };
   Choice choice;
   for (const EligiblePartition& option : eligible.options) {

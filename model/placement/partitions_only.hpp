@@ -11,7 +11,7 @@ namespace sjp {
                                            PartitionIndex partition, const Needs& needs);
 
 [[nodiscard]] Choice choose_partitions_only(const Site& site, const Room& room,
-                                            const Eligibility& eligible, const Stay& stay,
+                                            const Eligibility& eligible, const JobSpan& span,
                                             Explanation* explanation);
 
 }  // namespace sjp

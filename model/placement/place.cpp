@@ -1,7 +1,5 @@
 #include "model/placement/place.hpp"
 
-#include <array>
-
 #include <algorithm>
 #include <utility>
 #include "model/placement/filter/filter.hpp"
@@ -10,36 +8,6 @@
 
 namespace sjp {
 namespace {
-
-struct DeclineText {
-  std::string_view name;
-  std::string_view meaning;
-};
-
-constexpr std::array<DeclineText, 20> decline_texts = {{
-    {"", ""},
-    {"not batch", "it is not a batch job"},
-    {"gpu", "it asks for GPUs"},
-    {"reservation", "it runs in a reservation"},
-    {"constraint",
-     "it asks for features, generic resources or a layout that sjp is not set to place, or cannot "
-     "judge"},
-    {"multi-node", "it needs more than one node"},
-    {"no memory", "it takes all of a node's memory"},
-    {"heterogeneous", "it is part of a heterogeneous job"},
-    {"cron", "it comes from scrontab"},
-    {"account", "its account is not in only_accounts"},
-    {"partition", "it names a partition that is not managed, or no managed one is open to it"},
-    {"no table", "there is no table"},
-    {"stale", "the table is too old to trust"},
-    {"no usable node in --nodelist", "none of the nodes that it names could run it"},
-    {"no partition holds those nodes", "no managed partition holds all the nodes that it names"},
-    {"no room", "no node open to it has room now"},
-    {"error", "something failed"},
-    {"observe", "sjp is in observe mode"},
-    {"disabled", "sjp is disabled"},
-    {"site rule", "the site's rule may choose a partition that treats it differently"},
-}};
 
 /// Rule `stale-table`. A stamp from the future means that a clock has jumped, and tells nothing.
 bool is_stale(const Table& table, Time now) {
@@ -65,9 +33,8 @@ std::string comment_with(const Request& request, Mark mark, bool in_words = fals
 
 Placement explained(Placement placement, Explanation* explanation) {
   if (explanation != nullptr) {
-    const DeclineText& text = decline_texts.at(static_cast<std::size_t>(placement.decline));
-    explanation->steps.push_back("The site's own rule applies: " + std::string(text.meaning) +
-                                 " (rule declines).");
+    explanation->steps.push_back("The site's own rule applies: " +
+                                 std::string(meaning_of(placement.decline)) + " (rule declines).");
   }
   return placement;
 }
@@ -92,15 +59,11 @@ void add_home(Choice& choice, const Eligibility& eligible) {
 
 }  // namespace
 
-std::string_view to_string(Decline reason) {
-  return decline_texts.at(static_cast<std::size_t>(reason)).name;
-}
-
 Placement observed(const Request& request, const Settings& settings) {
   Placement placement = declined(request, Decline::observe);
   if (settings.general.mark_in_observe)
     placement.admin_comment =
-        comment_with(request, {.skipped = placement.note, .asked = request.partitions});
+        comment_with(request, {.skipped = Decline::observe, .asked = request.partitions});
   return placement;
 }
 
@@ -110,21 +73,21 @@ Placement declined(const Request& request, Decline reason, bool in_words) {
     return placement;
   }
   placement.admin_comment =
-      comment_with(request, {.skipped = placement.note, .asked = request.partitions}, in_words);
+      comment_with(request, {.skipped = reason, .asked = request.partitions}, in_words);
   return placement;
 }
 
-Placement place_from(const Standpoint& standpoint, const Table& table, const Request& request,
-                     Time now, Explanation* explanation) {
+Placement place_from(const HookView& hook, const Table& table, const Request& request, Time now,
+                     Explanation* explanation) {
   const bool in_words = table.site->settings.general.mark_in_words;
   Eligibility eligible = eligibility_of(table, request, request.routed_to, now, explanation);
   if (turns_on_the_table(eligible.decline) && is_stale(table, now))
     eligible.decline = Decline::stale;
   if (eligible.decline != Decline::none)
     return explained(declined(request, eligible.decline, in_words), explanation);
-  if (eligible.no_pin.empty()) eligible.no_pin = standpoint.no_pin;
+  if (eligible.no_pin.empty()) eligible.no_pin = hook.no_pin;
 
-  Choice choice = choose(table, standpoint.room, eligible, 0, now, explanation, standpoint.kept);
+  Choice choice = choose(table, hook.room, eligible, 0, now, explanation, hook.kept);
   Placement placement;
   if (choice.partitions.empty()) {
     placement = explained(declined(request, Decline::no_room, in_words), explanation);

@@ -2,36 +2,10 @@
 // simulator all call it.
 #pragma once
 
+#include "model/placement/explanation.hpp"
 #include "model/room/table.hpp"
 
 namespace sjp {
-
-/// Rule `declines`, and the two states in which the hook stands aside.
-enum class Decline : std::uint8_t {
-  none,
-  not_batch,
-  gpu,
-  reservation,
-  constraint,
-  multi_node,
-  no_memory,
-  heterogeneous,
-  cron,
-  account,
-  partition,
-  no_table,
-  stale,
-  no_usable_node,
-  no_partition_for_nodes,
-  no_room,
-  error,
-  observe,
-  disabled,
-  site_rule,
-};
-
-/// As marks and `sjp.place()` spell it, such as `no room`.
-[[nodiscard]] std::string_view to_string(Decline reason);
 
 struct Placement {
   Decline decline = Decline::none;
@@ -53,34 +27,6 @@ struct Placement {
   bool has_room = false;
 
   [[nodiscard]] bool placed() const { return decline == Decline::none; }
-};
-
-/// The figures behind a placement, for people.
-struct Explanation {
-  struct PartitionRow {
-    std::string name;
-    std::int32_t tier = 0;
-    /// The filter that barred it and why, or empty.
-    std::string_view filter;
-    std::string barred;
-    std::int32_t nodes_with_room = 0;
-    /// The least loss of the bucket's typical job, if that has room.
-    std::optional<double> cost;
-    bool chosen = false;
-  };
-  struct NodeRow {
-    std::string name;
-    Tres free;
-    double loss = 0;
-    double mismatch = 0;
-    bool finalist = false;
-  };
-
-  std::vector<PartitionRow> partitions;
-  /// The candidates for a pin, best first.
-  std::vector<NodeRow> nodes;
-  /// What decided, a plain sentence to a step.
-  Names steps;
 };
 
 /// Decides as `enforce` would, whatever the mode, from the table alone.

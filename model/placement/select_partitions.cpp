@@ -96,8 +96,9 @@ Options suited_options(const Candidates& candidates, Explanation* explanation) {
   return suited;
 }
 
-std::vector<PartitionIndex> holding(const Cluster& cluster, std::vector<PartitionIndex> partitions,
-                                    const NodePick& pick) {
+std::vector<PartitionIndex> partitions_with(const Cluster& cluster,
+                                            std::vector<PartitionIndex> partitions,
+                                            const NodePick& pick) {
   std::erase_if(partitions, [&](PartitionIndex index) {
     const Partition& partition = cluster.partitions[index];
     return !std::ranges::binary_search(partition.nodes, pick.node) ||
@@ -111,9 +112,10 @@ std::string_view try_pin(Choice& choice, const Cluster& cluster, const Eligibili
   if (!eligible.no_pin.empty()) return eligible.no_pin;
   if (!choice.pick) return "no node is known to have room soon";
   if (!choice.pick->worth_a_pin) return "one node fits, or none is clearly better than the rest";
-  std::vector<PartitionIndex> pinned_in = holding(cluster, choice.partitions, *choice.pick);
+  std::vector<PartitionIndex> pinned_in = partitions_with(cluster, choice.partitions, *choice.pick);
   if (pinned_in.empty()) {
-    pinned_in = holding(cluster, partitions_of(eligible, every_option(eligible)), *choice.pick);
+    pinned_in =
+        partitions_with(cluster, partitions_of(eligible, every_option(eligible)), *choice.pick);
   }
   if (eligible.moving_loses_age && pinned_in != choice.partitions) {
     return "restoring its partitions afterwards would cost the job its age";

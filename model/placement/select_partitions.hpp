@@ -1,6 +1,7 @@
 // From what a job may use and the room there is, to what it gets.
 #pragma once
 
+#include "model/placement/place.hpp"
 #include "model/placement/select_node.hpp"
 
 namespace sjp {
@@ -33,14 +34,14 @@ struct Choice {
                            const Names& asked, Time now);
 
 /// What a caller knows that the table does not.
-struct Standpoint {
+struct HookView {
   const Room& room;
   /// A reason here withholds the pin.
   std::string_view no_pin;
   ColumnCache* kept = nullptr;
 };
 
-[[nodiscard]] Placement place_from(const Standpoint& standpoint, const Table& table,
-                                   const Request& request, Time now, Explanation* explanation);
+[[nodiscard]] Placement place_from(const HookView& hook, const Table& table, const Request& request,
+                                   Time now, Explanation* explanation);
 
 }  // namespace sjp

@@ -11,25 +11,25 @@ void Room::set(NodeIndex node, const Tres& amount) {
   if (!gres.empty()) gres[node] = amount.gres;
 }
 
-std::span<const Hold> bookings_on(const Room& room, NodeIndex node) {
-  return std::ranges::equal_range(room.bookings, node, {}, &Hold::node);
+std::span<const Booking> bookings_on(const Room& room, NodeIndex node) {
+  return std::ranges::equal_range(room.bookings, node, {}, &Booking::node);
 }
 
-std::span<const Hold> releases_on(const Load& load, NodeIndex node) {
-  return std::ranges::equal_range(load.releases, node, {}, &Hold::node);
+std::span<const Booking> releases_on(const Load& load, NodeIndex node) {
+  return std::ranges::equal_range(load.releases, node, {}, &Booking::node);
 }
 
-Tres room_for(const Room& room, NodeIndex node, const Stay& stay) {
+Tres room_for(const Room& room, NodeIndex node, const JobSpan& span) {
   Tres free = room.free(node);
-  for (const Hold& booking : bookings_on(room, node)) {
-    if (stay.meets(booking)) free -= booking.held;
+  for (const Booking& booking : bookings_on(room, node)) {
+    if (span.meets(booking)) free -= booking.held;
   }
   return free;
 }
 
-bool has_room(const Room& room, NodeIndex node, const Tres& need, const Stay& stay) {
+bool has_room(const Room& room, NodeIndex node, const Tres& need, const JobSpan& span) {
   return room.free(node).covers(need) && room.condition[node] != NodeCondition::unavailable &&
-         room_for(room, node, stay).covers(need);
+         room_for(room, node, span).covers(need);
 }
 
 bool is_in_service(const Partition& partition, const Room& room) {
@@ -50,22 +50,22 @@ void occupy(Room& room, NodeIndex node, const Tres& need, Time ends_at) {
   room.busy_until[node] = std::max(room.busy_until[node], ends_at);
 }
 
-void add_holds(Availability& availability, const Load& load, const Room& room, NodeIndex node) {
-  for (const Hold& hold : releases_on(load, node)) availability.give(hold.until, hold.held);
+void add_bookings(Availability& availability, const Load& load, const Room& room, NodeIndex node) {
+  for (const Booking& hold : releases_on(load, node)) availability.give(hold.until, hold.held);
   // Plans are redrawn every cycle, and say when a node is taken but not when it is given back.
-  for (const Hold& hold : bookings_on(room, node)) {
-    if (hold.priority == Hold::reserved) availability.take(hold.from, hold.until, hold.held);
+  for (const Booking& hold : bookings_on(room, node)) {
+    if (hold.priority == Booking::reserved) availability.take(hold.from, hold.until, hold.held);
   }
 }
 
 Time StartProjector::start_on(NodeIndex node, const Tres& need, Time latest) {
-  const std::span<const Hold> releases = releases_on(load_, node);
+  const std::span<const Booking> releases = releases_on(load_, node);
   if (room_.condition[node] == NodeCondition::unavailable || releases.empty()) return never;
   const Time first_release = std::max(releases.front().until, now_);
   if (first_release > latest) return never;
   // A job that has no room now can start only once something has ended.
   availability_.reset(first_release - 1, room_.free(node));
-  add_holds(availability_, load_, room_, node);
+  add_bookings(availability_, load_, room_, node);
   availability_.take(0, first_release, availability_.steps().front().free);
   return availability_.earliest(need, limit_s_, latest);
 }

@@ -47,7 +47,7 @@ QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site,
   summary.plans.reserve(plans.size());
   for (const PlannedStart& plan : plans) {
     summary.plans.push_back({.node = plan.node,
-                             .priority = std::min(plan.priority, Hold::reserved - 1),
+                             .priority = std::min(plan.priority, Booking::reserved - 1),
                              .from = plan.start_at,
                              .held = site.cluster.nodes[plan.node].capacity});
   }

@@ -15,7 +15,7 @@ struct QueueSummary {
   /// Rule `claims`: pending jobs that are tied to one node.
   std::vector<std::pair<const Job*, NodeAllocation>> claims;
   std::vector<Time> busy_until;
-  std::vector<Hold> plans;
+  std::vector<Booking> plans;
   std::vector<ShapeDemand> shapes;
   double wide_share = 0;
 };

@@ -6,8 +6,8 @@
 namespace sjp {
 namespace {
 
-bool is_released_before(const Hold& one, const Hold& other) {
-  const auto key = [](const Hold& hold) {
+bool is_released_before(const Booking& one, const Booking& other) {
+  const auto key = [](const Booking& hold) {
     return std::tie(hold.node, hold.until, hold.held.cpus, hold.held.mem_mb, hold.held.gpus,
                     hold.held.gres);
   };
@@ -73,13 +73,15 @@ void count_under_caps(std::vector<CapUse>& uses, const JobDetail& job, std::int3
 
 }  // namespace
 
-void sort_releases(std::vector<Hold>& releases) { std::ranges::sort(releases, is_released_before); }
+void sort_releases(std::vector<Booking>& releases) {
+  std::ranges::sort(releases, is_released_before);
+}
 
 RunningJobs running_jobs(const RunningJobs& known, const Queue& before, const Queue& after,
                          const Site& site) {
   RunningJobs running{.cap_use = known.cap_use, .in_reservations = known.in_reservations};
   ListEdits<RunningJobs::End> ends;
-  ListEdits<Hold> releases;
+  ListEdits<Booking> releases;
   const auto count = [&](const Job* job, std::int32_t sign) {
     if (job == nullptr || job->state != JobState::running) return;
     const JobDetail& detail = *job->detail;

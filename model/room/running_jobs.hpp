@@ -17,7 +17,7 @@ struct RunningJobs {
   /// Ascending.
   std::vector<End> ends;
   /// As in `Load`. A job of a reservation gives its space back to that, so it is not among them.
-  std::vector<Hold> releases;
+  std::vector<Booking> releases;
   std::vector<CapUse> cap_use;
   /// With the name of the reservation, which lies in the job's detail.
   std::vector<std::pair<std::string_view, NodeAllocation>> in_reservations;
@@ -27,6 +27,6 @@ struct RunningJobs {
 [[nodiscard]] RunningJobs running_jobs(const RunningJobs& known, const Queue& before,
                                        const Queue& after, const Site& site);
 
-void sort_releases(std::vector<Hold>& releases);
+void sort_releases(std::vector<Booking>& releases);
 
 }  // namespace sjp

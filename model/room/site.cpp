@@ -3,7 +3,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "model/room/table.hpp"
+#include "model/room/site.hpp"
 #include "model/slurm/shape.hpp"
 #include "model/util/strings.hpp"
 

@@ -17,14 +17,6 @@ const Association* find_account(const Site& site, std::string_view account) {
                                                                             : nullptr;
 }
 
-std::string_view default_qos(const Site& site, const Association& association) {
-  if (!association.default_qos.empty()) return association.default_qos;
-  if (association.qos.size() == 1) return association.qos.front();
-  const Association* root = find_account(site, "root");
-  if (root != nullptr && !root->default_qos.empty()) return root->default_qos;
-  return "normal";
-}
-
 }  // namespace
 
 Submitter submitter_of(const Site& site, const Request& request) {
@@ -47,7 +39,7 @@ Submitter submitter_of(const Site& site, const Request& request) {
   if (submitter.association == nullptr) {
     submitter.bound_to_partition |= site.cluster.enforces_associations && !all.empty();
   } else if (submitter.qos.empty() && !submitter.bound_to_partition) {
-    submitter.qos = default_qos(site, *submitter.association);
+    submitter.qos = default_qos(submitter.association, find_account(site, "root"));
   }
   return submitter;
 }

@@ -48,7 +48,7 @@ void apply_reservations(Load& load, const Snapshot& snapshot, const Site& site,
                                     .held = reserved_space(site.cluster, part)});
     }
   }
-  std::ranges::stable_sort(load.room.bookings, {}, &Hold::node);
+  std::ranges::stable_sort(load.room.bookings, {}, &Booking::node);
   sort_releases(load.releases);
 }
 

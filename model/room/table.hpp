@@ -2,60 +2,11 @@
 // hook reads it from a file, so every type here is a plain aggregate.
 #pragma once
 
-#include "model/settings/settings.hpp"
+#include "model/room/site.hpp"
 #include "model/slurm/availability.hpp"
-#include "model/slurm/node_set.hpp"
 #include "model/slurm/snapshot.hpp"
 
 namespace sjp {
-
-/// Nodes of a partition that are alike when empty.
-struct NodeKind {
-  NodeIndex example = 0;
-  /// Ascending.
-  std::vector<NodeIndex> nodes;
-  /// False for GPU nodes under `exclude_gpu_nodes`.
-  bool scored = true;
-};
-
-struct PartitionFacts {
-  /// The settings take it in, whether or not it has a node that is scored.
-  bool is_included = false;
-  bool managed = false;
-  /// It is for debugging or preemptible.
-  bool has_special_use = false;
-  std::vector<NodeKind> kinds;
-};
-
-/// The part of the table that changes only with the configuration.
-struct Site {
-  Settings settings;
-  Cluster cluster;
-  Accounting accounting;
-
-  // Derived by `make_site`, and not worth storing.
-  std::vector<PartitionFacts> partitions;
-  /// Whether each node is scored in some managed partition.
-  std::vector<std::uint8_t> scored;
-  /// Some nodes differ in `Weight`, or have GPUs (rule `weights`).
-  bool ranks_nodes = false;
-  /// Why no job may be tied to a node that has no room yet, or empty.
-  std::string_view why_not_to_wait;
-  /// Nodes with the same features, none of which can change. Filled only under `policy.features`.
-  std::vector<std::vector<NodeIndex>> nodes_by_features;
-  std::vector<NodeIndex> nodes_by_name;
-  /// Positions of the users' associations.
-  std::vector<std::uint32_t> associations_by_uid;
-  /// Positions of the accounts' own associations.
-  std::vector<std::uint32_t> accounts_by_name;
-
-  [[nodiscard]] std::optional<NodeIndex> find_node(std::string_view name) const;
-  /// Under `policy.features`: those that meet a `--constraint`, and always will.
-  [[nodiscard]] NodeSet nodes_with(std::string_view constraint) const;
-};
-
-[[nodiscard]] std::shared_ptr<const Site> make_site(Settings settings, Cluster cluster,
-                                                    Accounting accounting);
 
 /// Free space now, a column to a quantity and a row to a node. Claims can take it below zero.
 struct Room {
@@ -69,7 +20,7 @@ struct Room {
   std::vector<Time> busy_until;
   /// Holds that are yet to begin, in order of node: reservations (rule `reservations`) and planned
   /// starts (rule `backfill-plans`).
-  std::vector<Hold> bookings;
+  std::vector<Booking> bookings;
 
   bool operator==(const Room&) const = default;
 
@@ -107,7 +58,7 @@ struct Load {
   Room room;
   /// The holds of running jobs and present reservations, in order of node, then end. Filled only
   /// under `pin.wait_for_room`.
-  std::vector<Hold> releases;
+  std::vector<Booking> releases;
   /// Ascending.
   std::vector<CapUse> cap_use;
   /// Filled only for a scoring rule that learns.

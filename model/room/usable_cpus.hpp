@@ -8,7 +8,7 @@
 namespace sjp {
 
 /// Usable space, in CPUs.
-[[nodiscard]] inline double phi(const Demand& demand, const Tres& free) {
+[[nodiscard]] inline double phi(const DemandMix& demand, const Tres& free) {
   const double cpus = std::max(free.cpus, 0);
   const auto mem_mb = static_cast<double>(std::max<std::int64_t>(free.mem_mb, 0));
   double usable = 0;

@@ -4,6 +4,13 @@
 
 namespace sjp {
 
+Settings recommended(Settings settings) {
+  settings.general.mark_in_words = true;
+  PolicySettings& policy = settings.policy;
+  policy.gpus = policy.gres = policy.features = policy.layouts = policy.multi_node = true;
+  return settings;
+}
+
 std::string_view to_string(Mode mode) {
   constexpr std::array<std::string_view, 3> names = {"observe", "advise", "enforce"};
   return names.at(static_cast<std::size_t>(mode));

@@ -2,8 +2,11 @@
 // help and range. The parser, the example file, the manual and the man page follow from that.
 #pragma once
 
+#include <algorithm>
+
 #include "model/settings/declaration.hpp"
 #include "model/slurm/cluster.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 
@@ -18,7 +21,7 @@ struct DemandPoint {
   bool operator==(const DemandPoint&) const = default;
 };
 
-using Demand = std::vector<DemandPoint>;
+using DemandMix = std::vector<DemandPoint>;
 
 /// Rule `alternatives`: a job that the site's rule puts in one of `from` may be given any of `to`.
 struct Alternative {
@@ -51,11 +54,11 @@ inline constexpr Allowed user_choices = {.names = "follow,ignore"};
 
 template <template <class> class As>
 struct General {
-  As<Mode> mode = key("general.mode", Mode::observe,
-                      "`observe` changes nothing, and journals what it would have done. `advise` "
-                      "sets partitions at submission. `enforce` also pins, rechecks, widens and "
-                      "helps with limits.",
-                      {.names = "observe,advise,enforce"});
+  As<Mode> mode =
+      key("general.mode", Mode::observe,
+          "`observe` changes nothing, and journals what it would have done. `advise` "
+          "sets partitions at submission. `enforce` also pins, rechecks, widens and lends.",
+          {.names = "observe,advise,enforce"});
   As<bool> mark_in_observe = key(
       "general.mark_in_observe", false,
       "In `observe` mode, let the hook note in each job's `AdminComment` whether its user named a "
@@ -163,9 +166,10 @@ struct Policy {
   As<Text> score =
       key("policy.score", Text("sparing"),
           "The rule that scores a node for a job. \"Scores\" in placement.md describes each.");
-  As<Demand> demand = key(
+  As<DemandMix> demand = key(
       "policy.demand",
-      Demand{{800, 0.10}, {1280, 0.15}, {4267, 0.25}, {7680, 0.25}, {14178, 0.15}, {30720, 0.10}},
+      DemandMix{
+          {800, 0.10}, {1280, 0.15}, {4267, 0.25}, {7680, 0.25}, {14178, 0.15}, {30720, 0.10}},
       "The mix of jobs to keep room for, as up to 64 pairs of MB per CPU and weight. The weights "
       "should add up to 1 (rule `usable-space`). `sjpctl fit --since 30d` prints this and "
       "`demand_median` for your own jobs.");
@@ -206,6 +210,11 @@ struct Policy {
       key("policy.only_accounts", Names{},
           "Place only these accounts' jobs, for a staged rollout. An empty list means all.");
   Buckets<As> buckets;
+
+  [[nodiscard]] bool takes_account(std::string_view account) const {
+    const auto is_it = [&](const std::string& name) { return equal_ignoring_case(name, account); };
+    return only_accounts.empty() || std::ranges::any_of(only_accounts, is_it);
+  }
 
   bool operator==(const Policy&) const = default;
 };
@@ -337,6 +346,10 @@ struct Settings {
     return topology.only_alternatives || !topology.alternatives.empty();
   }
 };
+
+/// What `sjp.recommended.toml`, `sjpctl init` and the advice to pack start from: every kind of job
+/// is placed, and told where it went.
+[[nodiscard]] Settings recommended(Settings settings = {});
 
 [[nodiscard]] std::string_view to_string(Mode mode);
 [[nodiscard]] std::optional<Mode> parse_mode(std::string_view text);

@@ -14,6 +14,13 @@ std::string to_string(const TresLimit& limit) {
          (limit.tres == "mem" ? memory_text(limit.most) : std::to_string(limit.most));
 }
 
+std::string_view default_qos(const Association* own, const Association* root) {
+  if (own != nullptr && !own->default_qos.empty()) return own->default_qos;
+  if (own != nullptr && own->qos.size() == 1) return own->qos.front();
+  return root != nullptr && !root->default_qos.empty() ? std::string_view(root->default_qos)
+                                                       : "normal";
+}
+
 const Qos* Accounting::find_qos(std::string_view name) const {
   for (const Qos& one : qos) {
     if (equal_ignoring_case(one.name, name)) return &one;

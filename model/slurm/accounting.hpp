@@ -5,7 +5,7 @@
 
 namespace sjp {
 
-/// `MaxTRESPerUser` and `MaxTRESPerAccount`, in CPUs: the caps that limit help may lift.
+/// `MaxTRESPerUser` and `MaxTRESPerAccount`, in CPUs: the caps that the pulse raises.
 struct CpuCaps {
   std::int32_t per_user = no_cap;
   std::int32_t per_account = no_cap;
@@ -96,6 +96,9 @@ struct Association {
 
   bool operator==(const Association&) const = default;
 };
+
+/// The QOS of a job that names none. Either may be null; `root` is that account's own.
+[[nodiscard]] std::string_view default_qos(const Association* own, const Association* root);
 
 /// Both lists are empty on a cluster without slurmdbd.
 struct Accounting {

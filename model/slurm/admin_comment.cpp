@@ -1,6 +1,7 @@
 #include "model/slurm/admin_comment.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "model/util/strings.hpp"
 
@@ -80,10 +81,15 @@ bool is_set(const Value& value) {
 
 using Number = std::optional<std::int64_t>;
 using QosMove = std::optional<Mark::QosMove>;
+constexpr std::array<std::string_view, 4> left_names = {"", "changed", "released", "undo"};
 
 std::string_view written(const std::string& text, std::string_view) { return text; }
 std::string written(const Names& names, std::string_view) { return join(names); }
 std::string_view written(bool, std::string_view word) { return word; }
+std::string_view written(Decline reason, std::string_view) { return to_string(reason); }
+std::string_view written(Mark::Left left, std::string_view) {
+  return left_names.at(static_cast<std::size_t>(left));
+}
 std::string written(const Number& number, std::string_view unit) {
   return std::to_string(*number).append(unit);
 }
@@ -93,6 +99,11 @@ std::string written(const QosMove& move, std::string_view) { return move->own + 
 void read(std::string& field, std::string_view text, std::string_view) { field = text; }
 void read(Names& field, std::string_view text, std::string_view) { field = split(text); }
 void read(bool& field, std::string_view text, std::string_view word) { field = text == word; }
+void read(Decline& field, std::string_view text, std::string_view) { field = parse_decline(text); }
+void read(Mark::Left& field, std::string_view text, std::string_view) {
+  const auto* const found = std::ranges::find(left_names, text);
+  field = static_cast<Mark::Left>(found == left_names.end() ? 0 : found - left_names.begin());
+}
 void read(Number& field, std::string_view text, std::string_view unit) {
   field.reset();
   if (!text.ends_with(unit)) return;
@@ -145,10 +156,24 @@ bool Mark::operator==(const Mark& other) const = default;
 
 bool Mark::empty() const {
   // Loops over the whole queue ask, and nearly every mark has one of these.
-  if (!skipped.empty() || !pin.empty() || !placed.empty() || !released.empty()) return false;
+  if (state() != State::unseen) return false;
   bool any = !others.empty();
   for_each_field(*this, [&any](auto, const auto& field, auto) { any = any || is_set(field); });
   return !any;
+}
+
+Mark::State Mark::state() const {
+  if (skipped != Decline::none) return State::skipped;
+  if (!pin.empty()) return State::pinned;
+  if (!placed.empty()) return State::placed;
+  return from.empty() ? State::unseen : State::released;
+}
+
+const Names& Mark::given() const {
+  for (const Names* names : {&widened, &in, &placed}) {
+    if (!names->empty()) return *names;
+  }
+  return from;
 }
 
 std::vector<Mark::Field> Mark::fields() const {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/slurm/cluster.hpp"
+#include "model/slurm/decline.hpp"
 
 namespace sjp {
 
@@ -19,8 +20,12 @@ struct Mark {
     bool operator==(const QosMove&) const = default;
   };
 
-  /// Why the hook declined the job.
-  std::string skipped;
+  /// What was last decided for the job.
+  enum class State : std::uint8_t { unseen, skipped, placed, pinned, released };
+  /// Why sjp no longer tends it: a person changed it, asked for its release, or asked for an undo.
+  enum class Left : std::uint8_t { no, changed, released, undo };
+
+  Decline skipped = Decline::none;
   /// The node of our pin, and that of one that has gone.
   std::string pin;
   std::string released;
@@ -49,8 +54,7 @@ struct Mark {
   /// When the daemon last changed the job, and its restarts when it was pinned.
   std::optional<Time> changed_at;
   std::optional<std::int64_t> restarts;
-  /// Why sjp no longer tends the job.
-  std::string left;
+  Left left = Left::no;
 
   // For people: no decision reads these.
   std::optional<std::int64_t> table_version;
@@ -68,6 +72,10 @@ struct Mark {
   bool operator==(const Mark& other) const;
 
   [[nodiscard]] bool empty() const;
+  [[nodiscard]] State state() const;
+  [[nodiscard]] bool is_tended() const { return left == Left::no; }
+  /// The partitions that we last gave the job.
+  [[nodiscard]] const Names& given() const;
   /// As they are written, in order.
   [[nodiscard]] std::vector<Field> fields() const;
 };

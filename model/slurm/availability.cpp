@@ -5,10 +5,10 @@
 
 namespace sjp {
 
-bool operator==(const std::vector<Hold>& one, const std::vector<Hold>& other) {
-  static_assert(std::has_unique_object_representations_v<Hold>);
+bool operator==(const std::vector<Booking>& one, const std::vector<Booking>& other) {
+  static_assert(std::has_unique_object_representations_v<Booking>);
   return one.size() == other.size() &&
-         (one.empty() || std::memcmp(one.data(), other.data(), one.size() * sizeof(Hold)) == 0);
+         (one.empty() || std::memcmp(one.data(), other.data(), one.size() * sizeof(Booking)) == 0);
 }
 
 std::size_t Availability::cut(Time at) {

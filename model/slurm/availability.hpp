@@ -9,7 +9,7 @@
 namespace sjp {
 
 /// What is held on a node from one time until another.
-struct Hold {
+struct Booking {
   /// No job may run into a hold of this priority.
   static constexpr std::uint32_t reserved = std::numeric_limits<std::uint32_t>::max();
 
@@ -20,11 +20,11 @@ struct Hold {
   Time until = never;
   Tres held;
 
-  bool operator==(const Hold&) const = default;
+  bool operator==(const Booking&) const = default;
 };
 
 /// These lists are long, and are compared after every read.
-[[nodiscard]] bool operator==(const std::vector<Hold>& one, const std::vector<Hold>& other);
+[[nodiscard]] bool operator==(const std::vector<Booking>& one, const std::vector<Booking>& other);
 
 /// What one node has free, from now on.
 class Availability {

@@ -63,13 +63,6 @@ std::string_view special_use_of(const Cluster& cluster, const Partition& partiti
   return is_in_name("debug") || is_in_name("devel") || is_brief ? "for debugging" : "";
 }
 
-bool is_special_purpose(const Cluster& cluster, const Partition& partition) {
-  if (partition.is_default) return false;
-  const Partition& usual = cluster.partitions[cluster.default_partition().value_or(0)];
-  return !special_use_of(cluster, partition).empty() || partition.gated ||
-         (!partition.allow_groups.empty() && partition.allow_groups != usual.allow_groups);
-}
-
 Names learn_gres(Names& table, const NamedCounts& of_node) {
   Names left_out;
   for (const NamedCount& gres : of_node) {

@@ -141,10 +141,6 @@ struct Cluster {
 /// `for debugging` or `preemptible`, if it is and the default partition is not. Otherwise empty.
 [[nodiscard]] std::string_view special_use_of(const Cluster& cluster, const Partition& partition);
 
-/// Users go there only by choice: it has a special use, or is closed to some whom the default
-/// partition admits.
-[[nodiscard]] bool is_special_purpose(const Cluster& cluster, const Partition& partition);
-
 /// Adds the names of a node's resources to the table, and returns those that cannot be counted:
 /// shares of a GPU, resources that are not consumed or too many, and all that a full table lacks.
 Names learn_gres(Names& table, const NamedCounts& of_node);

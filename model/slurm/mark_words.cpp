@@ -8,8 +8,7 @@ namespace {
 constexpr const char* see_start_time = " StartTime is Slurm's estimate of when it starts.";
 
 std::string where_and_when(const Mark& mark) {
-  if (!mark.left.empty())
-    return std::string("sjp no longer looks after this job.") + see_start_time;
+  if (!mark.is_tended()) return std::string("sjp no longer looks after this job.") + see_start_time;
   if (!mark.pin.empty() && mark.eta_s)
     return "No node had room, so sjp chose " + mark.pin + ", which was due to have it first." +
            see_start_time;

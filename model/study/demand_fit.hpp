@@ -7,7 +7,7 @@
 namespace sjp {
 
 struct DemandFit {
-  Demand demand;
+  DemandMix demand;
   double demand_median = 0;
   /// The jobs that counted, and their work.
   std::int64_t jobs = 0;

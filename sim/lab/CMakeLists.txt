@@ -1,3 +1,2 @@
 sjp_library(sjp_sim_lab PUBLIC sjp_sim_replay sjp_conf sjp_slurm_conf
                         PRIVATE Boost::headers Threads::Threads)
-sjp_embed(sjp_sim_lab recommended_toml ${PROJECT_SOURCE_DIR}/conf/sjp.recommended.toml)

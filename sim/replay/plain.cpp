@@ -1,7 +1,7 @@
 #include "sim/replay/history.hpp"
-#include "sim/replay/intake.hpp"
 #include "sim/replay/recorder.hpp"
 #include "sim/replay/replay.hpp"
+#include "sim/replay/terms_cache.hpp"
 #include "sim/replay/users.hpp"
 
 namespace sjp::engine {
@@ -11,12 +11,12 @@ Schedule run(const Scenario& scenario, Engine& real, Engine& engine,
              const ProgressFunction& progress) {
   const std::vector<TraceJob>& jobs = scenario.trace->jobs;
   const PlacementKind rule = &real != &engine ? PlacementKind::open : scenario.placement;
-  Intake intake(scenario, real, engine);
+  TermsCache terms_cache(scenario, real, engine);
   Recorder recorder(scenario, engine, progress);
   const auto submit = [&](std::uint32_t index, bool as_recorded) -> std::optional<JobSlot> {
-    const TraceJob job = intake.router().with_fitting_limit(jobs[index]);
+    const TraceJob job = terms_cache.router().with_fitting_limit(jobs[index]);
     const auto& [terms, usual_limit_s, tallies] =
-        intake.answer(job, as_recorded ? PlacementKind::recorded : rule);
+        terms_cache.answer(job, as_recorded ? PlacementKind::recorded : rule);
     for (std::int64_t* tally : tallies) ++*tally;
     if (terms.demand->options.empty()) {
       recorder.refuse(index, to_string(terms.demand->denial));
@@ -32,7 +32,7 @@ Schedule run(const Scenario& scenario, Engine& real, Engine& engine,
                                  .tag = index});
   };
   const auto recorded_terms = [&](std::uint32_t index) {
-    return intake.answer(jobs[index], PlacementKind::recorded).terms;
+    return terms_cache.answer(jobs[index], PlacementKind::recorded).terms;
   };
   for (std::uint32_t index =
            start_warm(*scenario.trace, engine, recorder, {recorded_terms, submit});
@@ -42,7 +42,7 @@ Schedule run(const Scenario& scenario, Engine& real, Engine& engine,
   for (engine.settle(); !recorder.is_over() && engine.next_event_at() != never; engine.settle()) {
     engine.move_to(engine.next_event_at());
   }
-  return recorder.finish(intake.router().warnings());
+  return recorder.finish(terms_cache.router().warnings());
 }
 
 }  // namespace

@@ -143,7 +143,7 @@ BOOST_AUTO_TEST_CASE(a_disk_that_hangs_does_not_stop_a_take_back) {
   disk.shut();
   start();
   BOOST_TEST(comes_true([&] { return !is_pinned(); }));
-  BOOST_TEST(comes_true([&] { return board.latest()->problems.contains("journal"); }));
+  BOOST_TEST(comes_true([&] { return board.latest()->problems.contains(Part::journal); }));
 }
 
 BOOST_AUTO_TEST_CASE(commands_from_many_threads_are_each_answered_once) {

@@ -55,7 +55,7 @@ BOOST_FIXTURE_TEST_CASE(without_the_guard_jobs_are_moved_but_never_pinned, FullW
   reload();
   run_for(300);
   BOOST_TEST(journal.changes_of(job) == "touch intended, touch applied");
-  BOOST_TEST(status()->problems.contains("guard"));
+  BOOST_TEST(status()->problems.contains(Part::guard));
   free("n3");
   free("n4");
   run_for(80);
@@ -70,7 +70,7 @@ BOOST_FIXTURE_TEST_CASE(a_guard_that_is_added_later_is_found, FullWorld) {
   run_for(60);
   cluster.set_guard(true);
   run_until([&] { return where(job) == "slim@n2"; }, 15 * minute_s);
-  BOOST_TEST(!status()->problems.contains("guard"));
+  BOOST_TEST(!status()->problems.contains(Part::guard));
 }
 
 BOOST_FIXTURE_TEST_CASE(of_two_policy_actors_that_want_one_job_one_wins, FullWorld) {
@@ -109,7 +109,7 @@ BOOST_FIXTURE_TEST_CASE(a_call_that_fails_yet_applies_is_read_back, FullWorld) {
   free("n3");
   run_for(100);
   BOOST_TEST(journal.changes_of(job) == "move intended, move applied");
-  BOOST_TEST(status()->problems.contains("updates"));
+  BOOST_TEST(status()->problems.contains(Part::updates));
   run_for(200);
   BOOST_TEST(status()->problems.empty());
 }
@@ -174,7 +174,7 @@ BOOST_FIXTURE_TEST_CASE(a_full_disk_stops_moves_but_not_take_backs, WaitingWorld
   free("n3");
   run_for(300);
   BOOST_TEST(where(waiter) == "slim@n2");
-  BOOST_TEST(status()->problems.contains("journal"));
+  BOOST_TEST(status()->problems.contains(Part::journal));
   BOOST_TEST(status()->counters.events_lost > 0);
   BOOST_TEST(stop().applied == 1);
   BOOST_TEST(where(waiter) == "slim");
@@ -197,7 +197,7 @@ BOOST_FIXTURE_TEST_CASE(an_outage_is_told_once_and_ends_by_itself, FullWorld) {
   const Time read_at = table().nodes_read_at;
   run_for(120);
   BOOST_TEST(table().nodes_read_at == read_at);
-  BOOST_TEST(status()->problems.at("controller").text == "the call failed");
+  BOOST_TEST(status()->problems.at(Part::controller).text == "the call failed");
   fate = nullptr;
   BOOST_TEST(run_until([&] { return table().nodes_read_at > read_at; }) <= 31);
   BOOST_TEST(table().queue_read_at == cluster.now());
@@ -272,7 +272,7 @@ BOOST_FIXTURE_TEST_CASE(slow_reads_are_spaced_out_and_that_is_said, World) {
   BOOST_TEST(seconds_of(in_calls) <= 0.05 * hour_s);
   BOOST_TEST(seconds_of(in_calls) >= 0.025 * hour_s);
   BOOST_TEST(status()->backing_off);
-  BOOST_TEST(status()->problems.at("polling").text.find("stale") != std::string::npos);
+  BOOST_TEST(status()->problems.at(Part::polling).text.find("stale") != std::string::npos);
   fate = nullptr;
   run_for(600);
   BOOST_TEST(status()->node_poll_interval_s == 1);
@@ -304,7 +304,7 @@ BOOST_FIXTURE_TEST_CASE(lowering_is_retried_until_it_holds, CappedWorld) {
   await_pulse();
   fate = every(Call::set_caps, {Fate::Kind::fails});
   run_for(600);
-  BOOST_TEST(status()->problems.contains("pulse"));
+  BOOST_TEST(status()->problems.contains(Part::pulse));
   fate = every(Call::read, {Fate::Kind::fails});
   run_for(3);
   BOOST_TEST(caps().per_user == 8);
@@ -329,7 +329,7 @@ BOOST_FIXTURE_TEST_CASE(a_change_that_keeps_failing_is_a_problem, FullWorld) {
   submit(ask(8, 8 * gb));
   fate = every(Call::update_job, {Fate::Kind::fails});
   free("n3");
-  run_until([&] { return status()->problems.contains("refusals"); }, 10 * minute_s);
+  run_until([&] { return status()->problems.contains(Part::refusals); }, 10 * minute_s);
   fate = nullptr;
   run_until([&] { return status()->problems.empty(); }, 10 * minute_s);
   BOOST_TEST(cluster.live_jobs() == 4U);
@@ -339,9 +339,9 @@ BOOST_FIXTURE_TEST_CASE(a_backlog_is_a_problem, FullWorld) {
   settings.general.max_updates_per_minute = 4;
   reload();
   for (int count = 0; count < 16; ++count) submit(ask(1, gb));
-  BOOST_TEST(!status()->problems.contains("backlog"));
+  BOOST_TEST(!status()->problems.contains(Part::backlog));
   free("n3");
-  run_until([&] { return status()->problems.contains("backlog"); }, 2 * minute_s);
+  run_until([&] { return status()->problems.contains(Part::backlog); }, 2 * minute_s);
 }
 
 BOOST_FIXTURE_TEST_CASE(room_that_a_pin_leaves_idle_is_a_problem, FullWorld) {
@@ -351,9 +351,9 @@ BOOST_FIXTURE_TEST_CASE(room_that_a_pin_leaves_idle_is_a_problem, FullWorld) {
   BOOST_REQUIRE(where(job) == "slim@n2");
   fate = every(Call::update_job, {Fate::Kind::fails});
   free("n1");
-  run_until([&] { return status()->problems.contains("idle"); }, 5 * minute_s);
+  run_until([&] { return status()->problems.contains(Part::idle); }, 5 * minute_s);
   fate = nullptr;
-  run_until([&] { return !status()->problems.contains("idle"); }, 5 * minute_s);
+  run_until([&] { return !status()->problems.contains(Part::idle); }, 5 * minute_s);
   BOOST_TEST(where(job) != "slim@n2");
 }
 

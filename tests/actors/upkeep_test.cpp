@@ -212,7 +212,8 @@ BOOST_FIXTURE_TEST_CASE(a_start_in_observe_only_tells_of_leftovers, WaitingWorld
   run_for(600);
   BOOST_TEST(stop().applied == 0);
   BOOST_TEST(mark(waiter).has("pin"));
-  BOOST_TEST(status()->problems.at("leftovers").text.find("1 pending job") != std::string::npos);
+  BOOST_TEST(status()->problems.at(Part::leftovers).text.find("1 pending job") !=
+             std::string::npos);
 
   start();
   BOOST_TEST(command(&Graph::undo).applied == 1);

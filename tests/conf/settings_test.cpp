@@ -1,4 +1,5 @@
 #include <cstdlib>
+#include <filesystem>
 
 #include "conf/settings_file.hpp"
 #include "conf/settings_keys.hpp"
@@ -130,6 +131,18 @@ BOOST_AUTO_TEST_CASE(every_key_has_its_own_name_and_help_and_a_section_stays_tog
     BOOST_TEST(!contains(sections, key.section()), key.name << " is apart from its section");
     sections.emplace_back(key.section());
   }
+}
+
+BOOST_AUTO_TEST_CASE(the_recommended_file_is_what_init_and_advice_start_from) {
+  const auto path =
+      std::filesystem::path(__FILE__).parent_path() / "../../conf/sjp.recommended.toml";
+  BOOST_TEST((read_settings(path).settings == recommended()));
+}
+
+BOOST_AUTO_TEST_CASE(a_table_for_gathering_is_read_with_a_warning) {
+  const LoadedSettings loaded = parse_settings("[gather]\nenabled = true\n", "sjp.toml");
+  BOOST_TEST((loaded.settings == Settings{}));
+  BOOST_TEST(join(loaded.warnings) == "sjp.toml:1: gather is retired, and has no effect");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -73,7 +73,12 @@ BOOST_AUTO_TEST_CASE(what_could_get_the_job_rejected_is_not) {
       {{"down", [](Rack&, Partition& extra) { extra.state = PartitionState::down; }},
        {"AllowGroups", [](Rack&, Partition& extra) { extra.allow_groups = {"staff"}; }},
        {"AllowAccounts", [](Rack&, Partition& extra) { extra.allow_accounts = {"other"}; }},
-       {"DenyAccounts above", [](Rack&, Partition& extra) { extra.deny_accounts = {"faculty"}; }},
+       {"DenyAccounts above",
+        [](Rack& rack, Partition& extra) {
+          rack.cluster.version = {23, 2};
+          extra.deny_accounts = {"faculty"};
+        }},
+       {"DenyAccounts", [](Rack&, Partition& extra) { extra.deny_accounts = {"lab"}; }},
        {"DenyQos", [](Rack&, Partition& extra) { extra.deny_qos = {"normal"}; }},
        {"RootOnly", [](Rack&, Partition& extra) { extra.gated = true; }},
        {"MaxTime", [](Rack&, Partition& extra) { extra.max_time_s = hour_s - 60; }},

@@ -4,8 +4,8 @@
 #include <boost/test/unit_test.hpp>
 
 #include "model/placement/buckets.hpp"
-#include "model/room/usable_cpus.hpp"
 #include "model/placement/submit_placer.hpp"
+#include "model/room/usable_cpus.hpp"
 #include "model/util/strings.hpp"
 #include "tests/support/rack.hpp"
 
@@ -42,7 +42,7 @@ Request lasting(Seconds limit_s, Request request) {
 BOOST_AUTO_TEST_SUITE(table)
 
 BOOST_AUTO_TEST_CASE(usable_space_rule_phi_weighs_what_each_kind_of_job_could_use) {
-  const Demand demand = {{1000, 0.5}, {4000, 0.5}};
+  const DemandMix demand = {{1000, 0.5}, {4000, 0.5}};
   // 0.5 x min(8, 16) + 0.5 x min(8, 4) = 6.
   BOOST_TEST(phi(demand, {.cpus = 8, .mem_mb = 16000}) == 6);
   BOOST_TEST(phi(demand, {.cpus = -2, .mem_mb = 16000}) == 0);

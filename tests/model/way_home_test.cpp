@@ -1,5 +1,6 @@
 // A job is never worse off for where sjp has put it.
 #include "model/pending/way_home.hpp"
+#include "model/pending/evacuation.hpp"
 
 #include <boost/test/unit_test.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <boost/test/unit_test.hpp>
 
-#include "model/lending/qos_boost.hpp"
+#include "model/lending/pulse.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;
@@ -36,7 +36,7 @@ struct Move : Rack {
 BOOST_AUTO_TEST_SUITE(writing)
 
 BOOST_FIXTURE_TEST_CASE(a_change_has_landed_only_if_all_of_it_is_there, Move) {
-  BOOST_TEST(still_holds(change, found({"slim"}, {}, "sjp:placed=slim;expect=left by no guard")));
+  BOOST_TEST(still_applies(change, found({"slim"}, {}, "sjp:placed=slim;expect=left by no guard")));
   BOOST_TEST(has_landed(change, found({"fat"}, {"n3"}, "sjp:pin=n3")));
   BOOST_TEST(!has_landed(change, found({"fat"}, {}, "sjp:pin=n3")));
   BOOST_TEST(!has_landed(change, found({"slim"}, {}, "sjp:placed=slim")));

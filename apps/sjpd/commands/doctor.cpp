@@ -17,8 +17,6 @@
 namespace sjp {
 namespace {
 
-using enum Verdict;
-
 std::string script_path(const SlurmFacts& facts) {
   return std::filesystem::path(facts.conf_path).replace_filename("job_submit.lua");
 }
@@ -38,21 +36,39 @@ bool calls(const std::optional<std::string>& script, std::string_view function) 
 
 /// Observe mode needs neither the hook nor the right to write.
 Verdict needed_to_act(const RequestContext& context) {
-  return context.settings().general.mode == Mode::observe ? warning : failure;
+  return context.settings().general.mode == Mode::observe ? Verdict::warning : Verdict::failure;
 }
 
-std::string fix_for(const std::string& part) {
-  if (part == "controller") return "Try scontrol ping. sjpd recovers by itself.";
-  if (part == "settings") return "Fix the file, then run sjpctl reload.";
-  if (part == "polling") return "See sjpctl stats. If the hook declines, raise pin.max_age.";
-  if (part == "idle")
-    return "sjpctl undo frees the job. Please report what sjpctl explain says of it.";
-  if (part == "backlog") return "Raise general.max_updates_per_minute, or turn wait pins off.";
-  if (part == "refusals") return "See that slurm_job_modify lets sjpd's user change jobs.";
-  if (part == "journal" || part == "logs" || part == "table") {
-    return "Free some space there, or let sjpd's user write there. sjpd recovers by itself.";
+std::string fix_for(Part part) {
+  switch (part) {
+    case Part::controller:
+      return "Try scontrol ping. sjpd recovers by itself.";
+    case Part::polling:
+      return "See sjpctl stats. If the hook declines, raise pin.max_age.";
+    case Part::table:
+    case Part::journal:
+    case Part::logs:
+      return "Free some space there, or let sjpd's user write there. sjpd recovers by itself.";
+    case Part::settings:
+      return "Fix the file, then run sjpctl reload.";
+    case Part::updates:
+      return "See sjpctl log and slurmctld's log. sjpd tries again by itself.";
+    case Part::refusals:
+      return "See that slurm_job_modify lets sjpd's user change jobs.";
+    case Part::backlog:
+      return "Raise general.max_updates_per_minute, or turn wait pins off.";
+    case Part::guard:
+      return "In slurm_job_modify, return sjp.modify(job_desc, job_rec, modify_uid).";
+    case Part::lending:
+      return "Make the QOS with the commands below, or set limits.mode to off.";
+    case Part::pulse:
+      return "See that slurmdbd runs, and that sjpd's user may change a QOS. sjpd tries again.";
+    case Part::leftovers:
+      return "Run sjpctl undo.";
+    case Part::idle:
+      return "sjpctl undo frees the job. Please report what sjpctl explain says of it.";
   }
-  return "See sjpctl log. sjpd tries again by itself.";
+  return {};
 }
 
 Finding libslurm_finding(const SlurmFacts& facts) {
@@ -62,25 +78,27 @@ Finding libslurm_finding(const SlurmFacts& facts) {
   const std::string text =
       "built for " + libslurm_version() + "; the controller is " + facts.controller_version;
   if (release(libslurm_version()) == release(facts.controller_version)) {
-    return {"libslurm", ok, text};
+    return {"libslurm", Verdict::ok, text};
   }
-  return {"libslurm", warning, text, "Build sjp against the controller's Slurm (SLURM_ROOT)."};
+  return {"libslurm", Verdict::warning, text,
+          "Build sjp against the controller's Slurm (SLURM_ROOT)."};
 }
 
 Finding rights_finding(const RequestContext& context, const SlurmFacts& facts) {
-  if (facts.may_update) return {"rights", ok, "sjpd's user may update jobs"};
+  if (facts.may_update) return {"rights", Verdict::ok, "sjpd's user may update jobs"};
   return {"rights", needed_to_act(context), "sjpd's user may not update jobs",
           "Run sjpd as " + facts.slurm_user + ": set User= with systemctl edit sjpd."};
 }
 
 Finding privacy_finding(const SlurmFacts& facts) {
-  if (facts.private_data.empty()) return {"PrivateData", ok, "hides nothing that sjpd reads"};
+  if (facts.private_data.empty())
+    return {"PrivateData", Verdict::ok, "hides nothing that sjpd reads"};
   const std::string hidden = join(facts.private_data, ", ");
   if (!facts.may_update) {
-    return {"PrivateData", failure, "hides " + hidden + " from sjpd",
+    return {"PrivateData", Verdict::failure, "hides " + hidden + " from sjpd",
             "Run sjpd as " + facts.slurm_user + "."};
   }
-  return {"PrivateData", note,
+  return {"PrivateData", Verdict::note,
           "hides " + hidden + " from users; sjpctl shows them nodes, and the live view jobs too",
           "Leave --listen off, or put it behind a proxy that asks for a login."};
 }
@@ -93,31 +111,35 @@ Finding plugin_finding(const RequestContext& context, const SlurmFacts& facts,
             "Install job_submit.lua, add lua to JobSubmitPlugins, and restart slurmctld."};
   }
   if (!script) {
-    return {check, note, "sjpd cannot read " + script_path(facts),
+    return {check, Verdict::note, "sjpd cannot read " + script_path(facts),
             "Check by eye that it calls sjp.place and sjp.modify."};
   }
-  if (calls(script, "sjp.place")) return {check, ok, script_path(facts) + " calls sjp.place"};
-  return {check, warning, script_path(facts) + " does not call sjp.place itself",
+  if (calls(script, "sjp.place"))
+    return {check, Verdict::ok, script_path(facts) + " calls sjp.place"};
+  return {check, Verdict::warning, script_path(facts) + " does not call sjp.place itself",
           "Add the lines of the example job_submit.lua that lies beside sjp.lua."};
 }
 
 Finding guard_finding(const RequestContext& context, const std::optional<std::string>& script) {
-  if (context.status.guard == GuardState::live) return {"guard", ok, "sjp.modify was seen to run"};
+  if (context.status.guard == GuardState::live)
+    return {"guard", Verdict::ok, "sjp.modify was seen to run"};
   if (context.status.guard == GuardState::untested && calls(script, "sjp.modify")) {
-    return {"guard", ok, "sjp.modify is in the script; sjpd tests it before it pins a queued job"};
+    return {"guard", Verdict::ok,
+            "sjp.modify is in the script; sjpd tests it before it pins a queued job"};
   }
-  return {"guard", warning,
+  return {"guard", Verdict::warning,
           std::string(context.status.guard == GuardState::absent ? "sjp.modify did not run"
                                                                  : "found no call of sjp.modify") +
               ", so sjpd pins no queued job",
-          "In slurm_job_modify, return sjp.modify(job_desc, job_rec, modify_uid)."};
+          fix_for(Part::guard)};
 }
 
 Finding backfill_finding(const SlurmFacts& facts) {
   const char* const check = "bf_one_resv_per_job";
-  if (!facts.scheduler_type.ends_with("backfill")) return {check, ok, "backfill is off"};
-  if (contains(facts.scheduler_parameters, check)) return {check, ok, "set"};
-  return {check, note, "not set, so a waiting job reserves nodes in each of its partitions",
+  if (!facts.scheduler_type.ends_with("backfill")) return {check, Verdict::ok, "backfill is off"};
+  if (contains(facts.scheduler_parameters, check)) return {check, Verdict::ok, "set"};
+  return {check, Verdict::note,
+          "not set, so a waiting job reserves nodes in each of its partitions",
           "Try it first: sjpsim --set bf_one_resv_per_job. Then add it to SchedulerParameters."};
 }
 
@@ -126,14 +148,15 @@ Finding partitions_finding(const Site& site) {
   for (std::size_t at = 0; at < site.partitions.size(); ++at) {
     if (site.partitions[at].managed) managed.push_back(site.cluster.partitions[at].name);
   }
-  if (!managed.empty()) return {"partitions", ok, "sjp manages " + join(managed, ", ")};
-  return {"partitions", failure, "sjp manages none", "Look at [topology] in sjp.toml."};
+  if (!managed.empty()) return {"partitions", Verdict::ok, "sjp manages " + join(managed, ", ")};
+  return {"partitions", Verdict::failure, "sjp manages none", "Look at [topology] in sjp.toml."};
 }
 
 Finding part_limits_finding(const Cluster& cluster) {
-  if (cluster.enforce_part_limits == EnforcePartLimits::no) return {"EnforcePartLimits", ok, "NO"};
+  if (cluster.enforce_part_limits == EnforcePartLimits::no)
+    return {"EnforcePartLimits", Verdict::ok, "NO"};
   const char* const value = cluster.enforce_part_limits == EnforcePartLimits::all ? "ALL" : "ANY";
-  return {"EnforcePartLimits", note,
+  return {"EnforcePartLimits", Verdict::note,
           std::string(value) + ": one wrong partition could get a job rejected; sjp offers none",
           "sjpd sees a change of accounts or QOS within a minute; sjpctl pause covers that gap."};
 }
@@ -143,8 +166,8 @@ Finding associations_finding(const Accounting& accounting) {
   for (const Association& association : accounting.associations) {
     if (!association.partition.empty()) users.insert(association.user);
   }
-  if (users.empty()) return {"associations", ok, "none is tied to a partition"};
-  return {"associations", note,
+  if (users.empty()) return {"associations", Verdict::ok, "none is tied to a partition"};
+  return {"associations", Verdict::note,
           "sjp adds no partition to the jobs of " + counted(std::ssize(users), "user") +
               " whose associations are tied to one",
           "To have them packed, use AllowAccounts in place of Partition= in sacctmgr."};
@@ -155,16 +178,16 @@ Finding accrual_finding(const Site& site) {
   const auto limits = std::ranges::count_if(site.accounting.qos, caps) +
                       std::ranges::count_if(site.accounting.associations, caps);
   if (limits == 0 || !site.cluster.weighs_age) {
-    return {"accrue limits", ok, "a move costs no job its age"};
+    return {"accrue limits", Verdict::ok, "a move costs no job its age"};
   }
-  return {"accrue limits", note,
+  return {"accrue limits", Verdict::note,
           "jobs under " + counted(limits, "such limit") + " would lose their age, so are not moved",
           "To have them moved, clear MaxJobsAccrue and GrpJobsAccrue."};
 }
 
 Finding preemption_finding(const Site& site) {
-  if (site.cluster.preempt_type.empty()) return {"preemption", ok, "off"};
-  return {"preemption", note,
+  if (site.cluster.preempt_type.empty()) return {"preemption", Verdict::ok, "off"};
+  return {"preemption", Verdict::note,
           site.cluster.preempt_type +
               ": sjp offers no partition where a job's risk differs, and pins no job to wait",
           "If such partitions are alike to you, name them in topology.batch_partitions."};
@@ -175,7 +198,7 @@ std::vector<Finding> alternatives_findings(const Site& site) {
   const auto find = [&](const std::string& name) -> const Partition* {
     const auto index = site.cluster.find_partition(name);
     if (index && site.partitions[*index].managed) return &site.cluster.partitions[*index];
-    findings.push_back({"alternatives", warning,
+    findings.push_back({"alternatives", Verdict::warning,
                         quoted_text(name) + (index ? " is not managed" : " is no partition"),
                         "Look at [topology] in sjp.toml."});
     return nullptr;
@@ -191,7 +214,7 @@ std::vector<Finding> alternatives_findings(const Site& site) {
             other != nullptr ? how_unlike(site.cluster, *home, *other) : "";
         if (unlike.empty()) continue;
         findings.push_back(
-            {"alternatives", note,
+            {"alternatives", Verdict::note,
              fmt::format("{} is offered to the jobs of {}, though {}", name, home->name, unlike),
              "Tell your users, or take it out."});
       }
@@ -204,9 +227,9 @@ std::vector<Finding> alternatives_findings(const Site& site) {
 Finding flex_guard_finding(const std::string& flex, const std::optional<std::string>& script) {
   const char* const check = "flex QOS";
   if (calls(script, '"' + flex + '"') || calls(script, '\'' + flex + '\''))
-    return {check, ok, "the submit script mentions it"};
+    return {check, Verdict::ok, "the submit script mentions it"};
   return {
-      check, warning,
+      check, Verdict::warning,
       "users can pass their caps with --qos=" + flex + ", unless the submit script refuses that",
       "Add the lines under \"Limits\" in placement.md to job_submit.lua."};
 }
@@ -220,7 +243,7 @@ std::optional<Finding> declines_finding(const Counters& counters) {
   for (const auto& [outcome, count] : counts) all += count;
   const std::int64_t barred = counts[std::string(to_string(Decline::partition))];
   if (barred < enough_jobs || 2 * barred < all) return std::nullopt;
-  return Finding{"declines", warning,
+  return Finding{"declines", Verdict::warning,
                  fmt::format("{} of {} jobs had no partition that sjp may use", barred, all),
                  "sjpctl place, with such a job's flags, tells what bars each partition."};
 }
@@ -230,19 +253,24 @@ std::optional<Finding> declines_finding(const Counters& counters) {
 std::vector<Finding> daemon_findings(const RequestContext& context) {
   const Status& status = context.status;
   std::vector<Finding> findings = {
-      {"sjpd", ok, "runs in " + std::string(to_string(context.settings().general.mode)) + " mode"}};
-  if (status.paused) findings.push_back({"sjpd", note, "is paused", "Run sjpctl resume."});
+      {"sjpd", Verdict::ok,
+       "runs in " + std::string(to_string(context.settings().general.mode)) + " mode"}};
+  if (status.paused) findings.push_back({"sjpd", Verdict::note, "is paused", "Run sjpctl resume."});
   if (status.disabled) {
-    findings.push_back(
-        {"sjpd", note, "is disabled", "Remove " + context.settings().general.disable_file + "."});
+    findings.push_back({"sjpd", Verdict::note, "is disabled",
+                        "Remove " + context.settings().general.disable_file + "."});
   }
-  if (status.standby) findings.push_back({"sjpd", ok, "stands by, as its controller does"});
+  if (status.standby)
+    findings.push_back({"sjpd", Verdict::ok, "stands by, as its controller does"});
   for (const auto& [part, problem] : status.problems) {
-    if (part == "guard") continue;
-    findings.push_back({part, part == "polling" ? warning : failure, problem.text, fix_for(part)});
+    if (part == Part::guard) continue;
+    findings.push_back({std::string(to_string(part)),
+                        part == Part::polling ? Verdict::warning : Verdict::failure, problem.text,
+                        fix_for(part)});
   }
   if (context.has_data() && context.is_stale()) {
-    findings.push_back({"table", failure, "is stale, so the hook declines", fix_for("controller")});
+    findings.push_back(
+        {"table", Verdict::failure, "is stale, so the hook declines", fix_for(Part::controller)});
   }
   return findings;
 }
@@ -270,21 +298,22 @@ std::vector<Finding> policy_findings(const RequestContext& context) {
   if (auto finding = declines_finding(context.status.counters))
     findings.push_back(*std::move(finding));
   if (site.cluster.version > newest_tested_slurm) {
-    findings.push_back({"release", warning,
+    findings.push_back({"release", Verdict::warning,
                         fmt::format("sjp was tested up to Slurm {}.{:02}, and cannot see what a "
                                     "later one lets jobs ask for",
                                     newest_tested_slurm.year, newest_tested_slurm.month),
                         "Upgrade sjp, or stay in observe mode."});
   }
   if (!site.cluster.counts_memory) {
-    findings.push_back({"memory", warning, "Slurm does not count it, so there is little to pack",
+    findings.push_back({"memory", Verdict::warning,
+                        "Slurm does not count it, so there is little to pack",
                         "Set SelectTypeParameters=CR_Core_Memory."});
   }
   const LimitsSettings& limits = context.settings().limits;
   if (limits.mode == LimitsMode::flex &&
       site.accounting.find_qos(limits.flex_qos_name) == nullptr) {
     findings.push_back(
-        {"limits", warning, "there is no QOS " + quoted_text(limits.flex_qos_name),
+        {"limits", Verdict::warning, "there is no QOS " + quoted_text(limits.flex_qos_name),
          "Set limits.flex_qos_name, or run: " +
              join(flex_qos_commands(site.accounting, limits.flex_qos_name), " && ")});
   }
@@ -294,12 +323,13 @@ std::vector<Finding> policy_findings(const RequestContext& context) {
 Json doctor_view(const RequestContext& context) {
   Json rows = Json::array();
   append_findings(rows, daemon_findings(context));
-  if (context.demo_speed == 0 && !context.status.problems.contains("controller")) {
+  if (context.demo_speed == 0 && !context.status.problems.contains(Part::controller)) {
     try {
       const SlurmFacts facts = read_slurm_facts();
       append_findings(rows, controller_findings(context, facts, read_script(script_path(facts))));
     } catch (const Error& error) {
-      append_findings(rows, {{"controller", failure, error.what(), fix_for("controller")}});
+      append_findings(rows,
+                      {{"controller", Verdict::failure, error.what(), fix_for(Part::controller)}});
     }
   }
   if (context.has_data()) append_findings(rows, policy_findings(context));

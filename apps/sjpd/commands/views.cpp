@@ -16,13 +16,14 @@ namespace {
 /// Polling that backs off does no harm for as long as the table stays fresh.
 bool is_healthy(const RequestContext& context) {
   const auto& problems = context.status.problems;
-  return problems.size() == problems.count("polling") && !context.is_stale();
+  return problems.size() == problems.count(Part::polling) && !context.is_stale();
 }
 
 Json problems_of(const RequestContext& context) {
   Json problems = Json::array();
   for (const auto& [part, problem] : context.status.problems) {
-    problems.push_back({{"part", part}, {"since_at", problem.since}, {"text", problem.text}});
+    problems.push_back(
+        {{"part", to_string(part)}, {"since_at", problem.since}, {"text", problem.text}});
   }
   return problems;
 }

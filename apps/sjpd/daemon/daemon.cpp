@@ -114,11 +114,11 @@ Names Daemon::reload(const std::string& who) {
     fresh.reload();
   } catch (const Error& error) {
     const std::string text = std::string(error.what()) + "; the old settings stay";
-    latest_.set_problem("settings", text, backend_->now());
+    latest_.set_problem(Part::settings, text, backend_->now());
     records_.note({.is_warning = true, .text = text});
     throw Error(text);
   }
-  latest_.set_problem("settings", "", 0);
+  latest_.set_problem(Part::settings, "", 0);
   put_in_force(fresh);
   note(fmt::format("settings reloaded by {}; the mode is {}", who,
                    to_string(fresh.in_force().general.mode)));

@@ -12,7 +12,7 @@ void LatestStatus::publish(std::shared_ptr<const Status> status) {
   published_.notify_all();
 }
 
-void LatestStatus::set_problem(const std::string& part, const std::string& text, Time now) {
+void LatestStatus::set_problem(Part part, const std::string& text, Time now) {
   const std::scoped_lock lock(mutex_);
   if (text.empty()) {
     problems_.erase(part);

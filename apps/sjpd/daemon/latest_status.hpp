@@ -17,7 +17,7 @@ class LatestStatus final : public StatusSink {
   void publish(std::shared_ptr<const Status> status) override;
 
   /// An empty text says that the part works again.
-  void set_problem(const std::string& part, const std::string& text, Time now);
+  void set_problem(Part part, const std::string& text, Time now);
   void add_warning(Event warning);
 
   [[nodiscard]] Status latest() const;
@@ -31,7 +31,7 @@ class LatestStatus final : public StatusSink {
   mutable std::condition_variable published_;
   std::shared_ptr<const Status> status_;
   std::int64_t publications_ = 0;
-  std::map<std::string, Problem> problems_;
+  std::map<Part, Problem> problems_;
   std::vector<Event> warnings_;
 };
 

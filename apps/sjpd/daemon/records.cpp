@@ -69,9 +69,9 @@ void Records::log(std::span<const Event> events) {
   }
   try {
     logs_.write(events);
-    latest_.set_problem("logs", "", 0);
+    latest_.set_problem(Part::logs, "", 0);
   } catch (const Error& error) {
-    latest_.set_problem("logs", error.what(), calendar_.now());
+    latest_.set_problem(Part::logs, error.what(), calendar_.now());
   }
 }
 

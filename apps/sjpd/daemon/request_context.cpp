@@ -17,7 +17,7 @@ bool RequestContext::has_data() const {
 
 void RequestContext::require_data() const {
   if (has_data()) return;
-  const auto problem = status.problems.find("controller");
+  const auto problem = status.problems.find(Part::controller);
   throw Error("sjpd has not read the cluster yet" +
               (problem == status.problems.end() ? "" : ": " + problem->second.text));
 }

@@ -74,7 +74,7 @@ void add_state(Exposition& out, const RequestContext& context) {
   out.family("stale", "1 while the table is too old for the hook.").add(context.is_stale());
   out.family("problems", "Things that are wrong now.").add(status.problems.size());
   out.family("problem", "1 for each part that does not work now.");
-  for (const auto& [part, problem] : status.problems) out.add(1, {{"part", part}});
+  for (const auto& [part, problem] : status.problems) out.add(1, {{"part", to_string(part)}});
   out.family("poll_interval_seconds", "Longer than configured while polling backs off.")
       .add(status.node_poll_interval_s, {{"part", "nodes"}})
       .add(status.queue_poll_interval_s, {{"part", "queue"}});

@@ -3,22 +3,10 @@
 
 #include "model/placement/filter/filter.hpp"
 #include "model/room/free_resources.hpp"
+#include "model/slurm/access.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
-namespace {
-
-bool lists(const Names& names, std::string_view name) {
-  return std::ranges::any_of(names,
-                             [&](const auto& one) { return equal_ignoring_case(one, name); });
-}
-
-bool admits(const Names& allowed, const Names& denied, std::string_view name) {
-  if (allowed.empty() && denied.empty()) return true;
-  return !name.empty() && (allowed.empty() || lists(allowed, name)) && !lists(denied, name);
-}
-
-}  // namespace
 
 std::string_view bar_by_state(const Candidacy& it) {
   if (it.partition.state != PartitionState::up) return "it is not up";
@@ -31,7 +19,7 @@ std::string_view bar_by_max_time(const Candidacy& it) {
 }
 
 std::string_view bar_by_node_count(const Candidacy& it) {
-  const Applicant& job = it.job;
+  const SizedJob& job = it.job;
   const std::int32_t least = job.gets_only_partitions ? job.size.min_nodes : 1;
   // A partition that we add must not narrow the range of nodes that the job has at home.
   const std::ptrdiff_t most =
@@ -57,25 +45,23 @@ std::string_view bar_by_group(const Candidacy& it) {
 }
 
 std::string_view bar_by_account(const Candidacy& it) {
-  const Names& allowed = it.partition.allow_accounts;
-  const Names& denied = it.partition.deny_accounts;
-  const auto has_level_in = [&](const Names& accounts) {
-    return !accounts.empty() && any_level(it.job.site, it.job.submitter, [&](const auto& level) {
-      return lists(accounts, level.account);
-    });
-  };
-  // From Slurm 23.02, an account that is named stands for those below it too.
-  const bool inherits = it.job.site.cluster.version >= SlurmVersion{23, 2} && has_level_in(allowed);
-  if (!(inherits || admits(allowed, denied, it.job.submitter.account)) || has_level_in(denied)) {
-    return "it bars the account";
-  }
-  return {};
+  const Partition& partition = it.partition;
+  if (partition.allow_accounts.empty() && partition.deny_accounts.empty()) return {};
+  std::vector accounts = {it.job.submitter.account};
+  (void)any_level(it.job.site, it.job.submitter, [&](const Association& level) {
+    accounts.emplace_back(level.account);
+    return false;
+  });
+  const bool admits =
+      !accounts[0].empty() && admits_account(it.job.site.cluster, partition, accounts);
+  return admits ? "" : "it bars the account";
 }
 
 std::string_view bar_by_qos(const Candidacy& it) {
-  return admits(it.partition.allow_qos, it.partition.deny_qos, it.job.submitter.qos)
-             ? ""
-             : "it bars the QOS";
+  const Partition& partition = it.partition;
+  if (partition.allow_qos.empty() && partition.deny_qos.empty()) return {};
+  const std::string_view qos = it.job.submitter.qos;
+  return !qos.empty() && admits_qos(partition, qos) ? "" : "it bars the QOS";
 }
 
 std::string_view bar_by_association(const Candidacy& it) {

@@ -8,7 +8,7 @@ namespace sjp {
 namespace {
 
 /// It goes by where the job would be without us, so that one alternative never leads to the next.
-bool leads_to(const Alternative& alternative, const Applicant& job, const Partition& partition) {
+bool leads_to(const Alternative& alternative, const SizedJob& job, const Partition& partition) {
   if (!contains(alternative.to, partition.name)) return false;
   const Cluster& cluster = job.site.cluster;
   const Names& own = job.request.routed_to.empty() ? job.request.partitions : job.request.routed_to;
@@ -20,7 +20,7 @@ bool leads_to(const Alternative& alternative, const Applicant& job, const Partit
                              [&](const auto& name) { return contains(alternative.from, name); });
 }
 
-std::string_view unmet_condition(const Alternative& alternative, const Applicant& job) {
+std::string_view unmet_condition(const Alternative& alternative, const SizedJob& job) {
   const Memory memory = memory_in(job.site.cluster, job.home(), job.request);
   const double mb_per_cpu = static_cast<double>(memory.mb) *
                             (memory.per_cpu ? 1 : 1.0 * job.size.min_nodes / job.size.cpus);
@@ -32,7 +32,7 @@ std::string_view unmet_condition(const Alternative& alternative, const Applicant
 
 }  // namespace
 
-const Alternative* alternative_for(const Applicant& job, const Partition& partition) {
+const Alternative* alternative_for(const SizedJob& job, const Partition& partition) {
   const Alternative* best = nullptr;
   for (const Alternative& one : job.site.settings.topology.alternatives) {
     if (leads_to(one, job, partition) && unmet_condition(one, job).empty() &&

@@ -29,14 +29,6 @@ bool needs_several_nodes(const JobFacts& job) {
          (request.tasks_per_node > 0 && request.tasks > request.tasks_per_node);
 }
 
-bool is_of_another_account(const JobFacts& job) {
-  const auto is_its_own = [&](const std::string& name) {
-    return equal_ignoring_case(name, job.account);
-  };
-  return !job.policy.only_accounts.empty() &&
-         std::ranges::none_of(job.policy.only_accounts, is_its_own);
-}
-
 struct JobFilter {
   Decline decline;
   bool (*stops)(const JobFacts&);
@@ -53,13 +45,12 @@ constexpr auto job_filters = std::to_array<JobFilter>({
     {Decline::no_memory,
      [](const JobFacts& job) { return job.request.memory && job.request.memory->mb <= 0; }},
     {Decline::cron, [](const JobFacts& job) { return job.request.cron; }},
-    {Decline::account, is_of_another_account},
+    {Decline::account, [](const JobFacts& job) { return !job.policy.takes_account(job.account); }},
 });
 
 struct NamedFilter {
   std::string_view name;
   PartitionFilter* bar = nullptr;
-  bool is_of_access = false;
 };
 
 constexpr auto partition_filters = std::to_array<NamedFilter>({
@@ -72,31 +63,30 @@ constexpr auto partition_filters = std::to_array<NamedFilter>({
     {"same-nodes", bar_other_layout},
     {"prefer", bar_without_preferred},
     {"gpu-only", bar_gpu_only},
-    {"max-time", bar_by_max_time, true},
-    {"node-count", bar_by_node_count, true},
-    {"group", bar_by_group, true},
-    {"account", bar_by_account, true},
-    {"qos", bar_by_qos, true},
-    {"association", bar_by_association, true},
-    {"qos-limits", bar_by_qos_limits, true},
+    {"max-time", bar_by_max_time},
+    {"node-count", bar_by_node_count},
+    {"group", bar_by_group},
+    {"account", bar_by_account},
+    {"qos", bar_by_qos},
+    {"association", bar_by_association},
+    {"qos-limits", bar_by_qos_limits},
     {"alike", bar_unlike_home},
     {"unasked", bar_unasked},
     // Last, so that a partition which only this one bars is known to do once it is back.
-    {"state", bar_by_state, true},
+    {"state", bar_by_state},
 });
 
 }  // namespace
 
-Decline decline_of(const JobFacts& job, std::initializer_list<Decline> only) {
+Decline decline_of(const JobFacts& job) {
   for (const auto& [decline, stops] : job_filters) {
-    if ((only.size() == 0 || std::ranges::count(only, decline) > 0) && stops(job)) return decline;
+    if (stops(job)) return decline;
   }
   return Decline::none;
 }
 
-Bar bar_of(const Candidacy& candidacy, Filters filters) {
+Bar bar_of(const Candidacy& candidacy) {
   for (const NamedFilter& filter : partition_filters) {
-    if (filters == Filters::of_access && !filter.is_of_access) continue;
     if (const std::string_view reason = filter.bar(candidacy); !reason.empty())
       return {filter.name, reason};
   }

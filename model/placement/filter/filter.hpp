@@ -3,8 +3,8 @@
 #pragma once
 
 #include <initializer_list>
-#include "model/placement/eligibility.hpp"
 #include "model/room/submitter.hpp"
+#include "model/room/table.hpp"
 #include "model/slurm/job_size.hpp"
 
 namespace sjp {
@@ -19,11 +19,14 @@ struct JobFacts {
   std::string_view account;
 };
 
-/// Rule `declines`: the first filter of jobs that stops this one, of all or of those named.
-[[nodiscard]] Decline decline_of(const JobFacts& job, std::initializer_list<Decline> only = {});
+/// Rule `declines`: the first filter of jobs that stops this one.
+[[nodiscard]] Decline decline_of(const JobFacts& job);
+
+/// Parallel to a partition's kinds of node: what the job would hold on one, if it could.
+using Needs = std::vector<std::optional<Tres>>;
 
 /// A job that has passed the filters of jobs.
-struct Applicant {
+struct SizedJob {
   const Site& site;
   const Room& room;
   const Request& request;
@@ -55,7 +58,7 @@ enum class Standing : std::uint8_t {
 
 /// What a filter of partitions may look at.
 struct Candidacy {
-  const Applicant& job;
+  const SizedJob& job;
   PartitionIndex index = 0;
   const Partition& partition;
   Standing standing = Standing::foreign;
@@ -67,7 +70,7 @@ struct Candidacy {
 };
 
 /// Of several, the one that keeps least free.
-[[nodiscard]] const Alternative* alternative_for(const Applicant& job, const Partition& partition);
+[[nodiscard]] const Alternative* alternative_for(const SizedJob& job, const Partition& partition);
 
 /// How the other treats jobs unlike home in preemption, sharing or billing; or nothing.
 [[nodiscard]] std::string_view how_unlike(const Cluster& cluster, const Partition& home,
@@ -87,14 +90,8 @@ struct Bar {
   std::string_view reason;
 };
 
-enum class Filters : std::uint8_t {
-  all,
-  /// Those that ask whether Slurm lets the job in, and not whether it fits.
-  of_access,
-};
-
 /// The first filter of partitions that bars this one.
-[[nodiscard]] Bar bar_of(const Candidacy& candidacy, Filters filters = Filters::all);
+[[nodiscard]] Bar bar_of(const Candidacy& candidacy);
 
 /// Whether the job's size, or how many more jobs its user may submit, would depend on its getting
 /// this one of the partitions that the user named.

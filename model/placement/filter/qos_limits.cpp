@@ -34,7 +34,7 @@ bool bares_a_limit(const Site& site, const Submitter& submitter, std::int32_t cp
 }  // namespace
 
 std::string_view bar_by_qos_limits(const Candidacy& it) {
-  const Applicant& job = it.job;
+  const SizedJob& job = it.job;
   const Qos* qos = job.site.accounting.find_qos(it.partition.qos);
   // Without a stated limit, Slurm shortens the job's to what the QOS allows.
   if (qos != nullptr && exceeds(*qos, it.cpus, it.index == job.home_index ? 0 : job.limit_s)) {

@@ -6,7 +6,7 @@
 namespace sjp {
 namespace {
 
-bool size_turns_on_nodes(const Applicant& job) {
+bool size_turns_on_nodes(const SizedJob& job) {
   const JobSize& size = job.size;
   const bool has_amounts_per_node =
       (size.memory.mb > 0 && !size.memory.per_cpu) || size.gpus > 0 || size.has_gres;
@@ -22,7 +22,7 @@ bool same_layout(const Node& one, const Node& other) {
 }  // namespace
 
 std::string_view bar_other_layout(const Candidacy& it) {
-  const Applicant& job = it.job;
+  const SizedJob& job = it.job;
   if (it.standing != Standing::foreign || !size_turns_on_nodes(job)) return {};
   const std::vector<Node>& nodes = job.site.cluster.nodes;
   const std::vector<NodeKind>& at_home = job.site.partitions[job.home_index].kinds;

@@ -6,7 +6,7 @@
 namespace sjp {
 namespace {
 
-bool fits_at_home(const Applicant& job) {
+bool fits_at_home(const SizedJob& job) {
   return std::ranges::any_of(job.needs_at_home, [](const auto& need) { return need.has_value(); });
 }
 
@@ -24,7 +24,7 @@ bool rounds_as_home(const Candidacy& it) {
 
 /// The queue shows a job's CPUs as `MaxMemPerCPU` raised them; elsewhere they would fall back.
 bool may_have_been_raised(const Candidacy& it) {
-  const Applicant& job = it.job;
+  const SizedJob& job = it.job;
   const Cluster& cluster = job.site.cluster;
   const Memory most = max_memory(cluster, job.home());
   if (job.queued_in.empty() || !most.per_cpu || most == max_memory(cluster, it.partition))
@@ -34,7 +34,7 @@ bool may_have_been_raised(const Candidacy& it) {
 }
 
 bool has_other_defaults(const Candidacy& it) {
-  const Applicant& job = it.job;
+  const SizedJob& job = it.job;
   const Cluster& cluster = job.site.cluster;
   const Partition& home = job.home();
   if (time_limit_in(it.partition, job.request) != job.limit_s ||
@@ -49,7 +49,7 @@ bool has_other_defaults(const Candidacy& it) {
 }
 
 bool resizes(const Candidacy& it) {
-  const Applicant& job = it.job;
+  const SizedJob& job = it.job;
   if (it.index == job.home_index) return false;
   if (has_other_defaults(it) || may_have_been_raised(it)) return true;
   // Near `MaxCPUsPerNode`, Slurm gives a job fewer CPUs than `--mincpus` asks for.

@@ -10,7 +10,7 @@ SJP_VECTORISED void score_phi(const Scoring& scoring, const FreeColumns& columns
                               std::span<double> losses) {
   const double need_cpus = scoring.need.cpus;
   const auto need_mb = static_cast<double>(scoring.need.mem_mb);
-  const Demand& demand = scoring.policy.demand;
+  const DemandMix& demand = scoring.policy.demand;
   // As many points to a pass over the nodes as the registers hold. The spare ones weigh nothing.
   constexpr std::size_t points = 3;
   for (std::size_t first = 0; first < demand.size(); first += points) {

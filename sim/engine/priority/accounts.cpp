@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/slurm/access.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp::engine {
@@ -30,7 +31,7 @@ std::vector<TresLimit> listed(const Limits& limits) {
   return all;
 }
 
-/// The caps on CPUs are there even if they are not set, since limit help may set them.
+/// The caps on CPUs are there even if they are not set, since the pulse may set them.
 std::vector<TresLimit> listed(const Qos& qos) {
   std::vector<TresLimit> all = listed(qos.limits);
   if (qos.jobs_per_account != no_cap)
@@ -134,13 +135,10 @@ const Owner& Accounts::owner(const std::string& user, const std::string& account
 
   const Member& member = members_[position];
   std::string qos_name = qos;
-  if (qos_name.empty() && member.association != nullptr) {
-    qos_name = member.association->default_qos;
-    if (qos_name.empty() && member.association->qos.size() == 1) {
-      qos_name = member.association->qos[0];
-    }
-  }
-  if (qos_name.empty() && accounting_.find_qos("normal") != nullptr) qos_name = "normal";
+  if (qos_name.empty()) qos_name = default_qos(member.association, find("", "root"));
+  // A cluster without slurmdbd has no QOS at all.
+  if (qos.empty() && qos_name == "normal" && accounting_.find_qos(qos_name) == nullptr)
+    qos_name.clear();
   const auto next_user = static_cast<std::uint32_t>(users_.size());
   found->second = {.user = users_.try_emplace(user, next_user).first->second,
                    .association = position,
@@ -149,6 +147,17 @@ const Owner& Accounts::owner(const std::string& user, const std::string& account
                    .qos_name = qos_name,
                    .qos = accounting_.find_qos(qos_name)};
   return found->second;
+}
+
+bool Accounts::may_use(const Owner& owner, const Partition& partition) const {
+  std::vector<std::string_view> accounts = {owner.account};
+  for (std::uint32_t at = owner.association; at != no_parent; at = members_[at].parent) {
+    if (members_[at].association != nullptr)
+      accounts.emplace_back(members_[at].association->account);
+  }
+  // A trace need not tell either.
+  return (owner.account.empty() || admits_account(cluster_, partition, accounts)) &&
+         (owner.qos_name.empty() || admits_qos(partition, owner.qos_name));
 }
 
 std::vector<const Qos*> Accounts::qos_in_force(const Owner& owner, PartitionIndex partition) const {

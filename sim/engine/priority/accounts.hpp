@@ -36,6 +36,8 @@ class Accounts {
   /// Fills in the default account and QOS. What is not known is added, with one share.
   const Owner& owner(const std::string& user, const std::string& account, const std::string& qos);
 
+  [[nodiscard]] bool may_use(const Owner& owner, const Partition& partition) const;
+
   /// For one owner and partition they always count the same uses, whatever `set_cpu_caps` does.
   /// Their `asks` are left to the caller.
   [[nodiscard]] std::vector<Cap> caps(const Owner& owner, PartitionIndex partition);

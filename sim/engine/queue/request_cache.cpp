@@ -10,11 +10,6 @@ namespace {
 /// Below this many, entries that no job uses are worth keeping for the next job like them.
 constexpr std::size_t least_requests_kept = 4096;
 
-bool admits(const Names& allowed, const Names& denied, const std::string& name) {
-  if (name.empty()) return true;
-  return allowed.empty() ? !contains(denied, name) : contains(allowed, name);
-}
-
 bool takes_any_cpus(const Shape& shape, const Cluster& cluster) {
   return shape.least_cpus == 1 && shape.min_nodes == 1 && shape.max_nodes >= shape.cpus &&
          shape.most_cpus >= shape.cpus && shape.gpus == 0 && shape.richer_nodes == 0 &&
@@ -112,8 +107,7 @@ DenyReason RequestCache::denial_of(const PartitionRequest& option, const Owner& 
                                    Seconds limit_s, Access access) const {
   if (option.denial != DenyReason::none) return option.denial;
   const Partition& own = conf_.cluster.partitions[option.partition];
-  if (access == Access::checked && (!admits(own.allow_accounts, own.deny_accounts, owner.account) ||
-                                    !admits(own.allow_qos, own.deny_qos, owner.qos_name))) {
+  if (access == Access::checked && !accounts_.may_use(owner, own)) {
     return DenyReason::access;
   }
   const auto exceeds_all = [this](const NamedCount& asked) {

@@ -5,15 +5,12 @@
 
 namespace sjp {
 
-/// The text of conf/sjp.recommended.toml.
-std::string_view recommended_toml();
-
 namespace {
 
 /// sjp, with the policy that we recommend.
 Change recommended_packing() {
   Settings usual;
-  Settings ours = {.policy = parse_settings(recommended_toml()).settings.policy};
+  Settings ours = {.policy = recommended().policy};
   const std::vector<SettingsKey> defaults = keys_of(usual);
   const std::vector<SettingsKey> keys = keys_of(ours);
   Change change = {Edit::placement(PlacementKind::packer)};

@@ -9,7 +9,7 @@ JobKinds::JobKinds(const Scenario& scenario, const Schedule& schedule)
       schedule_(schedule),
       engine_(scenario.conf, with_users_of(*scenario.trace, scenario.accounting), {}),
       billing_(scenario.conf),
-      intake_(scenario, engine_, engine_),
+      terms_cache_(scenario, engine_, engine_),
       kind_by_job_(scenario.trace->jobs.size()) {
   const Cluster& cluster = scenario.conf.cluster;
   const PlacementKind rule =
@@ -18,12 +18,13 @@ JobKinds::JobKinds(const Scenario& scenario, const Schedule& schedule)
   std::map<std::tuple<const SizedRequest*, const Owner*, std::uint32_t, Seconds>, std::uint32_t>
       known;
   for (const ScheduledJob& ran : schedule.jobs) {
-    const TraceJob job = intake_.router().with_fitting_limit(scenario.trace->jobs[ran.job]);
-    JobTerms terms = intake_.answer(job, rule).terms;
+    const TraceJob job = terms_cache_.router().with_fitting_limit(scenario.trace->jobs[ran.job]);
+    JobTerms terms = terms_cache_.answer(job, rule).terms;
     // Only sjp, or a warm start, can have found it a partition.
     if (terms.demand->options.empty()) {
-      terms =
-          intake_.router().admit(job, intake_.router().request_of(job), {&ran.partition, 1}).terms;
+      terms = terms_cache_.router()
+                  .admit(job, terms_cache_.router().request_of(job), {&ran.partition, 1})
+                  .terms;
     }
     const LineKey key = {.demand = terms.demand.get(),
                          .owner = terms.owner,
@@ -80,8 +81,8 @@ PendingJobs JobKinds::pending(std::uint32_t kind, double jobs) {
       for (const auto& option : own.request->options) partitions.push_back(option->partition);
       if (partitions.empty()) partitions = {0};
       required->second = requirements_of(
-          scenario_.conf.cluster, intake_.router().request_of(scenario_.trace->jobs[own.example]),
-          partitions);
+          scenario_.conf.cluster,
+          terms_cache_.router().request_of(scenario_.trace->jobs[own.example]), partitions);
     }
     own.required = &required->second;
   }

@@ -3,7 +3,7 @@
 
 #include "model/causes/diagnosis.hpp"
 #include "model/study/schedule.hpp"
-#include "sim/replay/intake.hpp"
+#include "sim/replay/terms_cache.hpp"
 
 namespace sjp::engine {
 
@@ -43,7 +43,7 @@ class JobKinds {
   /// Nothing is submitted to it: it only knows the accounts, and sizes the jobs.
   Engine engine_;
   Billing billing_;
-  Intake intake_;
+  TermsCache terms_cache_;
   std::vector<Kind> kinds_;
   std::vector<std::uint32_t> kind_by_job_;
   std::map<const SizedRequest*, Requirements> requirements_;

@@ -1,6 +1,7 @@
 #include "sim/replay/port/controller.hpp"
 
 #include "model/daemon/conditional_update.hpp"
+#include "model/daemon/update_recovery.hpp"
 #include "model/util/strings.hpp"
 #include "sim/replay/port/admission.hpp"
 #include "sim/replay/port/parts.hpp"
@@ -36,14 +37,6 @@ JobFields with_differences(JobFields fields, const JobFields& before, const JobF
   if (before.qos != after.qos) fields.qos = after.qos;
   if (before.admin_comment != after.admin_comment) fields.admin_comment = after.admin_comment;
   return fields;
-}
-
-bool is_as_expected(const Job& job, JobFields expected) {
-  JobFields fields = fields_of(job.detail->request);
-  for (JobFields* each : {&fields, &expected}) {
-    each->admin_comment.resize(without_expectation(each->admin_comment).size());
-  }
-  return job.state == JobState::pending && same_fields(fields, expected);
 }
 
 /// Returns false where Slurm refuses, because the job is no longer pending.
@@ -114,7 +107,7 @@ UpdateOutcome SimulatedController::update_job(const JobChange& change) {
   // A task gets a record of its own even if the update then fails.
   parts_->job_table.split_off(change.job);
   const std::optional<Job> job = read_job(change.job);
-  if (!job || (parts_->has_guard && !is_as_expected(*job, change.before))) {
+  if (!job || (parts_->has_guard && !still_applies(change, *job))) {
     return UpdateOutcome::refused;
   }
   bool is_applied = false;

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "model/room/table.hpp"
+#include "model/room/site.hpp"
+#include "model/slurm/access.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {

@@ -34,7 +34,7 @@ class Referee {
   void see_start() { calls_.clear(); }
 
   void see_submission(const Mark& mark) {
-    if (mark.empty() || !mark.skipped.empty()) return;
+    if (mark.empty() || mark.skipped != Decline::none) return;
     const bool clock_held = skew_at_table_s_ == world_.clock_skew_s;
     require(!clock_held || world_.age() - table_read_at_ <= 11s, "the hook used a stale table");
   }
@@ -58,7 +58,7 @@ class Referee {
     for (const Job& job : read.queue->jobs) {
       const Request& request = job.detail->request;
       const Mark& mark = job.detail->mark;
-      if (!lacks_room(job) || !mark.left.empty() || request.memory->mb > 64 * gb) continue;
+      if (!lacks_room(job) || !mark.is_tended() || request.memory->mb > 64 * gb) continue;
       // Every job of a storm would have gone to `slim`, which is the first two nodes.
       const bool is_away =
           our_pin(job) || (!mark.was.empty() && !contains(request.partitions, "slim"));
@@ -308,6 +308,11 @@ class Storm {
     world_.settings.general.mode = stops_cleanly ? Mode::enforce : Mode::advise;
     if (!stops_cleanly) world_.kill();
     world_.is_up() ? world_.reload() : start();
+    // A node falls idle that waiting jobs could have had.
+    for (const Job& job : world_.cluster.read({.queue = true}, 0).queue->jobs) {
+      if (job.state == JobState::running && job.detail->shares[0].node == 0)
+        world_.cluster.cancel(job.id);
+    }
     if (stops_cleanly) {
       run_calmly(calm_s);
       const std::string error = stop().error;

@@ -60,7 +60,7 @@ BOOST_AUTO_TEST_CASE(old_figures_are_called_stale_when_the_hook_would) {
 
 BOOST_AUTO_TEST_CASE(before_the_first_read_the_cause_is_given) {
   RequestContext context{.status = {.settings = std::make_shared<Settings>()}};
-  context.status.problems["controller"].text = "it is down";
+  context.status.problems[Part::controller].text = "it is down";
   BOOST_TEST(status_view(context, {})["cluster"].is_null());
   BOOST_TEST(!has(metrics_text(context), "sjp_free_cpus"));
   BOOST_CHECK_EXCEPTION((void)nodes_view(context), Error,

@@ -8,7 +8,7 @@
 
 namespace sjp::engine {
 
-class Intake {
+class TermsCache {
  public:
   struct Answer {
     JobTerms terms;
@@ -18,7 +18,7 @@ class Intake {
   };
 
   /// The two engines differ only under `pooled`.
-  Intake(const Scenario& scenario, Engine& real, Engine& running);
+  TermsCache(const Scenario& scenario, Engine& real, Engine& running);
 
   /// It lasts until the next call.
   const Answer& answer(const TraceJob& job, PlacementKind rule);

@@ -1,21 +1,21 @@
-#include "actors/limit_helper.hpp"
+#include "actors/lender.hpp"
 
-#include "model/lending/qos_flex.hpp"
+#include "model/lending/loans.hpp"
 #include "model/util/format.hpp"
 
 namespace sjp::actors {
 
-void LimitHelper::on(const ViewUpdate& update) {
+void Lender::on(const ViewUpdate& update) {
   const View& view = *update.view;
   const LimitsSettings& limits = view.settings->limits;
   const Time next_step_at = step_pulse(view);
 
   const bool flexes = limits.mode == LimitsMode::flex;
   const bool lacks_qos = flexes && !view.snapshot.accounting->find_qos(limits.flex_qos_name);
-  context_.report(Health{"flex", lacks_qos ? "limits.flex_qos_name is " +
-                                                 quoted_text(limits.flex_qos_name) +
-                                                 ", and the cluster has no such QOS"
-                                           : ""});
+  context_.report(Health{Part::lending, lacks_qos ? "limits.flex_qos_name is " +
+                                                        quoted_text(limits.flex_qos_name) +
+                                                        ", and the cluster has no such QOS"
+                                                  : ""});
 
   ChangeSet wanted;
   if (view.run_mode.allows_taking_back())
@@ -32,7 +32,7 @@ void LimitHelper::on(const ViewUpdate& update) {
   propose(update, std::move(wanted), view.settings->cadence.act_interval_s);
 }
 
-Time LimitHelper::step_pulse(const View& view) {
+Time Lender::step_pulse(const View& view) {
   const LimitsSettings& limits = view.settings->limits;
   // The monotonic clock, so that a jump of the calendar cannot shorten a cool-down.
   const Time now = std::chrono::floor<std::chrono::seconds>(view.read_at).count();

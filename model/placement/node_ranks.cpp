@@ -1,11 +1,11 @@
-#include "model/placement/filter/node_weight.hpp"
+#include "model/placement/node_ranks.hpp"
 
 #include <algorithm>
 
 namespace sjp {
 
 NodeRanks::NodeRanks(const Site& site, const Room& room, const Eligibility& eligible,
-                     const Stay& stay)
+                     const JobSpan& span)
     : cluster_(site.cluster), uses_gpus_(eligible.size.gpus > 0) {
   if (!site.ranks_nodes) return;
   for (const EligiblePartition& option : eligible.options) {
@@ -14,7 +14,7 @@ NodeRanks::NodeRanks(const Site& site, const Room& room, const Eligibility& elig
       const std::optional<Tres>& need = option.needs[kind];
       return need && std::ranges::any_of(kinds[kind].nodes, [&](NodeIndex node) {
                return room.cpus[node] >= need->cpus && eligible.admits(node) &&
-                      has_room(room, node, *need, stay);
+                      has_room(room, node, *need, span);
              });
     };
     std::optional<Rank> best;

@@ -1,9 +1,12 @@
 // Rule `pulse`: raising a QOS's CPU caps for a moment while the machine stands idle.
 #pragma once
 
-#include "model/lending/limit_help.hpp"
+#include "model/lending/capped_jobs.hpp"
 
 namespace sjp {
+
+/// Total phi over total CPUs of the managed nodes.
+[[nodiscard]] double idle_share(const Snapshot& snapshot, const Table& table);
 
 /// Rule `pulse`: the caps of a pulse.
 [[nodiscard]] CpuCaps raised_caps(CpuCaps base, double ceiling);

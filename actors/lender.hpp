@@ -3,13 +3,13 @@
 #pragma once
 
 #include "actors/runtime/policy_actor.hpp"
-#include "model/lending/qos_boost.hpp"
+#include "model/lending/pulse.hpp"
 
 namespace sjp::actors {
 
-class LimitHelper : PolicyActor {
+class Lender : PolicyActor {
  public:
-  static constexpr std::string_view name = "limit_helper";
+  static constexpr std::string_view name = "lender";
   using Accepts = MessageList<ViewUpdate>;
   struct Links {
     PolicyActor::Links policy;
@@ -19,7 +19,7 @@ class LimitHelper : PolicyActor {
     Pulse pulse;
   };
 
-  LimitHelper(Context& context, Links& links)
+  Lender(Context& context, Links& links)
       : PolicyActor(context, links.policy), context_(context), links_(links) {}
 
   void on(const ViewUpdate& update);

@@ -1,11 +1,11 @@
 // Rules `flex` and `pulse`.
-#include "model/lending/qos_flex.hpp"
+#include "model/lending/loans.hpp"
 
 #include <boost/test/unit_test.hpp>
 
+#include "model/lending/capped_jobs.hpp"
 #include "model/lending/flex_setup.hpp"
-#include "model/lending/limit_help.hpp"
-#include "model/lending/qos_boost.hpp"
+#include "model/lending/pulse.hpp"
 #include "tests/support/rack.hpp"
 
 using namespace sjp;

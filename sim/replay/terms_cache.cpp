@@ -1,4 +1,4 @@
-#include "sim/replay/intake.hpp"
+#include "sim/replay/terms_cache.hpp"
 
 #include "sim/engine/util/hash.hpp"
 #include "sim/replay/users.hpp"
@@ -11,13 +11,13 @@ constexpr std::size_t most_kinds_kept = 1 << 16;
 
 }  // namespace
 
-std::size_t Intake::KindHash::operator()(const Kind& kind) const noexcept {
+std::size_t TermsCache::KindHash::operator()(const Kind& kind) const noexcept {
   return hash_of(kind.asked.cpus + (kind.asked.mem_mb << 16U),
                  kind.nodes + (kind.limit_class << 16U),
                  kind.labels[0] + (std::uint64_t{kind.labels[2]} << 32U));
 }
 
-Intake::Intake(const Scenario& scenario, Engine& real, Engine& running)
+TermsCache::TermsCache(const Scenario& scenario, Engine& real, Engine& running)
     : scenario_(scenario), running_(running), router_(scenario, real) {
   if (&real != &running) pool_.emplace(real.machine());
   for (const Partition& partition : scenario.conf.cluster.partitions) {
@@ -31,14 +31,14 @@ Intake::Intake(const Scenario& scenario, Engine& real, Engine& running)
   time_caps_s_.erase(std::ranges::unique(time_caps_s_).begin(), time_caps_s_.end());
 }
 
-const Intake::Answer& Intake::answer(const TraceJob& job, PlacementKind rule) {
+const TermsCache::Answer& TermsCache::answer(const TraceJob& job, PlacementKind rule) {
   if (known_.size() >= most_kinds_kept) known_.clear();
   const auto [found, is_new] = known_.try_emplace(kind_of(job, rule));
   if (is_new) found->second = work_out(job, rule);
   return found->second;
 }
 
-Intake::Kind Intake::kind_of(const TraceJob& job, PlacementKind rule) const {
+TermsCache::Kind TermsCache::kind_of(const TraceJob& job, PlacementKind rule) const {
   Kind kind = {.asked = job.asked,
                .nodes = job.nodes,
                .labels = {job.user, job.account, job.partition, job.qos, job.constraint,
@@ -56,7 +56,7 @@ Intake::Kind Intake::kind_of(const TraceJob& job, PlacementKind rule) const {
   return kind;
 }
 
-Intake::Answer Intake::work_out(const TraceJob& job, PlacementKind rule) {
+TermsCache::Answer TermsCache::work_out(const TraceJob& job, PlacementKind rule) {
   const Request request = router_.request_of(job);
   const std::vector<PartitionIndex> partitions = router_.partitions(rule, job, request);
   Answer answer = {router_.admit(job, request, partitions).terms,

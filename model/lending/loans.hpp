@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/edit/job_change.hpp"
-#include "model/lending/limit_help.hpp"
 #include "model/edit/manual_edits.hpp"
+#include "model/lending/capped_jobs.hpp"
 
 namespace sjp {
 

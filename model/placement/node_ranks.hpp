@@ -10,7 +10,7 @@ namespace sjp {
 /// job would not use.
 class NodeRanks {
  public:
-  NodeRanks(const Site& site, const Room& room, const Eligibility& eligible, const Stay& stay);
+  NodeRanks(const Site& site, const Room& room, const Eligibility& eligible, const JobSpan& span);
 
   /// One of the job's partitions has this kind of node, and room on a kind that ranks ahead of it.
   [[nodiscard]] bool spares(const NodeKind& kind) const;

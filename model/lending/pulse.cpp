@@ -1,10 +1,68 @@
-#include "model/lending/qos_boost.hpp"
+#include "model/lending/pulse.hpp"
 
 #include <algorithm>
 #include "model/lending/qos_use.hpp"
+#include "model/room/free_resources.hpp"
+#include "model/room/usable_cpus.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
+namespace {
+
+struct NodeFit {
+  NodeIndex node = 0;
+  Tres need;
+  double loss = 0;
+};
+
+/// Where the job would lose the least phi, of the managed nodes that could start it now.
+std::optional<NodeFit> best_fit_now(const Site& site, const Room& room, const Job& job, Time now) {
+  const Request& request = job.detail->request;
+  const DemandMix& demand = site.settings.policy.demand;
+  std::optional<NodeFit> best;
+  for (const std::string& name : request.partitions) {
+    const auto index = site.cluster.find_partition(name);
+    if (!index || !site.partitions[*index].managed) continue;
+    const Partition& partition = site.cluster.partitions[*index];
+    if (partition.state != PartitionState::up || has_own_caps(site, partition)) continue;
+
+    const JobSpan span{now + time_limit_in(partition, request), job.priority};
+    for (const NodeIndex at : partition.nodes) {
+      if (site.scored[at] == 0) continue;
+      const Node& node = site.cluster.nodes[at];
+      const Tres need = need_on(site.cluster, partition, node, request);
+      if (!has_room(room, at, need, span) || contains(request.exclude, node.name)) continue;
+      if (!request.nodelist.empty() && request.nodelist.front() != node.name) continue;
+      Tres left = room.free(at);
+      left -= need;
+      const double loss = phi(demand, room.free(at)) - phi(demand, left);
+      if (!best || loss < best->loss) best = {.node = at, .need = need, .loss = loss};
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+double idle_share(const Snapshot& snapshot, const Table& table) {
+  const Site& site = *table.site;
+  double usable = 0;
+  double total = 0;
+  for (NodeIndex node = 0; node < site.scored.size(); ++node) {
+    if (site.scored[node] == 0) continue;
+    usable += phi(site.settings.policy.demand, table.load->room.free(node));
+    total += site.cluster.nodes[node].capacity.cpus;
+  }
+  if (site.settings.limits.count_pending) {
+    for (const Job& job : snapshot.queue->jobs) {
+      // The table has already charged a job that is tied to one node.
+      if (!lacks_room(job) || job.detail->request.nodelist.size() == 1) continue;
+      const auto tasks = std::max<std::size_t>(job.detail->queued_tasks.size(), 1);
+      usable -= static_cast<double>(tasks) * asked_cpus(job.detail->request);
+    }
+  }
+  return total > 0 ? std::max(usable, 0.0) / total : 0;
+}
 
 CpuCaps raised_caps(CpuCaps base, double ceiling) {
   const auto raise = [ceiling](std::int32_t cap) {

@@ -1,4 +1,4 @@
-#include "model/lending/qos_flex.hpp"
+#include "model/lending/loans.hpp"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,11 @@
 #include <utility>
 
 #include "model/edit/job_edit.hpp"
+#include "model/edit/rollback.hpp"
 #include "model/lending/loan_room.hpp"
 #include "model/lending/qos_use.hpp"
-#include "model/edit/rollback.hpp"
-#include "model/placement/filter/filter.hpp"
+#include "model/room/submitter.hpp"
+#include "model/slurm/access.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -27,10 +28,8 @@ bool may_use(const Table& table, const Request& request, const Qos& flex) {
   submitter.qos = flex.name;
   const auto admits = [&](const std::string& name) {
     const auto index = site.cluster.find_partition(name);
-    if (!index) return false;
-    const Applicant job{site, table.load->room, request, submitter, request.partitions, *index};
-    return bar_of({job, *index, job.home(), Standing::own, job.needs_at_home}, Filters::of_access)
-        .filter.empty();
+    return index && site.cluster.partitions[*index].state == PartitionState::up &&
+           admits_qos(site.cluster.partitions[*index], flex.name);
   };
   return !moving_loses_age(site, submitter, request.partitions) &&
          std::ranges::all_of(request.partitions, admits);
@@ -86,9 +85,9 @@ struct Borrower {
   std::int32_t tries_left = 32;
 };
 
-class Lender {
+class Round {
  public:
-  Lender(const Snapshot& snapshot, const Table& table, const Qos& flex, Time now)
+  Round(const Snapshot& snapshot, const Table& table, const Qos& flex, Time now)
       : table_(table),
         flex_(flex),
         now_(now),
@@ -166,8 +165,8 @@ ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table,
   std::vector<Borrower> borrowers;
   for (const Job* job : capped_by_priority(*snapshot.queue, site)) {
     const Request& request = job->detail->request;
-    if (request.qos == flex->name || is_flexed(*job) || !job->detail->mark.left.empty() ||
-        manual_edits.holds(job->id)) {
+    if (request.qos == flex->name || is_flexed(*job) || !job->detail->mark.is_tended() ||
+        manual_edits.contains(job->id)) {
       continue;
     }
     if (const Time ready_at = may_flex_at(*job, site.settings); ready_at > now) {
@@ -179,7 +178,7 @@ ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table,
     borrowers[position->second].jobs.push_back(job);
   }
   for (Borrower& one : borrowers) std::ranges::reverse(one.jobs);
-  if (!borrowers.empty()) Lender(snapshot, table, *flex, now).lend(std::move(borrowers), plan);
+  if (!borrowers.empty()) Round(snapshot, table, *flex, now).lend(std::move(borrowers), plan);
   return plan;
 }
 
