@@ -32,9 +32,8 @@ const slurm_job_info_t* find_record(const JobsReply& reply, JobId id) {
   for (const slurm_job_info_t& record : std::span(reply->job_array, reply->record_count)) {
     if (id_of(record) == id) return &record;
     if (id_of(record) != JobId{.number = id.number}) continue;
-    // MaxArraySize is at most four million and one.
     const auto tasks =
-        numbers_in(queued_tasks_of(record), std::min<std::size_t>(id.task, 4'000'000) + 1);
+        numbers_in(queued_tasks_of(record), std::min(std::size_t{id.task} + 1, max_array_size));
     if (std::ranges::binary_search(tasks, id.task)) holder = &record;
   }
   return holder;

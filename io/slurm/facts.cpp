@@ -34,21 +34,6 @@ bool may_update(const slurm_conf_t& conf) {
   });
 }
 
-Names private_data_of(const slurm_conf_t& conf) {
-  constexpr std::array<std::pair<unsigned, const char*>, 6> kinds = {
-      {{PRIVATE_DATA_JOBS, "jobs"},
-       {PRIVATE_DATA_NODES, "nodes"},
-       {PRIVATE_DATA_PARTITIONS, "partitions"},
-       {PRIVATE_DATA_RESERVATIONS, "reservations"},
-       {PRIVATE_DATA_USAGE, "usage"},
-       {PRIVATE_DATA_USERS, "users"}}};
-  Names hidden;
-  for (const auto& [flag, name] : kinds) {
-    if ((conf.private_data & flag) != 0) hidden.emplace_back(name);
-  }
-  return hidden;
-}
-
 }  // namespace
 }  // namespace slurm
 

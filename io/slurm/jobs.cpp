@@ -156,6 +156,7 @@ Request request_of(const slurm_job_info_t& record, Time now) {
       .has_layout = has_layout(record),
       .shapes_node = shapes_node(record),
       .batch = record.batch_flag != 0,
+      .requeues = record.batch_flag != 0 && record.requeue != 0,
       .exclusive = record.shared == JOB_SHARED_NONE,
       .held = pending && record.priority == 0,
       .conditional = !text_of(record.dependency).empty() || !text_of(record.licenses).empty() ||
@@ -267,6 +268,10 @@ JobDetail JobReader::detail_of(const slurm_job_info_t& record, Time now) {
       .end_at = state == JobState::ended ? record.end_time : 0,
       .restarts = record.restart_cnt,
       .queued_tasks = numbers_in(queued_tasks_of(record), JobDetail::max_listed_tasks)};
+  if (detail.queued_tasks.size() == JobDetail::max_listed_tasks) {
+    detail.unlisted_tasks = static_cast<std::int32_t>(
+        numbers_in(queued_tasks_of(record), max_array_size).size() - JobDetail::max_listed_tasks);
+  }
   // The guard can only replace a pin with an empty list, which under a topology plugin no node
   // satisfies. So until the list is really cleared, the job counts as pinned still.
   if (text_of(record.req_nodes) == ",") detail.request.nodelist = split(detail.mark.pin);

@@ -5,6 +5,9 @@
 
 namespace sjp::slurm {
 
+/// The most that `MaxArraySize` may be.
+inline constexpr std::size_t max_array_size = 4'000'001;
+
 [[nodiscard]] JobId id_of(const slurm_job_info_t& record);
 
 /// The tasks still in an array's record, such as `3-9:2,12`. Empty for any other job.

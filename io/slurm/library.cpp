@@ -133,6 +133,33 @@ bool has_slurmdbd(const slurm_conf_t& conf) {
   return text_of(conf.accounting_storage_type).ends_with("slurmdbd");
 }
 
+Names private_data_of(const slurm_conf_t& conf) {
+  constexpr std::array<std::pair<unsigned, const char*>, 6> kinds = {
+      {{PRIVATE_DATA_JOBS, "jobs"},
+       {PRIVATE_DATA_NODES, "nodes"},
+       {PRIVATE_DATA_PARTITIONS, "partitions"},
+       {PRIVATE_DATA_RESERVATIONS, "reservations"},
+       {PRIVATE_DATA_USAGE, "usage"},
+       {PRIVATE_DATA_USERS, "users"}}};
+  Names hidden;
+  for (const auto& [flag, name] : kinds) {
+    if ((conf.private_data & flag) != 0) hidden.emplace_back(name);
+  }
+  return hidden;
+}
+
+std::string preempt_mode_named(unsigned mode) {
+  if ((mode & PREEMPT_MODE_SUSPEND) != 0) return "SUSPEND";
+  if ((mode & PREEMPT_MODE_REQUEUE) != 0) return "REQUEUE";
+  return (mode & PREEMPT_MODE_CANCEL) != 0 ? "CANCEL" : "";
+}
+
+bool goes_by_priority(unsigned mode) {
+  // `PREEMPT_MODE_PRIORITY`, which older headers lack.
+  constexpr unsigned priority = 0x2000;
+  return (mode & (PREEMPT_MODE_WITHIN | priority)) != 0;
+}
+
 std::int32_t cap_of(std::uint64_t value) {
   return value < no_cap ? static_cast<std::int32_t>(value) : no_cap;
 }

@@ -56,6 +56,11 @@ Reply fetch(std::string_view action, const auto& load, int no_reply = SLURM_NO_C
 
 [[nodiscard]] Names controllers_of(const slurm_conf_t& conf);
 [[nodiscard]] bool has_slurmdbd(const slurm_conf_t& conf);
+[[nodiscard]] Names private_data_of(const slurm_conf_t& conf);
+
+/// Of the bits of a `PreemptMode`: `Partition::preempt_mode`, and `Qos::preempts_by_priority`.
+[[nodiscard]] std::string preempt_mode_named(unsigned mode);
+[[nodiscard]] bool goes_by_priority(unsigned mode);
 
 /// The items of one of Slurm's lists, which may be null.
 template <class Item>

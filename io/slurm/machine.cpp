@@ -13,6 +13,8 @@ namespace {
 /// `AccountingStorageEnforce`'s bits, which the public headers leave out.
 constexpr unsigned enforce_associations = 1U << 0U;
 constexpr unsigned enforce_limits = 1U << 1U;
+constexpr unsigned enforce_qos = 1U << 3U;
+constexpr unsigned enforce_safe = 1U << 4U;
 
 std::span<const node_info_t> records_of(const node_info_msg_t& reply) {
   return {reply.node_array, reply.record_count};
@@ -87,10 +89,8 @@ std::string preempt_type_of(const slurm_conf_t& conf) {
 
 std::string preempt_mode_of(const partition_info_t& record, const slurm_conf_t& conf) {
   if (preempt_type_of(conf).empty()) return "";
-  const unsigned mode = record.preempt_mode == NO_VAL16 ? conf.preempt_mode : record.preempt_mode;
-  if ((mode & PREEMPT_MODE_SUSPEND) != 0) return "SUSPEND";
-  if ((mode & PREEMPT_MODE_REQUEUE) != 0) return "REQUEUE";
-  return (mode & PREEMPT_MODE_CANCEL) != 0 ? "CANCEL" : "";
+  return preempt_mode_named(record.preempt_mode == NO_VAL16 ? conf.preempt_mode
+                                                            : record.preempt_mode);
 }
 
 std::string other_sizing_of(const partition_info_t& record) {
@@ -249,22 +249,28 @@ Cluster cluster_of(const slurm_conf_t& conf, const partition_info_msg_t& partiti
   const auto enforces = [&](unsigned flag) {
     return (conf.accounting_storage_enforce & flag) != 0;
   };
-  Cluster cluster{.name = std::string(text_of(conf.cluster_name)),
-                  .version = version_of(conf),
-                  .nodes = nodes.nodes(),
-                  .gres = nodes.gres(),
-                  .allocation_unit = allocation_unit_of(conf),
-                  .counts_memory = selects(select_memory),
-                  .one_task_per_core = selects(select_one_task_per_core),
-                  .least_loaded_nodes = selects(select_least_loaded),
-                  .default_memory = memory_of(conf.def_mem_per_cpu),
-                  .max_memory = memory_of(conf.max_mem_per_cpu),
-                  .enforce_part_limits = enforcement_of(conf),
-                  .preempt_type = preempt_type_of(conf),
-                  .enforces_associations = enforces(enforce_associations),
-                  .enforces_limits = enforces(enforce_limits),
-                  .weighs_age = text_of(conf.priority_type).ends_with("multifactor") &&
-                                conf.priority_weight_age > 0};
+  Cluster cluster{
+      .name = std::string(text_of(conf.cluster_name)),
+      .version = version_of(conf),
+      .nodes = nodes.nodes(),
+      .gres = nodes.gres(),
+      .allocation_unit = allocation_unit_of(conf),
+      .counts_memory = selects(select_memory),
+      .one_task_per_core = selects(select_one_task_per_core),
+      .least_loaded_nodes = selects(select_least_loaded),
+      .default_memory = memory_of(conf.def_mem_per_cpu),
+      .max_memory = memory_of(conf.max_mem_per_cpu),
+      .enforce_part_limits = enforcement_of(conf),
+      .preempt_type = preempt_type_of(conf),
+      .preempt_mode = preempt_type_of(conf).empty() ? "" : preempt_mode_named(conf.preempt_mode),
+      .preempts_by_priority = goes_by_priority(conf.preempt_mode),
+      .enforces_associations = enforces(enforce_associations),
+      .enforces_limits = enforces(enforce_limits),
+      .enforces_qos = enforces(enforce_qos),
+      .enforces_safely = enforces(enforce_safe),
+      .private_data = private_data_of(conf),
+      .weighs_age =
+          text_of(conf.priority_type).ends_with("multifactor") && conf.priority_weight_age > 0};
   for (const auto& record : std::span(partitions.partition_array, partitions.record_count)) {
     cluster.partitions.push_back(partition_of(record, conf, nodes));
   }

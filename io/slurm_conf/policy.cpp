@@ -187,10 +187,15 @@ void read_cluster_policy(const Values& values, Cluster& cluster, Warnings& warni
   if (const Value* const type = values.find("PreemptType");
       type != nullptr && !type->is_neutral()) {
     cluster.preempt_type = type->plugin();
+    const Names modes = split(lower_case(values.text("PreemptMode")));
+    cluster.preempt_mode = preempt_mode_among(modes);
+    cluster.preempts_by_priority = contains(modes, "within") || contains(modes, "priority");
   }
   for (const std::string& flag : split(lower_case(values.text("AccountingStorageEnforce")))) {
     const bool limits = contains({"2", "limits", "safe", "all"}, flag);
     cluster.enforces_limits = cluster.enforces_limits || limits;
+    cluster.enforces_qos = cluster.enforces_qos || flag == "qos" || flag == "all";
+    cluster.enforces_safely = cluster.enforces_safely || flag == "safe" || flag == "all";
     if (limits || contains({"1", "associations", "qos", "wckeys"}, flag)) {
       cluster.enforces_associations = true;
     }

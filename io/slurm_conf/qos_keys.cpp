@@ -43,24 +43,6 @@ std::int32_t* count_named(Qos& qos, const std::string& name) {
   return found == counts.end() ? nullptr : found->second;
 }
 
-/// A `most` of `no_cap` lifts it.
-void set_limit(Qos& qos, const TresLimit& limit) {
-  Limits& limits = qos.limits;
-  if (limit.tres == "cpu" && !limit.run_minutes) {
-    const std::array by_scope = {&limits.group_cpus, &qos.cpu_caps.per_user,
-                                 &qos.cpu_caps.per_account, &limits.cpus_per_job};
-    *by_scope.at(static_cast<std::size_t>(limit.scope)) =
-        static_cast<std::int32_t>(std::min<std::int64_t>(limit.most, no_cap));
-    return;
-  }
-  std::erase_if(limits.others, [&](TresLimit old) {
-    old.most = limit.most;
-    return old == limit;
-  });
-  if (limit.most != no_cap) limits.others.push_back(limit);
-  limits.caps_more = limits.caps_unlisted || !limits.others.empty();
-}
-
 bool set_limits(Qos& qos, TresLimit limit, const QosValue& value, std::string_view text) {
   const std::string list =
       lower_case(limit.tres.empty() ? std::string(text) : limit.tres + "=" + std::string(text));

@@ -67,15 +67,47 @@ bool add_tres_limits(const Records& records, const std::string& column, Limits& 
     limit.tres = name;
     limit.most = amount;
     limits.others.push_back(limit);
-    limits.caps_more = true;
   }
   return true;
 }
 
+FurtherLimit::Key further_key(std::string name) {
+  using enum FurtherLimit::Key;
+  static const std::map<std::string, FurtherLimit::Key> keys = {
+      {"grpsubmit", grp_submit_jobs},        {"maxsubmitpa", submit_jobs_per_account},
+      {"maxsubmitpu", submit_jobs_per_user}, {"maxsubmit", submit_jobs_per_user},
+      {"grpaccrue", grp_jobs_accrue},        {"maxaccruepa", jobs_accrue_per_account},
+      {"maxaccruepu", jobs_accrue_per_user}, {"maxaccrue", jobs_accrue_per_user},
+      {"grptresmins", grp_tres_mins},        {"grpwall", grp_wall},
+      {"maxtresmins", tres_mins_per_job},    {"maxtrespernode", tres_per_node},
+      {"mintres", min_tres_per_job}};
+  // sacctmgr's headings leave these out of some names.
+  for (const std::string_view word : {"jobs", "perjob"}) {
+    if (const std::size_t at = name.find(word); at != npos) name.erase(at, word.size());
+  }
+  const auto found = keys.find(name);
+  return found == keys.end() ? unknown : found->second;
+}
+
+void add_further_limits(const Records& records, const std::string& column, Limits& limits) {
+  const FurtherLimit::Key key = further_key(column);
+  if (key == FurtherLimit::Key::unknown) {
+    limits.further.emplace_back();
+  } else if (key == FurtherLimit::Key::grp_wall) {
+    limits.further.push_back(
+        {key, "", records.read(column, parse_slurm_duration, unlimited) / minute_s});
+  } else if (column.find("tres") == npos) {
+    limits.further.push_back({key, "", cap(records, column)});
+  } else {
+    for (const auto& [name, amount] : records.read(column, parse_amounts, NamedCounts()))
+      limits.further.push_back({key, name, amount});
+  }
+}
+
 Limits read_limits(Records& records, const std::string& owner) {
-  static const Names with_fields = {"grpcpus",   "grpjobs",   "maxcpusperjob",
-                                    "maxcpuspu", "maxcpuspa", "maxjobs",
-                                    "maxjobspu", "maxjobspa", "maxwall"};
+  static const Names with_fields = {"grpcpus",   "grpjobs",      "maxcpusperjob", "maxcpuspu",
+                                    "maxcpuspa", "maxjobs",      "maxjobspu",     "maxjobspa",
+                                    "maxwall",   "minpriothresh"};
   // For a QOS, sacctmgr prints the one under either name.
   Limits found{.group_cpus = cpu_cap(records, "grptres", "grpcpus"),
                .group_jobs = cap(records, "grpjobs"),
@@ -87,12 +119,10 @@ Limits read_limits(Records& records, const std::string& owner) {
     if (!is_limit(name) || records.text(name).empty() || contains(with_fields, name) ||
         add_tres_limits(records, name, found))
       continue;
-    const bool submissions = name.find("submit") != std::string::npos;
-    const bool accrual = name.find("accrue") != std::string::npos;
-    (submissions ? found.caps_submissions : accrual ? found.caps_accrual : found.caps_more) = true;
-    found.caps_unlisted = found.caps_unlisted || (!submissions && !accrual);
+    add_further_limits(records, name, found);
     // A trace's jobs were all accepted, so caps on submissions have had their effect.
-    if (!submissions) records.warn(column.heading + " of " + owner + " is not modelled");
+    if (name.find("submit") == npos)
+      records.warn(column.heading + " of " + owner + " is not modelled");
   }
   return found;
 }
@@ -107,7 +137,9 @@ void read_preemption(Records& records, Qos& qos) {
   }
   const Names modes = split(records.lowered("preemptmode"));
   qos.preempt_mode = preempt_mode_among(modes);
-  if (contains(modes, "within")) records.warn("PreemptMode=WITHIN of QOS is not modelled");
+  qos.preempts_by_priority = contains(modes, "within") || contains(modes, "priority");
+  if (qos.preempts_by_priority)
+    records.warn("PreemptMode=WITHIN or PRIORITY of QOS is not modelled");
 }
 
 /// Any 32 bits, also as a spreadsheet writes them.
@@ -227,14 +259,18 @@ std::vector<Qos> read_qos(TextInput input, Names& warnings) {
             .jobs_per_account = cap(records, "maxjobspa"),
             .limits = read_limits(records, "QOS")};
     if (qos.name.empty()) records.refuse("Name has no value");
-    for (const std::string& flag : split(records.text("flags"))) {
-      if (equal_ignoring_case(flag, "DenyOnLimit")) {
-        qos.deny_on_limit = true;
-      } else {
+    qos.flags = split(records.text("flags"));
+    for (const std::string& flag : qos.flags) {
+      if (!contains({"denyonlimit", "overpartqos"}, lower_case(flag)))
         records.warn("the QOS flag " + printable(flag) + " is not modelled");
-      }
     }
-    for (const char* column : {"UsageThres", "LimitFactor"}) {
+    if (!records.text("limitfactor").empty())
+      qos.limit_factor = records.read("limitfactor", parse_factor, 1.0);
+    if (!records.text("usagethres").empty())
+      qos.usage_threshold = records.read("usagethres", parse_factor, 0.0);
+    if (!records.text("minpriothresh").empty())
+      qos.min_prio_threshold = records.read("minpriothresh", parse_whole, std::uint32_t{0});
+    for (const char* column : {"UsageThres", "LimitFactor", "MinPrioThresh"}) {
       if (!records.text(lower_case(column)).empty())
         records.warn(column + std::string(" of QOS is not modelled"));
     }

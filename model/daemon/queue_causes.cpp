@@ -133,8 +133,7 @@ QueueCauses causes_of(const Snapshot& snapshot) {
         positions.try_emplace({need, alike.blocker, alike.limit_s, alike.are_new},
                               static_cast<std::uint32_t>(queue.size()));
     if (is_new) queue.push_back(alike);
-    queue[at->second].jobs +=
-        static_cast<double>(std::max<std::size_t>(job.detail->queued_tasks.size(), 1));
+    queue[at->second].jobs += job.detail->job_count();
     causes.jobs.push_back({.job = job.id, .subject = at->second});
   }
   causes.counts.idle_cpus = diagnose(moment, queue);

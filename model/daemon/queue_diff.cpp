@@ -133,8 +133,7 @@ Sample sample_of(const Snapshot& snapshot, const Table& table) {
     sample.running_jobs += job.state == JobState::running ? 1 : 0;
     sample.pinned_jobs += our_pin(job) ? 1 : 0;
     if (lacks_room(job)) {
-      sample.waiting_jobs +=
-          std::max(static_cast<std::int32_t>(job.detail->queued_tasks.size()), 1);
+      sample.waiting_jobs += job.detail->job_count();
     }
   }
   return sample;

@@ -13,10 +13,10 @@ std::optional<JobChange> undo_job(const Job& job, UndoScope scope, Time now) {
   Names undone;
   ChangeKind kind = ChangeKind::undo;
 
-  if (const auto& move = job.detail->mark.qos; move && edit.fields.qos == move->flex) {
+  if (const auto& move = job.detail->mark.qos; move && edit.fields.qos == move->twin) {
     edit.fields.qos = move->own;
     edit.mark.qos.reset();
-    edit.mark.unflexed = move->flex;
+    edit.mark.unflexed = move->twin;
     undone.push_back("back to QOS " + move->own);
     kind = ChangeKind::unflex;
   }

@@ -6,12 +6,6 @@
 
 namespace sjp {
 
-bool is_capped(const Job& job) {
-  return job.state == JobState::pending &&
-         (job.reason == Reason::user_cpu_cap || job.reason == Reason::account_cpu_cap ||
-          job.reason == Reason::running_cap);
-}
-
 bool has_own_caps(const Site& site, const Partition& partition) {
   const Qos* qos = site.accounting.find_qos(partition.qos);
   const auto is_on_many = [](const TresLimit& limit) {

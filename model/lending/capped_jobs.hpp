@@ -5,9 +5,6 @@
 
 namespace sjp {
 
-/// Pending because of a cap on what its user or account has running.
-[[nodiscard]] bool is_capped(const Job& job);
-
 /// A partition's own caps override those of any QOS that a job could have.
 [[nodiscard]] bool has_own_caps(const Site& site, const Partition& partition);
 

@@ -28,7 +28,6 @@ Qos flex_qos(const Accounting& accounting, const std::string& name) {
         lifted.others.push_back(limit);
     }
   }
-  lifted.caps_more = !lifted.others.empty();
   return flex;
 }
 

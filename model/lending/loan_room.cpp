@@ -28,9 +28,7 @@ LoanRoom::LoanRoom(const Snapshot& snapshot, const Table& table, Time now)
     const Tres size = size_of(*job.detail, site_.cluster);
     for (const std::string& name : request.partitions) {
       Tres& sum = waiting_[name];
-      for (std::size_t task = 0;
-           task < std::max<std::size_t>(job.detail->queued_tasks.size(), 1) && sum.cpus < most.cpus;
-           ++task)
+      for (std::int32_t task = 0; task < job.detail->job_count() && sum.cpus < most.cpus; ++task)
         sum += size;
     }
   }

@@ -66,8 +66,8 @@ bool is_only_delayed(const Site& site, const Job& job, const Holding& held) {
     // These two are lifted even for a job that is larger.
     for (std::int32_t* cap : {&qos.cpu_caps.per_user, &qos.cpu_caps.per_account})
       *cap = *cap == 0 ? 0 : no_cap;
-    const bool is_all_known =
-        !qos.limits.caps_unlisted && std::ranges::all_of(qos.limits.others, &TresLimit::is_on_room);
+    const bool is_all_known = std::ranges::none_of(qos.limits.further, &FurtherLimit::is_budget) &&
+                              std::ranges::all_of(qos.limits.others, &TresLimit::is_on_room);
     if (!alone.fits(qos, request, held) || (job.reason == Reason::running_cap && !is_all_known))
       return false;
   }

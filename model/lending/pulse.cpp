@@ -57,7 +57,7 @@ double idle_share(const Snapshot& snapshot, const Table& table) {
     for (const Job& job : snapshot.queue->jobs) {
       // The table has already charged a job that is tied to one node.
       if (!lacks_room(job) || job.detail->request.nodelist.size() == 1) continue;
-      const auto tasks = std::max<std::size_t>(job.detail->queued_tasks.size(), 1);
+      const auto tasks = job.detail->job_count();
       usable -= static_cast<double>(tasks) * asked_cpus(job.detail->request);
     }
   }

@@ -59,14 +59,14 @@ bool moving_loses_age(const Site& site, const Submitter& submitter, const Names&
   if (!site.cluster.weighs_age) return false;
   const auto caps_accrual = [&](std::string_view name) {
     const Qos* qos = site.accounting.find_qos(name);
-    return qos != nullptr && qos->limits.caps_accrual;
+    return qos != nullptr && qos->limits.caps_accrual();
   };
   const auto partition_caps = [&](const std::string& name) {
     const auto index = site.cluster.find_partition(name);
     return index && caps_accrual(site.cluster.partitions[*index].qos);
   };
   return caps_accrual(submitter.qos) || std::ranges::any_of(partitions, partition_caps) ||
-         any_level(site, submitter, [](const auto& level) { return level.limits.caps_accrual; });
+         any_level(site, submitter, [](const auto& level) { return level.limits.caps_accrual(); });
 }
 
 bool exceeds_cpu_cap(const Table& table, std::string_view qos, std::uint32_t uid,

@@ -53,6 +53,18 @@ struct ShapeDemand {
   bool operator==(const ShapeDemand&) const = default;
 };
 
+/// The jobs that one user has in the queue under one account and QOS.
+struct Submitted {
+  std::string qos;
+  std::string account;
+  std::uint32_t uid = 0;
+  /// With those on loan, which Slurm no longer counts under that QOS.
+  std::int32_t jobs = 0;
+  std::int32_t on_loan = 0;
+
+  bool operator==(const Submitted&) const = default;
+};
+
 /// The part of the table that changes as jobs come and go.
 struct Load {
   Room room;
@@ -61,6 +73,8 @@ struct Load {
   std::vector<Booking> releases;
   /// Ascending.
   std::vector<CapUse> cap_use;
+  /// Filled only for a QOS that caps submissions and has jobs on loan.
+  std::vector<Submitted> submitted;
   /// Filled only for a scoring rule that learns.
   std::vector<ShapeDemand> shapes;
   double wide_share = 0;

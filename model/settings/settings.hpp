@@ -281,9 +281,16 @@ template <template <class> class As>
 struct Limits {
   As<LimitsMode> mode = key(
       "limits.mode", LimitsMode::off,
-      "Help for a job that only a cap holds back while the cluster idles. `flex` moves it to "
-      "another QOS (rule `flex`). `global` raises its QOS's CPU caps for a while (rule `pulse`).",
+      "Help for a job that only a cap holds back while the cluster idles. `flex` lends it idle "
+      "room (see lending.md). `global` is the pulse, which raises its QOS's CPU caps for a while.",
       {.names = "off,flex,global"});
+  As<Names> lend_from = key("limits.lend_from", Names{},
+                            "The QOS whose jobs may borrow. An empty list means all for which a "
+                            "loan can keep the terms.");
+  As<bool> recall = key("limits.recall", false,
+                        "Let a job under its caps preempt loans, which are then requeued and lose "
+                        "their work. It needs "
+                        "`PreemptType=preempt/qos`, and `sjpctl loans setup` once more.");
   As<double> min_idle_share = key("limits.min_idle_share", 0.25,
                                   "Help only while at least this share is idle: under `flex` of "
                                   "the job's partition, and under `global` of the managed CPUs.",
@@ -293,13 +300,14 @@ struct Limits {
                                "by jobs that wait for room. `flex` never does.");
   As<double> headroom =
       key("limits.headroom", 0.1,
-          "The share of a partition that must still be idle after a loan (rule `loan-room`).",
-          up_to_one);
+          "The least share of a partition that must still be idle after a loan.", up_to_one);
   As<double> max_loan_hours =
       key("limits.max_loan_hours", 336,
           "A job with a longer time limit, or with none, gets no loan.", {0.01, 8760});
-  As<Text> flex_qos_name =
-      key("limits.flex_qos_name", Text("flex"), "The QOS that jobs move to.", not_empty);
+  As<Text> flex_qos_name = key(
+      "limits.flex_qos_name", Text("flex"),
+      "How the names of the QOS for loans begin. That for the jobs of `normal` is `flex-normal`.",
+      not_empty);
   As<Seconds> flex_revert_after_s =
       key("limits.flex_revert_after", 60,
           "Move a job back if it is still pending after this many seconds.", at_least_one);

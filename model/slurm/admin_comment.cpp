@@ -11,10 +11,10 @@ namespace {
 constexpr std::string_view mark_prefix = "sjp:";
 constexpr std::string_view hex = "0123456789ABCDEF";
 
-void append_escaped(std::string& text, std::string_view value) {
+void append_escaped(std::string& text, std::string_view value, std::string_view signs = "%;=:") {
   for (const char letter : value) {
     const auto byte = static_cast<unsigned char>(letter);
-    if (byte < 0x20 || byte == 0x7f || std::string_view("%;=:").find(letter) != value.npos) {
+    if (byte < 0x20 || byte == 0x7f || signs.find(letter) != value.npos) {
       text += {'%', hex[byte >> 4U], hex[byte & 0xfU]};
     } else {
       text += letter;
@@ -62,6 +62,8 @@ void for_each_field(AnyMark& mark, Visit visit) {
   visit("was", mark.was, "");
   visit("back", mark.is_back, "yes");
   visit("qos", mark.qos, "");
+  visit("unlent", mark.unlent, "");
+  visit("owed", mark.is_owed, "yes");
   visit("unflexed", mark.unflexed, "");
   visit("widened", mark.widened, "");
   visit("run", mark.restarts, "");
@@ -93,7 +95,13 @@ std::string_view written(Mark::Left left, std::string_view) {
 std::string written(const Number& number, std::string_view unit) {
   return std::to_string(*number).append(unit);
 }
-std::string written(const QosMove& move, std::string_view) { return move->own + ">" + move->flex; }
+std::string written(const QosMove& move, std::string_view) {
+  // Escaped once more, so that only one `>` divides them.
+  std::string text;
+  append_escaped(text, move->own, ">%");
+  append_escaped(text += '>', move->twin, ">%");
+  return text;
+}
 
 // Each leaves the field unset if the text is no value of it.
 void read(std::string& field, std::string_view text, std::string_view) { field = text; }
@@ -112,7 +120,7 @@ void read(Number& field, std::string_view text, std::string_view unit) {
 }
 void read(QosMove& field, std::string_view text, std::string_view) {
   const Names names = split(text, '>');
-  field = names.size() == 2 ? QosMove({names[0], names[1]}) : std::nullopt;
+  field = names.size() == 2 ? QosMove({unescaped(names[0]), unescaped(names[1])}) : std::nullopt;
 }
 
 void set_field(Mark& mark, std::string_view key, std::string value) {

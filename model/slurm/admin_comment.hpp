@@ -15,7 +15,7 @@ struct Mark {
 
   struct QosMove {
     std::string own;
-    std::string flex;
+    std::string twin;
 
     bool operator==(const QosMove&) const = default;
   };
@@ -48,10 +48,14 @@ struct Mark {
   bool gathered = false;
   /// The longest wait for the pinned node.
   std::optional<Seconds> eta_s;
-  /// The move to the flex QOS, and the flex QOS that the job came back from.
+  /// Of a job on loan: the move to the twin of its QOS; its partitions before, if it had more; and
+  /// whether it is under its caps, and had to be lent only because loans count against them.
   std::optional<QosMove> qos;
+  Names unlent;
+  bool is_owed = false;
+  /// The twin that the job came back from.
   std::string unflexed;
-  /// When the daemon last changed the job, and its restarts when it was pinned.
+  /// When the daemon last changed the job, and its restarts when it was pinned or lent.
   std::optional<Time> changed_at;
   std::optional<std::int64_t> restarts;
   Left left = Left::no;

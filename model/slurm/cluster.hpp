@@ -117,9 +117,16 @@ struct Cluster {
   EnforcePartLimits enforce_part_limits = EnforcePartLimits::no;
   /// `PreemptType` without its prefix, such as `partition_prio`; empty for none.
   std::string preempt_type;
-  /// `AccountingStorageEnforce` has `associations`, and `limits`.
+  /// The cluster's own `PreemptMode`, and whether that has `WITHIN` or `PRIORITY`, as in `Qos`.
+  std::string preempt_mode;
+  bool preempts_by_priority = false;
+  /// `AccountingStorageEnforce` has `associations`, `limits`, `qos`, and `safe`.
   bool enforces_associations = false;
   bool enforces_limits = false;
+  bool enforces_qos = false;
+  bool enforces_safely = false;
+  /// The words of `PrivateData`, such as `jobs`. Only a live cluster tells them.
+  Names private_data;
   /// Age counts towards priority, so that losing it would demote a job.
   bool weighs_age = false;
 

@@ -36,6 +36,12 @@ std::optional<std::string_view> our_pin(const Job& job) {
 
 bool is_gathered(const Job& job) { return our_pin(job) && job.detail->mark.gathered; }
 
+bool is_capped(const Job& job) {
+  return job.state == JobState::pending &&
+         (job.reason == Reason::user_cpu_cap || job.reason == Reason::account_cpu_cap ||
+          job.reason == Reason::running_cap);
+}
+
 bool lacks_room(const Job& job) {
   return job.state == JobState::pending &&
          (job.reason == Reason::resources || job.reason == Reason::priority ||

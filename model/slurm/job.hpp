@@ -71,7 +71,15 @@ struct JobDetail {
   /// `max_listed_tasks` at most, in order.
   std::vector<std::uint32_t> queued_tasks;
 
+  /// How many more it has.
+  std::int32_t unlisted_tasks = 0;
+
   static constexpr std::size_t max_listed_tasks = 1024;
+
+  /// How many jobs the record stands for.
+  [[nodiscard]] std::int32_t job_count() const {
+    return std::max(static_cast<std::int32_t>(queued_tasks.size()) + unlisted_tasks, 1);
+  }
 
   bool operator==(const JobDetail&) const = default;
 };
@@ -91,6 +99,9 @@ struct Job {
 
 /// Whether that pin is one of `Mark::gathered`.
 [[nodiscard]] bool is_gathered(const Job& job);
+
+/// Pending because of a cap on what its user or account has running.
+[[nodiscard]] bool is_capped(const Job& job);
 
 /// Pending for want of room, and not held by a limit, a dependency or a person.
 [[nodiscard]] bool lacks_room(const Job& job);

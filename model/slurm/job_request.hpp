@@ -50,6 +50,8 @@ struct Request {
   bool rule_follows = false;
 
   bool batch = true;
+  /// Preemption would requeue it, and not kill it. The hook cannot tell.
+  bool requeues = true;
   bool exclusive = false;
   bool held = false;
   /// `--dependency` or `--licenses`: room alone may not start the job.

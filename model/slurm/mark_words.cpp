@@ -30,7 +30,7 @@ std::string where_and_when(const Mark& mark) {
 std::string words_for(const Mark& mark) {
   const std::string loan =
       mark.qos ? "A cap held this job while there was idle room, so sjp lent it the QOS " +
-                     mark.qos->flex + ". "
+                     mark.qos->twin + ". "
                : "";
   return loan + where_and_when(mark);
 }

@@ -155,7 +155,8 @@ BOOST_AUTO_TEST_CASE(loan_terms_lift_no_limit_that_forbids_the_job) {
       {"blocked", [](Capped& rack) { rack.accounting.associations[0].limits.group_jobs = 0; }},
       {"too long", [](Capped& rack) { rack.normal().limits.max_wall_s = minute_s; }},
       {"too large", [](Capped& rack) { rack.normal().limits.others = {{user, "mem", false, gb}}; }},
-      {"budget", [](Capped& rack) { rack.normal().limits.caps_unlisted = true; }},
+      {"budget",
+       [](Capped& rack) { rack.normal().limits.further = {{FurtherLimit::Key::grp_wall}}; }},
       {"run minutes",
        [](Capped& rack) { rack.normal().limits.others = {{user, "cpu", true, 9000}}; }},
       {"long loan", [](Capped& rack) { rack.settings.limits.max_loan_hours = 0.5; }}};
@@ -214,7 +215,8 @@ BOOST_AUTO_TEST_CASE(flex_rule_leaves_what_it_may_not_or_cannot_help) {
       {"three nodes",
        [](Capped& rack, JobId id) { rack.edit(id, [](auto& job) { job.request.min_nodes = 3; }); }},
       {"age", [](Capped& rack, JobId) {
-         rack.cluster.weighs_age = rack.flex().limits.caps_accrual = true;
+         rack.cluster.weighs_age = true;
+         rack.flex().limits.further = {{FurtherLimit::Key::jobs_accrue_per_user}};
        }}};
   for (const auto& [name, spoil] : cases) {
     Capped rack;

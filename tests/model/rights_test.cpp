@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(what_could_get_the_job_rejected_is_not) {
        {"unknown QOS", [](Rack&, Partition& extra) { extra.qos = "new"; }},
        with_qos("MaxTRESPerJob", {.cpus_per_job = 2}),
        with_qos("MaxWall", {.max_wall_s = 60}),
-       with_qos("MaxSubmitJobs", {.caps_submissions = true}),
+       with_qos("MaxSubmitJobs", {.further = {{FurtherLimit::Key::submit_jobs_per_user}}}),
        {"unknown user", [](Rack& rack, Partition&) { rack.accounting.associations.pop_back(); }},
        {"partition association",
         [](Rack& rack, Partition&) {
@@ -169,7 +169,7 @@ BOOST_AUTO_TEST_CASE(a_users_list_is_not_narrowed_if_the_choice_uses_up_submissi
   Request request = ask(1, gb);
   request.partitions = {"home", "extra"};
   BOOST_TEST(rack.answer(request) == "home,extra");
-  rack.accounting.qos[1].limits.caps_submissions = true;
+  rack.accounting.qos[1].limits.further = {{FurtherLimit::Key::submit_jobs_per_user}};
   BOOST_TEST(rack.answer(request) == "partition");
 }
 

@@ -3,9 +3,9 @@
 
 #include "model/edit/job_edit.hpp"
 #include "model/edit/manual_edits.hpp"
+#include "model/edit/rollback.hpp"
 #include "model/pending/pin_expiry.hpp"
 #include "model/pending/recheck.hpp"
-#include "model/edit/rollback.hpp"
 #include "model/pending/starvation.hpp"
 #include "tests/support/rack.hpp"
 
@@ -230,7 +230,8 @@ BOOST_FIXTURE_TEST_CASE(guard_rule_no_pin_on_a_queued_job_without_the_guard, Pin
 
 BOOST_FIXTURE_TEST_CASE(guard_rule_no_move_that_would_cost_the_job_its_age, Full) {
   cluster.weighs_age = true;
-  accounting.qos = {{.name = "normal", .limits = {.caps_accrual = true}}};
+  accounting.qos = {
+      {.name = "normal", .limits = {.further = {{FurtherLimit::Key::jobs_accrue_per_user}}}}};
   Request request = ask(1, gb);
   request.qos = "normal";
   submit(request);

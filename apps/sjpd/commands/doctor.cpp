@@ -174,7 +174,7 @@ Finding associations_finding(const Accounting& accounting) {
 }
 
 Finding accrual_finding(const Site& site) {
-  const auto caps = [](const auto& holder) { return holder.limits.caps_accrual; };
+  const auto caps = [](const auto& holder) { return holder.limits.caps_accrual(); };
   const auto limits = std::ranges::count_if(site.accounting.qos, caps) +
                       std::ranges::count_if(site.accounting.associations, caps);
   if (limits == 0 || !site.cluster.weighs_age) {

@@ -98,8 +98,7 @@ class LiveView {
         pending.emplace_back(!our_pin(job), -std::int64_t{job.priority}, &job);
         pinned_jobs += our_pin(job) ? 1 : 0;
         if (const QueueCauses::Entry* const waits = context_.status.causes->find(job.id))
-          waiting_jobs[waits->cause] +=
-              static_cast<double>(std::max<std::size_t>(job.detail->queued_tasks.size(), 1));
+          waiting_jobs[waits->cause] += job.detail->job_count();
       }
     }
     view["pending_jobs"] = pending.size();

@@ -17,15 +17,18 @@ bool exceeds(const Qos& qos, std::int32_t cpus, Seconds limit_s) {
 }
 
 bool cannot_be_judged(const Limits& limits) {
-  return limits.caps_submissions || limits.caps_accrual || limits.caps_more;
+  return !limits.others.empty() || !limits.further.empty();
+}
+
+bool cannot_be_judged(const Qos& qos) {
+  return cannot_be_judged(qos.limits) || qos.limit_factor || qos.has_flag("RequiresReservation");
 }
 
 /// A partition's QOS overrides the job's own and its association, so leaving it bares theirs.
 bool bares_a_limit(const Site& site, const Submitter& submitter, std::int32_t cpus,
                    Seconds limit_s) {
   const Qos* own = site.accounting.find_qos(submitter.qos);
-  if (own != nullptr && (exceeds(*own, cpus, limit_s) || cannot_be_judged(own->limits)))
-    return true;
+  if (own != nullptr && (exceeds(*own, cpus, limit_s) || cannot_be_judged(*own))) return true;
   return any_level(site, submitter, [&](const Association& level) {
     return exceeds(level.limits, cpus, limit_s) || cannot_be_judged(level.limits);
   });
@@ -42,7 +45,7 @@ std::string_view bar_by_qos_limits(const Candidacy& it) {
   }
   if (it.partition.qos == job.home().qos) return {};
   if (it.standing == Standing::foreign && !it.partition.qos.empty() &&
-      (qos == nullptr || cannot_be_judged(qos->limits))) {
+      (qos == nullptr || cannot_be_judged(*qos))) {
     return "its QOS has limits that cannot be judged in advance";
   }
   if (!job.home().qos.empty() && bares_a_limit(job.site, job.submitter, it.cpus, job.limit_s)) {

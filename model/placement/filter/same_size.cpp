@@ -77,7 +77,7 @@ std::string_view bar_resizing(const Candidacy& it) {
 
 bool differs_from_home(const Candidacy& candidacy) {
   const Qos* qos = candidacy.job.site.accounting.find_qos(candidacy.partition.qos);
-  return (qos != nullptr && qos->limits.caps_submissions) || resizes(candidacy) ||
+  return (qos != nullptr && qos->limits.caps_submissions()) || resizes(candidacy) ||
          (!fits_at_home(candidacy.job) && !rounds_as_home(candidacy));
 }
 

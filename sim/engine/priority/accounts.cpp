@@ -18,34 +18,19 @@ std::optional<std::uint32_t> shares_of(const Association* association) {
 
 using Scope = TresLimit::Scope;
 
-std::int64_t most_of(std::int32_t cap) { return cap == no_cap ? Cap::none : cap; }
-
-/// Those on running jobs together.
-std::vector<TresLimit> listed(const Limits& limits) {
-  std::vector<TresLimit> all = {{Scope::group, "jobs", false, most_of(limits.group_jobs)},
-                                {Scope::group, "cpu", false, most_of(limits.group_cpus)},
-                                {Scope::user, "jobs", false, most_of(limits.jobs_per_user)}};
-  all.insert(all.end(), limits.others.begin(), limits.others.end());
-  std::erase_if(
-      all, [](const TresLimit& one) { return one.most == Cap::none || one.scope == Scope::job; });
-  return all;
-}
-
 /// The caps on CPUs are there even if they are not set, since the pulse may set them.
 std::vector<TresLimit> listed(const Qos& qos) {
-  std::vector<TresLimit> all = listed(qos.limits);
-  if (qos.jobs_per_account != no_cap)
-    all.push_back({Scope::account, "jobs", false, qos.jobs_per_account});
+  Qos uncapped = qos;
+  uncapped.cpu_caps = {};
+  std::vector<TresLimit> all = running_caps(uncapped);
+  const auto most_of = [](std::int32_t cap) { return cap == no_cap ? Cap::none : cap; };
   all.push_back({Scope::account, "cpu", false, most_of(qos.cpu_caps.per_account)});
   all.push_back({Scope::user, "cpu", false, most_of(qos.cpu_caps.per_user)});
   return all;
 }
 
 bool is_among(const TresLimit& limit, const std::vector<TresLimit>& others) {
-  return std::ranges::any_of(others, [&](const TresLimit& other) {
-    return other.scope == limit.scope && other.tres == limit.tres &&
-           other.run_minutes == limit.run_minutes;
-  });
+  return std::ranges::any_of(others, [&](const TresLimit& other) { return other.is_like(limit); });
 }
 
 bool has_run_minutes(const Limits& limits) {
@@ -161,11 +146,7 @@ bool Accounts::may_use(const Owner& owner, const Partition& partition) const {
 }
 
 std::vector<const Qos*> Accounts::qos_in_force(const Owner& owner, PartitionIndex partition) const {
-  std::vector<const Qos*> all;
-  const Qos* const of_partition = accounting_.find_qos(cluster_.partitions[partition].qos);
-  if (of_partition != nullptr) all.push_back(of_partition);
-  if (owner.qos != nullptr && owner.qos != of_partition) all.push_back(owner.qos);
-  return all;
+  return sjp::qos_in_force(owner.qos, accounting_.find_qos(cluster_.partitions[partition].qos));
 }
 
 Cap Accounts::cap_of(const TresLimit& limit, const Qos* qos, std::uint32_t whom) {
@@ -203,7 +184,7 @@ std::vector<Cap> Accounts::caps(const Owner& owner, PartitionIndex partition) {
   // The group limits of every account above apply, so each is weighed against the QOS alone.
   for (std::uint32_t at = owner.association; at != no_parent; at = members_[at].parent) {
     if (members_[at].association == nullptr) continue;
-    for (TresLimit& limit : listed(members_[at].association->limits)) {
+    for (TresLimit& limit : running_caps(members_[at].association->limits)) {
       if (limit.scope != Scope::group && at != owner.association) continue;
       if (is_among(limit, in_force)) limit.most = Cap::none;
       all.push_back(cap_of(limit, nullptr, at));
@@ -247,7 +228,7 @@ Limits Accounts::job_limits(const Owner& owner, PartitionIndex partition) const 
   const auto apply = [&result](const Limits& limits) {
     if (result.cpus_per_job == no_cap) result.cpus_per_job = limits.cpus_per_job;
     if (result.max_wall_s == unlimited) result.max_wall_s = limits.max_wall_s;
-    result.caps_accrual = result.caps_accrual || limits.caps_accrual;
+    result.further.insert(result.further.end(), limits.further.begin(), limits.further.end());
     for (const TresLimit& limit : limits.others) {
       if (limit.scope == Scope::job && !is_among(limit, result.others))
         result.others.push_back(limit);

@@ -14,11 +14,7 @@ bool differ_in(const Range& items, Trait trait) {
 }
 
 /// Those on submissions do not count: the trace's jobs were all accepted.
-bool has_caps(const Limits& limits) {
-  return limits != Limits{.caps_submissions = limits.caps_submissions,
-                          .caps_accrual = limits.caps_accrual,
-                          .caps_more = limits.caps_more};
-}
+bool has_caps(const Limits& limits) { return limits != Limits{.further = limits.further}; }
 
 bool has_caps(const Accounting& accounting) {
   return std::ranges::any_of(accounting.qos,

@@ -20,7 +20,7 @@ void check_each(Engine& engine, const Request& request, const Owner& owner,
   }
   if (!engine.conf().cluster.enforces_limits) return;
   for (const Qos* qos : {accounts.accounting().find_qos(partition.qos), owner.qos}) {
-    if (qos == nullptr || !qos->deny_on_limit) continue;
+    if (qos == nullptr || !qos->has_flag("DenyOnLimit")) continue;
     const std::int32_t most_cpus =
         std::min({qos->cpu_caps.per_user, qos->cpu_caps.per_account, qos->limits.group_cpus});
     if (denial == DenyReason::job_limit || asked_cpus(request) > most_cpus) {

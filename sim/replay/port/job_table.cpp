@@ -127,6 +127,8 @@ Job JobTable::row(JobId id, const JobRecord& record) const {
     if (detail.queued_tasks.size() == JobDetail::max_listed_tasks) break;
     detail.queued_tasks.push_back(task);
   }
+  detail.unlisted_tasks =
+      static_cast<std::int32_t>(queued_tasks_.at(id.number).size() - detail.queued_tasks.size());
   const Job* const before = shown_ ? shown_->find(id) : nullptr;
   job.detail = before != nullptr && *before->detail == detail
                    ? before->detail

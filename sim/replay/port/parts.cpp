@@ -103,7 +103,7 @@ void SimulatedController::Parts::rewrite(engine::JobRecord& record, const JobFie
 
   const engine::JobTerms terms = terms_of(detail, record.access);
   const PartitionIndex first = engine::partitions_of(engine.conf().cluster, request).front();
-  const bool caps_accrual = engine.accounts().job_limits(*terms.owner, first).caps_accrual;
+  const bool caps_accrual = engine.accounts().job_limits(*terms.owner, first).caps_accrual();
   const AgeOnUpdate after_move = caps_accrual ? AgeOnUpdate::lost : AgeOnUpdate::dropped;
   engine.update(record.slot, terms, moves ? after_move : AgeOnUpdate::kept);
   job_table.set_detail(record, std::move(detail));

@@ -98,7 +98,10 @@ BOOST_AUTO_TEST_CASE(doctor_finds_what_narrows_the_packer) {
   rack.cluster.preempt_type = "qos";
   rack.cluster.weighs_age = true;
   rack.accounting.associations = {
-      {.account = "a", .user = "u", .partition = "fat1", .limits = {.caps_accrual = true}}};
+      {.account = "a",
+       .user = "u",
+       .partition = "fat1",
+       .limits = {.further = {{FurtherLimit::Key::jobs_accrue_per_user}}}}};
   rack.settings.limits.mode = LimitsMode::flex;
   BOOST_TEST(complaints(policy_findings(context_of(rack))) ==
              "EnforcePartLimits note, associations note, accrue limits note, preemption note, "

@@ -56,14 +56,14 @@ BOOST_AUTO_TEST_CASE(associations_carry_shares_parents_and_limits) {
                                     .default_qos = "a",
                                     .qos = {"a", "b"},
                                     .limits = {.group_cpus = 64,
-                                               .caps_more = true,
                                                .others = {{.tres = "mem", .most = 1 << 20}}}}));
-  BOOST_TEST(
-      (all[1] ==
-       Association{.account = "lab",
-                   .user = "ann",
-                   .shares_of_parent = true,
-                   .limits = {.jobs_per_user = 4, .max_wall_s = day_s, .caps_submissions = true}}));
+  BOOST_TEST((all[1] == Association{.account = "lab",
+                                    .user = "ann",
+                                    .shares_of_parent = true,
+                                    .limits = {.jobs_per_user = 4,
+                                               .max_wall_s = day_s,
+                                               .further = {{FurtherLimit::Key::submit_jobs_per_user,
+                                                            "", 9}}}}));
   BOOST_TEST(join(warnings, "\n") ==
 
              "assoc holds several clusters, and only \"ours\" is read");
@@ -96,7 +96,7 @@ BOOST_AUTO_TEST_CASE(qos_carry_priorities_and_caps) {
                                .cpu_caps = {.per_user = 1024},
                                .jobs_per_account = 5,
                                .limits = {.jobs_per_user = 3},
-                               .deny_on_limit = true}));
+                               .flags = {"DenyOnLimit", "NoReserve"}}));
   BOOST_TEST(warnings == Names{"the QOS flag NoReserve is not modelled"});
 }
 

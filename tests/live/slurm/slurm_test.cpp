@@ -241,7 +241,7 @@ BOOST_AUTO_TEST_CASE(without_the_hook_the_expectation_is_stored) {
 BOOST_AUTO_TEST_CASE(qos_and_associations_are_read_and_caps_are_written, *test::needs_root()) {
   const Connected live({.cloud = true, .dbd = true, .hook = true});
   run("sacctmgr -i add qos low priority=5 MaxTRESPerUser=cpu=8,mem=1G MaxWall=10 Flags=DenyOnLimit "
-      "MaxSubmitJobsPerUser=3 &&"
+      "MaxSubmitJobsPerUser=3 Preempt=normal PreemptMode=requeue GraceTime=30 &&"
       "sacctmgr -i modify account a2 set qos+=low defaultqos=low MaxJobs=4 &&"
       "sacctmgr -i add user carol account=a1 partition=fat");
   await("the association", [&] { return live.read().accounting->associations.size() == 9; });
@@ -250,10 +250,12 @@ BOOST_AUTO_TEST_CASE(qos_and_associations_are_read_and_caps_are_written, *test::
                 .priority = 5,
                 .cpu_caps = {.per_user = 8},
                 .limits = {.max_wall_s = 600,
-                           .caps_submissions = true,
-                           .caps_more = true,
-                           .others = {{TresLimit::Scope::user, "mem", false, 1024}}},
-                .deny_on_limit = true};
+                           .others = {{TresLimit::Scope::user, "mem", false, 1024}},
+                           .further = {{FurtherLimit::Key::submit_jobs_per_user, "", 3}}},
+                .flags = {"DenyOnLimit"},
+                .preempts = {"normal"},
+                .preempt_mode = "REQUEUE",
+                .grace_s = 30};
   BOOST_TEST((*accounting.find_qos("low") == low));
   BOOST_TEST((*accounting.find_qos("normal") == Qos{.name = "normal"}));
   const auto has = [&](const Association& wanted) {
