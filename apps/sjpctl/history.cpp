@@ -156,7 +156,7 @@ void print_why(const Json& why) {
     wait_s[info.cause] = why.at("wait_s").value(info.name, 0.0);
     idle_cpu_hours[info.cause] = why.at("idle_cpu_hours").at(info.name);
   }
-  const TextTable table = causes_table(wait_s, idle_cpu_hours);
+  const TextTable table = causes_table(wait_s, {idle_cpu_hours});
   if (table.empty()) return;
   print_heading("Why jobs waited, and why CPUs were idle");
   table.print_aligned(std::cout);

@@ -115,7 +115,7 @@ void run_advise(const Flags& flags) {
 
   if (flags.format == OutputFormat::json) {
     Json json = study_json(study);
-    json["why"] = why_json(study.runs.front().why());
+    json["why"] = why_json(study.runs.front());
     json.update(advice_json(advice));
     std::cout << json_text(std::move(json)) << '\n';
   } else if (flags.format == OutputFormat::parsable2) {

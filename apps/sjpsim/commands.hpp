@@ -1,7 +1,7 @@
 // A file to a command. Each prints its result, and throws `Error` or `UsageError`.
 #pragma once
 
-#include "apps/sjpsim/flags.hpp"
+#include "apps/sjpsim/inputs.hpp"
 
 namespace sjp {
 
@@ -13,6 +13,6 @@ void run_tune(const Flags& flags);
 void run_capture(const Flags& flags);
 
 /// Does the runs that the flags ask for. `print_study` also gives the study its verdict.
-void compare(const Flags& flags, void (*print_study)(Study&, const Flags&));
+void compare(const Flags& flags, void (*print_study)(Study&, const Flags&, const LoadedInputs&));
 
 }  // namespace sjp

@@ -157,6 +157,14 @@ class Parser {
     run_key("time-scale", "X", "Multiplies the gaps between submissions");
     run_key("time-limits", "HOW", "recorded (the default), exact, or xN for N times the run time");
     run_key("memory", "HOW", "recorded (the default), used, or xN for N times MaxRSS");
+    option("--unexplained", "HOW",
+           "keep (the default with a site's own record) or drop the waiting that nothing explains",
+           [this](const std::string& how) {
+             if (how != "keep" && how != "drop")
+               throw UsageError("--unexplained takes keep or drop, not " + quoted_text(how));
+             flags_.keeps_unexplained = how == "keep";
+           })
+        ->take_last();
     run_key("only-users", "LIST", "--time-limits and --memory apply to these users alone");
   }
 
@@ -273,9 +281,11 @@ class Parser {
   }
 
   void add_why_and_advise() {
-    command("why", Command::why, "Give every second of waiting and every idle CPU-hour its cause",
+    command("why", Command::why, "Give every second of waiting, and all that stood idle, its cause",
             "It takes the flags of sjpsim --help.\n\nExample:\n  sjpsim why --site site --by user "
             "--report why.html");
+    flag("--replay", "Explain a replay, though the trace records what happened",
+         [this] { flags_.replays = true; });
     command("advise", Command::advise, "Try the likely cures, and rank those that hold",
             "The flags of sjpsim --help describe today's set-up. --seeds (6) is for judging.\n\n"
             "Example:\n  sjpsim advise --site site --report advice.html");

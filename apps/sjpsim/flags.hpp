@@ -41,6 +41,10 @@ struct Flags {
   Names tries;
   std::string against;
   std::optional<std::size_t> seeds;
+  /// `--unexplained`.
+  std::optional<bool> keeps_unexplained;
+  /// `why --replay`.
+  bool replays = false;
   TuneOptions tune;
 
   std::size_t threads = 0;

@@ -5,6 +5,7 @@
 #include <ctime>
 #include <filesystem>
 
+#include "apps/sjpsim/record_use.hpp"
 #include "conf/settings_file.hpp"
 #include "io/journal/reader.hpp"
 #include "io/terminal/program.hpp"
@@ -130,7 +131,6 @@ void load_workload(const Flags& flags, LoadedInputs& loaded) {
     workload.period = trace.period = period_of(flags, trace);
     workload.recorded = std::make_shared<const Trace>(std::move(trace));
     loaded.source = path == "-" ? "standard input" : path;
-    loaded.warnings.add_rows_of(*workload.recorded);
     return;
   }
   const auto kind = flags.workload.empty() ? WorkloadKind::lab : parse_workload(flags.workload);
@@ -219,7 +219,7 @@ void warn_of_cases(const Inputs& inputs, const std::vector<Case>& cases, Warning
     const SlurmConf& conf = run.scenario.conf;
     warnings.add(Warnings::grave, site_warnings(run));
     warnings.add(Warnings::about_settings, conf.warnings);
-    if (conf.slight.empty()) continue;
+    if (conf.slight.empty() || run.is_record) continue;
     warnings.add(
         Warnings::harmless,
         join(conf.slight, ", ") + (conf.slight.size() > 1 ? " are" : " is") + " not modelled");
@@ -265,7 +265,6 @@ LoadedInputs load_inputs(const Flags& given) {
   } else {
     inputs.conf = load_slurm_conf(flags.slurm_conf);
   }
-  inputs.change += flags.change;
 
   if (!flags.config.empty()) {
     const LoadedSettings file = read_settings(flags.config);
@@ -278,6 +277,8 @@ LoadedInputs load_inputs(const Flags& given) {
   inputs.on_trace_clock = [zone = loaded.time_zone](std::string_view stamp, Time as_utc) {
     return TimeZone(zone).read(stamp, as_utc).early;
   };
+  weigh_record(flags, loaded);
+  inputs.change += flags.change;
   if (!flags.against.empty()) load_against(flags, loaded);
   return loaded;
 }
@@ -326,7 +327,9 @@ Study make_study(const LoadedInputs& loaded, const std::vector<Case>& cases,
               .runs = std::move(runs)};
   for (const auto& [reason, rows] : trace->skipped) study.skipped[reason] = rows.count;
 
-  Warnings warnings = loaded.warnings;
+  Warnings warnings;
+  if (workload.recorded) warnings.add_rows_of(*trace, cases.front().is_record);
+  warnings.add(loaded.warnings);
   warn_of_cases(loaded.inputs, cases, warnings);
   warn_of_runs(study.runs, study.runs.size() == cases.size(), warnings);
   study.warnings = warnings.lines();

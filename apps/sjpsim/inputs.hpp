@@ -17,6 +17,8 @@ struct LoadedInputs {
   /// From the flag or from `TZ`; empty for UTC.
   std::string time_zone;
   Warnings warnings;
+  /// Of `why`: the reason why it explains a replay. Empty if it explains the record.
+  std::string why_of_replay;
 };
 
 [[nodiscard]] LoadedInputs load_inputs(const Flags& flags);

@@ -28,8 +28,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupMetrics, grouping, rank, name, metrics)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnschedulableJobs, reason, ids)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Covered, jobs, cpu_hours)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ByCause, amounts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Why, wait_s, idle_cpu_hours, behind, by, from, until,
-                                   waiting_jobs, idle_cpus)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inference, kind, what, file, columns, line, wait_s)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Why, wait_s, idle_cpu_hours, idle_gpu_hours, limit_beside_room_s,
+                                   gpu_wait_s, jobs, pending_jobs, cancelled_jobs, users,
+                                   user_mean_wait_s, jobs_capped_by_reason, jobs_found_capped,
+                                   behind, by, from, until, waiting_jobs, idle_cpus, idle_gpus,
+                                   assumed, inferred)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, metrics, groups, unschedulable, warnings, coverage,
                                    stretches, why)
 
@@ -65,7 +69,8 @@ ResultStore::ResultStore(const Flags& flags, const LoadedInputs& loaded) : folde
                   fmt::format("{} to {}", period.since, period.until),
                   flags.date_order,
                   loaded.time_zone,
-                  flags.metrics.is_thorough ? "thorough" : ""};
+                  flags.metrics.is_thorough ? "thorough" : "",
+                  loaded.inputs.keeps_unexplained ? "keep" : "drop"};
   for (const std::string& file : loaded.files) inputs.push_back(hash_of({bytes_of(file)}));
   const auto add_lines = [&inputs](const SlurmConfText& conf) {
     for (const auto* lines : {&conf.lines, &conf.topology}) {
@@ -81,8 +86,10 @@ std::string ResultStore::path_of(const Case& run, std::size_t replica) const {
   const std::string name =
       hash_of({inputs_hash_, hash_of(run.change.texts()), shortest(run.workload.from_share),
                shortest(run.workload.to_share), std::string(to_string(run.scenario.placement))});
-  return std::filesystem::path(folder_) /
-         fmt::format("{}-{}{}.cbor", name, replica, run.explains ? "-why" : "");
+  return std::filesystem::path(folder_) / fmt::format("{}-{}{}.cbor", name, replica,
+                                                      run.is_record  ? "-record"
+                                                      : run.explains ? "-why"
+                                                                     : "");
 }
 
 // CBOR, unlike JSON, carries names that are not UTF-8.

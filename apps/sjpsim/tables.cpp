@@ -134,11 +134,13 @@ void print_parsable(const Study& study, const std::vector<Grouping>& by) {
   if (!by.empty()) columns.insert(columns.end(), {{"by"}, {"name"}});
   const auto metrics = by.empty() ? std::span<const MetricInfo>(all_metrics) : group_metrics;
   for (const MetricInfo& info : metrics) columns.push_back({std::string(info.name)});
+  columns.push_back({"given_wait_share"});
   TextTable table(columns);
   for (const RunResult& run : study.runs) {
     const auto add_row = [&](std::vector<Cell> row, const auto& figure) {
       row.insert(row.begin(), {run.label, run.scheduler, run.placement, run.backfill});
       for (const MetricInfo& info : metrics) row.emplace_back(figure(info.metric));
+      row.push_back(run.given_wait_share ? Cell(*run.given_wait_share) : Cell());
       table.add_row(row);
     };
     if (by.empty()) add_row({}, [&run](Metric metric) { return run.mean(metric); });

@@ -11,6 +11,7 @@
 #include "io/report/study_json.hpp"
 #include "io/terminal/progress.hpp"
 #include "model/study/summary_text.hpp"
+#include "model/study/why_text.hpp"
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
 #include "sim/lab/experiments/validate.hpp"
@@ -32,39 +33,67 @@ Cell deviation_cell(const ValidationRow& row, Metric metric) {
       .shown_as((*deviation > 0 ? "+" : "") + figure_text(*deviation, Unit::share));
 }
 
-void add_comparison(const ValidationRow& row, const MetricInfo& info, std::vector<Cell>& cells) {
+/// The fit with the unexplained waiting kept, and with it dropped.
+struct BothWays {
+  Validation kept;
+  Validation dropped;
+  /// The way that the flags ask for, or imply.
+  bool keeps = false;
+
+  [[nodiscard]] const Validation& chosen() const { return keeps ? kept : dropped; }
+};
+
+std::vector<Column> comparing_columns(const Names& first) {
+  std::vector<Column> columns;
+  for (const std::string& heading : first) columns.push_back({"", heading});
+  for (const char* heading : {"recorded", "with keep", "deviation", "with drop", "deviation"})
+    columns.push_back({"", heading});
+  return columns;
+}
+
+std::vector<Cell> comparison(std::vector<Cell> cells, const ValidationRow& kept,
+                             const ValidationRow& dropped, const MetricInfo& info) {
   const bool has_margin = info.metric == &Metrics::mean_wait_s;
-  cells.push_back(figure_cell({row.recorded.*info.metric}, info.unit));
-  cells.push_back(figure_cell(
-      {row.simulated.*info.metric, has_margin ? row.margin_s : std::nullopt}, info.unit));
-  cells.push_back(deviation_cell(row, info.metric));
+  cells.push_back(figure_cell({kept.recorded.*info.metric}, info.unit));
+  for (const ValidationRow* row : {&kept, &dropped}) {
+    cells.push_back(figure_cell(
+        {row->simulated.*info.metric, has_margin ? row->margin_s : std::nullopt}, info.unit));
+    cells.push_back(deviation_cell(*row, info.metric));
+  }
+  return cells;
 }
 
-void print_overall(const ValidationRow& all) {
-  TextTable table({{"", figure_text(all.recorded.jobs, Unit::count) + " jobs with a start"},
-                   {"", "recorded"},
-                   {"", "simulated"},
-                   {"", "deviation"}});
-  for (const MetricInfo& info : compared) {
-    std::vector<Cell> cells = {info.label};
-    add_comparison(all, info, cells);
-    table.add_row(cells);
-  }
+void print_overall(const BothWays& fits) {
+  const ValidationRow& all = fits.kept.overall;
+  TextTable table(
+      comparing_columns({figure_text(all.recorded.jobs, Unit::count) + " jobs with a start"}));
+  for (const MetricInfo& info : compared)
+    table.add_row(comparison({info.label}, all, fits.dropped.overall, info));
   table.print_aligned(std::cout << '\n');
 }
 
-void print_mean_waits(const std::string& by, const std::vector<ValidationRow>& rows) {
-  TextTable table({{"", "mean wait by " + by},
-                   {"", "jobs"},
-                   {"", "recorded"},
-                   {"", "simulated"},
-                   {"", "deviation"}});
-  for (const ValidationRow& row : rows) {
-    std::vector<Cell> cells = {row.name, figure_cell({row.recorded.jobs}, Unit::count)};
-    add_comparison(row, compared.front(), cells);
-    table.add_row(cells);
+/// The days and partitions that have most of the error.
+void print_worst(const BothWays& fits) {
+  constexpr std::size_t most_rows = 3;
+  TextTable table(comparing_columns({"mean wait, where furthest off", "jobs"}));
+  for (const auto list : {&Validation::days, &Validation::partitions}) {
+    std::vector<ValidationRow> rows = fits.chosen().*list;
+    if (rows.size() < 2) continue;
+    std::ranges::stable_sort(rows, std::greater{}, [](const ValidationRow& row) {
+      return row.recorded.jobs * std::abs(row.simulated.mean_wait_s - row.recorded.mean_wait_s);
+    });
+    rows.resize(std::min(rows.size(), most_rows));
+    for (const ValidationRow& row : rows) {
+      const auto in = [&](const Validation& way) {
+        const auto found = std::ranges::find(way.*list, row.name, &ValidationRow::name);
+        return found != (way.*list).end() ? *found : ValidationRow{.recorded = row.recorded};
+      };
+      const std::string name = (list == &Validation::days ? "" : "partition ") + row.name;
+      table.add_row(comparison({name, figure_cell({row.recorded.jobs}, Unit::count)}, in(fits.kept),
+                               in(fits.dropped), compared.front()));
+    }
   }
-  table.print_aligned(std::cout << '\n');
+  if (!table.empty()) table.print_aligned(std::cout << '\n');
 }
 
 /// For scripts: every row, with every figure.
@@ -101,25 +130,37 @@ void print_parsable(const Json& rows) {
   table.print_parsable(std::cout);
 }
 
-void print(const Study& study, const Validation& validation, OutputFormat format) {
+void print(const Study& study, const BothWays& fits, OutputFormat format) {
+  const double given = fits.kept.run.given_wait_share.value_or(0);
   if (format == OutputFormat::json) {
     Json json = study_json(study);
-    json["share_close"] = validation.share_close;
-    json["validation"] = rows_json(validation);
+    json["share_close"] = fits.chosen().share_close;
+    json["validation"] = rows_json(fits.chosen());
+    json["unexplained"] = fits.keeps ? "keep" : "drop";
+    json["keep"] = rows_json(fits.kept).front();
+    json["keep"]["given_wait_share"] = given;
+    json["drop"] = rows_json(fits.dropped).front();
     std::cout << json_text(std::move(json)) << '\n';
   } else if (format == OutputFormat::parsable2) {
-    print_parsable(rows_json(validation));
+    Json rows = rows_json(fits.chosen());
+    for (Json& row : rows) row["given_wait_share"] = fits.keeps ? given : 0;
+    print_parsable(rows);
   } else {
     std::cout << printable(study.headline()) << '\n';
-    print_overall(validation.overall);
-    print_mean_waits("day", validation.days);
-    print_mean_waits("partition", validation.partitions);
+    print_overall(fits);
+    print_worst(fits);
     print_unschedulable(study);
-    print_paragraph(study.verdict);
+    Names sentences = study.verdict;
+    sentences.push_back(fmt::format(
+        "With keep, the replay is given the {} of the recorded wait that nothing explains; drop is "
+        "the model alone. The verdict is of {}.",
+        share_text(given), fits.keeps ? "keep" : "drop"));
+    print_paragraph(sentences);
   }
 }
 
-Validation validate_with_progress(const Case& run, const Flags& flags) {
+Validation validate_with_progress(Case run, bool keeps, const Flags& flags) {
+  run.scenario.keeps_unexplained = keeps;
   ProgressBar bar("Simulating");
   return validate(run, {.replicas = flags.seeds.value_or(1),
                         .threads = flags.threads,
@@ -144,10 +185,13 @@ void run_validate(const Flags& flags) {
   if (run.workload.time_scale != 1) {
     throw UsageError("recorded waits say nothing of a trace under --time-scale");
   }
-  const Validation validation = validate_with_progress(run, flags);
-  Study study = make_study(loaded, {run}, {validation.run});
-  study.verdict = validation.verdict;
-  print(study, validation, flags.format);
+  BothWays fits = {.kept = validate_with_progress(run, true, flags),
+                   .keeps = run.scenario.keeps_unexplained};
+  const bool is_given_any = !run.workload.recorded->unexplained_s.empty();
+  fits.dropped = is_given_any ? validate_with_progress(run, false, flags) : fits.kept;
+  Study study = make_study(loaded, {run}, {fits.chosen().run});
+  study.verdict = fits.chosen().verdict;
+  print(study, fits, flags.format);
 }
 
 }  // namespace sjp

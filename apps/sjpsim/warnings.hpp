@@ -16,7 +16,9 @@ class Warnings {
   /// A line that is there already is not added again.
   void add(double weight, const std::string& line);
   void add(double weight, const Names& lines);
-  void add_rows_of(const Trace& trace);
+  void add(const Warnings& more);
+  /// Of a record, without those on rows that only a replay changes or leaves out.
+  void add_rows_of(const Trace& trace, bool is_record);
 
   /// The weightiest first, and last one line of all that are harmless.
   [[nodiscard]] Names lines() const;

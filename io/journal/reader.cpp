@@ -65,7 +65,10 @@ class TraceBuilder {
     const Seconds limit_s = number(row, "limit_s");
     const bool has_ended = number(row, "end_at") != 0;
     Seconds run_s = number(row, has_ended ? "end_at" : "seen_until") - start_at;
-    if (start_at == 0) return count(trace_.skipped, has_ended ? "never started" : "pending");
+    if (start_at == 0) {
+      if (number(row, "eligible_at") != 0) add_unstarted(row, has_ended);
+      return count(trace_.skipped, has_ended ? "never started" : "pending");
+    }
     if (limit_s != 0 && run_s > limit_s) {
       if (!has_ended) return count(trace_.skipped, "end not seen");
       count(trace_.adjusted, "run time cut to the limit");
@@ -73,21 +76,11 @@ class TraceBuilder {
     }
     if (!has_ended) count(trace_.adjusted, "still running");
 
-    TraceJob job{.id = schema::job_in(row, 0),
-                 .submit_at = number(row, "submit_at"),
-                 .eligible_at = std::max(number(row, "submit_at"), number(row, "eligible_at")),
-                 .recorded_start_at = start_at,
-                 .run_s = std::max<Seconds>(run_s, 0),
-                 .limit_s = limit_s,
-                 .asked = size_in(row),
-                 .nodes = row.getColumn("node_count").getInt(),
-                 .user = label(text(row, "user")),
-                 .account = label(text(row, "account")),
-                 .partition = label(text(row, "partitions")),
-                 .qos = label(text(row, "qos")),
-                 .constraint = label(text(row, "features")),
-                 .reservation = label(text(row, "reservation")),
-                 .exclusive = number(row, "exclusive") != 0};
+    TraceJob job = request_in(row);
+    job.recorded_start_at = start_at;
+    job.eligible_at = std::min(job.eligible_at, std::max(start_at, job.submit_at));
+    job.run_s = std::max<Seconds>(run_s, 0);
+    job.node_list = label(text(row, "nodes"));
     if (!ids_.insert(job.id).second) {
       count(trace_.adjusted, "requeued, or its id used again");
       job.spelling = label(to_string(job.id));
@@ -96,9 +89,33 @@ class TraceBuilder {
     trace_.jobs.push_back(job);
   }
 
-  Trace take() { return std::move(trace_); }
+  Trace take() {
+    settle_unstarted(trace_);
+    return std::move(trace_);
+  }
 
  private:
+  TraceJob request_in(Row& row) {
+    return {.id = schema::job_in(row, 0),
+            .submit_at = number(row, "submit_at"),
+            .eligible_at = std::max(number(row, "submit_at"), number(row, "eligible_at")),
+            .limit_s = number(row, "limit_s"),
+            .asked = size_in(row),
+            .nodes = row.getColumn("node_count").getInt(),
+            .user = label(text(row, "user")),
+            .account = label(text(row, "account")),
+            .partition = label(text(row, "partitions")),
+            .qos = label(text(row, "qos")),
+            .constraint = label(text(row, "features")),
+            .reservation = label(text(row, "reservation")),
+            .exclusive = number(row, "exclusive") != 0};
+  }
+
+  void add_unstarted(Row& row, bool has_ended) {
+    TraceJob& job = trace_.unstarted.emplace_back(request_in(row));
+    job.is_pending = !has_ended;
+    job.left_at = number(row, has_ended ? "end_at" : "seen_until");
+  }
   static void count(std::map<std::string, RowCount>& fates, const char* fate) {
     ++fates[fate].count;
   }

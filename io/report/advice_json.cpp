@@ -5,10 +5,10 @@
 namespace sjp {
 namespace {
 
-Json causes_json(const ByCause& amounts, bool of_idle_cpus = false) {
+Json causes_json(const ByCause& amounts, bool of_idle = false) {
   Json json;
   for (const CauseInfo& info : all_causes) {
-    if (of_idle_cpus || info.cause != Cause::no_demand) json[info.name] = amounts[info.cause];
+    if (of_idle || info.cause != Cause::no_demand) json[info.name] = amounts[info.cause];
   }
   return json;
 }
@@ -24,17 +24,42 @@ Json change_json(const RelativeChange& change) {
 
 }  // namespace
 
-Json why_json(const Why& why) {
-  Json json = {{"total_wait_s", why.wait_s.total()},
+Json why_json(const RunResult& run) {
+  const Why why = run.why();
+  Json json = {{"of", run.is_record ? "record" : "replay"},
+               {"jobs", why.jobs},
+               {"pending_jobs", why.pending_jobs},
+               {"cancelled_jobs", why.cancelled_jobs},
+               {"mean_wait_s", why.mean_wait_s()},
+               {"user_mean_wait_s", why.user_mean_wait_s},
+               {"total_wait_s", why.wait_s.total()},
                {"wait_s", causes_json(why.wait_s)},
+               {"limit_beside_room_s", why.limit_beside_room_s},
+               {"gpu_wait_s", why.gpu_wait_s},
                {"total_idle_cpu_hours", why.idle_cpu_hours.total()},
                {"idle_cpu_hours", causes_json(why.idle_cpu_hours, true)},
+               {"total_idle_gpu_hours", why.idle_gpu_hours.total()},
+               {"idle_gpu_hours", causes_json(why.idle_gpu_hours, true)},
                {"behind", Json::array()},
+               {"assumed", why.assumed},
+               {"inferred", Json::array()},
+               {"jobs_capped_by_reason", why.jobs_capped_by_reason},
+               {"jobs_found_capped", why.jobs_found_capped},
                {"by", Json::object()},
                {"over_time", Json::array()}};
-  for (const auto& [text, wait_s] : ranked(why.behind))
-    json["behind"].push_back(
-        {{"cause", info_of(wait_s.largest()).name}, {"what", text}, {"wait_s", wait_s.total()}});
+  for (const auto& [text, wait_s] : ranked(why.behind)) {
+    for (const CauseInfo& info : ranked(wait_s))
+      json["behind"].push_back(
+          {{"cause", info.name}, {"what", text}, {"wait_s", wait_s[info.cause]}});
+  }
+  for (const Inference& one : why.inferred) {
+    json["inferred"].push_back({{"kind", one.kind},
+                                {"what", one.what},
+                                {"file", one.file},
+                                {"columns", one.columns.empty() ? Json() : Json(one.columns)},
+                                {"line", one.line},
+                                {"wait_s", one.wait_s}});
+  }
   for (const auto& [grouping, table] : why.by) {
     Json& rows = json["by"][grouping] = Json::array();
     for (const auto& [name, wait_s] : ranked(table))
@@ -47,6 +72,8 @@ Json why_json(const Why& why) {
                                                        static_cast<Time>(steps)},
                                  {"waiting_jobs", causes_json(why.waiting_jobs[at])},
                                  {"idle_cpus", causes_json(why.idle_cpus[at], true)}});
+    if (why.idle_gpu_hours.total() > 0)
+      json["over_time"].back()["idle_gpus"] = causes_json(why.idle_gpus[at], true);
   }
   return json;
 }

@@ -6,7 +6,7 @@
 
 namespace sjp {
 
-[[nodiscard]] Json why_json(const Why& why);
+[[nodiscard]] Json why_json(const RunResult& run);
 [[nodiscard]] Json item_json(const AdviceItem& item);
 /// An object, whose fields join those of the study.
 [[nodiscard]] Json advice_json(const Advice& advice);

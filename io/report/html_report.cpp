@@ -132,7 +132,9 @@ Json pairs_json(const Study& study, std::size_t subject) {
 }
 
 Json causes_page_json(const RunResult& run) {
-  Json json = why_json(run.why());
+  Json json = why_json(run);
+  json["basis"] = basis_sentences(run.why());
+  json["is_about_gpus"] = run.why().is_about_gpus();
   json["sentences"] = why_sentences(run);
   for (const CauseInfo& info : all_causes)
     json["words"][info.name] = {{"label", info.label}, {"because", info.because}};

@@ -35,6 +35,7 @@ Json run_json(const RunResult& run, const RunResult& baseline) {
   Json json = {{"label", run.label},         {"settings", run.settings},
                {"scheduler", run.scheduler}, {"placement", run.placement},
                {"backfill", run.backfill},   {"replicas", run.replicas.size()}};
+  json["given_wait_share"] = number_or_null(run.given_wait_share);
   for (const MetricInfo& info : all_metrics) json[info.name] = run.mean(info.metric);
   for (const MetricInfo& info : all_metrics) {
     const std::vector<double> samples = run.samples(info.metric);

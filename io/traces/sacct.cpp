@@ -93,6 +93,7 @@ class SacctReader {
                   (only_limits ? "pass --time-limits exact, or " : "") + "run " + sacct_command());
     }
     if (!positions_.missing(true).empty()) builder_.trace().has_limits = false;
+    if (!positions_.has(Field::eligible)) builder_.trace().has_eligible = false;
     for (const std::string& text : positions_.warnings()) warn(text);
   }
 
@@ -132,7 +133,11 @@ class SacctReader {
 
     TraceJob job{.id = id->id, .used_mb = values.used_mb()};
     const std::string_view idle = values.read_times(job);
-    if (!idle.empty() && !values.unreadable()) return builder_.skip(idle, row.line);
+    if (!idle.empty() && !values.unreadable()) {
+      if (idle == harmless::pending || idle == harmless::never_started)
+        read_unstarted(values, *id, row);
+      return builder_.skip(idle, row.line);
+    }
     job.other_tres = builder_.label(values.read_resources(job));
     if (const auto field = values.unreadable()) return skip_unreadable(values, *field, row.line);
     if (is_cut_off(row)) return builder_.skip_faulty("the file ends within it", row.line);
@@ -140,6 +145,8 @@ class SacctReader {
     if (!tasks) return skip_unreadable(values, id_field, row.line);
 
     read_names(values, job);
+    job.node_list = builder_.label(values.text(Field::node_list));
+    job.was_backfilled = values.text(Field::flags).find("SchedBackfill") != npos;
     note_file_traits(values, job);
     if (id->kind == RowId::Kind::range && !values.text(Field::node_list).empty())
       job.spelling = builder_.label(spelling);
@@ -151,6 +158,29 @@ class SacctReader {
     for (const std::string_view repair : repairs_) builder_.adjust(repair, row.line);
     builder_.cut_to_limit(job, row.line);
     add(job, *tasks, row.line);
+  }
+
+  /// It stood in the queue, so it counts as waiting and may have held others up.
+  void read_unstarted(JobRow& values, const RowId& id, const table::Row& row) {
+    TraceJob job{.id = id.id};
+    const bool has_waited = values.read_wait(job);
+    if (!has_waited && !values.unreadable()) return;
+    job.other_tres = builder_.label(values.read_resources(job));
+    const bool is_range = id.kind == RowId::Kind::range;
+    const auto tasks =
+        is_range ? expand_tasks(id.tasks, tasks_left_) : std::optional(std::vector{job.id.task});
+    if (values.unreadable() || is_cut_off(row) || !tasks) {
+      return builder_.adjust("a job that never started cannot be read, so its wait is left out",
+                             row.line);
+    }
+    if (is_range) tasks_left_ -= tasks->size();
+    read_names(values, job);
+    if (id.kind == RowId::Kind::component)
+      job.spelling = builder_.label(values.text(Field::job_id));
+    for (const std::uint32_t task : *tasks) {
+      job.id.task = task;
+      builder_.trace().unstarted.push_back(job);
+    }
   }
 
   /// Only a step has a MaxRSS, and its row follows its job's.
@@ -213,6 +243,8 @@ class SacctReader {
     job.qos = builder_.label(lower_case(values.name(Field::qos)));
     job.constraint = builder_.label(values.name(Field::constraints));
     job.reservation = builder_.label(values.name(Field::reservation));
+    const std::string_view reason = values.text(Field::reason);
+    if (reason != "Priority" && reason != "Resources") job.reason = builder_.label(reason);
   }
 
   void note_file_traits(const JobRow& values, const TraceJob& job) {
@@ -236,9 +268,12 @@ class SacctReader {
   /// Only the row of an array's waiting tasks shows its throttle.
   void apply_throttles(Trace& trace) const {
     if (throttles_.empty()) return;
-    for (TraceJob& job : trace.jobs) {
-      const auto found = throttles_.find(job.id.number);
-      if (found != throttles_.end() && job.id.task != JobId::no_task) job.throttle = found->second;
+    for (auto* jobs : {&trace.jobs, &trace.unstarted}) {
+      for (TraceJob& job : *jobs) {
+        const auto found = throttles_.find(job.id.number);
+        if (found != throttles_.end() && job.id.task != JobId::no_task)
+          job.throttle = found->second;
+      }
     }
   }
 

@@ -91,6 +91,7 @@ class SwfReader {
       }
     }
     if (max_processors == 0) max_processors = max_nodes;
+    builder_.trace().has_eligible = false;
     return builder_.finish();
   }
 

@@ -8,6 +8,7 @@
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
+#include "model/util/time_format.hpp"
 
 namespace sjp {
 namespace {
@@ -62,7 +63,9 @@ bool goes_on_from(const TraceJob& job, const TraceJob& earlier) {
 /// One job of both, which is as long as the last run and waits as long as both did. Whether it is
 /// preempted is then up to the replay.
 void join_runs(TraceJob& earlier, TraceJob later) {
-  if (later.recorded_start_at != never) later.recorded_start_at -= earlier.run_s;
+  later.earlier_run_s =
+      static_cast<std::int32_t>(std::min<Seconds>(earlier.earlier_run_s + earlier.run_s, no_cap));
+  if (later.recorded_start_at != never) later.recorded_start_at -= later.earlier_run_s;
   later.id = earlier.id;
   later.spelling = earlier.spelling;
   later.submit_at = earlier.submit_at;
@@ -71,11 +74,25 @@ void join_runs(TraceJob& earlier, TraceJob later) {
   earlier = later;
 }
 
+void warn_of_stray_dates(Trace& trace) {
+  constexpr Seconds longest_lull_s = 5 * 365 * day_s;
+  const auto lull = std::ranges::adjacent_find(
+      trace.jobs, [](Time one, Time next) { return next - one > longest_lull_s; },
+      &TraceJob::submit_at);
+  if (lull == trace.jobs.end()) return;
+  const TraceJob& stray =
+      2 * (lull - trace.jobs.begin() + 1) <= std::ssize(trace.jobs) ? lull[0] : lull[1];
+  trace.warnings.push_back("job " + printable(trace.id_text(stray)) + " was submitted at " +
+                           stamp_text(stray.submit_at) +
+                           ", years from the others: if that is wrong, take its row out");
+}
+
 /// Job numbers that a trace does not use, from above its highest.
 class SpareNumbers {
  public:
-  SpareNumbers(const std::vector<TraceJob>& jobs, const std::vector<std::uint32_t>& by_id) {
-    for (const std::uint32_t index : by_id) taken_.push_back(jobs[index].id.number);
+  explicit SpareNumbers(const Trace& trace) {
+    for (std::size_t at = 0; at < trace.positions(); ++at) taken_.push_back(trace.at(at).id.number);
+    std::ranges::sort(taken_);
     last_ = taken_.back();
   }
 
@@ -141,6 +158,7 @@ void TraceBuilder::adjust(std::string_view reason, std::int64_t line) {
 
 void TraceBuilder::cut_to_limit(TraceJob& job, std::int64_t line) {
   if (job.limit_s == 0 || job.run_s <= job.limit_s) return;
+  job.overran_s = static_cast<std::int32_t>(std::min<Seconds>(job.run_s - job.limit_s, no_cap));
   job.run_s = job.limit_s;
   adjust("run time cut to the time limit", line);
 }
@@ -168,7 +186,7 @@ void TraceBuilder::settle_shared_ids() {
   std::vector<std::uint32_t> by_id(jobs.size());
   std::iota(by_id.begin(), by_id.end(), 0);
   std::ranges::stable_sort(by_id, {}, run_of);
-  SpareNumbers spare(jobs, by_id);
+  SpareNumbers spare(trace_);
   constexpr Seconds dropped = -1;
   std::int64_t runs = 0;
   TraceJob* kept = nullptr;
@@ -180,7 +198,8 @@ void TraceBuilder::settle_shared_ids() {
     if (runs > 0 && is_same_run(job, first_sight)) {
       // The earlier sight may be of the job while it still ran, and before its limit was raised.
       if (job.run_s > kept->run_s)
-        std::tie(kept->run_s, kept->limit_s) = std::tie(job.run_s, job.limit_s);
+        std::tie(kept->run_s, kept->limit_s, kept->overran_s) =
+            std::tie(job.run_s, job.limit_s, job.overran_s);
       job.run_s = dropped;
       if (lines_[index] != 0) count_row(trace_.skipped, harmless::repeat, lines_[index]);
       continue;
@@ -196,6 +215,7 @@ void TraceBuilder::settle_shared_ids() {
     }
     if (runs > 0 && kept->was_preempted && job.user == kept->user) {
       first_sight = job;
+      trace_.preempted_runs.push_back(*kept);
       join_runs(*kept, job);
       job.run_s = dropped;
       if (lines_[index] != 0)
@@ -230,6 +250,8 @@ Trace TraceBuilder::finish() {
   settle_shared_ids();
   lines_ = std::vector<std::uint32_t>();
   sort_by_submission(trace_.jobs);
+  warn_of_stray_dates(trace_);
+  settle_unstarted(trace_);
   return std::move(trace_);
 }
 

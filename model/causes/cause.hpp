@@ -8,7 +8,7 @@
 
 namespace sjp {
 
-/// A job has the first that applies to it.
+/// In the order of the columns that scripts read. docs/advice.md has the order of the tests.
 enum class Cause : std::uint8_t {
   limit,
   throttle,
@@ -20,6 +20,10 @@ enum class Cause : std::uint8_t {
   fragmented,
   full,
   latency,
+  never_starts,
+  outage,
+  constraint,
+  unexplained,
   no_demand,
 };
 
@@ -32,11 +36,11 @@ struct CauseInfo {
   std::string_view because;
 };
 
-inline constexpr std::array<CauseInfo, 11> all_causes{{
+inline constexpr std::array<CauseInfo, 15> all_causes{{
     {Cause::limit, "limit", "A cap", "a cap of its QOS or association holds it"},
     {Cause::throttle, "throttle", "An array's own throttle", "its array's %N holds it"},
     {Cause::reserved, "reserved", "Room kept for others",
-     "the room is kept for a job ahead of it, or a reservation"},
+     "the room is kept for other jobs, or by a reservation"},
     {Cause::partition, "partition", "Room only in another partition",
      "the only room is outside its partitions"},
     {Cause::memory, "memory", "No memory", "the CPUs are free, but the memory is not"},
@@ -47,6 +51,12 @@ inline constexpr std::array<CauseInfo, 11> all_causes{{
     {Cause::full, "full", "A full cluster", "too few CPUs are free"},
     {Cause::latency, "latency", "The scheduler's delay",
      "it fits, and the scheduler has not yet come to it"},
+    {Cause::never_starts, "never", "No start is possible", "it cannot start until a person acts"},
+    {Cause::outage, "outage", "Nodes out of service",
+     "it would fit on nodes that are out of service"},
+    {Cause::constraint, "constraint", "Its own constraint",
+     "it would fit, but for the features or nodes that it asks for"},
+    {Cause::unexplained, "unexplained", "Unexplained", "it fits, and nothing that we know holds it"},
     {Cause::no_demand, "no_demand", "No job wants them", "no waiting job could use them"},
 }};
 
@@ -76,6 +86,12 @@ struct ByCause {
     }
     return most;
   }
+};
+
+/// Of the nodes in service.
+struct IdleByCause {
+  ByCause cpus;
+  ByCause gpus;
 };
 
 }  // namespace sjp

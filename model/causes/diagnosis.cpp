@@ -1,153 +1,138 @@
 #include "model/causes/diagnosis.hpp"
 
-#include <unordered_map>
-
 #include "model/causes/shortage.hpp"
 
 namespace sjp {
 namespace {
 
-/// Those nearest to running come first, so a cap is blamed only for CPUs that no other job wants.
-constexpr std::array order_of_claims = {
-    Cause::latency,    Cause::reserved, Cause::partition, Cause::memory, Cause::gpus,
-    Cause::fragmented, Cause::full,     Cause::licenses,  Cause::limit,  Cause::throttle};
+/// The nodes that a job may have now, whoever else waits.
+struct Usable {
+  NodeSet nodes;
+  /// What took away the room that it would otherwise have.
+  std::string_view taken_by;
+};
 
-bool is_in_force(const Reservation& reservation, Time now) {
-  return reservation.start_at <= now && now < reservation.end_at;
-}
-
-Diagnosis within_own_reservation(const Moment& moment, const Requirements& required,
-                                 const std::string& name) {
-  for (const Reservation& reservation : moment.reservations) {
-    if (reservation.name != name || !is_in_force(reservation, moment.now)) continue;
-    NodeSet inside(moment.sizes.size());
-    for (const Reservation::Part& part : reservation.parts) inside.insert(part.node);
-    inside &= moment.open;
-    return what_is_short(moment, required, inside);
+void keep_to_reservation(const Moment& moment, const std::string& name, Usable& usable) {
+  NodeSet inside(moment.sizes.size());
+  bool is_in_force = false;
+  for (const Reservation& one : moment.reservations) {
+    if (one.name != name || !Period{one.start_at, one.end_at}.contains(moment.now)) continue;
+    is_in_force = true;
+    for (const Reservation::Part& part : one.parts) inside.insert(part.node);
   }
-  return {Cause::reserved, name};
+  usable.nodes &= inside;
+  if (!is_in_force) usable.taken_by = moment.keep("the reservation " + name);
 }
 
-Diagnosis room_diagnosis(const Moment& moment, const Requirements& required, Seconds limit_s) {
-  if (const std::string& own = required.own.front().shape.reservation; !own.empty())
-    return within_own_reservation(moment, required, own);
-  if (moment.reservations.empty()) return what_is_short(moment, required, moment.open);
-  NodeSet usable = moment.open;
-  const bool would_fit = fits_now(moment, required, usable);
-  for (const Reservation& reservation : moment.reservations) {
-    if (reservation.end_at <= moment.now || reservation.start_at >= moment.now + limit_s) continue;
-    for (const Reservation::Part& part : reservation.parts) usable.erase(part.node);
-    if (would_fit && !fits_now(moment, required, usable))
-      return {Cause::reserved, reservation.name};
+/// The setting by which the node's tenants keep the job off it, or nothing.
+std::string fence_on(const Moment& moment, const PendingJobs& pending, const Requirements::In& in,
+                     NodeIndex node) {
+  const Partition& own = moment.cluster.partitions[in.partition];
+  std::int64_t cpus = in.shape.least_cpus;
+  for (const Tenant& tenant : moment.tenants[node]) {
+    const Partition& theirs = moment.cluster.partitions[tenant.partition];
+    if (tenant.user != pending.user && (own.exclusive_user || theirs.exclusive_user))
+      return "ExclusiveUser=YES of the partition " + (own.exclusive_user ? own : theirs).name;
+    if (tenant.partition == in.partition) cpus += tenant.held->cpus;
   }
-  return what_is_short(moment, required, usable);
+  if (cpus <= own.max_cpus_per_node) return {};
+  return "MaxCPUsPerNode=" + std::to_string(own.max_cpus_per_node) + " of the partition " +
+         own.name;
 }
 
-bool is_capped(const PendingJobs& pending) {
+Usable usable_by(const Moment& moment, const PendingJobs& pending) {
+  const Requirements& required = *pending.required;
+  Usable usable = {moment.open};
+  const std::string& own = required.own.front().shape.reservation;
+  if (!own.empty()) keep_to_reservation(moment, own, usable);
+  if (moment.reservations.empty() && !moment.fences_nodes) return usable;
+  bool has_room = fits_now(moment, required, usable.nodes);
+  const auto blame = [&](const std::string& setting) {
+    if (!has_room || fits_now(moment, required, usable.nodes)) return;
+    has_room = false;
+    usable.taken_by = moment.keep(setting);
+  };
+  for (const Reservation& one :
+       moment.reservations.first(own.empty() ? moment.reservations.size() : 0)) {
+    if (one.end_at <= moment.now || one.start_at >= moment.now + pending.limit_s) continue;
+    for (const Reservation::Part& part : one.parts) usable.nodes.erase(part.node);
+    blame("the reservation " + one.name);
+  }
+  if (!moment.fences_nodes || !has_room) return usable;
+  std::string fence;
+  required.nodes.for_each_also_in(usable.nodes, [&](NodeIndex node) {
+    std::string here;
+    for (const Requirements::In& in : required.own) {
+      if (!in.shape.nodes.contains(node)) continue;
+      here = fence_on(moment, pending, in, node);
+      if (here.empty()) return;
+    }
+    usable.nodes.erase(node);
+    fence = std::move(here);
+  });
+  blame(fence);
+  return usable;
+}
+
+bool is_blocked(const PendingJobs& pending) {
   return pending.blocker && pending.blocker->cause != Cause::licenses;
 }
 
-Diagnosis with_licence(const PendingJobs& pending, const Diagnosis& of_room) {
-  return pending.blocker && of_room.cause == Cause::latency ? *pending.blocker : of_room;
+/// Of a job that is blocked, it tells only whether there is room.
+Diagnosis room_diagnosis(const Moment& moment, const PendingJobs& pending) {
+  const Usable usable = usable_by(moment, pending);
+  if (!usable.taken_by.empty()) return {Cause::reserved, usable.taken_by};
+  if (fits_now(moment, *pending.required, usable.nodes)) return {Cause::latency};
+  return is_blocked(pending) ? Diagnosis{Cause::full}
+                             : what_is_short(moment, *pending.required, usable.nodes);
 }
 
-const NodeSet& nodes_wanted(const Moment& moment, const PendingJobs& pending) {
-  for (const Requirements::In& in : pending.required->others) {
-    if (pending.diagnosis ==
-        Diagnosis{Cause::partition, moment.cluster.partitions[in.partition].name})
-      return in.shape.nodes;
-  }
-  return pending.required->nodes;
-}
-
-/// Each job claims as many idle CPUs of its nodes as it asks for.
-ByCause idle_cpus(const Moment& moment, std::span<const PendingJobs> queue) {
-  ByCause idle;
-  std::vector<double> left(moment.sizes.size());
-  NodeSet unclaimed = moment.open;
-  unclaimed.for_each([&](NodeIndex node) { left[node] = moment.free[node].cpus; });
-  const auto claim = [&](Cause cause, NodeIndex node, double cpus) {
-    cpus = std::min(cpus, left[node]);
-    idle[cause] += cpus;
-    left[node] -= cpus;
-    if (left[node] == 0) unclaimed.erase(node);
-    return cpus;
-  };
-  for (const Reservation& reservation : moment.reservations) {
-    if (!is_in_force(reservation, moment.now)) continue;
-    for (const auto& [node, cpus] : reservation.parts) claim(Cause::reserved, node, cpus);
-  }
-  for (const Cause cause : order_of_claims) {
-    for (const PendingJobs& pending : queue) {
-      if (pending.diagnosis.cause != cause) continue;
-      double wanted = pending.jobs * pending.required->own.front().total.cpus;
-      nodes_wanted(moment, pending).any_also_in(unclaimed, [&](NodeIndex node) {
-        wanted -= claim(cause, node, wanted);
-        return wanted <= 0;
-      });
-    }
-  }
-  idle[Cause::no_demand] = std::reduce(left.begin(), left.end());
-  return idle;
+Diagnosis with_blocker(const PendingJobs& pending, const Diagnosis& of_room) {
+  const bool has_room = of_room.cause == Cause::latency;
+  if (!pending.blocker || (!has_room && !is_blocked(pending))) return of_room;
+  Diagnosis diagnosis = *pending.blocker;
+  diagnosis.has_room = has_room && diagnosis.cause == Cause::limit;
+  return diagnosis;
 }
 
 }  // namespace
 
-Moment::Moment(const Cluster& whole)
-    : cluster(whole), sizes(node_sizes(whole)), free(sizes.size()), open(sizes.size()) {}
-
-std::string subject_text(const Diagnosis& diagnosis) {
-  std::string subject(diagnosis.subject);
-  if (subject.empty()) return subject;
-  switch (diagnosis.cause) {
-    case Cause::reserved:
-      return "the reservation " + subject;
-    case Cause::partition:
-      return "free room in the partition " + subject;
-    case Cause::memory:
-      return "no " + subject + ", so a job that states no memory takes all of a node's";
-    case Cause::licenses:
-      return "the licence " + subject;
-    default:
-      return subject;
-  }
-}
-
 Diagnosis diagnosis_of(const Moment& moment, const PendingJobs& pending) {
-  if (is_capped(pending)) return *pending.blocker;
-  return with_licence(pending, room_diagnosis(moment, *pending.required, pending.limit_s));
+  return with_blocker(pending, room_diagnosis(moment, pending));
 }
 
-bool await_nodes(const Moment& moment, const PendingJobs& pending) {
-  return !is_capped(pending) &&
-         room_diagnosis(moment, *pending.required, pending.limit_s).cause != Cause::latency;
+Diagnosis diagnosis_of(const Moment& moment, const PendingJobs& pending, Rivals& rivals) {
+  const Diagnosis alone = diagnosis_of(moment, pending);
+  if (alone.cause != Cause::latency || pending.blocker) return alone;
+  return rivals.diagnosis_of(moment, pending, usable_by(moment, pending).nodes);
 }
 
-bool is_room_kept(const PendingJobs& pending, const NodeSet& awaited) {
-  return !pending.are_new &&
-         pending.required->nodes.any_also_in(awaited, [](NodeIndex) { return true; });
-}
-
-ByCause diagnose(const Moment& moment, std::span<PendingJobs> queue) {
-  // The nodes that a job without room waits for, and that backfill therefore keeps.
-  NodeSet awaited(moment.sizes.size());
-  std::unordered_map<const Requirements*, Diagnosis> known;
+Rivals diagnose(const Moment& moment, std::span<PendingJobs> queue) {
+  Rivals rivals;
+  std::vector<PendingJobs*> with_room;
+  // Whether blocked, and all else that the room turns on.
+  std::map<std::tuple<const Requirements*, bool, Seconds, std::uint32_t>, Diagnosis> known;
   for (PendingJobs& pending : queue) {
-    if (is_capped(pending)) {
-      pending.diagnosis = *pending.blocker;
-      continue;
-    }
-    const auto [found, is_new] = known.try_emplace(pending.required);
-    if (is_new || !moment.reservations.empty())
-      found->second = room_diagnosis(moment, *pending.required, pending.limit_s);
-    pending.diagnosis = with_licence(pending, found->second);
-    if (found->second.cause != Cause::latency) awaited |= pending.required->nodes;
+    const auto [found, is_new] = known.try_emplace(
+        {pending.required, is_blocked(pending), moment.reservations.empty() ? 0 : pending.limit_s,
+         moment.fences_nodes ? pending.user : 0});
+    if (is_new) found->second = room_diagnosis(moment, pending);
+    pending.diagnosis = with_blocker(pending, found->second);
+    if (pending.diagnosis.cause == Cause::latency && !pending.blocker)
+      with_room.push_back(&pending);
+    if (!is_blocked(pending) && found->second.cause != Cause::latency) rivals.add(pending);
   }
-  for (PendingJobs& pending : queue) {
-    if (pending.diagnosis.cause == Cause::latency && is_room_kept(pending, awaited))
-      pending.diagnosis = {Cause::reserved};
+  // A job whose room is kept for another gets a later start too, and so keeps room from a third.
+  std::ranges::stable_sort(with_room, {}, &PendingJobs::front);
+  for (int round = 0; round < 2; ++round) {
+    const auto is_settled = [&](PendingJobs* pending) {
+      pending->diagnosis = rivals.diagnosis_of(moment, *pending, usable_by(moment, *pending).nodes);
+      if (pending->diagnosis.cause == Cause::reserved) rivals.add(*pending);
+      return pending->diagnosis.cause == Cause::reserved;
+    };
+    if (std::erase_if(with_room, is_settled) == 0) break;
   }
-  return idle_cpus(moment, queue);
+  return rivals;
 }
 
 }  // namespace sjp

@@ -41,6 +41,37 @@ Cause shortage_in(const Moment& moment, const Requirements::In& in, const NodeSe
   return free.mem_mb < in.total.mem_mb ? Cause::memory : Cause::fragmented;
 }
 
+/// A large cluster always has some node out of service, on which one job or another would fit. That
+/// is the cause only if the nodes are a tenth of the job's, or would take half of the queue.
+std::optional<Diagnosis> outage_of(const Moment& moment, const Requirements& required,
+                                   const NodeSet& usable) {
+  if (moment.out.empty()) return std::nullopt;
+  NodeSet lost = moment.out;
+  lost &= required.nodes;
+  std::int32_t lost_nodes = 0;
+  double lost_cpus = 0;
+  lost.for_each([&](NodeIndex node) {
+    ++lost_nodes;
+    lost_cpus += moment.free[node].cpus;
+  });
+  if (lost_nodes == 0 ||
+      (required.nodes.has_at_least(10 * lost_nodes + 1) && 2 * lost_cpus < moment.wanted_cpus))
+    return std::nullopt;
+  NodeSet all = usable;
+  all |= lost;
+  if (!fits_now(moment, required, all)) return std::nullopt;
+  return Diagnosis{Cause::outage,
+                   moment.keep(std::string(moment.names_of(lost)) + ", out of service")};
+}
+
+std::string_view setting_behind(const Moment& moment, const Requirements::In& in, Cause cause) {
+  if (cause == Cause::gpus) return {};
+  if (cause != Cause::memory) return moment.excesses.on_cpus(in.partition, in.total);
+  if (moment.lacks_default_memory)
+    return "no DefMemPerCPU, so a job that states no memory takes all of a node's";
+  return moment.excesses.on_memory(in.partition, in.total);
+}
+
 }  // namespace
 
 bool fits_now(const Moment& moment, const Requirements& required, const NodeSet& usable) {
@@ -50,15 +81,19 @@ bool fits_now(const Moment& moment, const Requirements& required, const NodeSet&
 }
 
 Diagnosis what_is_short(const Moment& moment, const Requirements& required, const NodeSet& usable) {
-  if (fits_now(moment, required, usable)) return {Cause::latency};
-  for (const Requirements::In& in : required.others) {
-    if (fits_on(moment, in.shape, in.shape.nodes, usable))
-      return {Cause::partition, moment.cluster.partitions[in.partition].name};
+  if (const auto outage = outage_of(moment, required, usable)) return *outage;
+  for (const Requirements::In& in : required.unconstrained) {
+    if (fits_on(moment, in.shape, in.shape.nodes, usable)) return {Cause::constraint, in.behind};
   }
-  Cause nearest = Cause::full;
-  for (const Requirements::In& in : required.own)
-    nearest = std::min(nearest, shortage_in(moment, in, usable));
-  return {nearest, nearest == Cause::memory && moment.lacks_default_memory ? "DefMemPerCPU" : ""};
+  for (const auto& in : required.others) {
+    if (fits_on(moment, in->shape, in->shape.nodes, usable)) return {Cause::partition, in->behind};
+  }
+  Diagnosis nearest = {Cause::no_demand};
+  for (const Requirements::In& in : required.own) {
+    const Cause cause = shortage_in(moment, in, usable);
+    if (cause < nearest.cause) nearest = {cause, setting_behind(moment, in, cause)};
+  }
+  return nearest;
 }
 
 }  // namespace sjp

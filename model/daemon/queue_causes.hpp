@@ -9,6 +9,7 @@ namespace sjp {
 struct CauseCounts {
   ByCause waiting_jobs;
   ByCause idle_cpus;
+  ByCause idle_gpus;
 };
 
 struct QueueCauses {

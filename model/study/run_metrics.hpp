@@ -32,6 +32,8 @@ struct Metrics {
   /// The time that utilization is over.
   double period_s = 0;
   double stranded_gpu_hours = 0;
+  /// The mean over users of each one's mean.
+  double user_mean_wait_s = 0;
 };
 
 using Metric = double Metrics::*;
@@ -48,7 +50,7 @@ struct MetricInfo {
   Better better;
 };
 
-inline constexpr std::array<MetricInfo, 20> all_metrics{{
+inline constexpr std::array<MetricInfo, 21> all_metrics{{
     {&Metrics::jobs, "jobs", "jobs run", Unit::count, Better::neither},
     {&Metrics::unschedulable, "unschedulable", "unschedulable", Unit::count, Better::neither},
     {&Metrics::makespan_s, "makespan_s", "makespan", Unit::seconds, Better::lower},
@@ -74,6 +76,8 @@ inline constexpr std::array<MetricInfo, 20> all_metrics{{
     {&Metrics::lost_cpu_hours, "lost_cpu_hours", "lost CPU-hours", Unit::count, Better::lower},
     {&Metrics::period_s, "period_s", "period", Unit::seconds, Better::neither},
     {&Metrics::stranded_gpu_hours, "stranded_gpu_hours", "stranded GPU-hours", Unit::count,
+     Better::lower},
+    {&Metrics::user_mean_wait_s, "user_mean_wait_s", "mean over users", Unit::seconds,
      Better::lower},
 }};
 

@@ -1,4 +1,4 @@
-// The outcome of one simulated run.
+// What ran where and when: in one simulated run, or in a site's record.
 #pragma once
 
 #include <memory>
@@ -48,8 +48,29 @@ struct Suspension {
   Time until = never;
 };
 
+/// A stretch of one job's time in the queue.
+struct QueuedTime {
+  /// A position as for `Trace::at`.
+  std::uint32_t job = 0;
+  Period period;
+};
+
+/// What came to light when a record was laid on the machine of its slurm.conf.
+struct RecordFit {
+  /// The runs whose nodes the trace does not give, and those of them that then found no room.
+  std::int64_t placed = 0;
+  std::int64_t squeezed = 0;
+  /// Named in `NodeList`, and not in slurm.conf; each with the most that one job held there.
+  std::map<std::string, BasicTres> unknown_nodes;
+  /// The most that was in use at once: in all, and by node of the jobs known to have only that.
+  Tres peak;
+  std::vector<Tres> peak_on;
+};
+
 /// Each job of the trace is in `jobs` or in `unschedulable`.
 struct Schedule {
+  /// Nothing for a replay.
+  std::optional<RecordFit> record;
   /// The machine that the indices refer to: under `pooled`, the one large node.
   std::shared_ptr<const Cluster> cluster;
   /// In order of start. Of a job that was requeued, this is the last run, and `requeued` has the
@@ -60,6 +81,10 @@ struct Schedule {
   std::vector<NodeAllocation> shares;
   /// In the trace's order.
   std::vector<UnschedulableJob> unschedulable;
+  /// The waits of the trace's jobs that never started. In a replay, one ends if the job could.
+  std::vector<QueuedTime> unstarted;
+  /// When a replay held a job that could start, as the record shows that something did.
+  std::vector<QueuedTime> given;
   /// What this run could not model, beyond `SlurmConf::warnings`.
   Names warnings;
   /// Of the jobs that are measured. Empty without sjp.

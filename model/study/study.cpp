@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/study/why_text.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 
@@ -13,6 +14,13 @@ const GroupMetrics* find_group(const Measurement& replica, const GroupMetrics& l
   const auto found = std::ranges::lower_bound(replica.groups, key(like), {}, key);
   const bool same = found != replica.groups.end() && key(*found) == key(like);
   return same && found->name == like.name ? &*found : nullptr;
+}
+
+std::string basis_of(const RunResult& run) {
+  if (run.is_record) return ", as recorded";
+  if (run.given_wait_share.value_or(0) == 0) return {};
+  return "; " + share_text(*run.given_wait_share) +
+         " of the recorded wait is unexplained, and is given to the replay";
 }
 
 }  // namespace
@@ -109,13 +117,19 @@ std::string Study::headline() const {
   }
   return (jobs_replayed ? "The last " + grouped(*jobs_replayed) + " of " : "") +
          counted(jobs, "job") + " from " + source + on +
-         (replicas > 1 ? ", " + counted(replicas, "replica") : "");
+         (replicas > 1 ? ", " + counted(replicas, "replica") : "") +
+         (runs.empty() ? "" : basis_of(runs[0]));
 }
 
 bool Study::shows(Metric metric) const {
   if (metric == &Metrics::period_s) {
     return std::ranges::any_of(runs, [](const RunResult& run) {
       return run.mean(&Metrics::period_s) != run.mean(&Metrics::makespan_s);
+    });
+  }
+  if (metric == &Metrics::user_mean_wait_s) {
+    return std::ranges::any_of(runs, [](const RunResult& run) {
+      return std::abs(run.mean(&Metrics::user_mean_wait_s) - run.mean(&Metrics::mean_wait_s)) >= 1;
     });
   }
   const bool may_be_moot =

@@ -17,6 +17,11 @@ struct RunResult {
   bool backfill = true;
   /// The replicas at one position in two runs had the same jobs.
   std::vector<Measurement> replicas;
+  /// It is what really happened, and no replay.
+  bool is_record = false;
+  /// Of the recorded waiting, what the replay was given since nothing explains it. Nothing for jobs
+  /// without a record.
+  std::optional<double> given_wait_share;
 
   [[nodiscard]] std::vector<double> samples(Metric metric) const;
   [[nodiscard]] Estimate figure(Metric metric) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "model/slurm/job.hpp"
 
@@ -21,10 +22,19 @@ struct TraceJob {
   Seconds run_s = 0;
   /// It may be `unlimited`. Zero for the partition's limit, or where the trace has no limits.
   Seconds limit_s = 0;
+  /// Of a job that never started: when it was cancelled, or else when the record ends.
+  Time left_at = never;
+  /// How long it really ran beyond `run_s`.
+  std::int32_t overran_s = 0;
+  /// Of its runs that were preempted. `recorded_start_at` is earlier than its last start by that.
+  std::int32_t earlier_run_s = 0;
 
   /// Over all its nodes: what it was allocated, where the trace shows that. With no memory, it
   /// takes the partition's default.
   BasicTres asked;
+  /// What it had asked for, where it held another amount. Otherwise zero.
+  std::int64_t requested_mb = 0;
+  std::int32_t requested_cpus = 0;
   /// Zero if its CPUs may come from any nodes.
   std::int32_t nodes = 1;
   /// `--array=…%N`; zero for none.
@@ -44,6 +54,19 @@ struct TraceJob {
   Label reservation = 0;
   /// Its other resources over all its nodes, such as `gres/gpu:a100=2,license/matlab=1`.
   Label other_tres = 0;
+  /// Where it ran.
+  Label node_list = 0;
+  /// The last reason that Slurm gave for its waiting, other than `Priority` and `Resources`.
+  Label reason = 0;
+  /// Its stretch of `Trace::unexplained_s`.
+  std::uint32_t first_unexplained = 0;
+  std::uint8_t unexplained_count = 0;
+  /// `Flags` has `SchedBackfill`.
+  bool was_backfilled = false;
+  /// It had not started when the record ends.
+  bool is_pending = false;
+  /// `AllocTRES` has no memory, though `ReqTRES` has.
+  bool holds_no_memory = false;
   bool exclusive = false;
   /// `--mem=0`.
   bool all_memory = false;
@@ -62,9 +85,18 @@ struct RowCount {
 struct Trace {
   /// In order of submission, and then of the file. No two have one id.
   std::vector<TraceJob> jobs;
+  /// Those that were eligible, and were cancelled or still wait, in order of submission. They have
+  /// no run time, and their rows count as skipped.
+  std::vector<TraceJob> unstarted;
+  /// The runs that ended by preemption and were followed by another, under the id of their job.
+  std::vector<TraceJob> preempted_runs;
+  /// The lengths of the stretches of recorded waiting that nothing explains, job by job.
+  std::vector<std::int32_t> unexplained_s;
   Names labels = {""};
   bool synthetic = false;
   bool has_limits = true;
+  /// Without it, a job that was held seems to have waited.
+  bool has_eligible = true;
 
   /// Rows read: those used, and those in `skipped`.
   std::int64_t rows = 0;
@@ -78,6 +110,18 @@ struct Trace {
   /// The jobs that become eligible in it are measured. Those that began before it ran as recorded.
   Period period;
 
+  /// Positions go on from `jobs` into `unstarted`.
+  [[nodiscard]] std::size_t positions() const { return jobs.size() + unstarted.size(); }
+  [[nodiscard]] const TraceJob& at(std::size_t position) const {
+    return position < jobs.size() ? jobs[position] : unstarted[position - jobs.size()];
+  }
+  [[nodiscard]] std::span<const std::int32_t> unexplained_of(const TraceJob& job) const {
+    return std::span(unexplained_s).subspan(job.first_unexplained, job.unexplained_count);
+  }
+  /// Most of its jobs have one.
+  [[nodiscard]] bool has_starts() const {
+    return 2 * std::ranges::count(jobs, never, &TraceJob::recorded_start_at) < std::ssize(jobs);
+  }
   [[nodiscard]] const std::string& text(Label label) const { return labels[label]; }
   /// An SWF log and a synthetic workload count from their own beginning.
   [[nodiscard]] bool has_calendar() const {
@@ -87,5 +131,9 @@ struct Trace {
     return job.spelling == 0 ? to_string(job.id) : text(job.spelling);
   }
 };
+
+/// For a reader that has all the jobs. Of `unstarted`, it keeps the last sight of each job that did
+/// not start later, ends the pending ones' waits where the record ends, and puts them in order.
+void settle_unstarted(Trace& trace);
 
 }  // namespace sjp

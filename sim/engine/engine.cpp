@@ -175,6 +175,11 @@ void Engine::start(const Cursor& cursor, const Lane& lane, std::span<const NodeA
                    bool backfilled) {
   const JobSlot slot = cursor.entry().job;
   waiting_.mark_gone(*cursor.line, cursor.position);
+  if (const Time until = gate_ ? gate_(jobs_[slot].tag) : now_; until > now_) {
+    jobs_[slot].phase = Phase::parked;
+    jobs_[slot].eligible_at = until;
+    return queue_or_park(slot);
+  }
   jobs_[slot].lane = static_cast<std::uint32_t>(&lane - cursor.line->lanes.data());
   jobs_[slot].start_priority = cursor.priority();
   run(slot, now_, shares, backfilled);

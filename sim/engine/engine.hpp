@@ -81,6 +81,9 @@ class Engine final : private Starter {
   ~Engine() = default;
 
   void add_observer(Observer& observer) { observers_.push_back(&observer); }
+  /// It is asked, by tag, whenever a scheduler would start a job. If it answers with a later time,
+  /// the job is held until then instead, and keeps its age.
+  void set_gate(std::function<Time(std::uint32_t tag)> gate) { gate_ = std::move(gate); }
 
   [[nodiscard]] const SlurmConf& conf() const { return conf_; }
   [[nodiscard]] const Machine& machine() const { return machine_; }
@@ -241,6 +244,7 @@ class Engine final : private Starter {
   Backfill backfill_;
   CycleTimer cycle_timer_;
   std::vector<Observer*> observers_;
+  std::function<Time(std::uint32_t tag)> gate_;
 
   Time now_;
   std::vector<EngineJob> jobs_;

@@ -79,4 +79,18 @@ std::uint32_t start_warm(const Trace& trace, Engine& engine, Recorder& recorder,
   return index;
 }
 
+Time Arrivals::next_at() const {
+  return std::min(
+      job_ < trace_.jobs.size() ? trace_.jobs[job_].submit_at : never,
+      unstarted_ < trace_.unstarted.size() ? trace_.unstarted[unstarted_].submit_at : never);
+}
+
+std::uint32_t Arrivals::take() {
+  const auto place = [](const TraceJob& job) { return std::pair(job.submit_at, job.id); };
+  if (unstarted_ == trace_.unstarted.size() ||
+      (job_ < trace_.jobs.size() && place(trace_.jobs[job_]) < place(trace_.unstarted[unstarted_])))
+    return job_++;
+  return static_cast<std::uint32_t>(trace_.jobs.size()) + unstarted_++;
+}
+
 }  // namespace sjp::engine

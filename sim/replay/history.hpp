@@ -29,4 +29,20 @@ struct Entrance {
 std::uint32_t start_warm(const Trace& trace, Engine& engine, Recorder& recorder,
                          const Entrance& entrance);
 
+/// The positions of the jobs that `start_warm` has left, with those that never started, in order of
+/// submission.
+class Arrivals {
+ public:
+  Arrivals(const Trace& trace, std::uint32_t first) : trace_(trace), job_(first) {}
+
+  /// `never` after the last.
+  [[nodiscard]] Time next_at() const;
+  std::uint32_t take();
+
+ private:
+  const Trace& trace_;
+  std::uint32_t job_;
+  std::uint32_t unstarted_ = 0;
+};
+
 }  // namespace sjp::engine

@@ -36,21 +36,22 @@ class PackedReplay {
       return router_.admit(job, request, router_.partitions(PlacementKind::recorded, job, request))
           .terms;
     };
-    std::uint32_t next = start_warm(*scenario_.trace, engine_, recorder_,
-                                    {recorded_terms, [this](std::uint32_t index, bool as_recorded) {
-                                       return submit(index, as_recorded);
-                                     }});
-    while (next < jobs.size() || !recorder_.is_over()) {
+    const auto enter = [this](std::uint32_t index, bool as_recorded) {
+      return submit(index, as_recorded);
+    };
+    Arrivals arrivals(*scenario_.trace,
+                      start_warm(*scenario_.trace, engine_, recorder_, {recorded_terms, enter}));
+    while (arrivals.next_at() != never || !recorder_.is_over()) {
       arrays_.clear();
-      const Time at = std::min({next < jobs.size() ? jobs[next].submit_at : never,
+      const Time at = std::min({arrivals.next_at(),
                                 engine_.next_event_at(), packer_.next_wake_at()});
       if (at >= never) break;
       engine_.move_to(at);
-      for (; next < jobs.size() && jobs[next].submit_at <= at; ++next) {
-        if (submit(next, false)) engine_.react();
+      while (arrivals.next_at() <= at) {
+        if (submit(arrivals.take(), false)) engine_.react();
       }
       engine_.settle();
-      packer_.expect_no_submission_before(next < jobs.size() ? jobs[next].submit_at : never);
+      packer_.expect_no_submission_before(arrivals.next_at());
       packer_.run();
       engine_.settle();
     }
@@ -82,14 +83,14 @@ class PackedReplay {
   }
 
   void count(const TraceJob& job, const Placement& placement) {
-    if (!scenario_.trace->period.contains(job.eligible_at)) return;
+    if (!scenario_.trace->period.contains(job.eligible_at) || job.left_at != never) return;
     Covered& covered = coverage_[placement.placed() ? "placed" : placement.note];
     ++covered.jobs;
     covered.cpu_hours += static_cast<double>(job.run_s) * job.asked.cpus / hour_s;
   }
 
   std::optional<JobSlot> submit(std::uint32_t index, bool as_recorded) {
-    const TraceJob job = router_.with_fitting_limit(scenario_.trace->jobs[index]);
+    const TraceJob job = router_.with_fitting_limit(scenario_.trace->at(index));
     Request request = router_.request_of(job);
     const Request asked = request;
     // The jobs that wait at a warm start came before sjp did.
@@ -114,7 +115,7 @@ class PackedReplay {
       recorder_.refuse(index, to_string(terms.demand->denial));
       return std::nullopt;
     }
-    return controller_.parts().enter({.request = std::move(request),
+    const JobSlot slot = controller_.parts().enter({.request = std::move(request),
                                       .run_s = job.run_s,
                                       .user = user_name(*scenario_.trace, job),
                                       .nice = job.nice,
@@ -124,6 +125,8 @@ class PackedReplay {
                                       .tag = index,
                                       .in_array_record = asked.array,
                                       .waits_since = job.submit_at});
+    recorder_.follow(index, slot);
+    return slot;
   }
 
   const Scenario& scenario_;

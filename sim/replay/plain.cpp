@@ -14,7 +14,7 @@ Schedule run(const Scenario& scenario, Engine& real, Engine& engine,
   TermsCache terms_cache(scenario, real, engine);
   Recorder recorder(scenario, engine, progress);
   const auto submit = [&](std::uint32_t index, bool as_recorded) -> std::optional<JobSlot> {
-    const TraceJob job = terms_cache.router().with_fitting_limit(jobs[index]);
+    const TraceJob job = terms_cache.router().with_fitting_limit(scenario.trace->at(index));
     const auto& [terms, usual_limit_s, tallies] =
         terms_cache.answer(job, as_recorded ? PlacementKind::recorded : rule);
     for (std::int64_t* tally : tallies) ++*tally;
@@ -23,21 +23,23 @@ Schedule run(const Scenario& scenario, Engine& real, Engine& engine,
       return std::nullopt;
     }
     engine.move_to(job.submit_at);
-    return engine.submit(terms, {.limit_s = job.limit_s > 0 ? job.limit_s : usual_limit_s,
+    const JobSlot slot = engine.submit(terms, {.limit_s = job.limit_s > 0 ? job.limit_s : usual_limit_s,
                                  .run_s = job.run_s,
                                  .eligible_at = std::max(job.eligible_at, job.submit_at),
                                  .bias = -std::int64_t{job.nice},
                                  .array = job.id.task != JobId::no_task ? job.id.number : 0,
                                  .throttle = job.throttle,
                                  .tag = index});
+    recorder.follow(index, slot);
+    return slot;
   };
   const auto recorded_terms = [&](std::uint32_t index) {
     return terms_cache.answer(jobs[index], PlacementKind::recorded).terms;
   };
-  for (std::uint32_t index =
-           start_warm(*scenario.trace, engine, recorder, {recorded_terms, submit});
-       index < jobs.size(); ++index) {
-    if (submit(index, false)) engine.react();
+  const Trace& trace = *scenario.trace;
+  for (Arrivals arrivals(trace, start_warm(trace, engine, recorder, {recorded_terms, submit}));
+       arrivals.next_at() != never;) {
+    if (submit(arrivals.take(), false)) engine.react();
   }
   for (engine.settle(); !recorder.is_over() && engine.next_event_at() != never; engine.settle()) {
     engine.move_to(engine.next_event_at());

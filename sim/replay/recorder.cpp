@@ -22,9 +22,11 @@ std::string_view why_stuck(Reason reason) {
 }  // namespace
 
 Recorder::Recorder(const Scenario& scenario, Engine& engine, const ProgressFunction& progress)
-    : engine_(engine),
+    : trace_(*scenario.trace),
+      engine_(engine),
       progress_(progress),
-      jobs_(scenario.trace->jobs.size()),
+      jobs_(trace_.positions()),
+      has_left_(trace_.unstarted.size()),
       keeps_places_(engine.conf().preemption.type != PreemptPolicy::Type::none) {
   const Cluster& cluster = engine.conf().cluster;
   schedule_.cluster = std::make_shared<const Cluster>(cluster);
@@ -40,10 +42,45 @@ Recorder::Recorder(const Scenario& scenario, Engine& engine, const ProgressFunct
   }
   schedule_.shares.reserve(static_cast<std::size_t>(shares));
   engine.add_observer(*this);
+  if (!scenario.keeps_unexplained || trace_.unexplained_s.empty()) return;
+  given_.resize(jobs_);
+  engine.set_gate([this](std::uint32_t job) { return held_until(job); });
+}
+
+// A stretch passes only when nothing else holds the job, as it did in the record. Whatever held the
+// job then was over by its recorded start.
+Time Recorder::held_until(std::uint32_t job) {
+  const TraceJob& own = trace_.at(job);
+  const Time now = engine_.now();
+  if (given_[job] == own.unexplained_count) return now;
+  Seconds length_s = trace_.unexplained_of(own)[given_[job]++];
+  // Such a stretch ended when another job took the room, which this one must not take first.
+  if (given_[job] < own.unexplained_count)
+    length_s += engine_.conf().scheduler.batch_sched_delay_s + 1;
+  const Time until =
+      std::min({now + length_s, own.recorded_start_at + own.earlier_run_s, own.left_at});
+  if (until > now) schedule_.given.push_back({job, {now, until}});
+  return until;
+}
+
+bool Recorder::leave(std::uint32_t job, Time at) {
+  if (has_left_[job - trace_.jobs.size()]) return false;
+  has_left_[job - trace_.jobs.size()] = true;
+  const Time since = trace_.at(job).eligible_at;
+  schedule_.unstarted.push_back({job, {since, std::max(at, since)}});
+  return true;
+}
+
+void Recorder::follow(std::uint32_t job, JobSlot slot) {
+  if (job < trace_.jobs.size()) return;
+  engine_.plan_change(trace_.at(job).left_at, [this, job, slot] {
+    if (leave(job, trace_.at(job).left_at)) engine_.cancel(slot);
+  });
 }
 
 std::size_t Recorder::done() const {
-  return schedule_.jobs.size() + schedule_.unschedulable.size() + passed_over_ - requeued_.size();
+  return schedule_.jobs.size() + schedule_.unschedulable.size() + schedule_.unstarted.size() +
+         passed_over_ - requeued_.size();
 }
 
 void Recorder::report() const {
@@ -51,6 +88,10 @@ void Recorder::report() const {
 }
 
 void Recorder::started(const Start& start) {
+  if (start.tag >= trace_.jobs.size()) {
+    leave(start.tag, start.start_at);
+    return;
+  }
   schedule_.jobs.push_back({.job = start.tag,
                             .partition = start.partition,
                             .start_at = start.start_at,
@@ -113,7 +154,11 @@ void Recorder::move_out_requeued() {
 }
 
 void Recorder::refuse(std::uint32_t job, std::string_view reason) {
-  schedule_.unschedulable.push_back({job, std::string(reason)});
+  if (job < trace_.jobs.size()) {
+    schedule_.unschedulable.push_back({job, std::string(reason)});
+  } else {
+    leave(job, trace_.at(job).left_at);
+  }
   report();
 }
 

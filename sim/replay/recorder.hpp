@@ -22,6 +22,8 @@ class Recorder final : public Observer {
   void pass_over() { ++passed_over_; }
   void warn(std::string text) { schedule_.warnings.push_back(std::move(text)); }
   void refuse(std::uint32_t job, std::string_view reason);
+  /// After each submission. A job that never started is cancelled when it left the real queue.
+  void follow(std::uint32_t job, JobSlot slot);
 
   /// To be asked after each second, once every job has been submitted.
   [[nodiscard]] bool is_over();
@@ -32,11 +34,21 @@ class Recorder final : public Observer {
   void report() const;
   void move_out_requeued();
 
-  const Engine& engine_;
+  /// For `Engine::set_gate`.
+  [[nodiscard]] Time held_until(std::uint32_t job);
+  /// Of a job that never started. Returns false if it had left already.
+  bool leave(std::uint32_t job, Time at);
+
+  const Trace& trace_;
+  Engine& engine_;
   const ProgressFunction& progress_;
   std::size_t jobs_;
   Time idle_since_ = never;
   std::size_t passed_over_ = 0;
+  /// By position: how many of its unexplained stretches it has been given.
+  std::vector<std::uint8_t> given_;
+  /// Of `Trace::unstarted`.
+  std::vector<bool> has_left_;
   /// Kept only under preemption. By slot: the job's place in the schedule.
   bool keeps_places_;
   std::vector<std::uint32_t> places_;

@@ -12,7 +12,8 @@ std::vector<const TraceJob*> examples_of(const Trace& trace) {
   std::vector<const TraceJob*> examples;
   std::set<std::pair<Label, Label>> seen;
   std::vector<std::optional<Label>> last_account(trace.labels.size());
-  for (const TraceJob& job : trace.jobs) {
+  for (std::size_t at = 0; at < trace.positions(); ++at) {
+    const TraceJob& job = trace.at(at);
     if (last_account[user_of(job)] == job.account) continue;
     last_account[user_of(job)] = job.account;
     if (seen.emplace(user_of(job), job.account).second) examples.push_back(&job);

@@ -45,6 +45,8 @@ constexpr std::array<Known, field_count> used_columns = {{
     {"ReqTRES", Shape::tres},
     {"AllocTRES", Shape::tres},
     {"ReqGRES", Shape::list},
+    {"Reason", Shape::word},
+    {"Flags", Shape::list},
     {"MaxRSS", Shape::word},
 }};
 
@@ -58,8 +60,8 @@ constexpr std::array<Known, 6> other_columns = {{
      Shape::number},
     {"cputime planned plannedcpu reserved resvcpu suspended systemcpu totalcpu usercpu",
      Shape::duration},
-    {"allocgres flags qosreq", Shape::list},
-    {"blockid failednode group layout mcslabel originalsluid reason reqcpufreq reqcpufreqgov "
+    {"allocgres qosreq", Shape::list},
+    {"blockid failednode group layout mcslabel originalsluid reqcpufreq reqcpufreqgov "
      "reqcpufreqmax reqcpufreqmin reqreservation reservationid segmentsize sluid",
      Shape::word},
     {"tresusage", Shape::tres},

@@ -40,6 +40,8 @@ enum class Field : std::uint8_t {
   req_tres,
   alloc_tres,
   req_gres,
+  reason,
+  flags,
   max_rss,
 };
 

@@ -234,6 +234,21 @@ std::string_view JobRow::read_times(TraceJob& job) {
   return {};
 }
 
+bool JobRow::read_wait(TraceJob& job) {
+  job.is_pending = is_in_state("PENDING") || is_in_state("PD");
+  const std::optional<Time> submit_at = stamp(submit, calendar_.last_submit_at - (hour_s / 2));
+  if (!submit_at || is_in_state("REVOKED") || is_in_state("RV")) return false;
+  const std::optional<Time> eligible_at =
+      positions_.has(eligible) ? stamp(eligible, *submit_at) : submit_at;
+  if (!eligible_at) return false;
+  job.submit_at = *submit_at;
+  job.eligible_at = std::max(*eligible_at, *submit_at);
+  read_limit(job);
+  if (job.is_pending) return true;
+  job.left_at = stamp(positions_.has(end) ? end : start, job.eligible_at).value_or(0);
+  return job.left_at >= job.eligible_at;
+}
+
 void JobRow::read_nodes(TraceJob& job, const TresText& asked, const TresText& held) {
   job.nodes = count(nnodes, held.nodes ? held.nodes : asked.nodes);
   if (job.nodes == 0) job.nodes = count(alloc_nodes, held.nodes);
@@ -254,7 +269,10 @@ void JobRow::read_cpus(TraceJob& job, const TresText& asked, const TresText& hel
   std::int32_t cpus = count(req_cpus, asked.cpus);
   if (cpus == 0) cpus = asked.cpus.value_or(held_cpus);
   // sacct shows neither --exclusive nor the rounding to cores, but for what they led to.
-  if (held_cpus != 0 && held_cpus != cpus) note(harmless::held);
+  if (held_cpus != 0 && held_cpus != cpus) {
+    note(harmless::held);
+    job.requested_cpus = std::max(cpus, job.nodes);
+  }
   job.asked.cpus = std::max(held_cpus != 0 ? held_cpus : cpus, job.nodes);
   job.exclusive = !positions_.states_cpus();
   if (cpus == 0 && !job.exclusive) refuse(positions_.has(req_cpus) ? req_cpus : req_tres);
@@ -266,7 +284,10 @@ void JobRow::read_memory(TraceJob& job, const TresText& asked, const TresText& h
   // Some old versions put the memory of one CPU or node into AllocTRES.
   const bool is_of_one = memory && memory->per != 0 && memory->mb == held.mem_mb;
   if (held.mem_mb > 0 && !is_of_one) {
-    if (asked.mem_mb && asked.mem_mb != held.mem_mb) note(harmless::held);
+    if (asked.mem_mb && asked.mem_mb != held.mem_mb) {
+      note(harmless::held);
+      job.requested_mb = *asked.mem_mb;
+    }
     job.asked.mem_mb = *held.mem_mb;
     return;
   }
@@ -274,6 +295,7 @@ void JobRow::read_memory(TraceJob& job, const TresText& asked, const TresText& h
   const bool grew = memory && memory->per == 'n' && asked.nodes.value_or(job.nodes) != job.nodes;
   if (asked.mem_mb.value_or(0) > 0 && !grew) {
     job.asked.mem_mb = *asked.mem_mb;
+    job.holds_no_memory = held.cpus && held.mem_mb.value_or(0) == 0;
     return;
   }
   if (!memory) return refuse(req_mem);

@@ -35,6 +35,8 @@ class JobRow {
 
   /// Returns why the job cannot be replayed, or nothing if it ran.
   [[nodiscard]] std::string_view read_times(TraceJob& job);
+  /// For a row that did not run. Returns whether the job was eligible, and so waited.
+  [[nodiscard]] bool read_wait(TraceJob& job);
   /// Returns the text for `TraceJob::other_tres`.
   [[nodiscard]] std::string read_resources(TraceJob& job);
   /// Of a job or a step. A row is of use without it, so what cannot be read gives zero.

@@ -7,6 +7,7 @@
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
+#include "sim/lab/change/as_recorded.hpp"
 #include "sim/lab/change/run_keys.hpp"
 #include "sim/lab/change/what_ifs.hpp"
 
@@ -83,7 +84,9 @@ void read_conf(const Inputs& inputs, const ConfChanges& changes, const Change& o
 Case make_case(const Inputs& inputs, const Change& change) {
   Case run{.change = change,
            .workload = inputs.workload,
-           .scenario = {.accounting = inputs.accounting, .settings = inputs.settings}};
+           .scenario = {.accounting = inputs.accounting,
+                        .keeps_unexplained = inputs.keeps_unexplained,
+                        .settings = inputs.settings}};
   Change all = inputs.change;
   all += change;
   Change overrides;
@@ -118,6 +121,10 @@ Case make_case(const Inputs& inputs, const Change& change) {
     }
   }
   read_conf(inputs, conf, overrides, sets_a_limit, run.scenario);
+  if (run.workload.recorded && !run.scenario.replaces_machine) {
+    reopen_partitions(overrides, run);
+    resize_jobs(inputs.conf, !overrides.empty(), run);
+  }
   add_node_events(inputs.node_events, run.scenario);
   for (const std::string& line : reservations) add_reservation(line, inputs, run);
   for (const auto& [key, names] : {std::pair("own-partitions", &run.scenario.own_partitions),

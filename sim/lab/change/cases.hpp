@@ -19,6 +19,8 @@ struct Inputs {
   Accounting accounting;
   std::vector<NodeEvent> node_events;
   Settings settings;
+  /// As in `Scenario`. The trace must then have its `unexplained_s`.
+  bool keeps_unexplained = false;
   /// Applied before a case's own.
   Change change;
   /// From a stamp, and its reading as UTC. Without it, the trace is in UTC.
@@ -32,6 +34,8 @@ struct Case {
   WorkloadSource workload;
   /// Without a trace, which depends on the replica.
   Scenario scenario;
+  /// It is not replayed: its schedule is the one that the trace records.
+  bool is_record = false;
   /// `Measurement::why` is wanted.
   bool explains = false;
 };

@@ -12,6 +12,8 @@
 #include <utility>
 
 #include "sim/lab/why/explain.hpp"
+#include "sim/lab/why/unexplained.hpp"
+#include "sim/replay/record.hpp"
 
 namespace sjp {
 namespace {
@@ -42,11 +44,15 @@ Scenario scenario_of(const Case& run, std::size_t replica) {
   return scenario;
 }
 
+Schedule schedule_of(const Case& run, const Scenario& scenario, const ProgressFunction& progress) {
+  return run.is_record ? schedule_of_record(scenario) : simulate(scenario, progress);
+}
+
 Measurement measure(const Case& run, const Scenario& scenario, const Schedule& schedule,
                     const MetricOptions& options) {
   Measurement result =
       measure(*scenario.trace, schedule, scenario.conf.cluster.capacity(), options);
-  if (run.explains) result.why = explain_run(scenario, schedule).why;
+  if (run.explains) result.why = explain_run(scenario, schedule);
   return result;
 }
 
@@ -60,12 +66,14 @@ RunResult unmeasured(const Case& run, std::size_t replicas) {
           .scheduler = std::string(to_string(pooled ? SchedulerKind::easy : scenario.scheduler)),
           .placement = std::string(to_string(scenario.placement)),
           .backfill = scenario.conf.scheduler.backfill,
-          .replicas = std::vector<Measurement>(replicas)};
+          .replicas = std::vector<Measurement>(replicas),
+          .is_record = run.is_record,
+          .given_wait_share = given_wait_share(run)};
 }
 
 Measurement run_replica(const Case& run, std::size_t replica, const MetricOptions& metrics) {
   const Scenario scenario = scenario_of(run, replica);
-  return measure(run, scenario, simulate(scenario), metrics);
+  return measure(run, scenario, schedule_of(run, scenario, {}), metrics);
 }
 
 std::vector<RunResult> run_cases(const std::vector<Case>& cases, const RunOptions& options) {
@@ -79,7 +87,7 @@ std::vector<RunResult> run_cases(const std::vector<Case>& cases, const RunOption
     const std::size_t index = task / options.replicas;
     const std::size_t replica = task % options.replicas;
     const Scenario scenario = scenario_of(cases[index], options.first_replica + replica);
-    const std::size_t jobs = std::max<std::size_t>(scenario.trace->jobs.size(), 1);
+    const std::size_t jobs = std::max<std::size_t>(scenario.trace->positions(), 1);
     std::size_t own_steps = 0;
     const ProgressFunction advance = [&](std::size_t jobs_done) {
       const std::size_t steps = jobs_done * steps_per_task / jobs;
@@ -88,7 +96,7 @@ std::vector<RunResult> run_cases(const std::vector<Case>& cases, const RunOption
       options.progress(static_cast<std::int64_t>(done),
                        static_cast<std::int64_t>(tasks * steps_per_task));
     };
-    const Schedule schedule = simulate(scenario, advance);
+    const Schedule schedule = schedule_of(cases[index], scenario, advance);
     results[index].replicas[replica] = measure(cases[index], scenario, schedule, options.metrics);
     if (options.inspect) options.inspect({index, replica, scenario, schedule});
     advance(jobs);

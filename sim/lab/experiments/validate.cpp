@@ -42,6 +42,7 @@ using RowKey = std::pair<std::optional<Grouping>, std::int64_t>;
 struct Comparison {
   /// Recorded, then simulated.
   std::map<RowKey, std::pair<Metrics, Metrics>> rows;
+  double waiting_jobs = 0;
   double close_jobs = 0;
 };
 
@@ -58,6 +59,8 @@ Comparison compare(const Trace& trace, const Schedule& schedule) {
       recorded.add(job, job.recorded_start_at);
       simulated.add(job, start_at);
     }
+    if (std::max(start_at, job.recorded_start_at) - job.eligible_at <= minute_s) continue;
+    ++comparison.waiting_jobs;
     const Seconds allowed_s = std::max(minute_s, (job.recorded_start_at - job.eligible_at) / 10);
     if (std::abs(start_at - job.recorded_start_at) <= allowed_s) ++comparison.close_jobs;
   }
@@ -91,13 +94,18 @@ Names verdict_on(const Validation& validation) {
     finding += fmt::format(", {} {}", figure_text(std::abs(*deviation), Unit::share),
                            error_s < 0 ? "lower" : "higher");
   }
-  finding += fmt::format("; {:.0f}% of jobs are right to within a minute or a tenth of their wait.",
-                         100 * validation.share_close);
+  finding +=
+      fmt::format("; {:.0f}% of the jobs that waited are right to within a minute or a tenth.",
+                  100 * validation.share_close);
   if (all.recorded.mean_wait_s < minute_s && all.simulated.mean_wait_s < minute_s) {
     return {finding, "Jobs hardly waited, so this period says little: try a busier one."};
   }
   if (deviation && std::abs(*deviation) <= 0.1) {
-    return {finding, "The model fits this period."};
+    const double given = validation.run.given_wait_share.value_or(0);
+    if (given <= 0.1) return {finding, "The model fits this period."};
+    return {finding, fmt::format("The replay fits this period once it is given the {:.0f}% of the "
+                                 "wait that nothing explains: sjpsim why has a guess at that.",
+                                 100 * given)};
   }
   // One more run would fall within this of the replicas' mean, 19 times in 20.
   const double replicas = static_cast<double>(validation.run.replicas.size());
@@ -153,7 +161,8 @@ Validation validate(const Case& run, RunOptions options) {
           which == 0 ? "not stated" : trace->text(static_cast<Label>(which));
     }
   }
-  validation.share_close = replicas.front().close_jobs / validation.overall.recorded.jobs;
+  const Comparison& first = replicas.front();
+  validation.share_close = first.waiting_jobs > 0 ? first.close_jobs / first.waiting_jobs : 1;
   validation.verdict = verdict_on(validation);
   return validation;
 }

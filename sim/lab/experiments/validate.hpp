@@ -24,7 +24,8 @@ struct Validation {
   /// By the day, in UTC, on which a job became eligible, and by its recorded partition.
   std::vector<ValidationRow> days;
   std::vector<ValidationRow> partitions;
-  /// The jobs whose wait is right to within a minute or a tenth, in the first replica.
+  /// Of the jobs that waited over a minute, in the record or in the first replica: those whose wait
+  /// is right to within a minute or a tenth.
   double share_close = 0;
   Names verdict;
 };

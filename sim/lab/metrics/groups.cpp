@@ -34,7 +34,7 @@ std::uint32_t class_of(std::span<const Class> classes, std::int64_t amount, std:
 }  // namespace
 
 GroupRanks ranks_of(const Trace& trace, const ScheduledJob& ran) {
-  const TraceJob& job = trace.jobs[ran.job];
+  const TraceJob& job = trace.at(ran.job);
   return {job.account,
           ran.partition,
           class_of(width_classes, job.asked.cpus),

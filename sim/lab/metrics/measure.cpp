@@ -7,6 +7,7 @@
 #include "sim/lab/metrics/groups.hpp"
 #include "sim/lab/metrics/occupancy.hpp"
 #include "sim/lab/metrics/stranded_gpus.hpp"
+#include "sim/lab/metrics/user_waits.hpp"
 
 namespace sjp {
 namespace {
@@ -80,6 +81,14 @@ std::vector<Metrics> stretches_of(const Trace& trace, const Schedule& schedule) 
     stretches[at].work_weighted_wait_s = ratio(stretches[at].work_weighted_wait_s, cpu_s[at]);
   }
   return stretches;
+}
+
+double user_mean_wait_s(const Trace& trace, const Schedule& schedule) {
+  UserWaits waits(trace);
+  for (const ScheduledJob& ran : schedule.jobs) {
+    if (is_measured(trace, ran.job)) waits.add(trace.jobs[ran.job], wait_of(trace, ran));
+  }
+  return waits.mean_s();
 }
 
 Tres allocation_of(const Schedule& schedule, const ScheduledJob& job) {
@@ -233,6 +242,7 @@ Measurement measure(const Trace& trace, const Schedule& schedule, const Tres& ca
   for (const auto& [reason, ids] : unschedulable)
     metrics.unschedulable += static_cast<double>(ids.size());
   add_totals(trace, schedule, capacity, options, metrics);
+  metrics.user_mean_wait_s = user_mean_wait_s(trace, schedule);
   metrics.stranded_cpu_hours = stranded_cpu_hours(trace, schedule, options.stranded_mb_per_cpu);
   if (capacity.gpus > 0) metrics.stranded_gpu_hours = stranded_gpu_hours(trace, schedule);
   return {

@@ -34,7 +34,7 @@ struct MetricOptions {
 }
 
 [[nodiscard]] inline bool is_measured(const Trace& trace, std::uint32_t job) {
-  return trace.period.contains(trace.jobs[job].eligible_at);
+  return trace.period.contains(trace.at(job).eligible_at);
 }
 
 }  // namespace sjp

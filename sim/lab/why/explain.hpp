@@ -1,4 +1,4 @@
-// Gives every second of waiting in a finished run, and every idle CPU-hour, its cause.
+// Gives every second of waiting in a record or a replay, and all that stood idle, its cause.
 #pragma once
 
 #include "model/study/schedule.hpp"
@@ -7,14 +7,9 @@
 
 namespace sjp {
 
-struct RunCauses {
-  Why why;
-  /// By position in the trace.
-  std::vector<ByCause> wait_s;
-};
+[[nodiscard]] Why explain_run(const Scenario& scenario, const Schedule& schedule);
 
-/// The totals are exact. So are the causes of a short trace; those of a long one come from the
-/// queue as it stood at a thousand moments, and in the middle of each wait that falls between two.
-[[nodiscard]] RunCauses explain_run(const Scenario& scenario, const Schedule& schedule);
+/// The seconds of waiting of each job that is measured, by position in the trace.
+[[nodiscard]] std::vector<ByCause> explain_jobs(const Scenario& scenario, const Schedule& schedule);
 
 }  // namespace sjp

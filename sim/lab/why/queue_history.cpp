@@ -1,61 +1,59 @@
 #include "sim/lab/why/queue_history.hpp"
 
+#include "model/causes/idle.hpp"
+
 namespace sjp {
 namespace {
 
-Seconds longest_wait_for_pass(const Scenario& scenario) {
-  const SchedulerPolicy& policy = scenario.conf.scheduler;
-  if (scenario.scheduler != SchedulerKind::slurm) return 0;
-  return std::max(policy.sched_interval_s, policy.backfill ? policy.bf_interval_s : 0);
+/// With more kinds of job in the queue, a single job is weighed against the last look at them.
+constexpr std::size_t most_kinds_seen_afresh = 32;
+
+bool is_in_order_of_submission(const SlurmConf& conf) {
+  const std::vector<Partition>& partitions = conf.cluster.partitions;
+  return !conf.priority.multifactor && conf.preemption.type == PreemptPolicy::Type::none &&
+         std::ranges::adjacent_find(partitions, std::not_equal_to(), &Partition::priority_tier) ==
+             partitions.end();
 }
 
 }  // namespace
 
 QueueHistory::QueueHistory(const Scenario& scenario, const Schedule& schedule)
-    : schedule_(schedule),
-      kinds_(scenario, schedule),
+    : conf_(scenario.conf),
+      trace_(*scenario.trace),
+      schedule_(schedule),
+      moment_(conf_.cluster),
+      kinds_(scenario, schedule, moment_),
       pass_s_(longest_wait_for_pass(scenario)),
+      is_fifo_(is_in_order_of_submission(conf_)),
+      waits_(waits_in(scenario, schedule, kinds_, moment_)),
       steps_(steps_of(schedule, nullptr)),
-      moment_(scenario.conf.cluster),
-      outages_(moment_.sizes.size()) {
-  find_waits(*scenario.trace);
-  for (const Wait& wait : waits_)
+      outages_(moment_.sizes.size()),
+      lines_(kinds_.size()),
+      next_in_line_(waits_.size()) {
+  for (std::uint32_t at = 0; at < waits_.size(); ++at) {
     events_.insert(events_.end(),
-                   {{wait.period.since, wait.kind, 1}, {wait.period.until, wait.kind, -1}});
+                   {{waits_[at].period.since, at, 1}, {waits_[at].period.until, at, -1}});
+  }
   for (const auto& [node, period] : scenario.outages)
     events_.insert(events_.end(), {{period.since, node, 1, true}, {period.until, node, -1, true}});
   std::ranges::stable_sort(events_, {}, &Event::at);
-  for (const Reservation& one : scenario.reservations)
-    reservation_edges_.insert(reservation_edges_.end(), {one.start_at, one.end_at});
 
-  for (const NodeIndex node : scenario.conf.unavailable_nodes) ++outages_[node];
+  for (const NodeIndex node : conf_.unavailable_nodes) ++outages_[node];
   for (NodeIndex node = 0; node < outages_.size(); ++node) {
     moment_.free[node] = moment_.sizes[node].capacity;
-    note_free(node, 0);
+    count_idle(node, 1);
   }
   moment_.now = -never;
   moment_.reservations = scenario.reservations;
-}
-
-void QueueHistory::find_waits(const Trace& trace) {
-  std::vector<Time> waits_since(trace.jobs.size());
-  std::ranges::transform(trace.jobs, waits_since.begin(), &TraceJob::eligible_at);
-  // A job's requeued runs are in order of start, and all come before its last.
-  for (const auto* runs : {&schedule_.requeued, &schedule_.jobs}) {
-    for (const ScheduledJob& run : *runs) {
-      const Time since = std::exchange(waits_since[run.job], run.end_at);
-      if (since < run.start_at)
-        waits_.push_back({{since, run.start_at}, &run, kinds_.kind_of(run.job)});
-      last_start_at_ = std::max(last_start_at_, run.start_at);
-    }
-  }
-  std::ranges::stable_sort(waits_, {}, [](const Wait& wait) { return wait.period.until; });
+  moment_.policy = &conf_.scheduler;
+  moment_.is_record = schedule.record.has_value();
 }
 
 std::vector<Time> QueueHistory::moments() const {
   std::vector<Time> all;
   Period span = {steps_.front().at, steps_.back().at};
-  for (const Wait& wait : waits_) span.since = std::min(span.since, wait.period.since);
+  for (const JobWait& wait : waits_)
+    span = {std::min(span.since, wait.period.since), std::max(span.until, wait.period.until)};
   const auto add = [&](Time at) {
     at = std::clamp(at, span.since, span.until);
     if (all.empty() || all.back() != at) all.push_back(at);
@@ -64,11 +62,28 @@ std::vector<Time> QueueHistory::moments() const {
   const auto steps = std::ssize(all);
   for (const Event& event : events_) add(event.at);
   std::inplace_merge(all.begin(), all.begin() + steps, all.end());
-  for (const Time edge : reservation_edges_) {
-    if (span.contains(edge)) all.insert(std::ranges::lower_bound(all, edge), edge);
+  for (const Reservation& one : moment_.reservations) {
+    for (const Time edge : {one.start_at, one.end_at}) {
+      if (span.contains(edge)) all.insert(std::ranges::lower_bound(all, edge), edge);
+    }
   }
   all.erase(std::ranges::unique(all).begin(), all.end());
   return all;
+}
+
+double QueueHistory::usual_kinds() const {
+  std::vector<std::int32_t> jobs(kinds_.size());
+  double kinds = 0;
+  double sum = 0;
+  for (const Event& event : events_) {
+    if (event.is_outage) continue;
+    std::int32_t& of_kind = jobs[waits_[event.what].kind];
+    kinds -= of_kind > 0 ? 1 : 0;
+    of_kind += event.by;
+    kinds += of_kind > 0 ? 1 : 0;
+    sum += kinds;
+  }
+  return sum / static_cast<double>(events_.size() + 1);
 }
 
 void QueueHistory::move_to(Time time) {
@@ -84,99 +99,158 @@ void QueueHistory::move_to(Time time) {
 void QueueHistory::let_pass(Time until) {
   if (until <= moment_.now) return;
   if (moment_.now > -never) {
-    idle_cpu_s_ += static_cast<double>(idle_cpus_) * static_cast<double>(until - moment_.now);
+    idle_s_.cpus += idle_.cpus * static_cast<double>(until - moment_.now);
+    idle_s_.gpus += idle_.gpus * static_cast<double>(until - moment_.now);
     kinds_.let_pass(until - moment_.now);
   }
   moment_.now = until;
 }
 
-std::int32_t QueueHistory::idle_on(NodeIndex node) const {
-  return outages_[node] > 0 ? 0 : std::max(moment_.free[node].cpus, 0);
-}
-
-void QueueHistory::note_free(NodeIndex node, std::int32_t cpus_before) {
-  idle_cpus_ += idle_on(node) - cpus_before;
-  moment_.open.assign(node, idle_on(node) > 0);
+void QueueHistory::count_idle(NodeIndex node, std::int32_t sign) {
+  const bool is_out = outages_[node] > 0;
+  const Tres& free = moment_.free[node];
+  moment_.out.assign(node, is_out);
+  moment_.open.assign(node, !is_out && free.cpus > 0);
+  if (is_out) return;
+  idle_.cpus += sign * std::max(free.cpus, 0);
+  idle_.gpus += sign * std::max(free.gpus, 0);
 }
 
 void QueueHistory::change_node(NodeIndex node, ScheduleStep::Kind kind, const Tres& tres) {
-  const std::int32_t before = idle_on(node);
+  count_idle(node, -1);
   Tres taken;
   apply_step(kind, tres, taken);
   moment_.free[node] -= taken;
-  note_free(node, before);
+  count_idle(node, 1);
+}
+
+void QueueHistory::note_tenant(const ScheduledJob& run, std::int32_t sign) {
+  const std::span<const NodeAllocation> shares = schedule_.shares_of(run);
+  for (const auto& [node, held] : shares) {
+    if (sign < 0) {
+      moment_.remove_tenant(node, &held);
+    } else {
+      moment_.add_tenant(node, {engine::planned_end(run.start_at, run.limit_s), &held,
+                                kinds_.owner_of(run.job).user, run.partition});
+    }
+  }
 }
 
 void QueueHistory::take(const ScheduleStep& step) {
   const ScheduledJob& run = run_of(schedule_, step);
-  for (const auto& [node, tres] : schedule_.shares_of(run)) change_node(node, step.kind, tres);
+  Holding all = {.nodes = static_cast<std::int32_t>(run.share_count)};
+  for (const auto& [node, tres] : schedule_.shares_of(run)) {
+    change_node(node, step.kind, tres);
+    all.tres += tres;
+  }
   if (step.kind > ScheduleStep::Kind::is_requeued) return;
   const std::int32_t sign = step.kind == ScheduleStep::Kind::starts ? 1 : -1;
   kinds_.charge(run, step.at, sign);
-  if (kinds_[kinds_.kind_of(run.job)].lacks_default_memory) running_without_memory_ += sign;
+  note_tenant(run, sign);
+  if (kinds_.lacks_default_memory(run.job)) running_without_memory_ += sign;
   moment_.lacks_default_memory = running_without_memory_ > 0;
+
+  const TraceJob& job = trace_.jobs[run.job];
+  const Partition& partition = conf_.cluster.partitions[run.partition];
+  const Node& node = conf_.cluster.nodes[schedule_.shares[run.first_share].node];
+  const std::int32_t cpus = job.requested_cpus > 0 ? job.requested_cpus : job.asked.cpus;
+  const std::int64_t mb = job.requested_mb > 0 ? job.requested_mb : job.asked.mem_mb;
+  if (!job.exclusive)
+    moment_.excesses.count(run.partition, excess_cpus(conf_, partition, node, all, cpus), sign);
+  moment_.excesses.count(run.partition, excess_memory(conf_, partition, all, mb), sign);
 }
 
 void QueueHistory::take(const Event& event) {
   if (event.is_outage) {
-    const std::int32_t before = idle_on(event.what);
+    count_idle(event.what, -1);
     outages_[event.what] += event.by;
-    return note_free(event.what, before);
+    return count_idle(event.what, 1);
   }
-  const auto jobs = waiting_.try_emplace(event.what).first;
-  jobs->second += event.by;
-  if (jobs->second == 0) waiting_.erase(jobs);
+  const JobWait& wait = waits_[event.what];
+  moment_.wanted_cpus += 1.0 * event.by * trace_.at(wait.job).asked.cpus;
+  Line& line = lines_[wait.kind];
+  line.jobs += event.by;
+  if (line.jobs == 0) {
+    lines_[waiting_.back()].position = line.position;
+    waiting_[line.position] = waiting_.back();
+    waiting_.pop_back();
+  } else if (event.by > 0 && line.jobs == 1) {
+    line = {1, static_cast<std::uint32_t>(waiting_.size()), event.what, event.what};
+    waiting_.push_back(wait.kind);
+  } else if (event.by > 0) {
+    next_in_line_[std::exchange(line.last, event.what)] = event.what;
+  }
 }
 
-bool QueueHistory::is_due(const Wait& wait) {
-  const auto is_free = [this](const NodeAllocation& share) {
-    return moment_.open.contains(share.node) && moment_.free[share.node].covers(share.held);
-  };
-  return wait.period.contains(moment_.now) && wait.period.until <= moment_.now + pass_s_ &&
-         std::ranges::all_of(schedule_.shares_of(*wait.run), is_free) &&
+PendingJobs QueueHistory::pending(std::uint32_t kind, double jobs) {
+  Line& line = lines_[kind];
+  while (line.first != line.last && waits_[line.first].period.until <= moment_.now)
+    line.first = next_in_line_[line.first];
+  PendingJobs all = kinds_.pending(kind, jobs);
+  all.first_job = waits_[line.first].job;
+  all.front = trace_.at(all.first_job).submit_at;
+  all.back = is_fifo_ ? trace_.at(waits_[line.last].job).submit_at : never;
+  return all;
+}
+
+bool QueueHistory::is_due(const JobWait& wait) {
+  return wait.is_served && wait.period.contains(moment_.now) &&
+         wait.period.until <= moment_.now + pass_s_ &&
          sjp::diagnosis_of(moment_, kinds_.pending(wait.kind, 1)).cause == Cause::latency;
 }
 
-Diagnosis QueueHistory::diagnosis_of(const Wait& wait) {
-  if (is_due(wait)) return {Cause::latency};
-  const PendingJobs own = kinds_.pending(wait.kind, 1);
+Diagnosis QueueHistory::diagnosis_of(const JobWait& wait) {
+  const PendingJobs own = pending(wait.kind, 1);
   const Diagnosis alone = sjp::diagnosis_of(moment_, own);
-  const auto keeps_its_room = [&](const auto& kind) {
-    const PendingJobs others = kinds_.pending(kind.first, kind.second);
-    return is_room_kept(own, others.required->nodes) && await_nodes(moment_, others);
-  };
-  return alone.cause == Cause::latency && std::ranges::any_of(waiting_, keeps_its_room)
-             ? Diagnosis{Cause::reserved}
-             : alone;
+  if (alone.cause != Cause::latency || own.blocker || is_due(wait)) return alone;
+  if (waiting_.size() <= most_kinds_seen_afresh) {
+    const Look seen = look();
+    const auto kind = std::ranges::find(seen.kinds, wait.kind);
+    return seen.queue[static_cast<std::size_t>(kind - seen.kinds.begin())].diagnosis;
+  }
+  return sjp::diagnosis_of(moment_, own, rivals_);
 }
 
 QueueHistory::Look QueueHistory::look() {
   Look seen;
   // The jobs that are due take their room first, so that it is not counted for the others too.
-  std::map<std::uint32_t, std::int32_t> due_jobs;
-  const auto let = [&](const Wait& wait, ScheduleStep::Kind kind) {
-    for (const auto& [node, tres] : schedule_.shares_of(*wait.run)) change_node(node, kind, tres);
-    kinds_.charge(*wait.run, moment_.now, kind == ScheduleStep::Kind::starts ? 1 : -1);
+  std::vector<const ScheduledJob*> let_in;
+  const auto let = [&](const ScheduledJob& run, ScheduleStep::Kind kind) {
+    const std::int32_t sign = kind == ScheduleStep::Kind::starts ? 1 : -1;
+    for (const auto& [node, tres] : schedule_.shares_of(run)) change_node(node, kind, tres);
+    kinds_.charge(run, moment_.now, sign);
+    note_tenant(run, sign);
   };
-  const std::int64_t idle_cpus = idle_cpus_;
-  for (auto wait = std::ranges::upper_bound(waits_, moment_.now, {},
-                                            [](const Wait& it) { return it.period.until; });
-       wait != waits_.end() && wait->period.until <= moment_.now + pass_s_; ++wait) {
-    if (!is_due(*wait)) continue;
-    seen.due.push_back(&*wait);
-    ++due_jobs[wait->kind];
-    let(*wait, ScheduleStep::Kind::starts);
+  const auto is_free = [this](const NodeAllocation& share) {
+    return moment_.free[share.node].covers(share.held);
+  };
+  const Idle before = idle_;
+  for (const std::uint32_t kind : waiting_) lines_[kind].is_blocked = kinds_.is_blocked(kind);
+  for (std::size_t at = next_event_; at < events_.size() && events_[at].at <= moment_.now + pass_s_;
+       ++at) {
+    if (events_[at].is_outage || events_[at].by > 0) continue;
+    const JobWait& wait = waits_[events_[at].what];
+    if (!is_due(wait)) continue;
+    seen.due.push_back(&wait);
+    --lines_[wait.kind].jobs;
+    if (wait.run == nullptr || !std::ranges::all_of(schedule_.shares_of(*wait.run), is_free))
+      continue;
+    let(*let_in.emplace_back(wait.run), ScheduleStep::Kind::starts);
   }
-  for (const auto& [kind, jobs] : waiting_) {
-    const auto due = due_jobs.find(kind);
-    const std::int32_t others = jobs - (due == due_jobs.end() ? 0 : due->second);
-    if (others == 0) continue;
+  for (const std::uint32_t kind : waiting_) {
+    if (lines_[kind].jobs == 0) continue;
     seen.kinds.push_back(kind);
-    seen.queue.push_back(kinds_.pending(kind, others));
+    PendingJobs& alike = seen.queue.emplace_back(pending(kind, lines_[kind].jobs));
+    // Their user is not at the cap until the scheduler has come to those jobs.
+    if (alike.blocker && alike.blocker->cause == Cause::limit && !lines_[kind].is_blocked)
+      alike.blocker = Diagnosis{Cause::latency};
   }
-  seen.idle_cpus = diagnose(moment_, seen.queue);
-  seen.idle_cpus[Cause::latency] += static_cast<double>(idle_cpus - idle_cpus_);
-  for (const Wait* wait : seen.due) let(*wait, ScheduleStep::Kind::ends);
+  rivals_ = diagnose(moment_, seen.queue);
+  seen.idle = idle_by_cause(moment_, seen.queue);
+  seen.idle.cpus[Cause::latency] += before.cpus - idle_.cpus;
+  seen.idle.gpus[Cause::latency] += before.gpus - idle_.gpus;
+  for (const ScheduledJob* run : let_in) let(*run, ScheduleStep::Kind::ends);
+  for (const JobWait* wait : seen.due) ++lines_[wait->kind].jobs;
   return seen;
 }
 

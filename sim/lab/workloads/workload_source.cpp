@@ -13,6 +13,7 @@ void delay(TraceJob& job, Seconds by_s) {
   job.submit_at += by_s;
   job.eligible_at += by_s;
   if (job.recorded_start_at != never) job.recorded_start_at += by_s;
+  if (job.left_at != never) job.left_at += by_s;
 }
 
 /// The shares are of the jobs submitted in the period. Only the first stretch has a warm start.
@@ -33,6 +34,10 @@ void keep_stretch(Trace& trace, double from_share, double to_share) {
     jobs.erase(jobs.begin(), at(from_share));
     trace.period.since = -never;
   }
+  std::erase_if(trace.unstarted, [&](const TraceJob& job) {
+    return jobs.empty() || (from_share > 0 && job.submit_at < jobs.front().submit_at) ||
+           (to_share < 1 && job.submit_at > jobs.back().submit_at);
+  });
 }
 
 void scale_gaps(Trace& trace, double scale) {
@@ -40,7 +45,9 @@ void scale_gaps(Trace& trace, double scale) {
   const auto scaled = [=](Time at) {
     return first_at + std::llround(static_cast<double>(at - first_at) * scale);
   };
-  for (TraceJob& job : trace.jobs) delay(job, scaled(job.submit_at) - job.submit_at);
+  for (auto* jobs : {&trace.jobs, &trace.unstarted}) {
+    for (TraceJob& job : *jobs) delay(job, scaled(job.submit_at) - job.submit_at);
+  }
   for (Time* edge : {&trace.period.since, &trace.period.until}) {
     if (std::abs(*edge) != never) *edge = scaled(*edge);
   }
@@ -48,9 +55,8 @@ void scale_gaps(Trace& trace, double scale) {
 
 /// The delay follows from the job's number, so that the tasks of an array stay together. No job
 /// overtakes one of the same user, since scripts submit in order and many rely on it.
-void jitter(Trace& trace, std::uint64_t seed) {
-  std::vector<TraceJob>& jobs = trace.jobs;
-  std::vector<Time> last_submit_at(trace.labels.size(), -never);
+void jitter(std::vector<TraceJob>& jobs, std::size_t labels, std::uint64_t seed) {
+  std::vector<Time> last_submit_at(labels, -never);
   for (TraceJob& job : jobs) {
     const auto drawn_s =
         static_cast<Seconds>(Draws((seed << 32U) ^ job.id.number).below(minute_s + 1));
@@ -103,7 +109,10 @@ std::shared_ptr<const Trace> replica_of(const WorkloadSource& source, std::size_
   trace.period = source.period;
   keep_stretch(trace, source.from_share, source.to_share);
   scale_gaps(trace, source.time_scale);
-  if (source.recorded && replica > 0) jitter(trace, spec.seed);
+  if (source.recorded && replica > 0) {
+    jitter(trace.jobs, trace.labels.size(), spec.seed);
+    jitter(trace.unstarted, trace.labels.size(), spec.seed);
+  }
   if (source.limit_factor || source.memory_factor) replace_requests(trace, source, partitions);
   return std::make_shared<const Trace>(std::move(trace));
 }

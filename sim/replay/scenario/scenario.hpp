@@ -35,6 +35,11 @@ struct Scenario {
   /// Several may have one name, if they follow each other.
   Reservations reservations;
   std::vector<Outage> outages;
+  /// The partitions that slurm.conf shows as down, though jobs started there, with the last such
+  /// start. `conf` has them up.
+  std::map<PartitionIndex, Time> down_since;
+  /// A job is held for as long as its recorded waiting is unexplained.
+  bool keeps_unexplained = false;
   /// Partitions that users name themselves, beyond those that are known by their purpose.
   Names own_partitions;
   /// Partitions that every job lists besides its own, if they could take it.

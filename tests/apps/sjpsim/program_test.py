@@ -28,7 +28,7 @@ class Site(Test):
         super().setUp()
         self.conf = self.write("slurm.conf", CONF)
         self.trace = self.write("trace.sacct", TRACE)
-        self.site = ["--site", self.folder, "--scheduler", "easy"]
+        self.site = ["--site", self.folder, "--scheduler", "easy", "--unexplained", "drop"]
 
     def test_backfill_off_then_on(self):
         result = study(*self.site, "--compare-backfill")

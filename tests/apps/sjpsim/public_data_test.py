@@ -52,14 +52,22 @@ class PublicData(Test):
         self.assertAlmostEqual(run["period_s"] / 86400, 60, places=2)
         self.assertAlmostEqual(run["cpu_utilization"], 0.66, delta=0.01)
 
-    def test_the_first_cause_at_iu_mason_is_its_cap(self):
-        why = study("why", "--site", TRACES / "iu-mason")["why"]
-        self.assertGreater(why["wait_s"]["limit"], 0.8 * why["total_wait_s"])
-        self.assertEqual(why["behind"][0]["what"], "MaxJobsPerUser=10 of the QOS normal")
+    def test_why_has_the_recorded_wait_and_its_share_at_a_cap(self):
+        for name, caps in [("usc-2025", ["100", "2000"]), ("tacc-ls6", ["8"]), ("iu-mason", ["10"]),
+                           ("marwan", ["20", "80"])]:
+            why = study("why", "--site", TRACES / name)["why"]
+            _, mean_s, _, share = tool("recorded-caps", TRACES / name, *caps).split()
+            self.assertAlmostEqual(why["mean_wait_s"], int(mean_s), delta=1, msg=name)
+            self.assertAlmostEqual(why["wait_s"]["limit"] / why["total_wait_s"], float(share), delta=0.03, msg=name)
+
+    def test_lifting_the_cap_of_iu_mason_removes_only_a_part_of_the_wait_that_is_kept(self):
+        capped, free = study("--site", TRACES / "iu-mason", "--sweep",
+                             "AccountingStorageEnforce=limits,associations")["runs"]
+        self.assertTrue(0.25 < 1 - free["mean_wait_s"] / capped["mean_wait_s"] < 0.55)
 
     def test_flex_removes_over_half_of_the_wait_that_the_caps_cause(self):
         for name in ("iu-mason", "tacc-ls6"):
-            site = ("--site", TRACES / name)
+            site = ("--site", TRACES / name, "--unexplained=drop")
             capped, free = study(*site, "--sweep", "AccountingStorageEnforce=limits,associations")["runs"]
             (flex,) = study(*site, "--placement", "sjp", "--set", "limits.mode=flex")["runs"]
             self.assertLess(2 * flex["mean_wait_s"], capped["mean_wait_s"] + free["mean_wait_s"], name)

@@ -206,8 +206,9 @@ class History(Replay):
 class Words(Replay):
     def test_a_miss_is_chance_only_if_the_replicas_differ_as_much(self):
         self.replay(ONE_NODE, [job(0, 600, Start=stamp(0)), job(2, 600, Start=stamp(700))])
-        self.assertIn("it is not chance", " ".join(study("validate", "--site", self.folder, "--seeds=5")["verdict"]))
-        self.assertIn("--seeds 10", " ".join(study("validate", "--site", self.folder)["verdict"]))
+        validate = ["validate", "--site", self.folder, "--unexplained=drop"]
+        self.assertIn("it is not chance", " ".join(study(*validate, "--seeds=5")["verdict"]))
+        self.assertIn("--seeds 10", " ".join(study(*validate)["verdict"]))
 
     def test_the_flags_of_slurm_scheduler_lab_name_ours(self):
         for flag, ours in (("--backfill-mode", "--scheduler"), ("--calc-period", "PriorityCalcPeriod"),

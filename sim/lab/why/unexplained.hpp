@@ -1,0 +1,14 @@
+// The waiting that a record shows and nothing explains, which a replay can keep.
+#pragma once
+
+#include "sim/lab/change/cases.hpp"
+
+namespace sjp {
+
+/// With its `unexplained_s` filled in. The scenario is the site as it was, and has the same jobs.
+[[nodiscard]] Trace with_unexplained(Trace trace, const Scenario& site);
+
+/// For `RunResult::given_wait_share`.
+[[nodiscard]] std::optional<double> given_wait_share(const Case& run);
+
+}  // namespace sjp
