@@ -20,8 +20,9 @@ def has_public_data(what: str) -> bool:
 
 
 def study(*flags: str) -> dict:
-    """What one sjpsim command prints as JSON."""
-    done = subprocess.run([SJPSIM, *flags, "--json"], capture_output=True, text=True, check=False)
+    """What one sjpsim command prints as JSON. It is of the model alone, unless the flags say otherwise."""
+    command = [SJPSIM, "--unexplained=drop", *flags, "--json"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(done.stderr)
     return dict(json.loads(done.stdout))
