@@ -37,6 +37,7 @@ void run_capture(const Flags& flags) {
   const Period period = period_of(flags);
   const Captured captured = capture_with_progress(flags, period);
   for (const std::string& warning : captured.warnings) print_warning(warning);
+  if (!captured.gaps.empty()) print_warning(partial_capture_text(captured.gaps));
   std::cout << fmt::format(
       "Wrote {0}: {1}, {2} and {3} submitted since {4} UTC{5}.\n"
       "To see how well the simulator matches them: sjpsim validate --site {0}\n",

@@ -129,6 +129,11 @@ void load_workload(const Flags& flags, LoadedInputs& loaded) {
   if (!path.empty()) {
     Trace trace = read_trace(flags);
     workload.period = trace.period = period_of(flags, trace);
+    if (capture_began_at(flags)) {
+      const Names gaps = captured_gaps(fs::path(path).parent_path());
+      trace.is_partial = !gaps.empty();
+      if (trace.is_partial) loaded.warnings.add(Warnings::grave, partial_capture_text(gaps));
+    }
     workload.recorded = std::make_shared<const Trace>(std::move(trace));
     loaded.source = path == "-" ? "standard input" : path;
     return;

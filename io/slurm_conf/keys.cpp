@@ -87,11 +87,11 @@ constexpr KeyLists node_keys = {
 constexpr KeyLists partition_keys = {
     .modelled =
         "AllowAccounts AllowQos Default DefaultTime DefMemPerCPU DefMemPerNode DenyAccounts "
-        "DenyQos Exclusive GraceTime LLN MaxCPUsPerNode MaxMemPerCPU MaxMemPerNode MaxNodes "
-        "MaxTime MinNodes Nodes OverSubscribe PartitionName PreemptMode Priority "
+        "DenyQos Exclusive ExclusiveUser GraceTime LLN MaxCPUsPerNode MaxMemPerCPU MaxMemPerNode "
+        "MaxNodes MaxTime MinNodes Nodes OverSubscribe PartitionName PreemptMode Priority "
         "PriorityJobFactor PriorityTier QOS Shared State TRESBillingWeights",
     .unmodelled =
-        "AllocNodes AllowGroups Alternate DefCpuPerGPU DefMemPerGPU ExclusiveTopo ExclusiveUser "
+        "AllocNodes AllowGroups Alternate DefCpuPerGPU DefMemPerGPU ExclusiveTopo "
         "JobDefaults MaxCPUsPerSocket OverTimeLimit ReqResv RootOnly SelectTypeParameters "
         "SuspendTime Topology",
     .without_bearing =

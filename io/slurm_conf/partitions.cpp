@@ -60,8 +60,9 @@ void read_sharing(const Values& values, Partition& partition, Warnings& warnings
   if (const Value* const exclusive = values.find("Exclusive")) {
     if (exclusive->is("NODE")) {
       partition.over_subscribe = OverSubscribe::exclusive;
+    } else if (exclusive->is("USER")) {
+      partition.exclusive_user = true;
     } else if (!exclusive->is_neutral()) {
-      partition.exclusive_user = partition.exclusive_user || exclusive->is("USER");
       warnings.unmodelled("Exclusive=" + exclusive->text);
     }
   }

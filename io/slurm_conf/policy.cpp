@@ -289,6 +289,10 @@ SchedulerPolicy read_scheduler(const Sections& sections, Warnings& warnings) {
     }
   }
   for (const Value& value : sections.scheduler) apply_parameter(value, policy, warnings);
+  if (policy.bf_max_job_assoc > 0 && policy.bf_max_job_user > 0) {
+    warnings.add("bf_max_job_user has no effect while bf_max_job_assoc is set");
+    policy.bf_max_job_user = 0;
+  }
   return policy;
 }
 

@@ -76,13 +76,17 @@ CommandOutcome run_command(const Names& arguments, const CommandOptions& options
   throw Error(fmt::format("cannot run {}: {}", arguments[0], error.code().message()));
 }
 
+std::string failure_text(const std::string& program, const CommandOutcome& outcome) {
+  const std::string_view words = trim(outcome.err.empty() ? outcome.out : outcome.err);
+  const std::string last_line(words.substr(words.rfind('\n') + 1));
+  return program +
+         " failed: " + (last_line.empty() ? "status " + std::to_string(outcome.status) : last_line);
+}
+
 std::string command_output(const Names& arguments, const CommandOptions& options) {
   CommandOutcome result = run_command(arguments, options);
-  if (result.status == 0) return std::move(result.out);
-  const std::string_view words = trim(result.err.empty() ? result.out : result.err);
-  const std::string last_line(words.substr(words.rfind('\n') + 1));
-  throw Error(arguments[0] + " failed: " +
-              (last_line.empty() ? "status " + std::to_string(result.status) : last_line));
+  if (result.status != 0) throw Error(failure_text(arguments[0], result));
+  return std::move(result.out);
 }
 
 }  // namespace sjp

@@ -24,7 +24,10 @@ struct CommandOutcome {
 [[nodiscard]] CommandOutcome run_command(const Names& arguments,
                                          const CommandOptions& options = {});
 
-/// Its standard output. A status other than 0 is an `Error` too, with the program's last words.
+/// For a status other than 0: that the program failed, and its last words.
+[[nodiscard]] std::string failure_text(const std::string& program, const CommandOutcome& outcome);
+
+/// Its standard output. A status other than 0 is an `Error` too, with that text.
 [[nodiscard]] std::string command_output(const Names& arguments,
                                          const CommandOptions& options = {});
 

@@ -23,6 +23,7 @@ std::string kind_of(std::string_view key) {
                                                            {"reservation", "reservation"},
                                                            {"qos", "qos"},
                                                            {"def qos", "qos"},
+                                                           {"defaultqos", "qos"},
                                                            {"allowqos", "qos"},
                                                            {"denyqos", "qos"},
                                                            {"name", "qos"},
@@ -34,16 +35,37 @@ std::string kind_of(std::string_view key) {
 
 }  // namespace
 
+std::string Anonymiser::alias_of(const std::string& kind, const std::string& name) {
+  // These mean something to Slurm, and nothing about a site.
+  if (name == "root" || name == "normal" || name == "ALL") return name;
+  // The QOS for the loans of another is known by its name.
+  constexpr std::string_view twin = "flex-";
+  if (kind == "qos" && name.starts_with(twin))
+    return std::string(twin) + alias_of(kind, name.substr(twin.size()));
+  std::map<std::string, std::string>& known = by_kind_[kind];
+  const std::string alias = kind + std::to_string(known.size() + 1);
+  return known.try_emplace(kind == "user" ? name : lower_case(name), alias).first->second;
+}
+
+std::string Anonymiser::replace_licenses(std::string_view value) {
+  constexpr std::string_view key = "license/";
+  if (lower_case(value).find(key) == npos) return std::string(value);
+  Names items = split(value);
+  for (std::string& item : items) {
+    if (!lower_case(item).starts_with(key)) continue;
+    const std::size_t length = std::min(item.find('='), item.size()) - key.size();
+    item.replace(key.size(), length, alias_of("licence", item.substr(key.size(), length)));
+  }
+  return join(items);
+}
+
 std::string Anonymiser::replace(std::string_view key, std::string_view value) {
   const std::string kind = kind_of(key);
-  if (kind.empty()) return std::string(value);
-  std::map<std::string, std::string>& known = by_kind_[kind];
+  if (kind.empty()) return replace_licenses(value);
   Names names = split(value);
   for (std::string& name : names) {
-    // These mean something to Slurm, and nothing about a site.
-    if (name == "root" || name == "normal" || name == "ALL") continue;
-    const std::string alias = kind + std::to_string(known.size() + 1);
-    name = known.try_emplace(kind == "user" ? name : lower_case(name), alias).first->second;
+    const std::size_t length = kind == "licence" ? name.find(':') : npos;
+    name.replace(0, length, alias_of(kind, name.substr(0, length)));
   }
   return join(names);
 }

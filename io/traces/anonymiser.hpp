@@ -21,6 +21,9 @@ class Anonymiser {
  private:
   /// A value of that column or key, which may be a list.
   std::string replace(std::string_view key, std::string_view value);
+  std::string alias_of(const std::string& kind, const std::string& name);
+  /// In a list of TRES, such as `cpu=1,license/matlab=2`.
+  std::string replace_licenses(std::string_view value);
 
   std::map<std::string, std::map<std::string, std::string>> by_kind_;
   Names columns_;

@@ -1,5 +1,6 @@
 #include "io/traces/capture.hpp"
 
+#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -7,12 +8,15 @@
 #include <array>
 #include <cstdio>
 #include <cstring>
+#include <ctime>
+#include <filesystem>
 #include <fstream>
 
 #include "io/slurm_conf/scontrol.hpp"
 #include "io/slurm_conf/slurm_conf.hpp"
 #include "io/traces/anonymiser.hpp"
 #include "io/traces/node_events.hpp"
+#include "io/traces/sacctmgr.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
@@ -23,12 +27,8 @@ namespace {
 
 constexpr std::string_view signature = "# Written by sjpsim capture";
 constexpr std::array file_names = {"slurm.conf", "topology.conf",    "trace.sacct", "assoc.txt",
-                                   "qos.txt",    "reservations.txt", "events.txt"};
+                                   "qos.txt",    "reservations.txt", "events.txt",  "partial.txt"};
 constexpr std::string_view before_since = ", for the jobs since ";
-
-constexpr std::string_view association_format =
-    "Account,User,ParentName,Partition,Share,QOS,DefaultQOS,GrpJobs,GrpTRES,GrpSubmit,GrpWall,"
-    "GrpTRESMins,GrpTRESRunMins,MaxJobs,MaxTRES,MaxTRESPerNode,MaxSubmit,MaxWall,MaxTRESMins";
 
 /// Files that take their places together, or not at all.
 class SiteFolder {
@@ -132,85 +132,207 @@ std::int64_t count_lines(const Names& lines, std::string_view start) {
                                [&](const std::string& line) { return line.starts_with(start); });
 }
 
-/// Of earlier jobs, a quarter of the fair-share usage is left after two half-lives.
-Seconds lead_s(const Names& conf_lines) {
-  constexpr Seconds longest_s = 28 * day_s;
-  const PriorityPolicy priority =
-      interpret_slurm_conf(slurm_conf_from_string(join(conf_lines, "\n")), {.policy_only = true})
-          .priority;
-  if (!priority.multifactor || priority.weight_fairshare == 0) return 0;
+/// With those that slurmdbd keeps, which `scontrol show config` lacks.
+void restate_licenses(Names& lines) {
+  std::map<std::string, std::int64_t> totals;
+  std::string name;
+  std::string printed = slurm_output({"scontrol", "--local", "show", "licenses"});
+  std::ranges::replace(printed, '\n', ' ');
+  for (const std::string& word : split(printed, ' ')) {
+    const std::string value = word.substr(word.find('=') + 1);
+    if (word.starts_with("LicenseName=")) name = value;
+    if (word.starts_with("Total=")) totals[name] += parse_number<std::int64_t>(value).value_or(0);
+  }
+  if (totals.empty()) return;
+  Names listed;
+  for (const auto& [license, total] : totals)
+    listed.push_back(license + ":" + std::to_string(total));
+  std::erase_if(lines, [](const std::string& line) { return line.starts_with("Licenses="); });
+  lines.insert(lines.begin(), "Licenses=" + join(listed));
+}
+
+/// Whether a table of sacctmgr has a value under `GrpTRESMins` or `GrpWall`.
+bool has_budget(const std::string& text) {
+  const Names rows = split(text, '\n');
+  table::Fields header;
+  table::Fields fields;
+  for (const std::string& row : rows) {
+    table::split_plain(row, "|", header.empty() ? header : fields);
+    for (std::size_t at = 0; at < std::min(header.size(), fields.size()); ++at) {
+      if ((header[at] == "GrpTRESMins" || header[at] == "GrpWall") && !fields[at].empty())
+        return true;
+    }
+  }
+  return false;
+}
+
+/// How far back the usage of earlier jobs matters. A quarter of it is left after two half-lives.
+Seconds lead_s(const PriorityPolicy& priority, bool has_budgets) {
+  const Seconds longest_s = (has_budgets ? 31 : 28) * day_s;
+  if (!priority.multifactor || (priority.weight_fairshare == 0 && !has_budgets)) return 0;
   return priority.decay_half_life_s == 0 ? longest_s
                                          : std::min(2 * priority.decay_half_life_s, longest_s);
 }
 
-/// Under our own header, so that the names of reservations are not taken for those of QOS.
-std::string events_table(const char* kind, std::string_view format, const std::string& cluster,
-                         Period period) {
-  std::string header = join(split(format), "|");
-  if (header.starts_with("Name|")) header.replace(0, sizeof "Name" - 1, "Reservation");
-  return header + "\n" +
-         slurm_output({"sacctmgr", "--readonly", "--parsable2", "--noheader", "show", kind,
-                       "clusters=" + cluster,
-                       "start=" + stamp_text(std::max<Time>(period.since, 1)),
-                       "end=" + stamp_text(period.until), "format=" + std::string(format)});
+std::string sacctmgr_output(Names words) {
+  words.insert(words.begin(), {"sacctmgr", "--readonly", "--parsable2"});
+  return slurm_output(words);
 }
+
+/// The words of slurmdbd's `PrivateData`, unless this user is above them. That of slurm.conf hides
+/// nothing from sacct.
+Names private_data() {
+  const std::string whole = sacctmgr_output({"show", "config"});
+  const std::string config = whole.substr(std::min(whole.find("SlurmDBD config"), whole.size()));
+  Names words = split(lower_case(setting(config, "PrivateData")));
+  const passwd* const user = getpwuid(geteuid());
+  if (words.empty() || words.front() == "none" || geteuid() == 0) return {};
+  if (user == nullptr) return words;
+  if (setting(config, "SlurmUser").starts_with(std::string(user->pw_name) + "(")) return {};
+  const std::string level = sacctmgr_output(
+      {"--noheader", "show", "user", "names=" + std::string(user->pw_name), "format=AdminLevel"});
+  return level.starts_with("Operator") || level.starts_with("Admin") ? Names() : words;
+}
+
+class Capture {
+ public:
+  explicit Capture(const CaptureOptions& options) : options_(options), folder_(options.folder) {}
+
+  Captured run() {
+    const std::string config = slurm_output({"scontrol", "--local", "show", "config"});
+    if (!setting(config, "AccountingStorageType").ends_with("slurmdbd")) {
+      throw Error("this cluster has no slurmdbd to ask for its jobs: use sjpsim --journal instead");
+    }
+    cluster_ = setting(config, "ClusterName");
+    const PriorityPolicy priority = write_conf(config);
+    note_hidden_rows();
+    const bool has_budgets = write_accounts();
+    const Time reach_at = write_trace(lead_s(priority, has_budgets));
+    // A job waits for a reservation that begins before its limit would end.
+    write_events("reservations.txt", "reservation", reservation_format, reach_at);
+    write_events("events.txt", "event", event_format, reach_at);
+    if (!captured_.gaps.empty()) folder_.append("partial.txt", join(captured_.gaps, "\n") + "\n");
+    folder_.commit();
+    return captured_;
+  }
+
+ private:
+  PriorityPolicy write_conf(const std::string& config) {
+    Names lines =
+        conf_lines(config + slurm_output({"scontrol", "--local", "--all", "show", "nodes"}) +
+                       slurm_output({"scontrol", "--local", "--all", "show", "partitions"}),
+                   options_.period.since);
+    restate_licenses(lines);
+    captured_.nodes = count_lines(lines, "NodeName=");
+    captured_.partitions = count_lines(lines, "PartitionName=");
+    if (options_.anonymize) {
+      for (std::string& line : lines) line = anonymiser_.conf_line(line);
+    }
+    const std::string text = join(fold_nodes(lines), "\n") + "\n";
+    folder_.append("slurm.conf", std::string(signature).append(before_since) +
+                                     stamp_text(options_.period.since) +
+                                     " UTC. It is not for slurmctld.\n" + text);
+    if (setting(config, "TopologyPlugin").ends_with("tree")) {
+      folder_.append("topology.conf", slurm_output({"scontrol", "--local", "show", "topology"}));
+    }
+    return interpret_slurm_conf(slurm_conf_from_string(text), {.policy_only = true}).priority;
+  }
+
+  /// slurmdbd leaves these out without a word.
+  void note_hidden_rows() {
+    const Names hidden = private_data();
+    if (contains(hidden, "jobs"))
+      captured_.gaps.emplace_back("trace.sacct lacks other users' jobs (PrivateData=jobs)");
+    if (contains(hidden, "users"))
+      captured_.gaps.emplace_back(
+          "assoc.txt lacks other users and their limits (PrivateData=users)");
+  }
+
+  void write_table(const char* name, const std::string& text, bool rows_only = false) {
+    folder_.append(name, options_.anonymize ? anonymiser_.table(text, rows_only) : text);
+  }
+
+  /// Returns what it wrote: nothing, if this user may not see it.
+  std::string write_if_allowed(const char* name, const Names& words, std::string text = {}) {
+    try {
+      text += sacctmgr_output(words);
+    } catch (const AccessDenied&) {
+      captured_.gaps.push_back(std::string(name) + " is missing (PrivateData)");
+      return {};
+    }
+    write_table(name, text);
+    return text;
+  }
+
+  /// Returns whether any has a budget.
+  bool write_accounts() {
+    const std::string qos =
+        write_if_allowed("qos.txt", {"show", "qos", "format=" + std::string(qos_format)});
+    const std::string associations = write_if_allowed(
+        "assoc.txt",
+        {"show", "assoc", "cluster=" + cluster_, "format=" + std::string(association_format)});
+    return has_budget(qos) || has_budget(associations);
+  }
+
+  /// Returns when the last job's time limit ends, or the period if that is later.
+  Time write_trace(Seconds lead_s) {
+    const Period period = options_.period;
+    AccountingWindows windows({period.since - lead_s, period.until}, options_.on_window,
+                              AccountingWindows::Detail::full, cluster_);
+    Time reach_at = period.until;
+    const Time now = std::time(nullptr);
+    write_table("trace.sacct", *windows.next());
+    while (const auto rows = windows.next()) {
+      for (const std::string& row : split(*rows, '\n')) {
+        const Period span = AccountingWindows::span_in(row, now);
+        ++(span.since < period.since ? captured_.earlier_rows : captured_.job_rows);
+        reach_at = std::max(reach_at, span.until);
+      }
+      write_table("trace.sacct", *rows, true);
+    }
+    if (captured_.job_rows == 0)
+      captured_.warnings.emplace_back("no job was submitted in the period");
+    return reach_at;
+  }
+
+  /// Under our own header, so that the names of reservations are not taken for those of QOS.
+  void write_events(const char* name, const char* kind, std::string_view format, Time until) {
+    std::string header = join(split(format), "|");
+    if (header.starts_with("Name|")) header.replace(0, sizeof "Name" - 1, "Reservation");
+    write_if_allowed(name,
+                     {"--noheader", "show", kind, "clusters=" + cluster_,
+                      "start=" + stamp_text(std::max<Time>(options_.period.since, 1)),
+                      "end=" + stamp_text(until), "format=" + std::string(format)},
+                     header + "\n");
+  }
+
+  const CaptureOptions& options_;
+  SiteFolder folder_;
+  Anonymiser anonymiser_;
+  std::string cluster_;
+  Captured captured_;
+};
 
 }  // namespace
 
 Captured capture_site(const CaptureOptions& options) {
   check_period(options.period);
-  SiteFolder folder(options.folder);
-  Anonymiser anonymiser;
-  const auto write_table = [&](const char* name, const std::string& text, bool rows_only) {
-    folder.append(name, options.anonymize ? anonymiser.table(text, rows_only) : text);
-  };
+  return Capture(options).run();
+}
 
-  const std::string config = slurm_output({"scontrol", "show", "config"});
-  if (!setting(config, "AccountingStorageType").ends_with("slurmdbd")) {
-    throw Error("this cluster has no slurmdbd to ask for its jobs: use sjpsim --journal instead");
+Names captured_gaps(const std::string& folder) {
+  const std::string path = std::filesystem::path(folder) / "partial.txt";
+  if (access(path.c_str(), F_OK) != 0) return {};
+  Names gaps;
+  TextInput input = TextInput::open(path, settings_limits);
+  while (const auto line = input.next_line()) {
+    if (!trim(*line).empty()) gaps.push_back(printable(trim(*line)));
   }
-  Names lines = conf_lines(config + slurm_output({"scontrol", "--all", "show", "nodes"}) +
-                               slurm_output({"scontrol", "--all", "show", "partitions"}),
-                           options.period.since);
-  Captured captured{.nodes = count_lines(lines, "NodeName="),
-                    .partitions = count_lines(lines, "PartitionName=")};
-  if (geteuid() != 0 && setting(config, "PrivateData").find("jobs") != std::string::npos) {
-    captured.warnings.emplace_back(
-        "under PrivateData=jobs, only an operator gets other users' jobs");
-  }
-  AccountingWindows windows({options.period.since - lead_s(lines), options.period.until},
-                            options.on_window, AccountingWindows::Detail::full);
-  if (options.anonymize) {
-    for (std::string& line : lines) line = anonymiser.conf_line(line);
-  }
-  folder.append("slurm.conf",
-                std::string(signature).append(before_since) + stamp_text(options.period.since) +
-                    " UTC. It is not for slurmctld.\n" + join(fold_nodes(lines), "\n") + "\n");
-  if (setting(config, "TopologyPlugin").ends_with("tree")) {
-    folder.append("topology.conf", slurm_output({"scontrol", "show", "topology"}));
-  }
+  return gaps;
+}
 
-  write_table("qos.txt", slurm_output({"sacctmgr", "--readonly", "--parsable2", "show", "qos"}),
-              false);
-  write_table("assoc.txt",
-              slurm_output({"sacctmgr", "--readonly", "--parsable2", "show", "assoc",
-                            "cluster=" + setting(config, "ClusterName"),
-                            "format=" + std::string(association_format)}),
-              false);
-  const std::string cluster = setting(config, "ClusterName");
-  write_table("reservations.txt",
-              events_table("reservation", reservation_format, cluster, options.period), false);
-  write_table("events.txt", events_table("event", event_format, cluster, options.period), false);
-  write_table("trace.sacct", *windows.next(), false);
-  while (const auto rows = windows.next()) {
-    for (const std::string& row : split(*rows, '\n'))
-      ++(AccountingWindows::submission_in(row) < options.period.since ? captured.earlier_rows
-                                                                      : captured.job_rows);
-    write_table("trace.sacct", *rows, true);
-  }
-  if (captured.job_rows == 0) captured.warnings.emplace_back("no job was submitted in the period");
-  folder.commit();
-  return captured;
+std::string partial_capture_text(const Names& gaps) {
+  return "this is a partial capture, and an operator can make a whole one: " + join(gaps, "; ");
 }
 
 std::optional<Time> captured_since(const std::string& slurm_conf) {

@@ -19,15 +19,22 @@ struct Captured {
   std::int64_t job_rows = 0;
   /// Submitted before the period, and kept for a warm start.
   std::int64_t earlier_rows = 0;
+  /// What slurmdbd's `PrivateData` kept from this user, a line each.
+  Names gaps;
   Names warnings;
 };
 
 /// Writes slurm.conf, trace.sacct, assoc.txt, qos.txt, reservations.txt, events.txt and, under a
-/// tree, topology.conf. It replaces only an earlier capture, and only once every call has
-/// succeeded.
+/// tree, topology.conf. A table that this user may not see is left out, and partial.txt lists the
+/// gaps. It replaces only an earlier capture, and only once every other call has succeeded.
 [[nodiscard]] Captured capture_site(const CaptureOptions& options);
 
 /// When the period begins, if a capture wrote that slurm.conf. Its stamps are then in UTC.
 [[nodiscard]] std::optional<Time> captured_since(const std::string& slurm_conf);
+
+/// The gaps of the capture in that folder. Empty if it is whole, or no capture.
+[[nodiscard]] Names captured_gaps(const std::string& folder);
+
+[[nodiscard]] std::string partial_capture_text(const Names& gaps);
 
 }  // namespace sjp

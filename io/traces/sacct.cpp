@@ -152,7 +152,7 @@ class SacctReader {
       job.spelling = builder_.label(spelling);
     if (id->kind == RowId::Kind::component) {
       job.spelling = builder_.label(spelling);
-      repairs_.emplace_back("part of a heterogeneous job, replayed by itself");
+      job.het_job = id->het_job;
     }
     if (!row.repair.empty()) repairs_.push_back(row.repair);
     for (const std::string_view repair : repairs_) builder_.adjust(repair, row.line);
@@ -175,6 +175,7 @@ class SacctReader {
     }
     if (is_range) tasks_left_ -= tasks->size();
     read_names(values, job);
+    job.het_job = id.het_job;
     if (id.kind == RowId::Kind::component)
       job.spelling = builder_.label(values.text(Field::job_id));
     for (const std::uint32_t task : *tasks) {

@@ -71,37 +71,24 @@ bool add_tres_limits(const Records& records, const std::string& column, Limits& 
   return true;
 }
 
-FurtherLimit::Key further_key(std::string name) {
-  using enum FurtherLimit::Key;
-  static const std::map<std::string, FurtherLimit::Key> keys = {
-      {"grpsubmit", grp_submit_jobs},        {"maxsubmitpa", submit_jobs_per_account},
-      {"maxsubmitpu", submit_jobs_per_user}, {"maxsubmit", submit_jobs_per_user},
-      {"grpaccrue", grp_jobs_accrue},        {"maxaccruepa", jobs_accrue_per_account},
-      {"maxaccruepu", jobs_accrue_per_user}, {"maxaccrue", jobs_accrue_per_user},
-      {"grptresmins", grp_tres_mins},        {"grpwall", grp_wall},
-      {"maxtresmins", tres_mins_per_job},    {"maxtrespernode", tres_per_node},
-      {"mintres", min_tres_per_job}};
-  // sacctmgr's headings leave these out of some names.
-  for (const std::string_view word : {"jobs", "perjob"}) {
-    if (const std::size_t at = name.find(word); at != npos) name.erase(at, word.size());
-  }
-  const auto found = keys.find(name);
-  return found == keys.end() ? unknown : found->second;
-}
-
-void add_further_limits(const Records& records, const std::string& column, Limits& limits) {
-  const FurtherLimit::Key key = further_key(column);
+/// False if the simulator does not model the column.
+bool add_further_limits(const Records& records, const std::string& column, Limits& limits) {
+  const FurtherLimit::Key key = further_limit_named(column);
   if (key == FurtherLimit::Key::unknown) {
     limits.further.emplace_back();
   } else if (key == FurtherLimit::Key::grp_wall) {
-    limits.further.push_back(
-        {key, "", records.read(column, parse_slurm_duration, unlimited) / minute_s});
+    const Seconds wall_s = records.read(column, parse_slurm_duration, unlimited);
+    if (wall_s != unlimited) limits.further.push_back({key, "", wall_s / minute_s});
   } else if (column.find("tres") == npos) {
-    limits.further.push_back({key, "", cap(records, column)});
+    const std::int32_t most = cap(records, column);
+    if (most != no_cap) limits.further.push_back({key, "", most});
   } else {
     for (const auto& [name, amount] : records.read(column, parse_amounts, NamedCounts()))
       limits.further.push_back({key, name, amount});
   }
+  // A trace's jobs were all accepted, so caps on submissions have had their effect.
+  const FurtherLimit kind = {key};
+  return kind.is_on_submissions() || kind.is_on_accrual() || kind.is_budget();
 }
 
 Limits read_limits(Records& records, const std::string& owner) {
@@ -117,12 +104,9 @@ Limits read_limits(Records& records, const std::string& owner) {
   for (const table::Column& column : records.columns()) {
     const std::string& name = column.name;
     if (!is_limit(name) || records.text(name).empty() || contains(with_fields, name) ||
-        add_tres_limits(records, name, found))
+        add_tres_limits(records, name, found) || add_further_limits(records, name, found))
       continue;
-    add_further_limits(records, name, found);
-    // A trace's jobs were all accepted, so caps on submissions have had their effect.
-    if (name.find("submit") == npos)
-      records.warn(column.heading + " of " + owner + " is not modelled");
+    records.warn(column.heading + " of " + owner + " is not modelled");
   }
   return found;
 }
@@ -157,6 +141,8 @@ Association read_association(Records& records) {
                           .qos = split(records.lowered("qos")),
                           .limits = read_limits(records, "associations")};
   if (!records.text("priority").empty()) records.warn("Priority of associations is not modelled");
+  if (!records.text("minpriothresh").empty())
+    records.warn("MinPrioThresh of associations is not modelled");
   if (association.account.empty()) records.refuse("Account has no value");
   if (association.user.empty()) association.parent = records.lowered("parentname");
   // sshare's FairShare is a factor. Older versions print the number that stands for `parent`.
@@ -205,12 +191,24 @@ std::optional<double> parse_factor(std::string value) {
   return factor && *factor >= 0 && *factor < 1e9 ? factor : std::nullopt;
 }
 
+void refuse_dump(TextInput& input, const std::string& command) {
+  const std::string start = "\n" + lower_case(input.peek());
+  for (const char* kind : {"cluster - ", "parent - ", "qos - "}) {
+    for (const char* line_end : {"\n", "\r"}) {
+      if (start.find(std::string(line_end) + kind) == npos) continue;
+      throw Error(input.name() + " is a file of `sacctmgr dump`, which sjpsim does not read: run " +
+                  command);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Association> read_associations(TextInput input, Names& warnings,
                                            std::string_view cluster) {
-  Records records(std::move(input), describe_sacctmgr_column, {"Account"},
-                  "sacctmgr -P show assoc format=Account,User,ParentName,Share", warnings);
+  const std::string command = "sacctmgr -P show assoc format=" + std::string(association_format);
+  refuse_dump(input, command);
+  Records records(std::move(input), describe_sacctmgr_column, {"Account"}, command, warnings);
   std::map<std::string, std::vector<Association>> by_cluster;
   std::optional<std::string> chosen;
   // `show assoc tree` indents each account by its depth.
@@ -247,8 +245,9 @@ std::vector<Association> read_associations(TextInput input, Names& warnings,
 }
 
 std::vector<Qos> read_qos(TextInput input, Names& warnings) {
-  Records records(std::move(input), describe_sacctmgr_column, {"Name"}, "sacctmgr -P show qos",
-                  warnings);
+  const std::string command = "sacctmgr -P show qos";
+  refuse_dump(input, command);
+  Records records(std::move(input), describe_sacctmgr_column, {"Name"}, command, warnings);
   std::vector<Qos> all;
   while (records.next()) {
     Qos qos{.name = records.lowered("name"),
@@ -261,7 +260,7 @@ std::vector<Qos> read_qos(TextInput input, Names& warnings) {
     if (qos.name.empty()) records.refuse("Name has no value");
     qos.flags = split(records.text("flags"));
     for (const std::string& flag : qos.flags) {
-      if (!contains({"denyonlimit", "overpartqos"}, lower_case(flag)))
+      if (!is_modelled_flag(flag))
         records.warn("the QOS flag " + printable(flag) + " is not modelled");
     }
     if (!records.text("limitfactor").empty())

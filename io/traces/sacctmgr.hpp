@@ -5,6 +5,18 @@
 
 namespace sjp {
 
+/// Every column that bears on scheduling. sacctmgr leaves many out unless they are named.
+inline constexpr std::string_view association_format =
+    "Account,User,ParentName,Partition,Share,Priority,QOS,DefaultQOS,GrpJobs,GrpJobsAccrue,GrpTRES,"
+    "GrpSubmit,GrpWall,GrpTRESMins,GrpTRESRunMins,MaxJobs,MaxJobsAccrue,MaxTRES,MaxTRESPerNode,"
+    "MaxSubmit,MaxWall,MaxTRESMins,MinPrioThreshold";
+inline constexpr std::string_view qos_format =
+    "Name,Priority,GraceTime,Preempt,PreemptExemptTime,PreemptMode,Flags,UsageThres,UsageFactor,"
+    "LimitFactor,MinPrioThreshold,GrpTRES,GrpTRESMins,GrpTRESRunMins,GrpJobs,GrpJobsAccrue,"
+    "GrpSubmit,GrpWall,MaxTRES,MaxTRESPerNode,MaxTRESMins,MaxWall,MaxTRESPU,MaxTRESRunMinsPU,"
+    "MaxJobsPU,MaxJobsAccruePU,MaxSubmitPU,MaxTRESPA,MaxTRESRunMinsPA,MaxJobsPA,"
+    "MaxJobsAccruePA,MaxSubmitPA,MinTRES";
+
 class TextInput;
 
 /// No `uid` is set. A file of several clusters gives the rows of `cluster`, or else of the first.

@@ -6,11 +6,13 @@
 #include <ctime>
 #include <random>
 #include <thread>
+#include <utility>
 
-#include "io/text/text_input.hpp"
 #include "io/terminal/command.hpp"
+#include "io/text/text_input.hpp"
 #include "io/traces/sacct.hpp"
 #include "io/traces/sacct/columns.hpp"
+#include "model/slurm/admin_comment.hpp"
 #include "model/slurm/tres_parse.hpp"
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
@@ -19,16 +21,47 @@
 namespace sjp {
 namespace {
 
-constexpr Seconds window_s = day_s;
+constexpr Seconds first_window_s = 6 * hour_s;
+constexpr Seconds shortest_window_s = 5 * minute_s;
+/// Of jobs and steps, in one window.
+constexpr std::ptrdiff_t heavy_rows = 50'000;
 
 /// Of `sacct::full_format`, which ends with the constraint.
+constexpr std::size_t qos_column = 4;
 constexpr std::size_t submit_column = 5;
-constexpr std::size_t plain_columns = 20;
-static_assert(std::ranges::count(sacct::full_format, ',') + 1 == plain_columns);
+constexpr std::size_t start_column = 7;
+constexpr std::size_t limit_column = 10;
+constexpr std::size_t plain_columns = std::ranges::count(sacct::full_format, ',') + 1;
+/// JobName and MaxRSS.
+constexpr std::size_t added_columns = 2;
 
-/// A constraint and a name may both hold the delimiter, so the time of submission parts them.
+/// A constraint, a comment and a name may all hold the delimiter, so the time of submission parts
+/// them.
 std::string detailed_format() {
-  return "MaxRSS," + std::string(sacct::full_format) + ",Submit,JobName";
+  return "MaxRSS," + std::string(sacct::full_format) + ",Submit,AdminComment,Submit,JobName";
+}
+
+/// Each job or step, with the further lines of its comment and name.
+table::Fields records_in(std::string_view output) {
+  table::Fields records;
+  table::Fields lines;
+  table::Fields fields;
+  table::split_plain(output, "\n", lines);
+  for (const std::string_view line : lines) {
+    table::split_plain(line, "|", fields);
+    if (fields.size() >= plain_columns + 3 && parse_stamp(fields[1 + submit_column])) {
+      records.push_back(line);
+    } else if (!records.empty() && !line.empty()) {
+      records.back() = {records.back().begin(), line.end()};
+    }
+  }
+  return records;
+}
+
+/// With --noconvert, some versions print bytes without a unit.
+std::int64_t rss_mb_in(std::string_view text) {
+  if (!text.empty() && text.back() > '9') return parse_size_mb(text).value_or(0);
+  return divided_up(parse_number<std::int64_t>(text).value_or(0), 1 << 20);
 }
 
 /// Gives the rows of jobs the columns JobName and MaxRSS after JobID, and drops all other lines.
@@ -36,31 +69,36 @@ std::string with_steps_folded(std::string_view output, const std::string& salt) 
   struct Row {
     std::string id_and_name;
     std::int64_t rss_mb = 0;
-    std::string_view rest;
+    std::string rest;
   };
   std::vector<Row> rows;
-  table::Fields lines;
   table::Fields fields;
-  table::split_plain(output, "\n", lines);
-  for (const std::string_view line : lines) {
-    table::split_plain(line, "|", fields);
-    if (fields.size() < plain_columns + 3 || !parse_stamp(fields[1 + submit_column])) continue;
+  for (const std::string_view record : records_in(output)) {
+    table::split_plain(record, "|", fields);
     if (fields[1].find('.') != std::string_view::npos) {
-      // With --noconvert, some versions print bytes without a unit.
-      const bool has_unit = !fields[0].empty() && fields[0].back() > '9';
-      const std::int64_t mb =
-          has_unit ? parse_size_mb(fields[0]).value_or(0)
-                   : divided_up(parse_number<std::int64_t>(fields[0]).value_or(0), 1 << 20);
-      if (!rows.empty()) rows.back().rss_mb = std::max(rows.back().rss_mb, mb);
+      if (!rows.empty()) rows.back().rss_mb = std::max(rows.back().rss_mb, rss_mb_in(fields[0]));
       continue;
     }
-    const auto parting = std::ranges::find(fields.begin() + plain_columns + 1, fields.end() - 1,
-                                           fields[1 + submit_column]);
-    const std::string name(parting->end(), line.end());
-    rows.push_back({fmt::format("{}|n{:016x}", fields[1],
-                                std::hash<std::string>{}(fmt::format("{0}{1}{0}", salt, name))),
-                    0,
-                    {fields[2].begin(), parting->begin() - 1}});
+    const auto parting_from = [&](auto first) {
+      return std::ranges::find(first, fields.end() - 1, fields[1 + submit_column]);
+    };
+    const auto before_comment = parting_from(fields.begin() + plain_columns + 1);
+    const auto before_name = parting_from(std::min(before_comment + 1, fields.end() - 1));
+    const std::string name(before_name->end(), record.end());
+    const std::string_view comment = {before_comment->end(), before_name->end()};
+    const std::optional<Mark::QosMove> loan =
+        parse_comment(comment.substr(0, comment.rfind('|')).substr(comment.empty() ? 0 : 1))
+            .mark.qos;
+    std::string_view qos = fields[1 + qos_column];
+    if (loan && equal_ignoring_case(loan->twin, qos) && loan->own.find_first_of("|\n") == npos)
+      qos = loan->own;
+    rows.push_back(
+        {fmt::format("{}|n{:016x}", fields[1],
+                     std::hash<std::string>{}(fmt::format("{0}{1}{0}", salt, name))),
+         0,
+         fmt::format("{}{}{}", std::string_view(fields[2].begin(), fields[1 + qos_column].begin()),
+                     qos,
+                     std::string_view(fields[1 + qos_column].end(), before_comment->begin() - 1))});
   }
   std::string text;
   for (const auto& [start, rss_mb, rest] : rows)
@@ -71,9 +109,13 @@ std::string with_steps_folded(std::string_view output, const std::string& salt) 
 }  // namespace
 
 std::string slurm_output(const Names& arguments) {
-  return command_output(
+  CommandOutcome outcome = run_command(
       arguments, {.environment = {"TZ=UTC", "LC_ALL=C", "SLURM_BITSTR_LEN=0", "SLURM_TIME_FORMAT",
                                   "SACCT_FORMAT", "SLURM_JSON", "SLURM_YAML"}});
+  if (outcome.status == 0) return std::move(outcome.out);
+  const std::string words = failure_text(arguments[0], outcome);
+  if ((outcome.err + outcome.out).find("permission denied") != npos) throw AccessDenied(words);
+  throw Error(words);
 }
 
 void check_period(Period period) {
@@ -85,53 +127,94 @@ void check_period(Period period) {
     throw UsageError(stamp_text(period.since) + " UTC is still to come");
 }
 
-Time AccountingWindows::submission_in(std::string_view row) {
+Period AccountingWindows::span_in(std::string_view row, Time now) {
+  // Slurm plans as if a job without a limit ran for a year.
+  constexpr Seconds longest_s = 365 * day_s;
   table::Fields fields;
   table::split_plain(row, "|", fields);
-  return parse_stamp(fields.at(submit_column + 2)).value_or(never);
+  const auto field = [&](std::size_t column) { return fields.at(column + added_columns); };
+  const Seconds limit_s = parse_slurm_duration(field(limit_column)).value_or(0);
+  return {parse_stamp(field(submit_column)).value_or(never),
+          parse_stamp(field(start_column)).value_or(now) + std::min(limit_s, longest_s)};
 }
 
-AccountingWindows::AccountingWindows(Period period, OnWindow on_window, Detail detail)
-    : period_(period), on_window_(std::move(on_window)), detail_(detail) {
+AccountingWindows::AccountingWindows(Period period, OnWindow on_window, Detail detail,
+                                     std::string cluster)
+    : period_(period),
+      on_window_(std::move(on_window)),
+      detail_(detail),
+      cluster_(std::move(cluster)),
+      window_s_(first_window_s) {
   std::random_device random;
   salt_ = fmt::format("{:x}{:x}{:x}", random(), random(), random());
   check_period(period);
   const Time now = std::time(nullptr);
   // To sacct, time zero means that none was given.
   period_ = {std::max<Time>(period.since, 1), std::min(period.until, now + 1)};
-  windows_ = (period_.until - period_.since + window_s - 1) / window_s;
+  done_until_ = period_.since;
+}
+
+std::string AccountingWindows::ask_for_window() {
+  const bool is_full = detail_ == Detail::full;
+  while (true) {
+    const Time until = std::min(done_until_ + window_s_, period_.until);
+    Names command = {"sacct",
+                     "--allusers",
+                     cluster_.empty() ? "--local" : "--clusters=" + cluster_,
+                     "--duplicates",
+                     "--noconvert",
+                     "--noheader",
+                     "--parsable2",
+                     "--starttime=" + stamp_text(done_until_),
+                     "--endtime=" + stamp_text(until),
+                     "--format=" + (is_full ? detailed_format() : std::string(sacct::full_format))};
+    if (!is_full) command.insert(command.begin() + 2, "--allocations");
+    try {
+      std::string output = slurm_output(command);
+      done_until_ = until;
+      return output;
+    } catch (const Error&) {
+      // An answer that is too large ends in many ways: a refusal, a time-out, or sacct killed.
+      longest_window_s_ = window_s_ = (until - done_until_) / 2;
+      if (window_s_ < shortest_window_s) throw;
+    }
+  }
 }
 
 std::optional<std::string> AccountingWindows::next() {
-  if (done_ >= windows_) return std::nullopt;
   const bool is_full = detail_ == Detail::full;
-  if (done_++ < 0) {
+  if (!std::exchange(has_header_, true)) {
     Names columns = split(sacct::full_format);
     if (is_full) columns.insert(columns.begin() + 1, {"JobName", "MaxRSS"});
     return join(columns, "|") + "\n";
   }
-  const Time from = period_.since + (done_ - 1) * window_s;
+  if (done_until_ >= period_.until) return std::nullopt;
   const auto began = std::chrono::steady_clock::now();
-  Names command = {"sacct",
-                   "--allusers",
-                   "--duplicates",
-                   "--noconvert",
-                   "--noheader",
-                   "--parsable2",
-                   "--starttime=" + stamp_text(from),
-                   "--endtime=" + stamp_text(std::min(from + window_s, period_.until)),
-                   "--format=" + (is_full ? detailed_format() : std::string(sacct::full_format))};
-  if (!is_full) command.insert(command.begin() + 2, "--allocations");
-  const std::string output = slurm_output(command);
+  const std::string output = ask_for_window();
   // Resting for as long as a call took leaves slurmdbd half of its time.
-  if (done_ < windows_) std::this_thread::sleep_for(std::chrono::steady_clock::now() - began);
-  if (on_window_) on_window_(done_, windows_);
-  return new_rows(is_full ? with_steps_folded(output, salt_) : output);
+  if (done_until_ < period_.until)
+    std::this_thread::sleep_for(std::chrono::steady_clock::now() - began);
+  if (on_window_) {
+    on_window_(divided_up(done_until_ - period_.since, hour_s),
+               divided_up(period_.until - period_.since, hour_s));
+  }
+  std::string rows = new_rows(is_full ? with_steps_folded(output, salt_) : output);
+  // A shorter window does not help against jobs that are in every one.
+  const std::ptrdiff_t jobs = std::max<std::ptrdiff_t>(std::ssize(seen_), 1);
+  const std::ptrdiff_t fresh =
+      std::ranges::count(output, '\n') * std::ranges::count(rows, '\n') / jobs;
+  if (fresh > heavy_rows) window_s_ = std::max(window_s_ / 2, shortest_window_s);
+  if (fresh < heavy_rows / 4) {
+    // The bound eases slowly, since one heavy day says little of the next.
+    longest_window_s_ = std::min(longest_window_s_ + (longest_window_s_ / 8), day_s);
+    window_s_ = std::min(2 * window_s_, longest_window_s_);
+  }
+  return rows;
 }
 
 std::string AccountingWindows::new_rows(std::string_view output) {
   const bool is_full = detail_ == Detail::full;
-  const std::size_t submit = submit_column + (is_full ? 2 : 0);
+  const std::size_t submit = submit_column + (is_full ? added_columns : 0);
   std::string rows;
   Names seen;
   table::Fields lines;

@@ -39,6 +39,8 @@ struct TraceJob {
   std::int32_t nodes = 1;
   /// `--array=…%N`; zero for none.
   std::int32_t throttle = 0;
+  /// Of a component of a heterogeneous job: the id of the first. Otherwise zero.
+  std::uint32_t het_job = 0;
   std::int32_t nice = 0;
   /// `MaxRSS`, taken to be that of each of its nodes; zero if the trace does not say.
   std::int32_t used_mb = 0;
@@ -94,6 +96,8 @@ struct Trace {
   std::vector<std::int32_t> unexplained_s;
   Names labels = {""};
   bool synthetic = false;
+  /// It is of a capture that lacks jobs or tables.
+  bool is_partial = false;
   bool has_limits = true;
   /// Without it, a job that was held seems to have waited.
   bool has_eligible = true;

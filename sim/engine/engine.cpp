@@ -18,12 +18,13 @@ Engine::Engine(SlurmConf conf, Accounting accounting, EngineOptions options)
     : conf_(std::move(conf)),
       options_(options),
       priorities_(conf_.priority, accounting, options.start_at),
-      accounts_(std::move(accounting), conf_.cluster, priorities_.fair_share()),
+      accounts_(std::move(accounting), conf_, priorities_.fair_share(), options.start_at),
       billing_(conf_),
       request_cache_(conf_, accounts_, billing_),
       machine_(conf_.cluster),
       preemption_(conf_, accounts_.accounting(), machine_),
       waiting_(accounts_, priorities_, preemption_, machine_.allocations()),
+      accrual_(conf_.priority, accounts_),
       easy_pass_({conf_.scheduler, machine_, waiting_, preemption_, *this}),
       main_pass_({conf_.scheduler, machine_, waiting_, preemption_, *this}),
       backfill_({conf_.scheduler, machine_, waiting_, preemption_, *this}),
@@ -35,6 +36,11 @@ Engine::Engine(SlurmConf conf, Accounting accounting, EngineOptions options)
   }
   if (priorities_.weighs_usage()) priorities_.fair_share().refresh(now_);
   known_associations_ = accounts_.associations();
+}
+
+std::uint32_t Engine::het_job_of(const Arrival& arrival) {
+  if (arrival.het_job == 0 || is_easy() || !conf_.scheduler.backfill) return 0;
+  return new_het_jobs_.try_emplace(arrival.het_job, submissions_ + 1).first->second;
 }
 
 JobSlot Engine::add(const JobTerms& terms, const Arrival& arrival) {
@@ -57,7 +63,8 @@ JobSlot Engine::add(const JobTerms& terms, const Arrival& arrival) {
                        .bias = arrival.bias,
                        .array = arrival.array,
                        .throttle = arrival.throttle,
-                       .limit_s = accounts_.caps_run_time() ? planned_end(0, arrival.limit_s) : 0};
+                       .limit_s = accounts_.caps_run_time() ? planned_end(0, arrival.limit_s) : 0,
+                       .het_job = het_job_of(arrival)};
   jobs_[slot] = {.line = &waiting_.join(key, terms.demand),
                  .entry = {.limit_s = arrival.limit_s, .order = submissions_++, .job = slot},
                  .run_s = std::min(arrival.run_s, arrival.limit_s),
@@ -86,11 +93,12 @@ bool Engine::start_as_recorded(JobSlot slot, Time start_at) {
   NodeChooser chooser(machine_);
   UsableNodes room;
   for (job.lane = 0; job.lane < job.line->lanes.size(); ++job.lane) {
-    const Shape& shape = job.line->lanes[job.lane].shape();
+    const Lane& lane = job.line->lanes[job.lane];
+    const Shape& shape = lane.shape();
     // It may have begun before its node was drained or reserved.
     for (const bool minds_state : {true, false}) {
       room = {.nodes = shape.nodes, .free = machine_.allocations().free()};
-      if (minds_state) machine_.find_room(shape, now_, now_ + 1, room);
+      if (minds_state) machine_.find_room(shape, lane.tenant(), now_, now_ + 1, room);
       outlook.begin(shape, room);
       if (!outlook.fits()) continue;
       withdraw(slot);
@@ -104,9 +112,11 @@ bool Engine::start_as_recorded(JobSlot slot, Time start_at) {
 
 void Engine::add_past_use(const JobTerms& terms, Period period) {
   if (terms.demand->options.empty()) return;
-  priorities_.fair_share().add_past_use(
-      terms.owner->holder, terms.demand->options[0]->expected.billing * usage_factor(*terms.owner),
-      period);
+  const Owner& owner = *terms.owner;
+  const PartitionRequest& option = *terms.demand->options[0];
+  priorities_.fair_share().add_past_use(owner.in(option.partition).holder,
+                                        option.expected.billing * usage_factor(owner), period);
+  accounts_.add_past_use(owner, option.partition, option.expected, option.shape.licenses, period);
   has_new_past_use_ = true;
 }
 
@@ -118,6 +128,7 @@ void Engine::plan_change(Time at, std::function<void()> change) {
 void Engine::set_eligible_at(JobSlot slot, Time eligible_at) {
   withdraw(slot);
   EngineJob& job = jobs_[slot];
+  stop_accruing(slot);
   job.eligible_at = eligible_at;
   job.entry.accrues_from = conf_.priority.accrue_always ? job.submit_at : eligible_at;
   queue_or_park(slot);
@@ -125,7 +136,10 @@ void Engine::set_eligible_at(JobSlot slot, Time eligible_at) {
 
 void Engine::queue_or_park(JobSlot slot) {
   EngineJob& job = jobs_[slot];
-  job.entry.rank_at = priorities_.weighs_age() ? job.entry.accrues_from : 0;
+  if (accrual_.is_on() && job.eligible_at <= now_ && !job.line->lanes.empty() &&
+      !accrual_.enter(job.entry, *job.line->key.owner, job.line->lanes[0].option->partition))
+    job.admitted_at = never;
+  set_rank(job);
   if (job.eligible_at > now_) {
     set_timer(eligibilities_, slot, job.eligible_at);
   } else if (!job.line->lanes.empty()) {
@@ -161,10 +175,12 @@ void Engine::update(JobSlot slot, const JobTerms& terms, AgeOnUpdate age) {
   withdraw(slot);
   EngineJob& job = jobs_[slot];
   if (age == AgeOnUpdate::lost) job.entry.accrues_from = std::max(job.entry.accrues_from, now_);
+  if (age == AgeOnUpdate::lost || terms.owner != job.line->key.owner) stop_accruing(slot);
+  set_rank(job);
   job.lacks_age = job.lacks_age || age != AgeOnUpdate::kept;
   Seconds fixed_age_s = LineKey::ages_freely;
   if (priorities_.weighs_age()) {
-    fixed_age_s = job.lacks_age ? 0 : std::max<Seconds>(now_ - job.entry.accrues_from, 0);
+    fixed_age_s = job.lacks_age ? 0 : std::max<Seconds>(now_ - job.entry.rank_at, 0);
     updated_.push_back(slot);
   }
   move_to_line(slot, terms, fixed_age_s);
@@ -173,9 +189,18 @@ void Engine::update(JobSlot slot, const JobTerms& terms, AgeOnUpdate age) {
 
 void Engine::start(const Cursor& cursor, const Lane& lane, std::span<const NodeAllocation> shares,
                    bool backfilled) {
+  start_or_hold(cursor, lane, shares, backfilled, gate_opens_at(cursor));
+}
+
+Time Engine::gate_opens_at(const Cursor& cursor) {
+  return gate_ ? gate_(jobs_[cursor.entry().job].tag) : now_;
+}
+
+void Engine::start_or_hold(const Cursor& cursor, const Lane& lane,
+                           std::span<const NodeAllocation> shares, bool backfilled, Time until) {
   const JobSlot slot = cursor.entry().job;
   waiting_.mark_gone(*cursor.line, cursor.position);
-  if (const Time until = gate_ ? gate_(jobs_[slot].tag) : now_; until > now_) {
+  if (until > now_) {
     jobs_[slot].phase = Phase::parked;
     jobs_[slot].eligible_at = until;
     return queue_or_park(slot);
@@ -185,8 +210,16 @@ void Engine::start(const Cursor& cursor, const Lane& lane, std::span<const NodeA
   run(slot, now_, shares, backfilled);
 }
 
+void Engine::start_together(std::span<const Component> components) {
+  Time until = now_;
+  for (const Component& one : components) until = std::max(until, gate_opens_at(one.cursor));
+  for (const auto& [cursor, shares] : components)
+    start_or_hold(cursor, *cursor.lane, shares, true, until);
+}
+
 void Engine::run(JobSlot slot, Time start_at, std::span<const NodeAllocation> shares,
                  bool backfilled) {
+  stop_accruing(slot);
   EngineJob& job = jobs_[slot];
   const Time end_at = std::clamp(start_at + job.run_s, now_, never);
   job.phase = Phase::running;
@@ -217,7 +250,7 @@ void Engine::run(JobSlot slot, Time start_at, std::span<const NodeAllocation> sh
 void Engine::hold(JobSlot slot, std::span<const NodeAllocation> shares) {
   EngineJob& job = jobs_[slot];
   const Lane& lane = job.line->lanes[job.lane];
-  machine_.hold(slot, job.held_until, shares, lane.shape().reservation);
+  machine_.hold(slot, job.held_until, shares, lane.shape().reservation, lane.tenant());
   job.held = {.nodes = static_cast<std::int32_t>(shares.size())};
   if (lane.caps.empty() && !priorities_.weighs_usage()) return charge(slot, 1);
   for (const NodeAllocation& share : shares) job.held.tres += share.held;
@@ -230,7 +263,8 @@ void Engine::hold(JobSlot slot, std::span<const NodeAllocation> shares) {
 void Engine::release(JobSlot slot) {
   const EngineJob& job = jobs_[slot];
   charge(slot, -1);
-  machine_.release(slot, job.held_until, job.line->lanes[job.lane].shape().reservation);
+  const Lane& lane = job.line->lanes[job.lane];
+  machine_.release(slot, job.held_until, lane.shape().reservation, lane.tenant());
 }
 
 void Engine::charge(JobSlot slot, std::int32_t sign) {
@@ -246,7 +280,7 @@ void Engine::charge(JobSlot slot, std::int32_t sign) {
   }
   if (priorities_.weighs_usage()) {
     const Owner& owner = *job.line->key.owner;
-    priorities_.fair_share().change_use(owner.holder, sign * job.held.billing * usage_factor(owner),
+    priorities_.fair_share().change_use(lane.holder, sign * job.held.billing * usage_factor(owner),
                                         now_);
   }
   ++versions_.nodes;
@@ -264,6 +298,7 @@ void Engine::stop(JobSlot slot) {
 void Engine::finish(JobSlot slot) {
   EngineJob& job = jobs_[slot];
   if (job.phase == Phase::running) stop(slot);
+  stop_accruing(slot);
   for (Observer* observer : observers_) observer->ended(slot);
   PendingQueue::leave(*job.line);
   job.phase = Phase::gone;

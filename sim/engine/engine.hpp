@@ -5,6 +5,7 @@
 #include <map>
 #include <queue>
 
+#include "sim/engine/queue/accrual.hpp"
 #include "sim/engine/queue/request_cache.hpp"
 #include "sim/engine/sched/backfill.hpp"
 #include "sim/engine/sched/cycle_timer.hpp"
@@ -29,6 +30,9 @@ struct Arrival {
   std::int64_t bias = 0;
   std::uint32_t array = 0;
   std::int32_t throttle = 0;
+  /// The id that the components of a heterogeneous job share, or zero. They must all be submitted
+  /// in one second. Without Slurm's backfill, each is a job of its own.
+  std::uint32_t het_job = 0;
   /// The caller's own.
   std::uint32_t tag = 0;
 };
@@ -107,7 +111,7 @@ class Engine final : private Starter {
   /// For a warm start: a pending job has in fact run since `start_at`, and gets nodes now. If
   /// there are none it waits with what is left of its run time, and this returns false.
   bool start_as_recorded(JobSlot slot, Time start_at);
-  /// Fair-share usage from before the start.
+  /// Usage from before the start, for fair-share and budgets.
   void add_past_use(const JobTerms& terms, Period period);
   /// Of a pending job.
   void update(JobSlot slot, const JobTerms& terms, AgeOnUpdate age);
@@ -125,8 +129,10 @@ class Engine final : private Starter {
   bool set_cpu_caps(std::string_view qos, CpuCaps caps);
 
   [[nodiscard]] std::size_t live_jobs() const { return jobs_.size() - free_slots_.size(); }
-  /// Whether a job will yet end or become eligible, or a reservation begin or end.
-  [[nodiscard]] bool awaits_anything() const { return next_timer_at() != never; }
+  /// Whether a job will yet end or become eligible, a reservation begin or end, or a budget refill.
+  [[nodiscard]] bool awaits_anything() const {
+    return next_timer_at() != never || awaits_a_budget();
+  }
   /// Whether a job is suspended, or in its grace time.
   [[nodiscard]] bool is_preempting() const { return !suspended_.empty() || doomed_ > 0; }
   /// The slots and tags of the jobs that are pending.
@@ -160,6 +166,8 @@ class Engine final : private Starter {
     Seconds run_s = 0;
     Time submit_at = 0;
     Time eligible_at = 0;
+    /// When a limit on accrual let it in: `never` until then, and zero if none kept it out.
+    Time admitted_at = 0;
     Time seen_at = 0;
     Time held_until = 0;
     std::uint32_t tag = 0;
@@ -195,6 +203,7 @@ class Engine final : private Starter {
 
   void start(const Cursor& cursor, const Lane& lane, std::span<const NodeAllocation> shares,
              bool backfilled) override;
+  void start_together(std::span<const Component> components) override;
   Preempted preempt_for(const Cursor& cursor, NodeRule rule, const UsableNodes& room,
                         bool backfilled) override;
   void doom(Preemptable& victim);
@@ -203,6 +212,9 @@ class Engine final : private Starter {
   /// Ends the job, or requeues it if that is its fate.
   void end(JobSlot slot);
 
+  [[nodiscard]] Time gate_opens_at(const Cursor& cursor);
+  void start_or_hold(const Cursor& cursor, const Lane& lane, std::span<const NodeAllocation> shares,
+                     bool backfilled, Time until);
   JobSlot add(const JobTerms& terms, const Arrival& arrival);
   void run(JobSlot slot, Time start_at, std::span<const NodeAllocation> shares, bool backfilled);
   void hold(JobSlot slot, std::span<const NodeAllocation> shares);
@@ -213,6 +225,11 @@ class Engine final : private Starter {
   void finish(JobSlot slot);
   void queue_or_park(JobSlot slot);
   void withdraw(JobSlot slot);
+  void set_rank(EngineJob& job) const;
+  void stop_accruing(JobSlot slot);
+  void admit_to_accrual();
+  /// For `LineKey::het_job`. A job that was requeued comes again under its old id.
+  [[nodiscard]] std::uint32_t het_job_of(const Arrival& arrival);
   void move_to_line(JobSlot slot, const JobTerms& terms, Seconds fixed_age_s);
   void set_timer(Timers& timers, JobSlot slot, Time at);
   void drop_dead_timers();
@@ -222,6 +239,7 @@ class Engine final : private Starter {
   [[nodiscard]] bool does_all_work() const { return options_.is_watched || !options_.skips_idle; }
   [[nodiscard]] bool is_worth_a_pass() const;
   [[nodiscard]] Time next_timer_at() const;
+  [[nodiscard]] bool awaits_a_budget() const;
   void begin_second(Time time);
   void refresh_priorities();
   void end_due_jobs();
@@ -239,6 +257,7 @@ class Engine final : private Starter {
   Machine machine_;
   Preemption preemption_;
   PendingQueue waiting_;
+  Accrual accrual_;
   EasyPass easy_pass_;
   MainPass main_pass_;
   Backfill backfill_;
@@ -250,6 +269,8 @@ class Engine final : private Starter {
   std::vector<EngineJob> jobs_;
   std::vector<JobSlot> free_slots_;
   std::uint32_t submissions_ = 0;
+  /// This second's heterogeneous jobs, by id.
+  std::map<std::uint32_t, std::uint32_t> new_het_jobs_;
   std::uint64_t timers_set_ = 0;
   Timers ends_;
   /// This second's, in order of start.

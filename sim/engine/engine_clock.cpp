@@ -10,10 +10,22 @@ Time Engine::next_timer_at() const {
                    planned_.empty() ? never : planned_.begin()->first});
 }
 
+bool Engine::awaits_a_budget() const {
+  const auto awaits = [](const Lane& lane) {
+    return std::ranges::none_of(lane.caps, &Cap::is_spent) &&
+           std::ranges::any_of(lane.caps,
+                               [](const Cap& cap) { return cap.is_budget() && cap.is_reached(); });
+  };
+  return accounts_.has_budgets() &&
+         std::ranges::any_of(waiting_.lines(), [&](const PendingLine* line) {
+           return std::ranges::any_of(line->lanes, awaits);
+         });
+}
+
 Time Engine::next_event_at() const {
   if (easy_pass_is_due_) return now_;
   Time next = next_timer_at();
-  if (!waiting_.empty() && (!is_easy() || options_.is_watched)) {
+  if (!waiting_.empty() && (!is_easy() || options_.is_watched || accounts_.has_budgets())) {
     next = std::min(next, priorities_.next_refresh_at());
   }
   if (is_easy()) return next;
@@ -31,7 +43,8 @@ void Engine::move_to(Time time) {
 
 void Engine::begin_second(Time time) {
   if (time <= now_) return;
-  if (accounts_.caps_run_time()) accounts_.let_pass(time - now_);
+  if (accounts_.caps_run_time()) accounts_.move_to(time);
+  new_het_jobs_.clear();
   now_ = time;
   cycle_timer_.finish(time - 1);
   if (priorities_.next_refresh_at() <= now_) refresh_priorities();
@@ -72,6 +85,7 @@ void Engine::refresh_priorities() {
   }
   updated_.clear();
   if (waiting_.empty()) return;
+  if (is_easy() && accounts_.has_budgets()) ask_for_pass();
   ++versions_.standings;
   cycle_timer_.note_change();
 }
@@ -95,6 +109,7 @@ void Engine::settle() {
     react();
     end_due_jobs();
     if (!is_easy()) run_slurm_passes();
+    if (accrual_.is_on()) admit_to_accrual();
     cycle_timer_.finish(now_);
   } while (!ends_.empty() && ends_.top().at <= now_);
 }

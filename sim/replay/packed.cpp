@@ -1,9 +1,9 @@
 #include <map>
 #include "model/lending/flex_setup.hpp"
 #include "sim/replay/daemon_driver.hpp"
+#include "sim/replay/history.hpp"
 #include "sim/replay/port/admission.hpp"
 #include "sim/replay/port/parts.hpp"
-#include "sim/replay/history.hpp"
 #include "sim/replay/recorder.hpp"
 #include "sim/replay/replay.hpp"
 #include "sim/replay/router.hpp"
@@ -124,7 +124,8 @@ class PackedReplay {
                                       .access = access,
                                       .tag = index,
                                       .in_array_record = asked.array,
-                                      .waits_since = job.submit_at});
+                                      .waits_since = job.submit_at,
+                                      .het_job = job.het_job});
     recorder_.follow(index, slot);
     return slot;
   }

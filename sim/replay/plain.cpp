@@ -29,6 +29,7 @@ Schedule run(const Scenario& scenario, Engine& real, Engine& engine,
                                  .bias = -std::int64_t{job.nice},
                                  .array = job.id.task != JobId::no_task ? job.id.number : 0,
                                  .throttle = job.throttle,
+                                 .het_job = job.het_job,
                                  .tag = index});
     recorder.follow(index, slot);
     return slot;

@@ -150,6 +150,7 @@ Request Router::request_of(const TraceJob& job) {
                      .exclusive = job.exclusive,
                      .array = job.id.task != JobId::no_task,
                      .begin_at = job.eligible_at > job.submit_at ? job.eligible_at : 0};
+  request.heterogeneous = job.het_job != 0;
   set_size(job, request);
   if (job.other_tres != 0) set_other_tres(job, request);
   if (job.limit_s > 0) request.time_limit_s = job.limit_s;
@@ -235,7 +236,6 @@ Seconds Router::limit_s(const Request& request, std::span<const PartitionIndex> 
 
 Router::Admission Router::admit(const TraceJob& job, const Request& request,
                                 std::span<const PartitionIndex> partitions) {
-  const Cluster& cluster = scenario_.conf.cluster;
   const Owner& owner = owner_of(job);
   const auto under = [&](Access access) -> Admission {
     return {{engine_.request_cache().demand(request, owner, partitions,
@@ -259,8 +259,6 @@ Router::Admission Router::admit(const TraceJob& job, const Request& request,
         "no memory is stated and there is no DefMemPerCPU, so each takes all of a node's and "
         "strands its other CPUs");
   }
-  if (!options.empty() && cluster.partitions[options[0]->partition].max_cpus_per_node != no_cap)
-    note("MaxCPUsPerNode is modelled for each job, not for a partition's jobs together");
   return admission;
 }
 

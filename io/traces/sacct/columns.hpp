@@ -50,7 +50,7 @@ inline constexpr std::size_t field_count = static_cast<std::size_t>(Field::max_r
 /// All that a replay can use, and nothing that users write freely.
 inline constexpr std::string_view full_format =
     "JobID,User,Account,Partition,QOS,Submit,Eligible,Start,End,Elapsed,Timelimit,State,NNodes,"
-    "ReqCPUS,ReqMem,ReqTRES,AllocTRES,NodeList,Reservation,Constraints";
+    "ReqCPUS,ReqMem,ReqTRES,AllocTRES,NodeList,Reservation,Reason,Flags,Constraints";
 
 /// As sacct spells it.
 [[nodiscard]] std::string_view name_of(Field field);

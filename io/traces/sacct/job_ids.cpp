@@ -46,6 +46,7 @@ std::optional<RowId> parse_row_id(std::string_view text) {
     row.id.task = *second;
   } else {
     row.kind = RowId::Kind::component;
+    row.het_job = row.id.number;
     row.id.number += *second;
   }
   return row;

@@ -14,6 +14,8 @@ struct RowId {
   Kind kind = Kind::job;
   /// Of a component `120+2`, it is 122, as in Slurm.
   JobId id;
+  /// Of that component, 120. Otherwise zero.
+  std::uint32_t het_job = 0;
   /// Of a range `120_[1-9%2]`: `1-9` and 2.
   std::string_view tasks;
   std::int32_t throttle = 0;

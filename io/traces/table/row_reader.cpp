@@ -189,10 +189,14 @@ Alignment RowReader::align_alone() {
     row_.repair = "it has more fields than the format names";
     return realign(layout_, pieces_, true, fields);
   }
-  // Lists hold commas as a matter of course.
-  if (alignment == Alignment::certain && layout_.delimiter != "," &&
-      fields.back().end() != pieces_[columns - 1].end()) {
-    row_.repair = rejoined;
+  // Lists hold commas as a matter of course, and constraints hold bars.
+  if (alignment != Alignment::certain || layout_.delimiter == "," ||
+      fields.back().end() == pieces_[columns - 1].end())
+    return alignment;
+  for (std::size_t at = 0; at < columns; ++at) {
+    if (layout_.columns[at].shape != Shape::constraint &&
+        fields[at].find(layout_.delimiter) != npos)
+      row_.repair = rejoined;
   }
   return alignment;
 }

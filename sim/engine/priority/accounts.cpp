@@ -16,35 +16,30 @@ std::optional<std::uint32_t> shares_of(const Association* association) {
   return association->shares_of_parent ? std::nullopt : std::optional(association->shares);
 }
 
-using Scope = TresLimit::Scope;
-
-/// The caps on CPUs are there even if they are not set, since the pulse may set them.
-std::vector<TresLimit> listed(const Qos& qos) {
-  Qos uncapped = qos;
-  uncapped.cpu_caps = {};
-  std::vector<TresLimit> all = running_caps(uncapped);
-  const auto most_of = [](std::int32_t cap) { return cap == no_cap ? Cap::none : cap; };
-  all.push_back({Scope::account, "cpu", false, most_of(qos.cpu_caps.per_account)});
-  all.push_back({Scope::user, "cpu", false, most_of(qos.cpu_caps.per_user)});
-  return all;
-}
-
-bool is_among(const TresLimit& limit, const std::vector<TresLimit>& others) {
-  return std::ranges::any_of(others, [&](const TresLimit& other) { return other.is_like(limit); });
-}
-
 bool has_run_minutes(const Limits& limits) {
   return std::ranges::any_of(limits.others, &TresLimit::run_minutes);
 }
 
+bool has_budget(const Limits& limits) {
+  return std::ranges::any_of(limits.further, &FurtherLimit::is_budget);
+}
+
 }  // namespace
 
-Accounts::Accounts(Accounting accounting, const Cluster& cluster, FairShare& fair_share)
-    : accounting_(std::move(accounting)), cluster_(cluster), fair_share_(fair_share) {
-  caps_run_time_ =
-      cluster.enforces_limits &&
-      (std::ranges::any_of(accounting_.qos, has_run_minutes, &Qos::limits) ||
-       std::ranges::any_of(accounting_.associations, has_run_minutes, &Association::limits));
+Accounts::Accounts(Accounting accounting, const SlurmConf& conf, FairShare& fair_share,
+                   Time start_at)
+    : accounting_(std::move(accounting)),
+      cluster_(conf.cluster),
+      fair_share_(fair_share),
+      timed_uses_(conf.priority, start_at) {
+  const auto is_enforced = [this](auto is_set) {
+    return cluster_.enforces_limits &&
+           (std::ranges::any_of(accounting_.qos, is_set, &Qos::limits) ||
+            std::ranges::any_of(accounting_.associations, is_set, &Association::limits));
+  };
+  has_budgets_ = is_enforced(has_budget);
+  caps_accrual_ = is_enforced(&Limits::caps_accrual);
+  caps_run_time_ = has_budgets_ || is_enforced(has_run_minutes);
   for (const Association& association : accounting_.associations) {
     const Association*& listed = listed_[{association.user, association.account}];
     if (listed == nullptr || association.partition.empty()) listed = &association;
@@ -56,10 +51,33 @@ Accounts::Accounts(Accounting accounting, const Cluster& cluster, FairShare& fai
   for (const Association& association : accounting_.associations) {
     if (association.user.empty()) {
       account_member(association.account);
-    } else {
+    } else if (association.partition.empty()) {
       user_member(association.user, association.account);
+    } else {
+      tie_to_partition(association);
     }
   }
+}
+
+void Accounts::tie_to_partition(const Association& association) {
+  const std::uint32_t usual = user_member(association.user, association.account);
+  const std::uint32_t own = members_[usual].association == &association
+                                ? usual
+                                : add_user(&association, association.account);
+  // slurmdbd keeps the name in lower case.
+  for (PartitionIndex at = 0; at < cluster_.partitions.size(); ++at) {
+    if (equal_ignoring_case(cluster_.partitions[at].name, association.partition))
+      members_[usual].tied.push_back({at, own, members_[own].holder});
+  }
+}
+
+const Limits& Accounts::limits_of(std::uint32_t member, PartitionIndex partition) const {
+  static const Limits none;
+  const Association* const own = members_[member].association;
+  const bool applies =
+      own != nullptr && (own->partition.empty() ||
+                         equal_ignoring_case(own->partition, cluster_.partitions[partition].name));
+  return applies ? own->limits : none;
 }
 
 const Association* Accounts::find(const std::string& user, const std::string& account) const {
@@ -88,11 +106,15 @@ std::uint32_t Accounts::user_member(const std::string& user, const std::string& 
       known != member_positions_.end()) {
     return known->second;
   }
-  Member member = {.association = find(user, account), .parent = account_member(account)};
+  return member_positions_[{user, account}] = add_user(find(user, account), account);
+}
+
+std::uint32_t Accounts::add_user(const Association* association, const std::string& account) {
+  Member member = {.association = association, .parent = account_member(account)};
   member.holder =
       fair_share_.add_user(members_[member.parent].holder, shares_of(member.association));
   members_.push_back(member);
-  return member_positions_[{user, account}] = static_cast<std::uint32_t>(members_.size() - 1);
+  return static_cast<std::uint32_t>(members_.size() - 1);
 }
 
 std::string Accounts::user_named(std::uint32_t uid) const {
@@ -101,12 +123,9 @@ std::string Accounts::user_named(std::uint32_t uid) const {
 }
 
 bool Accounts::has_partition_association(const Owner& owner, std::string_view name) const {
-  const Association* const own = members_[owner.association].association;
-  return own != nullptr &&
-         std::ranges::any_of(accounting_.associations, [&](const Association& other) {
-           return other.partition == name && other.user == own->user &&
-                  other.account == own->account;
-         });
+  return std::ranges::any_of(owner.tied, [&](const Owner::InPartition& one) {
+    return cluster_.partitions[one.partition].name == name;
+  });
 }
 
 const Owner& Accounts::owner(const std::string& user, const std::string& account,
@@ -130,7 +149,8 @@ const Owner& Accounts::owner(const std::string& user, const std::string& account
                    .holder = member.holder,
                    .account = charged,
                    .qos_name = qos_name,
-                   .qos = accounting_.find_qos(qos_name)};
+                   .qos = accounting_.find_qos(qos_name),
+                   .tied = member.tied};
   return found->second;
 }
 
@@ -143,100 +163,6 @@ bool Accounts::may_use(const Owner& owner, const Partition& partition) const {
   // A trace need not tell either.
   return (owner.account.empty() || admits_account(cluster_, partition, accounts)) &&
          (owner.qos_name.empty() || admits_qos(partition, owner.qos_name));
-}
-
-std::vector<const Qos*> Accounts::qos_in_force(const Owner& owner, PartitionIndex partition) const {
-  return sjp::qos_in_force(owner.qos, accounting_.find_qos(cluster_.partitions[partition].qos));
-}
-
-Cap Accounts::cap_of(const TresLimit& limit, const Qos* qos, std::uint32_t whom) {
-  Cap cap = {.use = &uses_[{qos, limit.scope, whom, limit.tres, limit.run_minutes}],
-             .most = limit.most,
-             .meter = Meter(cluster_, limit.tres),
-             .is_on_run_time = limit.run_minutes};
-  if (limit.run_minutes) {
-    cap.most = std::min(limit.most, Cap::none / minute_s) * minute_s;
-    run_time_uses_.insert(cap.use);
-  } else if (limit.tres == "cpu" && limit.scope != Scope::group) {
-    cap.reason = limit.scope == Scope::user ? Reason::user_cpu_cap : Reason::account_cpu_cap;
-  } else if ((limit.scope != Scope::group || qos == nullptr) && limit.is_on_room()) {
-    cap.reason = Reason::running_cap;
-  }
-  return cap;
-}
-
-std::vector<Cap> Accounts::caps(const Owner& owner, PartitionIndex partition) {
-  std::vector<Cap> all;
-  if (!cluster_.enforces_limits) return all;
-  // Slurm applies the first that is set of the partition's QOS, the job's and the association.
-  std::vector<TresLimit> in_force;
-  for (const Qos* qos : qos_in_force(owner, partition)) {
-    for (TresLimit& limit : listed(*qos)) {
-      if (is_among(limit, in_force)) limit.most = Cap::none;
-      if (limit.most != Cap::none) in_force.push_back(limit);
-      const std::uint32_t whom = limit.scope == Scope::user ? owner.user
-                                 : limit.scope == Scope::account
-                                     ? members_[owner.association].parent
-                                     : 0;
-      all.push_back(cap_of(limit, qos, whom));
-    }
-  }
-  // The group limits of every account above apply, so each is weighed against the QOS alone.
-  for (std::uint32_t at = owner.association; at != no_parent; at = members_[at].parent) {
-    if (members_[at].association == nullptr) continue;
-    for (TresLimit& limit : running_caps(members_[at].association->limits)) {
-      if (limit.scope != Scope::group && at != owner.association) continue;
-      if (is_among(limit, in_force)) limit.most = Cap::none;
-      all.push_back(cap_of(limit, nullptr, at));
-    }
-  }
-  return all;
-}
-
-Cap Accounts::license_cap(const std::string& name) {
-  const auto all = std::ranges::find(cluster_.licenses, name, &NamedCount::name);
-  Cap cap = cap_of({Scope::group, "license/" + name, false, all->count}, nullptr, no_parent);
-  cap.reason = Reason::licenses;
-  return cap;
-}
-
-Cap Accounts::throttle_cap(std::uint32_t array, std::int32_t most_tasks) {
-  return {.use = &array_uses_[array], .most = most_tasks, .reason = Reason::throttle};
-}
-
-std::string Accounts::name_of(const Cap& cap) const {
-  const auto found = std::ranges::find(uses_, cap.use, [](const auto& one) { return &one.second; });
-  if (found == uses_.end()) return {};
-  const auto& [qos, scope, whom, tres, run_minutes] = found->first;
-  if (cap.reason == Reason::licenses) return tres.substr(tres.find('/') + 1);
-  const TresLimit limit = {scope, tres, run_minutes, cap.most / (run_minutes ? minute_s : 1)};
-  if (qos != nullptr) return to_string(limit) + " of the QOS " + qos->name;
-  const Association& association = *members_[whom].association;
-  const std::string text =
-      scope == Scope::user ? "MaxJobs=" + std::to_string(limit.most) : to_string(limit);
-  return text + (association.user.empty() ? " of the account " : " of a user in the account ") +
-         association.account;
-}
-
-void Accounts::let_pass(Seconds time_s) {
-  for (Use* use : run_time_uses_) use->amount -= use->rate * time_s;
-}
-
-Limits Accounts::job_limits(const Owner& owner, PartitionIndex partition) const {
-  Limits result;
-  if (!cluster_.enforces_limits) return result;
-  const auto apply = [&result](const Limits& limits) {
-    if (result.cpus_per_job == no_cap) result.cpus_per_job = limits.cpus_per_job;
-    if (result.max_wall_s == unlimited) result.max_wall_s = limits.max_wall_s;
-    result.further.insert(result.further.end(), limits.further.begin(), limits.further.end());
-    for (const TresLimit& limit : limits.others) {
-      if (limit.scope == Scope::job && !is_among(limit, result.others))
-        result.others.push_back(limit);
-    }
-  };
-  for (const Qos* qos : qos_in_force(owner, partition)) apply(qos->limits);
-  if (const Association* own = members_[owner.association].association) apply(own->limits);
-  return result;
 }
 
 bool Accounts::set_cpu_caps(std::string_view qos, CpuCaps caps) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <tuple>
 
 #include "model/slurm/accounting.hpp"
@@ -14,6 +13,11 @@ namespace sjp::engine {
 
 /// An association with a QOS.
 struct Owner {
+  struct InPartition {
+    PartitionIndex partition = 0;
+    std::uint32_t association = 0;
+    ShareHolder holder = 0;
+  };
   /// These count from 0.
   std::uint32_t user = 0;
   std::uint32_t association = 0;
@@ -22,11 +26,21 @@ struct Owner {
   std::string qos_name;
   /// Null for a QOS that is not defined.
   const Qos* qos = nullptr;
+  /// The user's associations in the account that are tied to a partition.
+  std::vector<InPartition> tied;
+
+  /// The association that a job in that partition counts under.
+  [[nodiscard]] InPartition in(PartitionIndex partition) const {
+    for (const InPartition& one : tied) {
+      if (one.partition == partition) return one;
+    }
+    return {partition, association, holder};
+  }
 };
 
 class Accounts {
  public:
-  Accounts(Accounting accounting, const Cluster& cluster, FairShare& fair_share);
+  Accounts(Accounting accounting, const SlurmConf& conf, FairShare& fair_share, Time start_at);
 
   [[nodiscard]] const Accounting& accounting() const { return accounting_; }
   [[nodiscard]] std::size_t associations() const { return members_.size(); }
@@ -39,8 +53,10 @@ class Accounts {
   [[nodiscard]] bool may_use(const Owner& owner, const Partition& partition) const;
 
   /// For one owner and partition they always count the same uses, whatever `set_cpu_caps` does.
-  /// Their `asks` are left to the caller.
+  /// Budgets are among them. `Cap::ask_for` is left to the caller.
   [[nodiscard]] std::vector<Cap> caps(const Owner& owner, PartitionIndex partition);
+  /// The limits on accrual that a pending job counts against. Only the first can stop it.
+  [[nodiscard]] std::vector<Cap> accrual_caps(const Owner& owner, PartitionIndex partition);
   /// The licence must be among the cluster's. It holds a job back as a cap does.
   [[nodiscard]] Cap license_cap(const std::string& name);
   [[nodiscard]] Cap throttle_cap(std::uint32_t array, std::int32_t most_tasks);
@@ -49,9 +65,16 @@ class Accounts {
   /// The limits on a single job: its size and its time.
   [[nodiscard]] Limits job_limits(const Owner& owner, PartitionIndex partition) const;
 
+  /// Whether any limit on run minutes, or any budget, is enforced.
   [[nodiscard]] bool caps_run_time() const { return caps_run_time_; }
-  /// Takes it off what is left of running jobs' limits.
-  void let_pass(Seconds time_s);
+  [[nodiscard]] bool has_budgets() const { return has_budgets_; }
+  [[nodiscard]] bool caps_accrual() const { return caps_accrual_; }
+  /// Running jobs use up their limits and spend their budgets, and budgets decay or are reset. It
+  /// takes a date, not a length of time, since resets go by the calendar.
+  void move_to(Time time) { timed_uses_.move_to(time); }
+  /// What a job spent of its budgets before the start.
+  void add_past_use(const Owner& owner, PartitionIndex partition, const Holding& held,
+                    const NamedCounts& licenses, Period period);
 
   /// Returns false if there is no such QOS.
   bool set_cpu_caps(std::string_view qos, CpuCaps caps);
@@ -64,14 +87,23 @@ class Accounts {
     const Association* association = nullptr;
     std::uint32_t parent = no_parent;
     ShareHolder holder = FairShare::root;
+    std::vector<Owner::InPartition> tied;
   };
-  /// The QOS, if any; whom it is on, within the scope; the resource; and whether on run minutes.
-  using UseKey = std::tuple<const Qos*, TresLimit::Scope, std::uint32_t, std::string, bool>;
+  enum class Counted : std::uint8_t { held, run_minutes, spent, accruing };
+  /// The QOS, if any; whom it is on, within the scope; and the resource.
+  using UseKey = std::tuple<const Qos*, TresLimit::Scope, std::uint32_t, std::string, Counted>;
   using NamePair = std::pair<std::string, std::string>;
 
   std::uint32_t account_member(const std::string& account, int depth = 0);
   std::uint32_t user_member(const std::string& user, const std::string& account);
-  Cap cap_of(const TresLimit& limit, const Qos* qos, std::uint32_t whom);
+  std::uint32_t add_user(const Association* association, const std::string& account);
+  void tie_to_partition(const Association& association);
+  /// None, if its association is of another partition.
+  [[nodiscard]] const Limits& limits_of(std::uint32_t member, PartitionIndex partition) const;
+  [[nodiscard]] std::uint32_t whom_of(const Owner& owner, TresLimit::Scope scope) const;
+  Cap cap_of(const TresLimit& limit, const Qos* qos, std::uint32_t whom, Counted counted);
+  void add_caps(const Owner& owner, PartitionIndex partition, Counted counted,
+                std::vector<Cap>& all);
   [[nodiscard]] const Association* find(const std::string& user, const std::string& account) const;
   [[nodiscard]] std::vector<const Qos*> qos_in_force(const Owner& owner,
                                                      PartitionIndex partition) const;
@@ -79,7 +111,8 @@ class Accounts {
   Accounting accounting_;
   const Cluster& cluster_;
   FairShare& fair_share_;
-  /// By user and account; the user is empty for an account's own.
+  /// By user and account; the user is empty for an account's own. One that is tied to a partition
+  /// is there only if the user has no other.
   std::map<NamePair, const Association*> listed_;
   std::map<NamePair, std::uint32_t> member_positions_;
   std::map<std::string, std::string> default_accounts_;
@@ -89,7 +122,9 @@ class Accounts {
   std::map<std::pair<std::uint32_t, std::string>, Owner> owners_;
   std::map<UseKey, Use> uses_;
   std::map<std::uint32_t, Use> array_uses_;
-  std::set<Use*> run_time_uses_;
+  TimedUses timed_uses_;
+  bool has_budgets_ = false;
+  bool caps_accrual_ = false;
   bool caps_run_time_ = false;
 };
 

@@ -5,14 +5,15 @@
 
 #include "model/slurm/job.hpp"
 #include "sim/engine/priority/billing.hpp"
+#include "sim/engine/priority/timed_uses.hpp"
 
 namespace sjp::engine {
 
-/// What the running jobs under one limit hold.
+/// What the jobs under one limit hold.
 struct Use {
   std::int64_t amount = 0;
-  /// Of a limit on run minutes, whose amount is times the seconds left: what each second takes off.
-  std::int64_t rate = 0;
+  /// Of a limit on run minutes or a budget, whose amount is times seconds. It keeps `amount`.
+  TimedUse* timed = nullptr;
   /// Of a limit on nodes, which counts each node once: the jobs on each.
   std::map<NodeIndex, std::int32_t> jobs_on;
 };
@@ -25,18 +26,28 @@ struct Cap {
   /// What the job is expected to add.
   std::int64_t asks = 1;
   Meter meter;
-  bool is_on_run_time = false;
   Reason reason = Reason::usage_limit;
+  /// The `UsageFactor` of the job's QOS, and whether that has `UsageFactorSafe`. Only limits on
+  /// time go by them.
+  bool weighs_request = false;
+  double usage_factor = 1;
 
   [[nodiscard]] bool is_reached() const { return asks > most - use->amount; }
   [[nodiscard]] bool counts_distinct_nodes() const {
-    return meter.counts_nodes() && !is_on_run_time;
+    return meter.counts_nodes() && use->timed == nullptr;
   }
+  [[nodiscard]] bool is_budget() const { return use->timed != nullptr && use->timed->is_budget; }
+  /// It is a budget that will never again have enough for the job, unless a person acts.
+  [[nodiscard]] bool is_spent() const;
+
+  /// Sets `asks` for a job of that amount and time limit.
+  void ask_for(std::int64_t amount, Seconds limit_s);
 
   /// A job with that much left of its limit starts, or with a `sign` of -1 ends.
   void charge(std::int64_t amount, Seconds left_s, std::int32_t sign) const {
-    use->amount += sign * amount * (is_on_run_time ? left_s : 1);
-    use->rate += sign * amount;
+    if (use->timed != nullptr) [[unlikely]]
+      return use->timed->charge(static_cast<double>(amount) * usage_factor, left_s, sign);
+    use->amount += sign * amount;
   }
 
   void charge_nodes(std::span<const NodeAllocation> shares, std::int32_t sign) const {

@@ -12,8 +12,9 @@ namespace {
 /// The clock is set back this often, before its growth costs precision.
 constexpr std::int64_t half_lives_in_epoch = 16;
 
-/// The last midnight, in UTC, at which usage was reset.
-Time period_start(UsageReset reset, Time time) {
+}  // namespace
+
+Time last_reset(UsageReset reset, Time time) {
   namespace chrono = std::chrono;
   chrono::sys_days day = chrono::floor<chrono::days>(chrono::sys_seconds(chrono::seconds(time)));
   if (reset == UsageReset::weekly) day -= chrono::weekday(day) - chrono::Sunday;
@@ -26,8 +27,6 @@ Time period_start(UsageReset reset, Time time) {
   }
   return day.time_since_epoch().count() * day_s;
 }
-
-}  // namespace
 
 FairShare::FairShare(const PriorityPolicy& policy, Time start_at)
     : policy_(policy),
@@ -86,14 +85,14 @@ void FairShare::change_use(ShareHolder user, double cpus, Time now) {
 
 void FairShare::add_past_use(ShareHolder user, double cpus, Period period) {
   if (policy_.usage_reset != UsageReset::none)
-    period.since = std::max(period.since, period_start(policy_.usage_reset, start_at_));
+    period.since = std::max(period.since, last_reset(policy_.usage_reset, start_at_));
   if (period.since < period.until)
     holders_[user].settled += cpus * (clock_at(period.until) - clock_at(period.since));
 }
 
 void FairShare::reset_if_due(Time at) {
   if (policy_.usage_reset == UsageReset::none) return;
-  const Time began_at = period_start(policy_.usage_reset, at);
+  const Time began_at = last_reset(policy_.usage_reset, at);
   if (began_at <= period_began_at_) return;
   period_began_at_ = began_at;
   // Slurm notices at the first calculation of the new period.

@@ -5,6 +5,9 @@
 
 namespace sjp::engine {
 
+/// The last midnight, in UTC, at which usage was reset.
+[[nodiscard]] Time last_reset(UsageReset reset, Time time);
+
 /// A position in the tree.
 using ShareHolder = std::uint32_t;
 

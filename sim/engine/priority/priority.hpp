@@ -29,8 +29,8 @@ class Priorities {
   void refresh(Time now);
 
   /// The weighted fair-share and QOS factors.
-  [[nodiscard]] double of_owner(const Owner& owner) const {
-    return (policy_.weight_fairshare * fair_share_.factor(owner.holder)) +
+  [[nodiscard]] double of_owner(const Owner& owner, ShareHolder holder) const {
+    return (policy_.weight_fairshare * fair_share_.factor(holder)) +
            (owner.qos != nullptr ? qos_weight_ * owner.qos->priority : 0);
   }
 

@@ -19,10 +19,8 @@ std::vector<Cap> caps_on(Accounts& accounts, const LineKey& key, const Partition
   if (key.throttle > 0) caps.push_back(accounts.throttle_cap(key.array, key.throttle));
   for (const NamedCount& license : option.shape.licenses)
     caps.push_back(accounts.license_cap(license.name));
-  for (Cap& cap : caps) {
-    cap.asks = cap.meter.read(option.expected, option.shape.licenses) *
-               (cap.is_on_run_time ? key.limit_s : 1);
-  }
+  for (Cap& cap : caps)
+    cap.ask_for(cap.meter.read(option.expected, option.shape.licenses), key.limit_s);
   return caps;
 }
 

@@ -4,7 +4,7 @@
 
 #include "sim/engine/priority/accounts.hpp"
 #include "sim/engine/queue/sized_request.hpp"
-#include "sim/engine/select/allocations.hpp"
+#include "sim/engine/select/tenancy.hpp"
 
 namespace sjp::engine {
 
@@ -12,7 +12,8 @@ namespace sjp::engine {
 using JobSlot = std::uint32_t;
 
 struct PendingEntry {
-  /// With `order`, it sorts a line and breaks ties: `accrues_from` where age counts, else zero.
+  /// With `order`, it sorts a line and breaks ties. Where age counts, it is `accrues_from`, or
+  /// later under a limit on accrual. Otherwise it is zero.
   Time rank_at = 0;
   Time accrues_from = 0;
   Seconds limit_s = 0;
@@ -32,11 +33,14 @@ struct Lane {
   /// Higher goes first, whatever the priority: a reservation, then a QOS that preempts, then the
   /// tier.
   std::uint32_t rank = 0;
+  ShareHolder holder = 0;
+  std::uint32_t user = 0;
   /// The present walk has left all its jobs behind.
   bool is_passed = false;
   const Allocations* machine = nullptr;
 
   [[nodiscard]] const Shape& shape() const { return option->shape; }
+  [[nodiscard]] UserInPartition tenant() const { return {user, option->partition}; }
   /// The first cap that holds its jobs back, or `Reason::none`.
   [[nodiscard]] Reason capping_reason() const {
     for (const Cap& cap : caps) {
@@ -65,8 +69,10 @@ struct LineKey {
   /// The array's id, or zero.
   std::uint32_t array = 0;
   std::int32_t throttle = 0;
-  /// Only where a cap on run minutes tells jobs apart by it.
+  /// Only where a cap on run minutes or a budget tells jobs apart by it.
   Seconds limit_s = 0;
+  /// The same for the components of one heterogeneous job, or zero.
+  std::uint32_t het_job = 0;
 
   bool operator==(const LineKey&) const = default;
 };

@@ -34,7 +34,7 @@ std::uint32_t PendingQueue::rank_in_queue(const Owner& owner,
 
 std::size_t PendingQueue::KeyHash::operator()(const LineKey& key) const noexcept {
   return hash_of(std::hash<const void*>{}(key.demand), std::hash<const void*>{}(key.owner),
-                 key.bias + key.array, key.fixed_age_s + key.limit_s);
+                 key.bias + key.array + key.het_job, key.fixed_age_s + key.limit_s);
 }
 
 PendingLine& PendingQueue::join(const LineKey& key,
@@ -44,8 +44,9 @@ PendingLine& PendingQueue::join(const LineKey& key,
     found = all_.try_emplace(key, PendingLine{.key = key, .demand = demand}).first;
     read_caps(found->second);
     for (const auto& stray : demand->strays)
-      found->second.strays.push_back(
-          {.option = stray.get(), .rank = rank_in_queue(*key.owner, *stray)});
+      found->second.strays.push_back({.option = stray.get(),
+                                      .rank = rank_in_queue(*key.owner, *stray),
+                                      .holder = key.owner->in(stray->partition).holder});
   }
   PendingLine& line = found->second;
   ++line.members;
@@ -63,6 +64,8 @@ void PendingQueue::read_caps(PendingLine& line) {
     Lane lane = {.option = option.get(),
                  .caps = caps_on(accounts_, line.key, *option),
                  .rank = rank_in_queue(*line.key.owner, *option),
+                 .holder = line.key.owner->in(option->partition).holder,
+                 .user = line.key.owner->user,
                  .machine = &machine_};
     has_caps_ = has_caps_ || !lane.caps.empty() || !option->shape.reservation.empty();
     line.least_cpus = std::min(line.least_cpus, option->shape.cpus);

@@ -45,13 +45,13 @@ class PendingQueue {
   /// All weighted factors but age.
   [[nodiscard]] double ageless_priority(const PendingLine& line, const Lane& lane) const {
     if (!priorities_.is_multifactor()) return 0;
-    return lane.option->priority + priorities_.of_owner(*line.key.owner) +
+    return lane.option->priority + priorities_.of_owner(*line.key.owner, lane.holder) +
            static_cast<double>(line.key.bias);
   }
   [[nodiscard]] std::uint32_t priority(const PendingLine& line, double ageless,
                                        const PendingEntry& entry) const {
     const Seconds age_s = line.key.fixed_age_s == LineKey::ages_freely
-                              ? priorities_.refreshed_at() - entry.accrues_from
+                              ? priorities_.refreshed_at() - entry.rank_at
                               : line.key.fixed_age_s;
     return priorities_.total(ageless, age_s, entry.order);
   }

@@ -106,7 +106,8 @@ std::size_t Preemption::needed_of(const Candidates& candidates, const Shape& sha
     // A suspended job keeps its memory and its GPUs.
     const bool stays = candidates[at]->mode == PreemptMode::suspend;
     for (const NodeAllocation& share : candidates[at]->shares)
-      outlook_.restore(share.node, stays ? Tres{.cpus = share.held.cpus} : share.held);
+      outlook_.release(candidates[at]->job, share.node,
+                       stays ? Tres{.cpus = share.held.cpus} : share.held);
     if (outlook_.fits()) return at + 1;
   }
   return 0;

@@ -50,6 +50,7 @@ void Backfill::begin_cycle(Time now, Extent extent) {
   started_ = 0;
   plan_is_full_ = false;
   promises_.clear();
+  planned_het_jobs_.clear();
   counts_.clear();
   booked_jobs_.assign(context_.machine.cluster().partitions.size(), 0);
   plan_.reset(rounded(now), std::max(rounded(now + context_.policy.bf_window_s), now + 1),
@@ -92,7 +93,8 @@ bool Backfill::may_start(const Hopeful& hopeful) {
   if (resume_at(option, limit_s) > now_ ||
       counts_.is_full(*hopeful.line->key.owner, option.partition))
     return false;
-  context_.machine.find_room(option.shape, now_, planned_end(now_, limit_s), room_);
+  context_.machine.find_room(option.shape, hopeful.lane->tenant(), now_, planned_end(now_, limit_s),
+                             room_);
   room_.nodes &= context_.machine.allocations().with_room();
   plan_.keep_unbooked(now_, planned_end(now_, limit_s) + 1, room_.nodes);
   outlook_.begin(option.shape, room_);
@@ -105,6 +107,10 @@ bool Backfill::consider(const Cursor& cursor) {
   const PendingEntry& entry = cursor.entry();
   if (cursor.lane->is_capped() || !counts_.admit(*line.key.owner, option.partition)) return false;
 
+  if (line.key.het_job != 0) {
+    plan_together(cursor);
+    return false;
+  }
   if (may_preempt(line, *cursor.lane) && preempts_now(cursor)) return true;
   const std::int32_t most_booked = context_.policy.bf_job_part_count_reserve;
   const bool now_only = !may_reserve(context_.policy, cursor, now_) ||
@@ -155,7 +161,7 @@ bool Backfill::find_unbooked(const Lane& lane, const Shape& shape, Time from, Se
                              Time* next_try_at) {
   const Machine& machine = context_.machine;
   const Time until = planned_end(from, limit_s);
-  machine.find_room(shape, from, until, room_);
+  machine.find_room(shape, lane.tenant(), from, until, room_);
   if (!lane.caps.empty()) lane.keep_to_counted_nodes(room_.nodes);
   if (next_try_at != nullptr) {
     *next_try_at =
@@ -314,6 +320,7 @@ Time Backfill::resume_at(const PartitionRequest& option, Seconds limit_s) const 
 }
 
 void Backfill::note(const PartitionRequest& option, Seconds limit_s, Time resume_at) const {
+  if (context_.machine.tenancy().keeps_users_apart()) return;
   if (option.notes_cycle != cycle_) option.notes.clear();
   option.notes_cycle = cycle_;
   if (resume_at <= this->resume_at(option, limit_s)) return;

@@ -2,6 +2,8 @@
 // the first time that running jobs' limits and the promises before it allow.
 #pragma once
 
+#include <set>
+
 #include "sim/engine/sched/bf_limits.hpp"
 #include "sim/engine/sched/node_space.hpp"
 #include "sim/engine/sched/pass.hpp"
@@ -58,6 +60,14 @@ class Backfill {
   const NodeSet& set_chosen(std::span<const NodeAllocation> shares);
   bool try_book(const Cursor& cursor, Time start_at, std::span<const NodeAllocation> shares);
 
+  /// Starts or books a heterogeneous job, at the turn of the first of its components.
+  void plan_together(const Cursor& first);
+  [[nodiscard]] std::vector<Component> components_of(std::uint32_t het_job) const;
+  /// Gives each its lane and shares, and returns `from`; or else the next time that is worth a try.
+  Time place_components(std::span<Component> components, Time from);
+  /// Leaves `outlook_` at the time that it returns, unless that is `never`.
+  Time first_fit_of(const Lane& lane, Seconds limit_s, Time from, const NodeSet& taken);
+
   [[nodiscard]] Time resume_at(const PartitionRequest& option, Seconds limit_s) const;
   void note(const PartitionRequest& option, Seconds limit_s, Time resume_at) const;
   [[nodiscard]] SlurmVersion version() const { return context_.machine.cluster().version; }
@@ -81,6 +91,7 @@ class Backfill {
   std::int32_t started_ = 0;
   bool plan_is_full_ = false;
   std::vector<Promise> promises_;
+  std::set<std::uint32_t> planned_het_jobs_;
   /// By partition, for `bf_job_part_count_reserve`.
   std::vector<std::int32_t> booked_jobs_;
   /// Lanes that may have a job that can start now. The last was found so since the last change.

@@ -14,7 +14,7 @@ void BackfillLimits::for_each_count(const Owner& owner, PartitionIndex partition
   one(by_user_, owner.user, policy_.bf_max_job_user);
   one(by_partition_, partition, policy_.bf_max_job_part);
   one(by_user_and_partition_, (owner.user * partitions_) + partition, policy_.bf_max_job_user_part);
-  one(by_association_, owner.association, policy_.bf_max_job_assoc);
+  one(by_association_, owner.in(partition).association, policy_.bf_max_job_assoc);
 }
 
 bool BackfillLimits::has_caps() const {

@@ -48,7 +48,7 @@ bool EasyPass::first_fit(const Shape& shape, Accepts accepts) {
 bool EasyPass::find_shares(const Lane& lane, Seconds limit_s) {
   const Shape& shape = lane.shape();
   if (shape.cpus > context_.machine.allocations().free_cpus() || lane.is_capped()) return false;
-  context_.machine.find_room(shape, now_, planned_end(now_, limit_s), room_);
+  context_.machine.find_room(shape, lane.tenant(), now_, planned_end(now_, limit_s), room_);
   lane.keep_to_counted_nodes(room_.nodes);
   if (shape.richer_nodes == 0) {
     if (first_fit(shape, [](const NodeAllocation&) { return true; })) return true;
@@ -92,7 +92,8 @@ void EasyPass::reserve_for_head() {
   const Allocations& allocations = context_.machine.allocations();
   const auto look_ahead = [&](const Lane& lane) {
     const Shape& shape = lane.shape();
-    context_.machine.find_room(shape, now_, planned_end(now_, head_.entry().limit_s), head_room_);
+    context_.machine.find_room(shape, lane.tenant(), now_, planned_end(now_, head_.entry().limit_s),
+                               head_room_);
     head_minds_nodes_ = !lane.option->takes_any_cpus || !context_.machine.is_all_in_use();
     if (!head_minds_nodes_) return allocations.first_with_free_cpus(shape.cpus);
     head_outlook_.begin(shape, head_room_);

@@ -61,7 +61,8 @@ bool MainPass::try_start(const Cursor& cursor) {
   const Machine& machine = context_.machine;
   const PartitionRequest& option = *cursor.lane->option;
   const Shape& shape = option.shape;
-  if (option.denial != DenyReason::none) {
+  // Only backfill starts a heterogeneous job.
+  if (option.denial != DenyReason::none || cursor.line->key.het_job != 0) {
     block(cursor);
     return false;
   }
@@ -70,7 +71,8 @@ bool MainPass::try_start(const Cursor& cursor) {
     block(cursor);
     return false;
   }
-  machine.find_room(shape, now_, planned_end(now_, cursor.entry().limit_s), room_);
+  const Time until = planned_end(now_, cursor.entry().limit_s);
+  machine.find_room(shape, cursor.lane->tenant(), now_, until, room_);
   room_.nodes &= open_nodes_;
   const bool is_at_node_cap = cursor.lane->keep_to_counted_nodes(room_.nodes);
   const auto rule = [&] {
@@ -87,6 +89,11 @@ bool MainPass::try_start(const Cursor& cursor) {
   if (context_.preemption.has_candidates() &&
       context_.starter.preempt_for(cursor, rule(), room_, false).has_started)
     return true;
+  // Nodes that another user keeps are merely busy.
+  if (machine.tenancy().keeps_users_apart()) {
+    machine.find_room(shape, now_, until, room_);
+    room_.nodes &= open_nodes_;
+  }
   // A job whose nodes are down, reserved or kept for another does not hold up those behind it.
   if (fits_when_idle(machine, shape, room_)) block(cursor);
   return false;

@@ -20,11 +20,18 @@ struct Preempted {
   std::span<const NodeAllocation> awaited;
 };
 
+/// A part of a heterogeneous job, in the lane of its cursor.
+struct Component {
+  Cursor cursor;
+  std::vector<NodeAllocation> shares;
+};
+
 class Starter {
  public:
   /// Starts the job at `cursor` in `lane`, which is one of its line's.
   virtual void start(const Cursor& cursor, const Lane& lane, std::span<const NodeAllocation> shares,
                      bool backfilled) = 0;
+  virtual void start_together(std::span<const Component> components) = 0;
   /// For the job at `cursor`, which does not fit in its room as it is.
   virtual Preempted preempt_for(const Cursor& cursor, NodeRule rule, const UsableNodes& room,
                                 bool backfilled) = 0;

@@ -74,12 +74,32 @@ class Allocations {
   std::map<std::pair<HoldKey, NodeIndex>, Tres> with_gres_;
 };
 
+/// What `MaxCPUsPerNode` leaves to the jobs of one partition.
+struct CpuAllowance {
+  /// By node.
+  std::vector<std::int32_t> left;
+  /// By key: whether the hold is of that partition.
+  std::vector<bool> holds;
+
+  [[nodiscard]] bool counts(HoldKey key) const { return key < holds.size() && holds[key]; }
+};
+
 /// The nodes that one job may use, and what is free for it on each.
 struct UsableNodes {
   NodeSet nodes;
-  /// The allocations' own figures, or `narrowed` where reservations withhold cores.
+  /// The allocations' own figures, or `narrowed` where reservations or an allowance withhold cores.
   std::span<const Tres> free;
   std::vector<Tres> narrowed;
+  const CpuAllowance* allowance = nullptr;
+
+  /// Of what is free on the node, to be lowered.
+  Tres& own_copy(NodeIndex node) {
+    if (free.data() != narrowed.data()) {
+      narrowed.assign(free.begin(), free.end());
+      free = narrowed;
+    }
+    return narrowed[node];
+  }
 };
 
 }  // namespace sjp::engine

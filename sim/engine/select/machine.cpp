@@ -7,19 +7,12 @@ namespace {
 
 constexpr std::uint64_t asleep_weight = std::uint64_t{1} << 32U;
 
-Tres& own_copy(UsableNodes& room, NodeIndex node) {
-  if (room.free.data() != room.narrowed.data()) {
-    room.narrowed.assign(room.free.begin(), room.free.end());
-    room.free = room.narrowed;
-  }
-  return room.narrowed[node];
-}
-
 }  // namespace
 
 Machine::Machine(const Cluster& cluster)
     : cluster_(cluster),
       allocations_(node_sizes(cluster)),
+      tenancy_(cluster),
       available_(cluster.nodes.size()),
       conditions_(cluster.nodes.size(), NodeCondition::up) {
   for (NodeIndex node = 0; node < cluster.nodes.size(); ++node) {
@@ -54,12 +47,15 @@ void Machine::set_condition(NodeIndex node, NodeCondition condition) {
 }
 
 void Machine::hold(HoldKey key, Time until, std::span<const NodeAllocation> shares,
-                   std::string_view reservation) {
+                   std::string_view reservation, UserInPartition tenant) {
   allocations_.hold(key, until, shares);
+  if (tenancy_.matters()) tenancy_.count(key, tenant, shares, 1);
   if (!reservation.empty()) count_use(reservation, shares, 1);
 }
 
-void Machine::release(HoldKey key, Time until, std::string_view reservation) {
+void Machine::release(HoldKey key, Time until, std::string_view reservation,
+                      UserInPartition tenant) {
+  if (tenancy_.matters()) tenancy_.count(key, tenant, allocations_.shares_of(key, until), -1);
   if (!reservation.empty()) count_use(reservation, allocations_.shares_of(key, until), -1);
   allocations_.release(key, until);
 }
@@ -95,7 +91,7 @@ void Machine::keep_out(const Reserved& reserved, UsableNodes& room) const {
     if (cpus >= cluster_.nodes[node].capacity.cpus) {
       room.nodes.erase(node);
     } else {
-      own_copy(room, node).cpus -= std::max(cpus - reserved.used_cpus[node], 0);
+      room.own_copy(node).cpus -= std::max(cpus - reserved.used_cpus[node], 0);
     }
   }
 }
@@ -105,7 +101,7 @@ void Machine::keep_inside(const Reserved& reserved, UsableNodes& room) const {
   for (const auto& [node, cpus] : reserved.reservation.parts) {
     inside.insert(node);
     if (cpus >= cluster_.nodes[node].capacity.cpus) continue;
-    Tres& free = own_copy(room, node);
+    Tres& free = room.own_copy(node);
     free.cpus = std::min(free.cpus, cpus - reserved.used_cpus[node]);
   }
   room.nodes &= inside;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/slurm/snapshot.hpp"
-#include "sim/engine/select/allocations.hpp"
+#include "sim/engine/select/tenancy.hpp"
 
 namespace sjp::engine {
 
@@ -16,8 +16,11 @@ class Machine {
   [[nodiscard]] const NodeSet& partition_nodes(PartitionIndex partition) const {
     return partition_nodes_[partition];
   }
-  /// No node is unavailable, and there is no reservation.
-  [[nodiscard]] bool is_all_in_use() const { return unavailable_ == 0 && reserved_.empty(); }
+  [[nodiscard]] const Tenancy& tenancy() const { return tenancy_; }
+  /// No node is unavailable, there is no reservation, and any job may have what is free.
+  [[nodiscard]] bool is_all_in_use() const {
+    return unavailable_ == 0 && reserved_.empty() && !tenancy_.matters();
+  }
   [[nodiscard]] NodeCondition condition(NodeIndex node) const { return conditions_[node]; }
   /// Lower goes first: `Weight`, after which a node that is asleep comes behind all that are up.
   [[nodiscard]] std::uint64_t weight(NodeIndex node) const { return weights_[node]; }
@@ -30,15 +33,22 @@ class Machine {
   void find_room(const Shape& shape, Time from, Time until, UsableNodes& room) const {
     room.nodes.assign_both(shape.nodes, available_);
     room.free = allocations_.free();
+    room.allowance = nullptr;
     if (!reserved_.empty() || !shape.reservation.empty()) narrow(shape, from, until, room);
+  }
+  /// The same for a job of that user and partition, beside those that run now.
+  void find_room(const Shape& shape, UserInPartition tenant, Time from, Time until,
+                 UsableNodes& room) const {
+    find_room(shape, from, until, room);
+    if (tenancy_.matters()) tenancy_.narrow(tenant, shape, room);
   }
   /// The next time after `after` at which a reservation begins or ends, or `never`.
   [[nodiscard]] Time next_reservation_edge(Time after) const;
   [[nodiscard]] bool has_reservation_to_come(Time now) const;
 
   void hold(HoldKey key, Time until, std::span<const NodeAllocation> shares,
-            std::string_view reservation);
-  void release(HoldKey key, Time until, std::string_view reservation);
+            std::string_view reservation, UserInPartition tenant = {});
+  void release(HoldKey key, Time until, std::string_view reservation, UserInPartition tenant = {});
   void set_condition(NodeIndex node, NodeCondition condition);
   /// Replaces one of the same name.
   void add_reservation(Reservation reservation);
@@ -62,6 +72,7 @@ class Machine {
 
   const Cluster& cluster_;
   Allocations allocations_;
+  Tenancy tenancy_;
   NodeSet available_;
   std::int32_t unavailable_ = 0;
   std::vector<NodeSet> partition_nodes_;

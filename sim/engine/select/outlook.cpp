@@ -25,6 +25,7 @@ void Outlook::begin(const Shape& shape, const UsableNodes& room) {
   cpus_ = 0;
   offering_.clear();
   changed_.clear();
+  if (room.allowance != nullptr) allowed_ = room.allowance->left;
   const std::span<const NodeSize> sizes = allocations_.sizes();
   room.nodes.for_each_also_in(allocations_.with_room(), [&](NodeIndex node) {
     const std::int32_t offer = shape.usable_cpus(sizes[node], room.free[node]);
@@ -102,6 +103,8 @@ Time Outlook::advance_to(Time time) {
        next = next_in_room(next + 1, releases)) {
     const Allocations::Release& release = releases[next];
     allocations_.add_release(future_of(release.node), release);
+    if (room_->allowance != nullptr) [[unlikely]]
+      keep_to_allowance(release.key, release.node, release.amount.cpus);
     to_recount_.insert(release.node);
     last_at = release.at;
     last_passed_ = next;
@@ -144,6 +147,18 @@ void Outlook::restore(NodeIndex node, const Tres& amount) {
   if (!room_->nodes.contains(node)) return;
   future_of(node) += amount;
   recount(node);
+}
+
+void Outlook::release(HoldKey key, NodeIndex node, const Tres& amount) {
+  if (!room_->nodes.contains(node)) return;
+  future_of(node) += amount;
+  if (room_->allowance != nullptr) keep_to_allowance(key, node, amount.cpus);
+  recount(node);
+}
+
+void Outlook::keep_to_allowance(HoldKey key, NodeIndex node, std::int32_t cpus) {
+  if (room_->allowance->counts(key)) allowed_[node] += cpus;
+  future_[node].cpus = std::min(future_[node].cpus, allowed_[node]);
 }
 
 inline Tres& Outlook::future_of(NodeIndex node) {

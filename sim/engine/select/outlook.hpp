@@ -31,6 +31,8 @@ class Outlook {
   /// Takes from, and gives back to, what a node has at the time reached.
   void deduct(NodeIndex node, const Tres& amount);
   void restore(NodeIndex node, const Tres& amount);
+  /// Gives back that much of a hold before its time.
+  void release(HoldKey key, NodeIndex node, const Tres& amount);
 
   /// The nodes that have something for the shape at the time reached.
   [[nodiscard]] const NodeSet& offering() const { return offering_; }
@@ -49,6 +51,8 @@ class Outlook {
                                          std::span<const Allocations::Release> releases) const;
   Tres& future_of(NodeIndex node);
   void recount(NodeIndex node);
+  /// After a release: the CPUs of another partition's job are of no use beyond the allowance.
+  void keep_to_allowance(HoldKey key, NodeIndex node, std::int32_t cpus);
 
   const Allocations& allocations_;
   const Shape* shape_ = nullptr;
@@ -71,6 +75,8 @@ class Outlook {
   NodeSet changed_;
   /// Good for the nodes in `changed_`.
   std::vector<Tres> future_;
+  /// Under an allowance: what is left of it on each node at the time reached.
+  std::vector<std::int32_t> allowed_;
 };
 
 }  // namespace sjp::engine

@@ -1,6 +1,9 @@
 #include "sim/lab/experiments/site_checks.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include "model/util/strings.hpp"
 
 #include "sim/replay/users.hpp"
 
@@ -14,7 +17,10 @@ bool differ_in(const Range& items, Trait trait) {
 }
 
 /// Those on submissions do not count: the trace's jobs were all accepted.
-bool has_caps(const Limits& limits) { return limits != Limits{.further = limits.further}; }
+bool has_caps(const Limits& limits) {
+  return limits != Limits{.further = limits.further} ||
+         !std::ranges::all_of(limits.further, &FurtherLimit::is_on_submissions);
+}
 
 bool has_caps(const Accounting& accounting) {
   return std::ranges::any_of(accounting.qos,
@@ -24,6 +30,25 @@ bool has_caps(const Accounting& accounting) {
                              }) ||
          std::ranges::any_of(accounting.associations,
                              [](const Association& one) { return has_caps(one.limits); });
+}
+
+/// Of those that jobs or partitions have, the first few, in quotes.
+Names unknown_qos(const Trace& trace, const Cluster& cluster, const Accounting& accounting) {
+  constexpr std::size_t most_names = 5;
+  std::vector<bool> is_seen(trace.labels.size());
+  std::set<std::string> used;
+  for (const TraceJob& job : trace.jobs) {
+    if (!is_seen[job.qos]) used.insert(trace.text(job.qos));
+    is_seen[job.qos] = true;
+  }
+  for (const Partition& partition : cluster.partitions) used.insert(partition.qos);
+  Names unknown;
+  for (const std::string& name : used) {
+    if (name.empty() || accounting.find_qos(name) != nullptr || unknown.size() > most_names)
+      continue;
+    unknown.push_back(unknown.size() == most_names ? "..." : quoted_text(name));
+  }
+  return unknown;
 }
 
 }  // namespace
@@ -48,6 +73,19 @@ Names site_warnings(const Case& run) {
   if (trace && conf.cluster.enforces_limits && accounting.qos.empty() &&
       accounting.associations.empty())
     lines.emplace_back("the site enforces limits, and none is known: give --qos and --assoc");
+  if (trace && conf.cluster.enforces_limits) {
+    if (const Names unknown = unknown_qos(*trace, conf.cluster, accounting); !unknown.empty()) {
+      lines.push_back("the QOS " + join(unknown, ", ") +
+                      " has no row in qos.txt or --qos, so it is taken to have no caps");
+    }
+  }
+  if (trace &&
+      (run.scenario.scheduler == SchedulerKind::easy || !conf.scheduler.backfill ||
+       run.scenario.placement == PlacementKind::pooled) &&
+      std::ranges::any_of(trace->jobs, &TraceJob::het_job)) {
+    lines.emplace_back(
+        "without Slurm's backfill, each component of a heterogeneous job starts by itself");
+  }
   const PreemptPolicy::Type preemption = conf.preemption.type;
   if (preemption != PreemptPolicy::Type::none &&
       (run.scenario.scheduler == SchedulerKind::easy ||

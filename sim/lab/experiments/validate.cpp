@@ -164,6 +164,10 @@ Validation validate(const Case& run, RunOptions options) {
   const Comparison& first = replicas.front();
   validation.share_close = first.waiting_jobs > 0 ? first.close_jobs / first.waiting_jobs : 1;
   validation.verdict = verdict_on(validation);
+  if (trace->is_partial) {
+    validation.verdict.back() =
+        "The capture is partial, so this says nothing of how well the model suits the site.";
+  }
   return validation;
 }
 

@@ -131,6 +131,7 @@ Diagnosis JobKinds::blocker_of(const Cap& cap) {
   if (is_new)
     name->second =
         moment_.keep((is_licence ? "the licence " : "") + engine_.accounts().name_of(cap));
+  if (cap.is_spent()) return {Cause::never_starts, name->second};
   return {is_licence ? Cause::licenses : Cause::limit, name->second};
 }
 

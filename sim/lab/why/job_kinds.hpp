@@ -37,7 +37,7 @@ class JobKinds {
   }
   /// Counts a run against its caps from `now`, or with a `sign` of -1 no longer.
   void charge(const ScheduledJob& run, Time now, std::int32_t sign);
-  void let_pass(Seconds time_s) { engine_.accounts().let_pass(time_s); }
+  void move_to(Time time) { engine_.accounts().move_to(time); }
 
  private:
   /// What jobs of one size and owner run under.

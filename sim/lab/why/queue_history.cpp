@@ -101,8 +101,8 @@ void QueueHistory::let_pass(Time until) {
   if (moment_.now > -never) {
     idle_s_.cpus += idle_.cpus * static_cast<double>(until - moment_.now);
     idle_s_.gpus += idle_.gpus * static_cast<double>(until - moment_.now);
-    kinds_.let_pass(until - moment_.now);
   }
+  kinds_.move_to(until);
   moment_.now = until;
 }
 

@@ -58,8 +58,8 @@ void scale_gaps(Trace& trace, double scale) {
 void jitter(std::vector<TraceJob>& jobs, std::size_t labels, std::uint64_t seed) {
   std::vector<Time> last_submit_at(labels, -never);
   for (TraceJob& job : jobs) {
-    const auto drawn_s =
-        static_cast<Seconds>(Draws((seed << 32U) ^ job.id.number).below(minute_s + 1));
+    const std::uint32_t number = job.het_job != 0 ? job.het_job : job.id.number;
+    const auto drawn_s = static_cast<Seconds>(Draws((seed << 32U) ^ number).below(minute_s + 1));
     Time& last_at = last_submit_at[engine::user_of(job)];
     last_at = std::max(last_at, job.submit_at + drawn_s);
     delay(job, last_at - job.submit_at);

@@ -81,6 +81,7 @@ engine::JobSlot SimulatedController::Parts::enter(const Submission& submission,
                                                      .bias = -std::int64_t{submission.nice},
                                                      .array = request.array ? entrant.id.number : 0,
                                                      .throttle = submission.throttle,
+                                                     .het_job = entrant.het_job,
                                                      .tag = entrant.tag});
   job_table.add({.id = entrant.id,
                  .slot = slot,

@@ -16,6 +16,7 @@ struct SimulatedController::Parts {
     bool in_array_record = false;
     /// For a warm start: when it became eligible, if that is past.
     std::optional<Time> waits_since;
+    std::uint32_t het_job = 0;
   };
 
   Parts(SlurmConf conf, Accounting accounting, const ControllerOptions& options);

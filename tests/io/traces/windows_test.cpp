@@ -34,12 +34,13 @@ BOOST_FIXTURE_TEST_SUITE(accounting_windows, OwnSacct)
 
 BOOST_AUTO_TEST_CASE(a_job_that_spans_windows_is_read_once) {
   install(R"sh(
-    row() { echo "$1|u|a|p|q|2024-$2T10:00:00||||00:01:00|01:00:00|COMPLETED|1|1||cpu=1||n1||"; }
+    row() { echo "$1|u|a|p|q|2024-$2T10:00:00||||00:01:00|01:00:00|COMPLETED|1|1||cpu=1||n1||||"; }
     [ "$TZ" = UTC ] || exit 1
     case "$*" in
-      *starttime=2024-03-01T00:00:00\ --endtime=2024-03-02T00:00:00*) row 1 02-29; row 2 03-01 ;;
-      *starttime=2024-03-02T00:00:00*) row 2 03-01; row 3 03-01 ;;
-      *starttime=2024-03-03T00:00:00\ --endtime=2024-03-03T12:00:00*) row 2 03-01; row 4 03-03 ;;
+      *starttime=2024-03-01T00:00:00\ --endtime=2024-03-01T06:00:00*) row 1 02-29 ;;
+      *starttime=2024-03-01T06:00:00\ --endtime=2024-03-01T18:00:00*) row 1 02-29; row 2 03-01 ;;
+      *starttime=2024-03-01T18:00:00\ --endtime=2024-03-02T18:00:00*) row 2 03-01; row 3 03-01 ;;
+      *starttime=2024-03-02T18:00:00\ --endtime=2024-03-03T12:00:00*) row 2 03-01; row 4 03-03 ;;
       *) exit 1 ;;
     esac)sh");
   std::string progress;
@@ -50,7 +51,21 @@ BOOST_AUTO_TEST_CASE(a_job_that_spans_windows_is_read_once) {
   // Job 1 is from before the period, and job 3 became eligible a day after its submission.
   BOOST_TEST(ids_of(trace) == "2 3 4");
   BOOST_TEST(trace.rows == 3);
-  BOOST_TEST(progress == "1/3 2/3 3/3 ");
+  BOOST_TEST(progress == "6/60 18/60 42/60 60/60 ");
+}
+
+BOOST_AUTO_TEST_CASE(a_heavy_window_is_followed_by_a_shorter_one) {
+  install(R"sh(
+    case "$*" in *starttime=2024-03-01T00:00:00*) last=60000 ;; *) exit ;; esac
+    while [ $((job += 1)) -le $last ]; do
+      echo "$job|u|a|p|q|2024-03-01T01:00:00||||00:01:00|01:00:00|COMPLETED|1|1||cpu=1||n1||||"
+    done)sh");
+  std::string progress;
+  const Trace trace = read_accounting({march_first, march_first + day_s}, [&](auto done, auto) {
+    progress += std::to_string(done) + " ";
+  });
+  BOOST_TEST(trace.rows == 60000);
+  BOOST_TEST(progress == "6 9 15 24 ");
 }
 
 BOOST_AUTO_TEST_CASE(a_failure_of_sacct_is_passed_on) {

@@ -19,7 +19,7 @@ namespace {
 const std::string work = "/run/rig/work/";
 
 void run_some_jobs() {
-  run("sacctmgr -i add qos secretqos priority=7 MaxTRESPerUser=cpu=500");
+  run("sacctmgr -i add qos secretqos priority=7 MaxTRESPerUser=cpu=500 MaxJobsAccruePU=3");
   run("sacctmgr -i add account secretlab parent=a1 fairshare=3");
   run("scontrol update PartitionName=fat DenyAccounts=secretlab");
   live::submit("-J 'secret|name' -c2 --mem=3G -t 5 --wrap 'sleep 1'", "alice");
@@ -45,7 +45,8 @@ void check_configuration() {
   const auto associations = read_associations(work + "site/assoc.txt", warnings);
   const auto lab = std::ranges::find(associations, "secretlab", &Association::account);
   BOOST_TEST((lab != associations.end() && lab->parent == "a1" && lab->shares == 3));
-  BOOST_TEST(read_qos(work + "site/qos.txt", warnings).at(1).cpu_caps.per_user == 500);
+  const Qos qos = read_qos(work + "site/qos.txt", warnings).at(1);
+  BOOST_TEST((qos.cpu_caps.per_user == 500 && qos.limits.caps_accrual()));
   BOOST_TEST(join(warnings) == "");
 }
 
@@ -77,6 +78,20 @@ void check_other_formats(const Trace& captured) {
                  file << ", job " << to_string(job.id));
     }
   }
+}
+
+void check_private_data() {
+  run("echo PrivateData=events,jobs,reservations,users >> $RIG/slurmdbd.conf && "
+      "rig stop slurmdbd && rig start slurmdbd && cp $(command -v sjpsim) .");
+  const std::string capture = "rig as alice ./sjpsim capture own --since 1h 2>&1";
+  BOOST_TEST(mentions(run(capture), "partial capture"));
+  BOOST_TEST(run("cut -d' ' -f1 own/partial.txt | xargs") ==
+             "trace.sacct assoc.txt reservations.txt events.txt");
+  BOOST_TEST(read_sacct(work + "own/trace.sacct").jobs.size() == 1U);
+  run("sacctmgr -i modify user alice set AdminLevel=Operator");
+  BOOST_TEST(!mentions(run(capture), "partial"));
+  BOOST_TEST(run("ls own | xargs") ==
+             "assoc.txt events.txt qos.txt reservations.txt slurm.conf trace.sacct");
 }
 
 }  // namespace
@@ -122,6 +137,8 @@ BOOST_AUTO_TEST_CASE(a_capture_is_a_site_that_validates, *test::needs_root()) {
   run("mkdir etc && cp /run/rig/slurm.conf etc");
   BOOST_TEST(mentions(attempt("sjpsim capture etc").text, "is not from an earlier capture"));
   BOOST_TEST(run("cmp etc/slurm.conf /run/rig/slurm.conf && ls -A etc") == "slurm.conf");
+
+  check_private_data();
 
   run("cp -r site before && rig kill slurmdbd");
   BOOST_TEST(mentions(attempt("sjpsim capture site").text, "sacctmgr failed"));

@@ -57,7 +57,7 @@ BOOST_AUTO_TEST_CASE(a_walk_meets_the_jobs_in_the_order_of_a_plain_sort) {
       "PriorityWeightJobSize=500\nNodeName=n[1-2] CPUs=16\n"
       "PartitionName=a Nodes=n1 PriorityTier=2\nPartitionName=b Nodes=n2\n");
   Priorities priorities(conf.priority, {}, 0);
-  Accounts accounts({}, conf.cluster, priorities.fair_share());
+  Accounts accounts({}, conf, priorities.fair_share(), 0);
   const Billing billing(conf);
   RequestCache requests(conf, accounts, billing);
   const Machine machine(conf.cluster);

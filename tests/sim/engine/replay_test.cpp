@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "sim/replay/simulate.hpp"
 #include "sim/lab/workloads/draws.hpp"
+#include "sim/replay/simulate.hpp"
 #include "tests/sim/engine/bench.hpp"
 
 namespace sjp::test {
@@ -124,6 +124,74 @@ void audit(const Scenario& scenario, const Schedule& schedule) {
   }
 }
 
+constexpr std::int64_t budget_minutes = 2500;
+constexpr std::int32_t most_fat_cpus = 6;
+
+/// With `ExclusiveUser`, `MaxCPUsPerNode`, a daily budget, accrual limits and heterogeneous jobs.
+Scenario draw_rare_scenario(std::uint64_t seed) {
+  Scenario scenario = draw_scenario(seed);
+  scenario.placement = PlacementKind::recorded;
+  scenario.reservations.clear();
+  Cluster& cluster = scenario.conf.cluster;
+  cluster.partitions[0].exclusive_user = true;
+  cluster.partitions[1].max_cpus_per_node = most_fat_cpus;
+  cluster.partitions[2].nodes = {0, 2, 3};
+  cluster.enforces_safely = true;
+  scenario.conf.priority.decay_half_life_s = 0;
+  scenario.conf.priority.usage_reset = UsageReset::daily;
+  scenario.accounting.qos = {
+      {.name = "normal",
+       .limits = {.further = {{FurtherLimit::Key::grp_tres_mins, "cpu", budget_minutes},
+                              {FurtherLimit::Key::jobs_accrue_per_user, "", 2}}}}};
+  Trace trace = *scenario.trace;
+  for (std::size_t at = 0; at < trace.jobs.size(); ++at) {
+    TraceJob& job = trace.jobs[at];
+    job.exclusive = false;
+    if (at % 7 != 1 || job.throttle + trace.jobs[at - 1].throttle > 0) continue;
+    TraceJob& first = trace.jobs[at - 1];
+    job.het_job = first.het_job = first.id.number;
+    std::tie(job.submit_at, job.eligible_at, job.user) =
+        std::tie(first.submit_at, first.eligible_at, first.user);
+  }
+  scenario.trace = std::make_shared<Trace>(trace);
+  return scenario;
+}
+
+/// Returns how many components of heterogeneous jobs it has checked.
+std::int32_t audit_rare_settings(const Scenario& scenario, const Schedule& schedule) {
+  const std::vector<TraceJob>& jobs = scenario.trace->jobs;
+  std::int32_t components = 0;
+  for (const ScheduledJob& one : schedule.jobs) {
+    std::int32_t fat_cpus = 0;
+    std::int64_t spent_s = 0;
+    const Time midnight = one.start_at - (one.start_at % day_s);
+    for (const ScheduledJob& other : schedule.jobs) {
+      const bool runs = other.start_at <= one.start_at && one.start_at < other.end_at;
+      const bool are_one_job = &one != &other && jobs[one.job].het_job != 0 &&
+                               jobs[one.job].het_job == jobs[other.job].het_job &&
+                               scenario.scheduler == SchedulerKind::slurm;
+      BOOST_REQUIRE(!are_one_job || one.start_at == other.start_at);
+      components += are_one_job ? 1 : 0;
+      for (const auto& [node, held] : schedule.shares_of(other)) {
+        if (runs && other.partition == 1) fat_cpus += held.cpus;
+        if (other.start_at <= one.start_at)
+          spent_s +=
+              held.cpus * std::max<Seconds>(other.end_at - std::max(other.start_at, midnight), 0);
+        if (!runs || one.start_at == one.end_at ||
+            std::ranges::count(schedule.shares_of(one), node, &NodeAllocation::node) == 0)
+          continue;
+        BOOST_REQUIRE(!are_one_job);
+        BOOST_REQUIRE(jobs[one.job].user == jobs[other.job].user ||
+                      (one.partition != 0 && other.partition != 0));
+      }
+    }
+    BOOST_REQUIRE_LE(fat_cpus, most_fat_cpus);
+    // Slurm keeps no account of usage under priority/basic.
+    if (scenario.conf.priority.multifactor) BOOST_REQUIRE_LE(spent_s, budget_minutes * minute_s);
+  }
+  return components;
+}
+
 /// Textbook EASY on interchangeable processors, for jobs that take their whole limits and whose
 /// times never coincide.
 std::vector<Time> plain_easy(const std::vector<TraceJob>& jobs, std::int32_t processors) {
@@ -223,6 +291,20 @@ BOOST_AUTO_TEST_CASE(capacity_is_never_exceeded_and_skipping_idle_work_changes_n
     }
     BOOST_REQUIRE(quick.shares == plain.shares && quick.unschedulable == plain.unschedulable);
   }
+}
+
+BOOST_AUTO_TEST_CASE(the_rarer_settings_are_never_broken_and_skipping_changes_nothing) {
+  std::int32_t components = 0;
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    Scenario scenario = draw_rare_scenario(seed);
+    BOOST_TEST_INFO_SCOPE("seed " << seed);
+    const Schedule quick = simulate(scenario);
+    audit(scenario, quick);
+    components += audit_rare_settings(scenario, quick);
+    scenario.skips_idle = false;
+    BOOST_REQUIRE(quick.jobs == simulate(scenario).jobs);
+  }
+  BOOST_CHECK_GT(components, 100);
 }
 
 BOOST_AUTO_TEST_CASE(easy_on_one_cpu_nodes_is_the_textbook_rule) {
