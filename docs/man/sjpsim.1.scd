@@ -22,14 +22,17 @@ figures of one run, or of several side by side, and what they mean.
 	days by default.
 
 *why*
-	Give every second of waiting and every idle CPU-hour its cause, and name the cap or setting behind it.
+	Give every second of waiting and every idle CPU-hour and GPU-hour its cause, and name the cap, setting
+	or job behind it. It explains the record if the trace has start times and no option changes the run.
+	Otherwise, or with *--replay*, it explains a replay.
 
 *advise*
 	Try the likely cures, and print those that hold, with who loses and the lines to paste. The options
 	describe today's set-up.
 
 *validate*
-	Compare simulated waits with the recorded ones: overall, by day and by partition.
+	Compare simulated waits with the recorded ones, with the unexplained waiting kept and dropped: overall,
+	and on the days and partitions that are furthest off.
 
 *tune*
 	Search for settings on the earlier part of a trace, judge them on the later part, and print the
@@ -76,6 +79,10 @@ Any file may be gzipped, and one may be - for standard input.
 
 *--memory* *recorded*|*used*|*xN*
 	The trace's requests, each job's MaxRSS, or N times that; never more than the job asked for.
+
+*--unexplained* *keep*|*drop*
+	Whether a replay keeps the recorded waiting that nothing explains. The default is *keep* for an sacct
+	trace or a journal with start times, on its own slurm.conf and at its own pace.
 
 *--only-users* _list_
 	Apply *--time-limits* and *--memory* to these users alone. A comma in a name is written \\,.

@@ -59,6 +59,8 @@ BasicTres size_in(Row& row) {
 
 class TraceBuilder {
  public:
+  explicit TraceBuilder(Time watched_since) : watched_since_(watched_since) {}
+
   void add(Row& row) {
     ++trace_.rows;
     const Time start_at = number(row, "start_at");
@@ -66,7 +68,9 @@ class TraceBuilder {
     const bool has_ended = number(row, "end_at") != 0;
     Seconds run_s = number(row, has_ended ? "end_at" : "seen_until") - start_at;
     if (start_at == 0) {
-      if (number(row, "eligible_at") != 0) add_unstarted(row, has_ended);
+      // One that sjpd last saw before a pause may have left the queue unseen.
+      const bool is_known = has_ended || number(row, "seen_at") >= watched_since_;
+      if (number(row, "eligible_at") != 0 && is_known) add_unstarted(row, has_ended);
       return count(trace_.skipped, has_ended ? "never started" : "pending");
     }
     if (limit_s != 0 && run_s > limit_s) {
@@ -126,6 +130,7 @@ class TraceBuilder {
     return found->second;
   }
 
+  Time watched_since_;
   Trace trace_;
   std::unordered_map<std::string, Label> labels_ = {{"", 0}};
   std::set<JobId> ids_;
@@ -140,8 +145,11 @@ void add_causes(OpenJournal& journal, TimeRange period, Summary& summary) {
     summary.wait_s[info->cause] = row.getColumn("jobs").getDouble() * Sample::period_s;
     summary.idle_cpu_hours[info->cause] =
         row.getColumn("cpus").getDouble() * Sample::period_s / hour_s;
+    summary.idle_gpu_hours[info->cause] =
+        row.getColumn("gpus").getDouble() * Sample::period_s / hour_s;
   };
-  journal.for_each_row(R"(SELECT cause, total(waiting_jobs) AS jobs, total(idle_cpus) AS cpus
+  journal.for_each_row(R"(SELECT cause, total(waiting_jobs) AS jobs, total(idle_cpus) AS cpus,
+                          total(idle_gpus) AS gpus
                         FROM causes WHERE at >= ? AND at < ? GROUP BY cause)",
                        take, period.since, period.until);
 }
@@ -257,7 +265,13 @@ Summary JournalReader::summary(TimeRange period) const {
 
 Trace JournalReader::trace() const {
   OpenJournal journal(path_);
-  TraceBuilder builder;
+  Time watched_since = 0;
+  journal.for_each_row(
+      R"(SELECT at FROM samples AS s WHERE NOT EXISTS (
+           SELECT 1 FROM samples WHERE at < s.at AND at >= s.at - ?) ORDER BY at DESC LIMIT 1)",
+      [&](Row& row) { watched_since = number(row, "at") - Sample::period_s; },
+      5 * Sample::period_s);
+  TraceBuilder builder(watched_since);
   journal.for_each_row(std::string("SELECT *, (") + schema::seen_until +
                            ") AS seen_until FROM jobs ORDER BY submit_at, job, task",
                        [&](Row& row) { builder.add(row); });

@@ -62,6 +62,7 @@ struct Summary {
   double stranded_cpu_hours = 0;
   ByCause wait_s;
   ByCause idle_cpu_hours;
+  ByCause idle_gpu_hours;
 };
 
 /// Each call opens the file, and throws `Error` if it cannot be read.

@@ -17,7 +17,8 @@ namespace {
 constexpr int application_id = 0x736a706a;
 
 /// Step N takes a journal from version N to N + 1. A step that has been released never changes.
-constexpr std::array migrations = {R"(
+constexpr std::array migrations = {
+    R"(
   CREATE TABLE events (
     id INTEGER PRIMARY KEY, at INTEGER NOT NULL, kind TEXT NOT NULL, outcome TEXT NOT NULL,
     job INTEGER, task INTEGER, text TEXT NOT NULL, detail TEXT NOT NULL);
@@ -45,11 +46,12 @@ constexpr std::array migrations = {R"(
     free_cpus INTEGER NOT NULL, usable_cpus REAL NOT NULL, stranded_cpus REAL NOT NULL,
     running_jobs INTEGER NOT NULL, waiting_jobs INTEGER NOT NULL, pinned_jobs INTEGER NOT NULL);
 )",
-                                   "ALTER TABLE samples ADD COLUMN gathering INTEGER", R"(
+    "ALTER TABLE samples ADD COLUMN gathering INTEGER", R"(
   CREATE TABLE causes (
     at INTEGER NOT NULL, cause TEXT NOT NULL, waiting_jobs REAL NOT NULL, idle_cpus REAL NOT NULL,
     PRIMARY KEY (at, cause)) WITHOUT ROWID;
-)"};
+)",
+    "ALTER TABLE causes ADD COLUMN idle_gpus REAL NOT NULL DEFAULT 0"};
 
 constexpr int present_version = migrations.size();
 

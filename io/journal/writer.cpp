@@ -158,7 +158,8 @@ class SqliteJournal::Connection {
     for (const CauseInfo& info : all_causes) {
       const double jobs = sample.causes->waiting_jobs[info.cause];
       const double cpus = sample.causes->idle_cpus[info.cause];
-      if (jobs + cpus > 0) run(add_cause_, at, std::string(info.name), jobs, cpus);
+      const double gpus = sample.causes->idle_gpus[info.cause];
+      if (jobs + cpus + gpus > 0) run(add_cause_, at, std::string(info.name), jobs, cpus, gpus);
     }
   }
 
@@ -188,7 +189,7 @@ class SqliteJournal::Connection {
   SQLite::Statement close_change_{database_, "DELETE FROM open_changes WHERE subject = ?"};
   SQLite::Statement add_sample_{
       database_, "REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)"};
-  SQLite::Statement add_cause_{database_, "REPLACE INTO causes VALUES (?, ?, ?, ?)"};
+  SQLite::Statement add_cause_{database_, "REPLACE INTO causes VALUES (?, ?, ?, ?, ?)"};
   // The partitions stay as first seen: a job that has started shows only the one that it got.
   SQLite::Statement add_job_{database_, R"(
     INSERT INTO jobs VALUES (?, ?, ?, nullif(?, 0), nullif(?, 0), nullif(?, 0), ?, ?, ?, ?, ?, ?,

@@ -56,7 +56,7 @@ inline constexpr std::array<CauseInfo, 15> all_causes{{
      "it would fit on nodes that are out of service"},
     {Cause::constraint, "constraint", "Its own constraint",
      "it would fit, but for the features or nodes that it asks for"},
-    {Cause::unexplained, "unexplained", "Unexplained", "it fits, and nothing that we know holds it"},
+    {Cause::unexplained, "unexplained", "Unexplained", "nothing that we know of holds it"},
     {Cause::no_demand, "no_demand", "No job wants them", "no waiting job could use them"},
 }};
 

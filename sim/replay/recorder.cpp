@@ -1,5 +1,7 @@
 #include "sim/replay/recorder.hpp"
 
+#include "sim/replay/overtaking.hpp"
+
 namespace sjp::engine {
 namespace {
 
@@ -44,6 +46,7 @@ Recorder::Recorder(const Scenario& scenario, Engine& engine, const ProgressFunct
   engine.add_observer(*this);
   if (!scenario.keeps_unexplained || trace_.unexplained_s.empty()) return;
   given_.resize(jobs_);
+  overtaken_at_ = overtaken_at(trace_);
   engine.set_gate([this](std::uint32_t job) { return held_until(job); });
 }
 
@@ -52,6 +55,7 @@ Recorder::Recorder(const Scenario& scenario, Engine& engine, const ProgressFunct
 Time Recorder::held_until(std::uint32_t job) {
   const TraceJob& own = trace_.at(job);
   const Time now = engine_.now();
+  if (job < overtaken_at_.size()) overtaken_at_[job] = never;
   if (given_[job] == own.unexplained_count) return now;
   Seconds length_s = trace_.unexplained_of(own)[given_[job]++];
   // Such a stretch ended when another job took the room, which this one must not take first.
@@ -72,6 +76,11 @@ bool Recorder::leave(std::uint32_t job, Time at) {
 }
 
 void Recorder::follow(std::uint32_t job, JobSlot slot) {
+  if (job < overtaken_at_.size() && overtaken_at_[job] > engine_.now()) {
+    engine_.plan_change(overtaken_at_[job], [this, job, slot] {
+      if (overtaken_at_[job] != never) engine_.set_eligible_at(slot, engine_.now());
+    });
+  }
   if (job < trace_.jobs.size()) return;
   engine_.plan_change(trace_.at(job).left_at, [this, job, slot] {
     if (leave(job, trace_.at(job).left_at)) engine_.cancel(slot);
@@ -92,6 +101,7 @@ void Recorder::started(const Start& start) {
     leave(start.tag, start.start_at);
     return;
   }
+  if (!overtaken_at_.empty()) overtaken_at_[start.tag] = never;
   schedule_.jobs.push_back({.job = start.tag,
                             .partition = start.partition,
                             .start_at = start.start_at,

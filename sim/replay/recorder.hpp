@@ -22,7 +22,8 @@ class Recorder final : public Observer {
   void pass_over() { ++passed_over_; }
   void warn(std::string text) { schedule_.warnings.push_back(std::move(text)); }
   void refuse(std::uint32_t job, std::string_view reason);
-  /// After each submission. A job that never started is cancelled when it left the real queue.
+  /// After each submission. A job that never started is cancelled when it left the real queue, and
+  /// one that was overtaken there falls back.
   void follow(std::uint32_t job, JobSlot slot);
 
   /// To be asked after each second, once every job has been submitted.
@@ -47,6 +48,8 @@ class Recorder final : public Observer {
   std::size_t passed_over_ = 0;
   /// By position: how many of its unexplained stretches it has been given.
   std::vector<std::uint8_t> given_;
+  /// By job: from `overtaken_at`, and `never` once it has started or been held.
+  std::vector<Time> overtaken_at_;
   /// Of `Trace::unstarted`.
   std::vector<bool> has_left_;
   /// Kept only under preemption. By slot: the job's place in the schedule.

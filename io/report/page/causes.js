@@ -18,11 +18,14 @@ const causes = (() => {
   function causeTable(why, order) {
     const behind = (cause) => why.behind.filter((one) => one.cause === cause && one.wait_s >= 0.01 * why.total_wait_s)
       .slice(0, 3).map((one) => element("small", {}, `${percent(one.wait_s / why.total_wait_s)}: ${one.what}`));
-    return ui.grid(["Cause", "Share of the waiting", "Share of the idle CPUs", "A job waits, or a CPU is idle, because"],
+    const idle = why.total_idle_gpu_hours > 0 ? ["cpu", "gpu"] : ["cpu"];
+    if (why.is_about_gpus) idle.reverse();
+    return ui.grid(["Cause", "Share of the waiting", ...idle.map((unit) => `Share of the idle ${unit.toUpperCase()}s`),
+      "A job waits, or a CPU is idle, because"],
       order.map((cause) => [
         element("th", { scope: "row" }, ui.swatch(`cause-${cause}`), why.words[cause].label),
         metered(cause, why.wait_s[cause], why.total_wait_s),
-        metered(cause, why.idle_cpu_hours[cause], why.total_idle_cpu_hours),
+        ...idle.map((unit) => metered(cause, why[`idle_${unit}_hours`][cause], why[`total_idle_${unit}_hours`])),
         element("td", { className: "left" }, why.words[cause].because, behind(cause))]), "left");
   }
 
@@ -33,14 +36,22 @@ const causes = (() => {
       ...waited.map((cause) => element("td", {}, row.wait_s[cause] > 0 ? percent(row.wait_s[cause] / row.total_wait_s) : ""))]));
   }
 
+  const inference = ({ what, file, columns, line }) =>
+    [element("p", {}, `${what} This line of ${file} would state it:`), element("pre", {}, columns ? `${columns}\n${line}` : line)];
+
   /** `draw` takes a drawing, and the controls that call for it again. */
   function show(why, draw) {
-    const order = Object.keys(why.words).filter((cause) => why.wait_s[cause] > 0 || why.idle_cpu_hours[cause] > 0)
+    const order = Object.keys(why.words).filter((cause) => why.wait_s[cause] > 0 || why.idle_cpu_hours[cause] + why.idle_gpu_hours[cause] > 0)
       .sort((one, other) => (why.wait_s[other] ?? -1) - (why.wait_s[one] ?? -1));
     find("cause-sentences").append(...paragraphs([why.sentences[0], why.sentences.slice(1).join(" ")]));
     find("cause-table").append(causeTable(why, order));
-    for (const [id, field, unit] of [["waiting-by-cause", "waiting_jobs", "jobs"], ["idle-by-cause", "idle_cpus", "CPUs"]]) {
-      const layers = order.filter((cause) => why.over_time.some((step) => step[field][cause] > 0)).map((cause) =>
+    find("basis").textContent = why.basis.join(" ");
+    if (why.inferred.length > 0) find("inferred").append(element("h3", {}, "Inferred from the record"), ...why.inferred.flatMap(inference));
+    find("idle-gpus").hidden = !(why.total_idle_gpu_hours > 0);
+    if (!why.is_about_gpus) find("idle-cpus").after(find("idle-gpus"));
+    for (const [id, field, unit] of [["waiting-by-cause", "waiting_jobs", "jobs"], ["idle-by-cause", "idle_cpus", "CPUs"],
+      ["idle-gpus-by-cause", "idle_gpus", "GPUs"]]) {
+      const layers = order.filter((cause) => why.over_time.some((step) => step[field]?.[cause] > 0)).map((cause) =>
         ({ label: why.words[cause].label, colour: `cause-${cause}`, values: why.over_time.map((step) => step[field][cause]) }));
       if (layers.length > 0) draw(() => charts.stacked(find(id), why.over_time.map((step) => step.at), layers, unit));
     }

@@ -12,12 +12,16 @@ const ScheduledJob& run_of(const Schedule& schedule, const ScheduleStep& step) {
 std::vector<ScheduleStep> steps_of(const Schedule& schedule, const Trace* trace) {
   std::vector<ScheduleStep> steps;
   steps.reserve(3 * schedule.jobs.size());
+  for (std::uint32_t i = 0; i < schedule.jobs.size(); ++i)
+    steps.push_back({schedule.jobs[i].start_at, i, ScheduleStep::Kind::starts});
+  // A warm start is not in order, but all the other starts are, and need only be merged in.
+  const auto in_order =
+      std::ranges::is_sorted(steps, {}, &ScheduleStep::at) ? std::ssize(steps) : 0;
   for (std::uint32_t i = 0; i < schedule.jobs.size(); ++i) {
     const ScheduledJob& job = schedule.jobs[i];
     if (trace != nullptr) {
       steps.push_back({trace->jobs[job.job].eligible_at, i, ScheduleStep::Kind::becomes_eligible});
     }
-    steps.push_back({job.start_at, i, ScheduleStep::Kind::starts});
     steps.push_back({job.end_at, i, ScheduleStep::Kind::ends});
   }
   auto run = static_cast<std::uint32_t>(schedule.jobs.size());
@@ -31,7 +35,8 @@ std::vector<ScheduleStep> steps_of(const Schedule& schedule, const Trace* trace)
         {std::min(one.until, schedule.jobs[one.job].end_at), one.job, ScheduleStep::Kind::resumes});
   }
   // Stable, so that sums of reals are taken in one order on every platform.
-  std::ranges::stable_sort(steps, {}, &ScheduleStep::at);
+  std::ranges::stable_sort(steps.begin() + in_order, steps.end(), {}, &ScheduleStep::at);
+  std::ranges::inplace_merge(steps, steps.begin() + in_order, {}, &ScheduleStep::at);
   return steps;
 }
 

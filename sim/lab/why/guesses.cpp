@@ -17,14 +17,16 @@ Names assumptions(const Trace& trace, const Schedule& record) {
   Names lines;
   if (fit.placed > 0) {
     const bool is_all = fit.placed == std::ssize(record.jobs) + std::ssize(record.requeued);
-    lines.push_back(fmt::format(
-        "The trace does not give the nodes of {}, so each is taken to have had the first with room.",
-        is_all ? "its jobs" : counted(fit.placed, "job")));
+    lines.push_back(
+        fmt::format("The trace does not give the nodes of {}, so each is taken to have had the "
+                    "first with room.",
+                    is_all ? "its jobs" : counted(fit.placed, "job")));
     if (fit.squeezed > 0)
       lines.push_back(counted(fit.squeezed, "job") + " then found none, and took what was free.");
   }
   if (!trace.has_eligible)
-    lines.emplace_back("The trace has no Eligible, so time spent held or on a dependency counts as waiting.");
+    lines.emplace_back(
+        "The trace has no Eligible, so time spent held or on a dependency counts as waiting.");
   return lines;
 }
 
@@ -58,14 +60,16 @@ void add_guesses(const Scenario& scenario, const Schedule& record,
   if (unexplained.empty()) return;
   Clues clues(scenario, record, unexplained, longest_wait_for_pass(scenario),
               least_share_inferred * why.wait_s.total());
-  infer_caps(clues);
-  infer_standstills(clues);
-  infer_outages(clues);
+  if (why.wait_s.share_of(Cause::unexplained) >= least_share_inferred) {
+    infer_caps(clues);
+    infer_standstills(clues);
+    infer_outages(clues);
+  }
   for (std::size_t at = 0; at < unexplained.size(); ++at) {
     const auto& [job, period] = unexplained[at];
     const Label reason = trace.at(job).reason;
     const std::string_view inferred = clues.guess_for(at);
-    const std::string text = reason != 0 ? "Slurm's own Reason was " + trace.text(reason)
+    const std::string text = reason != 0        ? "Slurm's own Reason was " + trace.text(reason)
                              : inferred.empty() ? guess_at(clues, unexplained[at])
                                                 : std::string(inferred);
     why.behind[text][Cause::unexplained] += static_cast<double>(period.until - period.since);

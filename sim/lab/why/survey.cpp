@@ -1,11 +1,15 @@
 #include "sim/lab/why/survey.hpp"
 
+#include <ranges>
+
 #include "sim/lab/metrics/measure.hpp"
 
 namespace sjp {
 namespace {
 
 constexpr double fewest_cells = 1000;
+/// A busy controller can overlook a job for less than this.
+constexpr Seconds least_evidence_s = 15 * minute_s;
 constexpr std::size_t steps_over_time = 120;
 
 Time middle_of(Period period) { return std::midpoint(period.since, period.until - 1); }
@@ -164,19 +168,25 @@ void Survey::weigh_evidence(const TraceJob& job, std::vector<Span>& spans) const
   const auto is_capped = [this](const Span& span) {
     return diagnoses_[span.diagnosis].cause == Cause::limit;
   };
-  // That room was kept for another job is only our guess, and Slurm knows of a limit that we lack.
-  const bool is_in_doubt = job.reason != 0 && is_reason_of_limit(trace_.text(job.reason)) &&
-                           std::ranges::none_of(spans, is_capped);
-  std::vector<Span> merged;
-  for (Span span : spans) {
-    if (is_in_doubt && diagnoses_[span.diagnosis].kept_for != Diagnosis::no_job)
+  const auto length_s = [](const Span& span) { return span.period.until - span.period.since; };
+  // That room was kept for another job is only the likeliest cause. It is none if Slurm knows of a
+  // limit that we lack, or if the job went on waiting when no other could have had its room.
+  const bool has_hidden_limit = job.reason != 0 && is_reason_of_limit(trace_.text(job.reason)) &&
+                                std::ranges::none_of(spans, is_capped);
+  Seconds unexplained_later_s = 0;
+  for (Span& span : spans | std::views::reverse) {
+    if (span.diagnosis == unexplained_) {
+      unexplained_later_s += length_s(span) > pass_s_ ? length_s(span) : 0;
+    } else if (diagnoses_[span.diagnosis].kept_for != Diagnosis::no_job &&
+               (has_hidden_limit || unexplained_later_s > least_evidence_s)) {
       span.diagnosis = unexplained_;
-    append_span(merged, span);
+    }
   }
+  std::vector<Span> merged;
+  for (const Span& span : spans) append_span(merged, span);
   spans.clear();
   for (Span span : merged) {
-    if (span.diagnosis == unexplained_ && span.period.until - span.period.since <= pass_s_)
-      span.diagnosis = latency_;
+    if (span.diagnosis == unexplained_ && length_s(span) <= pass_s_) span.diagnosis = latency_;
     append_span(spans, span);
   }
 }

@@ -6,6 +6,8 @@
 namespace sjp {
 
 /// With its `unexplained_s` filled in. The scenario is the site as it was, and has the same jobs.
+/// It stays empty if that is under 1% of the waiting, or would take the replay further from the
+/// record; the trace then has a warning.
 [[nodiscard]] Trace with_unexplained(Trace trace, const Scenario& site);
 
 /// For `RunResult::given_wait_share`.

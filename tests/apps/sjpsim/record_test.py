@@ -172,6 +172,14 @@ class Causes(Record):
         why = self.why(LIMITS + SITE, jobs, qos="Name|MaxJobsPU\nnormal|1\n")
         self.assertEqual((why["jobs_capped_by_reason"], why["jobs_found_capped"]), (3, 3))
 
+    def test_room_was_not_kept_from_a_job_that_went_on_waiting_without_a_rival(self):
+        def reserved_min(start, **more):
+            wide = ran(1, 600, 60, "n[1-4]", "cpu=64,mem=4G", NNodes=4, User="bo")
+            return self.why(SITE, [ran(0, 0, 600), wide, ran(5, start, 720, "n2", **more)])["wait_s"]["reserved"] / 60
+        self.assertEqual(reserved_min(660), 595)
+        self.assertEqual(reserved_min(900), 0)
+        self.assertEqual(reserved_min(660, Reason="AssocGrpCpuLimit"), 0)
+
     def test_the_nodes_of_the_record_decide(self):
         conf = SITE.replace("1-4", "1-2")
         halves = [ran(0, 0, 60, node, "cpu=8,mem=1G") for node in ("n1", "n2")] + [ran(1, 60, 60)]
@@ -200,6 +208,10 @@ class Figures(Record):
         self.assertEqual((why["mean_wait_s"], why["user_mean_wait_s"]), (3600, 1800))
         self.assertEqual(self.figures["user_mean_wait_s"], 1800)
         self.assertIn("one user has 100% of the waiting", self.printed("why"))
+
+    def test_a_submission_years_from_the_others_gets_a_warning(self):
+        self.why(SITE, [ran(-20 * 365 * 1440, 0, 60, "n2"), *in_turn()])
+        self.assertIn("job 1 was submitted at 2004", self.warnings)
 
     def test_it_says_when_it_explains_a_replay(self):
         self.why(SITE, in_turn())
@@ -260,6 +272,19 @@ class Keeping(Record):
         self.assertEqual(self.starts(LIMITS + SITE, jobs, qos=self.QOS), [29, 360])
         why = self.why(LIMITS + SITE, jobs, "--replay")
         self.check(why, "unexplained", "given to the replay", 59 / 360)
+
+    def test_nothing_is_given_where_the_model_has_too_much_waiting_already(self):
+        # Two jobs ran at once, though qos.txt lets only one.
+        jobs = [ran(0, 0, 600), ran(0, 0, 600, "n2"), ran(0, 600, 60), ran(2000, 2060, 60)]
+        self.assertEqual(self.starts(LIMITS + SITE, jobs, qos=self.QOS), [0, 600, 1200, 2000])
+        self.assertEqual(self.figures["given_wait_share"], 0)
+        self.assertIn("9% that nothing explains is not given", self.warnings)
+
+    def test_a_job_that_its_like_overtook_falls_behind_it(self):
+        conf = f"{LIMITS}{SITE}PriorityType=priority/multifactor\nPriorityWeightAge=1000\n"
+        jobs = [ran(0, 60, 60), ran(70, 180, 60), ran(80, 120, 60)]
+        self.assertEqual(self.starts(conf, jobs, qos=self.QOS), [60, 180, 120])
+        self.assertEqual(self.starts(conf, jobs, "--unexplained=drop"), [0, 70, 130])
 
     def test_another_machine_or_pace_is_given_nothing(self):
         for flags in (["--nodes=4"], ["--time-scale=0.5"]):

@@ -104,6 +104,16 @@ class Report(Test):
         page = self.open("why")
         self.assertEqual((self.sections()[0], "advice" in self.sections()), ("causes", False))
 
+    def test_a_record_leads_with_idle_gpus_and_says_what_it_infers(self):
+        self.write("slurm.conf", "GresTypes=gpu\nNodeName=g1 CPUs=8 Gres=gpu:4\nPartitionName=main Nodes=ALL\n")
+        self.write("trace.sacct", "JobID|Submit|Start|Elapsed|Timelimit|ReqTRES|NodeList\n" + "".join(
+            f"{n}|2024-01-01T00:00:00|2024-01-01T0{n}:00:00|01:00:00|01:00:00|cpu=8,gres/gpu=1|g{n}\n" for n in (1, 2)))
+        page = self.open("why", "--site", self.folder)
+        self.assertRegex(page.text("#cause-table thead"), "(?s)idle GPUs.*idle CPUs")
+        self.assertTrue(page.evaluate("Chart.getChart('idle-gpus-by-cause').data.datasets.length > 0"))
+        self.assertIn("NodeName=g2", page.text("#inferred"))
+        self.assertIn("as recorded", page.text("#headline"))
+
     def test_one_run_in_which_nothing_can_run(self):
         page = self.open("--jobs", 5, "--nodes", 1, "--cpus", 1)
         self.assertIn("No job can run", page.text("#sentences"))

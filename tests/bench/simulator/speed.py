@@ -1,14 +1,18 @@
 """Times whole runs of sjpsim, against each other and against R, the reference EASY simulator on kth-sp2."""
 
+import csv
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from common import SHARED, SJPSIM, TRACES, has_public_data, print_table
 
 KTH = str(TRACES / "swf/kth-sp2.swf.gz")
+DROP = "--unexplained=drop"
 WITH_SJP = "--placement=sjp"
 Row = list[str]
 
@@ -33,11 +37,29 @@ def real_sites(r_s: float) -> Iterator[Row]:
     yield row("KTH-SP2, `easy`, `fifo`", least_s(SJPSIM, "--swf", KTH, "--scheduler=easy", "--priority=fifo"), r_s, "R")
     for name in ["usc-2025", "ub-week"]:
         site = f"--site={TRACES / name}"
-        plain_s = least_s(SJPSIM, site)
+        plain_s = least_s(SJPSIM, site, DROP)
         yield row(f"{name}, a plain replay", plain_s, r_s, "R")
-        yield row(f"{name}, with sjp", least_s(SJPSIM, site, WITH_SJP), plain_s, "plain replays")
+        yield row(f"{name}, with sjp", least_s(SJPSIM, site, DROP, WITH_SJP), plain_s, "plain replays")
         yield row(f"{name}, `why`", least_s(SJPSIM, "why", site), plain_s, "plain replays")
         yield row(f"{name}, `advise`", least_s(SJPSIM, "advise", site, times=1), r_s, "R")
+
+
+def as_record(site: Path) -> None:
+    """Gives each job of the site's trace the start, the end and the nodes that it has in a replay."""
+    subprocess.run([SJPSIM, f"--site={site}", f"--jobs-out={site}/jobs.csv"], check=True, stdout=subprocess.DEVNULL)
+    with open(site / "jobs.csv", encoding="utf-8") as rows:
+        ran = {one["job_id"]: f"{one['start']}|{one['end']}|" + re.sub(r":[\d:]+", "", one["allocation"]).replace("+", ",")
+               for one in csv.DictReader(rows)} | {"JobID": "Start|End|NodeList"}
+    lines = (site / "trace.sacct").read_text().splitlines()
+    (site / "trace.sacct").write_text("".join(f"{line}|{ran[line.partition('|')[0]]}\n" for line in lines))
+
+
+def university(r_s: float) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as site:
+        subprocess.run([str(SHARED / "tools/make-university"), site, "1500", "1000000"], check=True)
+        as_record(Path(site))
+        yield row("Synthetic university of 1,000,000 jobs, `why` of its record",
+                  least_s(SJPSIM, "why", f"--site={site}", times=2), r_s, "R")
 
 
 def synthetic_sites(r_s: float) -> Iterator[Row]:
@@ -59,4 +81,5 @@ def synthetic_sites(r_s: float) -> Iterator[Row]:
 if __name__ == "__main__" and has_public_data("timing"):
     reference_s = least_s(str(SHARED / "tools/easy-reference"), KTH, "100", times=5)
     print_table(["Work", "Took", "Ratio"], [["R: the reference on KTH-SP2", f"{reference_s:.2f} s", ""],
-                                            *real_sites(reference_s), *synthetic_sites(reference_s)])
+                                            *real_sites(reference_s), *synthetic_sites(reference_s),
+                                            *university(reference_s)])

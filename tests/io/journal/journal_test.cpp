@@ -8,6 +8,7 @@
 #include "io/journal/logs.hpp"
 #include "io/journal/reader.hpp"
 #include "io/journal/writer.hpp"
+#include "model/daemon/queue_causes.hpp"
 #include "model/util/strings.hpp"
 #include "tests/support/files.hpp"
 
@@ -172,6 +173,37 @@ BOOST_FIXTURE_TEST_CASE(reading_a_journal_of_version_1_leaves_it_as_it_is, Open)
   BOOST_TEST(reader.entries({}).size() == 1);
   BOOST_TEST(reader.summary({}).stranded_cpu_hours == 2.0);
   BOOST_TEST((test::read_file(path) == before));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_journal_of_version_3_keeps_its_causes_and_gains_idle_gpus, Open) {
+  const auto sample = [](double gpus) {
+    CauseCounts counts;
+    counts.idle_cpus[Cause::limit] = 120;
+    counts.idle_gpus[Cause::limit] = gpus;
+    return Sample{.causes = std::make_shared<const CauseCounts>(counts)};
+  };
+  append({{60, sample(0)}});
+  journal.reset();
+  execute("ALTER TABLE causes DROP COLUMN idle_gpus; PRAGMA user_version = 3");
+  BOOST_TEST(reader.summary({}).idle_cpu_hours[Cause::limit] == 2.0);
+  open();
+  append({{120, sample(60)}});
+  BOOST_TEST(reader.summary({}).idle_cpu_hours[Cause::limit] == 4.0);
+  BOOST_TEST(reader.summary({}).idle_gpu_hours[Cause::limit] == 1.0);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_job_that_never_started_waited_unless_sjpd_lost_sight_of_it, Open) {
+  append({{60, Sample{}},
+          job_at(60, 1, 50, 0, 0),
+          job_at(70, 2, 50, 0, 70),
+          job_at(80, 3, 50, 60, 80),
+          {6000, Sample{}},
+          job_at(6010, 4, 6010, 0, 0),
+          {6060, Sample{}}});
+  const Trace trace = reader.trace();
+  BOOST_REQUIRE(trace.unstarted.size() == 2);
+  BOOST_TEST((trace.unstarted[0].id.number == 2 && trace.unstarted[0].left_at == 70));
+  BOOST_TEST((trace.unstarted[1].id.number == 4 && trace.unstarted[1].is_pending));
 }
 
 BOOST_FIXTURE_TEST_CASE(the_jobs_seen_read_back_as_a_trace, Open) {

@@ -17,13 +17,18 @@ from cause_cases import CASES, CONF, machine_of  # noqa: E402
 from sjpd import Daemon, wait_for  # noqa: E402
 
 
+MORE_NODES = ("NodeName=plain[1-2] CPUs=8 RealMemory=32000\nNodeName=rare CPUs=8 RealMemory=32000 Features=rare\n"
+              "PartitionName=constraint Nodes=rare,plain1\nPartitionName=outage Nodes=plain2\n"
+              "PartitionName=never Nodes=plain1 MaxTime=1\n")
+
+
 def run(command):
     return subprocess.run(command, shell=True, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
 
 class RealQueue(unittest.TestCase):
     def test_each_job_has_its_cause_in_explain_the_metrics_and_the_report(self):
-        Path("/run/causes.conf").write_text(CONF + "".join(map(machine_of, CASES)), encoding="utf-8")
+        Path("/run/causes.conf").write_text(CONF + "".join(map(machine_of, CASES)) + MORE_NODES, encoding="utf-8")
         run("rig up --cloud --dbd --machine /run/causes.conf --sjp cadence.queue_poll_interval=1 "
             "--sjp general.mode=\\\"observe\\\" >&2")
         run("sacctmgr -i add qos single MaxJobsPerUser=1 && sacctmgr -i modify user root set qos+=single")
@@ -33,10 +38,13 @@ class RealQueue(unittest.TestCase):
             for flags, _ in jobs:
                 last[cause] = run(f"sbatch --parsable -p {cause} -C {cause} -t 600 --mem=1G {flags} --wrap=true")
         last["throttle"] += "_2"
+        run("scontrol update NodeName=plain2 State=DRAIN Reason=test")
+        for cause, flags in [("constraint", "-C rare")] * 2 + [("outage", ""), ("never", "")]:
+            last[cause] = run(f"sbatch --parsable -p {cause} -c8 -t 600 --mem=1G {flags} --wrap=true")
 
         with Daemon(state_dir="/run/sjp") as daemon:
             # The wide job of the case `reserved` finds its node too full.
-            expected = {cause: 1 for cause in CASES} | {"full": 2, "latency": 0}
+            expected = {cause: 1 for cause in last} | {"full": 2, "latency": 0, "unexplained": 0}
 
             def counts():
                 found = re.findall(r'waiting_jobs_by_cause\{cause="(\w+)"\} (\d+)', daemon.get("metrics"))
@@ -46,7 +54,7 @@ class RealQueue(unittest.TestCase):
             except TimeoutError:
                 self.assertEqual(counts(), expected, run("squeue"))
             self.assertEqual({cause: daemon.ask("explain", job)["cause"] for cause, job in last.items()},
-                             {cause: cause for cause in CASES})
+                             {cause: cause for cause in last})
             wait_for(lambda: "should start on memory1 in" in daemon.ask("explain", last["memory"])["outlook"])
             self.assertIn("the memory is not (it needs 30G)", daemon.text("explain", last["memory"]))
             wait_for(lambda: all(daemon.ask("report")["why"]["wait_s"][cause] > 0 for cause in CASES))
