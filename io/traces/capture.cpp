@@ -15,6 +15,7 @@
 #include "io/slurm_conf/scontrol.hpp"
 #include "io/slurm_conf/slurm_conf.hpp"
 #include "io/traces/anonymiser.hpp"
+#include "io/traces/captured_rows.hpp"
 #include "io/traces/node_events.hpp"
 #include "io/traces/sacctmgr.hpp"
 #include "model/slurm/hostlist.hpp"
@@ -284,7 +285,7 @@ class Capture {
     write_table("trace.sacct", *windows.next());
     while (const auto rows = windows.next()) {
       for (const std::string& row : split(*rows, '\n')) {
-        const Period span = AccountingWindows::span_in(row, now);
+        const Period span = span_in(row, now);
         ++(span.since < period.since ? captured_.earlier_rows : captured_.job_rows);
         reach_at = std::max(reach_at, span.until);
       }

@@ -30,9 +30,8 @@ class AccountingWindows {
   enum class Detail : std::uint8_t {
     /// The jobs submitted in the period.
     plain,
-    /// Also those that came before it and were still there. Each has its steps' largest MaxRSS, and
-    /// a hash of its name, which tells nothing of the name and differs from one capture to the
-    /// next. A job that was on loan has its own QOS.
+    /// Also those that came before it and were still there. The rows are those of
+    /// `with_steps_folded`, with a salt that is not kept.
     full,
   };
 
@@ -42,8 +41,6 @@ class AccountingWindows {
 
   /// The header, and then each window's rows that no earlier one had; nothing at the end.
   [[nodiscard]] std::optional<std::string> next();
-  /// Of a row in full detail: from its submission until its limit ends, or would if it started now.
-  [[nodiscard]] static Period span_in(std::string_view row, Time now);
 
  private:
   [[nodiscard]] std::string ask_for_window();

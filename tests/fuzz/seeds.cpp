@@ -40,6 +40,15 @@ lines|bo|lab||1709287200||None||00:00:00|Partition_Limit|PENDING|1|1|0?|||None a
       "SubmitTime=2024-03-01T09:00:00\n"};
 }
 
+std::vector<std::string> capture_seeds() {
+  return {
+      R"(|7+0|ann|lab|p|flex-a|1709287200|1709287200|1709287201|1709287261|01:00|5:00|COMPLETED|1|1|1G|cpu=1,license/x=1|cpu=1|n1||None|SchedMain|a|b|1709287200|two|
+lines sjp:qos=a>flex-a|1709287200|na|me
+2048K|7+0.batch||lab|||1709287201||||01:00||COMPLETED|1|1||||n1|||||1709287201||1709287201|batch
+|9_[1-3]|bo|lab|p|normal|1709287200|1709287200|Unknown|Unknown|00:00|UNLIMITED|PENDING|1|1|1G|cpu=1||None assigned||QOSGrpCpuLimit|||1709287200||1709287200|x
+)"};
+}
+
 std::vector<std::string> swf_seeds() {
   return {R"(; MaxNodes: 4 (of 5)
 ; MaxProcs: 8
@@ -58,6 +67,8 @@ std::vector<std::string> sacctmgr_seeds() {
       "normal|10|DenyOnLimit,NoReserve|1.000000|cpu=8|100|2\n",
       "Name|Preempt|PreemptMode|GraceTime|PreemptExemptTime|GrpTRESRunMins|GrpMem\nhigh|low|"
       "requeue|00:01:00|5:00|cpu=9,gres/gpu=2|1T\n",
+      "Name|GrpTRESMins|GrpWall|MaxJobsAccruePU|MinPrioThres|LimitFactor|Flags\n"
+      "a|cpu=1000,mem=9|1-00:00:00|2|5|1.5|NoDecay,OverPartQOS\n",
       "NodeName|TimeStart|TimeEnd|State\nn1|2024-03-01T10:00:00|Unknown|DRAIN\n",
       "Reservation|TimeStart|TimeEnd|TRES|NodeNames\nr|2024-03-01T10:00:00|1709510400|cpu=8|n[1-3]"
       "\n"};

@@ -7,6 +7,8 @@
 #include "io/control/protocol.hpp"
 #include "io/slurm_conf/slurm_conf.hpp"
 #include "io/text/text_input.hpp"
+#include "io/traces/anonymiser.hpp"
+#include "io/traces/captured_rows.hpp"
 #include "io/traces/node_events.hpp"
 #include "io/traces/sacct.hpp"
 #include "io/traces/sacctmgr.hpp"
@@ -56,6 +58,17 @@ void check_sacct(std::string_view input) {
     input.remove_prefix(options.format.size() + 1);
   }
   check_trace(parse_sacct(input, options));
+}
+
+/// What sacct prints for a capture.
+void check_capture(std::string_view input) {
+  const std::string rows = with_steps_folded(input, "salt");
+  const auto columns = std::ranges::count(folded_header(), '|');
+  for (const std::string& row : split(rows, '\n')) {
+    require(std::ranges::count(row, '|') >= columns, "a row has every column");
+    require(span_in(row, 0).since != never, "a row has a time of submission");
+  }
+  check_trace(parse_sacct(Anonymiser().table(folded_header() + rows)));
 }
 
 void check_swf(std::string_view input) { check_trace(parse_swf(input)); }
@@ -136,6 +149,7 @@ void check_protocol(std::string_view input) {
 
 std::vector<Target> targets() {
   return {{"sacct", check_sacct, sacct_seeds},
+          {"capture", check_capture, capture_seeds},
           {"slurm_conf", check_slurm_conf, slurm_conf_seeds},
           {"swf", check_swf, swf_seeds},
           {"hostlist", check_hostlist, hostlist_seeds},

@@ -26,6 +26,7 @@ inline void require(bool holds, const char* property) {
 }
 
 std::vector<std::string> sacct_seeds();
+std::vector<std::string> capture_seeds();
 std::vector<std::string> swf_seeds();
 std::vector<std::string> sacctmgr_seeds();
 std::vector<std::string> slurm_conf_seeds();

@@ -142,10 +142,8 @@ bool Backfill::preempts_now(const Cursor& cursor) {
   if (!find_unbooked(*cursor.lane, option.shape, now_, cursor.entry().limit_s)) return false;
   outlook_.begin(option.shape, room_);
   if (outlook_.fits()) return false;
-  const Preempted outcome = context_.starter.preempt_for(
-      cursor,
-      slurm_node_rule(context_.machine.cluster(), context_.policy, option.partition, option.shape),
-      room_, true);
+  const Preempted outcome =
+      context_.starter.preempt_for(cursor, rule_for(*cursor.lane), room_, true);
   if (!outcome.has_started && outcome.awaited.empty()) return false;
   ++tested_;
   last_hopeful_holds_ = false;

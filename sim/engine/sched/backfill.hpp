@@ -63,13 +63,17 @@ class Backfill {
   /// Starts or books a heterogeneous job, at the turn of the first of its components.
   void plan_together(const Cursor& first);
   [[nodiscard]] std::vector<Component> components_of(std::uint32_t het_job) const;
-  /// Gives each its lane and shares, and returns `from`; or else the next time that is worth a try.
-  Time place_components(std::span<Component> components, Time from);
+  /// Whether they could all start on the nodes in service if nothing ran.
+  [[nodiscard]] bool fit_when_idle(std::span<const Component> components);
+  /// Gives it the lane and the shares with which it can start soonest, and returns when. `taken`
+  /// are the nodes that other components would have now.
+  Time place(Component& component, Time from, const NodeSet& taken);
   /// Leaves `outlook_` at the time that it returns, unless that is `never`.
   Time first_fit_of(const Lane& lane, Seconds limit_s, Time from, const NodeSet& taken);
 
   [[nodiscard]] Time resume_at(const PartitionRequest& option, Seconds limit_s) const;
   void note(const PartitionRequest& option, Seconds limit_s, Time resume_at) const;
+  [[nodiscard]] NodeRule rule_for(const Lane& lane) const;
   [[nodiscard]] SlurmVersion version() const { return context_.machine.cluster().version; }
   [[nodiscard]] Time rounded(Time time) const;
 

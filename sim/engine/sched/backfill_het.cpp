@@ -27,7 +27,9 @@ std::vector<Component> Backfill::components_of(std::uint32_t het_job) const {
   std::vector<Component> components;
   for (PendingLine* line : context_.waiting.lines()) {
     if (line->key.het_job != het_job) continue;
-    Cursor cursor = context_.waiting.cursor_of(*line, line->lanes.front(), 0);
+    const auto open = std::ranges::find(line->lanes, false, &Lane::is_capped);
+    Cursor cursor =
+        context_.waiting.cursor_of(*line, open != line->lanes.end() ? *open : line->lanes[0], 0);
     for (; cursor.position < line->entries.size(); ++cursor.position) {
       context_.waiting.read_entry(cursor);
       if (!cursor.entry().is_gone) components.push_back({cursor});
@@ -46,7 +48,7 @@ Time Backfill::first_fit_of(const Lane& lane, Seconds limit_s, Time from, const 
   while (from < plan_.window_end()) {
     Time next_try_at = never;
     if (find_unbooked(lane, lane.shape(), from, limit_s, &next_try_at)) {
-      room_.nodes -= taken;
+      if (from == now_) room_.nodes -= taken;
       outlook_.begin(lane.shape(), room_);
       if (from > now_) outlook_.advance_to(from);
       if (outlook_.fits()) return from;
@@ -57,45 +59,66 @@ Time Backfill::first_fit_of(const Lane& lane, Seconds limit_s, Time from, const 
   return never;
 }
 
-Time Backfill::place_components(std::span<Component> components, Time from) {
-  NodeSet taken(context_.machine.cluster().nodes.size());
-  for (auto& [cursor, shares] : components) {
-    Time soonest_at = never;
-    for (Lane& lane : cursor.line->lanes) {
-      if (lane.is_capped()) continue;
-      soonest_at = std::min(soonest_at, first_fit_of(lane, cursor.entry().limit_s, from, taken));
-      cursor.lane = &lane;
-      if (soonest_at == from) break;
-    }
-    if (soonest_at > from) return soonest_at;
-    const PartitionRequest& option = *cursor.lane->option;
-    const auto chosen = chooser_.choose(slurm_node_rule(context_.machine.cluster(), context_.policy,
-                                                        option.partition, option.shape),
-                                        option.shape, outlook_);
-    shares.assign(chosen.begin(), chosen.end());
-    for (const NodeAllocation& share : shares) taken.insert(share.node);
+bool Backfill::fit_when_idle(std::span<const Component> components) {
+  const Machine& machine = context_.machine;
+  NodeSet left = machine.available();
+  const auto takes_nodes = [&](const Lane& lane) {
+    UsableNodes room = {.nodes = left, .free = machine.allocations().free()};
+    room.nodes &= lane.shape().nodes;
+    outlook_.begin(lane.shape(), room);
+    outlook_.advance_to(never - 1);
+    if (!outlook_.fits()) return false;
+    left -= set_chosen(chooser_.choose(rule_for(lane), lane.shape(), outlook_));
+    return true;
+  };
+  return std::ranges::all_of(components, [&](const Component& one) {
+    return std::ranges::any_of(one.cursor.line->lanes, takes_nodes);
+  });
+}
+
+NodeRule Backfill::rule_for(const Lane& lane) const {
+  return slurm_node_rule(context_.machine.cluster(), context_.policy, lane.option->partition,
+                         lane.shape());
+}
+
+Time Backfill::place(Component& component, Time from, const NodeSet& taken) {
+  Cursor& cursor = component.cursor;
+  Time soonest_at = never;
+  for (Lane& lane : cursor.line->lanes) {
+    const Time at =
+        lane.is_capped() ? never : first_fit_of(lane, cursor.entry().limit_s, from, taken);
+    if (at >= soonest_at) continue;
+    soonest_at = at;
+    cursor.lane = &lane;
+    const std::span<const NodeAllocation> shares =
+        chooser_.choose(rule_for(lane), lane.shape(), outlook_);
+    component.shares.assign(shares.begin(), shares.end());
   }
-  return from;
+  return soonest_at;
 }
 
 void Backfill::plan_together(const Cursor& first) {
   const std::uint32_t het_job = first.line->key.het_job;
   if (!planned_het_jobs_.insert(het_job).second) return;
   std::vector<Component> components = components_of(het_job);
-  tested_ += static_cast<std::int32_t>(components.size());
+  if (passes_a_cap(components)) return;
+  // One that can never start must not keep nodes for ever.
+  const bool reserves = may_reserve(context_.policy, first, now_) && fit_when_idle(components);
+  // Each is promised the first time that is no earlier than those before it. So the first keeps
+  // idle nodes from now on, for as long as the others find none.
+  NodeSet taken(context_.machine.cluster().nodes.size());
   Time start_at = now_;
-  for (Time tried_at = -never; tried_at != start_at && start_at != never;) {
-    tried_at = start_at;
-    start_at = place_components(components, tried_at);
+  for (Component& one : components) {
+    ++tested_;
+    start_at = place(one, start_at, taken);
+    if (start_at == never || (start_at > now_ && !reserves)) return;
+    if (start_at == now_) taken |= set_chosen(one.shares);
+    if (reserves) try_book(one.cursor, start_at, one.shares);
   }
-  if (start_at == never || passes_a_cap(components)) return;
-  if (start_at == now_) {
-    context_.starter.start_together(components);
-    started_ += static_cast<std::int32_t>(components.size());
-    last_hopeful_holds_ = false;
-  } else if (may_reserve(context_.policy, first, now_)) {
-    for (const auto& [cursor, shares] : components) try_book(cursor, start_at, shares);
-  }
+  if (start_at > now_ || passes_a_cap(components)) return;
+  context_.starter.start_together(components);
+  started_ += static_cast<std::int32_t>(components.size());
+  last_hopeful_holds_ = false;
 }
 
 }  // namespace sjp::engine

@@ -212,10 +212,9 @@ class Nodes(Site):
         self.assertAlmostEqual(self.replay("--seeds", 5)["runs"][0]["mean_wait_s"], 4760, delta=90)
         self.assertIn("starts by itself", str(self.replay("--scheduler", "easy")["warnings"]))
 
-    def test_its_components_keep_their_nodes_and_share_none(self):
+    def test_its_components_share_no_node_and_the_first_keeps_an_idle_one(self):
         parts = [job(60, 2 * HOUR, 1, user="bo", id=f"2+{part}") for part in range(2)]
-        self.site(machine(2), [job(0, 0, 16, 2 * HOUR), *parts, job(120, 2 * HOUR, 15, 3 * HOUR, id=4),
-                               job(180, 180, 16, id=5)])
+        self.site(machine(2), [job(0, 0, 16, 2 * HOUR), *parts, job(120, 2 * HOUR, 1, 600, id=4)])
         self.assert_as_recorded(within=30)
 
     def test_its_components_count_against_a_cap_together(self):

@@ -116,10 +116,10 @@ def narrow_partition(site):
 
 
 @plant
-def no_default_memory(site):
-    site.settings["DefMemPerCPU"] = 0
+def large_default_memory(site):
+    site.settings["DefMemPerNode"] = 3000 * site.cpus
     site.submit("alice", 3 * site.nodes, quarter(site))
-    return Planted("memory", "no DefMemPerCPU", "Resources|Priority")
+    return Planted("memory", f"DefMemPerNode={3000 * site.cpus}", "Resources|Priority")
 
 
 @plant
