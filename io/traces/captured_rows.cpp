@@ -19,19 +19,33 @@ constexpr std::size_t start_column = 7;
 constexpr std::size_t limit_column = 10;
 constexpr std::size_t plain_columns = std::ranges::count(sacct::full_format, ',') + 1;
 
-/// Each job or step, with the further lines of its comment and name.
-table::Fields records_in(std::string_view output) {
-  table::Fields records;
+/// A job or a step.
+struct PrintedRow {
+  /// MaxRSS, and then `sacct::full_format`.
+  std::string_view head;
+  /// The comment and the name, over any number of lines, and what parts them.
+  std::string_view tail;
+  std::string parting;
+};
+
+std::vector<PrintedRow> records_in(std::string_view output) {
+  std::vector<PrintedRow> records;
   table::Fields lines;
   table::Fields fields;
   table::split_plain(output, "\n", lines);
   for (const std::string_view line : lines) {
     table::split_plain(line, "|", fields);
-    if (fields.size() >= plain_columns + 3 && parse_stamp(fields[1 + submit_column])) {
-      records.push_back(line);
-    } else if (!records.empty() && !line.empty()) {
-      records.back() = {records.back().begin(), line.end()};
+    if (fields.size() > plain_columns + 1 && parse_stamp(fields[1 + submit_column])) {
+      const std::string parting = fmt::format("|{}|", fields[1 + submit_column]);
+      const auto last_column_at =
+          static_cast<std::size_t>(fields[plain_columns].data() - line.data());
+      if (const std::size_t at = line.find(parting, last_column_at); at != npos) {
+        records.push_back({line.substr(0, at), line.substr(at + parting.size()), parting});
+        continue;
+      }
     }
+    if (!records.empty() && !line.empty())
+      records.back().tail = {records.back().tail.begin(), line.end()};
   }
   return records;
 }
@@ -64,32 +78,22 @@ std::string with_steps_folded(std::string_view output, const std::string& salt) 
   };
   std::vector<Row> rows;
   table::Fields fields;
-  for (const std::string_view record : records_in(output)) {
-    table::split_plain(record, "|", fields);
-    if (fields[1].find('.') != std::string_view::npos) {
+  for (const auto& [head, tail, parting] : records_in(output)) {
+    table::split_plain(head, "|", fields);
+    if (fields[1].find('.') != npos) {
       if (!rows.empty()) rows.back().rss_mb = std::max(rows.back().rss_mb, rss_mb_in(fields[0]));
       continue;
     }
-    const auto parting_from = [&](auto first) {
-      return std::ranges::find(first, fields.end() - 1, fields[1 + submit_column]);
-    };
-    const auto before_comment = parting_from(fields.begin() + plain_columns + 1);
-    const auto before_name = parting_from(std::min(before_comment + 1, fields.end() - 1));
-    const std::string name(before_name->end(), record.end());
-    const std::string_view comment = {before_comment->end(), before_name->end()};
-    const std::optional<Mark::QosMove> loan =
-        parse_comment(comment.substr(0, comment.rfind('|')).substr(comment.empty() ? 0 : 1))
-            .mark.qos;
-    std::string_view qos = fields[1 + qos_column];
+    const std::string_view comment = tail.substr(0, tail.find(parting));
+    const std::string_view name =
+        tail.substr(std::min(comment.size() + parting.size(), tail.size()));
+    const std::optional<Mark::QosMove> loan = parse_comment(comment).mark.qos;
+    std::string_view& qos = fields[1 + qos_column];
     if (loan && equal_ignoring_case(loan->twin, qos) && loan->own.find_first_of("|\n") == npos)
       qos = loan->own;
-    rows.push_back(
-        {fmt::format("{}|n{:016x}", fields[1],
-                     std::hash<std::string>{}(fmt::format("{0}{1}{0}", salt, name))),
-         0,
-         fmt::format("{}{}{}", std::string_view(fields[2].begin(), fields[1 + qos_column].begin()),
-                     qos,
-                     std::string_view(fields[1 + qos_column].end(), before_comment->begin() - 1))});
+    const std::size_t hash = std::hash<std::string>{}(fmt::format("{0}{1}{0}", salt, name));
+    rows.push_back({fmt::format("{}|n{:016x}", fields[1], hash), 0,
+                    fmt::format("{}", fmt::join(fields.begin() + 2, fields.end(), "|"))});
   }
   std::string text;
   for (const auto& [start, rss_mb, rest] : rows)

@@ -32,23 +32,39 @@ bool has_caps(const Accounting& accounting) {
                              [](const Association& one) { return has_caps(one.limits); });
 }
 
-/// Of those that jobs or partitions have, the first few, in quotes.
-Names unknown_qos(const Trace& trace, const Cluster& cluster, const Accounting& accounting) {
-  constexpr std::size_t most_names = 5;
+std::set<std::string> names_in(const Trace& trace, Label TraceJob::* field) {
   std::vector<bool> is_seen(trace.labels.size());
-  std::set<std::string> used;
+  std::set<std::string> names;
   for (const TraceJob& job : trace.jobs) {
-    if (!is_seen[job.qos]) used.insert(trace.text(job.qos));
-    is_seen[job.qos] = true;
+    if (!is_seen[job.*field]) names.insert(trace.text(job.*field));
+    is_seen[job.*field] = true;
   }
-  for (const Partition& partition : cluster.partitions) used.insert(partition.qos);
-  Names unknown;
-  for (const std::string& name : used) {
-    if (name.empty() || accounting.find_qos(name) != nullptr || unknown.size() > most_names)
-      continue;
-    unknown.push_back(unknown.size() == most_names ? "..." : quoted_text(name));
-  }
-  return unknown;
+  return names;
+}
+
+void warn_of_missing(const std::string& kind, std::set<std::string> names, const std::string& table,
+                     Names& lines) {
+  constexpr std::size_t most_names = 5;
+  names.erase("");
+  Names shown;
+  for (const std::string& name : names)
+    shown.push_back(shown.size() == most_names ? "..." : quoted_text(name));
+  shown.resize(std::min(shown.size(), most_names + 1));
+  if (shown.empty()) return;
+  lines.push_back("the " + kind + " " + join(shown, ", ") + " has no row in " + table +
+                  ", so it is taken to have no caps");
+}
+
+void warn_of_missing_rows(const Trace& trace, const Cluster& cluster, const Accounting& accounting,
+                          Names& lines) {
+  std::set<std::string> qos = names_in(trace, &TraceJob::qos);
+  for (const Partition& partition : cluster.partitions) qos.insert(partition.qos);
+  for (const Qos& known : accounting.qos) qos.erase(known.name);
+  warn_of_missing("QOS", std::move(qos), "qos.txt or --qos", lines);
+  if (accounting.associations.empty()) return;
+  std::set<std::string> accounts = names_in(trace, &TraceJob::account);
+  for (const Association& known : accounting.associations) accounts.erase(known.account);
+  warn_of_missing("account", std::move(accounts), "assoc.txt or --assoc", lines);
 }
 
 }  // namespace
@@ -73,12 +89,8 @@ Names site_warnings(const Case& run) {
   if (trace && conf.cluster.enforces_limits && accounting.qos.empty() &&
       accounting.associations.empty())
     lines.emplace_back("the site enforces limits, and none is known: give --qos and --assoc");
-  if (trace && conf.cluster.enforces_limits) {
-    if (const Names unknown = unknown_qos(*trace, conf.cluster, accounting); !unknown.empty()) {
-      lines.push_back("the QOS " + join(unknown, ", ") +
-                      " has no row in qos.txt or --qos, so it is taken to have no caps");
-    }
-  }
+  if (trace && conf.cluster.enforces_limits)
+    warn_of_missing_rows(*trace, conf.cluster, accounting, lines);
   if (trace &&
       (run.scenario.scheduler == SchedulerKind::easy || !conf.scheduler.backfill ||
        run.scenario.placement == PlacementKind::pooled) &&

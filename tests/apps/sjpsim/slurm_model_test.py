@@ -168,6 +168,10 @@ class Limits(Site):
         self.site(machine(2) + LIMITS, [job(0, 0)])
         self.assertNotIn("has no row", attempt("why", "--site", self.folder).stderr)
 
+    def test_so_is_an_account(self):
+        self.site(machine(2) + LIMITS, [job(0, 0)], assoc=lab("GrpJobs").replace("lab", "other"))
+        self.assertIn('the account "lab" has no row', attempt("why", "--site", self.folder).stderr)
+
     def test_a_dump_is_refused_by_name(self):
         self.site(machine(2), [job(0, 0)])
         dump = self.write("dump", "# To edit this file\nCluster - 'c':Fairshare=1\nParent - 'root'\nUser - 'ann':Fairshare=1\n")
