@@ -1,5 +1,6 @@
 #include "model/causes/diagnosis.hpp"
 
+#include "model/causes/het_jobs.hpp"
 #include "model/causes/shortage.hpp"
 
 namespace sjp {
@@ -118,9 +119,12 @@ Rivals diagnose(const Moment& moment, std::span<PendingJobs> queue) {
          moment.fences_nodes ? pending.user : 0});
     if (is_new) found->second = room_diagnosis(moment, pending);
     pending.diagnosis = with_blocker(pending, found->second);
-    if (pending.diagnosis.cause == Cause::latency && !pending.blocker)
-      with_room.push_back(&pending);
-    if (!is_blocked(pending) && found->second.cause != Cause::latency) rivals.add(pending);
+  }
+  hold_components_together(moment, queue);
+  for (PendingJobs& pending : queue) {
+    const Cause cause = pending.diagnosis.cause;
+    if (is_blocked(pending) || cause == Cause::licenses) continue;
+    cause == Cause::latency ? with_room.push_back(&pending) : rivals.add(pending);
   }
   // A job whose room is kept for another gets a later start too, and so keeps room from a third.
   std::ranges::stable_sort(with_room, {}, &PendingJobs::front);

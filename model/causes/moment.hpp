@@ -89,6 +89,8 @@ struct PendingJobs {
   std::uint32_t first_job = 0;
   std::uint32_t user = 0;
   std::uint32_t association = 0;
+  /// What the components of a heterogeneous job share, or zero.
+  std::uint32_t het_job = 0;
   /// The first of them is no further ahead in the queue than this, and the last no further back.
   std::int64_t front = 0;
   std::int64_t back = 0;

@@ -42,8 +42,11 @@ void JobKinds::add_terms(std::uint32_t position, const ScheduledJob* run) {
                        .array = job.throttle > 0 ? job.id.number : 0,
                        .throttle = job.throttle,
                        .limit_s = engine_.accounts().caps_run_time() ? planned_end(0, limit_s) : 0};
-  // The jobs that have no partition share one request, whatever their sizes.
-  const std::uint64_t which = terms.demand->options.empty() ? position : key.array;
+  // The jobs that have no partition share one request, whatever their sizes; and a component of a
+  // heterogeneous job is like no other.
+  const std::uint64_t which = terms.demand->options.empty() || job.het_job != 0
+                                  ? (std::uint64_t{1} << 32U) + position
+                                  : key.array;
   const auto [found, is_new] = known_terms_.try_emplace(
       {number_of(key.demand), number_of(key.owner), which, static_cast<std::uint64_t>(key.limit_s)},
       static_cast<std::uint32_t>(terms_.size()));

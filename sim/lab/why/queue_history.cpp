@@ -188,6 +188,7 @@ PendingJobs QueueHistory::pending(std::uint32_t kind, double jobs) {
     line.first = next_in_line_[line.first];
   PendingJobs all = kinds_.pending(kind, jobs);
   all.first_job = waits_[line.first].job;
+  all.het_job = trace_.at(all.first_job).het_job;
   all.front = trace_.at(all.first_job).submit_at;
   all.back = is_fifo_ ? trace_.at(waits_[line.last].job).submit_at : never;
   return all;
@@ -203,7 +204,7 @@ Diagnosis QueueHistory::diagnosis_of(const JobWait& wait) {
   const PendingJobs own = pending(wait.kind, 1);
   const Diagnosis alone = sjp::diagnosis_of(moment_, own);
   if (alone.cause != Cause::latency || own.blocker || is_due(wait)) return alone;
-  if (waiting_.size() <= most_kinds_seen_afresh) {
+  if (waiting_.size() <= most_kinds_seen_afresh || own.het_job != 0) {
     const Look seen = look();
     const auto kind = std::ranges::find(seen.kinds, wait.kind);
     return seen.queue[static_cast<std::size_t>(kind - seen.kinds.begin())].diagnosis;

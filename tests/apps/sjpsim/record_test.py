@@ -158,6 +158,14 @@ class Causes(Record):
                 self.assertAlmostEqual(changed, left_s, delta=60)
                 self.assertAlmostEqual(other, 3600, delta=60)
 
+    def test_the_components_of_a_heterogeneous_job_wait_for_each_other(self):
+        def jobs(tres):
+            return [ran(0, 0, 120), ran(1, 120, 60, JobID="2+0"), ran(1, 120, 60, "n2", tres, JobID="2+1")]
+        conf = SITE.replace("1-4", "1-2")
+        self.check_both(conf, jobs("cpu=16,mem=1G"), "full", "must all start at once")
+        why = self.why(conf, [ran(0, 0, 120, "n2", "cpu=8,mem=1G"), *jobs("cpu=4,mem=1G")])
+        self.check(why, "full", "another component")
+
     def test_what_nothing_explains_is_called_so(self):
         why = self.why(SITE, in_turn())
         self.assertEqual(why["mean_wait_s"], 5400)
