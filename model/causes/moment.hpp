@@ -77,7 +77,6 @@ struct Diagnosis {
 
 /// Waiting jobs that are alike.
 struct PendingJobs {
-
   const Requirements* required = nullptr;
   double jobs = 1;
   Seconds limit_s = 0;
@@ -85,6 +84,8 @@ struct PendingJobs {
   std::optional<Diagnosis> blocker;
   /// No scheduler has looked at them yet.
   bool are_new = false;
+  /// False if backfill evidently made no plan for them.
+  bool keeps_room = true;
   /// The caller's own numbers.
   std::uint32_t first_job = 0;
   std::uint32_t user = 0;

@@ -70,6 +70,7 @@ Time earliest_start_at(const Moment& moment, const Requirements& required) {
 }  // namespace
 
 void Rivals::add(const PendingJobs& pending) {
+  if (!pending.keeps_room) return;
   const auto [position, is_new] = positions_.try_emplace(pending.required, all_.size());
   if (is_new) all_.push_back({pending.required, 0, pending.first_job, pending.front});
   Rival& rival = all_[position->second];
@@ -103,8 +104,8 @@ std::string_view Rivals::reached_depth(const Moment& moment, const PendingJobs& 
     const std::int32_t most = moment.policy->*depths.at(depth).most;
     const auto taken = turns_.find(turn_key(depth, pending));
     if (most > 0 && taken != turns_.end() && taken->second >= most) {
-      return moment.keep(fmt::format("{}={}, so backfill does not come to it",
-                                     depths.at(depth).name, most));
+      return moment.keep(
+          fmt::format("{}={}, so backfill does not come to it", depths.at(depth).name, most));
     }
   }
   return {};

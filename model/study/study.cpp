@@ -20,7 +20,7 @@ std::string basis_of(const RunResult& run) {
   if (run.is_record) return ", as recorded";
   if (run.given_wait_share.value_or(0) == 0) return {};
   return "; " + share_text(*run.given_wait_share) +
-         " of the recorded wait is unexplained, and is given to the replay";
+         " of the recorded wait is given to the replay, since nothing explains it";
 }
 
 }  // namespace

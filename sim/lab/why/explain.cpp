@@ -21,9 +21,9 @@ std::string settings_behind(Cause cause, const Scenario& scenario) {
   const SchedulerPolicy& policy = scenario.conf.scheduler;
   if (cause == Cause::throttle) return "the %N of the users' own arrays";
   if (cause != Cause::latency || scenario.scheduler != SchedulerKind::slurm) return {};
-  return fmt::format("batch_sched_delay={}, sched_interval={} and bf_interval={}",
-                     policy.batch_sched_delay_s,
-                     policy.sched_interval_s > 0 ? policy.sched_interval_s : -1, policy.bf_interval_s);
+  return fmt::format(
+      "batch_sched_delay={}, sched_interval={} and bf_interval={}", policy.batch_sched_delay_s,
+      policy.sched_interval_s > 0 ? policy.sched_interval_s : -1, policy.bf_interval_s);
 }
 
 class Tally {
@@ -32,12 +32,12 @@ class Tally {
       : scenario_(scenario),
         trace_(*scenario.trace),
         schedule_(schedule),
-        survey_(scenario, schedule),
-        why_(survey_.outline()),
-        by_diagnosis_(survey_.diagnoses().size()) {}
+        survey_(survey_of(scenario, schedule)),
+        why_(survey_->outline()),
+        by_diagnosis_(survey_->diagnoses().size()) {}
 
   Why sum_up() {
-    survey_.for_each_job([this](const JobWait& wait, auto spans) { add(wait, spans); });
+    survey_->for_each_job([this](const JobWait& wait, auto spans) { add(wait, spans); });
     count_jobs();
     for (const Grouping grouping : all_groupings) {
       Why::Table& table = why_.by[std::string(to_string(grouping))];
@@ -56,7 +56,7 @@ class Tally {
     if (!is_measured(trace_, wait.job)) return;
     ByCause wait_s;
     for (const auto& [period, number] : spans) {
-      const Diagnosis& diagnosis = survey_.diagnoses()[number];
+      const Diagnosis& diagnosis = survey_->diagnoses()[number];
       const auto length_s = static_cast<double>(period.until - period.since);
       wait_s[diagnosis.cause] += length_s;
       by_diagnosis_[number] += length_s;
@@ -102,14 +102,15 @@ class Tally {
   void name_what_is_behind() {
     std::vector<std::pair<double, std::uint32_t>> kept_for;
     for (std::size_t at = 0; at < by_diagnosis_.size(); ++at) {
-      const Diagnosis& diagnosis = survey_.diagnoses()[at];
+      const Diagnosis& diagnosis = survey_->diagnoses()[at];
       if (by_diagnosis_[at] == 0) continue;
       if (diagnosis.kept_for != Diagnosis::no_job) {
         kept_for.emplace_back(by_diagnosis_[at], diagnosis.kept_for);
         continue;
       }
-      const std::string text = diagnosis.behind.empty() ? settings_behind(diagnosis.cause, scenario_)
-                                                        : std::string(diagnosis.behind);
+      const std::string text = diagnosis.behind.empty()
+                                   ? settings_behind(diagnosis.cause, scenario_)
+                                   : std::string(diagnosis.behind);
       if (!text.empty()) why_.behind[text][diagnosis.cause] += by_diagnosis_[at];
     }
     std::ranges::sort(kept_for, std::greater{});
@@ -127,7 +128,7 @@ class Tally {
   const Scenario& scenario_;
   const Trace& trace_;
   const Schedule& schedule_;
-  Survey survey_;
+  std::unique_ptr<Survey> survey_;
   Why why_;
   std::vector<double> by_diagnosis_;
   std::array<std::unordered_map<std::uint32_t, ByCause>, all_groupings.size()> groups_;
@@ -150,11 +151,11 @@ Why explain_run(const Scenario& scenario, const Schedule& schedule) {
 std::vector<ByCause> explain_jobs(const Scenario& scenario, const Schedule& schedule) {
   std::vector<ByCause> wait_s(scenario.trace->positions());
   if (!has_causes(scenario, schedule)) return wait_s;
-  const Survey survey(scenario, schedule);
-  survey.for_each_job([&](const JobWait& wait, auto spans) {
+  const std::unique_ptr<Survey> survey = survey_of(scenario, schedule);
+  survey->for_each_job([&](const JobWait& wait, auto spans) {
     if (!is_measured(*scenario.trace, wait.job)) return;
     for (const auto& [period, number] : spans)
-      wait_s[wait.job][survey.diagnoses()[number].cause] +=
+      wait_s[wait.job][survey->diagnoses()[number].cause] +=
           static_cast<double>(period.until - period.since);
   });
   return wait_s;

@@ -62,15 +62,15 @@ void JobKinds::add_terms(std::uint32_t position, const ScheduledJob* run) {
   }
 }
 
-std::uint32_t JobKinds::kind_of(std::uint32_t job, Seconds limit_s,
-                                std::optional<Diagnosis> fixed) {
+std::uint32_t JobKinds::kind_of(std::uint32_t job, Seconds limit_s, std::optional<Diagnosis> fixed,
+                                bool keeps_room) {
   const std::uint32_t terms = terms_by_job_[job];
   if (!fixed && terms_[terms].request->options.empty())
     fixed = {Cause::unexplained, "slurm.conf has no partition in which such a job could run"};
   const Key key = {terms, static_cast<std::uint64_t>(limit_s),
-                   fixed ? number_of(fixed->behind.data()) : 0, fixed.has_value()};
+                   fixed ? number_of(fixed->behind.data()) : 0, keeps_room};
   const auto [found, is_new] = known_kinds_.try_emplace(key, static_cast<std::uint32_t>(size()));
-  if (is_new) kinds_.push_back({terms, planned_end(0, limit_s), fixed});
+  if (is_new) kinds_.push_back({terms, planned_end(0, limit_s), fixed, keeps_room});
   return found->second;
 }
 
@@ -185,6 +185,7 @@ PendingJobs JobKinds::pending(std::uint32_t kind, double jobs) {
                      .jobs = jobs,
                      .limit_s = own.limit_s,
                      .blocker = own.fixed,
+                     .keeps_room = own.keeps_room,
                      .user = terms.owner->user,
                      .association = terms.owner->association};
   if (const Cap* const cap = own.fixed ? nullptr : reached_cap(terms))

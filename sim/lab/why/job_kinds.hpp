@@ -16,7 +16,7 @@ class JobKinds {
 
   /// Jobs of one kind always wait for the same cause. With `fixed`, that is the cause.
   [[nodiscard]] std::uint32_t kind_of(std::uint32_t job, Seconds limit_s,
-                                      std::optional<Diagnosis> fixed = {});
+                                      std::optional<Diagnosis> fixed, bool keeps_room);
   [[nodiscard]] std::size_t size() const { return kinds_.size(); }
   /// That many jobs of the kind, under the caps as they now stand.
   [[nodiscard]] PendingJobs pending(std::uint32_t kind, double jobs);
@@ -54,6 +54,7 @@ class JobKinds {
     std::uint32_t terms = 0;
     Seconds limit_s = 0;
     std::optional<Diagnosis> fixed;
+    bool keeps_room = true;
     /// Null until it is looked at.
     const Requirements* required = nullptr;
   };

@@ -17,7 +17,8 @@ bool is_in_order_of_submission(const SlurmConf& conf) {
 
 }  // namespace
 
-QueueHistory::QueueHistory(const Scenario& scenario, const Schedule& schedule)
+QueueHistory::QueueHistory(const Scenario& scenario, const Schedule& schedule,
+                           std::span<const Time> held_until)
     : conf_(scenario.conf),
       trace_(*scenario.trace),
       schedule_(schedule),
@@ -25,7 +26,7 @@ QueueHistory::QueueHistory(const Scenario& scenario, const Schedule& schedule)
       kinds_(scenario, schedule, moment_),
       pass_s_(longest_wait_for_pass(scenario)),
       is_fifo_(is_in_order_of_submission(conf_)),
-      waits_(waits_in(scenario, schedule, kinds_, moment_)),
+      waits_(waits_in(scenario, schedule, kinds_, moment_, held_until)),
       steps_(steps_of(schedule, nullptr)),
       outages_(moment_.sizes.size()),
       lines_(kinds_.size()),

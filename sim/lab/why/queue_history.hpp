@@ -23,7 +23,9 @@ class QueueHistory {
     double gpus = 0;
   };
 
-  QueueHistory(const Scenario& scenario, const Schedule& schedule);
+  /// `held_until` is as for `Survey`.
+  QueueHistory(const Scenario& scenario, const Schedule& schedule,
+               std::span<const Time> held_until);
 
   [[nodiscard]] const std::vector<JobWait>& waits() const { return waits_; }
   [[nodiscard]] std::size_t kinds() const { return kinds_.size(); }

@@ -46,11 +46,34 @@ bool is_reason_of_limit(std::string_view reason) {
          !reason.ends_with("NotAllowed") && reason != "MaxMemPerLimit";
 }
 
-Survey::Survey(const Scenario& scenario, const Schedule& schedule)
+std::unique_ptr<Survey> survey_of(const Scenario& scenario, const Schedule& schedule) {
+  auto survey = std::make_unique<Survey>(scenario, schedule, std::span<const Time>());
+  if (!schedule.record) return survey;
+  std::vector<Time> held_until(scenario.trace->positions(), -never);
+  std::vector<QueuedTime> kept_for;
+  double all_s = 0;
+  survey->for_each_job([&](const JobWait& wait, auto spans) {
+    for (const auto& [period, number] : spans) {
+      const Diagnosis& diagnosis = survey->diagnoses()[number];
+      all_s += length_of(period);
+      if (diagnosis.kept_for != Diagnosis::no_job) kept_for.push_back({diagnosis.kept_for, period});
+      if (diagnosis.cause == Cause::unexplained && length_of(period) > least_evidence_s)
+        held_until[wait.job] = period.until;
+    }
+  });
+  double in_doubt_s = 0;
+  for (const auto& [job, period] : kept_for)
+    in_doubt_s += period.since < held_until[job] ? length_of(period) : 0;
+  if (100 * in_doubt_s <= all_s) return survey;
+  survey.reset();
+  return std::make_unique<Survey>(scenario, schedule, held_until);
+}
+
+Survey::Survey(const Scenario& scenario, const Schedule& schedule, std::span<const Time> held_until)
     : trace_(*scenario.trace),
       is_record_(schedule.record.has_value()),
       pass_s_(longest_wait_for_pass(scenario)),
-      history_(scenario, schedule),
+      history_(scenario, schedule, held_until),
       used_(utilization_period(trace_, schedule, scenario.conf.cluster.capacity())),
       latency_(number_of({Cause::latency})),
       unexplained_(number_of({Cause::unexplained})),

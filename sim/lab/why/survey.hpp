@@ -21,8 +21,9 @@ class Survey {
   /// The wait is the job's last, and the spans are all of the job's, in order of time.
   using Visit = std::function<void(const JobWait&, std::span<const Span>)>;
 
-  /// The schedule has a job.
-  Survey(const Scenario& scenario, const Schedule& schedule);
+  /// `held_until` is empty, or has for each job the time until which something evidently held it,
+  /// so that it kept room from no other.
+  Survey(const Scenario& scenario, const Schedule& schedule, std::span<const Time> held_until);
 
   /// With what was idle, and the course over time.
   [[nodiscard]] const Why& outline() const { return outline_; }
@@ -63,6 +64,10 @@ class Survey {
   /// By wait.
   std::vector<Own> own_;
 };
+
+/// The schedule has a job. A record is gone through a second time if room seemed to be kept for
+/// jobs that then turned out to be held.
+[[nodiscard]] std::unique_ptr<Survey> survey_of(const Scenario& scenario, const Schedule& schedule);
 
 /// Whether that `Reason` of Slurm's names a limit of a QOS or an association.
 [[nodiscard]] bool is_reason_of_limit(std::string_view reason);

@@ -49,7 +49,7 @@ bool is_lacking(const Trace& trace, const Scenario& site) {
 
 Trace with_unexplained(Trace trace, const Scenario& site) {
   const Schedule record = schedule_of_record(site);
-  const Survey survey(site, record);
+  const Survey survey(site, record, {});
   std::vector<Seconds> lengths_s;
   survey.for_each_job([&](const JobWait& wait, auto spans) {
     lengths_s.clear();

@@ -6,8 +6,9 @@ namespace {
 /// Cuts a stretch in the queue where a cause is known without a look at the nodes.
 class WaitCutter {
  public:
-  WaitCutter(const Schedule& schedule, engine::JobKinds& kinds, std::vector<JobWait>& waits)
-      : given_(schedule.given), kinds_(kinds), waits_(waits) {
+  WaitCutter(const Schedule& schedule, engine::JobKinds& kinds, std::span<const Time> held_until,
+             std::vector<JobWait>& waits)
+      : given_(schedule.given), held_until_(held_until), kinds_(kinds), waits_(waits) {
     std::ranges::stable_sort(given_, {}, &QueuedTime::job);
   }
 
@@ -15,18 +16,22 @@ class WaitCutter {
   void cut(JobWait& wait, Time until, Seconds limit_s, std::optional<Diagnosis> fixed,
            bool is_served = false) {
     until = std::min(until, wait.period.until);
+    const Time held_until = held_until_.empty() ? -never : held_until_[wait.job];
+    if (wait.period.since < held_until && held_until < until) cut(wait, held_until, limit_s, fixed);
     if (until <= wait.period.since) return;
-    waits_.push_back({.period = {wait.period.since, until},
-                      .run = until == wait.period.until && !fixed ? wait.run : nullptr,
-                      .job = wait.job,
-                      .partition = wait.partition,
-                      .kind = kinds_.kind_of(wait.job, limit_s, fixed),
-                      .is_served = is_served});
+    waits_.push_back(
+        {.period = {wait.period.since, until},
+         .run = until == wait.period.until && !fixed ? wait.run : nullptr,
+         .job = wait.job,
+         .partition = wait.partition,
+         .kind = kinds_.kind_of(wait.job, limit_s, fixed, wait.period.since >= held_until),
+         .is_served = is_served});
     wait.period.since = until;
   }
 
   void cut_given(JobWait& wait, Seconds limit_s) {
-    for (const QueuedTime& held : std::ranges::equal_range(given_, wait.job, {}, &QueuedTime::job)) {
+    for (const QueuedTime& held :
+         std::ranges::equal_range(given_, wait.job, {}, &QueuedTime::job)) {
       cut(wait, held.period.since, limit_s, {}, true);
       if (held.period.since < wait.period.until)
         cut(wait, held.period.until, limit_s, Diagnosis{Cause::unexplained, given_by_record});
@@ -35,6 +40,7 @@ class WaitCutter {
 
  private:
   std::vector<QueuedTime> given_;
+  std::span<const Time> held_until_;
   engine::JobKinds& kinds_;
   std::vector<JobWait>& waits_;
 };
@@ -52,10 +58,11 @@ Time down_since(const Scenario& scenario, std::span<const PartitionIndex> partit
 }  // namespace
 
 std::vector<JobWait> waits_in(const Scenario& scenario, const Schedule& schedule,
-                              engine::JobKinds& kinds, const Moment& moment) {
+                              engine::JobKinds& kinds, const Moment& moment,
+                              std::span<const Time> held_until) {
   const Trace& trace = *scenario.trace;
   std::vector<JobWait> waits;
-  WaitCutter cutter(schedule, kinds, waits);
+  WaitCutter cutter(schedule, kinds, held_until, waits);
   std::vector<Time> waits_since(trace.jobs.size());
   std::ranges::transform(trace.jobs, waits_since.begin(), &TraceJob::eligible_at);
   // A job's requeued runs are in order of start, and all come before its last.

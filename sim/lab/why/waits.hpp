@@ -22,9 +22,10 @@ struct JobWait {
 inline constexpr std::string_view given_by_record =
     "given to the replay, since nothing explains it in the record";
 
-/// By job, and then in order of time. None is empty.
+/// By job, and then in order of time. None is empty. `held_until` is as for `Survey`.
 [[nodiscard]] std::vector<JobWait> waits_in(const Scenario& scenario, const Schedule& schedule,
-                                            engine::JobKinds& kinds, const Moment& moment);
+                                            engine::JobKinds& kinds, const Moment& moment,
+                                            std::span<const Time> held_until);
 
 /// The longest that a job with room waits for a scheduler.
 [[nodiscard]] Seconds longest_wait_for_pass(const Scenario& scenario);

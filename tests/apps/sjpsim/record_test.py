@@ -188,6 +188,11 @@ class Causes(Record):
         self.assertEqual(reserved_min(900), 0)
         self.assertEqual(reserved_min(660, Reason="AssocGrpCpuLimit"), 0)
 
+    def test_no_room_was_kept_for_a_job_that_was_itself_held(self):
+        wide = ran(1, 5000, 60, "n[1-4]", "cpu=64,mem=4G", NNodes=4, User="bo")
+        why = self.why(SITE, [ran(0, 0, 600), wide, ran(5, 500, 720, "n2")])
+        self.assertEqual(why["wait_s"]["reserved"], 0)
+
     def test_the_nodes_of_the_record_decide(self):
         conf = SITE.replace("1-4", "1-2")
         halves = [ran(0, 0, 60, node, "cpu=8,mem=1G") for node in ("n1", "n2")] + [ran(1, 60, 60)]
