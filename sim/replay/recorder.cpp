@@ -6,6 +6,8 @@ namespace sjp::engine {
 namespace {
 
 constexpr std::size_t jobs_between_reports = 256;
+/// Of a job that never started in the record, and so has no run to write down.
+constexpr std::uint32_t no_place = std::numeric_limits<std::uint32_t>::max();
 
 std::string_view why_stuck(Reason reason) {
   switch (reason) {
@@ -98,6 +100,7 @@ void Recorder::report() const {
 
 void Recorder::started(const Start& start) {
   if (start.tag >= trace_.jobs.size()) {
+    if (start.job < places_.size()) places_[start.job] = no_place;
     leave(start.tag, start.start_at);
     return;
   }
@@ -116,7 +119,7 @@ void Recorder::started(const Start& start) {
                       &NodeAllocation::node);
   }
   if (keeps_places_) {
-    places_.resize(std::max<std::size_t>(places_.size(), start.job + 1));
+    places_.resize(std::max<std::size_t>(places_.size(), start.job + 1), no_place);
     places_[start.job] = static_cast<std::uint32_t>(schedule_.jobs.size() - 1);
     if (const auto found = last_requeued_.find(start.tag); found != last_requeued_.end()) {
       const ScheduledJob& before = schedule_.jobs[found->second];
@@ -129,6 +132,7 @@ void Recorder::started(const Start& start) {
 }
 
 void Recorder::preempted(JobSlot job, PreemptMode mode) {
+  if (job >= places_.size() || places_[job] == no_place) return;
   const std::uint32_t place = places_[job];
   ScheduledJob& run = schedule_.jobs[place];
   if (run.preemptions < UINT16_MAX) ++run.preemptions;
@@ -141,6 +145,7 @@ void Recorder::preempted(JobSlot job, PreemptMode mode) {
 }
 
 void Recorder::resumed(JobSlot job, Time end_at) {
+  if (job >= places_.size() || places_[job] == no_place) return;
   schedule_.jobs[places_[job]].end_at = end_at;
   std::ranges::find(schedule_.suspensions.rbegin(), schedule_.suspensions.rend(), places_[job],
                     &Suspension::job)

@@ -10,7 +10,7 @@ double SiteToday::share_of(std::initializer_list<Cause> causes) const {
 
 bool SiteToday::lacks_room() const {
   using enum Cause;
-  return suffers_from({reserved, partition, memory, gpus, fragmented, full});
+  return suffers_from({reserved, partition, memory, gpus, fragmented, full, outage, constraint});
 }
 
 AdviceCandidates candidates_for(const SiteToday& site) {

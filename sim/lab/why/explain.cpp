@@ -59,7 +59,9 @@ class Tally {
       const Diagnosis& diagnosis = survey_->diagnoses()[number];
       const auto length_s = static_cast<double>(period.until - period.since);
       wait_s[diagnosis.cause] += length_s;
-      by_diagnosis_[number] += length_s;
+      const bool is_backfills = schedule_.record && diagnosis == Diagnosis{Cause::latency} &&
+                                trace_.at(wait.job).was_backfilled;
+      (is_backfills ? until_backfill_s_ : by_diagnosis_[number]) += length_s;
       if (diagnosis.has_room) why_.limit_beside_room_s += length_s;
       if (diagnosis == Diagnosis{Cause::unexplained}) unexplained_.push_back({wait.job, period});
       for (Time at = period.since; at < period.until;) {
@@ -113,6 +115,11 @@ class Tally {
                                    : std::string(diagnosis.behind);
       if (!text.empty()) why_.behind[text][diagnosis.cause] += by_diagnosis_[at];
     }
+    if (until_backfill_s_ > 0) {
+      why_.behind[fmt::format("bf_interval={}: Flags says that backfill started it",
+                              scenario_.conf.scheduler.bf_interval_s)][Cause::latency] =
+          until_backfill_s_;
+    }
     std::ranges::sort(kept_for, std::greater{});
     for (std::size_t at = 0; at < kept_for.size(); ++at) {
       const TraceJob& job = trace_.at(kept_for[at].second);
@@ -131,6 +138,8 @@ class Tally {
   std::unique_ptr<Survey> survey_;
   Why why_;
   std::vector<double> by_diagnosis_;
+  /// The part of `latency` that is of jobs which backfill started, by the record's Flags.
+  double until_backfill_s_ = 0;
   std::array<std::unordered_map<std::uint32_t, ByCause>, all_groupings.size()> groups_;
   /// With nothing yet behind it.
   std::vector<QueuedTime> unexplained_;

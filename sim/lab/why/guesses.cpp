@@ -12,7 +12,7 @@ namespace {
 /// One that would explain less of the waiting is not worth a line.
 constexpr double least_share_inferred = 0.005;
 
-Names assumptions(const Trace& trace, const Schedule& record) {
+Names assumptions(const Trace& trace, const Schedule& record, const SchedulerPolicy& policy) {
   const RecordFit& fit = *record.record;
   Names lines;
   if (fit.placed > 0) {
@@ -27,6 +27,11 @@ Names assumptions(const Trace& trace, const Schedule& record) {
   if (!trace.has_eligible)
     lines.emplace_back(
         "The trace has no Eligible, so time spent held or on a dependency counts as waiting.");
+  if (!policy.backfill && std::ranges::any_of(trace.jobs, &TraceJob::was_backfilled)) {
+    lines.emplace_back(
+        "Flags shows that backfill started jobs, and slurm.conf has none, so it may not be that of "
+        "the period.");
+  }
   return lines;
 }
 
@@ -43,6 +48,8 @@ std::string guess_at(const Clues& clues, const QueuedTime& wait) {
     return fmt::format("perhaps {}a cap or --nodelist: it started when a job of its user ended",
                        trace.has_eligible ? "" : "a dependency, ");
   }
+  if (job.was_backfilled && wait.period.until - wait.period.since <= 10 * clues.pass_s)
+    return "perhaps slow cycles of backfill, which sdiag would show: Flags says that it started it";
   if (job.asked.mem_mb == 0 && !clues.scenario.conf.cluster.counts_memory &&
       clues.run_of(wait.job) != nullptr && clues.follows_any_job(*clues.run_of(wait.job)))
     return "perhaps memory or features, which the trace lacks: it started when a job ended";
@@ -55,7 +62,7 @@ std::string guess_at(const Clues& clues, const QueuedTime& wait) {
 void add_guesses(const Scenario& scenario, const Schedule& record,
                  std::span<const QueuedTime> unexplained, Why& why) {
   const Trace& trace = *scenario.trace;
-  why.assumed = assumptions(trace, record);
+  why.assumed = assumptions(trace, record, scenario.conf.scheduler);
   why.inferred = infer_capacity(scenario, record);
   if (unexplained.empty()) return;
   Clues clues(scenario, record, unexplained, longest_wait_for_pass(scenario),

@@ -180,6 +180,14 @@ class Causes(Record):
         why = self.why(LIMITS + SITE, jobs, qos="Name|MaxJobsPU\nnormal|1\n")
         self.assertEqual((why["jobs_capped_by_reason"], why["jobs_found_capped"]), (3, 3))
 
+    def test_flags_say_which_scheduler_a_job_waited_for(self):
+        jobs = [ran(0, 1, 60, Flags="SchedBackfill,StartReceived"), ran(0, 5, 60, "n2", Flags="SchedBackfill")]
+        why = self.why(SITE, jobs)
+        self.check(why, "latency", "bf_interval=30: Flags", 1 / 6)
+        self.check(why, "unexplained", "slow cycles of backfill", 5 / 6)
+        self.assertEqual(self.figures["backfilled_jobs"], 2)
+        self.assertIn("slurm.conf has none", self.why(SITE + "SchedulerType=sched/builtin\n", jobs)["assumed"][0])
+
     def test_room_was_not_kept_from_a_job_that_went_on_waiting_without_a_rival(self):
         def reserved_min(start, **more):
             wide = ran(1, 600, 60, "n[1-4]", "cpu=64,mem=4G", NNodes=4, User="bo")

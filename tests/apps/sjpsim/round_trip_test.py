@@ -75,4 +75,33 @@ class RoundTrip(Replay):
                                        "latency", "outage", "constraint"})
 
 
+class AnyRecord(Replay):
+    def test_every_second_of_it_has_a_cause_and_every_job_is_replayed(self):
+        """Its starts and nodes are drawn, so it agrees with nothing in slurm.conf."""
+        for seed in range(SEEDS):
+            draw = random.Random(seed)
+            nodes, conf, files = draw_site(draw)
+            conf += "PreemptType=preempt/partition_prio\nPreemptMode=" + draw.choice(["REQUEUE", "SUSPEND,GANG"]) + "\n"
+            jobs, total_s = [], 0
+            for at in sorted(draw.randrange(1500) for _ in range(120)):
+                one, until = draw_job(draw, at), at + draw.choice([0, 1, 20, 400])
+                total_s += 60 * (until - at)
+                jobs.append(one | draw.choice(
+                    [{"Start": stamp(until), "NodeList": draw.choice(["", f"n{draw.randint(1, nodes + 1)}", "g1"])}] * 4
+                    + [{"Start": "None", "End": stamp(until), "State": "CANCELLED", "ElapsedRaw": 0}]))
+            flags = draw.choice([[], ["--placement=sjp"], ["--scheduler=easy"]])
+            with self.subTest(seed=seed):
+                self.replay(conf, jobs, "why", **files)
+                why = self.result["why"]
+                self.assertEqual((why["jobs"], sum(why["wait_s"].values())), (120, total_s))
+                self.assertEqual(sum(row["total_wait_s"] for row in why["by"]["day"]), total_s)
+                self.assertEqual(sum(row["wait_s"] for row in why["behind"] if row["cause"] == "unexplained"),
+                                 why["wait_s"]["unexplained"])
+                self.replay(conf, jobs, "why", "--replay", *flags, **files)
+                self.assertEqual(self.result["why"]["jobs"], 120)
+                self.assertLessEqual(self.figures["given_wait_share"] * sum(
+                    one["Start"] - one["Submit"] for one in jobs if one["Start"] != "None"),
+                    why["wait_s"]["unexplained"] + 1)
+
+
 suite.main()
