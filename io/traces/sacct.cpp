@@ -245,7 +245,11 @@ class SacctReader {
     job.constraint = builder_.label(values.name(Field::constraints));
     job.reservation = builder_.label(values.name(Field::reservation));
     const std::string_view reason = values.text(Field::reason);
-    if (reason != "Priority" && reason != "Resources") job.reason = builder_.label(reason);
+    // Two say nothing that the record does not, and two are of the time before it was eligible.
+    const bool was_before =
+        positions_.has(Field::eligible) && (reason == "Dependency" || reason == "BeginTime");
+    if (reason != "Priority" && reason != "Resources" && !was_before)
+      job.reason = builder_.label(reason);
   }
 
   void note_file_traits(const JobRow& values, const TraceJob& job) {

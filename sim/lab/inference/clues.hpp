@@ -32,18 +32,26 @@ class Clues {
   [[nodiscard]] bool follows_own_job(const ScheduledJob& run) const;
   [[nodiscard]] bool follows_any_job(const ScheduledJob& run) const;
 
+  /// Of the cluster's CPUs.
+  [[nodiscard]] double busy_share_at(Time time) const;
+
   /// Empty until an inference has claimed the stretch.
-  [[nodiscard]] std::string_view guess_for(std::size_t wait) const { return guesses_[claims_[wait]]; }
+  [[nodiscard]] std::string_view guess_for(std::size_t wait) const {
+    return guesses_[claims_[wait]];
+  }
   /// Gives it the stretches that it covers and that are still unclaimed, if they are enough.
-  void claim(Inference inference, std::string guess, const std::function<bool(std::size_t)>& covers);
+  void claim(Inference inference, std::string guess,
+             const std::function<bool(std::size_t)>& covers);
   [[nodiscard]] const std::vector<Inference>& inferences() const { return inferences_; }
 
  private:
   double least_s_;
   std::vector<const ScheduledJob*> runs_;
-  /// Both ascending. The first is by user.
+  /// All ascending. The first is by user, and the others have the CPUs of all up to each.
   std::vector<std::pair<Label, Time>> own_ends_;
-  std::vector<Time> ends_;
+  std::vector<std::pair<Time, std::int64_t>> starts_;
+  std::vector<std::pair<Time, std::int64_t>> ends_;
+  double cpus_;
   std::vector<std::uint32_t> claims_;
   Names guesses_ = {""};
   std::vector<Inference> inferences_;
@@ -56,6 +64,7 @@ void infer_standstills(Clues& clues);
 /// Nodes that stood empty while jobs waited for other nodes.
 void infer_outages(Clues& clues);
 /// More in use than slurm.conf has.
-[[nodiscard]] std::vector<Inference> infer_capacity(const Scenario& scenario, const Schedule& record);
+[[nodiscard]] std::vector<Inference> infer_capacity(const Scenario& scenario,
+                                                    const Schedule& record);
 
 }  // namespace sjp

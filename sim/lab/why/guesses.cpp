@@ -41,6 +41,10 @@ std::string guess_at(const Clues& clues, const QueuedTime& wait) {
   const TraceJob& job = trace.at(wait.job);
   if (wait.period.since >= trace.period.until)
     return "perhaps jobs that came after the period, which the trace lacks";
+  constexpr double nearly_full = 0.85;
+  if (2 * clues.record.record->placed > std::ssize(clues.record.jobs) &&
+      clues.busy_share_at(std::midpoint(wait.period.since, wait.period.until)) >= nearly_full)
+    return "perhaps the little that was free lay scattered, which NodeList would show";
   if (const ScheduledJob* const run = clues.run_of(wait.job);
       run != nullptr && clues.follows_own_job(*run)) {
     if (job.id.task != JobId::no_task)

@@ -189,13 +189,16 @@ void Survey::add_spans(std::size_t wait, std::vector<Span>& spans) const {
 
 void Survey::weigh_evidence(const TraceJob& job, std::vector<Span>& spans) const {
   const auto is_capped = [this](const Span& span) {
-    return diagnoses_[span.diagnosis].cause == Cause::limit;
+    const Cause cause = diagnoses_[span.diagnosis].cause;
+    return cause == Cause::limit || cause == Cause::licenses;
   };
+  const std::string& reason = trace_.text(job.reason);
   const auto length_s = [](const Span& span) { return span.period.until - span.period.since; };
   // That room was kept for another job is only the likeliest cause. It is none if Slurm knows of a
   // limit that we lack, or if the job went on waiting when no other could have had its room.
-  const bool has_hidden_limit = job.reason != 0 && is_reason_of_limit(trace_.text(job.reason)) &&
-                                std::ranges::none_of(spans, is_capped);
+  const bool has_hidden_limit =
+      (is_reason_of_limit(reason) || reason == "Licenses" || reason.starts_with("Partition")) &&
+      std::ranges::none_of(spans, is_capped);
   Seconds unexplained_later_s = 0;
   for (Span& span : spans | std::views::reverse) {
     if (span.diagnosis == unexplained_) {

@@ -180,6 +180,9 @@ class Causes(Record):
         why = self.why(LIMITS + SITE, jobs, qos="Name|MaxJobsPU\nnormal|1\n")
         self.assertEqual((why["jobs_capped_by_reason"], why["jobs_found_capped"]), (3, 3))
 
+    def test_a_reason_from_before_a_job_was_eligible_is_no_evidence(self):
+        self.check(self.why(SITE, in_turn(Reason="Dependency")), "unexplained", "perhaps")
+
     def test_flags_say_which_scheduler_a_job_waited_for(self):
         jobs = [ran(0, 1, 60, Flags="SchedBackfill,StartReceived"), ran(0, 5, 60, "n2", Flags="SchedBackfill")]
         why = self.why(SITE, jobs)
@@ -195,6 +198,7 @@ class Causes(Record):
         self.assertEqual(reserved_min(660), 595)
         self.assertEqual(reserved_min(900), 0)
         self.assertEqual(reserved_min(660, Reason="AssocGrpCpuLimit"), 0)
+        self.assertEqual(reserved_min(660, Reason="PartitionDown"), 0)
 
     def test_no_room_was_kept_for_a_job_that_was_itself_held(self):
         wide = ran(1, 5000, 60, "n[1-4]", "cpu=64,mem=4G", NNodes=4, User="bo")
@@ -210,6 +214,8 @@ class Causes(Record):
         why = self.why(conf, [row | {"NodeList": ""} for row in halves])
         self.check(why, "unexplained", "perhaps")
         self.assertIn("the first with room", why["assumed"][0])
+        halves = [ran(0, 0, 60, "", f"cpu={cpus},mem=1G") for cpus in (1, 1, 14, 14)] + [ran(1, 60, 60, "", "cpu=2,mem=1G")]
+        self.check(self.why(conf, halves), "unexplained", "scattered")
 
     def test_a_run_that_was_preempted_held_its_nodes(self):
         jobs = [ran(0, 0, 60, JobID=1, State="PREEMPTED", TimelimitRaw=90), ran(30, 60, 60, JobID=2, User="bo"),
