@@ -29,9 +29,20 @@ void CommandRunner::carry_out(const Order& order, std::vector<Proposal> proposal
   }
   links_.updater({order.command, std::move(proposals)}, [this, order, error](CommandResult result) {
     if (result.error.empty()) result.error = error;
-    // So that whoever gets the reply finds the outcomes stored.
-    links_.journal({}, [order, result](const Recorded&) { order.promise(result); });
+    conclude(order, std::move(result));
   });
+}
+
+void CommandRunner::conclude(Order order, CommandResult result) {
+  constexpr std::int32_t most_rounds = 3;
+  result.applied = order.applied += result.applied;
+  // A routine change may have reached a job first, and that must be taken back too.
+  const bool is_thorough =
+      order.command.kind == Command::Kind::undo || order.command.kind == Command::Kind::evacuate;
+  if (is_thorough && result.refused > 0 && result.error.empty() && ++order.rounds < most_rounds)
+    return on(order);
+  // So that whoever gets the reply finds the outcomes stored.
+  links_.journal({}, [order, result](const Recorded&) { order.promise(result); });
 }
 
 }  // namespace sjp::actors

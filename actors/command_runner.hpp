@@ -24,6 +24,7 @@ class CommandRunner {
  private:
   void collect(const Order& order, const ViewPtr& view, std::vector<Proposal> proposals);
   void carry_out(const Order& order, std::vector<Proposal> proposals);
+  void conclude(Order order, CommandResult result);
 
   const Links& links_;
 };

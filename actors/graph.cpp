@@ -250,6 +250,10 @@ void Graph::cycle(Reply reply) { running_->order({Command::Kind::cycle}, std::mo
 void Graph::recheck(Reply reply) { running_->order({Command::Kind::recheck}, std::move(reply)); }
 void Graph::undo(Reply reply) { running_->order({Command::Kind::undo}, std::move(reply)); }
 
+void Graph::undo_after_crash(Reply reply) {
+  running_->order({.kind = Command::Kind::undo, .follows_crash = true}, std::move(reply));
+}
+
 void Graph::evacuate(Names places, Reply reply) {
   running_->order({.kind = Command::Kind::evacuate, .places = std::move(places)}, std::move(reply));
 }

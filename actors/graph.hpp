@@ -28,9 +28,10 @@ class Graph {
   /// `cycle` has every policy actor decide once, for `--once`.
   void cycle(Reply reply);
   void recheck(Reply reply);
-  /// These work in every mode. The last two are outside the rate limit.
+  /// These work in every mode. All but the first are outside the rate limit.
   void release(JobId job, Reply reply);
   void undo(Reply reply);
+  void undo_after_crash(Reply reply);
   void evacuate(Names places, Reply reply);
 
   /// Rule `rollback`: withdraws the table, releases pins, undoes lending and flushes the

@@ -1,7 +1,6 @@
 #include "actors/lender.hpp"
 
-#include "model/lending/loans.hpp"
-#include "model/util/format.hpp"
+#include "model/lending/loan_edits.hpp"
 
 namespace sjp::actors {
 
@@ -10,24 +9,21 @@ void Lender::on(const ViewUpdate& update) {
   const LimitsSettings& limits = view.settings->limits;
   const Time next_step_at = step_pulse(view);
 
-  const bool flexes = limits.mode == LimitsMode::flex;
-  const bool lacks_qos = flexes && !view.snapshot.accounting->find_qos(limits.flex_qos_name);
-  context_.report(Health{Part::lending, lacks_qos ? "limits.flex_qos_name is " +
-                                                        quoted_text(limits.flex_qos_name) +
-                                                        ", and the cluster has no such QOS"
-                                                  : ""});
-
   ChangeSet wanted;
   if (view.run_mode.allows_taking_back())
-    wanted = revert_flex(*view.snapshot.queue, limits, view.now());
-  if (wanted.changes.empty() &&
-      (limits.mode == LimitsMode::off || !view.run_mode.allows_taking_back())) {
-    stand_by(update);
-    return;
+    wanted = end_loans(*view.snapshot.queue, limits, view.now());
+  std::shared_ptr<LoanReport> report;
+  if (limits.mode == LimitsMode::flex) {
+    if (context_.monitor()) report = std::make_shared<LoanReport>();
+    const auto most_loans = static_cast<std::size_t>(
+        view.run_mode.allows_new() ? view.settings->general.max_updates_per_minute : 0);
+    merge(wanted, lending_.decide({view.snapshot, view.table, most_loans, report.get()}));
   }
-  if (flexes && view.run_mode.allows_new()) {
-    merge(wanted, move_to_flex(view.snapshot, view.table, *view.manual_edits, view.now()));
-  }
+  context_.report(Health{Part::lending, report ? report->problem : ""});
+  context_.report(Lent{std::move(report)});
+
+  const bool pulses = limits.mode == LimitsMode::global && view.run_mode.allows_taking_back();
+  if (wanted.changes.empty() && limits.mode != LimitsMode::flex && !pulses) return stand_by(update);
   wanted.look_again_at = std::min(wanted.look_again_at, next_step_at);
   propose(update, std::move(wanted), view.settings->cadence.act_interval_s);
 }

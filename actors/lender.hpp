@@ -1,8 +1,8 @@
-// Lets capped jobs use an idle machine: flex moves (rule `flex`) and the global pulse (rule
-// `pulse`).
+// Lets capped jobs use an idle machine, by loans or by the pulse.
 #pragma once
 
 #include "actors/runtime/policy_actor.hpp"
+#include "model/lending/loans.hpp"
 #include "model/lending/pulse.hpp"
 
 namespace sjp::actors {
@@ -30,6 +30,7 @@ class Lender : PolicyActor {
 
   Context& context_;
   Links& links_;
+  Lending lending_;
 };
 
 }  // namespace sjp::actors

@@ -143,7 +143,7 @@ bool Monitor::take(const UpdaterState& updater) {
               updater.guard != GuardState::absent
                   ? ""
                   : "slurm_job_modify in job_submit.lua does not return sjp.modify(), so "
-                    "no queued job is pinned"});
+                    "no queued job is pinned or lent"});
   return true;
 }
 
@@ -154,6 +154,11 @@ bool Monitor::take(const Counted& counted) {
   add_to(total.changes, counted.more.changes);
   total.pulses += counted.more.pulses;
   total.events_lost += counted.more.events_lost;
+  return true;
+}
+
+bool Monitor::take(const Lent& lent) {
+  status_.loans = lent.report;
   return true;
 }
 

@@ -37,6 +37,7 @@ class Monitor {
   bool take(const PollingState& polling);
   bool take(const UpdaterState& updater);
   bool take(const Counted& counted);
+  bool take(const Lent& lent);
 
   void watch_idle_room(const View& view);
   void notice(bool is_warning, std::string text);

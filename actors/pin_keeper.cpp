@@ -23,11 +23,13 @@ ChangeSet sweep(const View& view, const Command& command) {
   if (command.kind == Command::Kind::evacuate) {
     return {evacuate(*view.snapshot.queue, command.places, view.now()), view.now()};
   }
-  const bool stops = command.kind == Command::Kind::stop;
-  return {.changes = undo_all(
-              *view.snapshot.queue, stops ? UndoScope::pins_and_limits : UndoScope::everything,
-              stops ? "sjpd was stopping" : "an administrator asked for an undo", view.now()),
-          .look_again_at = view.now()};
+  const auto [scope, why] =
+      command.kind == Command::Kind::stop
+          ? std::pair(UndoScope::pins_and_limits, "sjpd was stopping")
+      : command.follows_crash
+          ? std::pair(UndoScope::everything, "sjpd had crashed")
+          : std::pair(UndoScope::everything_for_good, "an administrator asked for an undo");
+  return {undo_all(*view.snapshot.queue, scope, why, view.now()), view.now()};
 }
 
 }  // namespace

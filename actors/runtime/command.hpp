@@ -28,6 +28,8 @@ struct Command {
   JobId job;
   /// Of `evacuate`: partitions and nodes.
   Names places;
+  /// Of `undo`: no person asked for it, so sjp tends the jobs again once it runs.
+  bool follows_crash = false;
   /// The updater calls it for each change made, for a caller that may not wait for the reply.
   std::function<void()> on_applied;
 

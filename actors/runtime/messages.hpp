@@ -124,6 +124,9 @@ struct Order {
   /// The policy actors that are to decide.
   std::vector<ActorId> actors;
   Promise<CommandResult> promise;
+  /// Of the rounds that it has had.
+  std::int32_t rounds = 0;
+  std::int64_t applied = 0;
 };
 
 struct Refreshed {
@@ -198,8 +201,13 @@ struct Counted {
   Counters more;
 };
 
+struct Lent {
+  /// Null while lending is off.
+  std::shared_ptr<const LoanReport> report;
+};
+
 struct News {
-  std::variant<Timed, Health, Restarted, PollingState, UpdaterState, Counted> item;
+  std::variant<Timed, Health, Restarted, PollingState, UpdaterState, Counted, Lent> item;
 };
 
 }  // namespace sjp::actors

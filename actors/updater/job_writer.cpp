@@ -28,6 +28,11 @@ constexpr std::int32_t max_repairs = 10;
 /// A dry run changes nothing, so the policy actors repeat themselves.
 constexpr Elapsed rehearsal_holds_for = minutes(10);
 
+/// Without it, a pin that meets a job as it starts resizes it, and an owner can enlarge a loan.
+bool needs_guard(const JobChange& change) {
+  return change.sets_pin() || change.kind == ChangeKind::flex;
+}
+
 }  // namespace
 
 JobWriter::JobWriter(Context& context, JournaledRpc& rpc, Memory& memory, const Links& links)
@@ -124,7 +129,7 @@ void JobWriter::begin(const Task& task) {
     if (is_touch && task.priority_to_regain) owe_touch(task, std::nullopt);
     return task.conclude(Outcome::refused);
   }
-  if (task.change.sets_pin() && guard_now() == GuardState::absent) {
+  if (needs_guard(task.change) && guard_now() == GuardState::absent) {
     links_.rechecker({memory_.guard_seen_at + guard_absent_for});
     return task.conclude(Outcome::refused);
   }
@@ -142,7 +147,7 @@ void JobWriter::begin(const Task& task) {
     if (job && still_applies(task.change, *job)) make_repair(task, *job);
   } else if (!job || !still_applies(task.change, *job)) {
     forgo(task, Outcome::refused, Elapsed(0));
-  } else if (task.change.sets_pin() && guard_now() != GuardState::live) {
+  } else if (needs_guard(task.change) && guard_now() != GuardState::live) {
     probe_guard(task, *job);
   } else {
     make_change(task, *job);
@@ -154,7 +159,7 @@ void JobWriter::make_change(const Task& task, const Job& job) {
         [this, task, priority = job.priority](const Attempt& attempt) {
           const bool applied = attempt.outcome == Outcome::applied;
           memory_.queued.close_job(task.change.job, rpc_.now());
-          count_failure(task.change, attempt);
+          if (attempt.was_sent) count_failure(task.change, attempt);
           if (applied && task.drops_age) owe_touch(task, priority);
           task.conclude(attempt.outcome, applied ? "" : attempt.error);
         });
@@ -194,7 +199,7 @@ void JobWriter::make_repair(const Task& task, const Job& job) {
                     });
 }
 
-/// Rule `guard`. Without the guard, a pin that meets a job as it starts would resize it.
+/// Rule `guard`.
 void JobWriter::probe_guard(const Task& task, const Job& job) {
   write(touch_of(job, task.change.job, "to see that the guard runs"), true,
         [this, task](const Attempt& attempt) {
@@ -269,10 +274,20 @@ void JobWriter::write(const JobChange& change, bool is_new, Continuation continu
       [this, change, is_new, continuation = std::move(continuation)](const auto& lost) {
         // Marks hold all that a rollback needs, so a full disk stops only what is new.
         const Attempt attempt = is_new && !lost.empty()
-                                    ? Attempt{.error = "not journalled: " + lost}
+                                    ? Attempt{.error = "not journalled: " + lost, .was_sent = false}
                                     : call_and_read_back(change);
         memory_.in_flight.reset();
-        rpc_.record(ChangeEvent{change, attempt.outcome, attempt.error});
+        ChangeEvent event{change, attempt.outcome, attempt.error};
+        // The guard may have let through only some of the partitions.
+        if (attempt.outcome == Outcome::applied && attempt.job &&
+            attempt.job->state == JobState::pending) {
+          const Names& has = attempt.job->detail->request.partitions;
+          if (!same_set(has, change.after.partitions)) {
+            event.change.after.partitions = has;
+            event.change.why += "; it now has " + join(has);
+          }
+        }
+        rpc_.record(std::move(event));
         continuation(attempt);
       });
 }

@@ -51,6 +51,7 @@ class JobWriter {
     std::string error;
     /// As read back.
     std::optional<Job> job;
+    bool was_sent = true;
   };
   using Continuation = std::function<void(const Attempt&)>;
 

@@ -14,8 +14,16 @@
 namespace sjp {
 namespace {
 
-int run_rows(const Invocation& invocation) {
-  print_rows(ask(invocation), invocation.format);
+int run_nodes(const Invocation& invocation) {
+  print_rows(ask(invocation), invocation.format,
+             {"node", "state", "managed", "cpus", "allocated_cpus", "free_cpus", "mem_mb",
+              "free_mem_mb", "usable_cpus", "stranded_cpus", "partitions"});
+  return 0;
+}
+
+int run_table(const Invocation& invocation) {
+  print_rows(ask(invocation), invocation.format,
+             {"mb_per_cpu", "cpus", "typical_cpus", "typical_mem_mb", "room", "allowed", "costs"});
   return 0;
 }
 
@@ -91,9 +99,10 @@ constexpr const char* history = "From the journal (root and sjpd's user)";
 
 constexpr auto all_commands = std::to_array<Command>({
     {looking, "status", Takes::nothing, run_status, "What sjpd is doing, and what is wrong"},
-    {looking, "nodes", Takes::nothing, run_rows, "Each node's free, usable and stranded CPUs"},
-    {looking, "table", Takes::nothing, run_rows, "The partitions that suit each size of job now"},
+    {looking, "nodes", Takes::nothing, run_nodes, "Each node's free, usable and stranded CPUs"},
+    {looking, "table", Takes::nothing, run_table, "The partitions that suit each size of job now"},
     {looking, "pins", Takes::nothing, run_pins, "Pending jobs that sjp has pinned to a node"},
+    {looking, "loans", Takes::script, run_loans, "Who holds loans, and why capped jobs get none"},
     {looking, "explain", Takes::job, run_explain, "Why a job went where it did"},
     {looking, "place", Takes::passed_on, run_place, "Where a job with these sbatch flags would go"},
     {looking, "stats", Takes::nothing, run_document, "Calls to the controller, and counts"},

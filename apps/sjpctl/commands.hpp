@@ -12,6 +12,7 @@ enum class Takes : std::uint8_t {
   nothing,
   job,
   mode,
+  script,
   places,
   passed_on,
   period,
@@ -34,6 +35,7 @@ int run_status(const Invocation& invocation);
 int run_explain(const Invocation& invocation);
 int run_place(const Invocation& invocation);
 int run_forecast(const Invocation& invocation);
+int run_loans(const Invocation& invocation);
 int run_doctor(const Invocation& invocation);
 
 // These read the journal themselves, and so work without the daemon.

@@ -51,6 +51,7 @@ Names with_directives(const Names& arguments) {
 void print_decision(const Json& decision) {
   print_line(shown_field(decision, "verdict"), Style::good);
   if (!decision.at("caveat").is_null()) print_line(shown_field(decision, "caveat"), Style::caution);
+  for (const std::string& note : decision.value("notes", Names{})) print_line(note, Style::caution);
   int number = 0;
   for (const Json& step : decision.at("steps")) {
     print_line("  " + std::to_string(++number) + ". " + step.get<std::string>());

@@ -103,7 +103,7 @@ std::string action_text(const std::string& kind, const std::string& outcome) {
       {"declined", "left to the site's rule"},
       {"move", "moved while they waited"},
       {"widen", "widened after a long wait"},
-      {"flex", "lent the flex QOS"},
+      {"flex", "given a loan"},
       {"unflex", "given their own QOS back"},
       {"release", "released from a pin"},
       {"undo", "given their own partitions back"},

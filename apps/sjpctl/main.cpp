@@ -58,6 +58,10 @@ void declare_arguments(CLI::App& app, Takes takes, Invocation& invocation) {
     case Takes::mode:
       positional("MODE", "observe, advise or enforce")->required();
       break;
+    case Takes::script:
+      positional("SCRIPT",
+                 "setup or remove: print the script that makes or removes the QOS for loans");
+      break;
     case Takes::job_and_changes:
       positional("JOB", "Only this job");
       positional("--set", "Try a priority setting or scheduler parameter of slurm.conf")

@@ -51,8 +51,9 @@ void print_cluster(const Json& cluster) {
                          field("allocated_cpus"), field("cpus"), field("free_cpus"), stranded));
   print_fact("Memory", field("allocated_mem_mb") + " of " + field("mem_mb") + " allocated");
   print_fact("Jobs",
-             fmt::format("{} running, {} waiting for room, {} pinned", field("running_jobs"),
-                         field("waiting_jobs"), field("pinned_jobs")));
+             fmt::format("{} running, {} waiting for room, {} at a cap, {} pinned, {} on loan",
+                         field("running_jobs"), field("waiting_jobs"), field("capped_jobs"),
+                         field("pinned_jobs"), field("lent_jobs")));
   print_fact("Table", fmt::format("version {}; nodes read {} ago, the queue {} ago",
                                   cluster.at("table_version").dump(), field("nodes_age_s"),
                                   field("queue_age_s")));

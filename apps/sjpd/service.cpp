@@ -36,6 +36,7 @@ sigset_t hold_signals() {
 
 void run_one_order(Daemon& daemon, const DaemonOptions& options) {
   const CommandResult result = daemon.order([&](Graph& graph, Reply reply) {
+    if (options.after_crash) return graph.undo_after_crash(std::move(reply));
     options.undo ? graph.undo(std::move(reply)) : graph.cycle(std::move(reply));
   });
   // A stop would only wait for the same controller again.

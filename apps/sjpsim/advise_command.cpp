@@ -12,6 +12,7 @@
 #include "model/study/summary_text.hpp"
 #include "model/study/why_text.hpp"
 #include "model/util/error.hpp"
+#include "model/util/shell.hpp"
 #include "model/util/strings.hpp"
 #include "sim/lab/advice/advise.hpp"
 

@@ -9,6 +9,7 @@
 #include "io/terminal/command.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
+#include "model/util/shell.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {

@@ -18,17 +18,6 @@ namespace fs = std::filesystem;
   throw Error("cannot write " + path + ": " + std::generic_category().message(cause));
 }
 
-std::string shell_word(const std::string& word) {
-  const auto plain = [](char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
-           std::string_view("%+,-./:=@_").find(letter) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
-  return quoted + "'";
-}
-
 }  // namespace
 
 void check_output_path(const std::string& path, const Names& inputs) {
@@ -58,12 +47,6 @@ void write_file(const std::string& path, const std::function<void(std::ostream&)
   const int cause = errno;
   if (!in_place) fs::remove(written, ignored);
   cannot_write(path, cause);
-}
-
-std::string shell_line(const Names& words) {
-  Names quoted(words.size());
-  std::ranges::transform(words, quoted.begin(), shell_word);
-  return join(quoted, " ");
 }
 
 }  // namespace sjp

@@ -13,7 +13,4 @@ void check_output_path(const std::string& path, const Names& inputs);
 /// A regular file appears whole or not at all. Throws `Error`.
 void write_file(const std::string& path, const std::function<void(std::ostream&)>& write);
 
-/// The words as a shell would take them.
-[[nodiscard]] std::string shell_line(const Names& words);
-
 }  // namespace sjp

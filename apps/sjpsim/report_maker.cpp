@@ -1,6 +1,7 @@
 #include "apps/sjpsim/report_maker.hpp"
 
 #include "apps/sjpsim/output_file.hpp"
+#include "model/util/shell.hpp"
 #include "sim/lab/metrics/detail.hpp"
 
 namespace sjp {

@@ -9,6 +9,7 @@
 #include "io/report/study_json.hpp"
 #include "model/study/summary_text.hpp"
 #include "model/util/format.hpp"
+#include "model/util/shell.hpp"
 #include "model/util/strings.hpp"
 #include "sim/lab/change/steps.hpp"
 

@@ -44,6 +44,13 @@ Answer Core::answer(std::string_view table_path, const JobDesc& desc, Time now) 
   const std::optional<Request> request = request_of(desc, max_nodes);
   // That is the user's slip, for Slurm to answer, and no fault to log.
   if (!request) return answer_of(declined({}, Decline::error));
+  if (site.settings.general.mode != Mode::observe && request->uid != 0) {
+    std::string why = why_closed(site, desc.qos.empty() ? desc.default_qos : desc.qos);
+    // A question of the guard's is only of the QOS, and no job is being submitted.
+    if (why.empty() && desc.min_cpus >= 0)
+      why = gate_.why_too_many(placer_.table(), *request, job_count_of(desc), now);
+    if (!why.empty()) return {.kind = Answer::Kind::refused, .note = std::move(why)};
+  }
   return answer_of(placer_.place(*request, now));
 }
 

@@ -2,16 +2,17 @@
 
 #include "io/hook/job_desc.hpp"
 #include "io/table_file/table_file.hpp"
+#include "model/lending/gate.hpp"
 #include "model/placement/submit_placer.hpp"
 
 namespace sjp {
 
 /// What sjp.lua should assign and return. A field that is absent stays as the job has it.
 struct Answer {
-  enum class Kind : std::uint8_t { placed, declined, no_table, failed };
+  enum class Kind : std::uint8_t { placed, declined, no_table, failed, refused };
 
   Kind kind = Kind::failed;
-  /// The mark's fields, the reason for a decline, or what went wrong.
+  /// The mark's fields, the reason for a decline or a refusal, or what went wrong.
   std::string note;
   std::optional<std::string> partition;
   std::optional<std::string> req_nodes;
@@ -28,6 +29,7 @@ class Core {
  private:
   TableReader reader_;
   Placer placer_;
+  SubmitGate gate_;
 };
 
 }  // namespace sjp

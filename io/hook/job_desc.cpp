@@ -72,6 +72,22 @@ bool shapes_node(const JobDesc& desc) {
 
 }  // namespace
 
+std::int32_t job_count_of(const JobDesc& desc) {
+  std::int64_t count = 0;
+  for (const std::string_view range : split(desc.array_inx.substr(0, desc.array_inx.find('%')))) {
+    const std::string_view ends = range.substr(0, range.find(':'));
+    const auto number = [](std::string_view text) -> std::int64_t {
+      return parse_number<std::uint32_t>(text).value_or(0);
+    };
+    const std::int64_t step =
+        ends == range ? 1 : std::max<std::int64_t>(number(range.substr(ends.size() + 1)), 1);
+    const std::int64_t span =
+        number(ends.substr(ends.find('-') + 1)) - number(ends.substr(0, ends.find('-')));
+    count += 1 + (std::max<std::int64_t>(span, 0) / step);
+  }
+  return static_cast<std::int32_t>(std::clamp<std::int64_t>(count, 1, max_count));
+}
+
 std::optional<Request> request_of(const JobDesc& desc, std::size_t max_nodes) {
   auto nodelist = try_expand_hostlist(desc.req_nodes, max_nodes);
   auto exclude = try_expand_hostlist(desc.exc_nodes, max_nodes);

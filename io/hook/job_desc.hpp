@@ -11,10 +11,10 @@ struct JobDesc {
   /// Of `time_limit`.
   static constexpr double infinite = 0xffffffff;
 
-  std::string_view account, default_account, qos, partition, req_nodes, exc_nodes, features, prefer,
-      reservation, dependency, licenses, burst_buffer, array_inx, admin_comment, script,
-      tres_per_job, tres_per_node, tres_per_socket, tres_per_task, cpus_per_tres, mem_per_tres,
-      extra, batch_features, network, mcs_label;
+  std::string_view account, default_account, qos, default_qos, partition, req_nodes, exc_nodes,
+      features, prefer, reservation, dependency, licenses, burst_buffer, array_inx, admin_comment,
+      script, tres_per_job, tres_per_node, tres_per_socket, tres_per_task, cpus_per_tres,
+      mem_per_tres, extra, batch_features, network, mcs_label;
   double user_id = -1, num_tasks = -1, cpus_per_task = -1, ntasks_per_node = -1, min_cpus = -1,
          pn_min_cpus = -1, min_nodes = -1, max_nodes = -1, min_mem_per_cpu = -1,
          min_mem_per_node = -1, time_limit = -1, time_min = -1, begin_time = -1, priority = -1,
@@ -29,6 +29,9 @@ struct JobDesc {
   /// The names in `part_list`, joined by commas, if the site passed it.
   std::optional<std::string_view> part_list;
 };
+
+/// One, or the tasks of an array such as `1-9:2,20%4`.
+[[nodiscard]] std::int32_t job_count_of(const JobDesc& desc);
 
 /// Nothing if a list of nodes is malformed or longer than `max_nodes`.
 [[nodiscard]] std::optional<Request> request_of(const JobDesc& desc, std::size_t max_nodes);

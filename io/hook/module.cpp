@@ -45,7 +45,7 @@ constexpr std::array text_fields = {
     FIELD(licenses), FIELD(burst_buffer), FIELD(array_inx), FIELD(admin_comment), FIELD(script),
     FIELD(tres_per_job), FIELD(tres_per_node), FIELD(tres_per_socket), FIELD(tres_per_task),
     FIELD(cpus_per_tres), FIELD(mem_per_tres), FIELD(extra), FIELD(batch_features),
-    FIELD(network), FIELD(mcs_label)};
+    FIELD(network), FIELD(mcs_label), FIELD(default_qos)};
 constexpr std::array number_fields = {
     FIELD(user_id), FIELD(num_tasks), FIELD(cpus_per_task), FIELD(ntasks_per_node), FIELD(min_cpus),
     FIELD(pn_min_cpus), FIELD(min_nodes), FIELD(max_nodes), FIELD(min_mem_per_cpu),
@@ -112,7 +112,8 @@ void push(lua_State* lua, std::string_view text) { lua_pushlstring(lua, text.dat
 /// Returns the kind of answer, the note, then partition, req_nodes, exc_nodes and admin_comment.
 int place_job(lua_State* lua) {
   constexpr int results = 6;
-  constexpr std::array<std::string_view, 4> kinds = {"placed", "declined", "no table", "failed"};
+  constexpr std::array<std::string_view, 5> kinds = {"placed", "declined", "no table", "failed",
+                                                     "refused"};
   if (lua_checkstack(lua, text_fields.size() + number_fields.size() + results) == 0) return 0;
   const Answer* const answer = decide(text_at(lua, table_path), read_job_desc(lua));
   if (answer == nullptr) return 0;

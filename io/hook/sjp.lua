@@ -82,6 +82,43 @@ local function arm_fuse()
   return nil, fault
 end
 
+---- Slurm's own calls ----
+-- A pin is safe only with the guard, and a partition only if Slurm still lists it. So that neither
+-- turns on how a site has called us, we put ourselves around the two functions that Slurm calls.
+
+local SUCCESS = 0
+
+-- Global, since a script may load this file anew for every job.
+local call = rawget(_G, "sjp_call") or {}
+rawset(_G, "sjp_call", call)
+
+-- For the call that is under way when we first run.
+local function part_list_on_stack(submit)
+  for level = 2, 50 do
+    local frame = debug.getinfo(level, "f")
+    if not frame then break end
+    if frame.func == submit then return (select(2, debug.getlocal(level, 2))) end
+  end
+end
+
+local function surround()
+  local submit, modify = rawget(_G, "slurm_job_submit"), rawget(_G, "slurm_job_modify")
+  if not (submit and modify) or submit == call.submit then return end
+  local part_list = part_list_on_stack(submit)
+  call.part_list = type(part_list) == "table" and part_list or {}
+  function call.submit(job_desc, partitions, ...)
+    call.part_list = partitions
+    return submit(job_desc, partitions, ...)
+  end
+  _G.slurm_job_submit = call.submit
+  function _G.slurm_job_modify(job_desc, job_rec, partitions, uid)
+    call.verdict = nil
+    local verdict = modify(job_desc, job_rec, partitions, uid)
+    if verdict ~= SUCCESS then return verdict end
+    return call.verdict or sjp.modify(job_desc, job_rec, uid)
+  end
+end
+
 ---- Placing ----
 
 local core
@@ -134,6 +171,8 @@ end
 
 -- Returns whether the job is placed, the note, and the fields to assign. It changes nothing.
 local function decide(job_desc, submit_uid, part_list, routed)
+  surround()
+  part_list = part_list or call.part_list
   if job_desc.name == DOCTOR then return answer_doctor(routed) end
   if exists(sjp.config.disable_path) then return false, "disabled", {} end
   local kind, note, partition, req_nodes, exc_nodes, admin_comment =
@@ -141,6 +180,11 @@ local function decide(job_desc, submit_uid, part_list, routed)
   if kind == "placed" or kind == "declined" then
     return kind == "placed", note,
       { partition = partition, req_nodes = req_nodes, exc_nodes = exc_nodes, admin_comment = admin_comment }
+  end
+  if kind == "refused" then
+    log("log_user", note)
+    -- Only the site's script can return an error, so Slurm gets a QOS that it will refuse.
+    return false, "refused", { qos = "refused by sjp" }
   end
   log_fault(note)
   if kind == "failed" then return false, "error", {} end
@@ -175,9 +219,9 @@ end
 
 ---- The guard (rules `guard` and `people-win`) ----
 
-local SUCCESS = 0
 -- ESLURM_TRANSITION_STATE_NO_UPDATE, which Slurm does not export to Lua.
 local REFUSED = 2020
+local INVALID_QOS = 2066
 
 -- Slurm takes an empty text from Lua for "no change", so an empty list must be spelt. sjpd clears it.
 local NO_NODES = ","
@@ -201,6 +245,21 @@ local function keys_of(job_rec)
   local task = job_rec.array_task_id
   if not task or task >= 4294967294 then return array end
   return string.format("%.0f_%.0f", array, task), array
+end
+
+-- When a person last updated each job, kept for longer than a decision of sjpd's can take.
+local EDITS_KEPT_S = 600
+local edits, older_edits, edits_since = {}, {}, 0
+
+local function note_edit(job_rec)
+  local now = os.time()
+  if math.abs(now - edits_since) > EDITS_KEPT_S then edits, older_edits, edits_since = {}, edits, now end
+  edits[keys_of(job_rec)] = now
+end
+
+local function edited_since(job_rec, time)
+  local own, array = keys_of(job_rec)
+  return math.max(edits[own] or older_edits[own] or 0, edits[array] or older_edits[array] or 0) >= time
 end
 
 local function changed_by_person(job_rec)
@@ -268,7 +327,10 @@ local function check_our_update(job_desc, job_rec, comment, expected)
     return REFUSED
   end
   local person = changed_by_person(job_rec)
-  if person then
+  if kind == "flex" then
+    -- sjpd weighed the job as it was when it read the queue.
+    if edited_since(job_rec, tonumber(select(2, mark_in(comment)).at)) then return REFUSED end
+  elseif person and kind ~= "unflex" then
     local just_named_nodes = person ~= true and math.abs(os.time() - person) <= READ_LASTS_S
     local moves_only = job_desc.partition and not job_desc.req_nodes
     if not takes_back[kind] or moves_only or (job_desc.req_nodes and just_named_nodes) then return REFUSED end
@@ -299,9 +361,39 @@ local function give_partitions_back(job_desc, job_rec, mark)
   end
 end
 
-local function note_persons_update(job_desc, job_rec)
+-- What `end_loan` last put into a job_desc, which the next task of the array would get too.
+local last_ended = {}
+
+local function forget_last_loan(job_desc, job_rec)
+  local last = last_ended
+  last_ended = {}
+  if (last.array or 0) == 0 or last.array ~= job_rec.array_job_id or os.time() - last.at > 1 then return end
+  for name, value in pairs(last.fields) do
+    if job_desc[name] == value then job_desc[name] = "" end
+  end
+end
+
+-- A loan is for the job as it was. With any update it ends, so Slurm judges that under the job's own QOS.
+local function end_loan(job_desc, job_rec, mark)
+  local own, twin = unescaped(mark.qos or ""):match("^([^>]*)>([^>]*)$")
+  if not (own and is_pending(job_rec) and job_rec.qos == unescaped(twin)) then return end
+  local fields = {}
+  if not job_desc.qos or job_desc.qos:lower() == job_rec.qos then fields.qos = unescaped(own) end
+  if not job_desc.partition and mark.unlent then fields.partition = unescaped(mark.unlent) end
+  assign(job_desc, fields, {})
+  last_ended = { array = job_rec.array_job_id, at = os.time(), fields = fields }
+end
+
+local function asks_for_twin(job_desc, uid)
+  if not job_desc.qos or exists(sjp.config.disable_path) then return false end
+  local kind, note = call_fused({ qos = job_desc.qos }, uid)
+  if kind == "refused" then log("log_user", note) end
+  return kind == "refused"
+end
+
+local function note_persons_update(job_desc, job_rec, mark)
+  note_edit(job_rec)
   keep_mark(job_desc, job_rec)
-  local _, mark = mark_in(job_rec.admin_comment)
   local names_nodes = (job_desc.req_nodes or NO_NODES) ~= NO_NODES
   if (names_nodes or job_desc.exc_nodes) and not changed_by_person(job_rec) then
     give_partitions_back(job_desc, job_rec, mark)
@@ -318,16 +410,27 @@ local function note_persons_update(job_desc, job_rec)
 end
 
 -- Returns what slurm_job_modify should: it refuses an update of sjpd's unless the job is pending
--- and as sjpd saw it, and never refuses anyone else's.
-function sjp.modify(job_desc, job_rec, _uid)
+-- and as sjpd saw it, and anyone else's only if it asks for a QOS for loans.
+function sjp.modify(job_desc, job_rec, uid)
   local verdict = SUCCESS
   local ok, fault = pcall(function()
     local comment, expected = split_expectation(job_desc.admin_comment)
-    if not expected then return note_persons_update(job_desc, job_rec) end
-    verdict = REFUSED
-    verdict = check_our_update(job_desc, job_rec, comment, expected)
+    if expected then
+      verdict = REFUSED
+      verdict = check_our_update(job_desc, job_rec, comment, expected)
+      return
+    end
+    forget_last_loan(job_desc, job_rec)
+    if asks_for_twin(job_desc, uid) then
+      verdict = INVALID_QOS
+      return
+    end
+    local _, mark = mark_in(job_rec.admin_comment)
+    note_persons_update(job_desc, job_rec, mark)
+    end_loan(job_desc, job_rec, mark)
   end)
   if not ok then log("log_error", "the guard failed: " .. tostring(fault)) end
+  call.verdict = verdict
   return verdict
 end
 

@@ -13,6 +13,6 @@ add_library(libslurm INTERFACE)
 target_include_directories(libslurm SYSTEM INTERFACE ${slurm_headers})
 target_link_libraries(libslurm INTERFACE ${slurm_library})
 
-sjp_library(sjp_slurm PUBLIC sjp_model PRIVATE libslurm)
+sjp_library(sjp_slurm PUBLIC sjp_model PRIVATE libslurm sjp_slurm_conf)
 set_source_files_properties(library.cpp PROPERTIES COMPILE_DEFINITIONS
   "SJP_SLURM_ROOT=\"${SLURM_ROOT}\"")

@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "io/slurm/retirements.hpp"
 #include "io/slurm/slurm.hpp"
 #include "io/slurm/snapshots.hpp"
 #include "io/slurm/stored_caps.hpp"
@@ -75,7 +76,11 @@ bool is_this_host(std::string_view name) {
 
 class LiveController final : public Controller {
  public:
-  Snapshot read(ReadPlan plan, Time now) override { return snapshots_.read(plan, now); }
+  Snapshot read(ReadPlan plan, Time now) override {
+    Snapshot snapshot = snapshots_.read(plan, now);
+    if (plan.queue) retirements_.read(snapshots_.conf_path());
+    return retirements_.applied_to(std::move(snapshot));
+  }
 
   std::optional<Job> read_job(JobId id) override {
     const JobsReply reply = fetch_job(id);
@@ -132,6 +137,7 @@ class LiveController final : public Controller {
   std::shared_ptr<void> library_ = open_library();
   /// The reading thread's.
   SnapshotReader snapshots_;
+  Retirements retirements_;
   /// The writing thread's.
   JobReader jobs_;
   Names controllers_;

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "io/slurm/accounts.hpp"
 #include "io/slurm/library.hpp"
 #include "io/slurm/slurm.hpp"
 #include "model/util/strings.hpp"
@@ -36,6 +37,11 @@ bool may_update(const slurm_conf_t& conf) {
 
 }  // namespace
 }  // namespace slurm
+
+Accounting read_slurm_accounting() {
+  const auto library = slurm::open_library();
+  return slurm::read_accounting();
+}
 
 SlurmFacts read_slurm_facts() {
   using namespace slurm;

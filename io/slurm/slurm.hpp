@@ -34,6 +34,9 @@ struct SlurmFacts {
   bool has_slurmdbd = false;
 };
 
+/// Like `read_slurm_facts`, it calls the controller.
+[[nodiscard]] Accounting read_slurm_accounting();
+
 /// Calls the controller, so it may block for 10 s and throw `ControllerError`. Any thread may call.
 [[nodiscard]] SlurmFacts read_slurm_facts();
 

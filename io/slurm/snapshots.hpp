@@ -8,6 +8,8 @@ namespace sjp::slurm {
 class SnapshotReader {
  public:
   Snapshot read(ReadPlan plan, Time now);
+  /// The controller's slurm.conf, once there has been a read.
+  [[nodiscard]] std::string conf_path() const { return std::string(text_of(conf_->slurm_conf)); }
 
  private:
   /// The `last_update` of the replies in hand. With zero the controller sends all.

@@ -7,6 +7,7 @@
 #include <array>
 #include <chrono>
 #include <cstddef>
+#include <filesystem>
 #include <system_error>
 
 #include "io/table_file/sections.hpp"
@@ -151,7 +152,12 @@ void TableWriter::write(const Table& table) {
   // No fsync: a table that a crash tore fails its checksum, and would be stale in any case.
   const std::string draft = path_ + ".new";
   unlink(draft.c_str());
-  const File file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+  const File file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640));
+  // It lists every association, so it is only for the owner and the group of its folder. slurmctld
+  // is one of those, since it writes the fuse there. A user who may not give it away keeps it.
+  struct stat folder{};
+  if (stat(std::filesystem::absolute(path_).parent_path().c_str(), &folder) == 0)
+    std::ignore = fchown(file.get(), geteuid() == 0 ? folder.st_uid : -1, folder.st_gid);
   if (file.get() < 0 || !write_all(file.get(), bytes_of(header)) || !write_all(file.get(), load) ||
       !write_all(file.get(), site_bytes_) || rename(draft.c_str(), path_.c_str()) != 0) {
     const std::string cause = last_error();

@@ -78,9 +78,12 @@ class Comparison {
   void add_placement(const Job& job) {
     last_placed_ = job.id.number;
     auto placement = placement_in_mark(job);
-    if (!placement && before_ != nullptr &&
-        before_->table.site->settings.general.mode == Mode::observe) {
-      placement = hypothetical_placement(job, before_->table, explained_++ < max_explained);
+    if (!placement && before_ != nullptr) {
+      // The settings are the newest, and the room is as it was before the job came.
+      Table table = before_->table;
+      if (before_->snapshot.cluster == after_.snapshot.cluster) table.site = after_.table.site;
+      if (table.site->settings.general.mode == Mode::observe)
+        placement = hypothetical_placement(job, table, explained_++ < max_explained);
     }
     if (placement) events.push_back({job.detail->submit_at, *std::move(placement)});
   }

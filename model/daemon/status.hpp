@@ -5,6 +5,7 @@
 #include <map>
 
 #include "model/daemon/journal_event.hpp"
+#include "model/lending/loan_report.hpp"
 #include "model/placement/scored_table.hpp"
 
 namespace sjp {
@@ -73,6 +74,9 @@ struct Status {
   Sample sample;
   /// As of the last read of the queue.
   std::shared_ptr<const QueueCauses> causes;
+
+  /// As of the lender's last round. Null while lending is off.
+  std::shared_ptr<const LoanReport> loans;
 
   bool paused = false;
   bool disabled = false;

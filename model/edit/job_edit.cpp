@@ -21,6 +21,20 @@ void JobEdit::release_pin() {
   if (is_away(job_)) add_home();
 }
 
+void JobEdit::end_loan() {
+  // Deleting a QOS leaves its pending jobs with none.
+  if (fields.qos == mark.qos->twin || fields.qos.empty()) {
+    fields.qos = mark.qos->own;
+    if (fields.partitions.size() == 1 && contains(mark.unlent, fields.partitions[0]))
+      fields.partitions = mark.unlent;
+  }
+  mark.unflexed = mark.qos->twin;
+  mark.qos.reset();
+  mark.unlent.clear();
+  mark.is_owed = false;
+  if (mark.pin.empty()) mark.restarts.reset();
+}
+
 void JobEdit::set_partitions(Names partitions) {
   for (Names* given : {&mark.widened, &mark.placed, &mark.from}) {
     if (!given->empty()) *given = partitions;

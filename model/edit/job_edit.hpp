@@ -17,6 +17,8 @@ class JobEdit {
 
   /// Rule `pin-expiry`. If a person has changed the job's partitions meanwhile, theirs stand.
   void release_pin();
+  /// Gives back the job's own QOS and partitions, unless a person has set another QOS meanwhile.
+  void end_loan();
   /// Of a job that is as we left it and has no pin: gives it these, and says so in the mark.
   void set_partitions(Names partitions);
   /// Rule `way-home`: adds the partitions that the job would have had.

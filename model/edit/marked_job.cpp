@@ -11,7 +11,7 @@ bool is_as_we_left_it(const Job& job) {
   const Mark& mark = job.detail->mark;
   const Request& request = job.detail->request;
   const bool same_nodes = mark.pin.empty() ? request.nodelist.empty() : our_pin(job).has_value();
-  return same_nodes && mark.is_tended() && !request.partitions.empty() &&
+  return same_nodes && mark.is_tended() && !mark.qos && !request.partitions.empty() &&
          same_set(request.partitions, mark.given());
 }
 

@@ -10,7 +10,7 @@ namespace sjp {
 inline constexpr std::size_t max_splits = 16;
 
 /// Rule `people-win`: we placed the job, and it has the partitions and the node that we last gave
-/// it.
+/// it. A job on loan is left to lending.
 [[nodiscard]] bool is_as_we_left_it(const Job& job);
 
 /// The partitions that the job has, or will have again when our pin goes.

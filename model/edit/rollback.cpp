@@ -7,17 +7,31 @@
 
 namespace sjp {
 
-std::optional<JobChange> undo_job(const Job& job, UndoScope scope, Time now) {
-  if (job.state != JobState::pending || job.detail->mark.empty()) return std::nullopt;
+namespace {
+
+/// The rest of a rollback goes by the job as it will be without its loan.
+Job without_loan(Job job) {
+  JobEdit edit(job);
+  edit.end_loan();
+  JobDetail detail = *job.detail;
+  detail.request.qos = edit.fields.qos;
+  detail.request.partitions = edit.fields.partitions;
+  detail.mark = edit.mark;
+  job.detail = std::make_shared<const JobDetail>(std::move(detail));
+  return job;
+}
+
+}  // namespace
+
+std::optional<JobChange> undo_job(const Job& queued, UndoScope scope, Time now) {
+  if (queued.state != JobState::pending || queued.detail->mark.empty()) return std::nullopt;
+  const Job job = queued.detail->mark.qos ? without_loan(queued) : queued;
   JobEdit edit(job);
   Names undone;
   ChangeKind kind = ChangeKind::undo;
 
-  if (const auto& move = job.detail->mark.qos; move && edit.fields.qos == move->twin) {
-    edit.fields.qos = move->own;
-    edit.mark.qos.reset();
-    edit.mark.unflexed = move->twin;
-    undone.push_back("back to QOS " + move->own);
+  if (queued.detail->mark.qos) {
+    undone.push_back("back to QOS " + edit.fields.qos);
     kind = ChangeKind::unflex;
   }
   if (const auto pin = our_pin(job)) {
@@ -29,17 +43,20 @@ std::optional<JobChange> undo_job(const Job& job, UndoScope scope, Time now) {
     edit.add_home();
     undone.push_back("back in " + join(edit.mark.was));
   }
-  if (scope == UndoScope::everything) {
-    kind = ChangeKind::undo;
+  if (scope != UndoScope::pins_and_limits) {
+    if (kind == ChangeKind::release) kind = ChangeKind::undo;
     const Names& origin = edit.mark.was;
     if (!origin.empty() && is_as_we_left_it(job) && !same_set(origin, edit.fields.partitions)) {
       edit.fields.partitions = origin;
       undone.push_back("back to " + join(origin));
     }
-    if (edit.mark.is_tended()) edit.mark.left = Mark::Left::undo;
+    if (scope == UndoScope::everything_for_good && edit.mark.is_tended())
+      edit.mark.left = Mark::Left::undo;
   }
   if (undone.empty()) return std::nullopt;
-  return edit.finish(job.id, kind, join(undone, ", "), now);
+  JobChange change = edit.finish(job.id, kind, join(undone, ", "), now);
+  change.before = fields_of(queued.detail->request);
+  return change;
 }
 
 std::vector<JobChange> undo_all(const Queue& queue, UndoScope scope, const std::string& why,

@@ -6,11 +6,13 @@
 namespace sjp {
 
 enum class UndoScope : std::uint8_t {
-  /// Pins, flex moves and the loss of its own partitions: what a clean stop takes back (rule
+  /// Pins, loans and the loss of its own partitions: what a clean stop takes back (rule
   /// `rollback`).
   pins_and_limits,
-  /// Those, and every partition that we added. Such jobs are then left alone.
+  /// Those, and every partition that we added.
   everything,
+  /// The same, and such jobs are then left alone.
+  everything_for_good,
 };
 
 /// From the marks alone. Nothing if the job is not pending or has nothing to take back.
@@ -22,7 +24,7 @@ enum class UndoScope : std::uint8_t {
 /// `sjpctl release`, of a job that has our pin.
 [[nodiscard]] JobChange release_on_request(const Job& job, Time now);
 
-/// The pins and flex moves that a queue held at one moment, for as long as they last.
+/// The pins and loans that a queue held at one moment, for as long as they last.
 class Leftovers {
  public:
   Leftovers() = default;

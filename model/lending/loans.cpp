@@ -1,204 +1,330 @@
 #include "model/lending/loans.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <utility>
+#include <set>
 
-#include "model/edit/job_edit.hpp"
-#include "model/edit/rollback.hpp"
-#include "model/lending/loan_room.hpp"
+#include "model/edit/marked_job.hpp"
+#include "model/lending/gate.hpp"
+#include "model/lending/loan_edits.hpp"
 #include "model/lending/qos_use.hpp"
-#include "model/room/submitter.hpp"
-#include "model/slurm/access.hpp"
-#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {
 
-/// Root can give a job any QOS, so the checks that Slurm would make of its owner are ours to make.
-bool may_use(const Table& table, const Request& request, const Qos& flex) {
-  const Site& site = *table.site;
-  Submitter submitter = submitter_of(site, request);
-  if (submitter.association == nullptr || submitter.bound_to_partition ||
-      !contains(submitter.association->qos, flex.name) ||
-      moving_loses_age(site, submitter, request.partitions)) {
-    return false;
-  }
-  submitter.qos = flex.name;
-  const auto admits = [&](const std::string& name) {
-    const auto index = site.cluster.find_partition(name);
-    return index && site.cluster.partitions[*index].state == PartitionState::up &&
-           admits_qos(site.cluster.partitions[*index], flex.name);
-  };
-  return !moving_loses_age(site, submitter, request.partitions) &&
-         std::ranges::all_of(request.partitions, admits);
+/// Free room could start it, and we can tell how much it takes.
+bool is_plain(const Request& request, const Cluster& cluster) {
+  return !request.conditional && !request.heterogeneous && !request.cron && !request.has_layout &&
+         !request.shapes_node && request.reservation.empty() &&
+         request.constraint.find_first_of("[*!") == npos && counts_all(cluster.gres, request.gres);
 }
 
-bool is_flexed(const Job& job) { return job.state == JobState::pending && job.detail->mark.qos; }
-
-Time may_flex_at(const Job& job, const Settings& settings) {
-  const Mark& mark = job.detail->mark;
-  const Time retry_at =
-      mark.unflexed.empty() ? 0 : mark.changed_at.value_or(0) + settings.limits.flex_retry_after_s;
-  return std::max(retry_at, settles_at(job, settings));
-}
-
-JobChange flexing(const Job& job, JobId id, const std::string& flex, Time now) {
-  JobEdit edit(job);
-  const std::string own = std::exchange(edit.fields.qos, flex);
-  edit.mark.unflexed.clear();
-  edit.mark.qos = {own, flex};
-  return edit.finish(
-      id, ChangeKind::flex,
-      fmt::format("moved from QOS {} to {}: a cap held it beside room that nobody waited for", own,
-                  flex),
-      now);
-}
-
-/// Rule `loan-terms`: the caps only delay the job. A cap of zero, or one that the job passes alone,
-/// forbids it, and a budget of its QOS would not be charged under another.
-bool is_only_delayed(const Site& site, const Job& job, const Holding& held) {
-  const Request& request = job.detail->request;
-  QosUse alone(site.cluster);
-  if (const Qos* const own = site.accounting.find_qos(request.qos)) {
-    Qos qos = *own;
-    // These two are lifted even for a job that is larger.
-    for (std::int32_t* cap : {&qos.cpu_caps.per_user, &qos.cpu_caps.per_account})
-      *cap = *cap == 0 ? 0 : no_cap;
-    const bool is_all_known = std::ranges::none_of(qos.limits.further, &FurtherLimit::is_budget) &&
-                              std::ranges::all_of(qos.limits.others, &TresLimit::is_on_room);
-    if (!alone.fits(qos, request, held) || (job.reason == Reason::running_cap && !is_all_known))
-      return false;
-  }
-  return !any_level(site, submitter_of(site, request), [&](const Association& level) {
-    return !alone.fits({.limits = level.limits}, request, held);
-  });
+/// Slurm looks at only some of a long queue, so a job with such a reason may be capped all the
+/// same.
+bool seems_to_wait_for_room(const Job& job, Time now) {
+  const bool is_due = job.reason == Reason::none && job.detail->eligible_at <= now;
+  return job.state == JobState::pending &&
+         (job.reason == Reason::resources || job.reason == Reason::priority || is_due);
 }
 
 struct Borrower {
   /// The last has the highest priority.
   std::vector<const Job*> jobs;
-  /// How many tasks of the last have been moved.
-  std::size_t moved_tasks = 0;
-  /// The search for room is dear, and a user's jobs are mostly alike.
-  std::int32_t tries_left = 32;
-};
-
-class Round {
- public:
-  Round(const Snapshot& snapshot, const Table& table, const Qos& flex, Time now)
-      : table_(table),
-        flex_(flex),
-        now_(now),
-        room_(snapshot, table, now),
-        use_(snapshot, flex.name) {
-    // Those that have moved keep their room until they start.
-    for (const Job& job : snapshot.queue->jobs) {
-      const Request& request = job.detail->request;
-      if (!is_flexed(job) || request.qos != flex.name) continue;
-      room_.keep_for(request);
-      use_.add(request, holding_of(*job.detail, table.site->cluster));
-    }
-  }
-
-  void lend(std::vector<Borrower> borrowers, ChangeSet& plan) {
-    while (!borrowers.empty()) {
-      const auto next = std::ranges::min_element(
-          borrowers, {}, [this](const Borrower& one) { return turn_of(*one.jobs.back()); });
-      const Job& job = *next->jobs.back();
-      const std::vector<JobId> ids = ids_of(job, next->moved_tasks + splits_left_);
-      const bool moves = next->moved_tasks < ids.size() && lend_to(job);
-      if (moves) {
-        const JobId id = ids[next->moved_tasks++];
-        plan.changes.push_back(flexing(job, id, flex_.name, now_));
-        if (id != job.id) --splits_left_;
-      } else {
-        --next->tries_left;
-      }
-      if (!moves || next->moved_tasks == ids.size()) {
-        next->jobs.pop_back();
-        next->moved_tasks = 0;
-      }
-      if (next->jobs.empty() || next->tries_left == 0) borrowers.erase(next);
-    }
-  }
-
- private:
-  /// Rule `loan-turns`. Less goes first.
-  std::pair<double, std::int64_t> turn_of(const Job& job) {
-    const Request& request = job.detail->request;
-    const Association* own = submitter_of(*table_.site, request).association;
-    const double shares = std::max(own != nullptr ? own->shares : 1, 1U);
-    return {use_.cpus_of(request.uid) / shares, -std::int64_t{job.priority}};
-  }
-
-  bool lend_to(const Job& job) {
-    const Request& request = job.detail->request;
-    const std::optional<LoanRoom::Loan> loan = room_.find(request);
-    if (!loan || !use_.fits(flex_, request, loan->held) ||
-        !is_only_delayed(*table_.site, job, loan->held) || !may_use(table_, request, flex_))
-      return false;
-    room_.take(*loan);
-    use_.add(request, loan->held);
-    return true;
-  }
-
-  const Table& table_;
-  const Qos& flex_;
-  Time now_;
-  LoanRoom room_;
-  QosUse use_;
-  std::size_t splits_left_ = max_splits;
+  /// How many tasks of the last have been lent.
+  std::size_t lent_tasks = 0;
+  double shares = 1;
 };
 
 }  // namespace
 
-ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table,
-                       const ManualEdits& manual_edits, Time now) {
-  const Site& site = *table.site;
-  const Qos* flex = site.accounting.find_qos(site.settings.limits.flex_qos_name);
-  ChangeSet plan;
-  if (flex == nullptr) return plan;
-
-  std::map<std::uint32_t, std::size_t> positions;
-  std::vector<Borrower> borrowers;
-  for (const Job* job : capped_by_priority(*snapshot.queue, site)) {
-    const Request& request = job->detail->request;
-    if (request.qos == flex->name || is_flexed(*job) || !job->detail->mark.is_tended() ||
-        manual_edits.contains(job->id)) {
-      continue;
+class Lending::Round {
+ public:
+  Round(Lending& lending, const Question& question)
+      : lending_(lending),
+        question_(question),
+        site_(*question.table.site),
+        limits_(site_.settings.limits),
+        terms_(lending.of_site_->terms),
+        ledger_(lending.of_site_->ledger),
+        now_(question.snapshot.queue_read_at),
+        room_(question.table, lending.of_site_->neighbours, now_) {
+    ledger_.clear();
+    for (const Job& job : jobs()) {
+      if (job.state == JobState::running || is_on_loan(job)) count_holder(job);
     }
-    if (const Time ready_at = may_flex_at(*job, site.settings); ready_at > now) {
-      plan.look_again_at = std::min(plan.look_again_at, ready_at);
-      continue;
-    }
-    const auto [position, is_new] = positions.try_emplace(request.uid, borrowers.size());
-    if (is_new) borrowers.emplace_back();
-    borrowers[position->second].jobs.push_back(job);
-  }
-  for (Borrower& one : borrowers) std::ranges::reverse(one.jobs);
-  if (!borrowers.empty()) Round(snapshot, table, *flex, now).lend(std::move(borrowers), plan);
-  return plan;
-}
-
-ChangeSet revert_flex(const Queue& queue, const LimitsSettings& limits, Time now) {
-  ChangeSet plan;
-  const Seconds patience_s = limits.mode == LimitsMode::flex ? limits.flex_revert_after_s : 0;
-  for (const Job& job : queue.jobs) {
-    if (!is_flexed(job)) continue;
-    auto change = undo_job(job, UndoScope::pins_and_limits, now);
-    if (!change || change->before.qos == change->after.qos) continue;
-    // A move that lies far in the future was made before the clock was set back.
-    const Time moved_at = job.detail->mark.changed_at.value_or(0);
-    if (std::abs(now - moved_at) < patience_s) {
-      plan.look_again_at = std::min(plan.look_again_at, moved_at + patience_s);
-    } else {
-      change->why += ": it had not started";
-      plan.changes.push_back(*std::move(change));
+    for (const Job& job : jobs()) {
+      if (seems_to_wait_for_room(job, now_) && !is_on_loan(job)) count_waiter(job);
     }
   }
-  return plan;
+
+  [[nodiscard]] const LoanRoom& room() const { return room_; }
+
+  ChangeSet lend() {
+    std::map<std::uint32_t, Borrower> by_user;
+    for (const Job& job : jobs()) {
+      if (!is_capped(job) || is_on_loan(job)) continue;
+      if (loans_count_) pay_what_is_owed(job);
+      const auto has_spare = [this](PartitionIndex one) { return room_.has_spare(one); };
+      if (!settled_.contains(job.id) &&
+          (question_.report != nullptr || std::ranges::any_of(partitions_of(job), has_spare)))
+        by_user[job.detail->request.uid].jobs.push_back(&job);
+    }
+    std::vector<Borrower> borrowers;
+    for (auto& [uid, one] : by_user) {
+      // On Slurm 22.05 a capped task keeps those behind it from starting, so the first goes first.
+      std::ranges::sort(one.jobs, {}, [](const Job* job) {
+        return std::tuple(job->priority, ~job->id.number, ~job->id.task);
+      });
+      const Association* own = submitter_of(site_, one.jobs.back()->detail->request).association;
+      one.shares = std::max(own != nullptr ? own->shares : 1, 1U);
+      borrowers.push_back(std::move(one));
+    }
+    while (!borrowers.empty()) {
+      const auto next = std::ranges::min_element(borrowers, {}, [this](const Borrower& one) {
+        const Job& job = *one.jobs.back();
+        return std::pair(lent_cpus_[job.detail->request.uid] / one.shares,
+                         -std::int64_t{job.priority});
+      });
+      take_turn(*next);
+      if (next->jobs.empty()) borrowers.erase(next);
+    }
+    return std::move(wanted_);
+  }
+
+ private:
+  [[nodiscard]] const std::vector<Job>& jobs() const { return question_.snapshot.queue->jobs; }
+
+  /// Good until the next call.
+  std::span<const PartitionIndex> partitions_of(const Job& job) {
+    partitions_.clear();
+    for (const std::string& name : job.detail->request.partitions) {
+      if (const auto index = site_.cluster.find_partition(name)) partitions_.push_back(*index);
+    }
+    return partitions_;
+  }
+
+  [[nodiscard]] Seconds limit_of(const Request& request, PartitionIndex partition) const {
+    return time_limit_in(site_.cluster.partitions[partition], request);
+  }
+
+  QosUse& use_of(const std::string& twin) {
+    return twin_use_.try_emplace(twin, site_.cluster).first->second;
+  }
+
+  void count_holder(const Job& job) {
+    const JobDetail& detail = *job.detail;
+    if (partitions_of(job).empty()) return;
+    const PartitionIndex partition = partitions_[0];
+    const Holding held = holding_of(detail, site_.cluster);
+    if (!is_on_loan(job))
+      return ledger_.caps_of(detail.request, detail.request.qos, partition).add(held, false);
+    // One that has not started yet keeps its room.
+    const bool runs = job.state == JobState::running;
+    const auto place =
+        runs ? LoanRoom::Place{detail.shares, held} : room_.find(partition, detail.request);
+    count_loan(detail, *detail.mark.qos, partition, place.value_or(LoanRoom::Place{.held = held}),
+               detail.mark.is_owed, runs);
+  }
+
+  void count_loan(const JobDetail& detail, const Mark::QosMove& move, PartitionIndex partition,
+                  const LoanRoom::Place& place, bool is_owed, bool runs) {
+    const Request& request = detail.request;
+    const JobCaps& caps = ledger_.caps_of(request, move.own, partition);
+    caps.add(place.held, !is_owed);
+    loans_count_ |= caps.count_loans();
+    use_of(move.twin).add(request, place.held);
+    if (is_owed) {
+      if (!runs) room_.take(partition, place.shares);
+      return;
+    }
+    lent_cpus_[request.uid] += place.held.tres.cpus;
+    room_.add_loan(partition, place.shares,
+                   lending_.run_times_.likely_run_s(request.uid, limit_of(request, partition)),
+                   runs);
+  }
+
+  void count_waiter(const Job& job) {
+    const Request& request = job.detail->request;
+    // The table has already charged a job that is tied to one node.
+    if (request.nodelist.size() == 1 || !request.reservation.empty() || partitions_of(job).empty())
+      return;
+    const JobCaps& caps = ledger_.caps_of(request, request.qos, partitions_[0]);
+    const Holding held = expected_in(site_, partitions_[0], request);
+    std::int32_t count = 0;
+    // Slurm found no cap in the way of one that waits for resources.
+    for (; count < job.detail->job_count() &&
+           (caps.allow_but_for_loans(held) || (count == 0 && job.reason == Reason::resources));
+         ++count)
+      caps.add(held, false);
+    if (count > 0) room_.add_waiting(partitions_, held.tres, count);
+  }
+
+  /// A job that only loans keep at a cap gets a loan too, as soon as it has room.
+  void pay_what_is_owed(const Job& job) {
+    const Request& request = job.detail->request;
+    if (partitions_of(job).empty()) return;
+    const JobCaps& caps = ledger_.caps_of(request, request.qos, partitions_[0]);
+    const Holding held = expected_in(site_, partitions_[0], request);
+    const auto is_owed = [&] {
+      return caps.allow_but_for_loans(held) && !caps.allow_with_loans(held);
+    };
+    std::size_t& tasks = paid_tasks_[job.id];
+    for (; is_owed(); ++tasks) {
+      const Refusal refusal = try_loan(job, tasks, true);
+      if (refusal == Refusal::none && tasks + 1 < listed_tasks(job)) continue;
+      if (refusal != Refusal::none) {
+        caps.note_owed(held);
+        caps.add(held, false);
+        room_.add_waiting(partitions_of(job), held.tres, 1);
+      }
+      return settle(job, refusal);
+    }
+    if (tasks == 0) paid_tasks_.erase(job.id);
+  }
+
+  static std::size_t listed_tasks(const Job& job) {
+    return std::max<std::size_t>(job.detail->queued_tasks.size(), 1);
+  }
+
+  void settle(const Job& job, Refusal refusal) {
+    settled_.insert(job.id);
+    note(job, refusal);
+  }
+
+  void note(const Job& job, Refusal refusal) const {
+    if (question_.report != nullptr) question_.report->refusals[job.id] = refusal;
+  }
+
+  /// Until one loan is made.
+  void take_turn(Borrower& borrower) {
+    const JobDetail* refused = nullptr;
+    Refusal refusal = Refusal::none;
+    do {
+      const Job& job = *borrower.jobs.back();
+      if (const auto paid = paid_tasks_.find(job.id); paid != paid_tasks_.end())
+        borrower.lent_tasks = std::max(borrower.lent_tasks, paid->second);
+      // A long queue is mostly runs of jobs alike.
+      if (refused == nullptr || refused->request != job.detail->request)
+        refusal = try_loan(job, borrower.lent_tasks, false);
+      refused = job.detail.get();
+      if (refusal == Refusal::none && ++borrower.lent_tasks < listed_tasks(job)) return;
+      note(job, refusal);
+      borrower.jobs.pop_back();
+      borrower.lent_tasks = 0;
+    } while (refusal != Refusal::none && !borrower.jobs.empty());
+  }
+
+  Refusal try_loan(const Job& job, std::size_t task, bool is_owed) {
+    const Request& request = job.detail->request;
+    const LoanTerms::Borrowing& borrowing = terms_.of(request.qos);
+    if (borrowing.twin == nullptr) return borrowing.refusal;
+    if (const Refusal refusal = refusal_of(job, *borrowing.own); refusal != Refusal::none)
+      return refusal;
+
+    Refusal nearest = Refusal::partition;
+    for (const PartitionIndex partition : partitions_of(job)) {
+      LoanRoom::Place place;
+      const Refusal refusal = refusal_in(partition, request, borrowing, is_owed, place);
+      nearest = std::max(nearest, refusal);
+      if (refusal != Refusal::none) continue;
+      if (question_.most_loans == 0) return Refusal::not_enforcing;
+      const Mark::QosMove move{borrowing.own->name, borrowing.twin->name};
+      count_loan(*job.detail, move, partition, place, is_owed, false);
+      // The rest get theirs in a later round.
+      if (wanted_.changes.size() < question_.most_loans) {
+        wanted_.changes.push_back(
+            loan_of(job, task, move, site_.cluster.partitions[partition].name, is_owed, now_));
+      }
+      return Refusal::none;
+    }
+    return nearest;
+  }
+
+  /// Whatever the partition.
+  Refusal refusal_of(const Job& job, const Qos& own) {
+    const Request& request = job.detail->request;
+    const Mark& mark = job.detail->mark;
+    if (!is_plain(request, site_.cluster)) return Refusal::kind;
+    if (mark.left == Mark::Left::undo) return Refusal::undone;
+    if (limits_.recall && !request.requeues) return Refusal::not_requeued;
+    const Submitter submitter = submitter_of(site_, request);
+    if (const Refusal refusal = terms_.refusal_of(submitter); refusal != Refusal::none)
+      return refusal;
+    if (moving_loses_age(site_, submitter, request.partitions)) return Refusal::accrual;
+    if (is_near_submit_cap(question_.table, request, own)) return Refusal::submit_cap;
+    const Time ready_at = may_borrow_at(job, site_.settings);
+    if (ready_at <= now_ && !mark.qos && !our_pin(job)) return Refusal::none;
+    wanted_.look_again_at = std::min(wanted_.look_again_at, ready_at);
+    return mark.unflexed.empty() ? Refusal::changed : Refusal::returned;
+  }
+
+  Refusal refusal_in(PartitionIndex partition, const Request& request,
+                     const LoanTerms::Borrowing& borrowing, bool is_owed, LoanRoom::Place& place) {
+    if (borrowing.refusal_in[partition] != Refusal::none) return borrowing.refusal_in[partition];
+    const Seconds limit_s = limit_of(request, partition);
+    const JobCaps& caps = ledger_.caps_of(request, borrowing.own->name, partition);
+    const Seconds run_s = lending_.run_times_.likely_run_s(request.uid, limit_s);
+    const Demand& demand = lending_.demands_[site_.cluster.partitions[partition].name];
+    const auto refusal_for = [&](const Holding& held) {
+      if (!caps.allow_alone(held, limit_s)) return Refusal::above_limit;
+      if (!terms_.keeps_time_limit(borrowing, partition, limit_s)) return Refusal::partition_qos;
+      if (!is_owed && static_cast<double>(limit_s) > limits_.max_loan_hours * hour_s)
+        return Refusal::too_long;
+      if (!use_of(borrowing.twin->name).fits(*borrowing.twin, request, held))
+        return Refusal::loans_cap;
+      if (is_owed) return Refusal::none;
+      return caps.has_owed_job() ? Refusal::colleague_waits
+                                 : room_.refusal_of(partition, held.tres, run_s, demand);
+    };
+    // The search for nodes is dear, and only it tells exactly what the job would hold.
+    if (const Refusal refusal = refusal_for(expected_in(site_, partition, request));
+        refusal != Refusal::none)
+      return refusal;
+    std::optional<LoanRoom::Place> found = room_.find(partition, request);
+    if (!found) return Refusal::no_room;
+    place = *std::move(found);
+    return refusal_for(place.held);
+  }
+
+  Lending& lending_;
+  const Question& question_;
+  const Site& site_;
+  const LimitsSettings& limits_;
+  const LoanTerms& terms_;
+  Ledger& ledger_;
+  Time now_;
+  LoanRoom room_;
+  std::map<std::string, QosUse> twin_use_;
+  std::map<std::uint32_t, double> lent_cpus_;
+  /// Some loan counts against a cap, so that a job may be owed one.
+  bool loans_count_ = false;
+  /// The jobs that were owed: those that are done with, and how many tasks of the others were.
+  std::set<JobId> settled_;
+  std::map<JobId, std::size_t> paid_tasks_;
+  std::vector<PartitionIndex> partitions_;
+  ChangeSet wanted_;
+};
+
+ChangeSet Lending::decide(const Question& question) {
+  const Queue& queue = *question.snapshot.queue;
+  const Time now = question.snapshot.queue_read_at;
+  if (!of_site_ || of_site_->site != question.table.site)
+    of_site_ = std::make_unique<OfSite>(question.table.site);
+  if (question.report != nullptr) question.report->problem = of_site_->terms.problem();
+  run_times_.see(question.snapshot.queue, now);
+
+  const bool records = now / Demand::step_s != demand_recorded_at_ / Demand::step_s;
+  const bool has_capped = std::ranges::any_of(queue.jobs, is_capped);
+  if (!records && !has_capped) return {};
+  Round round(*this, question);
+  const std::vector<Partition>& partitions = of_site_->site->cluster.partitions;
+  for (PartitionIndex index = 0; records && index < partitions.size(); ++index)
+    demands_[partitions[index].name].record(round.room().wanted_in(index), now);
+  demand_recorded_at_ = now;
+  if (!has_capped) return {};
+  ChangeSet wanted = round.lend();
+  // What is kept back changes by the hour.
+  wanted.look_again_at = std::min(wanted.look_again_at, (now / hour_s + 1) * hour_s);
+  return wanted;
 }
 
 }  // namespace sjp

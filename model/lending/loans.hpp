@@ -1,17 +1,50 @@
-// Rule `flex`: moving jobs past a cap, to another QOS, while the machine stands idle.
+// Which capped jobs get a loan, and why the others get none.
 #pragma once
 
 #include "model/edit/job_change.hpp"
-#include "model/edit/manual_edits.hpp"
-#include "model/lending/capped_jobs.hpp"
+#include "model/lending/ledger.hpp"
+#include "model/lending/loan_report.hpp"
+#include "model/lending/loan_room.hpp"
+#include "model/lending/run_times.hpp"
+#include "model/lending/terms.hpp"
 
 namespace sjp {
 
-/// Rule `flex`: capped jobs that can start now go to the flex QOS, their users taking turns.
-[[nodiscard]] ChangeSet move_to_flex(const Snapshot& snapshot, const Table& table,
-                                     const ManualEdits& manual_edits, Time now);
+/// It learns from each queue that it is shown.
+class Lending {
+ public:
+  struct Question {
+    const Snapshot& snapshot;
+    const Table& table;
+    /// With zero, it only reports.
+    std::size_t most_loans = 0;
+    /// Null where nobody would read it, which spares the search while there is no room.
+    LoanReport* report = nullptr;
+  };
 
-/// Rule `flex`: those that are still pending go back; at once, if flex has been turned off.
-[[nodiscard]] ChangeSet revert_flex(const Queue& queue, const LimitsSettings& limits, Time now);
+  [[nodiscard]] ChangeSet decide(const Question& question);
+
+ private:
+  class Round;
+  /// All that holds for as long as the site is the same.
+  struct OfSite {
+    explicit OfSite(std::shared_ptr<const Site> whole)
+        : site(std::move(whole)),
+          terms(*site),
+          ledger(*site),
+          neighbours(neighbours_in(site->cluster)) {}
+
+    std::shared_ptr<const Site> site;
+    LoanTerms terms;
+    Ledger ledger;
+    Neighbours neighbours;
+  };
+
+  std::unique_ptr<OfSite> of_site_;
+  RunTimes run_times_;
+  /// By partition.
+  std::map<std::string, Demand> demands_;
+  Time demand_recorded_at_ = 0;
+};
 
 }  // namespace sjp

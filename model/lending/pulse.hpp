@@ -1,7 +1,7 @@
 // Rule `pulse`: raising a QOS's CPU caps for a moment while the machine stands idle.
 #pragma once
 
-#include "model/lending/capped_jobs.hpp"
+#include "model/room/table.hpp"
 
 namespace sjp {
 

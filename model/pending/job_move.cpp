@@ -9,7 +9,7 @@ bool may_take_over(const Job& job, const PolicySettings& policy) {
   const Mark& mark = job.detail->mark;
   const bool for_now = mark.skipped == Decline::no_room || mark.skipped == Decline::stale ||
                        mark.skipped == Decline::site_rule || mark.skipped == Decline::no_table;
-  return for_now && mark.is_tended() &&
+  return for_now && mark.is_tended() && !mark.qos &&
          (job.detail->request.nodelist.empty() || policy.user_nodes == UserChoice::ignore);
 }
 
@@ -58,7 +58,6 @@ JobChange move_of(const Table& table, const Job& job, JobId id, const Eligibilit
   edit.mark.moved = from + ">" + to;
   edit.mark.was = old.was;
   edit.mark.is_back = old.is_back;
-  edit.mark.qos = old.qos;
   edit.mark.unflexed = old.unflexed;
   edit.mark.released = old.released;
   if (!old.widened.empty()) edit.mark.widened = edit.fields.partitions;

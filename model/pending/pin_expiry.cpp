@@ -15,6 +15,7 @@ std::string_view why_now(const Job& job, const Table& table, std::string_view pi
   const JobDetail& detail = *job.detail;
   if (detail.restarts > detail.mark.restarts.value_or(0)) return "the job was requeued";
   if (!is_as_we_left_it(job)) return "a person changed the job's partitions";
+  if (detail.request.shapes_node) return "the job asks for something that the hook could not see";
   switch (job.reason) {
     case Reason::user_cpu_cap:
     case Reason::account_cpu_cap:

@@ -14,9 +14,10 @@ namespace {
 /// From when a job that lacks a partition of its own gets it back.
 Time due_home_at(const Job& job, const Site& site, bool is_rechecked) {
   const Mark& mark = job.detail->mark;
-  if (job.reason == Reason::other || job.reason == Reason::throttle ||
-      job.reason == Reason::licenses || job.reason == Reason::node_unavailable ||
-      job.reason == Reason::bad_constraints) {
+  // The hook cannot see all that narrows a job's nodes.
+  if (job.detail->request.shapes_node || job.reason == Reason::other ||
+      job.reason == Reason::throttle || job.reason == Reason::licenses ||
+      job.reason == Reason::node_unavailable || job.reason == Reason::bad_constraints) {
     return 0;
   }
   if (mark.lacks_room && is_rechecked && site.why_not_to_wait.empty()) return never;

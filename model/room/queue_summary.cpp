@@ -1,12 +1,49 @@
 #include "model/room/queue_summary.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "model/room/free_resources.hpp"
 #include "model/room/job_mix.hpp"
 #include "model/slurm/job_size.hpp"
 
 namespace sjp {
+
+namespace {
+
+std::vector<Submitted> count_submitted(const Queue& queue, const Site& site) {
+  Names capping;
+  for (const Qos& qos : site.accounting.qos) {
+    if (qos.limits.caps_submissions()) capping.push_back(qos.name);
+  }
+  if (site.settings.limits.mode != LimitsMode::flex || capping.empty()) return {};
+
+  std::map<std::tuple<std::uint32_t, std::string_view, std::string_view>, std::pair<int, int>>
+      counts;
+  for (const Job& job : queue.jobs) {
+    const JobDetail& detail = *job.detail;
+    const bool is_lent = is_on_loan(job);
+    const std::string& qos = is_lent ? detail.mark.qos->own : detail.request.qos;
+    if (job.state == JobState::ended || !contains(capping, qos)) continue;
+    auto& [jobs, on_loan] = counts[{detail.request.uid, detail.request.account, qos}];
+    jobs += detail.job_count();
+    on_loan += is_lent ? 1 : 0;
+  }
+  std::vector<Submitted> all;
+  for (const auto& [whose, count] : counts) {
+    const auto& [uid, account, qos] = whose;
+    all.push_back({std::string(qos), std::string(account), uid, count.first, count.second});
+  }
+  return all;
+}
+
+}  // namespace
+
+bool is_on_loan(const Job& job) {
+  const JobDetail& detail = *job.detail;
+  return job.state != JobState::ended && detail.mark.qos &&
+         detail.request.qos == detail.mark.qos->twin;
+}
 
 std::optional<NodeAllocation> claim_of(const Job& job, const Site& site) {
   const Request& request = job.detail->request;
@@ -40,6 +77,7 @@ QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site,
     if (job.state != JobState::pending || job.detail->request.nodelist.empty()) continue;
     if (const auto claim = claim_of(job, site)) summary.claims.emplace_back(&job, *claim);
   }
+  summary.submitted = count_submitted(queue, site);
   if (learning.shapes) summary.shapes = learn_shapes(queue, site.cluster);
   if (learning.width) summary.wide_share = wide_share(queue, site.cluster);
   std::vector<PlannedStart> plans = queue.plans;

@@ -16,6 +16,7 @@ struct QueueSummary {
   std::vector<std::pair<const Job*, NodeAllocation>> claims;
   std::vector<Time> busy_until;
   std::vector<Booking> plans;
+  std::vector<Submitted> submitted;
   std::vector<ShapeDemand> shapes;
   double wide_share = 0;
 };
@@ -23,6 +24,9 @@ struct QueueSummary {
 /// `previous` may be null, and is otherwise of the same site.
 [[nodiscard]] QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site,
                                            const QueueSummary* previous, Learning learning);
+
+/// Pending or running under the twin of its QOS.
+[[nodiscard]] bool is_on_loan(const Job& job);
 
 /// What a job is charged while it is tied to one node, and waits only for room there.
 [[nodiscard]] std::optional<NodeAllocation> claim_of(const Job& job, const Site& site);

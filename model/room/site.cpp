@@ -121,8 +121,8 @@ NodeSet Site::nodes_with(std::string_view constraint) const {
 
 std::shared_ptr<const Site> make_site(Settings settings, Cluster cluster, Accounting accounting) {
   auto site = std::make_shared<Site>();
-  // No job that needs them is placed, so counting them would only cost time.
-  if (!settings.policy.gres) {
+  // No job that needs them is placed or lent, so counting them would only cost time.
+  if (!settings.policy.gres && settings.limits.mode != LimitsMode::flex) {
     cluster.gres.clear();
     for (Node& node : cluster.nodes) node.capacity.gres = {};
   }

@@ -56,6 +56,7 @@ Load load_of(const Snapshot& snapshot, const Site& site, const QueueSummary& sum
   const std::size_t count = site.cluster.nodes.size();
   Load load{.releases = summary.running.releases,
             .cap_use = summary.running.cap_use,
+            .submitted = summary.submitted,
             .shapes = summary.shapes,
             .wide_share = summary.wide_share};
   Room& room = load.room;

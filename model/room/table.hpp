@@ -73,7 +73,7 @@ struct Load {
   std::vector<Booking> releases;
   /// Ascending.
   std::vector<CapUse> cap_use;
-  /// Filled only for a QOS that caps submissions and has jobs on loan.
+  /// Filled only under lending, for each QOS that caps submissions.
   std::vector<Submitted> submitted;
   /// Filled only for a scoring rule that learns.
   std::vector<ShapeDemand> shapes;

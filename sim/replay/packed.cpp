@@ -1,5 +1,5 @@
 #include <map>
-#include "model/lending/flex_setup.hpp"
+#include "model/lending/twins.hpp"
 #include "sim/replay/daemon_driver.hpp"
 #include "sim/replay/history.hpp"
 #include "sim/replay/port/admission.hpp"
@@ -15,6 +15,16 @@ namespace {
 Settings enforcing(Settings settings) {
   settings.general.mode = Mode::enforce;
   return settings;
+}
+
+/// A job borrows by way of its QOS, which the real site had even if our table lacks it.
+void add_missing_qos(const Trace& trace, Accounting& accounting) {
+  std::set<Label> labels;
+  for (const TraceJob& job : trace.jobs) labels.insert(job.qos);
+  for (const Label label : labels) {
+    const std::string name = label != 0 ? lower_case(trace.text(label)) : "normal";
+    if (accounting.find_qos(name) == nullptr) accounting.qos.push_back({.name = name});
+  }
 }
 
 class PackedReplay {
@@ -145,9 +155,12 @@ class PackedReplay {
 
 Schedule replay_packed(const Scenario& scenario, const ProgressFunction& progress) {
   Accounting accounting = with_users_of(*scenario.trace, scenario.accounting);
-  if (const LimitsSettings& limits = scenario.settings.limits; limits.mode == LimitsMode::flex)
-    accounting = with_flex_qos(std::move(accounting), limits.flex_qos_name);
-  SimulatedController controller(scenario.conf, std::move(accounting),
+  SlurmConf conf = scenario.conf;
+  if (scenario.settings.limits.mode == LimitsMode::flex) {
+    add_missing_qos(*scenario.trace, accounting);
+    set_up_loans(conf.cluster, accounting, scenario.settings.limits);
+  }
+  SimulatedController controller(std::move(conf), std::move(accounting),
                                  {.scheduler = scenario.scheduler,
                                   .start_at = replay_begins_at(*scenario.trace),
                                   .skips_idle = scenario.skips_idle});

@@ -38,6 +38,7 @@ BOOST_AUTO_TEST_CASE(no_promise_is_broken_under_any_seed) {
                            "release",
                            "flex",
                            "unflex",
+                           "twin refused to a user",
                            "touch",
                            "pin on a queued job",
                            "second with a job beside room",

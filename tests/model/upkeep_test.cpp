@@ -253,7 +253,7 @@ BOOST_FIXTURE_TEST_CASE(people_win_rule_a_persons_node_stands, Pinned) {
   edit(id, [](JobDetail& job) { job.request.nodelist = {"roomy"}; });
   now += 30 * day_s;
   BOOST_TEST(apply(release_pins()) + apply(recheck()) + apply(widen_starved()) == 0U);
-  BOOST_TEST(!undo_job(job(id), UndoScope::everything, now));
+  BOOST_TEST(!undo_job(job(id), UndoScope::everything_for_good, now));
 }
 
 BOOST_FIXTURE_TEST_CASE(people_win_rule_holds_for_jobs_that_the_site_placed, Full) {
@@ -269,14 +269,14 @@ BOOST_FIXTURE_TEST_CASE(people_win_rule_holds_for_jobs_that_the_site_placed, Ful
 
 BOOST_FIXTURE_TEST_CASE(rollback_rule_pins_and_flex_moves_are_undone_from_the_mark, Pinned) {
   edit(id, [](JobDetail& job) {
-    job.request.qos = "flex";
-    job.request.admin_comment += ";qos=normal>flex";
+    job.request.qos = "flex-normal";
+    job.request.admin_comment += ";qos=normal>flex-normal";
   });
   apply(*undo_job(job(id), UndoScope::pins_and_limits, now));
   BOOST_TEST(where(id) + " " + request_of(id).qos == "a,b normal");
-  apply(*undo_job(job(id), UndoScope::everything, now));
+  apply(*undo_job(job(id), UndoScope::everything_for_good, now));
   BOOST_TEST(where(id) == "a");
-  BOOST_TEST(!undo_job(job(id), UndoScope::everything, now));
+  BOOST_TEST(!undo_job(job(id), UndoScope::everything_for_good, now));
 }
 
 BOOST_FIXTURE_TEST_CASE(rollback_rule_undo_takes_a_move_back_for_good, Full) {
@@ -285,7 +285,7 @@ BOOST_FIXTURE_TEST_CASE(rollback_rule_undo_takes_a_move_back_for_good, Full) {
   apply(recheck());
   apply(*undo_job(job(id), UndoScope::pins_and_limits, now));
   BOOST_TEST(where(id) == "fat,slim");
-  apply(*undo_job(job(id), UndoScope::everything, now));
+  apply(*undo_job(job(id), UndoScope::everything_for_good, now));
   BOOST_TEST(where(id) == "slim");
   now += hour_s;
   BOOST_TEST(recheck().changes.empty());

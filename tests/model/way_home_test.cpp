@@ -77,7 +77,7 @@ BOOST_FIXTURE_TEST_CASE(a_job_that_has_not_started_gets_its_partition_back_for_g
   BOOST_TEST(where(id) == "spare,home");
   now += hour_s;
   BOOST_TEST(recheck().changes.size() + send_home() == 0U);
-  apply(*undo_job(job(id), UndoScope::everything, now));
+  apply(*undo_job(job(id), UndoScope::everything_for_good, now));
   BOOST_TEST(where(id) == "home");
 }
 
@@ -86,7 +86,7 @@ BOOST_FIXTURE_TEST_CASE(it_goes_back_to_no_partition_that_is_too_small, Away) {
   const JobId id = submit(ask(4, 100 * gb));
   now += hour_s;
   BOOST_TEST(send_home(false) == 0U);
-  BOOST_TEST(!undo_job(job(id), UndoScope::everything, now));
+  BOOST_TEST(!undo_job(job(id), UndoScope::everything_for_good, now));
 }
 
 BOOST_FIXTURE_TEST_CASE(one_placed_without_room_waits_for_the_recheck_if_that_runs, Away) {

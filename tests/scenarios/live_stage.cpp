@@ -16,11 +16,7 @@ class LiveStage final : public Stage, TableSink {
   explicit LiveStage(bool accounting)
       : cluster_({.machine = small_machine(), .dbd = accounting, .hook = true}) {
     std::filesystem::create_directories("/run/sjp");
-    if (accounting) {
-      live::run(
-          "sacctmgr -iQ add qos flex && "
-          "sacctmgr -iQ modify user \"$(id -un)\" set qos=normal,flex defaultqos=normal");
-    }
+    if (accounting) live::run("sacctmgr -iQ add qos flex-normal");
   }
 
   void start_sjp(const Settings& settings) override {

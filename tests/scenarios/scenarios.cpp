@@ -195,24 +195,24 @@ BOOST_FIXTURE_TEST_CASE(a_queued_job_is_pinned_under_the_guard_and_widened_at_it
 
 BOOST_FIXTURE_TEST_CASE(flex_lets_a_capped_job_run_within_its_own_caps, CappedScene) {
   settings.limits.mode = LimitsMode::flex;
-  stage->controller().set_cpu_caps("flex", {.per_user = 4});
+  stage->controller().set_cpu_caps("flex-normal", {.per_user = 4});
   const JobId first = submit_capped();
   const JobId second = submit_capped();
   stage->start_sjp(settings);
   await_start(first);
-  BOOST_TEST(job(first).detail->request.qos == "flex");
-  BOOST_TEST(mark(first).text("qos") == "normal>flex");
+  BOOST_TEST(job(first).detail->request.qos == "flex-normal");
+  BOOST_TEST(mark(first).text("qos") == "normal>flex-normal");
   await_table(2);
   BOOST_TEST(job(second).detail->request.qos == "normal");
 
-  // The daemon reads accounting once a minute, so it still takes flex to have room.
-  stage->controller().set_cpu_caps("flex", {.per_user = 1});
+  // The daemon reads accounting once a minute, so it still takes the twin to have room.
+  stage->controller().set_cpu_caps("flex-normal", {.per_user = 1});
   stage->cancel(first);
   stage->await("the second job to move", [&] { return mark(second).has("qos"); });
   BOOST_TEST(stage->stop_sjp().error == "");
   BOOST_TEST(where(second) == "slim");
   BOOST_TEST(job(second).detail->request.qos == "normal");
-  BOOST_TEST(mark(second).text("unflexed") == "flex");
+  BOOST_TEST(mark(second).text("unflexed") == "flex-normal");
 }
 
 BOOST_FIXTURE_TEST_CASE(a_pulse_starts_a_capped_job_and_never_outlives_us, CappedScene) {

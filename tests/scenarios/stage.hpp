@@ -44,7 +44,7 @@ class Stage {
   virtual void reserve(const std::string& node, std::int32_t cpus, Seconds begins_in_s) = 0;
 };
 
-/// With `accounting`, jobs have the QOS `normal` and may have `flex`. Each program defines it.
+/// With `accounting`, jobs have the QOS `normal` and can be lent its twin. Each program defines it.
 [[nodiscard]] std::unique_ptr<Stage> make_stage(bool accounting);
 
 }  // namespace sjp::test

@@ -6,6 +6,7 @@
 #include "apps/sjpd/commands/doctor.hpp"
 #include "apps/sjpd/commands/explain.hpp"
 #include "apps/sjpd/commands/forecast.hpp"
+#include "apps/sjpd/commands/loans.hpp"
 #include "apps/sjpd/commands/sbatch_flags.hpp"
 #include "apps/sjpd/commands/views.hpp"
 #include "conf/starting_file.hpp"
@@ -28,6 +29,13 @@ struct Asked {
     return {.only_uid = peer.trusted ? std::nullopt : std::optional(peer.uid),
             .sees_names = true,
             .sees_warnings = peer.trusted};
+  }
+  /// For an answer that tells of nodes and partitions.
+  [[nodiscard]] RequestContext context_with_nodes() const {
+    RequestContext whole = context();
+    if (!peer.trusted && (whole.is_private("nodes") || whole.is_private("partitions")))
+      throw Error("permission denied: PrivateData hides the nodes from users");
+    return whole;
   }
 };
 
@@ -119,15 +127,22 @@ Json evacuate(const Asked& asked) {
   return result;
 }
 
+Json loans(const Asked& asked) {
+  if (asked.arguments.empty()) return loans_view(asked.context(), asked.viewer());
+  if (!asked.peer.trusted)
+    throw Error("permission denied: only root and sjpd's own user may have that script");
+  return loans_script_view(asked.context(), join(asked.arguments, " "));
+}
+
 Json place(const Asked& asked) {
-  const RequestContext context = asked.context();
+  const RequestContext context = asked.context_with_nodes();
   context.require_data();
   Request request = parse_sbatch_flags(asked.arguments, asked.peer.uid, context.now);
   if (request.uid != asked.peer.uid && !asked.peer.trusted) {
     throw Error("only root and sjpd's own user may ask for another --uid");
   }
   request.group_partitions = partitions_open_to(request.uid, *context.status.snapshot.cluster);
-  return place_view(context, request);
+  return new_job_view(context, std::move(request));
 }
 
 Json init(const Asked& asked) {
@@ -152,10 +167,11 @@ struct Command {
 
 constexpr auto commands = std::to_array<Command>({
     {"status", Access::anyone, 0, [](auto& at) { return status_view(at.context(), at.viewer()); }},
-    {"nodes", Access::anyone, 0, [](auto& at) { return nodes_view(at.context()); }},
-    {"table", Access::anyone, 0, [](auto& at) { return table_view(at.context()); }},
+    {"nodes", Access::anyone, 0, [](auto& at) { return nodes_view(at.context_with_nodes()); }},
+    {"table", Access::anyone, 0, [](auto& at) { return table_view(at.context_with_nodes()); }},
     {"pins", Access::anyone, 0, [](auto& at) { return pins_view(at.context(), at.viewer()); }},
     {"stats", Access::anyone, 0, [](auto& at) { return stats_view(at.context()); }},
+    {"loans", Access::anyone, any_number, loans},
     {"explain", Access::anyone, 1, explain},
     {"place", Access::anyone, any_number, place},
     {"doctor", Access::trusted, 0, [](auto& at) { return doctor_view(at.context()); }},

@@ -7,7 +7,8 @@
 #include <set>
 
 #include <fmt/core.h>
-#include "model/lending/flex_setup.hpp"
+#include "apps/sjpd/commands/loans.hpp"
+#include "model/lending/terms.hpp"
 #include "model/placement/filter/filter.hpp"
 #include "model/placement/place.hpp"
 #include "model/util/error.hpp"
@@ -60,7 +61,7 @@ std::string fix_for(Part part) {
     case Part::guard:
       return "In slurm_job_modify, return sjp.modify(job_desc, job_rec, modify_uid).";
     case Part::lending:
-      return "Make the QOS with the commands below, or set limits.mode to off.";
+      return "Read what sjpctl loans setup prints, and run it with sh.";
     case Part::pulse:
       return "See that slurmdbd runs, and that sjpd's user may change a QOS. sjpd tries again.";
     case Part::leftovers:
@@ -90,7 +91,7 @@ Finding rights_finding(const RequestContext& context, const SlurmFacts& facts) {
           "Run sjpd as " + facts.slurm_user + ": set User= with systemctl edit sjpd."};
 }
 
-Finding privacy_finding(const SlurmFacts& facts) {
+Finding privacy_finding(const RequestContext& context, const SlurmFacts& facts) {
   if (facts.private_data.empty())
     return {"PrivateData", Verdict::ok, "hides nothing that sjpd reads"};
   const std::string hidden = join(facts.private_data, ", ");
@@ -98,8 +99,10 @@ Finding privacy_finding(const SlurmFacts& facts) {
     return {"PrivateData", Verdict::failure, "hides " + hidden + " from sjpd",
             "Run sjpd as " + facts.slurm_user + "."};
   }
+  if (!context.settings().general.show_names)
+    return {"PrivateData", Verdict::ok, "hides " + hidden + " from users, and so does sjp"};
   return {"PrivateData", Verdict::note,
-          "hides " + hidden + " from users; sjpctl shows them nodes, and the live view jobs too",
+          "hides " + hidden + " from users, but show_names opens the live view",
           "Leave --listen off, or put it behind a proxy that asks for a login."};
 }
 
@@ -130,7 +133,7 @@ Finding guard_finding(const RequestContext& context, const std::optional<std::st
   return {"guard", Verdict::warning,
           std::string(context.status.guard == GuardState::absent ? "sjp.modify did not run"
                                                                  : "found no call of sjp.modify") +
-              ", so sjpd pins no queued job",
+              ", so sjpd pins and lends no queued job",
           fix_for(Part::guard)};
 }
 
@@ -223,15 +226,31 @@ std::vector<Finding> alternatives_findings(const Site& site) {
   return findings;
 }
 
-/// Whoever may be moved to the flex QOS may also ask for it.
-Finding flex_guard_finding(const std::string& flex, const std::optional<std::string>& script) {
-  const char* const check = "flex QOS";
-  if (calls(script, '"' + flex + '"') || calls(script, '\'' + flex + '\''))
-    return {check, Verdict::ok, "the submit script mentions it"};
-  return {
-      check, Verdict::warning,
-      "users can pass their caps with --qos=" + flex + ", unless the submit script refuses that",
-      "Add the lines under \"Limits\" in placement.md to job_submit.lua."};
+/// By the QOS as they are now, since an administrator asks just after making them.
+std::vector<Finding> lending_findings(const RequestContext& context) {
+  const auto site =
+      make_site(context.settings(), *context.status.snapshot.cluster, accounting_now(context));
+  const LoanTerms terms(*site);
+  if (!terms.problem().empty())
+    return {{"lending", Verdict::failure, terms.problem(), fix_for(Part::lending)}};
+  Names borrowing;
+  std::vector<Finding> findings;
+  for (const Qos& qos : site->accounting.qos) {
+    const Refusal refusal = terms.of(qos.name).refusal;
+    if (refusal == Refusal::none) borrowing.push_back(qos.name);
+    if (refusal <= Refusal::not_set_up) continue;
+    findings.push_back(
+        {"lending", Verdict::note,
+         fmt::format("a job of {} gets no loan: {}", qos.name, info_of(refusal).because)});
+  }
+  findings.insert(
+      findings.begin(),
+      borrowing.empty()
+          ? Finding{"lending", Verdict::warning, "no QOS has caps that a loan could lift",
+                    "See the table of limits in lending.md."}
+          : Finding{"lending", Verdict::ok,
+                    "the jobs of " + join(borrowing, ", ") + " may borrow"});
+  return findings;
 }
 
 /// A hook that turns most jobs away for one reason is misconfigured more often than not.
@@ -263,7 +282,8 @@ std::vector<Finding> daemon_findings(const RequestContext& context) {
   if (status.standby)
     findings.push_back({"sjpd", Verdict::ok, "stands by, as its controller does"});
   for (const auto& [part, problem] : status.problems) {
-    if (part == Part::guard) continue;
+    // Each has a finding of its own.
+    if (part == Part::guard || part == Part::lending) continue;
     findings.push_back({std::string(to_string(part)),
                         part == Part::polling ? Verdict::warning : Verdict::failure, problem.text,
                         fix_for(part)});
@@ -277,16 +297,12 @@ std::vector<Finding> daemon_findings(const RequestContext& context) {
 
 std::vector<Finding> controller_findings(const RequestContext& context, const SlurmFacts& facts,
                                          const std::optional<std::string>& hook_script) {
-  std::vector findings = {libslurm_finding(facts),
-                          rights_finding(context, facts),
-                          privacy_finding(facts),
-                          plugin_finding(context, facts, hook_script),
-                          guard_finding(context, hook_script),
-                          backfill_finding(facts)};
-  const LimitsSettings& limits = context.settings().limits;
-  if (limits.mode == LimitsMode::flex)
-    findings.push_back(flex_guard_finding(limits.flex_qos_name, hook_script));
-  return findings;
+  return {libslurm_finding(facts),
+          rights_finding(context, facts),
+          privacy_finding(context, facts),
+          plugin_finding(context, facts, hook_script),
+          guard_finding(context, hook_script),
+          backfill_finding(facts)};
 }
 
 std::vector<Finding> policy_findings(const RequestContext& context) {
@@ -309,14 +325,6 @@ std::vector<Finding> policy_findings(const RequestContext& context) {
                         "Slurm does not count it, so there is little to pack",
                         "Set SelectTypeParameters=CR_Core_Memory."});
   }
-  const LimitsSettings& limits = context.settings().limits;
-  if (limits.mode == LimitsMode::flex &&
-      site.accounting.find_qos(limits.flex_qos_name) == nullptr) {
-    findings.push_back(
-        {"limits", Verdict::warning, "there is no QOS " + quoted_text(limits.flex_qos_name),
-         "Set limits.flex_qos_name, or run: " +
-             join(flex_qos_commands(site.accounting, limits.flex_qos_name), " && ")});
-  }
   return findings;
 }
 
@@ -327,6 +335,8 @@ Json doctor_view(const RequestContext& context) {
     try {
       const SlurmFacts facts = read_slurm_facts();
       append_findings(rows, controller_findings(context, facts, read_script(script_path(facts))));
+      if (context.has_data() && context.settings().limits.mode == LimitsMode::flex)
+        append_findings(rows, lending_findings(context));
     } catch (const Error& error) {
       append_findings(rows,
                       {{"controller", Verdict::failure, error.what(), fix_for(Part::controller)}});

@@ -2,9 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "apps/sjpd/commands/loans.hpp"
 #include "apps/sjpd/commands/outlook.hpp"
 #include "io/journal/reader.hpp"
 #include "model/edit/job_edit.hpp"
+#include "model/lending/ledger.hpp"
 #include "model/placement/place.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/error.hpp"
@@ -33,7 +35,11 @@ std::string field_sentence(const std::string& key, const std::string& value) {
   if (key == "released") return "sjp had pinned it to " + value + ", and released that pin.";
   if (key == "moved") return "While it waited, sjp moved it " + from_to(value) + ".";
   if (key == "widened") return "It had waited too long, so sjp widened it to " + value + ".";
-  if (key == "qos") return "A cap held it, so sjp changed its QOS " + from_to(value) + ".";
+  if (key == "qos")
+    return "A cap held it, so sjp lent it idle room, and changed its QOS " + from_to(value) + ".";
+  if (key == "owed") return "It is under that cap, but for the loans that Slurm counts against it.";
+  if (key == "skipped" && value == to_string(Decline::observe))
+    return "At submission sjp was paused or in observe mode, and left it to the site's own rule.";
   if (key == "skipped") return "At submission sjp left it to the site's own rule: " + value + ".";
   if (key == "unflexed") return "sjp lent it the QOS " + value + ", and took that back.";
   if (key == "left" && value == "undo") return "After an undo, sjp leaves it alone.";
@@ -103,7 +109,15 @@ Json view_of_queued(const RequestContext& context, const Job& job, const Viewer&
   view["nodes"] = compress_hostlist(nodes);
   view["story"] = mark_story(job.detail->mark);
   view["outlook"] = job.state == JobState::pending ? Json(outlook_of(context, job)) : Json();
-  view["now"] = place_view(context, as_submitted(job, *context.status.table.site));
+  const std::optional<Refusal> refusal = refusal_of(context, job);
+  view["no_loan"] = refusal ? Json(info_of(*refusal).name) : Json();
+  if (refusal && refusal != Refusal::none)
+    view["story"].push_back("It gets no loan because " + std::string(info_of(*refusal).because) +
+                            ".");
+  const bool hides_nodes =
+      viewer.only_uid && (context.is_private("nodes") || context.is_private("partitions"));
+  view["now"] =
+      hides_nodes ? Json() : place_view(context, as_submitted(job, *context.status.table.site));
   return view;
 }
 
@@ -118,6 +132,7 @@ Json view_of_past(JobId id, const JobRecord& record, const Viewer& viewer) {
           {"nodes", compress_hostlist(record.nodes)},
           {"story", Json::array()},
           {"outlook", nullptr},
+          {"no_loan", nullptr},
           {"now", nullptr}};
 }
 
@@ -189,6 +204,36 @@ Json place_view(const RequestContext& context, const Request& request) {
   return view;
 }
 
+Json new_job_view(const RequestContext& context, Request request) {
+  const Site& site = *context.status.table.site;
+  const Cluster& cluster = site.cluster;
+  const auto could_run_it = [&](const Partition& partition) {
+    return partition.state == PartitionState::up &&
+           !shape_in(cluster, partition, request).nodes.empty();
+  };
+  Names notes;
+  std::optional<PartitionIndex> home = request.partitions.empty()
+                                           ? cluster.default_partition()
+                                           : cluster.find_partition(request.partitions[0]);
+  if (request.partitions.empty() && !(home && could_run_it(cluster.partitions[*home]))) {
+    if (const auto other = std::ranges::find_if(cluster.partitions, could_run_it);
+        other != cluster.partitions.end()) {
+      home = cluster.find_partition(other->name);
+      request.routed_to = {other->name};
+      notes.push_back(
+          "The default partition could not run it, so this takes your site's rule to choose " +
+          other->name + ". Name another with -p.");
+    }
+  }
+  const bool is_capped = home && would_be_capped(context.status.snapshot, site, request, *home);
+  if (is_capped)
+    notes.emplace_back("A cap of its QOS or association would hold it now, whatever the room.");
+  Json view = place_view(context, request);
+  view["capped"] = is_capped;
+  view["notes"] = notes;
+  return view;
+}
+
 Json explain_view(const RequestContext& context, JobId id, const Viewer& viewer) {
   const Job* const job = find_job(context, id);
   Past past = past_of(context, id);
@@ -202,6 +247,8 @@ Json explain_view(const RequestContext& context, JobId id, const Viewer& viewer)
   }
   Json view = job != nullptr ? view_of_queued(context, *job, viewer)
                              : view_of_past(id, *past.record, viewer);
+  // A task may still be in its array's record.
+  view["job"] = to_string(id);
   view["history"] = past.record ? history_of(past.entries, *past.record) : Json::array();
   if (!past.error.empty()) view["warnings"] = {past.error};
   return view;

@@ -7,6 +7,7 @@
 #include "io/terminal/program.hpp"
 #include "model/daemon/queue_diff.hpp"
 #include "model/placement/buckets.hpp"
+#include "model/room/queue_summary.hpp"
 #include "model/slurm/job_size.hpp"
 #include "model/util/format.hpp"
 
@@ -41,6 +42,9 @@ Json cluster_of(const RequestContext& context) {
   const Status& status = context.status;
   const Sample& sample = status.sample;
   const auto& scored = status.table.site->scored;
+  std::int64_t capped_jobs = 0;
+  for (const Job& job : status.snapshot.queue->jobs)
+    capped_jobs += is_capped(job) ? job.detail->job_count() : 0;
   return {{"name", status.snapshot.cluster->name},
           {"nodes", scored.size()},
           {"managed_nodes", std::ranges::count(scored, 1)},
@@ -54,6 +58,8 @@ Json cluster_of(const RequestContext& context) {
           {"running_jobs", sample.running_jobs},
           {"waiting_jobs", sample.waiting_jobs},
           {"pinned_jobs", sample.pinned_jobs},
+          {"capped_jobs", capped_jobs},
+          {"lent_jobs", std::ranges::count_if(status.snapshot.queue->jobs, is_on_loan)},
           {"nodes_age_s", context.now - status.table.nodes_read_at},
           {"queue_age_s", context.now - status.table.queue_read_at},
           {"table_version", status.table.version}};

@@ -22,6 +22,10 @@ void RequestContext::require_data() const {
               (problem == status.problems.end() ? "" : ": " + problem->second.text));
 }
 
+bool RequestContext::is_private(std::string_view what) const {
+  return status.snapshot.cluster && contains(status.snapshot.cluster->private_data, what);
+}
+
 bool RequestContext::is_stale() const {
   return !status.table.site || now - status.table.nodes_read_at > settings().pin.max_age_s ||
          now - status.table.queue_read_at > settings().cadence.policy_max_age_s;

@@ -19,6 +19,8 @@ struct RequestContext {
   [[nodiscard]] bool has_data() const;
   /// Throws `Error`, with the cause, unless it has.
   void require_data() const;
+  /// Whether `PrivateData` has this word, such as `jobs`.
+  [[nodiscard]] bool is_private(std::string_view what) const;
   /// The hook declines every job (rule `stale-table`).
   [[nodiscard]] bool is_stale() const;
 };

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "apps/sjpd/commands/loans.hpp"
 #include "io/journal/reader.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/error.hpp"
@@ -108,7 +109,10 @@ class LiveView {
     std::ranges::partial_sort(pending, pending.begin() + static_cast<std::ptrdiff_t>(shown));
     Json& rows = view["pending"] = Json::array();
     for (std::size_t at = 0; at < shown; ++at) {
-      rows.push_back(job_view(context_, *std::get<const Job*>(pending[at]), viewer_));
+      const Job& job = *std::get<const Job*>(pending[at]);
+      const std::optional<Refusal> refusal = refusal_of(context_, job);
+      rows.push_back(job_view(context_, job, viewer_));
+      rows.back()["no_loan"] = refusal > Refusal::none ? Json(info_of(*refusal).name) : Json();
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "apps/sjpd/commands/loans.hpp"
 #include "io/slurm/slurm.hpp"
 #include "io/terminal/program.hpp"
 #include "model/util/format.hpp"
@@ -109,6 +110,18 @@ void add_cluster(Exposition& out, const RequestContext& context) {
     out.add(counts.idle_cpus[info.cause], {{"cause", info.name}});
 }
 
+void add_loans(Exposition& out, const RequestContext& context) {
+  LoanCounts counts = count_loans(context, {});
+  out.family("lent_jobs", "Jobs on loan.").add(counts.jobs);
+  out.family("lent_cpus", "CPUs that jobs on loan hold.").add(counts.held.cpus);
+  out.family("lent_gpus", "GPUs that jobs on loan hold.").add(counts.held.gpus);
+  out.family("capped_jobs_without_loan", "Capped jobs, by why they get no loan.");
+  for (const RefusalInfo& info : all_refusals) {
+    if (info.refusal != Refusal::none && context.status.loans)
+      out.add(counts.refused[info.refusal], {{"reason", info.name}});
+  }
+}
+
 void add_work(Exposition& out, const Status& status) {
   const Counters& counters = status.counters;
   out.family("placements_total", "New jobs, by placed, pinned or the reason for a decline.")
@@ -144,7 +157,10 @@ void add_work(Exposition& out, const Status& status) {
 std::string metrics_text(const RequestContext& context) {
   Exposition out;
   add_state(out, context);
-  if (context.has_data()) add_cluster(out, context);
+  if (context.has_data()) {
+    add_cluster(out, context);
+    add_loans(out, context);
+  }
   add_work(out, context.status);
   return out.text();
 }

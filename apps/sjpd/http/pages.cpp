@@ -2,7 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <fmt/core.h>
 #include "apps/sjpd/commands/explain.hpp"
+
 #include "apps/sjpd/http/live_view.hpp"
 #include "apps/sjpd/http/metrics.hpp"
 #include "io/web/assets.hpp"
@@ -49,6 +51,18 @@ http::Response page_for(const RequestContext& context, const http::Target& targe
   if (path == "/live.css") return text("css", std::string(theme_css()).append(live_css()));
   if (path == "/chart.js") return text("javascript", chart_js());
   if (path == "/live.js") return text("javascript", std::string(theme_js()).append(live_js()));
+  // Whoever asks is not known, so may see no more than Slurm shows to every user.
+  for (const char* what : {"jobs", "nodes", "partitions", "reservations"}) {
+    if (!viewer.sees_names && context.is_private(what) &&
+        (path == "/api/view" || path == "/api/job")) {
+      return json([&]() -> Json {
+        throw Error(
+            fmt::format("PrivateData hides {} from users. To show them to whoever can reach "
+                        "this page, set general.show_names.",
+                        what));
+      });
+    }
+  }
   if (path == "/api/view")
     return json([&] { return live_view(context, filter_of(target), viewer); });
   if (path == "/api/trend") return json([&] { return trend_view(context); });

@@ -7,7 +7,6 @@
 #include "conf/settings_file.hpp"
 #include "conf/settings_keys.hpp"
 #include "io/slurm_conf/keys.hpp"
-#include "model/lending/flex_setup.hpp"
 #include "model/room/table.hpp"
 #include "model/util/strings.hpp"
 
@@ -62,13 +61,11 @@ void add_sjp(const Scenario& scenario, const Change& change, Names& steps) {
     if (edit.of == EditOf::sjp_toml) steps.push_back(edit.key + " = " + toml_value(edit));
   }
   const LimitsSettings& limits = scenario.settings.limits;
-  if (limits.mode == LimitsMode::flex &&
-      scenario.accounting.find_qos(limits.flex_qos_name) == nullptr) {
+  if (limits.mode == LimitsMode::flex) {
     steps.emplace_back(
-        "# Make the QOS for the loans, and keep users from asking for it (\"Limits\" in "
-        "docs/placement.md):");
-    std::ranges::move(flex_qos_commands(scenario.accounting, limits.flex_qos_name),
-                      std::back_inserter(steps));
+        "# Then set lending up as docs/lending.md says. Read the script, and run it:");
+    steps.emplace_back("sjpctl loans setup >loans.sh");
+    steps.emplace_back("sh loans.sh");
   }
 }
 

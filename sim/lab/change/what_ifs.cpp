@@ -66,7 +66,7 @@ bool change_qos(const Edit& edit, Case& run) {
   if (qos == all.end()) {
     const Trace* const trace = run.workload.recorded.get();
     const auto has_it = [&](const TraceJob& job) { return trace->text(job.qos) == name; };
-    if (name != "normal" && name != run.scenario.settings.limits.flex_qos_name &&
+    if (name != "normal" && !name.starts_with(run.scenario.settings.limits.flex_qos_name + "-") &&
         (trace == nullptr || std::ranges::none_of(trace->jobs, has_it)))
       throw UsageError("neither the site's table nor any job has the QOS " + quoted_text(name));
     qos = all.insert(all.end(), Qos{.name = name});

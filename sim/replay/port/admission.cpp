@@ -1,5 +1,7 @@
 #include "sim/replay/port/admission.hpp"
 
+#include <algorithm>
+
 #include "model/slurm/job_size.hpp"
 #include "model/util/strings.hpp"
 #include "sim/replay/port/controller.hpp"
@@ -29,6 +31,14 @@ void check_each(Engine& engine, const Request& request, const Owner& owner,
   }
 }
 
+/// A table need not list any QOS.
+bool is_in_no_association(const Accounting& accounting, const std::string& qos) {
+  const auto lists_any = [](const Association& one) { return !one.qos.empty(); };
+  const auto lists_it = [&](const Association& one) { return contains(one.qos, qos); };
+  return std::ranges::any_of(accounting.associations, lists_any) &&
+         std::ranges::none_of(accounting.associations, lists_it);
+}
+
 bool takes_submissions(const Partition& partition) {
   return partition.state == PartitionState::up || partition.state == PartitionState::down;
 }
@@ -56,6 +66,9 @@ void check_submission(Engine& engine, const Request& request, const Owner& owner
   if (!request.reservation.empty() && !engine.machine().has_reservation(request.reservation)) {
     throw Rejected("there is no reservation " + printable(request.reservation));
   }
+  if (cluster.enforces_qos && !request.qos.empty() &&
+      is_in_no_association(engine.accounts().accounting(), owner.qos_name))
+    throw Rejected("no association has the QOS " + printable(request.qos));
   std::string refusal = "its partition takes no new jobs";
   bool is_taken = false;
   for (const PartitionIndex index : partitions) {

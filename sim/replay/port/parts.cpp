@@ -69,6 +69,7 @@ engine::JobSlot SimulatedController::Parts::enter(const Submission& submission,
   if (request.partitions.empty()) request.partitions = {cluster.partitions[first].name};
   request.time_limit_s = time_limit_in(cluster.partitions[first], request);
   request.group_partitions.reset();
+  request.requeues = request.requeues && request.batch && engine.conf().preemption.requeues;
 
   // Each partition gives the job its own default of memory, though the queue shows only one.
   const engine::JobTerms terms = terms_of(detail, entrant.access);

@@ -3,8 +3,10 @@
 #include <set>
 
 #include "model/edit/job_edit.hpp"
+#include "model/lending/twins.hpp"
 #include "model/util/strings.hpp"
 #include "sim/lab/workloads/draws.hpp"
+#include "tests/actors/support/auditor.hpp"
 #include "tests/actors/support/world.hpp"
 
 namespace sjp::test {
@@ -14,6 +16,34 @@ using namespace std::chrono_literals;
 
 constexpr Seconds storm_s = 600;
 constexpr Seconds calm_s = 180;
+
+/// A site's tables, and what the printed set-up makes of them.
+struct DrawnSite {
+  explicit DrawnSite(Draws& draws) {
+    const auto chance = [&](double share) { return draws.uniform() < share; };
+    before.qos = {{.name = "normal", .cpu_caps = {.per_user = 13}}, {.name = "high"}};
+    Qos& normal = before.qos[0];
+    normal.usage_factor = draws.one_of(std::array{1.0, 2.0});
+    normal.priority = draws.one_of(std::array{0U, 50U});
+    if (chance(0.3)) normal.limits.max_wall_s = hour_s;
+    if (chance(0.1)) normal.limits.group_cpus = 56;
+    if (chance(0.1)) normal.limits.further = {{FurtherLimit::Key::grp_wall, "", 1'000'000}};
+    if (chance(0.3)) {
+      conf.cluster.preempt_type = "qos";
+      before.qos[1].preempts = {"normal"};
+    }
+    if (chance(0.2)) before.associations[1].limits.group_cpus = 48;
+    for (Association& user : std::span(before.associations).subspan(2)) user.qos = {"normal"};
+    after = before;
+    set_up_loans(conf.cluster, after, {});
+    // Only a storm with limit help has the cap.
+    after.qos[0].cpu_caps = {};
+  }
+
+  SlurmConf conf = small_conf();
+  Accounting before = small_accounting();
+  Accounting after;
+};
 
 /// Watches the ports for a promise being broken.
 class Referee {
@@ -45,7 +75,7 @@ class Referee {
       const Request& request = job.detail->request;
       const std::string name = "job " + to_string(job.id) + " (" + request.admin_comment + ")";
       require(request.nodelist.empty() || tied_by_users.contains(job.id), name + " kept a pin");
-      require(request.qos == "normal", name + " stayed in the flex QOS");
+      require(request.qos == "normal", name + " stayed on loan");
       require(job.reason != Reason::bad_constraints, name + " is in BadConstraints");
     }
   }
@@ -138,7 +168,12 @@ class Referee {
 
 class Storm {
  public:
-  explicit Storm(std::uint64_t seed) : draws_(seed), referee_(world_, report_) {
+  explicit Storm(std::uint64_t seed)
+      : draws_(seed),
+        site_(draws_),
+        auditor_(site_.before),
+        world_(site_.conf, site_.after),
+        referee_(world_, report_) {
     Settings& settings = world_.settings;
     settings.general.max_updates_per_minute = draws_.one_of(std::array{4, 20, 600});
     settings.pin.wait_for_room = chance(0.5);
@@ -169,6 +204,9 @@ class Storm {
       let_administrator_act();
       let_hardware_act();
       world_.run_for(1);
+      const std::string breach =
+          auditor_.breach_in(world_.cluster.read({.queue = true, .accounting = true}, 0));
+      referee_.require(breach.empty(), breach);
       const CpuCaps caps = world_.caps();
       referee_.require(caps.per_user % 4 != 0, "a raised cap became the base");
       if (caps.per_user % 2 == 0) ++report_.tally["second with a raised cap"];
@@ -232,8 +270,10 @@ class Storm {
       request.time_limit_s = (2 + up_to(8)) * minute_s;
       const JobId id = world_.submit(request, 20 + up_to(160), chance(0.08) ? 3 : 1);
       referee_.see_submission(world_.job(id).detail->mark);
+      auditor_.see_submission(world_.job(id));
       if (world_.job(id).detail->queued_tasks.empty()) jobs_.push_back(id);
     }
+    if (chance(0.002)) ask_for_the_twin();
     if (jobs_.empty() || !chance(0.03)) return;
     const auto job = world_.cluster.read_job(draws_.one_of(jobs_));
     if (job && job->state == JobState::running) {
@@ -244,6 +284,16 @@ class Storm {
       fields.nodelist = chance(0.5) ? Names{"n4"} : Names{};
       if (!fields.nodelist.empty()) tied_by_users_.insert(job->id);
       world_.cluster.update_as_user(job->id, fields);
+    }
+  }
+
+  void ask_for_the_twin() {
+    Request request = ask(1, gb);
+    request.qos = "flex-normal";
+    try {
+      auditor_.see_submission(world_.job(world_.submit(request, 20)));
+    } catch (const Rejected&) {
+      ++report_.tally["twin refused to a user"];
     }
   }
 
@@ -342,6 +392,8 @@ class Storm {
 
   Draws draws_;
   StormReport report_;
+  DrawnSite site_;
+  Auditor auditor_;
   World world_;
   Referee referee_;
   std::vector<JobId> jobs_;

@@ -33,7 +33,7 @@ SlurmConf small_conf() {
 }
 
 Accounting small_accounting() {
-  Accounting accounting{.qos = {{.name = "flex"}, {.name = "normal"}},
+  Accounting accounting{.qos = {{.name = "fill"}, {.name = "normal"}, {.name = "flex-normal"}},
                         .associations = {{.account = "root"}, {.account = "a1", .parent = "root"}}};
   for (const std::uint32_t uid : {1000U, 1001U, 1002U}) {
     accounting.associations.push_back({.account = "a1",
@@ -41,7 +41,7 @@ Accounting small_accounting() {
                                        .uid = uid,
                                        .is_default = true,
                                        .default_qos = "normal",
-                                       .qos = {"flex", "normal"}});
+                                       .qos = {"fill", "normal"}});
   }
   return accounting;
 }
@@ -59,9 +59,8 @@ std::string whereabouts(const Job& job, const Cluster& cluster) {
   return join(partitions) + (nodes.empty() ? "" : "@" + join(nodes));
 }
 
-World::World()
-    : cluster(small_conf(), small_accounting(), {.start_at = 1'700'000'000}),
-      began_at_(cluster.now()) {
+World::World(const SlurmConf& conf, Accounting accounting)
+    : cluster(conf, std::move(accounting), {.start_at = 1'700'000'000}), began_at_(cluster.now()) {
   settings.general.mode = Mode::enforce;
   // It pins most readily.
   settings.policy.score = "phi";
@@ -149,7 +148,7 @@ JobId World::submit(const Request& request, Seconds run_s, std::int32_t array_ta
 JobId World::fill(const std::string& node, Seconds limit_s) {
   Request request = ask(16, gb);
   request.uid = 1002;
-  request.qos = "flex";
+  request.qos = "fill";
   request.partitions = {node < "n3" ? "slim" : "fat"};
   request.nodelist = {node};
   request.time_limit_s = limit_s;

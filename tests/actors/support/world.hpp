@@ -16,7 +16,8 @@ namespace sjp::test {
 [[nodiscard]] std::string small_machine();
 /// With age priority and limits, as the live rig has them.
 [[nodiscard]] SlurmConf small_conf();
-/// Users 1000 to 1002 of account a1, who may use the QOS `normal`, their default, and `flex`.
+/// Users 1000 to 1002 of account a1, who may use the QOS `normal`, their default, and `fill`. The
+/// twin of `normal` is there for loans.
 [[nodiscard]] Accounting small_accounting();
 
 /// Such as `slim,fat`, `fat@n3` for a pin, or `running on n3`.
@@ -58,7 +59,7 @@ struct Fate {
 class World : Controller, Calendar, TableSink {
  public:
   /// In enforce mode, with sjpd not yet started.
-  World();
+  explicit World(const SlurmConf& conf = small_conf(), Accounting accounting = small_accounting());
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   ~World() override;

@@ -102,8 +102,6 @@ BOOST_AUTO_TEST_CASE(doctor_finds_what_narrows_the_packer) {
        .user = "u",
        .partition = "fat1",
        .limits = {.further = {{FurtherLimit::Key::jobs_accrue_per_user}}}}};
-  rack.settings.limits.mode = LimitsMode::flex;
   BOOST_TEST(complaints(policy_findings(context_of(rack))) ==
-             "EnforcePartLimits note, associations note, accrue limits note, preemption note, "
-             "limits warning");
+             "EnforcePartLimits note, associations note, accrue limits note, preemption note");
 }

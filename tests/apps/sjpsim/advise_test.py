@@ -35,7 +35,7 @@ class Advise(Replay):
     def test_a_cap_is_lent_past_and_its_cost_is_shown_but_it_is_never_dropped(self):
         result = self.advise(NODES + LIMITS, bursts(400), qos="Name|MaxJobsPU\nnormal|2\n")
         self.assertIn("limits.mode=flex", result["advised"]["flags"])
-        self.assertIn("sacctmgr add qos flex", result["advised"]["steps"])
+        self.assertIn("sjpctl loans setup >loans.sh", result["advised"]["steps"])
         self.assertIn("Without any caps", result["policy_costs"][0])
         flags = " ".join(flag for item in result["advice"] for flag in item["flags"])
         self.assertNotRegex(flags, "qos\\.|Enforce|Fairshare|WeightQOS")

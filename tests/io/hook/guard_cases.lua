@@ -59,7 +59,7 @@ function cases.a_persons_partitions_take_our_pin_off_and_end_our_moves()
   local desc = persons({ partition = "c" })
   equal(sjp.modify(desc, queued(), 1000), 0)
   equal(desc.req_nodes, ",")
-  for _, kind in ipairs({ "move", "widen", "flex", "undo" }) do
+  for _, kind in ipairs({ "move", "widen", "undo" }) do
     equal(sjp.modify(ours(kind, { partition = "d" }), queued(), 0), REFUSED)
   end
   equal(sjp.modify(ours("release", { req_nodes = "" }), queued(), 0), 0)

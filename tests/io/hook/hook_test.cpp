@@ -19,6 +19,11 @@ void write_tables(const TempDir& folder) {
   rack.settings.general.disable_file = folder.path("disable-in-settings");
   const auto write = [&](const char* name) { TableWriter(folder.path(name)).write(rack.table()); };
   write("idle");
+  rack.accounting.qos = {{.name = "normal"}, {.name = "flex-normal"}};
+  rack.settings.limits.mode = LimitsMode::flex;
+  write("lending");
+  rack.accounting = {};
+  rack.settings.limits.mode = LimitsMode::off;
   rack.run("node14", ask(280, 280 * gb));
   write("uneven");
   rack.settings.policy.user_nodes = UserChoice::ignore;
@@ -33,7 +38,7 @@ void write_tables(const TempDir& folder) {
 
 BOOST_AUTO_TEST_CASE(the_hook_passes_its_cases_under_each_lua) {
   for (const std::string lua : {"lua5.1", "lua5.4"}) {
-    for (const char* cases : {"place_cases.lua", "guard_cases.lua"}) {
+    for (const char* cases : {"place_cases.lua", "guard_cases.lua", "loan_cases.lua"}) {
       const TempDir folder;
       write_tables(folder);
       const std::string command = "cd '" + source_path("tests/io/hook") + "' && " + lua + " " +

@@ -81,13 +81,6 @@ class Manual(unittest.TestCase):
             source = (ROOT / f"docs/man/{page}.scd").read_text()
             self.check(page, re.search(r"(?s)# EXAMPLES\s+```\n(.*?)```", source)[1])
 
-    def test_the_lines_that_keep_users_from_the_flex_qos(self):
-        lines = re.search(r"(?s)```lua\n(-- `uid`.*?)```", PAGES["placement.md"])[1]
-        program = f"slurm = {{ERROR = 'refused', log_user = function() end}}\nfunction try(job_desc, uid) {lines} end\n"
-        calls = "print(try({qos='a,FLEX'}, 1000), try({qos='flex'}, 64030), try({qos='flexible'}, 1), try({}, 1), 0)"
-        done = subprocess.run(["lua5.1", "-"], input=program + calls, text=True, capture_output=True, check=True)
-        self.assertEqual(done.stdout.split(), ["refused", "nil", "nil", "nil", "0"])
-
     def test_each_link_leads_somewhere(self):
         for name, page in PAGES.items():
             for target, anchor in re.findall(r"\]\((?:docs/)?([\w./-]*)#?([\w-]*)\)", page):

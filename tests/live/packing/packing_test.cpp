@@ -174,7 +174,7 @@ BOOST_AUTO_TEST_CASE(the_default_score_pins_only_a_job_that_would_strand_cpus_at
   BOOST_TEST((mark_of(light).has("placed") && !mark_of(light).has("pin")));
 }
 
-BOOST_AUTO_TEST_CASE(the_qos_that_doctor_spells_out_lends_past_an_associations_caps) {
+BOOST_AUTO_TEST_CASE(the_printed_set_up_lends_past_an_associations_caps) {
   const live::Cluster cluster(
       {.dbd = true, .sjpd = "enforce", .settings = brisk({"limits.mode=\"flex\""})});
   const auto restart = [] {
@@ -189,14 +189,15 @@ BOOST_AUTO_TEST_CASE(the_qos_that_doctor_spells_out_lends_past_an_associations_c
   await("the controller to know the caps",
         [] { return attempt("scontrol show assoc_mgr users=bob flags=assoc").has("MaxJobs=0"); });
   restart();
-  run("sjpctl doctor --json | jq -r '.. | strings | select(test(\"sacctmgr add qos\"))' | sed "
-      "'s/.*run: //; s/sacctmgr/& -iQ/g' | bash -e");
+  BOOST_TEST(attempt("sjpctl doctor").has("there is no QOS flex-normal"));
+  run("sjpctl loans setup >loans.sh && sh loans.sh && sh loans.sh");
+  BOOST_TEST(run("sjpctl loans setup") == "");
   await("the controller to know the QOS",
-        [] { return attempt("scontrol show assoc_mgr flags=qos").has("QOS=flex"); });
+        [] { return attempt("scontrol show assoc_mgr flags=qos").has("QOS=flex-normal"); });
   restart();
 
   BOOST_TEST(job_field(submit("-H -c1 --mem=1G", "carol"), "QOS") == "only");
-  BOOST_TEST(attempt("sjpctl doctor").has("--qos=flex"));
+  BOOST_TEST(!attempt("rig as alice sbatch --qos=flex-normal --wrap true").ok());
   const std::string blocked = submit("-c1 --mem=1G", "bob");
   const std::string too_large = submit("-c1 --mem=4G", "alice");
   await_field(submit("-c1 --mem=2G", "alice"), "State", "RUNNING");
@@ -204,10 +205,12 @@ BOOST_AUTO_TEST_CASE(the_qos_that_doctor_spells_out_lends_past_an_associations_c
   const std::string array = submit("--array=1-2 -c1 --mem=2G", "alice");
   for (const std::string& job : {wide, array + "_1", array + "_2"}) {
     await_field(job, "State", "RUNNING");
-    BOOST_TEST(job_field(job, "QOS") == "flex");
+    BOOST_TEST(job_field(job, "QOS") == "flex-normal");
   }
   for (const std::string& job : {blocked, too_large})
     BOOST_TEST((job_field(job, "State") == "PENDING" && job_field(job, "QOS") == "normal"), job);
+  await("the refusals", [&] { return attempt("sjpctl loans").has("above_limit"); });
+  BOOST_TEST(run("sjpctl explain " + blocked + " --json | jq -r .no_loan") == "above_limit");
 }
 
 BOOST_AUTO_TEST_CASE(under_the_file_of_init_observe_foretells_enforce) {

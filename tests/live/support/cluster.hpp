@@ -24,9 +24,6 @@ Output attempt(const std::string& command);
 /// The same, but it throws `Error` if the command fails.
 std::string run(const std::string& command);
 
-/// The text as one word of a command.
-[[nodiscard]] std::string shell_word(std::string_view text);
-
 /// Throws `Error`, naming `what`, unless the condition comes true within so many real seconds.
 void await(const std::string& what, const std::function<bool()>& condition, int seconds = 90);
 

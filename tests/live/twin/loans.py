@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from borrowing import run_printed
 from slurm import comes_true, queue, run, start
 from twin import in_sandbox
 
@@ -33,10 +34,9 @@ def simulated_wait(*flags):
 def play(with_sjp):
     Path("/run/rig/machine.conf").write_text(MACHINE)
     start(["--dbd", "--machine", "/run/rig/machine.conf"], {"limits.mode": "flex"} if with_sjp else None)
-    run("sacctmgr -iQ add qos flex")
-    run("sacctmgr -iQ modify account a1,a2 set qos=normal,flex defaultqos=normal")
     run("sacctmgr -iQ modify qos normal set MaxJobsPerUser=6")
     if with_sjp:
+        assert comes_true(lambda: run_printed("setup").returncode == 0, 30)
         run("rig stop sjpd")
         run("rig start sjpd")
     for job in range(BURST):

@@ -7,7 +7,9 @@ import sys
 import time
 from pathlib import Path
 
+import borrowing
 import script
+from audit import Auditor
 from slurm import comes_true, queue, run, start
 
 RIG = Path("/run/rig")
@@ -23,6 +25,7 @@ class Play:
         self.script = script.draw(seed)
         self.with_sjp = self.sjpd_runs = with_sjp
         self.ids = {}
+        self.auditor = None
         # The partitions and nodes that a job's owner has asked for since its submission.
         self.asked = {}
         self.record = {"refused": {}, "ran": {}, "waited": {}, "beside room": {}, "marks": set()}
@@ -35,20 +38,30 @@ class Play:
                                       + Path(__file__).with_name("job_submit.lua").read_text())
         start(["--dbd", "--machine", RIG / "machine.conf", "--lua", RIG / "site.lua"],
               BRISK | self.script.settings if self.with_sjp else None)
-        run("sacctmgr -iQ add qos high,flex")
-        run("sacctmgr -iQ modify account a1,a2 set qos=normal,high,flex defaultqos=normal")
-        if self.script.profile == "limit help":
+        run("sacctmgr -iQ add qos high")
+        run("sacctmgr -iQ modify account a1,a2 set qos=normal,high defaultqos=normal")
+        if self.script.profile == "pulse":
             run("sacctmgr -iQ modify qos normal set MaxTRESPerUser=cpu=16")
-        if self.with_sjp:
-            # It reads the accounts at its start, and then only once a minute.
+        if self.script.lending:
+            borrowing.make_terms(self.script.lending)
+        self.auditor = Auditor()
+        self.restart_sjpd()
+        if self.with_sjp and self.script.lending:
+            borrowing.run_printed("setup").check_returncode()
+            self.restart_sjpd()
+        self.auditor.see_tables()
+
+    def restart_sjpd(self):
+        """It reads the accounts at its start, and then only once a minute."""
+        if self.sjpd_runs:
             run("rig stop sjpd")
             run("rig start sjpd")
             self.catch_up()
 
     def catch_up(self):
         def read_at():
-            status = json.loads(run("sjpctl status --json").stdout)
-            return status["now_at"] - status["cluster"]["queue_age_s"] if status["cluster"] else 0
+            status = json.loads(run("sjpctl status --json", check=False).stdout or "{}")
+            return status["now_at"] - status["cluster"]["queue_age_s"] if status.get("cluster") else 0
         now = time.time()
         if self.sjpd_runs and not comes_true(lambda: read_at() > now, 60):
             raise TimeoutError("sjpd does not read the queue")
@@ -59,6 +72,7 @@ class Play:
 
     def look(self):
         rows = queue()
+        self.auditor.see(rows)
         for row in rows:
             self.record["marks"] |= set(re.findall(r"(\w+)=", row["admin_comment"]))
             if row["State"] == "RUNNING":
@@ -85,7 +99,8 @@ class Play:
             if done.returncode == 0:
                 self.ids[name] = done.stdout.strip()
                 self.asked[name] = {"ReqNodeList": (re.findall(r"-w (\w+)", flags) or [""])[0]}
-            else:
+                self.auditor.see_submission(name, user, (re.findall(r"--qos=(\S+)", flags) or ["normal"])[0])
+            elif not name.startswith("take"):
                 self.record["refused"][f"{name} ({flags})"] = done.stderr.strip()
 
     def submit_filler(self, node):
@@ -213,6 +228,8 @@ class Play:
 
     def play(self):
         self.start()
+        if self.script.lending:
+            borrowing.borrow(self)
         self.submit(self.script.early)
         self.run_all(QUIET_S + 3)
 
@@ -240,7 +257,9 @@ class Play:
         for command in filter(None, undoing):
             run(command, check=False)
         self.run_all(QUIET_S + 3)
-        return self.record
+        if self.with_sjp and self.script.lending:
+            borrowing.back_out(self)
+        return self.record | {"breaches": self.auditor.breaches}
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@ PROFILES = {
     "recommended": EVERY_KIND,
     "phi": {"policy.score": "phi"},
     "wait pins": {"pin.wait_for_room": True},
-    "limit help": {"limits.mode": "flex", "limits.min_idle_share": 0.05},
+    "pulse": {"limits.mode": "global", "limits.min_idle_share": 0.05, "limits.hysteresis": 1,
+              "limits.pulse_seconds": 2},
     "alternatives": EVERY_KIND | {"topology.alternatives": [
         {"from": "cpu", "to": "spare", "max_time": "2:00:00"},
         {"from": "cpu", "to": "highmem", "min_mem_per_cpu": 4000, "keep_free": 0.25}]},
@@ -30,6 +31,26 @@ EDITS = ("AdminComment=ticket", "AdminComment=ticket", "ReqNodeList=c2", "ReqNod
 ACTS = ("partition down", "drain node", "reserve", "reconfigure", "edit qos", "edit partition", "retire partition",
         "retire node", "kill sjpd", "stop sjpd")
 
+# What a site that lends may have: `sacctmgr modify` takes each but those for slurm.conf.
+MOST_SUBMITTED = 12
+CAPS = {
+    "cap on CPUs": ["qos normal set MaxTRESPerUser=cpu=16"],
+    "cap on jobs": ["qos normal set MaxJobsPerUser=2"],
+    "cap on accounts": ["qos normal set MaxTRESPerAccount=cpu=16"],
+    "cap in associations": ["user alice,bob,carol set MaxJobs=2"],
+    "cap in a partition": ["qos part set MaxTRESPerUser=cpu=16", "PartitionName=cpu QOS=part"]}
+TERMS = CAPS | {
+    "factor": ["qos normal set UsageFactor=2 Priority=7"],
+    "max wall": ["qos normal set MaxWall=60"],
+    "submit cap": [f"qos normal set MaxSubmitJobsPerUser={MOST_SUBMITTED}"],
+    "allow qos": ["PartitionName=cpu AllowQos=normal,high,owner"],
+    "own list": ["user alice set qos=normal,high"],
+    "preempted": ["qos owner set Preempt=normal"],
+    "budget": ["qos normal set GrpTRESMins=cpu=1000000"],
+    "group limit": ["qos normal set GrpTRES=cpu=200"]}
+BORROWERS = [*((f"loan{number}", "alice", "-p cpu -c6 --mem=4G") for number in range(4)),
+             ("loan4", "alice", "-p cpu -C fast -c2 --mem=1G"), ("loan5", "alice", "-p cpu --array=1-2 -c2 --mem=1G")]
+
 
 @dataclass
 class Script:
@@ -48,6 +69,8 @@ class Script:
     acts: list
     node: str
     freed: list
+    # Keys of TERMS. Empty where sjp does not lend.
+    lending: list
 
 
 def draw_conf(draws, sharing):
@@ -83,19 +106,30 @@ def draw_jobs(draws, prefix, count):
     return [(f"{prefix}{number}", draws.choice(("alice", "bob", "carol")), flags()) for number in range(count)]
 
 
+def draw_lending(draws, sharing):
+    chances = {"budget": 0.1, "group limit": 0.1, "preempted": 0 if sharing else 0.6}
+    return [draws.choice(list(CAPS)),
+            *(term for term in TERMS if term not in CAPS and draws.random() < chances.get(term, 0.5))]
+
+
 def draw(seed):
     draws = random.Random(seed)
     profile = list(PROFILES)[seed % len(PROFILES)]
     settings = dict(PROFILES[profile])
     if profile not in ("defaults", "phi") and draws.random() < 0.5:
         settings |= EVERY_KIND
-    if profile == "limit help" and draws.random() < 0.5:
-        settings |= {"limits.mode": "global", "limits.hysteresis": 1, "limits.pulse_seconds": 2}
     sharing = draws.choice(("", "", "", "preempt", "oversubscribe"))
+    lending = draw_lending(draws, sharing) if seed % 2 else []
+    conf = draw_conf(draws, sharing)
+    if lending:
+        settings |= {"limits.mode": "flex", "limits.min_idle_share": 0.05}
+    if "preempted" in lending:
+        conf += ["PreemptType=preempt/qos", "PreemptMode=REQUEUE"]
+        settings |= {"limits.recall": draws.random() < 0.5}
     late = draw_jobs(draws, "late", 8)
     # Where jobs can start on a full node, the twins may differ in which of them still wait to be edited.
     edits = [] if sharing else [(job[0], draws.choice(EDITS)) for job in draws.sample(late, 4)]
-    return Script(profile=profile, settings=settings, conf=draw_conf(draws, sharing), sharing=sharing,
+    return Script(profile=profile, settings=settings, conf=conf, sharing=sharing, lending=lending,
                   order=draws.choice(("before", "before", "before", "after")),
                   early=draw_jobs(draws, "early", 8), late=late, last=draw_jobs(draws, "last", 4),
                   seen_full=draws.choice(([], ["c1", "c2", "c3"], ["c1", "c2", "c3"])), edits=edits,

@@ -4,7 +4,7 @@ import subprocess
 import time
 
 FIELDS = ("Name", "ArrayTaskID", "JobID", "State", "Reason", "Partition", "ReqNodes", "tres-alloc", "TimeLimit",
-          "Comment", "admin_comment", "NodeList", "SchedNodes", "PriorityLong")
+          "Comment", "admin_comment", "NodeList", "SchedNodes", "PriorityLong", "QOS", "UserName", "NumCPUs")
 
 
 def run(command, *more, check=True):

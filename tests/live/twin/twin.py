@@ -39,13 +39,14 @@ def resizing(own, ours):
 
 
 def harms(without, with_sjp):
+    yield from with_sjp["breaches"]
     for what, error in with_sjp["refused"].items():
         if what not in without["refused"]:
             yield f"{what} was rejected: {error}"
     for key, row in with_sjp["beside room"].items():
         yield f"{key} waited beside room on {row['on']}: {row['admin_comment']}"
     for key, own in without["ran"].items():
-        if key.startswith("fill-"):
+        if key.startswith(("fill-", "take")):
             continue
         if key in with_sjp["ran"]:
             yield from (f"{key} {harm}" for harm in resizing(own, with_sjp["ran"][key]))
@@ -74,7 +75,8 @@ def campaign(seeds):
     with ThreadPoolExecutor(2 * os.cpu_count()) as pool:
         for seed, (found, seen) in zip(seeds, pool.map(play, seeds)):
             drawn = script.draw(seed)
-            print(f"seed {seed} ({', '.join(filter(None, [drawn.profile, drawn.sharing, *drawn.acts]))}):",
+            traits = filter(None, [drawn.profile, drawn.sharing, *drawn.acts, *drawn.lending])
+            print(f"seed {seed} ({', '.join(traits)}):",
                   *(f"\n  {harm}" for harm in found) if found else ["clean"], flush=True)
             failed += bool(found)
             marks.update(seen)

@@ -12,7 +12,7 @@ os.environ["SJP_BUILD"] = sys.argv.pop(1)
 def record(**parts):
     row = {"Name": "a", "Partition": "cpu", "TimeLimit": "1:00", "tres-alloc": "cpu=1,mem=1G,node=1,billing=13"}
     ran = {"a": row | parts.pop("row", {})}
-    return {"refused": {}, "ran": ran, "waited": {}, "beside room": {}} | parts
+    return {"refused": {}, "ran": ran, "waited": {}, "beside room": {}, "breaches": []} | parts
 
 
 class Twin(unittest.TestCase):
@@ -33,7 +33,7 @@ class Twin(unittest.TestCase):
     def test_no_job_is_harmed(self):
         failed, marks = twin.campaign([1, 2, 3, 4])
         self.assertEqual(failed, 0)
-        self.assertLessEqual({"pin", "placed", "released", "was"}, set(marks))
+        self.assertLessEqual({"pin", "placed", "released", "was", "qos"}, set(marks))
 
 
 suite.main()

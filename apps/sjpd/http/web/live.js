@@ -226,6 +226,7 @@ function showChoices({ choices, shows_names: showsNames }) {
       ["Partitions", (job) => job.partitions.join(", ")],
       ...(pending.some((job) => job.pin) ? [["Pinned to", (job) => job.pin]] : []),
       ["Why it waits", (job) => view.causes.find((row) => row.cause === job.cause)?.label ?? job.reason],
+      ...(pending.some((job) => job.no_loan) ? [["No loan", (job) => job.no_loan ?? ""]] : []),
     ], pending));
   }
 
