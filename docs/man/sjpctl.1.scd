@@ -34,6 +34,9 @@ Users other than root and the one that *sjpd* runs as see only their own jobs.
 	The same for a job that is not submitted. A script's #SBATCH lines count. Here *-c* is sbatch's,
 	and root may add *--uid* _user_. *--routed-to* _partition_ says where the site's own rule sends it.
 
+*loans*
+	The jobs that are on loan, and how many capped jobs have none, by reason.
+
 *stats*
 	The count and cost of calls to the controller, placements and changes by outcome, and restarts.
 
@@ -62,6 +65,10 @@ is a local date such as 2025-03-01 or 2025-03-01T12:00, today, yesterday, or a s
 *init*
 	Print an _sjp.toml_ to start from, with a comment on each partition that it takes in or leaves out.
 
+*loans* *setup*|*remove*
+	Print a shell script that makes or corrects the QOS for loans, or that takes them away. It asks no
+	questions, can be run twice, and is empty if there is nothing to do. Edits of slurm.conf are comments in it.
+
 *doctor*
 	Check the hook, the guard, the versions, the rights and Slurm's settings. Each finding says how to
 	fix it. It runs one *sbatch --test-only*. It exits 1 if sjp cannot work in the present mode.
@@ -88,7 +95,7 @@ is a local date such as 2025-03-01 or 2025-03-01T12:00, today, yesterday, or a s
 	first, and run this before you delete them from slurm.conf.
 
 *undo*
-	Take back every placement, pin, move, widening and limit change on pending jobs. Without a daemon it runs
+	Take back every placement, pin, move, widening and loan on pending jobs. Without a daemon it runs
 	*sjpd --undo*.
 
 # OPTIONS

@@ -1,6 +1,9 @@
 #include "model/lending/twins.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "model/slurm/access.hpp"
@@ -64,6 +67,20 @@ Refusal Twins::refusal_of(const Qos& own) const {
       std::ranges::count(further, FurtherLimit::Key::unknown, &FurtherLimit::key) > 0)
     return Refusal::other_term;
   return Refusal::none;
+}
+
+Names Twins::why_some_cannot_borrow() const {
+  std::map<Refusal, Names> by_refusal;
+  for (const std::string& name : qos_in_use())
+    by_refusal[refusal_of(*accounting_.find_qos(name))].push_back(printable(name));
+  Names sentences;
+  for (const auto& [refusal, names] : by_refusal) {
+    if (refusal <= Refusal::not_set_up) continue;
+    sentences.push_back(fmt::format("A job of {} gets no loan because {} ({}).",
+                                    join(names, " or "), info_of(refusal).because,
+                                    info_of(refusal).name));
+  }
+  return sentences;
 }
 
 /// Those that a job can have as its own. A table of associations need not list their QOS.

@@ -26,6 +26,9 @@ class Twins {
   /// Why the jobs of this QOS can have no loan, whatever is set up.
   [[nodiscard]] Refusal refusal_of(const Qos& own) const;
 
+  /// A sentence for each such reason that lies in the terms of a QOS in use.
+  [[nodiscard]] Names why_some_cannot_borrow() const;
+
   /// Every QOS as it should be. A twin that is no longer needed stays as it is.
   [[nodiscard]] std::vector<Qos> wanted_qos() const;
   /// The partition's `AllowQos` as it should be, given those.

@@ -234,15 +234,13 @@ std::vector<Finding> lending_findings(const RequestContext& context) {
   if (!terms.problem().empty())
     return {{"lending", Verdict::failure, terms.problem(), fix_for(Part::lending)}};
   Names borrowing;
-  std::vector<Finding> findings;
   for (const Qos& qos : site->accounting.qos) {
-    const Refusal refusal = terms.of(qos.name).refusal;
-    if (refusal == Refusal::none) borrowing.push_back(qos.name);
-    if (refusal <= Refusal::not_set_up) continue;
-    findings.push_back(
-        {"lending", Verdict::note,
-         fmt::format("a job of {} gets no loan: {}", qos.name, info_of(refusal).because)});
+    if (terms.of(qos.name).twin != nullptr) borrowing.push_back(qos.name);
   }
+  std::vector<Finding> findings;
+  const Twins twins(site->cluster, site->accounting, site->settings.limits);
+  for (std::string& sentence : twins.why_some_cannot_borrow())
+    findings.push_back({"lending", Verdict::note, std::move(sentence)});
   findings.insert(
       findings.begin(),
       borrowing.empty()

@@ -1,5 +1,6 @@
 #include "sim/lab/advice/advise.hpp"
 
+#include "model/lending/twins.hpp"
 #include "model/study/summary_text.hpp"
 #include "model/util/strings.hpp"
 #include "sim/lab/advice/candidates.hpp"
@@ -225,6 +226,11 @@ class Adviser {
     }
     if (!sentences.empty())
       sentences.emplace_back("That is the site's policy, and so no part of the advice.");
+    const Scenario& scenario = today_.scenario;
+    if (site.suffers_from({Cause::limit})) {
+      const Twins twins(scenario.conf.cluster, scenario.accounting, scenario.settings.limits);
+      std::ranges::move(twins.why_some_cannot_borrow(), std::back_inserter(sentences));
+    }
     if (site.share_of({Cause::memory}) >= 0.1 &&
         std::ranges::none_of(trace_->jobs, &TraceJob::used_mb) && !trace_->synthetic)
       sentences.emplace_back(

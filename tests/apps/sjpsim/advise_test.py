@@ -40,6 +40,11 @@ class Advise(Replay):
         flags = " ".join(flag for item in result["advice"] for flag in item["flags"])
         self.assertNotRegex(flags, "qos\\.|Enforce|Fairshare|WeightQOS")
 
+    def test_a_cap_that_no_loan_could_lift_is_named_as_sjpctl_names_it(self):
+        result = self.advise(NODES + LIMITS, bursts(400), qos="Name|MaxJobsPU|GrpTRES\nnormal|2|cpu=30\n")
+        self.assertNotIn("limits.mode=flex", result["advised"]["flags"])
+        self.assertRegex(result["policy_costs"][-1], r"A job of normal gets no loan .*\(group_limit\)")
+
     def test_a_free_line_that_does_as_well_as_sjp_comes_first(self):
         conf = NODES.replace("Nodes=ALL", "Nodes=n1") + "PartitionName=other Nodes=n[2-4]\n"
         result = self.advise(conf, bursts(400))

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "model/util/shell.hpp"
+
 namespace sjp::live {
 
 struct Output {
