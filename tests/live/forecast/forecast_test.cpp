@@ -9,7 +9,8 @@ namespace {
 
 /// `query` is jq's, on what the command prints.
 std::string forecast(const std::string& arguments, const std::string& query) {
-  return run("sjpctl forecast --json " + arguments + " 2>/dev/null | jq -r " + shell_word(query));
+  return run("sjpctl forecast --json " + arguments + " 2>/dev/null | jq -r " +
+             sjp::shell_word(query));
 }
 
 /// Each job, with the whole hours until it starts.
