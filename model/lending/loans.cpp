@@ -246,6 +246,9 @@ class Lending::Round {
     if (!is_plain(request, site_.cluster)) return Refusal::kind;
     if (mark.left == Mark::Left::undo) return Refusal::undone;
     if (limits_.recall && !request.requeues) return Refusal::not_requeued;
+    // Slurm tries a job that can preempt first, and then skips the rest of a refused array.
+    if (limits_.recall && request.array && site_.cluster.version < SlurmVersion{24, 11})
+      return Refusal::array_task;
     const Submitter submitter = submitter_of(site_, request);
     if (const Refusal refusal = terms_.refusal_of(submitter); refusal != Refusal::none)
       return refusal;

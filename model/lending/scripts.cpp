@@ -13,7 +13,7 @@ namespace {
 
 std::string comment(std::string_view text) { return "# " + printable(text); }
 
-/// sacctmgr fails if it finds nothing to change, so the command runs only if the query has a row.
+/// sacctmgr fails if it finds nothing to delete, so the command runs only if the query has a row.
 std::string if_any(const Names& query, const Names& command) {
   return fmt::format("if sacctmgr -nP show {} | grep -q .; then sacctmgr -i {}; fi",
                      shell_line(query), shell_line(command));
@@ -93,14 +93,29 @@ void add_twins(Names& lines, const Accounting& accounting, const Twins& twins,
   }
 }
 
+/// slurmdbd garbles the whole list if `Preempt+=` names a QOS that is already in it.
+constexpr const char* let_preempt = R"(let_preempt() {
+  qos=$1
+  shift
+  for twin in "$@"; do
+    preempted=$(sacctmgr -nP show qos where "name=$qos" format=Preempt)
+    case ",$preempted," in
+      *",$twin,"*) ;;
+      *) sacctmgr -i modify qos where "name=$qos" set "Preempt+=$twin" ;;
+    esac
+  done
+})";
+
 void add_preemption(Names& lines, const Accounting& accounting, const std::vector<Qos>& wanted) {
   for (const Qos& qos : wanted) {
     const Qos* const present = accounting.find_qos(qos.name);
     const Names had = present != nullptr ? present->preempts : Names{};
-    for (const auto& [sign, names] : {std::pair("Preempt-=", those_not_in(had, qos.preempts)),
-                                      std::pair("Preempt+=", those_not_in(qos.preempts, had))}) {
-      if (!names.empty()) lines.push_back(modify_qos(qos.name, {sign + join(names)}));
-    }
+    if (const Names lost = those_not_in(had, qos.preempts); !lost.empty())
+      lines.push_back(modify_qos(qos.name, {"Preempt-=" + join(lost)}));
+    const Names gained = those_not_in(qos.preempts, had);
+    if (gained.empty()) continue;
+    if (!contains(lines, let_preempt)) lines.emplace_back(let_preempt);
+    lines.push_back(fmt::format("let_preempt {} {}", shell_word(qos.name), shell_line(gained)));
   }
 }
 

@@ -1,6 +1,7 @@
 // Rule `flex`: which jobs get a loan, and of what room.
 #include <boost/test/unit_test.hpp>
 
+#include "model/edit/rollback.hpp"
 #include "model/lending/gate.hpp"
 #include "model/lending/loan_edits.hpp"
 #include "tests/support/capped_rack.hpp"
@@ -176,6 +177,13 @@ BOOST_AUTO_TEST_CASE(every_other_refusal_has_its_name) {
        {"allow_qos", [](Lent& rack, JobId) { rack.partition("main").deny_qos = {"flex-normal"}; }},
        {"partition",
         [](Lent& rack, JobId) { rack.partition("main").state = PartitionState::down; }},
+       {"array_task",
+        [](Lent& rack, JobId id) {
+          rack.cluster.preempt_type = "qos";
+          rack.cluster.version = {22, 5};
+          rack.settings.limits.recall = true;
+          rack.edit(id, [](JobDetail& job) { job.request.array = true; });
+        }},
        {"association", [](Lent& rack, JobId) { rack.user().partition = "main"; }},
        {"kind",
         [](Lent& rack, JobId id) { rack.edit(id, [](auto& job) { job.request.cron = true; }); }},
@@ -298,6 +306,20 @@ BOOST_AUTO_TEST_CASE(a_loan_ends_at_once_with_a_requeue_or_with_the_twin) {
     rack.apply(rack.ends());
     BOOST_TEST(rack.request_of(id).qos == qos);
     BOOST_TEST(!rack.mark_of(id).has("qos"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_job_can_borrow_again_after_a_crash_but_not_after_an_undo) {
+  for (const auto& [scope, name] : {std::pair(UndoScope::everything, "none"),
+                                    std::pair(UndoScope::everything_for_good, "undone")}) {
+    Lent rack;
+    Request request = mine(4, 4);
+    request.partitions = {"main", "other"};
+    request.admin_comment = "sjp:placed=main,other;was=main";
+    const JobId id = rack.capped(request);
+    rack.apply(undo_job(rack.job(id), scope, now).value());
+    rack.now += hour_s;
+    BOOST_TEST(rack.refusal(id) == name);
   }
 }
 

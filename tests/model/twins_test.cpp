@@ -42,7 +42,7 @@ BOOST_AUTO_TEST_CASE(a_twin_has_every_term_but_the_caps_and_is_in_no_association
   const std::string script = setup();
   BOOST_TEST(holds(script, "name=flex-normal set MaxWall=01:00:00 Priority=10 UsageFactor=2"),
              script);
-  BOOST_TEST(holds(script, "name=owner set Preempt+=flex-normal"), script);
+  BOOST_TEST(holds(script, "\nlet_preempt owner flex-normal"), script);
   BOOST_TEST(!holds(script, "modify account"));
   BOOST_TEST(!holds(script, "flex-low"));
   set_up();

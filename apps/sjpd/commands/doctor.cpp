@@ -126,14 +126,16 @@ Finding plugin_finding(const RequestContext& context, const SlurmFacts& facts,
 Finding guard_finding(const RequestContext& context, const std::optional<std::string>& script) {
   if (context.status.guard == GuardState::live)
     return {"guard", Verdict::ok, "sjp.modify was seen to run"};
-  if (context.status.guard == GuardState::untested && calls(script, "sjp.modify")) {
+  if (context.status.guard == GuardState::absent) {
+    return {"guard", Verdict::warning,
+            "sjp.modify did not run, so sjpd pins and lends no queued job", fix_for(Part::guard)};
+  }
+  if (calls(script, "sjp.modify")) {
     return {"guard", Verdict::ok,
             "sjp.modify is in the script; sjpd tests it before it pins a queued job"};
   }
   return {"guard", Verdict::warning,
-          std::string(context.status.guard == GuardState::absent ? "sjp.modify did not run"
-                                                                 : "found no call of sjp.modify") +
-              ", so sjpd pins and lends no queued job",
+          "found no call of sjp.modify, so after a reload of the script it waits for a submission",
           fix_for(Part::guard)};
 }
 

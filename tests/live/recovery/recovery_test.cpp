@@ -159,7 +159,9 @@ BOOST_AUTO_TEST_CASE(a_full_disk_is_named_and_fails_no_submission) {
     return status_has(problem_with("journal") + " and " + problem_with("table"));
   });
   status.finish();
-  run("rig kill sjpd; cat /dev/zero >>/run/sjp/filler; rig start sjpd");
+  BOOST_TEST(!status_has(problem_with("controller") + " or " + problem_with("refusals")));
+  BOOST_TEST(attempt("sjpctl log").ok());
+  run("rig kill sjpd; cat /dev/zero >>/run/sjp/filler; sjpctl log && rig start sjpd");
   await_status(problem_with("table"));
   load.finish();
 

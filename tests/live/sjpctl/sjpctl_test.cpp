@@ -106,3 +106,46 @@ BOOST_AUTO_TEST_CASE(doctor_tells_each_way_in_which_the_hook_can_be_broken) {
   run("rig stop sjpd");
   BOOST_TEST(failures() == "sjpd");
 }
+
+BOOST_AUTO_TEST_CASE(what_private_data_hides_is_not_in_the_table_the_socket_or_the_live_view,
+                     *sjp::test::needs_root()) {
+  Options options = standstill(3600);
+  options.conf.emplace_back("PrivateData=jobs,nodes");
+  const Cluster cluster(options);
+  run("rig stop sjpd; cp $(command -v sjpctl) .; sjpd --listen 9464 >/dev/null 2>&1 & echo $! "
+      ">pid");
+  await_status(".healthy");
+  submit(pinnable, "bob");
+  await_status(".cluster.pinned_jobs == 1");
+  const auto page = [](const std::string& path) {
+    return run("exec 3<>/dev/tcp/127.0.0.1/9464; printf 'GET " + path +
+               " HTTP/1.1\\r\\nHost: localhost\\r\\nConnection: close\\r\\n\\r\\n' >&3; cat <&3");
+  };
+  for (const char* path : {"/api/view", "/api/job?id=1"})
+    BOOST_TEST(page(path).find("PrivateData hides jobs") != std::string::npos, path);
+  BOOST_TEST(page("/metrics").find("sjp_pinned_jobs 1") != std::string::npos);
+  BOOST_TEST(attempt("rig as alice cat /run/sjp/table").has("Permission denied"));
+  BOOST_TEST(attempt("rig as alice ./sjpctl nodes").has("PrivateData hides"));
+  run("kill $(cat pid)");
+}
+
+BOOST_AUTO_TEST_CASE(a_pin_goes_as_soon_as_its_node_is_gone_from_slurm_conf_on_disk) {
+  const Cluster cluster(standstill(3600));
+  const std::string node = job_field(submit(pinnable), "ReqNodes");
+  BOOST_REQUIRE(!node.empty());
+  await_status(".cluster.pinned_jobs == 1");
+  run("sed -i '/^NodeName=" + node + " /d; s/Nodes=slim,fat/Nodes=ALL/' $SLURM_CONF");
+  await("the pin to go", [] { return !any_job_is_pinned(); });
+}
+
+BOOST_AUTO_TEST_CASE(status_explain_and_place_tell_of_caps_and_of_each_task_of_an_array) {
+  const Cluster cluster({.conf = {"MaxArraySize=9000", "MaxJobCount=20000"},
+                         .cloud = true,
+                         .dbd = true,
+                         .sjpd = "enforce"});
+  run("sacctmgr -iQ modify qos normal set MaxJobsPerUser=1; rig stop sjpd; rig start sjpd");
+  const std::string array = submit("--array=1-5000 -c1 --mem=1G");
+  await_status(".cluster.capped_jobs == 4999");
+  BOOST_TEST(attempt("sjpctl explain " + array + "_30").has(array + "_30"));
+  BOOST_TEST(attempt("sjpctl place -c1 --mem=1G").has("A cap of its QOS"));
+}

@@ -52,6 +52,10 @@ class Auditor:
         self.after = qos_table()
         self.breaches |= {f"{user} can reach the QOS {qos}" for user, qos in reach() - self.reach}
 
+    def see_nothing_left(self):
+        self.breaches |= {f"after backing out, the QOS {name} is not as it was" for name, row in self.after.items()
+                          if name not in self.before or row["Preempt"] != self.before[name]["Preempt"]}
+
     def see(self, rows):
         rows = [row for row in rows if row["Name"] in self.asked]
         for row in rows:

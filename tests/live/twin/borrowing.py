@@ -22,7 +22,8 @@ def run_printed(what):
     printed = run(f"sjpctl loans {what}").stdout
     for partition, setting in re.findall(r"(?m)^# In slurm.conf, give PartitionName=(\S+) (\S+)$", printed):
         set_in_partition(partition, setting)
-    return run("sh -c", printed, check=False)
+    # It says that it can be run twice.
+    return run("sh -c", printed * 2, check=False)
 
 
 def make_terms(lending):
@@ -107,4 +108,4 @@ def back_out(play):
         play.restart_sjpd()
         run_printed("remove")
     play.auditor.see_tables()
-    play.auditor.breaches |= {f"the QOS {name} is left" for name in play.auditor.after.keys() - play.auditor.before}
+    play.auditor.see_nothing_left()
