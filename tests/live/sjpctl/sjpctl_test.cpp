@@ -110,7 +110,7 @@ BOOST_AUTO_TEST_CASE(doctor_tells_each_way_in_which_the_hook_can_be_broken) {
 BOOST_AUTO_TEST_CASE(what_private_data_hides_is_not_in_the_table_the_socket_or_the_live_view,
                      *sjp::test::needs_root()) {
   Options options = standstill(3600);
-  options.conf.emplace_back("PrivateData=jobs,nodes");
+  options.conf.emplace_back("PrivateData=cloud,jobs,nodes");
   const Cluster cluster(options);
   run("rig stop sjpd; cp $(command -v sjpctl) .; sjpd --listen 9464 >/dev/null 2>&1 & echo $! "
       ">pid");
