@@ -2,6 +2,8 @@
 
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
+#include "sim/engine/priority/accounts.hpp"
+#include "sim/lab/change/record_evidence.hpp"
 #include "sim/lab/why/unexplained.hpp"
 
 namespace sjp {
@@ -56,6 +58,14 @@ void weigh_record(const Flags& flags, LoadedInputs& loaded) {
   const bool has_starts = inputs.workload.recorded && inputs.workload.recorded->has_starts();
   if (flags.keeps_unexplained == true && !has_starts)
     throw UsageError("--unexplained keep needs a trace with start times");
+  if (has_starts && engine::has_budgets(inputs.accounting)) {
+    for (const std::string& name :
+         lift_overrun_budgets(site_as_it_was(flags, inputs), inputs.accounting)) {
+      loaded.warnings.add(
+          Warnings::grave,
+          name + " is left out: jobs started after it was spent, so it was reset or changed");
+    }
+  }
   loaded.why_of_replay = reason_to_replay(flags, has_starts);
   if (!has_starts || (flags.command == Command::why && loaded.why_of_replay.empty())) return;
   inputs.keeps_unexplained = flags.keeps_unexplained.value_or(runs_on_its_own_site(flags));

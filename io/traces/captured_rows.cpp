@@ -1,6 +1,6 @@
 #include "io/traces/captured_rows.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -93,7 +93,7 @@ std::string with_steps_folded(std::string_view output, const std::string& salt) 
       qos = loan->own;
     const std::size_t hash = std::hash<std::string>{}(fmt::format("{0}{1}{0}", salt, name));
     rows.push_back({fmt::format("{}|n{:016x}", fields[1], hash), 0,
-                    fmt::format("{}", fmt::join(fields.begin() + 2, fields.end(), "|"))});
+                    join(Names(fields.begin() + 2, fields.end()), "|")});
   }
   std::string text;
   for (const auto& [start, rss_mb, rest] : rows)

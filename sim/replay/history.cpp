@@ -17,8 +17,8 @@ Time replay_begins_at(const Trace& trace) {
 void plan_node_events(const Scenario& scenario, Engine& engine) {
   Reservations reservations = scenario.reservations;
   std::ranges::stable_sort(reservations, {}, &Reservation::start_at);
-  // A reservation that recurs moves on when it has ended. Any other is known from the start.
-  std::map<std::string, Time> known_at;
+  // A reservation that recurs moves on when it has ended. Any other is known once it is made.
+  std::map<std::string, Time> known_at = scenario.reservations_made_at;
   for (const Reservation& one : reservations) {
     Time& at = known_at.try_emplace(one.name, -never).first->second;
     engine.plan_change(std::min(at, one.start_at), [&engine, one] { engine.add_reservation(one); });

@@ -20,11 +20,19 @@ bool has_run_minutes(const Limits& limits) {
   return std::ranges::any_of(limits.others, &TresLimit::run_minutes);
 }
 
-bool has_budget(const Limits& limits) {
-  return std::ranges::any_of(limits.further, &FurtherLimit::is_budget);
+template <class Test>
+bool any_has(const Accounting& accounting, Test is_set) {
+  return std::ranges::any_of(accounting.qos, is_set, &Qos::limits) ||
+         std::ranges::any_of(accounting.associations, is_set, &Association::limits);
 }
 
 }  // namespace
+
+bool has_budgets(const Accounting& accounting) {
+  return any_has(accounting, [](const Limits& limits) {
+    return std::ranges::any_of(limits.further, &FurtherLimit::is_budget);
+  });
+}
 
 Accounts::Accounts(Accounting accounting, const SlurmConf& conf, FairShare& fair_share,
                    Time start_at)
@@ -32,14 +40,11 @@ Accounts::Accounts(Accounting accounting, const SlurmConf& conf, FairShare& fair
       cluster_(conf.cluster),
       fair_share_(fair_share),
       timed_uses_(conf.priority, start_at) {
-  const auto is_enforced = [this](auto is_set) {
-    return cluster_.enforces_limits &&
-           (std::ranges::any_of(accounting_.qos, is_set, &Qos::limits) ||
-            std::ranges::any_of(accounting_.associations, is_set, &Association::limits));
-  };
-  has_budgets_ = is_enforced(has_budget);
-  caps_accrual_ = is_enforced(&Limits::caps_accrual);
-  caps_run_time_ = has_budgets_ || is_enforced(has_run_minutes);
+  if (cluster_.enforces_limits) {
+    has_budgets_ = engine::has_budgets(accounting_);
+    caps_accrual_ = any_has(accounting_, &Limits::caps_accrual);
+    caps_run_time_ = has_budgets_ || any_has(accounting_, has_run_minutes);
+  }
   for (const Association& association : accounting_.associations) {
     const Association*& listed = listed_[{association.user, association.account}];
     if (listed == nullptr || association.partition.empty()) listed = &association;

@@ -38,6 +38,9 @@ struct Owner {
   }
 };
 
+/// Whether any QOS or association has one, enforced or not.
+[[nodiscard]] bool has_budgets(const Accounting& accounting);
+
 class Accounts {
  public:
   Accounts(Accounting accounting, const SlurmConf& conf, FairShare& fair_share, Time start_at);
@@ -72,6 +75,8 @@ class Accounts {
   /// Running jobs use up their limits and spend their budgets, and budgets decay or are reset. It
   /// takes a date, not a length of time, since resets go by the calendar.
   void move_to(Time time) { timed_uses_.move_to(time); }
+  /// In `accounting`. The budget still overrides any other, but is never reached.
+  void lift_budget(const Cap& cap);
   /// What a job spent of its budgets before the start.
   void add_past_use(const Owner& owner, PartitionIndex partition, const Holding& held,
                     const NamedCounts& licenses, Period period);

@@ -164,6 +164,23 @@ Cap Accounts::throttle_cap(std::uint32_t array, std::int32_t most_tasks) {
   return {.use = &array_uses_[array], .most = most_tasks, .reason = Reason::throttle};
 }
 
+void Accounts::lift_budget(const Cap& cap) {
+  constexpr std::int64_t ample_minutes = Cap::none / minute_s;
+  const UseKey& key =
+      std::ranges::find(uses_, cap.use, [](const auto& one) { return &one.second; })->first;
+  const auto& [qos, scope, whom, tres, counted] = key;
+  Limits& limits =
+      qos != nullptr
+          ? accounting_.qos[static_cast<std::size_t>(qos - accounting_.qos.data())].limits
+          : accounting_
+                .associations[static_cast<std::size_t>(members_[whom].association -
+                                                       accounting_.associations.data())]
+                .limits;
+  for (FurtherLimit& one : limits.further) {
+    if (one.is_budget() && one.tres == (tres == "jobs" ? "" : tres)) one.amount = ample_minutes;
+  }
+}
+
 std::string Accounts::name_of(const Cap& cap) const {
   const auto found = std::ranges::find(uses_, cap.use, [](const auto& one) { return &one.second; });
   if (found == uses_.end()) return {};

@@ -8,6 +8,7 @@
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 #include "sim/lab/change/as_recorded.hpp"
+#include "sim/lab/change/record_evidence.hpp"
 #include "sim/lab/change/run_keys.hpp"
 #include "sim/lab/change/what_ifs.hpp"
 
@@ -126,6 +127,7 @@ Case make_case(const Inputs& inputs, const Change& change) {
     resize_jobs(inputs.conf, !overrides.empty(), run);
   }
   add_node_events(inputs.node_events, run.scenario);
+  if (run.workload.recorded) date_reservations(*run.workload.recorded, run.scenario);
   for (const std::string& line : reservations) add_reservation(line, inputs, run);
   for (const auto& [key, names] : {std::pair("own-partitions", &run.scenario.own_partitions),
                                    std::pair("also-in", &run.scenario.also_in)}) {

@@ -63,7 +63,9 @@ void warn_of_missing_rows(const Trace& trace, const Cluster& cluster, const Acco
   warn_of_missing("QOS", std::move(qos), "qos.txt or --qos", lines);
   if (accounting.associations.empty()) return;
   std::set<std::string> accounts = names_in(trace, &TraceJob::account);
-  for (const Association& known : accounting.associations) accounts.erase(known.account);
+  for (const Association& known : accounting.associations) {
+    if (known.user.empty()) accounts.erase(known.account);
+  }
   warn_of_missing("account", std::move(accounts), "assoc.txt or --assoc", lines);
 }
 

@@ -34,6 +34,8 @@ struct Scenario {
   Accounting accounting;
   /// Several may have one name, if they follow each other.
   Reservations reservations;
+  /// By name: from when it kept jobs off its nodes. One that is not here always has.
+  std::map<std::string, Time> reservations_made_at;
   std::vector<Outage> outages;
   /// The partitions that slurm.conf shows as down, though jobs started there, with the last such
   /// start. `conf` has them up.

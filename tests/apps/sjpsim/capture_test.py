@@ -65,6 +65,13 @@ class Capture(Site):
         self.assert_why("reserved", "the reservation maint")
         self.assertNotIn("far", (self.folder / "reservations.txt").read_text())
 
+    def test_a_reservation_holds_no_job_that_started_before_it_was_made(self):
+        long = {"cpus": 4, "limit": 3 * DAY}
+        jobs = [job(0, 0, **long) | {"NodeList": "n1"}, job(HOUR, DAY + HOUR, **long) | {"NodeList": "n1"}]
+        self.capture(jobs, reservation=[{"Name": "maint", "TimeStart": "2024-05-07T00:00:00",
+                                         "TimeEnd": "2024-05-07T01:00:00", "NodeNames": "n1"}])
+        self.assert_as_recorded()
+
     def test_it_has_the_licences_of_slurmdbd_also_under_other_names(self):
         jobs = [job(600, 600 + hour * HOUR, 1, tres="license/solver@flex=1,") for hour in range(3)]
         licenses = "LicenseName=other\n    Total=9 Used=0\nLicenseName=solver@flex\n    Total=1 Used=0 Remote=yes\n"

@@ -105,6 +105,13 @@ class Budgets(Site):
         self.site(machine(4) + SAFE + DAILY, [job(0, 0), job(2 * HOUR, DAY)], assoc=lab("GrpTRESMins", "cpu=500"))
         self.assertEqual(self.replay("--since", "2024-05-06T01:30")["runs"][0]["mean_wait_s"], 22 * HOUR)
 
+    def test_a_budget_that_the_record_overruns_was_reset_and_holds_no_job(self):
+        self.site(machine(4) + SAFE + "PriorityDecayHalfLife=0\n", [job(day * DAY, day * DAY) for day in range(3)],
+                  assoc=lab("GrpTRESMins", "cpu=500", "cpu=5000"))
+        self.assert_as_recorded()
+        self.assertRegex("".join(self.replay()["warnings"]), "^GrpTRESMins=cpu=500 of the account lab is left out[^=]*$")
+        self.assertEqual(self.replay("--set", "qos.normal.GrpTRESMins=cpu=500")["runs"][0]["unschedulable"], 2)
+
     def test_a_budget_of_gpus_holds_no_job_without_one(self):
         conf = machine(1).replace("CPUs=16", "CPUs=16 Gres=gpu:2") + SAFE.replace("safe", "limits") + DAILY
         gpu = {"tres": "gres/gpu=1,"}
