@@ -209,7 +209,9 @@ def jobs_exclusive_by_user(site):
 @plant
 def heterogeneous_job(site):
     site.submit("alice", site.nodes - 1, f"{whole(site)} -t 12", run_s=600)
-    site.act(20, f"sbatch -Q -o /dev/null -t 3 {whole(site)} : -t 3 {whole(site)} --wrap 'exec sleep 100'")
+    # Enough of them to outweigh the small jobs that their plans hold up.
+    for _ in range(4):
+        site.act(20, f"sbatch -Q -o /dev/null -t 3 {whole(site)} : -t 3 {whole(site)} --wrap 'exec sleep 20'")
     return Planted("full", "heterogeneous", "Resources|Priority|None")
 
 
