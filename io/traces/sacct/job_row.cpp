@@ -171,8 +171,9 @@ TresText JobRow::tres(Field field) {
 
 bool JobRow::was_given_nodes() const {
   if (equal_ignoring_case(text(node_list).substr(0, 5), "None ")) return false;
+  if (text(start).empty() && positions_.has(start)) return false;
   if (!text(node_list).empty() || !text(alloc_tres).empty()) return true;
-  if (text(start).empty() && (positions_.has(start) || text(state).empty())) return false;
+  if (text(start).empty() && text(state).empty()) return false;
   // Before 21.08, a job cancelled while it waited got its end as its start.
   return !is_in_state("CA") && !is_in_state("DEADLINE") && !is_in_state("REVOKED");
 }

@@ -76,6 +76,10 @@ class Causes(Record):
         self.assertEqual((why["jobs"], why["cancelled_jobs"]), (5, 1))
         self.assertEqual(self.starts(SITE, jobs, "--placement=sjp", "--unexplained=drop"), [0, 480, 480, 480])
 
+    def test_a_job_without_a_start_never_started_whatever_its_node_list_says(self):
+        why = self.why(SITE, [ran(0, 0, 60), unstarted(1, 60, 30, NodeList="None\u00a0assigned")])
+        self.assertEqual((why["cancelled_jobs"], why["total_wait_s"]), (1, 29 * 60))
+
     def test_a_cap_is_beside_room_only_where_the_job_would_fit(self):
         qos = "Name|MaxJobsPU\nnormal|1\n"
         why = self.why(LIMITS + SITE, in_turn(), qos=qos)
