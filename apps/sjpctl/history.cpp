@@ -66,10 +66,12 @@ Json figures_of(const Summary& summary) {
 /// As `sjpsim why` has it.
 Json why_of(const Summary& summary) {
   Json why = {{"total_wait_s", summary.wait_s.total()},
-              {"total_idle_cpu_hours", summary.idle_cpu_hours.total()}};
+              {"total_idle_cpu_hours", summary.idle_cpu_hours.total()},
+              {"total_idle_gpu_hours", summary.idle_gpu_hours.total()}};
   for (const CauseInfo& info : all_causes) {
     if (info.cause != Cause::no_demand) why["wait_s"][info.name] = summary.wait_s[info.cause];
     why["idle_cpu_hours"][info.name] = summary.idle_cpu_hours[info.cause];
+    why["idle_gpu_hours"][info.name] = summary.idle_gpu_hours[info.cause];
   }
   return why;
 }
@@ -151,14 +153,16 @@ void print_coverage(const Json& coverage) {
 
 void print_why(const Json& why) {
   ByCause wait_s;
-  ByCause idle_cpu_hours;
+  IdleByCause idle_hours;
   for (const CauseInfo& info : all_causes) {
     wait_s[info.cause] = why.at("wait_s").value(info.name, 0.0);
-    idle_cpu_hours[info.cause] = why.at("idle_cpu_hours").at(info.name);
+    idle_hours.cpus[info.cause] = why.at("idle_cpu_hours").at(info.name);
+    idle_hours.gpus[info.cause] = why.at("idle_gpu_hours").at(info.name);
   }
-  const TextTable table = causes_table(wait_s, {idle_cpu_hours});
+  const TextTable table = causes_table(wait_s, idle_hours);
   if (table.empty()) return;
-  print_heading("Why jobs waited, and why CPUs were idle");
+  print_heading(idle_hours.gpus.total() > 0 ? "Why jobs waited, and why CPUs and GPUs were idle"
+                                            : "Why jobs waited, and why CPUs were idle");
   table.print_aligned(std::cout);
 }
 

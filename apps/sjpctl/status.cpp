@@ -4,6 +4,7 @@
 
 #include "apps/sjpctl/commands.hpp"
 #include "apps/sjpctl/printing.hpp"
+#include "model/study/why.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 
@@ -41,6 +42,17 @@ void print_states(const Json& status) {
   if (status.at("raised_caps") > 0) print_fact("Limits", "a pulse holds CPU caps raised");
 }
 
+/// Such as `18 idle (12 limit, 6 no_demand)`.
+std::string by_cause_text(const Json& counts, const std::string& state) {
+  ByCause amounts;
+  for (const CauseInfo& info : all_causes) amounts[info.cause] = counts.value(info.name, 0.0);
+  Names parts;
+  for (const CauseInfo& info : ranked(amounts))
+    parts.push_back(fmt::format("{} {}", grouped(std::llround(amounts[info.cause])), info.name));
+  return grouped(std::llround(amounts.total())) + " " + state +
+         (parts.empty() ? "" : " (" + join(parts, ", ") + ")");
+}
+
 void print_cluster(const Json& cluster) {
   const auto field = [&](const char* key) { return shown_field(cluster, key); };
   const std::string stranded = grouped(std::llround(cluster.at("stranded_cpus").get<double>()));
@@ -49,11 +61,16 @@ void print_cluster(const Json& cluster) {
   print_fact("CPUs",
              fmt::format("{} of {} allocated; {} free, of which {} are stranded for want of memory",
                          field("allocated_cpus"), field("cpus"), field("free_cpus"), stranded));
+  if (cluster.value("gpus", 0) > 0)
+    print_fact("GPUs",
+               field("gpus") + ", and " + by_cause_text(cluster.at("idle_gpus_by_cause"), "idle"));
   print_fact("Memory", field("allocated_mem_mb") + " of " + field("mem_mb") + " allocated");
   print_fact("Jobs",
              fmt::format("{} running, {} waiting for room, {} at a cap, {} pinned, {} on loan",
                          field("running_jobs"), field("waiting_jobs"), field("capped_jobs"),
                          field("pinned_jobs"), field("lent_jobs")));
+  if (const Json waiting = cluster.value("waiting_jobs_by_cause", Json()); !waiting.empty())
+    print_fact("Causes", by_cause_text(waiting, "eligible"));
   print_fact("Table", fmt::format("version {}; nodes read {} ago, the queue {} ago",
                                   cluster.at("table_version").dump(), field("nodes_age_s"),
                                   field("queue_age_s")));

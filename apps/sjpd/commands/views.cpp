@@ -29,6 +29,15 @@ Json problems_of(const RequestContext& context) {
   return problems;
 }
 
+/// Only the causes that have any.
+Json by_cause(const ByCause& amounts) {
+  Json json = Json::object();
+  for (const CauseInfo& info : all_causes) {
+    if (amounts[info.cause] > 0) json[info.name] = std::llround(amounts[info.cause]);
+  }
+  return json;
+}
+
 Json warnings_of(const RequestContext& context) {
   Json warnings = Json::array();
   for (const Event& event : context.status.warnings) {
@@ -62,7 +71,10 @@ Json cluster_of(const RequestContext& context) {
           {"lent_jobs", std::ranges::count_if(status.snapshot.queue->jobs, is_on_loan)},
           {"nodes_age_s", context.now - status.table.nodes_read_at},
           {"queue_age_s", context.now - status.table.queue_read_at},
-          {"table_version", status.table.version}};
+          {"table_version", status.table.version},
+          {"gpus", status.snapshot.cluster->capacity().gpus},
+          {"waiting_jobs_by_cause", by_cause(status.causes->counts.waiting_jobs)},
+          {"idle_gpus_by_cause", by_cause(status.causes->counts.idle_gpus)}};
 }
 
 /// Such as `1024-2048` or `24576+`: from the first figure up to but not including the second.

@@ -105,6 +105,9 @@ void add_cluster(Exposition& out, const RequestContext& context) {
     if (info.cause != Cause::no_demand)
       out.add(counts.waiting_jobs[info.cause], {{"cause", info.name}});
   }
+  out.family("idle_gpus_by_cause", "Idle GPUs of all nodes in service, by why they are idle.");
+  for (const CauseInfo& info : all_causes)
+    out.add(counts.idle_gpus[info.cause], {{"cause", info.name}});
   out.family("idle_cpus_by_cause", "Idle CPUs of all nodes in service, by why they are idle.");
   for (const CauseInfo& info : all_causes)
     out.add(counts.idle_cpus[info.cause], {{"cause", info.name}});

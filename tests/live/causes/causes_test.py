@@ -19,7 +19,8 @@ from sjpd import Daemon, wait_for  # noqa: E402
 
 MORE_NODES = ("NodeName=plain[1-2] CPUs=8 RealMemory=32000\nNodeName=rare CPUs=8 RealMemory=32000 Features=rare\n"
               "PartitionName=constraint Nodes=rare,plain1\nPartitionName=outage Nodes=plain2\n"
-              "PartitionName=never Nodes=plain1 MaxTime=1\n")
+              "PartitionName=never Nodes=plain1 MaxTime=1\n"
+              "NodeName=g CPUs=8 RealMemory=32000 Gres=gpu:2 Features=g\nPartitionName=stranded Nodes=g\n")
 
 
 def run(command):
@@ -38,13 +39,14 @@ class RealQueue(unittest.TestCase):
             for flags, _ in jobs:
                 last[cause] = run(f"sbatch --parsable -p {cause} -C {cause} -t 600 --mem=1G {flags} --wrap=true")
         last["throttle"] += "_2"
+        run("sbatch -p stranded --mem=30G --wrap=true; sbatch -p stranded -C g --mem=30G --gres=gpu:1 --wrap=true")
         run("scontrol update NodeName=plain2 State=DRAIN Reason=test")
         for cause, flags in [("constraint", "-C rare")] * 2 + [("outage", ""), ("never", "")]:
             last[cause] = run(f"sbatch --parsable -p {cause} -c8 -t 600 --mem=1G {flags} --wrap=true")
 
         with Daemon(state_dir="/run/sjp") as daemon:
             # The wide job of the case `reserved` finds its node too full.
-            expected = {cause: 1 for cause in last} | {"full": 2, "latency": 0, "unexplained": 0}
+            expected = {cause: 1 for cause in last} | {"full": 2, "memory": 2, "latency": 0, "unexplained": 0}
 
             def counts():
                 found = re.findall(r'waiting_jobs_by_cause\{cause="(\w+)"\} (\d+)', daemon.get("metrics"))
@@ -55,9 +57,13 @@ class RealQueue(unittest.TestCase):
                 self.assertEqual(counts(), expected, run("squeue"))
             self.assertEqual({cause: daemon.ask("explain", job)["cause"] for cause, job in last.items()},
                              {cause: cause for cause in last})
+            self.assertEqual(daemon.ask("status")["cluster"]["idle_gpus_by_cause"], {"memory": 1, "no_demand": 1})
+            self.assertIn("3, and 2 idle (1 memory, 1 no_demand)", daemon.text("status"))
+            self.assertIn('sjp_idle_gpus_by_cause{cause="memory"} 1', daemon.get("metrics"))
             wait_for(lambda: "should start on memory1 in" in daemon.ask("explain", last["memory"])["outlook"])
             self.assertIn("the memory is not (it needs 30G)", daemon.text("explain", last["memory"]))
             wait_for(lambda: all(daemon.ask("report")["why"]["wait_s"][cause] > 0 for cause in CASES))
+            self.assertGreater(daemon.ask("report")["why"]["idle_gpu_hours"]["memory"], 0)
 
 
 suite.main()
