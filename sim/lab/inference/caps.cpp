@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::size_t fewest_jobs_stopped = 4;
 constexpr std::size_t most_ceilings_tried = 16;
+/// If fewer have just that peak, it must also account for most of each one's unexplained waiting.
+constexpr std::int64_t many_users = 5;
 
 struct Measure {
   /// As sacctmgr has them.
@@ -33,7 +35,8 @@ class Usage {
  public:
   void add(const TraceJob& job, const ScheduledJob& run) {
     Step step = {run.start_at};
-    for (std::size_t at = 0; at < measures.size(); ++at) step.amounts.at(at) = measures.at(at).of(job);
+    for (std::size_t at = 0; at < measures.size(); ++at)
+      step.amounts.at(at) = measures.at(at).of(job);
     steps_.push_back(step);
     step.at = run.end_at;
     for (std::int64_t& amount : step.amounts) amount = -amount;
@@ -42,7 +45,8 @@ class Usage {
 
   /// Turns the changes into sums.
   void settle() {
-    std::ranges::sort(steps_, {}, [](const Step& step) { return std::pair(step.at, step.amounts[0]); });
+    std::ranges::sort(steps_, {},
+                      [](const Step& step) { return std::pair(step.at, step.amounts[0]); });
     Amounts sum{};
     for (Step& step : steps_) {
       for (std::size_t at = 0; at < sum.size(); ++at) {
@@ -87,9 +91,13 @@ Ceiling test_ceiling(const Clues& clues, const Usages& usages, std::size_t measu
                      std::int64_t most) {
   Ceiling ceiling = {measure, most};
   std::int64_t users_above = 0;
-  std::size_t jobs_stopped = 0;
+  std::int64_t users_at_it = 0;
   for (const auto& [user, usage] : usages) {
     users_above += usage.peak(measure) > most ? 1 : 0;
+    users_at_it += usage.peak(measure) == most ? 1 : 0;
+  }
+  std::size_t jobs_stopped = 0;
+  for (const auto& [user, usage] : usages) {
     if (usage.peak(measure) > most) continue;
     std::vector<std::size_t> at_it;
     double at_it_s = 0;
@@ -106,15 +114,15 @@ Ceiling test_ceiling(const Clues& clues, const Usages& usages, std::size_t measu
       const ScheduledJob* const run = clues.run_after(wait);
       stopped += run != nullptr && clues.follows_own_job(*run) ? 1 : 0;
     }
-    if (stopped == 0 || 2 * at_it_s < all_s) continue;
+    if (stopped == 0 || (users_at_it < many_users && 2 * at_it_s < all_s)) continue;
     ++ceiling.users;
     jobs_stopped += stopped;
     ceiling.wait_s += at_it_s;
     ceiling.waits.insert(at_it.begin(), at_it.end());
   }
   // An administrator may have let a few users have more.
-  const bool is_evident =
-      ceiling.users >= 2 && jobs_stopped >= fewest_jobs_stopped && 3 * users_above <= ceiling.users;
+  const bool is_evident = ceiling.users >= 2 && jobs_stopped >= fewest_jobs_stopped &&
+                          3 * users_above <= std::max(users_at_it, ceiling.users);
   return is_evident ? ceiling : Ceiling{};
 }
 

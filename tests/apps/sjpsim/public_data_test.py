@@ -60,6 +60,13 @@ class PublicData(Test):
             self.assertAlmostEqual(why["mean_wait_s"], int(mean_s), delta=1, msg=name)
             self.assertAlmostEqual(why["wait_s"]["limit"] / why["total_wait_s"], float(share), delta=0.03, msg=name)
 
+    def test_the_caps_are_inferred_where_they_are_not_stated(self):
+        qos = self.write("qos.txt", "Name|Priority\nnormal|0\n")
+        for name, line in [("usc-2025", "normal|100"), ("tacc-ls6", "normal|8"), ("iu-mason", "normal|10"),
+                           ("marwan", "normal|cpu=80")]:
+            inferred = study("why", "--site", TRACES / name, "--qos", qos)["why"]["inferred"]
+            self.assertIn(line, [one["line"] for one in inferred], name)
+
     def test_lifting_the_cap_of_iu_mason_removes_only_a_part_of_the_wait_that_is_kept(self):
         capped, free = study("--site", TRACES / "iu-mason", "--sweep",
                              "AccountingStorageEnforce=limits,associations")["runs"]
