@@ -48,7 +48,8 @@ class Excesses {
   [[nodiscard]] std::string_view on_memory(PartitionIndex partition, const Tres& need) const;
 
  private:
-  static constexpr std::size_t settings = static_cast<std::size_t>(Excess::Setting::mem_per_node) + 1;
+  static constexpr std::size_t settings =
+      static_cast<std::size_t>(Excess::Setting::mem_per_node) + 1;
 
   struct Sum {
     std::int64_t amount = 0;

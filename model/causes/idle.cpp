@@ -5,9 +5,9 @@ namespace {
 
 /// Those nearest to running come first, so a cap is blamed only for what no other job wants.
 constexpr std::array order_of_claims = {
-    Cause::latency,    Cause::reserved, Cause::unexplained, Cause::constraint, Cause::partition,
-    Cause::memory,     Cause::gpus,     Cause::fragmented,  Cause::full,       Cause::outage,
-    Cause::licenses,   Cause::limit,    Cause::throttle,    Cause::never_starts};
+    Cause::latency,  Cause::reserved, Cause::unexplained, Cause::constraint,  Cause::partition,
+    Cause::memory,   Cause::gpus,     Cause::fragmented,  Cause::full,        Cause::outage,
+    Cause::licenses, Cause::limit,    Cause::throttle,    Cause::never_starts};
 
 const NodeSet& nodes_wanted(const PendingJobs& pending) {
   const auto& [cause, behind] = std::tie(pending.diagnosis.cause, pending.diagnosis.behind);

@@ -35,10 +35,12 @@ bool has_nodes_beyond(const Requirements::In& in, const NodeSet& nodes) {
 void add_unconstrained(const Cluster& cluster, Request request, Requirements& required) {
   Names flags;
   if (!request.constraint.empty()) flags.push_back("--constraint=" + request.constraint);
-  if (!request.nodelist.empty()) flags.push_back("--nodelist=" + compress_hostlist(request.nodelist));
+  if (!request.nodelist.empty())
+    flags.push_back("--nodelist=" + compress_hostlist(request.nodelist));
   if (!request.exclude.empty()) flags.push_back("--exclude=" + compress_hostlist(request.exclude));
   if (flags.empty()) return;
-  request.min_nodes = std::max(request.min_nodes, static_cast<std::int32_t>(request.nodelist.size()));
+  request.min_nodes =
+      std::max(request.min_nodes, static_cast<std::int32_t>(request.nodelist.size()));
   request.constraint.clear();
   request.nodelist = request.exclude = {};
   for (const Requirements::In& own : required.own) {

@@ -5,7 +5,8 @@ namespace sjp {
 void settle_unstarted(Trace& trace) {
   std::vector<TraceJob>& all = trace.unstarted;
   if (all.empty()) return;
-  std::ranges::stable_sort(all, {}, [](const TraceJob& job) { return std::pair(job.id, job.is_pending); });
+  std::ranges::stable_sort(all, {},
+                           [](const TraceJob& job) { return std::pair(job.id, job.is_pending); });
   all.erase(std::ranges::unique(all, {}, &TraceJob::id).begin(), all.end());
   Time last_at = 0;
   std::vector<bool> has_run(all.size());

@@ -10,9 +10,10 @@ void Why::add(const Why& other, double times) {
         std::tie(other.from, other.until, other.waiting_jobs, other.idle_cpus, other.idle_gpus,
                  other.assumed, other.inferred);
   }
-  for (const auto sum : {&Why::limit_beside_room_s, &Why::gpu_wait_s, &Why::jobs, &Why::pending_jobs,
-                         &Why::cancelled_jobs, &Why::users, &Why::user_mean_wait_s,
-                         &Why::jobs_capped_by_reason, &Why::jobs_found_capped})
+  for (const auto sum :
+       {&Why::limit_beside_room_s, &Why::gpu_wait_s, &Why::jobs, &Why::pending_jobs,
+        &Why::cancelled_jobs, &Why::users, &Why::user_mean_wait_s, &Why::jobs_capped_by_reason,
+        &Why::jobs_found_capped})
     this->*sum += times * other.*sum;
   idle_gpu_hours.add(other.idle_gpu_hours, times);
   wait_s.add(other.wait_s, times);

@@ -53,8 +53,8 @@ class PackedReplay {
                       start_warm(*scenario_.trace, engine_, recorder_, {recorded_terms, enter}));
     while (arrivals.next_at() != never || !recorder_.is_over()) {
       arrays_.clear();
-      const Time at = std::min({arrivals.next_at(),
-                                engine_.next_event_at(), packer_.next_wake_at()});
+      const Time at =
+          std::min({arrivals.next_at(), engine_.next_event_at(), packer_.next_wake_at()});
       if (at >= never) break;
       engine_.move_to(at);
       while (arrivals.next_at() <= at) {
@@ -126,16 +126,16 @@ class PackedReplay {
       return std::nullopt;
     }
     const JobSlot slot = controller_.parts().enter({.request = std::move(request),
-                                      .run_s = job.run_s,
-                                      .user = user_name(*scenario_.trace, job),
-                                      .nice = job.nice,
-                                      .throttle = job.throttle},
-                                     {.id = job.id,
-                                      .access = access,
-                                      .tag = index,
-                                      .in_array_record = asked.array,
-                                      .waits_since = job.submit_at,
-                                      .het_job = job.het_job});
+                                                    .run_s = job.run_s,
+                                                    .user = user_name(*scenario_.trace, job),
+                                                    .nice = job.nice,
+                                                    .throttle = job.throttle},
+                                                   {.id = job.id,
+                                                    .access = access,
+                                                    .tag = index,
+                                                    .in_array_record = asked.array,
+                                                    .waits_since = job.submit_at,
+                                                    .het_job = job.het_job});
     recorder_.follow(index, slot);
     return slot;
   }

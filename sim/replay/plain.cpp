@@ -23,14 +23,15 @@ Schedule run(const Scenario& scenario, Engine& real, Engine& engine,
       return std::nullopt;
     }
     engine.move_to(job.submit_at);
-    const JobSlot slot = engine.submit(terms, {.limit_s = job.limit_s > 0 ? job.limit_s : usual_limit_s,
-                                 .run_s = job.run_s,
-                                 .eligible_at = std::max(job.eligible_at, job.submit_at),
-                                 .bias = -std::int64_t{job.nice},
-                                 .array = job.id.task != JobId::no_task ? job.id.number : 0,
-                                 .throttle = job.throttle,
-                                 .het_job = job.het_job,
-                                 .tag = index});
+    const JobSlot slot =
+        engine.submit(terms, {.limit_s = job.limit_s > 0 ? job.limit_s : usual_limit_s,
+                              .run_s = job.run_s,
+                              .eligible_at = std::max(job.eligible_at, job.submit_at),
+                              .bias = -std::int64_t{job.nice},
+                              .array = job.id.task != JobId::no_task ? job.id.number : 0,
+                              .throttle = job.throttle,
+                              .het_job = job.het_job,
+                              .tag = index});
     recorder.follow(index, slot);
     return slot;
   };

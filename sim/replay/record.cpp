@@ -93,7 +93,8 @@ class RecordReader {
         continue;
       }
       BasicTres& most = fit_.unknown_nodes[name];
-      most = {std::max(most.cpus, job.asked.cpus / count), std::max(most.gpus, job.asked.gpus / count),
+      most = {std::max(most.cpus, job.asked.cpus / count),
+              std::max(most.gpus, job.asked.gpus / count),
               std::max(most.mem_mb, job.asked.mem_mb / count)};
     }
     if (nodes.size() < names.size()) nodes.clear();
@@ -105,7 +106,8 @@ class RecordReader {
   /// For a job that slurm.conf could not have run.
   PartitionRequest as_it_is(const TraceJob& job) {
     const std::vector<PartitionIndex> own = terms_cache_.router().recorded(job);
-    const PartitionIndex partition = own.empty() ? cluster_.default_partition().value_or(0) : own[0];
+    const PartitionIndex partition =
+        own.empty() ? cluster_.default_partition().value_or(0) : own[0];
     const JobSize size =
         size_in(cluster_, cluster_.partitions[partition], terms_cache_.router().request_of(job));
     PartitionRequest option = {.partition = partition, .shape = {size, NodeSet(all_nodes_.size())}};

@@ -6,8 +6,8 @@
 
 namespace sjp {
 
-/// A job has the nodes of its `NodeList`, and an even part of each if that fits. Without one it gets
-/// the first nodes that have room, or else whatever is free: it ran, so it is never refused.
+/// A job has the nodes of its `NodeList`, and an even part of each if that fits. Without one it
+/// gets the first nodes that have room, or else whatever is free: it ran, so it is never refused.
 [[nodiscard]] Schedule schedule_of_record(const Scenario& scenario);
 
 }  // namespace sjp

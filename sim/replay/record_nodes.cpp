@@ -84,7 +84,8 @@ void RecordNodes::squeeze(Tres total, std::span<const NodeIndex> nodes,
     const Tres taken = least_of(total, most_of(free_[node], {}));
     if (taken == Tres{}) continue;
     shares.push_back({node, taken});
-    if ((total -= taken) == Tres{}) return;
+    total -= taken;
+    if (total == Tres{}) return;
   }
   if (shares.size() == first) shares.push_back({nodes.front()});
   shares[first].held += total;

@@ -44,7 +44,8 @@ void reopen_partitions(const Change& edits, Case& run) {
       return edit.of == EditOf::partition && equal_ignoring_case(edit.key, "State") &&
              (edit.name == partition.name || equal_ignoring_case(edit.name, "DEFAULT"));
     };
-    if (partition.state == PartitionState::up || std::ranges::any_of(edits.edits, sets_it)) continue;
+    if (partition.state == PartitionState::up || std::ranges::any_of(edits.edits, sets_it))
+      continue;
     Time last_at = -never;
     for (const TraceJob& job : trace.jobs) {
       if (job.recorded_start_at != never &&
@@ -76,7 +77,8 @@ void resize_jobs(const SlurmConfText& site, bool is_changed, Case& run) {
     if (!today) today = is_changed ? interpret_slurm_conf(site, {}) : conf;
     if (today->cluster.counts_memory && only_shows_memory(today->cluster, job)) {
       const Partition* const partition = partition_of(conf.cluster, recorded, job);
-      const bool has_default = partition != nullptr && default_memory(conf.cluster, *partition).mb > 0;
+      const bool has_default =
+          partition != nullptr && default_memory(conf.cluster, *partition).mb > 0;
       own().asked.mem_mb = is_changed && has_default ? 0 : std::max(job.nodes, 1);
     }
     if (!is_rounded) continue;

@@ -11,7 +11,9 @@ namespace {
 
 /// In words. A hundredth more may come of rounding, or of an end and a start that overlap.
 std::string overdraft(const Cluster& cluster, const Tres& used, const Tres& has) {
-  const auto is_over = [](std::int64_t amount, std::int64_t most) { return 100 * amount > 101 * most; };
+  const auto is_over = [](std::int64_t amount, std::int64_t most) {
+    return 100 * amount > 101 * most;
+  };
   Names parts;
   if (is_over(used.cpus, has.cpus))
     parts.push_back(counted(used.cpus, "CPU") + " of " + grouped(has.cpus));
@@ -31,7 +33,8 @@ Inference node_line(std::string what, const std::string& nodes, const Tres& size
                               size.gpus > 0 ? fmt::format(" Gres=gpu:{}", size.gpus) : "")};
 }
 
-void add_overdrawn_nodes(const Cluster& cluster, const RecordFit& fit, std::vector<Inference>& all) {
+void add_overdrawn_nodes(const Cluster& cluster, const RecordFit& fit,
+                         std::vector<Inference>& all) {
   struct Alike {
     Names names;
     Tres peak;
@@ -78,9 +81,10 @@ std::vector<Inference> infer_capacity(const Scenario& scenario, const Schedule& 
   const Tres lacking = most_of(fit.peak - has, {});
   Tres each = cluster.nodes.front().capacity;
   if (each.gpus == 0) each.gpus = lacking.gpus;
-  const std::int64_t nodes = std::max({divided_up(lacking.cpus, std::max(each.cpus, 1)),
-                                       divided_up(lacking.gpus, std::max(each.gpus, 1)),
-                                       divided_up(lacking.mem_mb, std::max<std::int64_t>(each.mem_mb, 1))});
+  const std::int64_t nodes =
+      std::max({divided_up(lacking.cpus, std::max(each.cpus, 1)),
+                divided_up(lacking.gpus, std::max(each.gpus, 1)),
+                divided_up(lacking.mem_mb, std::max<std::int64_t>(each.mem_mb, 1))});
   all.push_back(node_line("Up to " + over + " were in use, so slurm.conf may lack nodes.",
                           nodes > 1 ? fmt::format("more[1-{}]", nodes) : "more1", each));
   return all;

@@ -33,13 +33,15 @@ void claim_downtimes(Clues& clues, std::vector<Downtime> all) {
     Names names;
     one.nodes.for_each([&](NodeIndex node) { names.push_back(cluster.nodes[node].name); });
     std::vector<bool> is_hit;
+    is_hit.reserve(cluster.partitions.size());
     for (const Partition& partition : cluster.partitions) {
-      is_hit.push_back(std::ranges::any_of(partition.nodes,
-                                           [&](NodeIndex node) { return one.nodes.contains(node); }));
+      is_hit.push_back(std::ranges::any_of(
+          partition.nodes, [&](NodeIndex node) { return one.nodes.contains(node); }));
     }
     const std::string list = compress_hostlist(names);
     const std::string who = names.size() == cluster.nodes.size() ? "the whole cluster" : list;
-    const auto [since, until] = std::pair(stamp_text(one.period.since), stamp_text(one.period.until));
+    const auto [since, until] =
+        std::pair(stamp_text(one.period.since), stamp_text(one.period.until));
     const auto covers = [&](std::size_t wait) {
       const auto& [job, period] = clues.waits[wait];
       const ScheduledJob* const run = clues.run_of(job);
@@ -88,7 +90,9 @@ std::vector<std::vector<Handover>> handovers_in(const Clues& clues) {
 }
 
 bool is_known_to_be_closed(const Scenario& scenario, NodeIndex node, Time at) {
-  const auto is_out = [&](const Outage& one) { return one.node == node && one.period.contains(at); };
+  const auto is_out = [&](const Outage& one) {
+    return one.node == node && one.period.contains(at);
+  };
   const auto is_reserved = [&](const Reservation& one) {
     return Period{one.start_at, one.end_at}.contains(at) &&
            std::ranges::count(one.parts, node, &Reservation::Part::node) > 0;
@@ -112,7 +116,8 @@ class EmptyNodes {
     const auto start_of = [](const Handover& one) { return one.wait.until; };
     for (PartitionIndex at = 0; at < handovers_.size(); ++at) {
       const std::vector<Handover>& list = handovers_[at];
-      if (list.empty() || !std::ranges::binary_search(cluster_.partitions[at].nodes, node)) continue;
+      if (list.empty() || !std::ranges::binary_search(cluster_.partitions[at].nodes, node))
+        continue;
       for (auto one = std::ranges::lower_bound(list, empty.since + shortest_outage_s, {}, start_of);
            one != list.end() && one->wait.until < empty.until; ++one) {
         if (!cluster_.nodes[node].capacity.covers(*one->held)) continue;
@@ -127,7 +132,8 @@ class EmptyNodes {
     Downtime& same = found_[{passed_over.since, passed_over.until}];
     if (same.weight == 0) same.nodes = NodeSet(cluster_.nodes.size());
     same.nodes.insert(node);
-    same.period = {std::max(same.period.since, empty.since), std::min(same.period.until, empty.until)};
+    same.period = {std::max(same.period.since, empty.since),
+                   std::min(same.period.until, empty.until)};
     same.weight += static_cast<double>(jobs);
     same.evidence = fmt::format("ran nothing while {} of {} waited for other nodes",
                                 counted(jobs, "job"), counted(std::ssize(users), "user"));
@@ -135,6 +141,7 @@ class EmptyNodes {
 
   [[nodiscard]] std::vector<Downtime> found() const {
     std::vector<Downtime> all;
+    all.reserve(found_.size());
     for (const auto& [key, one] : found_) all.push_back(one);
     return all;
   }

@@ -218,8 +218,8 @@ class Causes(Record):
         why = self.why(conf, [row | {"NodeList": ""} for row in halves])
         self.check(why, "unexplained", "perhaps")
         self.assertIn("the first with room", why["assumed"][0])
-        halves = [ran(0, 0, 60, "", f"cpu={cpus},mem=1G") for cpus in (1, 1, 14, 14)] + [ran(1, 60, 60, "", "cpu=2,mem=1G")]
-        self.check(self.why(conf, halves), "unexplained", "scattered")
+        crowd = [ran(0, 0, 60, "", f"cpu={cpus},mem=1G") for cpus in (1, 1, 14, 14)]
+        self.check(self.why(conf, [*crowd, ran(1, 60, 60, "", "cpu=2,mem=1G")]), "unexplained", "scattered")
 
     def test_a_run_that_was_preempted_held_its_nodes(self):
         jobs = [ran(0, 0, 60, JobID=1, State="PREEMPTED", TimelimitRaw=90), ran(30, 60, 60, JobID=2, User="bo"),
@@ -247,7 +247,7 @@ class Figures(Record):
     def test_it_says_when_it_explains_a_replay(self):
         self.why(SITE, in_turn())
         self.assertIn("as recorded", self.printed("why"))
-        self.assertIn("a replay and not the record, since --set bf_window=60", self.printed("why", "--set=bf_window=60"))
+        self.assertIn("not the record, since --set bf_window=60", self.printed("why", "--set=bf_window=60"))
 
 
 class Inferences(Record):

@@ -48,7 +48,7 @@ def as_record(site: Path) -> None:
     """Gives each job of the site's trace the start, the end and the nodes that it has in a replay."""
     subprocess.run([SJPSIM, f"--site={site}", f"--jobs-out={site}/jobs.csv"], check=True, stdout=subprocess.DEVNULL)
     with open(site / "jobs.csv", encoding="utf-8") as rows:
-        ran = {one["job_id"]: f"{one['start']}|{one['end']}|" + re.sub(r":[\d:]+", "", one["allocation"]).replace("+", ",")
+        ran = {one["job_id"]: f"{one['start']}|{one['end']}|" + re.sub(r":[\d:]+\+?", ",", one["allocation"])[:-1]
                for one in csv.DictReader(rows)} | {"JobID": "Start|End|NodeList"}
     lines = (site / "trace.sacct").read_text().splitlines()
     (site / "trace.sacct").write_text("".join(f"{line}|{ran[line.partition('|')[0]]}\n" for line in lines))
