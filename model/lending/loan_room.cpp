@@ -107,11 +107,12 @@ void LoanRoom::take(PartitionIndex partition, std::span<const NodeAllocation> sh
 }
 
 void LoanRoom::add_loan(PartitionIndex partition, std::span<const NodeAllocation> shares,
-                        Seconds run_s, bool runs) {
+                        Length length, bool runs) {
   if (!runs) take(partition, shares);
   for_each_pool(partition, shares, [&](Pool& pool, const Tres& held) {
     pool.add(pool.lent, held);
-    if (run_s > long_s) pool.add(pool.lent_long, held);
+    if (length.likely_s >= day_s) pool.add(pool.likely_long, held);
+    if (length.limit_s >= day_s) pool.add(pool.maybe_long, held);
     if (!runs) pool.add(pool.just_lent, held);
   });
 }
@@ -129,27 +130,32 @@ bool LoanRoom::has_spare(PartitionIndex partition) const {
   return pool.idle[cpus] - pool.waiting[cpus] > site_.settings.limits.headroom;
 }
 
-Refusal LoanRoom::refusal_of(PartitionIndex partition, const Tres& size, Seconds run_s,
+Refusal LoanRoom::refusal_of(PartitionIndex partition, const Tres& size, Length length,
                              const Demand& demand) const {
-  // Of a partition, for all long loans together.
-  constexpr double long_share = 0.25;
+  // Of a partition. The second bounds what a user can gain by running short jobs first.
+  constexpr double likely_long_share = 0.25;
+  constexpr double maybe_long_share = 0.5;
   // Sums of shares carry rounding, and a loan may take exactly what is spare.
   constexpr double noise = 1e-9;
   const LimitsSettings& limits = site_.settings.limits;
   const Pool& pool = pools_[partition];
   Shares asked{};
   pool.add(asked, size);
-  const Shares rise = demand.likely_rise(run_s);
+  const Shares rise = demand.likely_rise(length.likely_s);
   Refusal refusal = Refusal::none;
   for (const Resource at : {cpus, memory, gpus}) {
     if (asked[at] == 0) continue;
     if (pool.idle[at] + noise < asked[at]) return Refusal::no_room;
     const double spare = pool.idle[at] - pool.waiting[at] + noise;
+    const auto passes = [&](Seconds length_s, const Shares& held, double share) {
+      return length_s >= day_s && held[at] + asked[at] > share + noise;
+    };
     if (spare + pool.just_lent[at] < limits.min_idle_share ||
         spare - asked[at] < std::max(limits.headroom, rise[at])) {
       refusal = Refusal::kept_back;
-    } else if (refusal == Refusal::none && run_s > long_s &&
-               pool.lent_long[at] + asked[at] > long_share + noise) {
+    } else if (refusal == Refusal::none &&
+               (passes(length.likely_s, pool.likely_long, likely_long_share) ||
+                passes(length.limit_s, pool.maybe_long, maybe_long_share))) {
       refusal = Refusal::long_loans;
     }
   }

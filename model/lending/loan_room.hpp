@@ -21,8 +21,10 @@ using Neighbours = std::vector<std::vector<PartitionIndex>>;
 
 class LoanRoom {
  public:
-  /// A loan that is likely to last longer counts as a long one.
-  static constexpr Seconds long_s = day_s;
+  struct Length {
+    Seconds likely_s = 0;
+    Seconds limit_s = 0;
+  };
 
   struct Place {
     std::vector<NodeAllocation> shares;
@@ -36,7 +38,7 @@ class LoanRoom {
   /// For a job that is about to start, and is owed its room.
   void take(PartitionIndex partition, std::span<const NodeAllocation> shares);
   /// A loan that runs, or one that is about to and whose room is not yet taken.
-  void add_loan(PartitionIndex partition, std::span<const NodeAllocation> shares, Seconds run_s,
+  void add_loan(PartitionIndex partition, std::span<const NodeAllocation> shares, Length length,
                 bool runs);
 
   /// What jobs under their caps hold or wait for.
@@ -44,7 +46,7 @@ class LoanRoom {
   /// Whether the partition could spare anything at all.
   [[nodiscard]] bool has_spare(PartitionIndex partition) const;
   /// Why it cannot spare so much for so long.
-  [[nodiscard]] Refusal refusal_of(PartitionIndex partition, const Tres& size, Seconds run_s,
+  [[nodiscard]] Refusal refusal_of(PartitionIndex partition, const Tres& size, Length length,
                                    const Demand& demand) const;
 
   /// Where the job could start now, beside every start that backfill has planned.
@@ -57,7 +59,9 @@ class LoanRoom {
     Shares idle{};
     Shares waiting{};
     Shares lent{};
-    Shares lent_long{};
+    /// Of `lent`, what is likely to be held for a day or more, and what could be.
+    Shares likely_long{};
+    Shares maybe_long{};
     /// Of `lent`, since this round began.
     Shares just_lent{};
 

@@ -102,8 +102,9 @@ class Lending::Round {
     return partitions_;
   }
 
-  [[nodiscard]] Seconds limit_of(const Request& request, PartitionIndex partition) const {
-    return time_limit_in(site_.cluster.partitions[partition], request);
+  [[nodiscard]] LoanRoom::Length length_of(const Request& request, PartitionIndex partition) const {
+    const Seconds limit_s = time_limit_in(site_.cluster.partitions[partition], request);
+    return {lending_.run_times_.likely_run_s(request.uid, limit_s), limit_s};
   }
 
   QosUse& use_of(const std::string& twin) {
@@ -137,9 +138,7 @@ class Lending::Round {
       return;
     }
     lent_cpus_[request.uid] += place.held.tres.cpus;
-    room_.add_loan(partition, place.shares,
-                   lending_.run_times_.likely_run_s(request.uid, limit_of(request, partition)),
-                   runs);
+    room_.add_loan(partition, place.shares, length_of(request, partition), runs);
   }
 
   void count_waiter(const Job& job) {
@@ -263,9 +262,9 @@ class Lending::Round {
   Refusal refusal_in(PartitionIndex partition, const Request& request,
                      const LoanTerms::Borrowing& borrowing, bool is_owed, LoanRoom::Place& place) {
     if (borrowing.refusal_in[partition] != Refusal::none) return borrowing.refusal_in[partition];
-    const Seconds limit_s = limit_of(request, partition);
+    const LoanRoom::Length length = length_of(request, partition);
+    const Seconds limit_s = length.limit_s;
     const JobCaps& caps = ledger_.caps_of(request, borrowing.own->name, partition);
-    const Seconds run_s = lending_.run_times_.likely_run_s(request.uid, limit_s);
     const Demand& demand = lending_.demands_[site_.cluster.partitions[partition].name];
     const auto refusal_for = [&](const Holding& held) {
       if (!caps.allow_alone(held, limit_s)) return Refusal::above_limit;
@@ -276,7 +275,7 @@ class Lending::Round {
         return Refusal::loans_cap;
       if (is_owed) return Refusal::none;
       return caps.has_owed_job() ? Refusal::colleague_waits
-                                 : room_.refusal_of(partition, held.tres, run_s, demand);
+                                 : room_.refusal_of(partition, held.tres, length, demand);
     };
     // The search for nodes is dear, and only it tells exactly what the job would hold.
     if (const Refusal refusal = refusal_for(expected_in(site_, partition, request));

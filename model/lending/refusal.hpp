@@ -76,7 +76,7 @@ inline constexpr auto all_refusals = std::to_array<RefusalInfo>({
     {Refusal::returned, "returned", "it had one lately, and did not start"},
     {Refusal::colleague_waits, "colleague_waits",
      "another job waits on a cap that loans have filled"},
-    {Refusal::long_loans, "long_loans", "loans of over a day hold their share of the partition"},
+    {Refusal::long_loans, "long_loans", "loans of a day or more hold their share of the partition"},
     {Refusal::kept_back, "kept_back", "the idle room is kept for jobs under their caps"},
     {Refusal::no_room, "no_room", "there is no room for it now"},
 });

@@ -101,12 +101,23 @@ BOOST_AUTO_TEST_CASE(loan_room_takes_in_several_nodes_gpus_and_features) {
   BOOST_TEST(refusal(constrained) == "none");
 }
 
-BOOST_AUTO_TEST_CASE(loans_of_over_a_day_hold_a_small_share) {
+BOOST_AUTO_TEST_CASE(loans_of_a_day_or_more_hold_a_small_share) {
   Request week = mine(2, 2);
   week.time_limit_s = 7 * day_s;
   for (int count = 0; count < 10; ++count) capped(week);
   BOOST_TEST(loans().changes.size() == 4U);
   BOOST_TEST(info_of(report.refusals.rbegin()->second).name == "long_loans");
+}
+
+BOOST_AUTO_TEST_CASE(short_runs_earn_more_loans_with_long_limits_but_only_half_a_partition) {
+  Lending lending;
+  for (int count = 0; count < 3; ++count) finish(run("n2", mine(1, 1)));
+  (void)lending.decide({Rack().snapshot(), table()});
+  Request day = mine(2, 2);
+  day.time_limit_s = day_s;
+  for (int count = 0; count < 12; ++count) capped(day);
+  BOOST_TEST(loans().changes.size() == 4U);
+  BOOST_TEST(lending.decide({snapshot(), table(), 1000}).changes.size() == 8U);
 }
 
 BOOST_AUTO_TEST_CASE(what_is_kept_back_follows_how_demand_has_lately_risen) {

@@ -38,7 +38,8 @@ CAPS = {
     "cap on jobs": ["qos normal set MaxJobsPerUser=2"],
     "cap on accounts": ["qos normal set MaxTRESPerAccount=cpu=16"],
     "cap in associations": ["user alice,bob,carol set MaxJobs=2"],
-    "cap in a partition": ["qos part set MaxTRESPerUser=cpu=16", "PartitionName=cpu QOS=part"]}
+    "cap in a partition": ["qos part set MaxTRESPerUser=cpu=16", "PartitionName=cpu QOS=part",
+                           "qos high set Flags=OverPartQOS MaxTRESPerUser=cpu=1000"]}
 TERMS = CAPS | {
     "factor": ["qos normal set UsageFactor=2 Priority=7"],
     "max wall": ["qos normal set MaxWall=60"],
