@@ -72,5 +72,5 @@ class Auditor:
     def see_submit_caps(self, rows):
         counts = Counter((row["UserName"], self.asked[row["Name"]][0]) for row in rows if row["Name"] in self.asked)
         for (user, qos), count in counts.items():
-            if count > int(self.before[qos]["MaxSubmitPU"] or count):
+            if count > int(self.before.get(qos, {}).get("MaxSubmitPU") or count):
                 self.breaches.add(f"{user} has {count} jobs of {qos}, which is past MaxSubmitPU")
