@@ -40,7 +40,8 @@ def lab(column, of_account="", of_ann=""):
 class Site(Test):
     def site(self, conf, jobs, qos="Name|Priority\nnormal|0\n", assoc=None):
         self.jobs = jobs
-        for name, content in {"slurm.conf": conf, "trace.sacct": table(jobs), "qos.txt": qos, "assoc.txt": assoc}.items():
+        files = {"slurm.conf": conf, "trace.sacct": table(jobs), "qos.txt": qos, "assoc.txt": assoc}
+        for name, content in files.items():
             if content:
                 self.write(name, content)
 
@@ -50,7 +51,8 @@ class Site(Test):
     def waits(self, *flags):
         text("--site", self.folder, "--unexplained", "drop", "--jobs-out", self.folder / "jobs.csv", *flags)
         with open(self.folder / "jobs.csv", encoding="utf-8") as rows:
-            return [int(row["start"]) - int(row["eligible"]) for row in sorted(csv.DictReader(rows), key=lambda row: row["job_id"])]
+            return [int(row["start"]) - int(row["eligible"])
+                    for row in sorted(csv.DictReader(rows), key=lambda row: row["job_id"])]
 
     def assert_as_recorded(self, *flags, within=0):
         recorded = [(datetime.fromisoformat(one["Start"]) - datetime.fromisoformat(one["Submit"])).total_seconds()
@@ -79,7 +81,8 @@ class Budgets(Site):
         self.assert_why("limit", "GrpTRESMins=cpu=1000 of the account lab")
 
     def test_the_budget_of_a_qos_overrides_that_of_the_account_and_can_be_lifted(self):
-        self.site(machine(4) + SAFE + DAILY, self.FOUR, "Name|GrpTRESMins\nnormal|cpu=1000\n", lab("GrpTRESMins", "cpu=1"))
+        self.site(machine(4) + SAFE + DAILY, self.FOUR, "Name|GrpTRESMins\nnormal|cpu=1000\n",
+                  lab("GrpTRESMins", "cpu=1"))
         self.assert_as_recorded()
         self.assertEqual(self.waits("--set", "qos.normal.GrpTRESMins=cpu=2000"), [0] * 4)
 
@@ -109,7 +112,8 @@ class Budgets(Site):
         self.site(machine(4) + SAFE + "PriorityDecayHalfLife=0\n", [job(day * DAY, day * DAY) for day in range(3)],
                   assoc=lab("GrpTRESMins", "cpu=500", "cpu=5000"))
         self.assert_as_recorded()
-        self.assertRegex("".join(self.replay()["warnings"]), "^GrpTRESMins=cpu=500 of the account lab is left out[^=]*$")
+        self.assertRegex("".join(self.replay()["warnings"]),
+                         "^GrpTRESMins=cpu=500 of the account lab is left out[^=]*$")
         self.assertEqual(self.replay("--set", "qos.normal.GrpTRESMins=cpu=500")["runs"][0]["unschedulable"], 2)
 
     def test_a_budget_of_gpus_holds_no_job_without_one(self):
@@ -120,7 +124,8 @@ class Budgets(Site):
         self.assert_as_recorded()
 
     def test_grp_wall_counts_each_job_once_and_not_what_is_left_of_running_ones(self):
-        self.site(machine(4) + SAFE + DAILY, [job(0, 0), job(60, 60), job(2 * HOUR, DAY)], assoc=lab("GrpWall", "02:30:00"))
+        self.site(machine(4) + SAFE + DAILY, [job(0, 0), job(60, 60), job(2 * HOUR, DAY)],
+                  assoc=lab("GrpWall", "02:30:00"))
         self.assert_as_recorded()
         self.assert_why("limit", "GrpWall=02:30:00 of the account lab")
 
@@ -181,7 +186,7 @@ class Limits(Site):
 
     def test_a_dump_is_refused_by_name(self):
         self.site(machine(2), [job(0, 0)])
-        dump = self.write("dump", "# To edit this file\nCluster - 'c':Fairshare=1\nParent - 'root'\nUser - 'ann':Fairshare=1\n")
+        dump = self.write("dump", "# To edit this file\nCluster - 'c':Fairshare=1\nParent - 'root'\nUser - 'ann'\n")
         for flag in "--assoc", "--qos":
             done = attempt("--site", self.folder, flag, dump)
             self.assertEqual(done.returncode, 1)

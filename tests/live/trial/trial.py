@@ -105,7 +105,8 @@ def main():
         sys.exit(__doc__)
     count, first = map(int, sys.argv[1:] + [len(PLANTS), 1][len(sys.argv) - 1:])
     verdicts = campaign(range(first, first + count))
-    print(f"Of {count} trials:", ", ".join(f"{verdicts.count(name)} {name}" for name in ("right", "missed", "wrong", "void")))
+    counts = (f"{verdicts.count(name)} {name}" for name in ("right", "missed", "wrong", "void"))
+    print(f"Of {count} trials:", ", ".join(counts))
     sys.exit(0 if verdicts.count("right") == count else 1)
 
 
