@@ -45,7 +45,15 @@ QueueHistory::QueueHistory(const Scenario& scenario, const Schedule& schedule,
     count_idle(node, 1);
   }
   moment_.now = -never;
-  moment_.reservations = scenario.reservations;
+  std::multimap<Time, const Reservation*> by_making;
+  for (const Reservation& one : scenario.reservations) {
+    const auto made = scenario.reservations_made_at.find(one.name);
+    by_making.emplace(made == scenario.reservations_made_at.end() ? -never : made->second, &one);
+  }
+  for (const auto& [at, one] : by_making) {
+    made_at_.push_back(at);
+    reservations_.push_back(*one);
+  }
   moment_.policy = &conf_.scheduler;
   moment_.is_record = schedule.record.has_value();
 }
@@ -63,7 +71,7 @@ std::vector<Time> QueueHistory::moments() const {
   const auto steps = std::ssize(all);
   for (const Event& event : events_) add(event.at);
   std::inplace_merge(all.begin(), all.begin() + steps, all.end());
-  for (const Reservation& one : moment_.reservations) {
+  for (const Reservation& one : reservations_) {
     for (const Time edge : {one.start_at, one.end_at}) {
       if (span.contains(edge)) all.insert(std::ranges::lower_bound(all, edge), edge);
     }
@@ -104,6 +112,9 @@ void QueueHistory::let_pass(Time until) {
     idle_s_.gpus += idle_.gpus * static_cast<double>(until - moment_.now);
   }
   kinds_.move_to(until);
+  moment_.reservations = {
+      reservations_.begin(),
+      reservations_.begin() + (std::ranges::upper_bound(made_at_, until) - made_at_.begin())};
   moment_.now = until;
 }
 

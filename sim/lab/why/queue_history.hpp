@@ -77,6 +77,9 @@ class QueueHistory {
   const SlurmConf& conf_;
   const Trace& trace_;
   const Schedule& schedule_;
+  /// In the order in which they were made. The moment has those that have been.
+  Reservations reservations_;
+  std::vector<Time> made_at_;
   Moment moment_;
   engine::JobKinds kinds_;
   Seconds pass_s_;

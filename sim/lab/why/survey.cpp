@@ -209,7 +209,13 @@ void Survey::weigh_evidence(const TraceJob& job, std::vector<Span>& spans) const
     }
   }
   std::vector<Span> merged;
-  for (const Span& span : spans) append_span(merged, span);
+  for (Span span : spans) {
+    // A job that several passes have left waiting was not then kept by the wait for one more.
+    if (span.diagnosis == latency_ && !merged.empty() && merged.back().diagnosis == unexplained_ &&
+        length_s(merged.back()) > pass_s_)
+      span.diagnosis = unexplained_;
+    append_span(merged, span);
+  }
   spans.clear();
   for (Span span : merged) {
     if (span.diagnosis == unexplained_ && length_s(span) <= pass_s_) span.diagnosis = latency_;

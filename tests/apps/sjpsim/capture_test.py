@@ -67,10 +67,14 @@ class Capture(Site):
 
     def test_a_reservation_holds_no_job_that_started_before_it_was_made(self):
         long = {"cpus": 4, "limit": 3 * DAY}
-        jobs = [job(0, 0, **long) | {"NodeList": "n1"}, job(HOUR, DAY + HOUR, **long) | {"NodeList": "n1"}]
+        jobs = [job(0, 0, **long) | {"NodeList": "n1"}, job(2 * HOUR, DAY + HOUR, **long) | {"NodeList": "n1"}]
         self.capture(jobs, reservation=[{"Name": "maint", "TimeStart": "2024-05-07T00:00:00",
                                          "TimeEnd": "2024-05-07T01:00:00", "NodeNames": "n1"}])
         self.assert_as_recorded()
+        trace = self.folder / "trace.sacct"
+        trace.write_text(trace.read_text().replace("2024-05-06T00:00:00|" * 2, "2024-05-05T23:00:00|" * 2, 1))
+        wait_s = study("why", "--site", self.folder, "--since", "2024-05-05")["why"]["wait_s"]
+        self.assertEqual((wait_s["unexplained"], wait_s["reserved"], wait_s["latency"]), (HOUR, 23 * HOUR, 0))
 
     def test_it_has_the_licences_of_slurmdbd_also_under_other_names(self):
         jobs = [job(600, 600 + hour * HOUR, 1, tres="license/solver@flex=1,") for hour in range(3)]
