@@ -32,7 +32,7 @@ def one_replica(site: str, replica: int) -> list[float]:
         print((TRACES / site / "qos.txt").read_text() + OVERFLOW_QOS, end="", file=qos, flush=True)
         runs = [jobs_of(*flags, *more) for more in ([], LENDING, [*OVERFLOW, "--qos", qos.name])]
     # Chosen in another replica: those that were lucky in this one would do worse under any change.
-    other = jobs_of("why", "--site", str(TRACES / site), f"--replica={replica + 100}")
+    other = jobs_of("why", "--replay", "--site", str(TRACES / site), f"--replica={replica + 100}")
     never_held = [one for one, row in other.items() if row["limit_s"] == "0"]
     return [mean_wait(jobs, ids) for ids in (list(runs[0]), never_held) for jobs in runs]
 
