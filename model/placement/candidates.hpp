@@ -6,8 +6,8 @@
 
 #include <forward_list>
 #include "model/placement/eligibility.hpp"
-#include "model/room/free_resources.hpp"
 #include "model/placement/score/score.hpp"
+#include "model/room/free_resources.hpp"
 
 namespace sjp {
 

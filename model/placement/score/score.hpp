@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <span>
 
-#include "model/room/table.hpp"
 #include "model/placement/score/vectors.hpp"
+#include "model/room/table.hpp"
 
 namespace sjp {
 

@@ -1,7 +1,7 @@
 #include "sim/engine/queue/queue_order.hpp"
 
-#include "sim/engine/util/merge_in.hpp"
 #include "sim/engine/queue/pending_queue.hpp"
+#include "sim/engine/util/merge_in.hpp"
 
 namespace sjp::engine {
 

@@ -10,9 +10,9 @@
 #include <map>
 #include <numeric>
 
+#include "io/slurm/slurm.hpp"
 #include "io/slurm_conf/slurm_conf.hpp"
 #include "io/text/text_input.hpp"
-#include "io/slurm/slurm.hpp"
 #include "io/traces/sacctmgr.hpp"
 #include "model/util/strings.hpp"
 #include "sim/replay/port/controller.hpp"

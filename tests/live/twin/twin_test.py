@@ -31,7 +31,7 @@ class Twin(unittest.TestCase):
 
     @unittest.skipUnless(os.geteuid() == 0, "it needs root")
     def test_no_job_is_harmed(self):
-        failed, marks = twin.campaign([1, 2, 3, 4])
+        failed, marks = twin.campaign([1, 2, 4, 15])
         self.assertEqual(failed, 0)
         self.assertLessEqual({"pin", "placed", "released", "was", "qos"}, set(marks))
 
