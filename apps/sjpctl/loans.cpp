@@ -1,4 +1,5 @@
 #include <iostream>
+#include <nlohmann/json.hpp>
 
 #include "apps/sjpctl/commands.hpp"
 #include "apps/sjpctl/printing.hpp"

@@ -1,5 +1,7 @@
 #include "apps/sjpd/commands/loans.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "io/slurm/slurm.hpp"
 #include "model/lending/loan_edits.hpp"
 #include "model/lending/scripts.hpp"

@@ -144,8 +144,10 @@ BOOST_AUTO_TEST_CASE(status_explain_and_place_tell_of_caps_and_of_each_task_of_a
                          .dbd = true,
                          .sjpd = "enforce"});
   run("sacctmgr -iQ modify qos normal set MaxJobsPerUser=1; rig stop sjpd; rig start sjpd");
+  await_field(submit("-c1 --mem=1G"), "State", "CONFIGURING");
   const std::string array = submit("--array=1-5000 -c1 --mem=1G");
-  await_status(".cluster.capped_jobs == 4999");
+  await_field(array, "Reason", "QOSMaxJobsPerUserLimit");
+  await_status(".cluster.capped_jobs == 5000");
   BOOST_TEST(attempt("sjpctl explain " + array + "_30").has(array + "_30"));
   BOOST_TEST(attempt("sjpctl place -c1 --mem=1G").has("A cap of its QOS"));
 }
