@@ -75,15 +75,19 @@ int version_of(const SQLite::Database& database, const std::string& path) {
   return version;
 }
 
-/// SQLite makes a `-wal` file even to read. Where it may not, and no writer has one, the file is
-/// whole and at rest.
+/// SQLite writes a `-wal` and a `-shm` file even to read. Where it may not, or the disk is full,
+/// and no writer has left anything in a `-wal`, the file is whole and at rest.
 std::string uri_for_reading(const std::string& path) {
   const std::filesystem::path file = std::filesystem::canonical(path);
   std::string uri = "file:";
   for (const unsigned char byte : file.string()) uri += fmt::format("%{:02x}", byte);
-  const bool is_at_rest = access(file.parent_path().c_str(), W_OK) != 0 &&
-                          !std::filesystem::exists(file.string() + "-wal");
-  return is_at_rest ? uri + "?immutable=1" : uri;
+  constexpr std::uintmax_t ample_bytes = 1 << 20;
+  if (access(file.parent_path().c_str(), W_OK) == 0 &&
+      std::filesystem::space(file).available >= ample_bytes)
+    return uri;
+  std::error_code no_wal;
+  const bool is_at_rest = std::filesystem::file_size(file.string() + "-wal", no_wal) == 0 || no_wal;
+  return uri + (is_at_rest ? "?immutable=1" : "?readonly_shm=1");
 }
 
 }  // namespace

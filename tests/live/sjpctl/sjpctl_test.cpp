@@ -126,7 +126,9 @@ BOOST_AUTO_TEST_CASE(what_private_data_hides_is_not_in_the_table_the_socket_or_t
   BOOST_TEST(page("/metrics").find("sjp_pinned_jobs 1") != std::string::npos);
   BOOST_TEST(attempt("rig as alice cat /run/sjp/table").has("Permission denied"));
   BOOST_TEST(attempt("rig as alice ./sjpctl nodes").has("PrivateData hides"));
+  // It would take the next case's socket with it.
   run("kill $(cat pid)");
+  await("sjpd to end", [] { return !attempt("grep -q sjpd /proc/$(cat pid)/cmdline").ok(); });
 }
 
 BOOST_AUTO_TEST_CASE(a_pin_goes_as_soon_as_its_node_is_gone_from_slurm_conf_on_disk) {
