@@ -215,16 +215,24 @@ void add_plans(const slurm_job_info_t& record, const NodeList& nodes, Queue& que
 }
 
 Job without_detail(const slurm_job_info_t& record) {
-  return {.id = id_of(record),
-          .state = state_of(record),
-          .reason = reason_of(record),
-          .priority = record.priority,
-          .evaluated_at = record.last_sched_eval};
+  Job job = {.id = id_of(record),
+             .state = state_of(record),
+             .reason = reason_of(record),
+             .priority = record.priority,
+             .evaluated_at = record.last_sched_eval};
+  if (job.state != JobState::pending) return job;
+  const std::string_view name = reason_name(record.state_reason);
+  job.reason_name = parse_number<std::uint32_t>(name) ? "Unknown" : name;
+  if (!text_of(record.state_desc).empty())
+    job.reason_note = std::make_shared<const std::string>(record.state_desc);
+  return job;
 }
 
 bool same_queue(const Queue& one, const Queue& other) {
   const auto job = [](const Job& it) {
-    return std::tie(it.id, it.state, it.reason, it.priority, it.evaluated_at, it.detail);
+    return std::tuple_cat(
+        std::tie(it.id, it.state, it.reason, it.priority, it.evaluated_at, it.detail),
+        std::tuple(it.reason_name, it.reason_note ? std::string_view(*it.reason_note) : ""));
   };
   const auto plan = [](const PlannedStart& it) {
     return std::tie(it.node, it.job, it.priority, it.start_at);
@@ -267,6 +275,9 @@ JobDetail JobReader::detail_of(const slurm_job_info_t& record, Time now) {
       .start_at = state == JobState::pending ? 0 : record.start_time,
       .end_at = state == JobState::ended ? record.end_time : 0,
       .restarts = record.restart_cnt,
+      .throttle = count_of(record.array_max_tasks),
+      .dependency = std::string(text_of(record.dependency)),
+      .licenses = std::string(text_of(record.licenses)),
       .queued_tasks = numbers_in(queued_tasks_of(record), JobDetail::max_listed_tasks)};
   if (detail.queued_tasks.size() == JobDetail::max_listed_tasks) {
     detail.unlisted_tasks = static_cast<std::int32_t>(

@@ -16,7 +16,23 @@
 #error "sjp needs Slurm 22.05 or later"
 #endif
 
+// libslurm exports this for squeue, and its headers leave it out.
+#if SJP_SLURM_FROM(24, 5)
+extern "C" const char* slurm_job_state_reason_string(job_state_reason reason);
+#else
+extern "C" char* slurm_job_reason_string(job_state_reason reason);
+#endif
+
 namespace sjp::slurm {
+
+/// It lasts. Before 24.05 that of an unknown reason is its number, and is overwritten by the next.
+inline const char* reason_name(std::uint32_t reason) {
+#if SJP_SLURM_FROM(24, 5)
+  return slurm_job_state_reason_string(static_cast<job_state_reason>(reason));
+#else
+  return slurm_job_reason_string(static_cast<job_state_reason>(reason));
+#endif
+}
 
 #if SJP_SLURM_FROM(25, 11)
 inline constexpr unsigned select_socket = SELECT_SOCKET;

@@ -65,6 +65,12 @@ struct JobDetail {
   /// Zero until it ends.
   Time end_at = 0;
   std::int32_t restarts = 0;
+  /// `--array=…%N`; zero for none.
+  std::int32_t throttle = 0;
+  /// What is left of `--dependency`, as squeue shows it: `afterok:12(unfulfilled)`.
+  std::string dependency;
+  /// `--licenses`, as it was given.
+  std::string licenses;
   /// Of a job that runs.
   std::vector<NodeAllocation> shares;
   /// Of an array's record for tasks not yet split off, whose id has no task: the first of them,
@@ -92,6 +98,10 @@ struct Job {
   /// When a scheduler last considered it.
   Time evaluated_at = 0;
   std::shared_ptr<const JobDetail> detail;
+  /// Of a pending job: Slurm's name for the reason, such as `PartitionTimeLimit`, and the text that
+  /// squeue shows in its place, if it does. The simulator leaves both empty.
+  std::string_view reason_name;
+  std::shared_ptr<const std::string> reason_note;
 };
 
 /// The node of our pin, if the job is pending and still has it.
