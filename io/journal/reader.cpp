@@ -82,6 +82,7 @@ class TraceBuilder {
 
     TraceJob job = request_in(row);
     job.recorded_start_at = start_at;
+    job.is_running = !has_ended;
     job.eligible_at = std::min(job.eligible_at, std::max(start_at, job.submit_at));
     job.run_s = std::max<Seconds>(run_s, 0);
     job.node_list = label(text(row, "nodes"));

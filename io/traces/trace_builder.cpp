@@ -200,12 +200,14 @@ void TraceBuilder::settle_shared_ids() {
       if (job.run_s > kept->run_s)
         std::tie(kept->run_s, kept->limit_s, kept->overran_s) =
             std::tie(job.run_s, job.limit_s, job.overran_s);
+      kept->is_running = kept->is_running && job.is_running;
       job.run_s = dropped;
       if (lines_[index] != 0) count_row(trace_.skipped, harmless::repeat, lines_[index]);
       continue;
     }
     if (runs > 0 && goes_on_from(job, *kept)) {
       kept->limit_s = job.limit_s;
+      kept->is_running = job.is_running;
       kept->run_s =
           std::max(kept->run_s, job.recorded_start_at + job.run_s - kept->recorded_start_at);
       cut_to_limit(*kept, lines_[index]);

@@ -67,6 +67,8 @@ struct TraceJob {
   bool was_backfilled = false;
   /// It had not started when the record ends.
   bool is_pending = false;
+  /// It had not ended by then, so `run_s` is its run time so far.
+  bool is_running = false;
   /// `AllocTRES` has no memory, though `ReqTRES` has.
   bool holds_no_memory = false;
   bool exclusive = false;

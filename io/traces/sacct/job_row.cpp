@@ -219,9 +219,8 @@ std::string_view JobRow::read_times(TraceJob& job) {
   }
   if (!run_s)
     refuse(positions_.has(elapsed) ? elapsed : positions_.has(elapsed_raw) ? elapsed_raw : start);
-  if (is_in_state("RUNNING") || is_in_state("SUSPENDED")) {
-    repairs_.emplace_back("still running, so its run time is that so far");
-  }
+  job.is_running = is_in_state("RUNNING") || is_in_state("SUSPENDED");
+  if (job.is_running) repairs_.emplace_back("still running, so its run time is that so far");
   job.was_preempted = is_in_state("PR");
   job.run_s = run_s.value_or(0);
   job.submit_at = submit_at.value_or(0);
