@@ -84,7 +84,9 @@ std::unique_ptr<http::Server> listen(Daemon& daemon, const DaemonOptions& option
   const auto server_on = [&](const std::string& address) {
     return std::make_unique<http::Server>(
         http::parse_address(address), options.allowed_hosts,
-        [&daemon](const http::Target& target) { return page_for(daemon.context(), target); });
+        [&daemon, moments = Moments()](const http::Target& target) mutable {
+          return page_for(daemon.context(), moments, target);
+        });
   };
   if (!options.listen.empty()) return server_on(options.listen);
   if (!options.demo) return nullptr;

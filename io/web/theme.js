@@ -34,8 +34,22 @@ const ui = (() => {
     element("thead", {}, element("tr", {}, headings.map((text) => element("th", { scope: "col", className }, text)))),
     element("tbody", {}, rows.map((cells) => element("tr", {}, cells))));
 
+  /** Lets a table of many columns become a list of small cards on a narrow screen. */
+  function stacking(table) {
+    if (!table) return table;
+    table.classList.add("stacks");
+    const headings = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
+    for (const row of table.tBodies[0].rows) {
+      for (const cell of [...row.cells].slice(1)) cell.dataset.heading = headings[cell.cellIndex];
+    }
+    return table;
+  }
+
   const number = (value, decimals = 0) =>
     value.toLocaleString("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+
+  const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+  const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${number(100 * share)}%`);
 
   function duration(seconds) {
     if (seconds < 120) return `${number(seconds)} s`;
@@ -67,5 +81,5 @@ const ui = (() => {
     return new Chart(canvas, config);
   }
 
-  return { colour, element, swatch, meter, grid, number, duration, memory, axis, onThemeChange, chart };
+  return { colour, element, swatch, meter, grid, stacking, number, counted, percent, duration, memory, axis, onThemeChange, chart };
 })();

@@ -39,7 +39,7 @@ class Browser:
         program = os.environ.get("CHROMIUM") or shutil.which("chromium-headless-shell") or "chromium"
         self._profile = tempfile.TemporaryDirectory(prefix="sjp-browser-", ignore_cleanup_errors=True)
         flags = ["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking",
-                 "--disable-component-update", "--remote-debugging-pipe",
+                 "--disable-component-update", "--hide-scrollbars", "--remote-debugging-pipe",
                  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
                  f"--user-data-dir={self._profile.name}"]
         if os.geteuid() == 0:
@@ -133,6 +133,19 @@ class Browser:
         at = self.point_at(selector, x, y)
         for step in ("mousePressed", "mouseReleased"):
             self.call("Input.dispatchMouseEvent", type=step, button="left", clickCount=1, **at)
+
+    def press(self, key):
+        code = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowRight": 39}[key]
+        for step in ("keyDown", "keyUp"):
+            self.call("Input.dispatchKeyEvent", type=step, key=key, code=key, windowsVirtualKeyCode=code,
+                      text="\r" if (key, step) == ("Enter", "keyDown") else "")
+
+    def cut_off(self):
+        """The texts of whatever is too wide for its box or for the window."""
+        self._settle()
+        return self.evaluate("""[...document.querySelectorAll('html, body *:not(select, input, .bar, .bar *)')]
+            .filter(it => it.clientWidth > 0 && it.scrollWidth > it.clientWidth + 1)
+            .map(it => `${it.localName}#${it.id}: ${it.innerText.slice(0, 60)}`)""")
 
     def set_value(self, selector, value):
         """Of a select or an input."""

@@ -20,9 +20,24 @@ Json json_of(const Tres& amount) {
   return {{"cpus", amount.cpus}, {"mem_mb", amount.mem_mb}, {"gpus", amount.gpus}};
 }
 
+/// For each node, whether the text names it. Throws `Error` for a host range that is malformed.
+std::vector<bool> nodes_named(const Cluster& cluster, const std::string& typed) {
+  const std::string text = lower_case(typed);
+  const bool is_list = text.find_first_of("[], ") != npos;
+  const Names hosts = is_list ? expand_hostlist(text, 2 * cluster.nodes.size() + 10'000) : Names{};
+  const std::set<std::string_view> listed(hosts.begin(), hosts.end());
+  std::vector<bool> named;
+  for (const Node& node : cluster.nodes) {
+    const std::string name = lower_case(node.name);
+    named.push_back(is_list ? listed.contains(name) : name.find(text) != npos);
+  }
+  return named;
+}
+
 class LiveView {
  public:
-  LiveView(const RequestContext& context, const ViewFilter& filter, const Viewer& viewer)
+  LiveView(const RequestContext& context, const ViewFilter& filter, std::vector<bool> named_nodes,
+           const Viewer& viewer)
       : context_(context),
         filter_(filter),
         viewer_(viewer),
@@ -30,11 +45,13 @@ class LiveView {
         partitions_(partitions_by_node(*snapshot_.cluster)),
         jobs_(partitions_.size()),
         reserved_(partitions_.size()),
-        node_text_(lower_case(trim(filter.node))) {
-    if (node_text_.find_first_of("[, ") != npos) {
-      const Names hosts =
-          try_expand_hostlist(node_text_, 2 * partitions_.size() + 1024).value_or(Names{});
-      named_nodes_.emplace(hosts.begin(), hosts.end());
+        in_place_(std::move(named_nodes)) {
+    for (NodeIndex node = 0; node < partitions_.size(); ++node) {
+      if (!filter.partition.empty() && !contains(partitions_[node], filter.partition))
+        in_place_[node] = false;
+      if (!in_place_[node]) continue;
+      names_in_place_.insert(snapshot_.cluster->nodes[node].name);
+      partitions_in_place_.insert(partitions_[node].begin(), partitions_[node].end());
     }
     for (const Job& job : snapshot_.queue->jobs) {
       if (job.state != JobState::running) continue;
@@ -64,9 +81,15 @@ class LiveView {
   void add_nodes(Json& view) const {
     std::vector<std::pair<NodeIndex, NodeFigures>> nodes;
     for (NodeIndex node = 0; node < partitions_.size(); ++node) {
-      if (passes(node)) nodes.emplace_back(node, figures_of(context_, node));
+      if (in_place_[node]) nodes.emplace_back(node, figures_of(context_, node));
     }
     view["totals"] = totals_of(nodes);
+    if (filter_.is_by_owner()) {
+      std::erase_if(nodes, [&](const auto& node) {
+        return std::ranges::none_of(jobs_[node.first],
+                                    [&](const auto& on) { return is_owned(*on.first); });
+      });
+    }
     if (filter_.most_stranded_first) {
       std::ranges::stable_sort(nodes, std::greater(),
                                [](const auto& node) { return node.second.stranded_cpus; });
@@ -94,8 +117,7 @@ class LiveView {
     ByCause waiting_jobs;
     std::int64_t pinned_jobs = 0;
     for (const Job& job : snapshot_.queue->jobs) {
-      if (job.state == JobState::pending && passes(job) &&
-          in_partition(job.detail->request.partitions)) {
+      if (job.state == JobState::pending && is_owned(job) && waits_for_place(job.detail->request)) {
         pending.emplace_back(!our_pin(job), -std::int64_t{job.priority}, &job);
         pinned_jobs += our_pin(job) ? 1 : 0;
         if (const QueueCauses::Entry* const waits = context_.status.causes->find(job.id))
@@ -120,8 +142,15 @@ class LiveView {
     Reservations reservations = *snapshot_.reservations;
     std::ranges::sort(reservations, {}, &Reservation::start_at);
     Json& rows = view["reservations"] = Json::array();
-    for (const Reservation& reservation : reservations) {
-      if (reservation.end_at <= context_.now || rows.size() == max_reservations_shown) continue;
+    std::int64_t count = 0;
+    for (Reservation& reservation : reservations) {
+      std::erase_if(reservation.parts,
+                    [&](const Reservation::Part& part) { return !in_place_[part.node]; });
+      if (reservation.end_at <= context_.now ||
+          (filter_.is_by_place() && reservation.parts.empty()))
+        continue;
+      ++count;
+      if (rows.size() == max_reservations_shown) continue;
       std::int64_t cpus = 0;
       for (const Reservation::Part& part : reservation.parts) cpus += part.cpus;
       rows.push_back({{"name", reservation.name},
@@ -130,21 +159,32 @@ class LiveView {
                       {"nodes", reservation.parts.size()},
                       {"cpus", cpus}});
     }
+    view["reservation_count"] = count;
   }
 
  private:
-  /// Without a filter they are of the managed nodes, as in `sjpctl status`.
+  /// Without a filter they are of the managed nodes, as in `sjpctl status`. Under a filter by
+  /// account or user, `owned` is the part of `allocated` that those jobs hold.
   [[nodiscard]] Json totals_of(const std::vector<std::pair<NodeIndex, NodeFigures>>& nodes) const {
+    const bool is_filtered = filter_.is_by_owner() || filter_.is_by_place();
     NodeFigures sum;
+    Tres owned;
+    std::int64_t count = 0;
     for (const auto& [node, figures] : nodes) {
-      if (!filter_.narrows() && context_.status.table.site->scored[node] == 0) continue;
+      if (!is_filtered && context_.status.table.site->scored[node] == 0) continue;
+      ++count;
       sum.capacity += figures.capacity;
       sum.allocated += figures.allocated;
       sum.free += figures.free;
       sum.stranded_cpus += figures.stranded_cpus;
+      for (const auto& [job, held] : jobs_[node]) {
+        if (is_owned(*job)) owned += held;
+      }
     }
-    return {{"capacity", json_of(sum.capacity)},
+    return {{"nodes", count},
+            {"capacity", json_of(sum.capacity)},
             {"allocated", json_of(sum.allocated)},
+            {"owned", filter_.is_by_owner() ? json_of(owned) : Json()},
             {"free_cpus", sum.free.cpus},
             {"stranded_cpus", rounded(sum.stranded_cpus, 0)}};
   }
@@ -161,21 +201,20 @@ class LiveView {
     return rows;
   }
 
-  [[nodiscard]] bool in_partition(const Names& partitions) const {
-    return filter_.partition.empty() || contains(partitions, filter_.partition);
-  }
-
-  [[nodiscard]] bool passes(const Job& job) const {
+  [[nodiscard]] bool is_owned(const Job& job) const {
     return (filter_.account.empty() || job.detail->request.account == filter_.account) &&
            (filter_.user.empty() || job.detail->user == filter_.user);
   }
 
-  [[nodiscard]] bool passes(NodeIndex node) const {
-    const std::string name = lower_case(snapshot_.cluster->nodes[node].name);
-    return in_partition(partitions_[node]) &&
-           (named_nodes_ ? named_nodes_->contains(name) : name.find(node_text_) != npos) &&
-           ((filter_.account.empty() && filter_.user.empty()) ||
-            std::ranges::any_of(jobs_[node], [&](const auto& on) { return passes(*on.first); }));
+  /// A job that names its nodes waits for those, and any other for those of its partitions.
+  [[nodiscard]] bool waits_for_place(const Request& request) const {
+    if (!filter_.partition.empty() && !contains(request.partitions, filter_.partition))
+      return false;
+    if (filter_.node.empty()) return true;
+    const bool names_all = std::ssize(request.nodelist) >= std::max(request.min_nodes, 1);
+    const std::set<std::string_view>& wanted = names_all ? names_in_place_ : partitions_in_place_;
+    return std::ranges::any_of(names_all ? request.nodelist : request.partitions,
+                               [&](const std::string& name) { return wanted.contains(name); });
   }
 
   [[nodiscard]] Json node_view(NodeIndex node, const NodeFigures& figures) const {
@@ -185,7 +224,7 @@ class LiveView {
                       {"user", viewer_.sees_names ? Json(job->detail->user) : Json()},
                       {"account", job->detail->request.account},
                       {"held", json_of(held)},
-                      {"passes", passes(*job)}});
+                      {"passes", is_owned(*job)}});
     }
     return {{"node", snapshot_.cluster->nodes[node].name},
             {"partitions", partitions_[node]},
@@ -207,23 +246,36 @@ class LiveView {
   std::vector<Names> partitions_;
   std::vector<std::vector<std::pair<const Job*, Tres>>> jobs_;
   std::vector<Names> reserved_;
-  std::string node_text_;
-  /// If the text is a list or a range.
-  std::optional<std::set<std::string>> named_nodes_;
+  /// It passes the filters by partition and by node.
+  std::vector<bool> in_place_;
+
+  std::set<std::string_view> names_in_place_;
+  std::set<std::string_view> partitions_in_place_;
 };
 
 }  // namespace
 
-Json live_view(const RequestContext& context, const ViewFilter& filter, const Viewer& viewer) {
-  // Filtering would tell whose each job is.
-  if (!viewer.sees_names && !filter.user.empty()) {
-    throw UsageError("filtering by user needs general.show_names");
-  }
+Json live_view(const RequestContext& context, ViewFilter filter, const Viewer& viewer) {
   Json view = {{"status", status_view(context, viewer)},
                {"shows_names", viewer.sees_names},
-               {"typical_mb_per_cpu", context.settings().policy.demand_median}};
+               {"typical_mb_per_cpu", context.settings().policy.demand_median},
+               {"refused", Json::object()}};
+  // Filtering would tell whose each job is.
+  if (!viewer.sees_names && !filter.user.empty()) {
+    view["refused"]["user"] = "users are not named here unless general.show_names is set";
+    filter.user.clear();
+  }
   if (context.has_data()) {
-    const LiveView parts(context, filter, viewer);
+    const Cluster& cluster = *context.status.snapshot.cluster;
+    std::vector<bool> named(cluster.nodes.size(), true);
+    filter.node = std::string(trim(filter.node));
+    try {
+      named = nodes_named(cluster, filter.node);
+    } catch (const Error& error) {
+      view["refused"]["node"] = error.what();
+      filter.node.clear();
+    }
+    const LiveView parts(context, filter, std::move(named), viewer);
     parts.add_choices(view);
     parts.add_nodes(view);
     parts.add_pending(view);

@@ -16,10 +16,12 @@ struct ViewFilter {
   /// Any position on the page wanted, among the nodes that pass.
   std::size_t first = 0;
 
-  [[nodiscard]] bool narrows() const { return !(partition + account + user + node).empty(); }
+  [[nodiscard]] bool is_by_owner() const { return !account.empty() || !user.empty(); }
+  [[nodiscard]] bool is_by_place() const { return !partition.empty() || !node.empty(); }
 };
 
-[[nodiscard]] Json live_view(const RequestContext& context, const ViewFilter& filter,
+/// A filter that cannot be applied is left out, and `refused` has its name and the reason.
+[[nodiscard]] Json live_view(const RequestContext& context, ViewFilter filter,
                              const Viewer& viewer);
 
 /// The last day's samples, as means over five minutes.

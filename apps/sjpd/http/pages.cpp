@@ -1,10 +1,10 @@
 #include "apps/sjpd/http/pages.hpp"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
-#include <fmt/core.h>
 #include "apps/sjpd/commands/explain.hpp"
-
 #include "apps/sjpd/http/live_view.hpp"
 #include "apps/sjpd/http/metrics.hpp"
 #include "io/web/assets.hpp"
@@ -43,14 +43,20 @@ ViewFilter filter_of(const http::Target& target) {
 
 }  // namespace
 
-http::Response page_for(const RequestContext& context, const http::Target& target) {
+http::Response page_for(const RequestContext& context, Moments& moments,
+                        const http::Target& target) {
   const std::string& path = target.path;
+  const Moments::Instant now = std::chrono::steady_clock::now();
+  moments.drop_unwanted(now);
   const Viewer viewer{.sees_names = context.settings().general.show_names};
   if (path == "/metrics") return text("plain; version=0.0.4", metrics_text(context));
   if (path == "/") return text("html", live_html());
   if (path == "/live.css") return text("css", std::string(theme_css()).append(live_css()));
   if (path == "/chart.js") return text("javascript", chart_js());
-  if (path == "/live.js") return text("javascript", std::string(theme_js()).append(live_js()));
+  if (path == "/live.js") {
+    return text("javascript", fmt::format("{}{}{}{}{}", theme_js(), live_parts_js(),
+                                          live_nodes_js(), live_job_js(), live_js()));
+  }
   // Whoever asks is not known, so may see no more than Slurm shows to every user.
   for (const char* what : {"jobs", "nodes", "partitions", "reservations"}) {
     if (!viewer.sees_names && context.is_private(what) &&
@@ -63,12 +69,23 @@ http::Response page_for(const RequestContext& context, const http::Target& targe
       });
     }
   }
-  if (path == "/api/view")
-    return json([&] { return live_view(context, filter_of(target), viewer); });
+  const std::string moment = target.parameter("moment");
+  const auto shown = [&]() -> const RequestContext& {
+    return moment.empty() ? context : moments.frozen(moment, now);
+  };
+  if (path == "/api/view") {
+    return json([&] {
+      Json view = live_view(shown(), filter_of(target), viewer);
+      view["moment"] = moment.empty() ? moments.keep(context, now) : moment;
+      // A frozen page still warns.
+      if (!moment.empty()) view["present_status"] = status_view(context, viewer);
+      return view;
+    });
+  }
   if (path == "/api/trend") return json([&] { return trend_view(context); });
   if (path == "/api/job") {
     return json(
-        [&] { return explain_view(context, control::job_named(target.parameter("id")), viewer); });
+        [&] { return explain_view(shown(), control::job_named(target.parameter("id")), viewer); });
   }
   return {.status = 404, .body = "sjpd serves / and /metrics\n"};
 }

@@ -7,7 +7,7 @@ import unittest
 
 import suite
 from browser import Browser
-from sjpd import Daemon, attempt, demo_that_changed_a_job
+from sjpd import Daemon, attempt, demo_that_changed_a_job, wait_for
 
 
 class Usage(unittest.TestCase):
@@ -79,6 +79,14 @@ class Demo(unittest.TestCase):
             page.set_value("#partition", "fat1")
             page.wait_for("[...document.querySelectorAll('.node small')].every(it => it.innerText == 'fat1')")
             page.set_theme("dark")
+            shown = "[...document.querySelectorAll('.node + .node')].map(it => it.innerText)"
+            page.set_value("#partition", "")
+            page.wait_for(f"{shown}.length == 15")
+            in_order = page.evaluate(shown)
+            page.set_value("#sort", "stranded")
+            frozen_at = self.daemon.ask("status")["now_at"]
+            wait_for(lambda: self.daemon.ask("status")["now_at"] > frozen_at + 600)
+            self.assertCountEqual(page.evaluate(shown), in_order)
             page.click(".bar .job")
             page.wait_for("document.querySelector('#job').open")
             self.assertIn("CPU", page.text("#explanation"))

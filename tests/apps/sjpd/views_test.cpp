@@ -80,7 +80,6 @@ BOOST_AUTO_TEST_CASE(names_show_only_where_allowed) {
     BOOST_TEST(has(explain_view(context, greedy, {.sees_names = allowed}).dump(), "secret") ==
                allowed);
   }
-  BOOST_CHECK_THROW((void)live_view(context, {.user = "secret"}, {}), UsageError);
 }
 
 BOOST_AUTO_TEST_CASE(the_live_view_sends_a_page_of_the_nodes_that_pass) {

@@ -75,7 +75,10 @@ class SmallCluster(unittest.TestCase):
             encoding="utf-8")
         start_cluster(cls, "/run/view.conf", "cadence.queue_poll_interval=1", "pin.max_age=5")
         submit = ["sbatch", "--parsable", "--wrap=true", "-t60"]
-        run(*submit, "-p", "gpu", "--gres=gpu:1", "--mem=1G")
+        cls.gpu_job = run(*submit, "-p", "gpu", "--gres=gpu:1", "--mem=1G", "-A", "physics").strip()
+        cls.neighbour = run(*submit, "-p", "gpu", "-c5", "--mem=1G", "-A", "chemistry").strip()
+        run("scontrol", "create", "reservation", "Reservation=course", "Nodes=gpu1", "StartTime=now+2days",
+            "Duration=60", "Users=root")
         for _ in range(5):
             run(*submit, "--mem=30G")
         wait_for(lambda: not run("squeue", "-ht", "PENDING"))
@@ -85,16 +88,128 @@ class SmallCluster(unittest.TestCase):
         cls.page = cls.enterClassContext(Browser())
 
     def open(self, query=""):
-        self.page.evaluate("document.body.replaceChildren()")
+        self.page.resize(1280, 900)
+        self.page.call("Page.navigate", url="about:blank")
         self.page.open(self.daemon.url + query)
-        self.page.wait_for("document.querySelector('.node + .node')")
+        self.page.wait_for("document.querySelector('#tiles b')")
         return self.page
 
     def nodes(self):
         return self.page.evaluate("[...document.querySelectorAll('.node + .node > :first-child')]"
                                   ".map(it => it.firstChild.data)")
 
-    def test_1_filters_are_in_the_address_and_the_figures_follow_them(self):
+    def await_refreshes(self):
+        """When the third request goes out, the second one has been drawn."""
+        def asked():
+            self.page.evaluate("0")
+            return sum("api/view" in url for url in self.page.requests)
+        before = asked()
+        wait_for(lambda: asked() >= before + 3)
+
+    def submit_held(self):
+        job = run("sbatch", "--parsable", "--wrap=true", "--hold", "-A", "biology", "--mem=20G").strip()
+        self.addCleanup(self.cancel, job)
+        wait_for(lambda: self.daemon.sjpctl("explain", job).returncode == 0)
+        return job
+
+    def cancel(self, job):
+        subprocess.run(["scancel", job], check=False, capture_output=True)
+        wait_for(lambda: self.daemon.ask("explain", job)["state"] != "pending")
+
+    def focused_job(self):
+        return self.page.evaluate("document.activeElement.dataset.job")
+
+    def test_an_account_has_its_own_share_and_each_list_says_which_filters_it_follows(self):
+        page = self.open("?account=physics")
+        # Of 48 CPUs, physics holds 1, chemistry 5 and the other jobs 5.
+        self.assertRegex(page.text("#tiles"), r"^2%\s+of 48 CPUs held by physics\s+21%\s+held by other jobs")
+        self.assertRegex(page.text("#tiles"), r"25%\s+of 4 GPUs held by physics")
+        self.assertEqual(self.nodes(), ["gpu1"])
+        self.assertIn("None passes", page.text("#pending-note"))
+        self.assertRegex(page.text("#reservations-card"), r"(?s)do not follow the filter by account.*course")
+        page = self.open("?node=gpu1")
+        self.assertIn("None passes", page.text("#pending-note"))
+        self.assertIn("course", page.text("#reservations"))
+        page = self.open("?node=cpu1")
+        self.assertIn("of 30", page.text("#pending-note"))
+        self.assertTrue(page.evaluate("document.querySelector('#reservations-card').hidden"))
+
+    def test_a_filter_that_cannot_be_applied_says_why_and_the_page_works(self):
+        page = self.open("?user=root&partition=gpu")
+        self.assertRegex(page.text("#refused"), "filter by user is not applied.*show_names")
+        self.assertEqual((self.nodes(), page.evaluate("location.search")), (["gpu1"], "?partition=gpu"))
+        page.set_value("#node", "Cpu[3-1]")
+        wait_for(lambda: "runs backwards" in page.text("#refused"))
+        page.set_value("#node", "gpu")
+        wait_for(lambda: page.text("#refused") == "")
+        self.assertEqual(page.errors, [])
+
+    def test_a_frozen_page_can_be_sorted_and_filtered_and_stays_at_its_moment(self):
+        job = self.submit_held()
+        page = self.open()
+        page.click("#freeze")
+        wait_for(lambda: "frozen at" in page.text("#alerts"))
+        self.cancel(job)
+        page.set_value("#sort", "stranded")
+        page.set_value("#account", "biology")
+        wait_for(lambda: page.text("#pending-note").startswith("1 job"))
+        page.click(f"#pending button[data-job='{job}']")
+        page.wait_for("document.querySelector('#job').open")
+        self.assertIn("pending", page.text("#explanation"))
+        self.assertNotIn("ended", page.text("#explanation"))
+        page.press("Escape")
+        page.click("#freeze")
+        wait_for(lambda: "None passes" in page.text("#pending-note"))
+
+    def test_an_open_dialog_follows_its_job_and_hands_the_focus_back(self):
+        job = self.submit_held()
+        page = self.open()
+        page.set_value("#account", "biology")
+        wait_for(lambda: page.text("#pending-note").startswith("1 job"))
+        page.click(f"#pending button[data-job='{job}']")
+        page.wait_for("document.querySelector('#job').open")
+        self.assertIn("held", page.text("#outlook"))
+        page.click("#explanation summary")
+        run("scontrol", "release", job)
+        wait_for(lambda: "memory" in page.text("#outlook"))
+        self.assertTrue(page.evaluate("document.querySelector('#explanation details').open"))
+        self.assertNotRegex(page.text("#explanation"), r"no room\s+chosen")
+        page.press("Escape")
+        wait_for(lambda: self.focused_job() == job)
+
+        page.press("Enter")
+        page.wait_for("document.querySelector('#job').open")
+        self.cancel(job)
+        wait_for(lambda: "None passes" in page.text("#pending-note"))
+        page.press("Escape")
+        page.wait_for("document.activeElement.id == 'pending'")
+
+    def test_the_keyboard_reaches_running_jobs(self):
+        page = self.open("?partition=gpu")
+        page.evaluate("document.querySelector('#sort').focus()")
+        page.press("Tab")
+        self.assertEqual(self.focused_job(), self.gpu_job)
+        page.press("ArrowRight")
+        self.await_refreshes()
+        page.press("Enter")
+        page.wait_for(f"document.querySelector('#job[open] h2')?.innerText == 'Job {self.neighbour}'")
+        page.press("Escape")
+        wait_for(lambda: self.focused_job() == self.neighbour)
+
+    def test_selected_text_outlasts_refreshes_and_the_page_says_what_that_holds_back(self):
+        job = self.submit_held()
+        page = self.open("?account=biology")
+        page.evaluate("getSelection().selectAllChildren(document.querySelector('#pending tbody tr'))")
+        selected = page.evaluate("getSelection().toString()")
+        self.cancel(job)
+        wait_for(lambda: "None passes" in page.text("#pending-note"))
+        self.assertEqual(page.evaluate("getSelection().toString()"), selected)
+        self.assertIn(job, selected)
+        self.assertFalse(page.evaluate("document.querySelector('#held').hidden"))
+        page.evaluate("getSelection().removeAllRanges()")
+        page.wait_for("document.querySelector('#held').hidden && !document.querySelector('#pending table')")
+
+    def test_filters_are_in_the_address_and_the_figures_follow_them(self):
         page = self.open("?partition=gpu")
         self.assertEqual(self.nodes(), ["gpu1"])
         self.assertRegex(page.text("#tiles"), r"of 8 CPUs in use[\s\S]*25%\s+of 4 GPUs in use\s+0\s+jobs wait")
@@ -102,12 +217,13 @@ class SmallCluster(unittest.TestCase):
         self.assertIn("whole cluster", page.text("#causes-note"))
         page.click("#clear")
         page.wait_for("location.search == '' && document.querySelectorAll('.node').length == 7")
-        self.assertRegex(page.text("#causes"), r"memory\s+30\s")
+        self.assertRegex(page.text("#causes"), r"No memory\s+30\s")
+        self.assertIn("No memory", page.text("#pending tbody tr"))
         page.set_value("#node", "cPU[2-3]")
         wait_for(lambda: self.nodes() == ["Cpu2", "Cpu3"])
         self.assertEqual(page.evaluate("new URLSearchParams(location.search).get('node')"), "cPU[2-3]")
 
-    def test_2_any_job_is_found_and_begins_with_one_sentence(self):
+    def test_any_job_is_found_and_begins_with_one_sentence(self):
         job, last = self.waiting[0], self.waiting[-1]
         wait_for(lambda: "should start on" in self.daemon.ask("explain", job)["outlook"])
         page = self.open()
@@ -123,18 +239,19 @@ class SmallCluster(unittest.TestCase):
         self.assertNotRegex(page.text("#explanation ul"), "released|Cpu|a-node")
         self.assertRegex(page.text("#explanation tbody tr"), "submitted")
 
-    def test_3_a_refresh_keeps_the_focus_and_a_narrow_window_cuts_nothing(self):
+    def test_a_narrow_window_cuts_nothing(self):
         page = self.open()
-        page.evaluate("(window.focused = document.querySelector('#pending button')).focus()")
-        page.wait_for("!focused.isConnected")
-        self.assertTrue(page.evaluate("document.activeElement.dataset.job == focused.dataset.job"))
-        for width in (1280, 380):
+        for width in (1280, 375):
             page.resize(width, 700)
-            cut = page.evaluate("[...document.querySelectorAll('html, .node > :not(.bar), #tiles > *')]"
-                                ".filter(it => it.scrollWidth > it.clientWidth).map(it => it.innerText)")
-            self.assertEqual(cut, [])
+            wait_for(lambda: page.evaluate("[...document.querySelectorAll('.chart')]"
+                                           ".every(it => it.scrollWidth <= it.clientWidth)"))
+            self.assertEqual(page.cut_off(), [])
+        page.click("#pending button")
+        page.wait_for("document.querySelector('#job').open")
+        page.click("#explanation summary")
+        self.assertEqual(page.cut_off(), [])
 
-    def test_4_when_the_controller_stops_the_warning_stays_in_sight(self):
+    def test_when_the_controller_stops_the_warning_stays_in_sight(self):
         in_sight = ("(it => it.innerText.includes('stale') && it.getBoundingClientRect().top >= 0)"
                     "(document.querySelector('#alerts'))")
         page = self.open()

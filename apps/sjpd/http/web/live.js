@@ -1,9 +1,8 @@
-
-// The live view, after theme.js. Every text from the daemon enters the page as text.
-/* global ui */
+// The live view: its figures and lists, the filters, and keeping up with sjpd.
+/* global ui, parts, nodes, jobDialog */
 (() => {
-  const { element, number, duration, memory } = ui;
-  const byId = (id) => document.getElementById(id);
+  const { element, number, counted, duration, memory } = ui;
+  const { byId, ask, fill, moment, paragraph, table, jobLink } = parts;
   const REFRESH_MS = 2000;
   const FILTERS = ["partition", "account", "user", "node", "sort"];
   const MODES = {
@@ -12,101 +11,53 @@
     enforce: "Enforce mode: sjp chooses partitions and nodes, and moves waiting jobs.",
   };
 
+  /** What sjpd sent, with the `filters` that it applied. */
   let view = null;
   let trend = null;
   let first = 0;
   let latestRequest = 0;
-  let pointerIsDown = false;
   /** The newest status, which goes on while the page is frozen, and why there is no newer one. */
   let latest = null;
   let failure = "";
   let shownAt = Date.now();
+  /** Why a filter in the page's address was taken out. */
+  let dropped = {};
 
-  async function ask(path, query = {}) {
-    const signal = AbortSignal.timeout(10000);
-    return (await fetch(`api/${path}?${new URLSearchParams(query)}`, { signal })).json();
-  }
-
-  const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-  const moment = (at, style = { dateStyle: "medium", timeStyle: "medium" }) =>
-    new Date(at * 1000).toLocaleString("en-GB", style);
-  const paragraph = (text, className = "") => element("p", { className }, text);
-  const list = (tag, items) => element(tag, {}, items.map((item) => element("li", {}, item)));
-
-  /** A column is [heading, what a row shows, whether it is a number]. */
-  function table(columns, rows) {
-    if (rows.length === 0) return "";
-    const cell = (tag, content, isNumber) => element(tag, { className: isNumber ? "" : "left" }, content);
-    const line = (row) => element("tr", {}, columns.map(([, shown, isNumber]) => cell("td", shown(row), isNumber)));
-    const headings = columns.map(([heading, , isNumber]) => cell("th", heading, isNumber));
-    return element("table", {}, element("thead", {}, element("tr", {}, headings)), element("tbody", {}, rows.map(line)));
-  }
-
-  function forJob(made, job) {
-    made.dataset.job = job;
-    return made;
-  }
+  const typedFilters = () => Object.fromEntries(FILTERS.map((id) => [id, byId(id).value]).filter(([, value]) => value));
+  const isFiltered = (filters) => Object.keys(filters).some((id) => id !== "sort");
+  const frozenView = () => (byId("freeze").checked ? view : null);
+  /** Such as "alice in physics", or nothing. */
+  const ownerOf = ({ user, account }) => [user, account].filter(Boolean).join(" in ");
+  const sentences = (...texts) => texts.filter(Boolean).join(" ");
 
   // The header
-
-  const isFiltered = () => FILTERS.some((id) => id !== "sort" && byId(id).value);
 
   function showAlerts() {
     const { cluster, stale, paused, disabled, problems = [] } = latest ?? {};
     const age = (since) => duration((Date.now() - since) / 1000 + Math.max(cluster?.nodes_age_s ?? 0, 0));
-    const texts = (failure ? [`${failure} These figures are stale: ${age(shownAt)} old.`] : [
+    const texts = (failure ? [sentences(failure, view && `These figures are stale: ${age(shownAt)} old.`)] : [
       latest && !cluster && "sjpd has not read the cluster yet.",
       cluster && stale && `These figures are stale: ${age(shownAt)} old. New jobs go by the site's own rule.`,
-      byId("freeze").checked && !stale && "This page is frozen.",
+      frozenView() && !stale && `This page is frozen at ${moment(view.status.now_at)}.`,
       paused && "sjp is paused. New jobs go by the site's own rule.",
       disabled && "sjp is disabled. New jobs go by the site's own rule.",
       ...problems.filter(({ part }) => stale || part !== "polling").map(({ part, text }) => `Problem (${part}): ${text}`),
     ]).filter(Boolean);
-    const alerts = byId("alerts");
-    if (alerts.textContent !== texts.join("")) alerts.replaceChildren(...texts.map((text) => paragraph(text, "warning")));
+    fill("alerts", texts.map((text) => paragraph(text, "warning")));
     document.querySelector("main").classList.toggle("stale", Boolean(failure || stale));
   }
 
-  function showStatus({ status, totals, causes, pinned_jobs: pinned, map, typical_mb_per_cpu: typical }) {
-    const { cluster } = status;
-byId("mode").textContent = [
-      status.demo_speed && `Synthetic demo at ${status.demo_speed} times real time.`,
-      status.dry_run ? "Dry run: nothing is changed." : MODES[status.mode],
-      status.standby && "This host stands by.",
-    ].filter(Boolean).join(" ");
-    if (!cluster) return;
-
-    document.title = byId("title").textContent = `sjp on ${cluster.name}`;
-    const share = (part, whole) => `${number((100 * part) / Math.max(whole, 1))}%`;
-    const tile = (figure, swatch, words) =>
-      element("div", {}, element("b", {}, figure), swatch && ui.swatch(swatch), words);
-    const { capacity, allocated, stranded_cpus: stranded } = totals;
-    byId("tiles").replaceChildren(
-      tile(share(allocated.cpus, capacity.cpus), "allocated", `of ${number(capacity.cpus)} CPUs in use`),
-      tile(number(stranded), "stranded", "CPUs stranded"),
-      tile(number(totals.free_cpus - stranded), "idle", "other CPUs free"),
-      tile(share(allocated.mem_mb, capacity.mem_mb), null, "of memory in use"),
-      capacity.gpus > 0 ? tile(share(allocated.gpus, capacity.gpus), null, `of ${counted(capacity.gpus, "GPU")} in use`) : "",
-      tile(number(causes.reduce((sum, row) => sum + row.waiting_jobs, 0)), null, "jobs wait"),
-      tile(number(pinned), null, "pending jobs pinned"));
-byId("meaning").textContent =
-      `A stranded CPU is free, but its node has too little memory left for a typical job (${memory(typical)} a CPU).` +
-      " What a node would lack even when empty does not count." +
-      (isFiltered() ? ` The totals are of the ${counted(map.length, "node")} and the jobs that pass the filters.` :
-        cluster.managed_nodes < cluster.nodes ? ` The totals are of the ${counted(cluster.managed_nodes, "node")} that sjp manages.` : "");
+  function showMode({ status }) {
+    fill("mode", sentences(status.demo_speed && `Synthetic demo at ${status.demo_speed} times real time.`,
+      status.dry_run ? "Dry run: nothing is changed." : MODES[status.mode], status.standby && "This host stands by."));
+    if (status.cluster) fill("title", document.title = `sjp on ${status.cluster.name}`);
   }
 
-  function showCauses({ causes }) {
-    const rows = causes.filter((row) => row.waiting_jobs + row.idle_cpus > 0)
-      .sort((one, other) => other.waiting_jobs - one.waiting_jobs || other.idle_cpus - one.idle_cpus);
-    byId("causes-note").textContent = isFiltered() ? "The jobs follow the filters. The idle CPUs are those of the whole cluster." : "";
-    byId("causes").replaceChildren(table([["Cause", (row) => row.cause], ["Waiting jobs", (row) => number(row.waiting_jobs), true],
-      ["Idle CPUs", (row) => number(row.idle_cpus), true], ["Because", (row) => row.because]], rows));
-  }
-
-function showChoices({ choices, shows_names: showsNames }) {
+  function showFilters({ choices, refused, shows_names: showsNames }) {
     byId("user").hidden = !showsNames;
-    byId("clear").disabled = !isFiltered();
+    byId("node").ariaInvalid = "node" in refused;
+    fill("refused", Object.entries({ ...dropped, ...refused })
+      .map(([id, reason]) => paragraph(`The filter by ${id} is not applied: ${reason}.`, "warning")));
     for (const [id, names] of Object.entries(choices)) {
       const select = byId(id);
       if (document.activeElement === select) continue;
@@ -117,106 +68,52 @@ function showChoices({ choices, shows_names: showsNames }) {
     }
   }
 
-  // Nodes
-
-  function bar(node, resource, shown) {
-    const whole = node.capacity[resource];
-    const part = (className, amount, title) => {
-      if (!(amount > 0 && whole > 0)) return null;
-      const made = element("div", { className, title: `${title}: ${shown(amount)}` });
-      made.style.width = `${(100 * amount) / whole}%`;
-      return made;
-    };
-    // The queue is read less often than the nodes, so its jobs may hold more or less than they do.
-    let left = node.allocated[resource];
-    const jobs = node.jobs.map((job) => {
-      const amount = Math.min(job.held[resource], left);
-      left -= amount;
-      const owner = [job.user, job.account].filter(Boolean).join(", ");
-      const made = part(job.passes ? "job" : "job other", amount, `Job ${job.job}${owner && ` (${owner})`}`);
-      return made && forJob(made, job.job);
-    });
-    const down = node.state === "unavailable";
-    return element("div", { className: "bar", title: `${shown(node.free[resource])} free of ${shown(whole)}` },
-      jobs,
-      part("allocated", left, "Jobs that have just started"),
-      part(down ? "down" : "withheld", node.withheld[resource], down ? "Down or drained" : "Reserved, or held for a pinned job"),
-      part("stranded", resource === "cpus" ? node.stranded_cpus : 0, "Stranded"));
+  function showTotals({ status, totals, causes, filters, pinned_jobs: pinned, typical_mb_per_cpu: typical }) {
+    const tile = (figure, swatch, words) => element("div", {}, element("b", {}, figure), swatch && ui.swatch(swatch), words);
+    const { capacity, allocated, owned, stranded_cpus: stranded } = totals;
+    const share = (amount, resource) => ui.percent(amount / Math.max(capacity[resource], 1));
+    const owner = ownerOf(filters);
+    const inUse = (resource, swatch, whole) =>
+      tile(share((owned ?? allocated)[resource], resource), swatch, `of ${whole} ${owned ? `held by ${owner}` : "in use"}`);
+    fill("tiles",
+      inUse("cpus", "allocated", counted(capacity.cpus, "CPU")),
+      owned && tile(share(Math.max(0, allocated.cpus - owned.cpus), "cpus"), "others", "held by other jobs"),
+      tile(number(stranded), "stranded", "CPUs stranded"),
+      tile(number(totals.free_cpus - stranded), "idle", "other CPUs free"),
+      inUse("mem_mb", null, "memory"),
+      capacity.gpus > 0 ? inUse("gpus", null, counted(capacity.gpus, "GPU")) : null,
+      tile(number(causes.reduce((sum, row) => sum + row.waiting_jobs, 0)), null, owner ? `jobs of ${owner} wait` : "jobs wait"),
+      tile(number(pinned), null, "pending jobs pinned"));
+    const which = filters.partition || filters.node ? "that you chose" : "that sjp manages";
+    fill("meaning", sentences(
+      totals.nodes < status.cluster.nodes && `These figures are of the ${counted(totals.nodes, "node")} ${which}.`,
+      `A stranded CPU is free, but its node has too little memory left for a typical job (${memory(typical)} a CPU).`,
+      "What a node would lack even when empty does not count."));
+    fill("nodes-note", owner && `These are the nodes on which ${owner} has jobs. The others' jobs are pale.`);
   }
 
-  function nodeSummary(node) {
-    if (node.state === "unavailable") return "down or drained";
-    const gpus = node.capacity.gpus > 0 ? `, ${node.free.gpus} of ${counted(node.capacity.gpus, "GPU")}` : "";
-    if (node.stranded_cpus > 0) {
-      return [element("b", {}, `${counted(node.stranded_cpus, "CPU")} stranded`), `, ${memory(node.free.mem_mb)}${gpus}`];
-    }
-    if (node.reservations.length > 0) return `reserved: ${node.reservations.join(", ")}`;
-    return `${counted(node.free.cpus, "CPU")}, ${memory(node.free.mem_mb)}${gpus}`;
+  // Causes, jobs and reservations
+
+  const causeName = ({ cause, label }) => [ui.swatch(`cause-${cause}`), label];
+
+  function showCauses({ causes, filters }) {
+    const rows = causes.filter((row) => row.waiting_jobs + row.idle_cpus > 0)
+      .sort((one, other) => other.waiting_jobs - one.waiting_jobs || other.idle_cpus - one.idle_cpus);
+    fill("causes-note", isFiltered(filters) ? "The jobs follow the filters. The idle CPUs are those of the whole cluster." : "");
+    fill("causes", ui.stacking(table([["Cause", causeName], ["Waiting jobs", (row) => number(row.waiting_jobs), true],
+      ["Idle CPUs", (row) => number(row.idle_cpus), true], ["Because", (row) => row.because]], rows, (row) => row.cause)));
   }
 
-  function showNodes({ nodes }) {
-    const heading = element("div", { className: "node heading" },
-      ["Node and partition", "CPUs", "Memory", "Free"].map((text) => element("div", {}, text)));
-    const rows = nodes.map((node) => element("div", { className: "node" },
-      element("div", { title: `${counted(node.capacity.cpus, "CPU")}, ${memory(node.capacity.mem_mb)}; ${node.partitions.join(", ")}` },
-        node.node, element("small", {}, node.partitions.join(", "))),
-      bar(node, "cpus", (cpus) => counted(cpus, "CPU")),
-      bar(node, "mem_mb", memory),
-      element("div", {}, nodeSummary(node))));
-    byId("nodes").replaceChildren(...(rows.length > 0 ? [heading, ...rows] : [paragraph("No node passes the filters.", "muted")]));
-  }
-
-  /** Square cells, as large as lets all nodes fit in a few hundred pixels of height. */
-  function mapGrid() {
-    const width = byId("map").clientWidth;
-    const side = Math.max(6, Math.min(26, Math.floor(Math.sqrt((width * 360) / view.map.length))));
-    return { width, side, columns: Math.max(1, Math.floor(width / side)) };
-  }
-
-  function showMap({ map, nodes }) {
-    byId("overview").hidden = map.length <= view.page_size;
-    if (byId("overview").hidden) return;
-    byId("range").textContent = `Nodes ${number(first + 1)} to ${number(first + nodes.length)} of ${number(map.length)}`;
-    byId("previous").disabled = first === 0;
-    byId("next").disabled = first + nodes.length === map.length;
-
-    const { width, side, columns } = mapGrid();
-    const canvas = byId("map");
-    canvas.width = width * devicePixelRatio;
-    canvas.height = Math.ceil(map.length / columns) * side * devicePixelRatio;
-    const pen = canvas.getContext("2d");
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    const [allocated, withheld, stranded, idle, down, text] =
-      ["allocated", "series-3", "stranded", "idle", "series-7", "text"].map(ui.colour);
-    const inner = side - (side > 10 ? 2 : 1);
-    map.forEach(([, cpus, allocatedCpus, withheldCpus, strandedCpus, isDown], at) => {
-      const x = (at % columns) * side;
-      const y = Math.floor(at / columns) * side;
-      const layers = [[idle, cpus], [stranded, allocatedCpus + withheldCpus + strandedCpus],
-        [isDown ? down : withheld, allocatedCpus + withheldCpus], [allocated, allocatedCpus]];
-      for (const [colour, upTo] of layers) {
-        const height = Math.round(inner * Math.min(1, upTo / cpus));
-        pen.fillStyle = colour;
-        pen.fillRect(x, y + inner - height, inner, height);
-      }
-      pen.fillStyle = text;
-      if (at >= first && at < first + nodes.length) pen.fillRect(x, y + inner - 2, side, side - inner + 2);
-    });
-  }
-
-  function cellAt({ offsetX, offsetY }) {
-    const { side, columns } = mapGrid();
-    return Math.floor(offsetY / side) * columns + Math.min(columns - 1, Math.floor(offsetX / side));
-  }
-
-  // Jobs and reservations
-
-  function showPending({ pending, pending_jobs: total, shows_names: showsNames }) {
-    byId("pending-note").textContent = total === 0 ? "None." :
-      `${pending.length < total ? `The first ${pending.length} of ${number(total)}` : counted(total, "job")}: pinned ones, then by priority.` +
-      (pending.length < total ? " Find any other by its id, at the top." : "");
-    byId("pending").replaceChildren(table([
-      ["Job", (job) => forJob(element("button", { className: "link" }, job.job), job.job)],
+  function showPending({ pending, causes, filters, pending_jobs: total, shows_names: showsNames }) {
+    const isCut = pending.length < total;
+    fill("pending-note", sentences(
+      total === 0 ? (isFiltered(filters) ? "None passes the filters." : "None.")
+        : `${isCut ? `The first ${pending.length} of ${number(total)}` : counted(total, "job")}: pinned ones, then by priority.`,
+      total > 0 && filters.node && "They name one of the nodes that you chose, or a partition that has one.",
+      isCut && "Find any other by its id, at the top."));
+    const why = (job) => (job.cause ? causeName(causes.find((row) => row.cause === job.cause)) : job.reason);
+    fill("pending", ui.stacking(table([
+      ["Job", (job) => jobLink(job.job)],
       ...(showsNames ? [["Name", (job) => job.name], ["User", (job) => job.user]] : []),
       ["Account", (job) => job.account],
       ["CPUs", (job) => number(job.cpus), true],
@@ -225,48 +122,24 @@ function showChoices({ choices, shows_names: showsNames }) {
       ["Waited", (job) => duration(job.waited_s), true],
       ["Partitions", (job) => job.partitions.join(", ")],
       ...(pending.some((job) => job.pin) ? [["Pinned to", (job) => job.pin]] : []),
-      ["Why it waits", (job) => view.causes.find((row) => row.cause === job.cause)?.label ?? job.reason],
+      ["Why it waits", why],
       ...(pending.some((job) => job.no_loan) ? [["No loan", (job) => job.no_loan ?? ""]] : []),
-    ], pending));
+    ], pending, (job) => job.job)));
   }
 
-  function showReservations({ reservations, status }) {
-    byId("reservations-card").hidden = reservations.length === 0;
-    byId("reservations").replaceChildren(table([
+  function showReservations({ reservations, status, filters, reservation_count: total }) {
+    byId("reservations-card").hidden = total === 0;
+    fill("reservations-note", sentences(
+      reservations.length < total && `The first ${reservations.length} of ${number(total)}.`,
+      (filters.partition || filters.node) && "Only the nodes that you chose are counted.",
+      ownerOf(filters) && "These are everyone's: they do not follow the filter by account or user."));
+    fill("reservations", ui.stacking(table([
       ["Name", (row) => row.name],
       ["Begins", (row) => (row.start_at <= status.now_at ? "in force" : `in ${duration(row.start_at - status.now_at)}`)],
       ["Ends", (row) => (row.end_at ? moment(row.end_at) : "never")],
       ["Nodes", (row) => number(row.nodes), true],
       ["CPUs", (row) => number(row.cpus), true],
-    ], reservations));
-  }
-
-  function decision(now) {
-    const loss = (row) => (row.loss === null ? "no room" : number(row.loss, 2));
-    return element("details", {},
-      element("summary", {}, "If it were submitted now"),
-      paragraph([now.verdict, now.caveat].filter(Boolean).join(" ")),
-      list("ol", now.steps),
-      table([["Partition", (row) => row.partition], ["Nodes with room", (row) => number(row.nodes_with_room), true],
-        ["Loss (CPUs)", loss, true], ["", (row) => (row.chosen ? "chosen" : row.barred)]], now.candidate_partitions),
-      table([["Node", (row) => row.node], ["Free CPUs", (row) => number(row.free_cpus), true],
-        ["Free memory", (row) => memory(row.free_mem_mb), true], ["Loss (CPUs)", loss, true],
-        ["", (row) => (row.node === now.pin ? "chosen" : "")]], now.candidate_nodes),
-      now.room ? paragraph("The loss is the usable free space that the job would take away there. Less is better.", "muted") : "");
-  }
-
-  async function explain(id) {
-    const job = await ask("job", { id }).catch(() => ({ error: "sjpd does not answer." }));
-    const parts = job.error ? [paragraph(job.error)] : [
-      job.outlook ? element("p", { id: "outlook" }, job.outlook) : "",
-      paragraph([job.name, job.user, job.account, counted(job.cpus, "CPU"), memory(job.mem_mb), job.gpus && counted(job.gpus, "GPU"),
-        job.nodes ? `${job.state}, on ${job.nodes}` : job.state].filter(Boolean).join(" · "), "muted"),
-      table([["When", (row) => moment(row.at)], ["What happened", (row) => row.event]], job.history),
-      list("ul", job.story),
-      job.now ? decision(job.now) : "",
-    ];
-byId("explanation").replaceChildren(element("h2", {}, `Job ${id}`), ...parts);
-    if (!byId("job").open) byId("job").showModal();
+    ], reservations, (row) => row.name)));
   }
 
   // The trend
@@ -274,8 +147,8 @@ byId("explanation").replaceChildren(element("h2", {}, `Job ${id}`), ...parts);
   function showTrend() {
     if (!trend) return;
     const { points = [], now_at: now, step_s: step } = trend;
-    byId("trend-note").textContent = trend.error ?? (points.length < 2 ? "The trend fills in as sjpd watches." :
-      isFiltered() ? "These charts are of all managed nodes. They do not follow the filters." : "");
+    fill("trend-note", trend.error ?? (points.length < 2 ? "The trend fills in as sjpd watches." :
+      isFiltered(typedFilters()) ? "These charts are of all managed nodes. They do not follow the filters." : ""));
     byId("trends").hidden = points.length < 2;
     const area = (label, name, value) => ({
       label, data: points.map((point) => ({ x: (point.at - now) / 3600, y: value(point) })),
@@ -303,52 +176,73 @@ byId("explanation").replaceChildren(element("h2", {}, `Job ${id}`), ...parts);
 
   function show() {
     if (!view) return;
-    const focused = document.activeElement.dataset?.job;
-    showStatus(view);
+    showMode(view);
     document.querySelector("main").hidden = !view.nodes;
     if (!view.nodes) return;
-    for (const part of [showChoices, showCauses, showMap, showNodes, showPending, showReservations]) part(view);
-    // The button that had the focus has been replaced. If its job has gone, the list keeps it.
-    if (focused) (byId("pending").querySelector(`[data-job="${CSS.escape(focused)}"]`) ?? byId("pending")).focus({ preventScroll: true });
+    for (const part of [showFilters, showTotals, showCauses, nodes.show, showPending, showReservations]) part(view);
   }
 
-  const filters = () => Object.fromEntries(FILTERS.map((id) => [id, byId(id).value]).filter(([, value]) => value));
+  function noteFilters() {
+    const query = new URLSearchParams(typedFilters()).toString();
+    history.replaceState(null, "", query ? `?${query}` : location.pathname);
+    byId("clear").disabled = !isFiltered(typedFilters());
+  }
 
-  /** While the page is frozen, only a person's own act redraws it. */
-  async function refresh(wanted = first, redraws = true) {
+  /** Returns whether `view` is now sjpd's answer. A frozen page asks about the moment that it shows. */
+  async function fetchView() {
     const request = ++latestRequest;
-    first = wanted;
-    const fresh = await ask("view", { ...filters(), first }).catch(() => ({ error: "sjpd does not answer." }));
-    if (request !== latestRequest) return;
+    const [filters, frozen] = [typedFilters(), frozenView()];
+    const fresh = await ask("view", { ...filters, first, ...(frozen && { moment: frozen.moment }) })
+      .catch(() => ({ error: "sjpd does not answer." }));
+    if (request !== latestRequest) return false;
     failure = fresh.error ?? "";
-    if (!failure) latest = fresh.status;
-    if (!failure && redraws) shownAt = Date.now();
-    showAlerts();
-    if (failure || !redraws) return;
+    if (failure) return false;
+    latest = fresh.present_status ?? fresh.status;
+    if (!frozen) shownAt = Date.now();
     // Where only some nodes fit on the page, begin with those that matter.
-    if (!view?.map && fresh.map?.length > fresh.page_size && !byId("sort").value) {
+    if (!view?.map && fresh.map?.length > fresh.page_size && !filters.sort) {
       byId("sort").value = "stranded";
-      return refresh(0);
+      return fetchView();
     }
-    [view, first] = [fresh, fresh.first ?? 0];
-    // Replacing an element under a pressed button would swallow the click.
-    if (!pointerIsDown) show();
-    if (!trend || Math.abs(view.status.now_at - trend.now_at) >= 60) {
-      trend = { now_at: view.status.now_at, ...(await ask("trend").catch(() => trend)) };
-      showTrend();
+    // Its control is hidden, so the reader could not take it out.
+    if (fresh.refused.user) {
+      dropped = { user: fresh.refused.user };
+      byId("user").value = "";
+      noteFilters();
     }
+    for (const id of Object.keys(fresh.refused)) delete filters[id];
+    [view, first] = [{ ...fresh, filters }, fresh.first ?? 0];
+    return true;
+  }
+
+  /** For a person's own act. */
+  async function refresh(wanted = first) {
+    first = wanted;
+    if (await fetchView()) show();
+    showAlerts();
+    showTrend();
   }
 
   async function keepFresh() {
-    if (!view || !document.hidden) await refresh(first, !view || !byId("freeze").checked);
+    // sjpd keeps a frozen page's moment only for as long as the page asks for it.
+    if (!view || !document.hidden || frozenView()) {
+      const [isNew, showJob] = await Promise.all([fetchView(), frozenView() ? null : jobDialog.fetchAgain()]);
+      showAlerts();
+      parts.unasked(() => {
+        if (isNew) show();
+        if (!frozenView()) showJob?.();
+      });
+      if (isNew && (!trend || (!frozenView() && Math.abs(view.status.now_at - trend.now_at) >= 60))) {
+        trend = { now_at: view.status.now_at, ...(await ask("trend").catch(() => trend)) };
+        parts.unasked(showTrend);
+      }
+    }
     setTimeout(keepFresh, REFRESH_MS);
   }
 
   function onFilter() {
-    const query = new URLSearchParams(filters()).toString();
-    history.replaceState(null, "", query ? `?${query}` : location.pathname);
-    byId("clear").disabled = !isFiltered();
-    showTrend();
+    dropped = {};
+    noteFilters();
     refresh(0);
   }
 
@@ -357,6 +251,7 @@ byId("explanation").replaceChildren(element("h2", {}, `Job ${id}`), ...parts);
     if (id !== "sort" && byId(id).options && value) byId(id).add(new Option(value, value));
     byId(id).value = value;
   }
+  noteFilters();
   for (const id of FILTERS) byId(id).addEventListener("input", onFilter);
   byId("clear").onclick = () => {
     for (const id of FILTERS.filter((one) => one !== "sort")) byId(id).value = "";
@@ -364,23 +259,14 @@ byId("explanation").replaceChildren(element("h2", {}, `Job ${id}`), ...parts);
   };
   byId("find").onsubmit = (event) => {
     event.preventDefault();
-    explain(byId("job-id").value.trim());
+    jobDialog.open(byId("job-id").value.trim(), frozenView());
   };
-  byId("freeze").onchange = showAlerts;
-byId("previous").onclick = () => refresh(Math.max(0, first - view.page_size));
+  byId("freeze").onchange = () => refresh();
+  byId("previous").onclick = () => refresh(Math.max(0, first - view.page_size));
   byId("next").onclick = () => refresh(first + view.page_size);
-  byId("map").onclick = (event) => refresh(cellAt(event));
-  byId("map").onmousemove = (event) => {
-    const [name, cpus, allocated, , stranded] = view.map[cellAt(event)] ?? [];
-    event.target.title = name ? `${name}: ${allocated} of ${cpus} CPUs in use, ${stranded} stranded` : "";
-  };
-  byId("nodes").onmouseover = ({ target }) => {
-    for (const part of document.querySelectorAll(".bar .job")) part.classList.toggle("pointed", part.dataset.job === target.dataset.job);
-  };
-  document.addEventListener("click", ({ target }) => target.dataset?.job && explain(target.dataset.job));
-  document.addEventListener("pointerdown", ({ target, button }) => { pointerIsDown = button === 0 && Boolean(target.dataset?.job); });
-  for (const name of ["pointerup", "pointercancel"]) document.addEventListener(name, () => { pointerIsDown = false; });
-  addEventListener("resize", show);
-  ui.onThemeChange(() => { show(); showTrend(); });
+  byId("map").onclick = (event) => refresh(nodes.cellAt(event));
+  document.addEventListener("click", ({ target }) => target.dataset?.job && jobDialog.open(target.dataset.job, frozenView()));
+  addEventListener("resize", () => view?.nodes && parts.unasked(() => nodes.show(view)));
+  ui.onThemeChange(() => parts.unasked(() => { show(); showTrend(); }));
   keepFresh();
 })();
