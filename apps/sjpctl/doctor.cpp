@@ -112,7 +112,16 @@ Json examine(const Invocation& invocation) {
   if (!status.at("demo_speed").is_null()) return rows;
   const bool reaches_controller =
       std::ranges::none_of(rows, [](const Json& row) { return row.at("check") == "controller"; });
-  if (reaches_controller) append_findings(rows, hook_findings(status));
+  const auto lua = std::ranges::find_if(rows, [](const Json& row) {
+    return row.at("check") == "Lua" && (row.at("verdict") == to_string(Verdict::warning) ||
+                                        row.at("verdict") == to_string(Verdict::failure));
+  });
+  if (lua != rows.end()) {
+    // It comes first, since the next step of the rollout would stop slurmctld.
+    std::rotate(rows.begin(), lua, std::next(lua));
+  } else if (reaches_controller) {
+    append_findings(rows, hook_findings(status));
+  }
   append_findings(rows, {settings_finding(status.at("config"))});
   return rows;
 }

@@ -1,9 +1,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <fstream>
-#include <sstream>
 
 #include "io/slurm/accounts.hpp"
 #include "io/slurm/library.hpp"
@@ -14,16 +11,14 @@ namespace sjp {
 namespace slurm {
 namespace {
 
-/// The plugin holds the names under which it looks for its own Lua.
-std::string lua_version_of(const slurm_conf_t& conf) {
-  for (const std::string& folder : split(text_of(conf.plugindir), ':')) {
-    std::ostringstream bytes;
-    bytes << std::ifstream(folder + "/job_submit_lua.so", std::ios::binary).rdbuf();
-    for (const std::string version : {"5.1", "5.2", "5.3", "5.4"}) {
-      if (bytes.view().find("liblua" + version) != std::string_view::npos) return version;
-    }
-  }
-  return "";
+/// Slurm's `configure` leaves the plugin out, with a mere warning, where it finds no Lua.
+std::optional<bool> has_lua_plugin(const Names& folders) {
+  const auto has = [](const std::string& file) {
+    return [file](const std::string& folder) { return access((folder + file).c_str(), F_OK) == 0; };
+  };
+  if (std::ranges::any_of(folders, has("/job_submit_lua.so"))) return true;
+  if (!folders.empty() && std::ranges::all_of(folders, has("/."))) return false;
+  return std::nullopt;
 }
 
 bool may_update(const slurm_conf_t& conf) {
@@ -47,11 +42,13 @@ SlurmFacts read_slurm_facts() {
   using namespace slurm;
   const auto library = open_library();
   const ConfReply conf = fetch_conf();
+  const Names plugin_dirs = split(text_of(conf->plugindir), ':');
   return {.controller_version = std::string(text_of(conf->version)),
           .controllers = controllers_of(*conf),
           .conf_path = std::string(text_of(conf->slurm_conf)),
           .job_submit_plugins = split(text_of(conf->job_submit_plugins)),
-          .lua_version = lua_version_of(*conf),
+          .plugin_dirs = plugin_dirs,
+          .has_lua_plugin = has_lua_plugin(plugin_dirs),
           .slurm_user = std::string(text_of(conf->slurm_user_name)),
           .may_update = may_update(*conf),
           .private_data = private_data_of(*conf),

@@ -20,8 +20,10 @@ struct SlurmFacts {
   /// The controller's slurm.conf, beside which it looks for job_submit.lua.
   std::string conf_path;
   Names job_submit_plugins;
-  /// The Lua that the controller's plugin links, such as `5.1`; empty if that cannot be seen.
-  std::string lua_version;
+  /// `PluginDir`.
+  Names plugin_dirs;
+  /// Whether job_submit_lua.so is there. It is unknown if one of the folders cannot be seen.
+  std::optional<bool> has_lua_plugin;
   std::string slurm_user;
   /// This process runs as root, SlurmUser or an Administrator, so it may write AdminComment.
   bool may_update = false;

@@ -1,12 +1,13 @@
 #include "apps/sjpd/commands/doctor.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include <fmt/core.h>
 #include "apps/sjpd/commands/loans.hpp"
 #include "model/lending/terms.hpp"
 #include "model/placement/filter/filter.hpp"
@@ -104,6 +105,21 @@ Finding privacy_finding(const RequestContext& context, const SlurmFacts& facts) 
   return {"PrivateData", Verdict::note,
           "hides " + hidden + " from users, but show_names opens the live view",
           "Leave --listen off, or put it behind a proxy that asks for a login."};
+}
+
+Finding lua_finding(const RequestContext& context, const SlurmFacts& facts) {
+  const std::string folders = join(facts.plugin_dirs, ":");
+  if (contains(facts.job_submit_plugins, "lua") || facts.has_lua_plugin == true)
+    return {"Lua", Verdict::ok, "Slurm has the plugin job_submit/lua"};
+  if (!facts.has_lua_plugin.has_value()) {
+    return {"Lua", Verdict::note, "sjpd cannot see the controller's PluginDir, " + folders,
+            "Add lua to JobSubmitPlugins only if job_submit_lua.so is there, or slurmctld will not "
+            "start."};
+  }
+  return {"Lua", needed_to_act(context),
+          "Slurm was built without it: " + folders + " has no job_submit_lua.so",
+          "Do not add lua to JobSubmitPlugins: slurmctld would not start. Install lua-devel or "
+          "liblua5.4-dev, and build Slurm again. Until then sjpd can only observe."};
 }
 
 Finding plugin_finding(const RequestContext& context, const SlurmFacts& facts,
@@ -297,12 +313,15 @@ std::vector<Finding> daemon_findings(const RequestContext& context) {
 
 std::vector<Finding> controller_findings(const RequestContext& context, const SlurmFacts& facts,
                                          const std::optional<std::string>& hook_script) {
-  return {libslurm_finding(facts),
-          rights_finding(context, facts),
-          privacy_finding(context, facts),
-          plugin_finding(context, facts, hook_script),
-          guard_finding(context, hook_script),
-          backfill_finding(facts)};
+  std::vector<Finding> findings = {lua_finding(context, facts), libslurm_finding(facts),
+                                   rights_finding(context, facts), privacy_finding(context, facts)};
+  // Without the plugin, the cures of these two would stop slurmctld.
+  if (findings.front().verdict == Verdict::ok || !facts.has_lua_plugin.has_value()) {
+    findings.push_back(plugin_finding(context, facts, hook_script));
+    findings.push_back(guard_finding(context, hook_script));
+  }
+  findings.push_back(backfill_finding(facts));
+  return findings;
 }
 
 std::vector<Finding> policy_findings(const RequestContext& context) {

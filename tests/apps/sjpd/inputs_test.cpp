@@ -85,9 +85,12 @@ BOOST_AUTO_TEST_CASE(doctor_finds_what_the_controller_lacks) {
       .controller_version = libslurm_version(), .job_submit_plugins = {"lua"}, .may_update = true};
   BOOST_TEST(complaints(controller_findings(context, facts, "sjp.place sjp.modify")) == "");
   BOOST_TEST(complaints(controller_findings(context, facts, "sjp.place")) == "guard warning");
+  facts.job_submit_plugins = {};
+  facts.has_lua_plugin = false;
+  BOOST_TEST(complaints(controller_findings(context, facts, std::nullopt)) == "Lua failure");
   facts = {.controller_version = "19.05.1", .private_data = {"jobs"}, .scheduler_type = "backfill"};
   BOOST_TEST(complaints(controller_findings(context, facts, std::nullopt)) ==
-             "libslurm warning, rights failure, PrivateData failure, job_submit failure, "
+             "Lua note, libslurm warning, rights failure, PrivateData failure, job_submit failure, "
              "guard warning, bf_one_resv_per_job note");
 }
 

@@ -287,7 +287,7 @@ BOOST_AUTO_TEST_CASE(qos_and_associations_are_read_and_caps_are_written, *test::
 
   const SlurmFacts facts = read_slurm_facts();
   BOOST_TEST(facts.controller_version == libslurm_version());
-  BOOST_TEST(facts.lua_version.starts_with("5."));
+  BOOST_TEST(facts.has_lua_plugin.value_or(false));
   BOOST_TEST((facts.may_update && facts.has_slurmdbd && contains(facts.job_submit_plugins, "lua")));
 }
 
