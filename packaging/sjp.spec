@@ -9,9 +9,23 @@
 %global toolset gcc-toolset-13
 %endif
 
+# With Slurm's version in the release, dnf and Ansible take a build for a newer Slurm as an upgrade.
+%if %{undefined slurm_version}
+%global slurm_header %{?slurm_root}%{!?slurm_root:/usr}/include/slurm/slurm_version.h
+%global slurm_version %(n=$(grep -soP 'define SLURM_VERSION_NUMBER +\\K0x\\w+' '%{slurm_header}') && printf %%d.%%02d.%%d $((n >> 16)) $((n >> 8 & 255)) $((n & 255)))
+%endif
+%if "%{slurm_version}" != ""
+%global for_slurm .slurm%{slurm_version}
+%endif
+
+# No package gives the library of a Slurm under its own prefix. sjpd has the path to it.
+%if %{defined slurm_root}
+%global __requires_exclude ^libslurm[.]so
+%endif
+
 Name:           sjp
 Version:        @VERSION@
-Release:        1%{?dist}
+Release:        1%{?for_slurm}%{?dist}
 Summary:        Job packer and policy lab for Slurm
 License:        GPL-2.0-or-later AND BSD-2-Clause AND BSD-3-Clause AND BSL-1.0 AND LGPL-2.1-or-later AND MIT
 Source0:        sjp-%{version}.tar.gz
@@ -36,6 +50,8 @@ cmake -S . -B build -DSJP_BUNDLE="$PWD/bundle" -DSJP_TESTS=OFF %{?slurm_root:-DS
 cmake --build build %{?_smp_mflags}
 
 %install
+# Or rpmbuild refuses a path to libraries that lies outside /usr.
+%{?slurm_root:export QA_RPATHS=0x0002}
 DESTDIR=%{buildroot} cmake --install build --strip
 install -Dm644 conf/sjp.toml %{buildroot}/etc/sjp/sjp.toml
 install -Dm644 packaging/sjp.logrotate %{buildroot}/etc/logrotate.d/sjp

@@ -13,6 +13,14 @@ add_library(libslurm INTERFACE)
 target_include_directories(libslurm SYSTEM INTERFACE ${slurm_headers})
 target_link_libraries(libslurm INTERFACE ${slurm_library})
 
+# A package's files bear the date of its making, so the headers of a newer Slurm can be older than
+# our objects. The copy bears the date on which the release changed.
+set(release ${CMAKE_CURRENT_BINARY_DIR}/slurm_version.h)
+add_custom_target(slurm_release BYPRODUCTS ${release} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${slurm_headers}/slurm/slurm_version.h ${release})
+add_dependencies(libslurm slurm_release)
+target_compile_options(libslurm INTERFACE "SHELL:-include \"${release}\"")
+
 sjp_library(sjp_slurm PUBLIC sjp_model PRIVATE libslurm sjp_slurm_conf)
 set_source_files_properties(library.cpp PROPERTIES COMPILE_DEFINITIONS
   "SJP_SLURM_ROOT=\"${SLURM_ROOT}\"")

@@ -5,11 +5,29 @@ pinned_jobs() { squeue -h -t pending -o '%i %n' | awk 'NF > 1'; }
 hook_version() { sbatch --test-only -J sjp-doctor --wrap true 2>&1 | grep -oP 'sjp-hook version=\K\S+(?=.* core=ok table=ok)'; }
 export -f pinned_jobs
 
+# shellcheck disable=SC2034 # The manual's commands use $hook.
+install_earlier() {
+  if [[ $1 == *.deb ]]; then
+    apt-get install -y "$1"
+    hook=/usr/lib/sjp
+    return
+  fi
+  # An installation leaves its manifest in the build.
+  overlay "$1" && overlay "$SJP_BUILD"
+  cmake --install "$1" --prefix /usr/local >/dev/null
+  mkdir /etc/sjp
+  hook=/usr/local/lib/sjp
+  # The manual has this in place of the upgrade's first line.
+  # shellcheck disable=SC2317
+  apt-get() { cmake --install "$SJP_BUILD" --prefix /usr/local >/dev/null; }
+}
+
+# The jobs and placements that sjpctl finds in the journal, whatever its release.
+journalled() { for job in "$@"; do sjpctl log "$job" --json | jq -c '.[] | select(.kind == "placement") | [.at, .job]'; done; }
+
 upgrade_from() {
-  local node partition cpus job fillers=() gathered=() controller version
-  apt-get install -y "$1"
-  # shellcheck disable=SC2034 # The manual's commands use it.
-  hook=/usr/lib/sjp
+  local node partition cpus job fillers=() gathered=() controller version settings journal
+  install_earlier "$1"
   printf '%s\n' 'general.mode = "enforce"' 'cadence.queue_poll_interval = 1' 'cadence.act_interval = 1' \
     '[gather]' 'enabled = true' >/etc/sjp/sjp.toml
   systemctl enable --now sjpd
@@ -22,6 +40,8 @@ upgrade_from() {
   await "sjpctl nodes --json | jq -e 'all(.[]; .free_cpus == 0)' >/dev/null"
   for _ in 1 2 3 4; do gathered+=("$(submit -c12 --mem=12G -t 60)"); done
   await "((\$(squeue -ht pending -O admin_comment:300 | grep -c gathered=yes) == 4))"
+  await "sjpctl log ${gathered[3]} --json | grep -q placement"
+  settings=$(cat /etc/sjp/sjp.toml) journal=$(journalled "${fillers[@]}" "${gathered[@]}")
   rig kill sjpd
   (($(pinned_jobs | wc -l) == 4)) || fail "the gathered jobs are not pinned"
   printf 'Before: hook %s, and these jobs pinned:\n%s\n' "$(hook_version)" "$(pinned_jobs)"
@@ -33,6 +53,11 @@ upgrade_from() {
   version=$(sjpctl --version | cut -d' ' -f2)
   [[ $(hook_version) == "$version" ]] || fail "the hook is not version $version"
   grep -F "/sjp_core_$version.so" "/proc/$controller/maps" || fail "the same slurmctld has not loaded the new core"
+
+  [[ $(cat /etc/sjp/sjp.toml) == "$settings" ]] || fail "the settings have changed"
+  [[ $(sjpctl status --json | jq -r .mode) == enforce ]] || fail "the settings are not in force"
+  [[ $(journalled "${fillers[@]}" "${gathered[@]}") == "$journal" ]] || fail "the journal has changed"
+  echo "The settings are kept, and so are the journal's $(wc -l <<<"$journal") placements."
 
   scancel "${fillers[@]}"
   for job in "${gathered[@]}"; do await "squeue -hj $job -t running,configuring | grep -q ."; done
