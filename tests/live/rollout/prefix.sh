@@ -12,8 +12,9 @@ move_slurm_to_own_prefix() {
 
 # The spec packs the programs that are built already, which saves compiling the bundle.
 check_rpm() {
-  local rpm
-  cmake -B build -DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_INSTALL_LIBDIR=lib >/dev/null
+  local rpm setting
+  # A change of prefix resets the other.
+  for setting in PREFIX=/usr LIBDIR=lib; do cmake -B build -DCMAKE_INSTALL_$setting >/dev/null; done
   mkdir -p bundle/licenses
   sed 's/@VERSION@/1.2.3/' packaging/sjp.spec >sjp.spec
   rpmbuild --quiet -bb --nodeps --noprep --build-in-place --define "_topdir /run/rpm" --define "slurm_root $slurm_root" \

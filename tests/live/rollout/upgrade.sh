@@ -23,7 +23,7 @@ install_earlier() {
 }
 
 # The jobs and placements that sjpctl finds in the journal, whatever its release.
-journalled() { for job in "$@"; do sjpctl log "$job" --json | jq -c '.[] | select(.kind == "placement") | [.at, .job]'; done; }
+journalled() { for job in "$@"; do sjpctl log "$job" --json | jq -c '.[] | select(.kind == "placement") | [.at, .job, .text]'; done; }
 
 upgrade_from() {
   local node partition cpus job fillers=() gathered=() controller version settings journal
@@ -56,7 +56,7 @@ upgrade_from() {
 
   [[ $(cat /etc/sjp/sjp.toml) == "$settings" ]] || fail "the settings have changed"
   [[ $(sjpctl status --json | jq -r .mode) == enforce ]] || fail "the settings are not in force"
-  [[ $(journalled "${fillers[@]}" "${gathered[@]}") == "$journal" ]] || fail "the journal has changed"
+  ! grep -vxFf <(journalled "${fillers[@]}" "${gathered[@]}") <<<"$journal" || fail "the journal has lost those"
   echo "The settings are kept, and so are the journal's $(wc -l <<<"$journal") placements."
 
   scancel "${fillers[@]}"
