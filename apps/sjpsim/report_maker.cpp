@@ -29,6 +29,8 @@ void ReportMaker::write(const Study& study, const std::vector<Case>& cases, std:
                 .command = shell_line(command),
                 .advice = advice};
 
+  for (const Case& one : cases) report.time_scales.push_back(one.workload.time_scale);
+
   Case exact = cases[subject];
   if (!report.has_causes() && exact.workload.limit_factor != 1 &&
       study.shows(&Metrics::time_limit_accuracy)) {

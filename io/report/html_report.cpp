@@ -21,7 +21,10 @@ std::string_view report_body();
 std::string_view report_css();
 std::string_view report_charts_js();
 std::string_view report_timeline_js();
+std::string_view report_words_js();
 std::string_view report_causes_js();
+std::string_view report_advice_js();
+std::string_view report_winners_js();
 std::string_view report_js();
 
 namespace {
@@ -114,6 +117,22 @@ Json runs_json(const Report& report) {
   return runs;
 }
 
+/// Each row's `fate` is by the test that the advice counts its losers with.
+Json pair_json(const RunResult& run, const RunResult& baseline) {
+  Json json = group_changes_json(run, baseline);
+  for (const Grouping grouping : compared_groupings) {
+    std::map<std::string, const char*> fates;
+    for (const GroupChange& one : losers_by(grouping, run, baseline)) fates[one.name] = "loses";
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): who gains would lose by going back.
+    for (const GroupChange& one : losers_by(grouping, baseline, run)) fates[one.name] = "gains";
+    for (Json& row : json[to_string(grouping)]) {
+      if (const auto fate = fates.find(row["name"]); fate != fates.end())
+        row["fate"] = fate->second;
+    }
+  }
+  return json;
+}
+
 /// By `run/baseline`. The subject is always there.
 Json pairs_json(const Study& study, std::size_t subject) {
   const std::size_t runs = study.runs.size();
@@ -124,8 +143,7 @@ Json pairs_json(const Study& study, std::size_t subject) {
     for (std::size_t baseline = 0; baseline < baselines; ++baseline) {
       if (run == baseline || (run != subject && run > 1 && run * rows > most_rows_of_pairs))
         continue;
-      pairs[fmt::format("{}/{}", run, baseline)] =
-          group_changes_json(study.runs[run], study.runs[baseline]);
+      pairs[fmt::format("{}/{}", run, baseline)] = pair_json(study.runs[run], study.runs[baseline]);
     }
   }
   return pairs;
@@ -172,6 +190,7 @@ Json data_of(const Report& report) {
                {"replicas", study.runs.front().replicas.size()},
                {"counts_memory", study.counts_memory},
                {"is_sweep", report.is_sweep},
+               {"time_scales", report.time_scales},
                {"stranded_mb_per_cpu", report.stranded_mb_per_cpu},
                {"subject", subject},
                {"metrics", std::move(metrics)},
@@ -192,8 +211,9 @@ void write_html(std::ostream& out, const Report& report) {
   // With a `<`, a name could end the script.
   const std::string data = boost::replace_all_copy(json_text(data_of(report)), "<", R"(\u003c)");
   out << R"(<script type="application/json" id="data">)" << data << "</script>\n";
-  for (const std::string_view script : {chart_js(), theme_js(), report_charts_js(),
-                                        report_timeline_js(), report_causes_js(), report_js()}) {
+  for (const std::string_view script :
+       {chart_js(), theme_js(), report_charts_js(), report_timeline_js(), report_words_js(),
+        report_causes_js(), report_advice_js(), report_winners_js(), report_js()}) {
     out << "<script>\n" << script << "</script>\n";
   }
   out << "</html>\n";

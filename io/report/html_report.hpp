@@ -23,6 +23,8 @@ struct Report {
   std::optional<RunResult> with_exact_limits;
   /// Something other than placement and backfill was varied.
   bool is_sweep = false;
+  /// For each run, what the gaps between submissions were multiplied by.
+  std::vector<double> time_scales;
   double stranded_mb_per_cpu = 0;
   std::string command;
   std::optional<Advice> advice;

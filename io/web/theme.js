@@ -25,14 +25,18 @@ const ui = (() => {
   /** A bar that fills that share of its line. */
   function meter(name, share) {
     const made = Object.assign(swatch(name), { className: "meter" });
-    made.style.width = `max(2px, ${100 * share}%)`;
+    made.style.width = `max(2px, ${share} * var(--meter-length, 100%))`;
     return made;
   }
 
+  /** Such as `PriorityWeightAge=100000`, which may break between its words and never inside a number. */
+  const breakable = (text) => text.split(/(?<=[=,_/])(?!\d{3}\b)|(?<==)|(?<=\.)(?=\D)|(?<=[a-z])(?=[A-Z])/)
+    .flatMap((part, at) => (at === 0 ? [part] : [element("wbr"), part]));
+
   /** A table. Each row is a list of cells. */
-  const grid = (headings, rows, className = "") => element("table", {},
-    element("thead", {}, element("tr", {}, headings.map((text) => element("th", { scope: "col", className }, text)))),
-    element("tbody", {}, rows.map((cells) => element("tr", {}, cells))));
+  const grid = (headings, rows, className = "") => stacking(element("table", {},
+    element("thead", {}, element("tr", {}, headings.map((text) => element("th", { scope: "col", className }, breakable(text))))),
+    element("tbody", {}, rows.map((cells) => element("tr", {}, cells)))));
 
   /** Lets a table of many columns become a list of small cards on a narrow screen. */
   function stacking(table) {

@@ -10,19 +10,6 @@
 namespace sjp {
 namespace {
 
-/// Those that wait longer beyond chance, and by enough to notice. The worst comes first.
-std::vector<GroupChange> losers_by(Grouping grouping, const RunResult& run,
-                                   const RunResult& today) {
-  std::vector<GroupChange> changes = group_changes(run, today, grouping);
-  std::erase_if(changes, [](const GroupChange& one) {
-    return !one.difference_s.excludes_zero() ||
-           one.difference_s.mean < std::max(1.0 * minute_s, noticeable_share * one.baseline_wait_s);
-  });
-  std::ranges::stable_sort(changes, std::greater{},
-                           [](const GroupChange& one) { return one.difference_s.mean; });
-  return changes;
-}
-
 std::string who_loses(const RunResult& run, const RunResult& today) {
   const auto loss = [](const GroupChange& one) {
     return "+" + figure_text(one.difference_s.mean, Unit::seconds);
@@ -56,6 +43,18 @@ bool is_promising(const AdviceItem& item) {
 }
 
 }  // namespace
+
+std::vector<GroupChange> losers_by(Grouping grouping, const RunResult& run,
+                                   const RunResult& today) {
+  std::vector<GroupChange> changes = group_changes(run, today, grouping);
+  std::erase_if(changes, [](const GroupChange& one) {
+    return !one.difference_s.excludes_zero() ||
+           one.difference_s.mean < std::max(1.0 * minute_s, noticeable_share * one.baseline_wait_s);
+  });
+  std::ranges::stable_sort(changes, std::greater{},
+                           [](const GroupChange& one) { return one.difference_s.mean; });
+  return changes;
+}
 
 std::string_view to_string(AdviceKind kind) {
   constexpr std::array<std::string_view, 4> names = {"slurm", "sjp", "users", "hardware"};

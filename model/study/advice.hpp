@@ -36,6 +36,10 @@ struct AdviceItem {
 /// An item with its figures and its doubt. Both runs have the same replicas, with their stretches.
 [[nodiscard]] AdviceItem judged(const RunResult& run, const RunResult& today);
 
+/// Those that wait longer beyond chance, and by enough to notice. The worst comes first.
+[[nodiscard]] std::vector<GroupChange> losers_by(Grouping grouping, const RunResult& run,
+                                                 const RunResult& today);
+
 /// Such as `-31% (27 to 35).`, with the doubt if there is one.
 [[nodiscard]] std::string gain_text(const AdviceItem& item);
 /// What becomes of the work-weighted and the longest wait, and who loses.

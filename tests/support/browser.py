@@ -162,6 +162,11 @@ class Browser:
     def _settle(self):
         self.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
+    def print_pdf(self, path):
+        """On Letter, and without backgrounds, as a browser prints unless it is told otherwise."""
+        with open(path, "wb") as file:
+            file.write(base64.b64decode(self.call("Page.printToPDF")["data"]))
+
     def screenshot(self, path, top=0, height=None):
         """Of the whole page, or of `height` pixels from `top`."""
         self._settle()

@@ -1,14 +1,12 @@
-// The top of a report of `why` or `advise`: the causes in a picture, and then the advice.
-/* global ui, charts */
+// Why jobs wait: the sentences of the summary, and the causes in a table and over time.
+/* global ui, charts, words */
 /* exported causes */
 "use strict";
 
 const causes = (() => {
-  const { element } = ui;
+  const { element, percent } = ui;
   const find = (id) => document.getElementById(id);
-  const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${ui.number(100 * share)}%`);
-  const paragraphs = (texts) => texts.map((text) => element("p", {}, text));
-  const KINDS = { slurm: "A Slurm setting", sjp: "Needs sjp", users: "Up to a user", hardware: "Hardware" };
+  const MOST_GROUPS_PRINTED = 12;
 
   function metered(cause, part, whole) {
     const share = part / whole || 0;
@@ -20,8 +18,7 @@ const causes = (() => {
       .slice(0, 3).map((one) => element("small", {}, `${percent(one.wait_s / why.total_wait_s)}: ${one.what}`));
     const idle = why.total_idle_gpu_hours > 0 ? ["cpu", "gpu"] : ["cpu"];
     if (why.is_about_gpus) idle.reverse();
-    return ui.grid(["Cause", "Share of the waiting", ...idle.map((unit) => `Share of the idle ${unit.toUpperCase()}s`),
-      "A job waits, or a CPU is idle, because"],
+    return ui.grid(["Cause", "Share of waiting", ...idle.map((unit) => `Share of idle ${unit.toUpperCase()}s`), "Because"],
       order.map((cause) => [
         element("th", { scope: "row" }, ui.swatch(`cause-${cause}`), why.words[cause].label),
         metered(cause, why.wait_s[cause], why.total_wait_s),
@@ -37,13 +34,15 @@ const causes = (() => {
   }
 
   const inference = ({ what, file, columns, line }) =>
-    [element("p", {}, `${what} This line of ${file} would state it:`), element("pre", {}, columns ? `${columns}\n${line}` : line)];
+    [element("p", {}, `${what} This line of ${file} would state it:`), words.toPaste(columns ? `${columns}\n${line}` : line)];
 
   /** `draw` takes a drawing, and the controls that call for it again. */
   function show(why, draw) {
     const order = Object.keys(why.words).filter((cause) => why.wait_s[cause] > 0 || why.idle_cpu_hours[cause] + why.idle_gpu_hours[cause] > 0)
       .sort((one, other) => (why.wait_s[other] ?? -1) - (why.wait_s[one] ?? -1));
-    find("cause-sentences").append(...paragraphs([why.sentences[0], why.sentences.slice(1).join(" ")]));
+    find("cause-sentences").append(element("p", { className: "lead" }, why.sentences[0]), element("p", {}, why.sentences.slice(1).join(" ")));
+    find("trust").append(element("p", {}, why.of === "record" ? "The waits are the real ones, and their causes are worked out from Slurm's record."
+      : "The waits and their causes are simulated."));
     find("cause-table").append(causeTable(why, order));
     find("basis").textContent = why.basis.join(" ");
     if (why.inferred.length > 0) find("inferred").append(element("h3", {}, "Inferred from the record"), ...why.inferred.flatMap(inference));
@@ -53,34 +52,18 @@ const causes = (() => {
       ["idle-gpus-by-cause", "idle_gpus", "GPUs"]]) {
       const layers = order.filter((cause) => why.over_time.some((step) => step[field]?.[cause] > 0)).map((cause) =>
         ({ label: why.words[cause].label, colour: `cause-${cause}`, values: why.over_time.map((step) => step[field][cause]) }));
-      if (layers.length > 0) draw(() => charts.stacked(find(id), why.over_time.map((step) => step.at), layers, unit));
+      // On paper the table above is always in sight, and is the legend.
+      if (layers.length > 0) draw((isPrint) => charts.stacked(find(id), why.over_time.map((step) => step.at), layers, unit, !isPrint));
     }
     const grouping = find("cause-grouping");
     grouping.append(...["account", "user", "partition", "qos", "day", "width"].map((name) => new Option(name, name)));
-    draw(() => find("cause-groups").replaceChildren(groupTable(why, why.by[grouping.value] ?? [], order)), grouping);
+    draw((isPrint) => {
+      const rows = why.by[grouping.value] ?? [];
+      const shown = isPrint ? rows.slice(0, MOST_GROUPS_PRINTED) : rows;
+      find("cause-groups").replaceChildren(groupTable(why, shown, order),
+        shown.length < rows.length ? element("p", { className: "muted" }, `These are the first ${shown.length} of ${ui.number(rows.length)}.`) : "");
+    }, grouping);
   }
 
-  const steps = ({ steps: lines, kind }) => element("details", {},
-    element("summary", {}, kind === "users" ? "A note to send" : "The lines for the administrator"), element("pre", {}, lines.join("\n")));
-
-  function item(advice) {
-    return element("article", {},
-      element("h3", {}, advice.title, element("small", { className: "muted" }, KINDS[advice.kind])),
-      element("p", {}, element("b", { className: advice.holds ? "better" : "muted" }, `Mean wait: ${advice.gain}`), " ", advice.side_effects),
-      steps(advice));
-  }
-
-  function advise({ fit, advised, advice, policy_costs: costs }, verdict) {
-    find("fit").textContent = fit;
-    const headline = advised.title ? `${advised.title}.` : verdict[0];
-    find("advised").append(...paragraphs([headline, [...verdict.filter((one) => one !== headline), advised.side_effects].join(" ")]),
-      advised.title ? steps(advised) : "");
-    if (advice.length > 0) {
-      find("advice-items").append(element("p", { className: "muted" }, "Here is each change alone, with a 95% interval. One in blue holds:" +
-        " it wins in separate stretches of the period, and loses badly in none."), ...advice.map(item));
-    }
-    find("policy-costs").textContent = costs.join(" ");
-  }
-
-  return { show, advise };
+  return { show };
 })();

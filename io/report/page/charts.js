@@ -37,9 +37,22 @@ const charts = (() => {
     return withTime ? `${day} ${date.toISOString().slice(11, 16)}` : day;
   }
 
+  const yearOf = (at) => new Date(at * 1000).getUTCFullYear();
+  /** The axis names the year, unless it has two. Then each tick names its own. */
+  const isOneYear = (origin, from, until) => !hasCalendar(origin) || yearOf(origin + from) === yearOf(origin + until);
+  const clockTitle = (origin, from, until) =>
+    (!hasCalendar(origin) ? "time" : isOneYear(origin, from, until) ? `${yearOf(origin + from)}, UTC` : "UTC");
+
+  /** Such as "13 Jan to 23 Jan 2025", or nothing for a log without a calendar. */
+  function periodText(from, until) {
+    if (!hasCalendar(from)) return "";
+    const [first, last] = [from, until].map((at) => `${momentText(at, false)} ${yearOf(at)}`);
+    return first === last ? first : `${yearOf(from) === yearOf(until) ? momentText(from, false) : first} to ${last}`;
+  }
+
   /** Its values are seconds after `origin`, and its ticks fall on round times. */
   const clockAxis = (origin, from, until) =>
-    ui.axis(hasCalendar(origin) ? `${new Date((origin + from) * 1000).getUTCFullYear()}, UTC` : "time", {
+    ui.axis(clockTitle(origin, from, until), {
       type: "linear",
       min: from,
       max: until,
@@ -52,10 +65,16 @@ const charts = (() => {
           axis.ticks.push({ value: at - origin, withTime: step < 24 * HOUR });
         }
       },
-      ticks: { maxRotation: 0, callback: (value, at, ticks) => momentText(origin + value, ticks[at].withTime) },
+      ticks: {
+        maxRotation: 0,
+        callback(value, at, ticks) {
+          const text = momentText(origin + value, ticks[at].withTime);
+          return isOneYear(origin, from, until) ? text : [text, String(yearOf(origin + value))];
+        },
+      },
     });
 
-/** Draws the interval of each horizontal bar, and its text if it has one. */
+  /** Draws the interval of each horizontal bar, and its text if it has one. */
   const whiskers = {
     id: "whiskers",
     afterDatasetsDraw({ ctx, scales, data }) {
@@ -91,7 +110,15 @@ const charts = (() => {
         layout: { padding: { right: room } },
         scales: {
           x: { ...xAxis, ticks: { maxRotation: 0, maxTicksLimit: 7 } },
-          y: { grid: { display: false }, ticks: { autoSkip: false, callback: (y) => inLines(rows[y].name) } },
+          y: {
+            grid: { display: false },
+            ticks: { autoSkip: false, callback: (y) => inLines(rows[y].name) },
+            // Chart.js would cut the labels at half of the chart's width.
+            afterFit(axis) {
+              axis.ctx.font = Chart.helpers.toFont(Chart.defaults.font).string;
+              axis.width = 14 + Math.max(...rows.flatMap(({ name }) => inLines(name)).map((line) => axis.ctx.measureText(line).width));
+            },
+          },
         },
         plugins: {
           legend: { display: false },
@@ -112,7 +139,7 @@ const charts = (() => {
     bars(canvas, rows, ui.axis(name, { min: 0, suggestedMax: top / divisor }), 110);
   }
 
-/** Marks where the trace ends, after which the machine only drains. */
+  /** Marks where the trace ends, after which the machine only drains. */
   const lastArrival = (detail) => ({
     id: "lastArrival",
     afterDraw({ ctx, chartArea: area, scales }) {
@@ -133,7 +160,7 @@ const charts = (() => {
     },
   });
 
-  function lines(canvas, datasets, scales, title, plugins = []) {
+  function lines(canvas, datasets, scales, title, plugins = [], hasLegend = true) {
     const key = datasets[0].fill ? {} : { boxWidth: 28, boxHeight: 1 };
     ui.chart(canvas, {
       type: "line",
@@ -144,7 +171,7 @@ const charts = (() => {
         elements: { point: { radius: 0 }, line: { borderWidth: 2 } },
         interaction: { mode: "nearest", axis: "x", intersect: false },
         plugins: {
-          legend: { labels: { ...key, sort: (one, other) => one.datasetIndex - other.datasetIndex } },
+          legend: { display: hasLegend, labels: { ...key, sort: (one, other) => one.datasetIndex - other.datasetIndex } },
           tooltip: { callbacks: { title: ([item]) => title(item.raw.x) } },
         },
       },
@@ -205,15 +232,15 @@ const charts = (() => {
   }
 
   /** Each layer has a value for each of the times. */
-  function stacked(canvas, times, layers, unit) {
+  function stacked(canvas, times, layers, unit, hasLegend) {
     const [origin] = times;
     const datasets = layers.map(({ label, colour, values }, layer) =>
       area(label, colour, values.map((y, i) => ({ x: times[i] - origin, y })), layer));
     lines(canvas, datasets, { x: clockAxis(origin, 0, times.at(-1) - origin), y: ui.axis(unit, { stacked: true, min: 0 }) },
-      (at) => momentText(origin + at));
+      (at) => momentText(origin + at), [], hasLegend);
   }
 
-const pointLabels = {
+  const pointLabels = {
     id: "pointLabels",
     afterDatasetsDraw(chart) {
       const { ctx, chartArea } = chart;
@@ -231,7 +258,7 @@ const pointLabels = {
           while (covers(top)) top += y < (chartArea.top + chartArea.bottom) / 2 ? 13 : -13;
           taken.push({ top, left, right: left + width });
           ctx.fillText(tag, left, top);
-});
+        });
       });
       ctx.restore();
     },
@@ -239,7 +266,7 @@ const pointLabels = {
 
   /** A line for each set of runs that differ in the swept setting alone. */
   function tradeOff(canvas, runs, swept, metric, label) {
-const scale = (of) => scaleOf(of, Math.max(...runs.map((run) => run.figures[of].mean)));
+    const scale = (of) => scaleOf(of, Math.max(...runs.map((run) => run.figures[of].mean)));
     const [across, up] = [scale(metric), scale("mean_wait_s")];
     const families = new Map();
     for (const run of runs) {
@@ -271,5 +298,5 @@ const scale = (of) => scaleOf(of, Math.max(...runs.map((run) => run.figures[of].
     });
   }
 
-  return { momentText, clockAxis, lastArrival, figure, waits, queue, capacity, stacked, tradeOff };
+  return { inLines, momentText, periodText, clockAxis, lastArrival, figure, waits, queue, capacity, stacked, tradeOff };
 })();

@@ -1,5 +1,5 @@
 // Fills the page from its data.
-/* global ui, charts, causes, Timeline */
+/* global ui, charts, words, causes, advice, winners, Timeline */
 /* exported report */
 "use strict";
 
@@ -33,11 +33,11 @@ const report = (() => {
   };
 
   const drawings = [];
-  /** Draws now, and again when the theme or one of the controls changes. */
+  /** Draws now, and again when the theme or one of the controls changes. It is told whether it draws for print. */
   function draw(drawing, ...controls) {
     drawings.push(drawing);
-    for (const control of controls) control.addEventListener("change", drawing);
-    drawing();
+    for (const control of controls) control.addEventListener("change", () => drawing(false));
+    drawing(false);
   }
 
   const capital = (text) => text[0].toUpperCase() + text.slice(1);
@@ -60,18 +60,38 @@ const report = (() => {
     return canvas;
   }
 
-  function showVerdict() {
-    find("headline").textContent = `${data.headline}.`;
-    if (!data.causes) find("sentences").append(...data.verdict.map((sentence) => element("p", {}, sentence)));
-    const caveat = (...parts) => find("caveats").append(element("p", { className: "warning" }, parts));
-    if (data.synthetic) caveat("These jobs are synthetic. Replay your own before you decide anything.");
+  function scaleCaveat() {
+    const [scale, ...others] = new Set(data.time_scales);
+    if (others.length > 0) return "These runs differ in load: --time-scale has multiplied the gaps between submissions.";
+    return scale === 1 ? "" : `This is a what-if, and not the ${data.synthetic ? "workload's own" : "site's real"} load: jobs arrive` +
+      ` ${(1 / scale).toLocaleString("en", { maximumSignificantDigits: 3 })} times as fast (--time-scale ${scale}).`;
+  }
+
+  function showHeader() {
+    if (data.causes) document.title = find("title").textContent = data.advice ? "Why jobs wait, and what would help" : "Why jobs wait";
+    const { from, last_submit: until } = detailed[0].detail;
+    const isReal = !data.synthetic && data.time_scales[0] === 1;
+    const period = isReal && charts.periodText(data.causes?.over_time[0]?.at ?? from, until);
+    find("headline").textContent = `${period ? `${period}: ` : ""}${data.headline}.`;
+    const caveats = [data.synthetic && "These jobs are synthetic. Replay your own before you decide anything.", scaleCaveat()];
+    find("caveats").append(...caveats.filter(Boolean).map((text) => element("p", { className: "warning" }, text)));
     const notes = data.warnings.length + data.unschedulable.length;
-    if (notes > 0) {
-      caveat(element("a", { href: "#inputs" }, notes === 1 ? "One warning" : `${notes} warnings`),
-        " on the inputs may bear on these figures.");
+    if (notes === 0) {
+      const isAssumed = data.causes?.basis.length + data.causes?.inferred.length > 0;
+      if (isAssumed) find("trust").append(element("p", {}, element("a", { href: "#inputs" }, "What had to be assumed"), " is at the end of this report."));
+      return;
     }
+    const note = element("p", {}, element("a", { href: "#inputs" }, notes === 1 ? "One warning" : `${notes} warnings`),
+      " on the inputs, at the end of this report, may bear on these figures.");
+    if (!data.causes) note.className = "warning";
+    find(data.causes ? "trust" : "caveats").append(note);
+  }
+
+  function showVerdict() {
+    if (!data.causes) find("sentences").append(...data.verdict.map((sentence, at) => element("p", { className: at === 0 ? "lead" : "" }, sentence)));
     if (runs.length === 1) return;
-    const rowHeight = Math.max(28, ...runs.map(({ label }) => (label.length > 26 ? 17 * label.split(" ").length : 0)));
+    const rowHeight = Math.max(28, ...runs.map(({ label }) => 17 * [charts.inLines(label)].flat().length));
+    find("key-figures").classList.toggle("has-long-labels", runs.some(({ label }) => label.length > 14));
     const fourth = data.counts_memory ? "stranded_cpu_hours" : "cpu_utilization";
     for (const metric of ["mean_wait_s", fourth, "work_weighted_wait_s", "p99_wait_s"]) {
       const title = capital(data.metrics[metric]);
@@ -87,7 +107,7 @@ const report = (() => {
 
   function figureCell({ text, change, improves }) {
     const className = improves === undefined ? "muted" : improves ? "better" : "worse";
-    return element("td", {}, text, change ? element("small", { className }, change) : null);
+    return element("td", {}, element("span", { className: "figure" }, text), change ? element("small", { className }, change) : null);
   }
 
   /** A column for each run, in as many tables as it takes for none to be out of sight. */
@@ -99,9 +119,9 @@ const report = (() => {
       ...part.map((run) => figureCell(run.figures[metric]))])));
   }
 
-function showTable() {
+  function showTable() {
     find("table-note").textContent = [
-      data.replicas > 1 ? `Means of ${data.replicas} replicas; ± gives the 95% interval.` : "One replay.",
+      data.replicas > 1 ? `Means of ${data.replicas} replicas; ± gives the 95% interval.` : data.causes?.of === "record" ? "As recorded." : "One replay.",
       runs.length > 1 ? `Under each figure is its change from ${runs[0].label}` +
         `${data.replicas > 1 ? ", with that interval in brackets" : ""}: blue is better, orange worse.` : "",
     ].join(" ");
@@ -124,6 +144,8 @@ function showTable() {
   function showOverTime() {
     const drawn = detailed.length < runs.length
       ? `Only the first ${detailed.length} of the ${runs.length} runs are drawn here. "All figures" has every one.` : "";
+    // Each run may need a line of the legend.
+    find("waits").style.setProperty("--runs", detailed.length);
     draw(() => charts.waits(find("wait-chart"), detailed));
     draw(() => charts.queue(find("queue-chart"), detailed, span));
     find("capacity-note").textContent = [
@@ -139,38 +161,20 @@ function showTable() {
     }
   }
 
-  function changeTable(groups) {
-    const reach = Math.max(1, ...groups.map(({ difference }) => Math.abs(difference)));
-    const signed = (seconds) => `${seconds < 0 ? "-" : "+"}${ui.duration(Math.abs(seconds))}`;
-    return ui.grid(["", "Jobs", "Wait before", "Change", ""], [...groups].sort((one, other) => other.difference - one.difference).map((group) => {
-      const isSure = group.significant !== false && group.difference !== 0;
-      const className = !isSure ? "muted" : group.difference < 0 ? "better" : "worse";
-      const margin = group.margin > 0 ? ` ± ${ui.duration(group.margin)}` : "";
-      return [element("th", { scope: "row" }, group.name), element("td", {}, ui.number(group.jobs)),
-        element("td", {}, ui.duration(group.baseline_wait_s)),
-        element("td", { className }, group.difference === 0 && !margin ? "no change" : signed(group.difference) + margin),
-        element("td", { className: "metered" }, ui.meter(isSure ? className : "idle", (0.9 * Math.abs(group.difference)) / reach))];
-    }));
-  }
-
   function showWinners() {
     const sides = (side) => runs.filter(({ index }) => Object.keys(data.pairs).some((pair) => pair.split("/")[side] === String(index)));
     const run = offerRuns(find("winners-run"), sides(0), sides(0).includes(subject) ? subject : runs[1]);
     const baseline = offerRuns(find("winners-baseline"), sides(1), sides(1).find(({ index }) => String(index) !== run.value));
     find("winners-note").textContent = [
       "Those who lose most come first.",
-      data.replicas > 1 ? "Grey means too few replicas to tell the change from chance." : "With one replay, any of these may be chance.",
+      data.replicas > 1 ? "Grey means that the change is too small to notice, or may be chance."
+        : "With one replay, any of these may be chance, so all are grey.",
       sides(0).length < runs.length - 1 ? `To keep this file small, only ${sides(0).length} of the ${runs.length} runs are offered.` : "",
     ].join(" ");
-    draw(() => {
-      for (const grouping of ["account", "width", "mem_per_cpu"]) {
-        const groups = data.pairs[`${run.value}/${baseline.value}`]?.[grouping];
-        find(`${grouping}-changes`).replaceChildren(groups ? changeTable(groups) : "Choose two different runs.");
-      }
-    }, run, baseline);
+    draw(() => winners.show(data.pairs[`${run.value}/${baseline.value}`], data.replicas > 1), run, baseline);
   }
 
-function describePoint({ node, at, cpus, memory, stranded }) {
+  function describePoint({ node, at, cpus, memory, stranded }) {
     const percent = (share) => `${ui.number(100 * share)}%`;
     const parts = [`${percent(cpus)} of ${ui.number(node.cpus)} CPUs allocated`];
     if (data.counts_memory) {
@@ -210,7 +214,7 @@ function describePoint({ node, at, cpus, memory, stranded }) {
     find("rows").textContent = data.synthetic ? `Synthetic jobs: ${ui.number(data.jobs)} in the first draw.`
       : `${ui.number(data.rows)} rows were read, and ${ui.number(data.jobs)} used as jobs.`;
     find("warnings").append(...[...data.unschedulable, ...data.warnings].map((line) => element("li", {}, line)));
-    find("command").textContent = data.command;
+    find("command").append(words.toPaste(data.command));
     find("version").textContent = `sjpsim ${data.version}. Charts by Chart.js.`;
   }
 
@@ -219,9 +223,30 @@ function describePoint({ node, at, cpus, memory, stranded }) {
     if (wanted) show();
   }
 
-  if (data.causes) document.title = find("title").textContent = data.advice ? "Why jobs wait, and what would help" : "Why jobs wait";
+  /** A canvas does not follow the paper's width, so the page takes that width first, and is drawn again. */
+  function followPrinting() {
+    let unfolded = [];
+    const redraw = (isPrint) => {
+      document.documentElement.classList.toggle("printing", isPrint);
+      Chart.defaults.devicePixelRatio = isPrint ? 2 : devicePixelRatio;
+      Chart.defaults.font.size = isPrint ? 10 : 12;
+      for (const drawing of drawings) drawing(isPrint);
+    };
+    addEventListener("beforeprint", () => {
+      unfolded = [...document.querySelectorAll("details:not([open], .stays-folded)")];
+      for (const details of unfolded) details.open = true;
+      redraw(true);
+    });
+    addEventListener("afterprint", () => {
+      for (const details of unfolded) details.open = false;
+      redraw(false);
+    });
+  }
+
+  find("summary").hidden = !data.causes;
   section("causes", "causes" in data, () => causes.show(data.causes, draw));
-  section("advice", "advice" in data, () => causes.advise(data.advice, data.verdict));
+  section("advice", "advice" in data, () => advice.show(data.advice, data.verdict));
+  showHeader();
   showVerdict();
   find("verdict").hidden = !find("verdict").innerText.trim();
   showTable();
@@ -231,6 +256,9 @@ function describePoint({ node, at, cpus, memory, stranded }) {
   section("limits", "exact" in data, showLimits);
   showInputs();
   const timeline = showTimeline();
-  ui.onThemeChange(() => drawings.forEach((drawing) => drawing()));
+  if (data.causes) words.explain(find("first-words"), ["headline", "summary", "cause-table"].map((id) => find(id).innerText).join(" "));
+  words.explain(find("more-words"), document.body.innerText);
+  followPrinting();
+  ui.onThemeChange(() => drawings.forEach((drawing) => drawing(document.documentElement.matches(".printing"))));
   return { timeline };
 })();

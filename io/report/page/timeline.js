@@ -128,7 +128,7 @@ class Timeline {
     for (const [side, pixels] of Object.entries(box)) this.selection.style[side] = `${pixels}px`;
   }
 
-pixel({ clientX, clientY }) {
+  pixel({ clientX, clientY }) {
     const box = this.canvas.getBoundingClientRect();
     return [clientX - box.left, clientY - box.top];
   }

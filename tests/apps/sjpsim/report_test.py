@@ -82,6 +82,42 @@ class Report(Test):
             "Chart.getChart('wait-chart').data.datasets.map(it => it.label)"))
         for remark in ("too few replicas", "no change"):
             self.assertIn(remark, page.text("#table"))
+        lines_of_numbers = """[...document.querySelectorAll('#table thead th')].flatMap(it => [...it.childNodes])
+            .flatMap(text => [...(text.data ?? '').matchAll(/[0-9]+/g)].map(({index, 0: digits}) => {
+                const range = new Range(); range.setStart(text, index); range.setEnd(text, index + digits.length);
+                return range.getClientRects().length; }))"""
+        for width in range(720, 1280, 20):
+            page.resize(width, 900)
+            self.assertEqual(page.evaluate(lines_of_numbers), [1] * 8)
+
+    def test_after_back_the_selectors_name_what_is_drawn(self):
+        page = self.open("--jobs", 200, "--nodes", 4, "--sweep", "age=0,1000,100000")
+        # With this the browser loads the page anew, and puts the old choices into its controls.
+        page.evaluate("addEventListener('unload', () => {})")
+        page.set_value("#timeline-resource", "memory")
+        page.set_value("#timeline-run", "2")
+        page.set_value("#winners-baseline", page.evaluate("document.getElementById('winners-run').value"))
+        page.open(self.write("elsewhere.html", "<p>Elsewhere").as_uri())
+        page.call("Page.navigateToHistoryEntry", entryId=page.call("Page.getNavigationHistory")["entries"][-2]["id"])
+        page.wait_for("document.readyState == 'complete' && document.querySelector('#more-words dt')")
+        drawn = f"[{CANVAS.format('timeline')}, document.getElementById('winners').innerText]"
+        page.cut_off()
+        before = page.evaluate(drawn)
+        page.evaluate("for (const it of document.querySelectorAll('select')) it.dispatchEvent(new Event('change'))")
+        self.assertTrue(page.evaluate(drawn) == before)
+
+    def test_the_top_says_that_the_load_is_scaled_and_the_ticks_have_their_own_years(self):
+        trace = self.write("trace", "JobID|Submit|Elapsed|Timelimit|NNodes|ReqTRES\n"
+                           "1|2022-12-31T20:00:00|01:00:00|01:00:00|1|cpu=1\n"
+                           "2|2023-01-20T00:00:00|01:00:00|01:00:00|1|cpu=1\n")
+        page = self.open("--sacct", trace)
+        self.assertEqual(page.text("#caveats").count("time-scale"), 0)
+        self.assertIn("31 Dec 2022 to 20 Jan 2023", page.text("#headline"))
+        title, last = page.evaluate("(({options, ticks}) => [options.title.text, ticks.at(-1).label])"
+                                    "(Chart.getChart('queue-chart').scales.x)")
+        self.assertEqual((title, last[1]), ("UTC", "2023"))
+        page = self.open("--sacct", trace, "--time-scale", 0.8)
+        self.assertIn("1.25 times as fast", page.text("#caveats"))
 
     def test_every_account_is_listed_with_the_worst_loser_first(self):
         header = "JobID|Account|Submit|Elapsed|Timelimit|NNodes|ReqCPUS|ReqTRES\n"
@@ -91,18 +127,14 @@ class Report(Test):
         page.set_value("#winners-run", "1")
         page.set_value("#winners-baseline", "0")
         rows = [row.split("\t") for row in page.text("#account-changes tbody").strip().splitlines()]
-        self.assertEqual([row[0] for row in rows], [f"a{n}" for n in range(30, 0, -1)])
+        self.assertEqual([row[0] for row in rows], [f"a{n}" for n in range(30, 1, -1)])
+        self.assertEqual(page.text("#account-changes summary"), "1 account with no clear change")
         self.assertEqual(rows[0][3], "+4.8 h")
 
-    def test_the_causes_come_first_and_then_the_advice(self):
-        page = self.open("advise", "--workload", "slim-fat", "--jobs", 600, "--load", 4, "--placement", "static",
-                         "--seeds", 3)
-        self.assertEqual(self.sections()[:2], ["causes", "advice"])
-        self.assertIn("Room only in another partition", page.text("#cause-table"))
-        self.assertIn("synthetic", page.text("#fit"))
-        self.assertTrue(page.evaluate("Chart.getChart('idle-by-cause').data.datasets.length > 1"))
+    def test_why_has_the_causes_and_no_advice(self):
         page = self.open("why")
-        self.assertEqual((self.sections()[0], "advice" in self.sections()), ("causes", False))
+        self.assertEqual((self.sections()[:2], "advice" in self.sections()), (["summary", "causes"], False))
+        self.assertTrue(page.evaluate("Chart.getChart('idle-by-cause').data.datasets.length > 1"))
 
     def test_a_record_leads_with_idle_gpus_and_says_what_it_infers(self):
         self.write("slurm.conf", "GresTypes=gpu\nNodeName=g1 CPUs=8 Gres=gpu:4\nPartitionName=main Nodes=ALL\n")
@@ -124,6 +156,7 @@ class Report(Test):
         trace = self.write("<i>trace", header + "".join(
             f"{n}|{MARKUP}|{MARKUP}|2024-01-01T00:00:00|00:10:00|00:20:00|1|8|cpu=8\n" for n in (1, 2)))
         page = self.open("--sacct", trace, "--nodes", 1, "--compare-backfill")
+        page.click("#account-changes summary")
         self.assertEqual(page.text("#account-changes tbody th"), MARKUP)
         self.assertIn("<i>trace", page.text("#headline"))
         self.assertEqual(page.evaluate("[document.title, document.querySelectorAll('img, i').length]"),
