@@ -303,7 +303,8 @@ std::shared_ptr<const Queue> JobReader::queue_of(const job_info_msg_t& reply, co
                                                  bool counts_memory,
                                                  std::shared_ptr<const Queue> previous) {
   auto queue = std::make_shared<Queue>();
-  queue->jobs.reserve(reply.record_count);
+  std::vector<Job> jobs;
+  jobs.reserve(reply.record_count);
   for (const slurm_job_info_t& record : std::span(reply.job_array, reply.record_count)) {
     Job job = without_detail(record);
     JobDetail detail = detail_of(record, reply.last_update);
@@ -312,11 +313,10 @@ std::shared_ptr<const Queue> JobReader::queue_of(const job_info_msg_t& reply, co
     job.detail = old != nullptr && *old->detail == detail
                      ? old->detail
                      : std::make_shared<const JobDetail>(std::move(detail));
-    queue->jobs.push_back(std::move(job));
+    jobs.push_back(std::move(job));
     add_plans(record, nodes, *queue);
   }
-  if (!std::ranges::is_sorted(queue->jobs, {}, &Job::id))
-    std::ranges::sort(queue->jobs, {}, &Job::id);
+  queue->jobs = JobList(std::move(jobs));
   if (previous && same_queue(*queue, *previous)) return previous;
   return queue;
 }

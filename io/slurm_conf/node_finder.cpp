@@ -11,7 +11,7 @@ namespace sjp::slurm_conf {
 
 Names expand_names(const Value& list) {
   try {
-    return expand_hostlist(list.text, max_nodes);
+    return expand_hostlist(list.text, max_cluster_nodes);
   } catch (const Error& error) {
     throw Error(list.origin + ": " + list.key + ": " + error.what());
   }

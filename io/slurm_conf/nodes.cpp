@@ -138,8 +138,8 @@ std::vector<NodeLine> expand_lines(const Sections& sections, Names& gres_table,
                   is_unavailable_state(values.text("State"))};
     total_cpus_and_gpus += std::ssize(names) * (line.node.capacity.cpus + line.node.capacity.gpus);
     features_bytes += names.size() * values.text("Features").size();
-    if (lines.size() + names.size() > max_nodes) {
-      name.refuse("takes the cluster past the limit of " + counted(max_nodes, "node"));
+    if (lines.size() + names.size() > max_cluster_nodes) {
+      name.refuse("takes the cluster past the limit of " + counted(max_cluster_nodes, "node"));
     }
     if (total_cpus_and_gpus > max_count || features_bytes > max_features_bytes) {
       name.refuse("takes the cluster past the limit of " + counted(max_count, "CPU") +

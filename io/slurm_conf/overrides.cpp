@@ -22,7 +22,7 @@ void override_partitions(const std::string& name, const Value& value, Sections& 
 
 /// A line that has other nodes too is split in two.
 void override_nodes(const std::string& range, const Value& value, Sections& sections) {
-  const std::optional<Names> named = try_expand_hostlist(range, max_nodes);
+  const std::optional<Names> named = try_expand_hostlist(range, max_cluster_nodes);
   if (!named) throw UsageError(quoted_text(range) + " is not a node or a range of nodes");
   const bool is_for_all = range == "DEFAULT";
   std::set<std::string> missing(named->begin(), named->end());

@@ -7,7 +7,6 @@
 
 namespace sjp::slurm_conf {
 
-inline constexpr std::size_t max_nodes = 1U << 18U;
 inline constexpr std::size_t max_partitions = 10'000;
 
 /// The lines, sorted by kind. Nodes and partitions have their `DEFAULT` lines filled in.

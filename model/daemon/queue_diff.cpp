@@ -70,9 +70,8 @@ class Comparison {
   [[nodiscard]] bool was_placed_with_its_array(const Job& job) const {
     if (last_placed_ == job.id.number) return true;
     if (before_ == nullptr) return false;
-    const std::vector<Job>& jobs = before_->snapshot.queue->jobs;
-    const auto first = std::ranges::lower_bound(jobs, JobId{job.id.number, 0}, {}, &Job::id);
-    return first != jobs.end() && first->id.number == job.id.number;
+    const Job* const first = before_->snapshot.queue->jobs.first_from({job.id.number, 0});
+    return first != nullptr && first->id.number == job.id.number;
   }
 
   void add_placement(const Job& job) {
@@ -145,15 +144,11 @@ Sample sample_of(const Snapshot& snapshot, const Table& table) {
 std::vector<Event> job_events(const Sighting* before, const Sighting& after, Time since) {
   if (before != nullptr && before->snapshot.queue == after.snapshot.queue) return {};
   Comparison comparison(before, after, since);
-  std::span<const Job> earlier;
-  if (before != nullptr) earlier = before->snapshot.queue->jobs;
-  for (const Job& job : after.snapshot.queue->jobs) {
-    while (!earlier.empty() && earlier.front().id < job.id) earlier = earlier.subspan(1);
-    const Job* old = !earlier.empty() && earlier.front().id == job.id ? earlier.data() : nullptr;
-    if (old == nullptr || old->detail != job.detail || old->state != job.state) {
-      comparison.add(old, job);
-    }
-  }
+  const JobList none;
+  const JobList& earlier = before != nullptr ? before->snapshot.queue->jobs : none;
+  earlier.for_each_change_to(after.snapshot.queue->jobs, [&](const Job* old, const Job* job) {
+    if (job != nullptr) comparison.add(old, *job);
+  });
   return std::move(comparison.events);
 }
 

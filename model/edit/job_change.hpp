@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/slurm/accounting.hpp"
-#include "model/slurm/job.hpp"
+#include "model/slurm/queue.hpp"
 
 namespace sjp {
 

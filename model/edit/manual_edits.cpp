@@ -19,7 +19,7 @@ void ManualEdits::see(const std::shared_ptr<const Queue>& queue) {
   if (queue == last_) return;
   std::erase_if(changed_, [&](JobId id) { return queue->find(id) == nullptr; });
   if (last_) {
-    for_each_changed_job(*last_, *queue, [&](const Job* before, const Job* job) {
+    last_->jobs.for_each_change_to(queue->jobs, [&](const Job* before, const Job* job) {
       if (job == nullptr || job->state != JobState::pending) return;
       // A task that has just got a record of its own was in its array's until now.
       if (before == nullptr && job->id.task != JobId::no_task) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <set>
-#include "model/slurm/job.hpp"
+#include "model/slurm/queue.hpp"
 
 namespace sjp {
 

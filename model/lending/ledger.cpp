@@ -3,15 +3,14 @@
 #include <algorithm>
 
 #include "model/lending/loan_room.hpp"
-#include "model/lending/qos_use.hpp"
 #include "model/room/queue_summary.hpp"
 
 namespace sjp {
 
-void JobCaps::add(const Holding& held, bool is_lent) const {
+void JobCaps::add(const Holding& held, bool is_lent, std::int32_t jobs) const {
   for (const Cap& cap : caps_) {
     if (!is_lent || cap.counts_loans)
-      (is_lent ? cap.use->lent : cap.use->own) += cap.meter.read(held, {});
+      (is_lent ? cap.use->lent : cap.use->own) += jobs * cap.meter.read(held, {});
   }
 }
 
@@ -28,6 +27,15 @@ bool JobCaps::allow(const Holding& held, std::int64_t loans_count) const {
   });
 }
 
+std::int32_t JobCaps::allowed_of(std::int32_t jobs, const Holding& held) const {
+  for (const Cap& cap : caps_) {
+    const std::int64_t asks = cap.meter.read(held, {});
+    const std::int64_t left = std::max<std::int64_t>(cap.most - cap.use->own, 0);
+    if (asks > 0) jobs = static_cast<std::int32_t>(std::min<std::int64_t>(jobs, left / asks));
+  }
+  return jobs;
+}
+
 bool JobCaps::count_loans() const { return std::ranges::any_of(caps_, &Cap::counts_loans); }
 
 void JobCaps::note_owed(const Holding& held) const {
@@ -39,16 +47,57 @@ bool JobCaps::has_owed_job() const {
   return std::ranges::any_of(caps_, [](const Cap& cap) { return cap.use->has_owed_job; });
 }
 
-void Ledger::clear() {
-  for (auto& [key, use] : uses_) use = {};
+void JobCaps::forget_owed() const {
+  for (const Cap& cap : caps_) cap.use->has_owed_job = false;
 }
 
 const JobCaps& Ledger::caps_of(const Request& request, const std::string& qos,
                                PartitionIndex partition) {
-  const auto owner = std::tie(request.uid, partition, request.account, qos);
-  const auto known = by_owner_.find(owner);
-  if (known != by_owner_.end()) return known->second;
-  return by_owner_[owner] = work_out(request, qos, partition);
+  std::vector<Known>& own = by_user_[request.uid];
+  for (const Known& known : own) {
+    if (known.partition == partition && known.alone == nullptr && known.qos == qos &&
+        known.account == request.account)
+      return *known.caps;
+  }
+  own.push_back({partition, nullptr, request.account, qos,
+                 std::make_unique<const JobCaps>(work_out(request, qos, partition))});
+  return *own.back().caps;
+}
+
+const JobCaps& Ledger::caps_under(const Qos& qos, const Request& request) {
+  std::vector<Known>& own = by_user_[request.uid];
+  for (const Known& known : own) {
+    if (known.alone == &qos && known.account == request.account) return *known.caps;
+  }
+  auto caps = std::make_unique<JobCaps>();
+  for (const TresLimit& limit : with_those_on_one_job(running_caps(qos), qos.limits, *caps))
+    add_cap(*caps, &qos, limit, request, true);
+  own.push_back({.alone = &qos, .account = request.account, .caps = std::move(caps)});
+  return *own.back().caps;
+}
+
+void Ledger::add_cap(JobCaps& caps, const void* holder, const TresLimit& limit,
+                     const Request& request, bool counts_loans) {
+  using enum TresLimit::Scope;
+  if (!limit.is_on_room()) return;
+  const std::string whom = limit.scope == user      ? std::to_string(request.uid)
+                           : limit.scope == account ? request.account
+                                                    : "";
+  (limit.scope == job ? caps.on_one_job_ : caps.caps_)
+      .push_back({.use = &uses_[{holder, limit.scope, whom, limit.tres}],
+                  .meter = Meter(site_.cluster, limit.tres),
+                  .most = limit.most,
+                  .counts_loans = counts_loans});
+}
+
+std::vector<TresLimit> Ledger::with_those_on_one_job(std::vector<TresLimit> all,
+                                                     const Limits& limits, JobCaps& caps) {
+  constexpr auto job = TresLimit::Scope::job;
+  if (caps.max_wall_s_ == unlimited) caps.max_wall_s_ = limits.max_wall_s;
+  if (limits.cpus_per_job != no_cap) all.push_back({job, "cpu", false, limits.cpus_per_job});
+  std::ranges::copy_if(limits.others, std::back_inserter(all),
+                       [](const TresLimit& one) { return one.scope == job; });
+  return all;
 }
 
 JobCaps Ledger::work_out(const Request& request, const std::string& qos, PartitionIndex partition) {
@@ -56,31 +105,15 @@ JobCaps Ledger::work_out(const Request& request, const std::string& qos, Partiti
   JobCaps result;
   if (!site_.cluster.enforces_limits) return result;
   std::vector<TresLimit> set_by_qos;
-  const auto add = [&](const void* holder, const TresLimit& limit, bool counts_loans) {
-    const bool is_overridden =
-        std::ranges::any_of(set_by_qos, [&](const TresLimit& one) { return one.is_like(limit); });
-    const std::string whom = limit.scope == user      ? std::to_string(request.uid)
-                             : limit.scope == account ? request.account
-                                                      : "";
-    if (!limit.is_on_room()) return;
-    (limit.scope == job ? result.on_one_job_ : result.caps_)
-        .push_back({.use = &uses_[{holder, limit.scope, whom, limit.tres}],
-                    .meter = Meter(site_.cluster, limit.tres),
-                    .most = is_overridden ? std::numeric_limits<std::int64_t>::max() : limit.most,
-                    .counts_loans = counts_loans});
+  const auto add = [&](const void* holder, TresLimit limit, bool counts_loans) {
+    if (std::ranges::any_of(set_by_qos, [&](const TresLimit& one) { return one.is_like(limit); }))
+      limit.most = std::numeric_limits<std::int64_t>::max();
+    add_cap(result, holder, limit, request, counts_loans);
   };
-  const auto with_those_on_one_job = [&](std::vector<TresLimit> all, const Limits& limits) {
-    if (result.max_wall_s_ == unlimited) result.max_wall_s_ = limits.max_wall_s;
-    if (limits.cpus_per_job != no_cap) all.push_back({job, "cpu", false, limits.cpus_per_job});
-    std::ranges::copy_if(limits.others, std::back_inserter(all),
-                         [](const TresLimit& one) { return one.scope == job; });
-    return all;
-  };
-
   const Accounting& accounting = site_.accounting;
   const Qos* const of_partition = accounting.find_qos(site_.cluster.partitions[partition].qos);
   for (const Qos* one : qos_in_force(accounting.find_qos(qos), of_partition)) {
-    for (const TresLimit& limit : with_those_on_one_job(running_caps(*one), one->limits)) {
+    for (const TresLimit& limit : with_those_on_one_job(running_caps(*one), one->limits, result)) {
       add(one, limit, one == of_partition);
       set_by_qos.push_back(limit);
     }
@@ -91,13 +124,20 @@ JobCaps Ledger::work_out(const Request& request, const std::string& qos, Partiti
     set_by_qos.push_back({user, "jobs"});
   (void)any_level(site_, submitter_of(site_, request), [&](const Association& level) {
     std::vector<TresLimit> limits = running_caps(level.limits);
-    if (!level.user.empty()) limits = with_those_on_one_job(std::move(limits), level.limits);
+    if (!level.user.empty())
+      limits = with_those_on_one_job(std::move(limits), level.limits, result);
     for (const TresLimit& limit : limits) {
       if (limit.scope == group || !level.user.empty()) add(&level, limit, true);
     }
     return false;
   });
   return result;
+}
+
+Holding holding_of(const JobDetail& detail, const Cluster& cluster) {
+  return {.tres = size_of(detail, cluster),
+          .nodes = std::max(
+              {static_cast<std::int32_t>(detail.shares.size()), detail.request.min_nodes, 1})};
 }
 
 bool would_be_capped(const Snapshot& snapshot, const Site& site, Request request,

@@ -36,8 +36,8 @@ JobChange loan_of(const Job& job, std::size_t task, const Mark::QosMove& move,
 ChangeSet end_loans(const Queue& queue, const LimitsSettings& limits, Time now) {
   ChangeSet wanted;
   const Seconds patience_s = limits.mode == LimitsMode::flex ? limits.flex_revert_after_s : 0;
-  for (const Job& job : queue.jobs) {
-    if (job.state != JobState::pending || !job.detail->mark.qos) continue;
+  for (const Job& job : queue.jobs.waiting()) {
+    if (!job.detail->mark.qos) continue;
     const Mark& mark = job.detail->mark;
     const Time lent_at = mark.changed_at.value_or(0);
     std::string_view why = "it had not started";

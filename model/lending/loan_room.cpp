@@ -3,22 +3,20 @@
 #include <algorithm>
 
 #include "model/room/free_resources.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {
 
 enum Resource : std::uint8_t { cpus, memory, gpus };
 
-bool needs_the_same(const Request& one, const Request& other) {
-  const auto needs = [](const Request& it) {
-    return std::tie(it.min_cpus, it.memory, it.tasks, it.cpus_per_task, it.tasks_per_node,
-                    it.min_nodes, it.max_nodes, it.gpus, it.exclusive, it.time_limit_s, it.gres,
-                    it.constraint, it.nodelist, it.exclude);
-  };
-  return needs(one) == needs(other);
-}
-
 }  // namespace
+
+bool is_plain(const Request& request, const Cluster& cluster) {
+  return !request.conditional && !request.heterogeneous && !request.cron && !request.has_layout &&
+         !request.shapes_node && request.reservation.empty() &&
+         request.constraint.find_first_of("[*!") == npos && counts_all(cluster.gres, request.gres);
+}
 
 Holding expected_in(const Site& site, PartitionIndex partition, const Request& request) {
   const Cluster& cluster = site.cluster;
@@ -39,82 +37,78 @@ Holding expected_in(const Site& site, PartitionIndex partition, const Request& r
   return all;
 }
 
-Neighbours neighbours_in(const Cluster& cluster) {
-  Neighbours all(cluster.partitions.size());
-  for (PartitionIndex one = 0; one < all.size(); ++one) {
-    for (PartitionIndex other = 0; other < all.size(); ++other) {
-      if (share_a_node(cluster.partitions[one], cluster.partitions[other]))
-        all[one].push_back(other);
+void LoanRoom::Pool::add(Shares& sum, const Amounts& amount, double times) const {
+  for (const Resource at : {cpus, memory, gpus}) {
+    if (capacity[at] > 0 && amount[at] != 0)
+      sum[at] += times * static_cast<double>(amount[at]) / static_cast<double>(capacity[at]);
+  }
+}
+
+LoanRoom::LoanRoom(const Table& table, const Layout& layout, std::span<const Lent> lent, Time now)
+    : site_(*table.site), load_(*table.load), layout_(layout), now_(now), pools_(lent.size()) {
+  const Room& room = load_.room;
+  std::vector<Amounts> idle(pools_.size());
+  for (const Layout::Piece& piece : layout.pieces()) {
+    Amounts all{};
+    Amounts free{};
+    for (NodeIndex node = piece.first; node < piece.end; ++node) {
+      if (room.condition[node] == NodeCondition::unavailable) continue;
+      const Tres& capacity = layout.size_of(node).capacity;
+      all = {all[cpus] + capacity.cpus, all[memory] + capacity.mem_mb, all[gpus] + capacity.gpus};
+      free = {free[cpus] + std::max(room.cpus[node], 0),
+              free[memory] + std::max<std::int64_t>(room.mem_mb[node], 0),
+              free[gpus] + std::max(room.gpus[node], 0)};
+    }
+    if (!site_.cluster.counts_memory) all[memory] = free[memory] = 0;
+    for (const PartitionIndex index : piece.partitions) {
+      for (const Resource at : {cpus, memory, gpus}) {
+        pools_[index].capacity[at] += all[at];
+        idle[index][at] += free[at];
+      }
     }
   }
-  return all;
-}
-
-void LoanRoom::Pool::add(Shares& sum, const Tres& amount, double times) const {
-  const auto part = [times](auto some, auto all) {
-    return all > 0 ? times * static_cast<double>(some) / static_cast<double>(all) : 0;
-  };
-  sum[cpus] += part(amount.cpus, capacity.cpus);
-  sum[memory] += part(amount.mem_mb, capacity.mem_mb);
-  sum[gpus] += part(amount.gpus, capacity.gpus);
-}
-
-LoanRoom::LoanRoom(const Table& table, const Neighbours& neighbours, Time now)
-    : site_(*table.site), neighbours_(neighbours), now_(now), room_(table.load->room) {
-  for (const Partition& partition : site_.cluster.partitions) {
-    Pool& pool = pools_.emplace_back();
-    BasicTres idle;
-    for (const NodeIndex node : partition.nodes) {
-      if (room_.condition[node] == NodeCondition::unavailable) continue;
-      const Tres& all = site_.cluster.nodes[node].capacity;
-      BasicTres{all.cpus, all.gpus, all.mem_mb}.add_to(pool.capacity);
-      idle.cpus += std::max(room_.cpus[node], 0);
-      idle.gpus += std::max(room_.gpus[node], 0);
-      if (site_.cluster.counts_memory) idle.mem_mb += std::max<std::int64_t>(room_.mem_mb[node], 0);
-    }
-    pool.capacity = as_counted(site_.cluster, pool.capacity);
-    pool.add(pool.idle, idle.tres());
+  for (PartitionIndex index = 0; index < pools_.size(); ++index) {
+    Pool& pool = pools_[index];
+    pool.add(pool.idle, idle[index]);
+    pool.add(pool.lent, lent[index].all);
+    pool.add(pool.likely_long, lent[index].likely_long);
+    pool.add(pool.maybe_long, lent[index].maybe_long);
   }
 }
 
 void LoanRoom::add_waiting(std::span<const PartitionIndex> partitions, const Tres& size,
                            std::int32_t jobs) {
-  for (PartitionIndex index = 0; index < pools_.size(); ++index) {
-    const auto draws_on_it = [&](PartitionIndex own) {
-      return std::ranges::binary_search(neighbours_[own], index);
-    };
-    if (std::ranges::any_of(partitions, draws_on_it))
-      pools_[index].add(pools_[index].waiting, size, jobs);
-  }
-}
-
-template <class Visit>
-void LoanRoom::for_each_pool(PartitionIndex partition, std::span<const NodeAllocation> shares,
-                             Visit visit) {
-  for (const auto& [node, held] : shares) {
-    for (const PartitionIndex index : neighbours_[partition]) {
-      if (index == partition ||
-          std::ranges::binary_search(site_.cluster.partitions[index].nodes, node))
-        visit(pools_[index], held);
+  for (std::size_t at = 0; at < partitions.size(); ++at) {
+    for (const PartitionIndex index : layout_.neighbours_of(partitions[at])) {
+      const auto draws_on_it = [&](PartitionIndex own) {
+        return std::ranges::binary_search(layout_.neighbours_of(own), index);
+      };
+      if (std::ranges::none_of(partitions.first(at), draws_on_it))
+        pools_[index].add(pools_[index].waiting, size, jobs);
     }
   }
 }
 
-void LoanRoom::take(PartitionIndex partition, std::span<const NodeAllocation> shares) {
-  for (const auto& [node, held] : shares) room_.take(node, held);
-  for_each_pool(partition, shares,
-                [](Pool& pool, const Tres& held) { pool.add(pool.idle, held, -1); });
+void LoanRoom::take(std::span<const NodeAllocation> shares) {
+  if (!taken_ && !shares.empty()) taken_ = load_.room;
+  for (const auto& [node, held] : shares) {
+    taken_->take(node, held);
+    for (const PartitionIndex index : layout_.partitions_with(node))
+      pools_[index].add(pools_[index].idle, held, -1);
+  }
 }
 
-void LoanRoom::add_loan(PartitionIndex partition, std::span<const NodeAllocation> shares,
-                        Length length, bool runs) {
-  if (!runs) take(partition, shares);
-  for_each_pool(partition, shares, [&](Pool& pool, const Tres& held) {
-    pool.add(pool.lent, held);
-    if (length.likely_s >= day_s) pool.add(pool.likely_long, held);
-    if (length.limit_s >= day_s) pool.add(pool.maybe_long, held);
-    if (!runs) pool.add(pool.just_lent, held);
-  });
+void LoanRoom::add_loan(std::span<const NodeAllocation> shares, Length length) {
+  take(shares);
+  for (const auto& [node, held] : shares) {
+    for (const PartitionIndex index : layout_.partitions_with(node)) {
+      Pool& pool = pools_[index];
+      pool.add(pool.lent, held);
+      if (length.likely_s >= day_s) pool.add(pool.likely_long, held);
+      if (length.limit_s >= day_s) pool.add(pool.maybe_long, held);
+      pool.add(pool.just_lent, held);
+    }
+  }
 }
 
 Shares LoanRoom::wanted_in(PartitionIndex partition) const {
@@ -162,26 +156,30 @@ Refusal LoanRoom::refusal_of(PartitionIndex partition, const Tres& size, Length 
   return refusal;
 }
 
-std::optional<LoanRoom::Place> LoanRoom::find(PartitionIndex partition, const Request& request) {
-  const auto is_like_it = [&](const auto& one) {
-    return one.first == partition && needs_the_same(*one.second, request);
-  };
-  if (std::ranges::any_of(without_room_, is_like_it)) return std::nullopt;
+std::optional<LoanRoom::Place> LoanRoom::find(const Shape& shape, Seconds limit_s,
+                                              const Request& request) {
+  Search alone;
+  const bool names_nodes = !request.exclude.empty() || !request.nodelist.empty();
+  Search& search = names_nodes ? alone : searches_[{&shape, limit_s}];
+  if (search.has_failed) return std::nullopt;
 
-  const Cluster& cluster = site_.cluster;
-  const Shape shape = shape_in(cluster, cluster.partitions[partition], request);
-  const JobSpan span{.ends_at = now_ + time_limit_in(cluster.partitions[partition], request)};
+  const Room& left = room();
+  const JobSpan span{.ends_at = now_ + limit_s};
   Shortfall lacking(shape);
   Place place;
+  bool has_offer = false;
   const auto is_enough_with = [&](NodeIndex at) {
-    const Node& node = cluster.nodes[at];
-    if (room_.cpus[at] <= 0 || contains(request.exclude, node.name) ||
+    if (at < search.first || left.cpus[at] < shape.least_cpus) return false;
+    const NodeSize& size = layout_.size_of(at);
+    if (shape.usable_cpus(size, left.free(at)) == 0) return false;
+    const Node& node = site_.cluster.nodes[at];
+    if (contains(request.exclude, node.name) ||
         (!request.nodelist.empty() && !contains(request.nodelist, node.name)) ||
         (!request.constraint.empty() && node.changes_features))
       return false;
-    const NodeSize size = packed_size_of(cluster, node);
-    const std::int32_t count =
-        lacking.wanted_of(shape.usable_cpus(size, room_for(room_, at, span)));
+    const std::int32_t usable = shape.usable_cpus(size, room_for(left, at, span));
+    if (usable > 0 && !std::exchange(has_offer, true)) search.first = at;
+    const std::int32_t count = lacking.wanted_of(usable);
     if (count == 0) return false;
     lacking.take(count);
     place.shares.push_back({at, shape.held(size, count)});
@@ -190,7 +188,7 @@ std::optional<LoanRoom::Place> LoanRoom::find(PartitionIndex partition, const Re
     return lacking.met();
   };
   if (shape.nodes.any_also_in(shape.nodes, is_enough_with)) return place;
-  without_room_.emplace_back(partition, &request);
+  search.has_failed = true;
   return std::nullopt;
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "model/lending/demand.hpp"
+#include "model/lending/layout.hpp"
 #include "model/lending/refusal.hpp"
 #include "model/room/table.hpp"
 #include "model/slurm/holding.hpp"
@@ -15,9 +16,11 @@ namespace sjp {
 [[nodiscard]] Holding expected_in(const Site& site, PartitionIndex partition,
                                   const Request& request);
 
-/// Which partitions have nodes in common, and so draw on each other's room.
-using Neighbours = std::vector<std::vector<PartitionIndex>>;
-[[nodiscard]] Neighbours neighbours_in(const Cluster& cluster);
+/// Free room could start it, and we can tell how much it takes.
+[[nodiscard]] bool is_plain(const Request& request, const Cluster& cluster);
+
+/// CPUs, memory and GPUs, in the order of `Shares`.
+using Amounts = std::array<std::int64_t, 3>;
 
 class LoanRoom {
  public:
@@ -31,15 +34,23 @@ class LoanRoom {
     Holding held;
   };
 
-  LoanRoom(const Table& table, const Neighbours& neighbours, Time now);
+  /// What running loans hold in one partition's nodes.
+  struct Lent {
+    Amounts all{};
+    /// Of those that are likely to be held for a day or more, and that could be.
+    Amounts likely_long{};
+    Amounts maybe_long{};
+  };
+
+  /// `lent` is by partition.
+  LoanRoom(const Table& table, const Layout& layout, std::span<const Lent> lent, Time now);
 
   /// So many jobs under their caps wait for that much each, in any of these.
   void add_waiting(std::span<const PartitionIndex> partitions, const Tres& size, std::int32_t jobs);
   /// For a job that is about to start, and is owed its room.
-  void take(PartitionIndex partition, std::span<const NodeAllocation> shares);
-  /// A loan that runs, or one that is about to and whose room is not yet taken.
-  void add_loan(PartitionIndex partition, std::span<const NodeAllocation> shares, Length length,
-                bool runs);
+  void take(std::span<const NodeAllocation> shares);
+  /// For a loan that is about to start.
+  void add_loan(std::span<const NodeAllocation> shares, Length length);
 
   /// What jobs under their caps hold or wait for.
   [[nodiscard]] Shares wanted_in(PartitionIndex partition) const;
@@ -50,12 +61,13 @@ class LoanRoom {
                                    const Demand& demand) const;
 
   /// Where the job could start now, beside every start that backfill has planned.
-  [[nodiscard]] std::optional<Place> find(PartitionIndex partition, const Request& request);
+  [[nodiscard]] std::optional<Place> find(const Shape& shape, Seconds limit_s,
+                                          const Request& request);
 
  private:
   /// Of a partition's nodes in service.
   struct Pool {
-    Tres capacity;
+    Amounts capacity{};
     Shares idle{};
     Shares waiting{};
     Shares lent{};
@@ -65,20 +77,29 @@ class LoanRoom {
     /// Of `lent`, since this round began.
     Shares just_lent{};
 
-    void add(Shares& sum, const Tres& amount, double times = 1) const;
+    void add(Shares& sum, const Amounts& amount, double times = 1) const;
+    void add(Shares& sum, const Tres& amount, double times = 1) const {
+      add(sum, Amounts{amount.cpus, amount.mem_mb, amount.gpus}, times);
+    }
   };
 
-  /// Calls `visit(pool, held)` for each share and each pool that has its node.
-  template <class Visit>
-  void for_each_pool(PartitionIndex partition, std::span<const NodeAllocation> shares, Visit visit);
+  /// Room only shrinks, so the next search for the same can go on from this one.
+  struct Search {
+    /// No node before it has anything for the job.
+    NodeIndex first = 0;
+    bool has_failed = false;
+  };
+
+  [[nodiscard]] const Room& room() const { return taken_ ? *taken_ : load_.room; }
 
   const Site& site_;
-  const Neighbours& neighbours_;
+  const Load& load_;
+  const Layout& layout_;
   Time now_;
-  Room room_;
+  /// The table's room, once something has been taken from it.
+  std::optional<Room> taken_;
   std::vector<Pool> pools_;
-  /// Room only shrinks, so a job like one of these has none either.
-  std::vector<std::pair<PartitionIndex, const Request*>> without_room_;
+  std::map<std::pair<const Shape*, Seconds>, Search> searches_;
 };
 
 }  // namespace sjp

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "model/edit/job_change.hpp"
-#include "model/lending/ledger.hpp"
+#include "model/lending/applicants.hpp"
+#include "model/lending/holders.hpp"
 #include "model/lending/loan_report.hpp"
-#include "model/lending/loan_room.hpp"
 #include "model/lending/run_times.hpp"
 #include "model/lending/terms.hpp"
 
@@ -32,12 +32,18 @@ class Lending {
         : site(std::move(whole)),
           terms(*site),
           ledger(*site),
-          neighbours(neighbours_in(site->cluster)) {}
+          layout(site->cluster),
+          holders(*site, layout, ledger),
+          applicants(*site, terms, ledger) {}
 
     std::shared_ptr<const Site> site;
     LoanTerms terms;
     Ledger ledger;
-    Neighbours neighbours;
+    Layout layout;
+    Holders holders;
+    Applicants applicants;
+    /// By partition, into `demands_`.
+    std::vector<Demand*> demands;
   };
 
   std::unique_ptr<OfSite> of_site_;

@@ -1,7 +1,8 @@
 #include "model/lending/pulse.hpp"
 
 #include <algorithm>
-#include "model/lending/qos_use.hpp"
+#include "model/lending/ledger.hpp"
+#include "model/lending/loan_room.hpp"
 #include "model/room/free_resources.hpp"
 #include "model/room/usable_cpus.hpp"
 #include "model/util/strings.hpp"
@@ -22,19 +23,24 @@ bool has_own_caps(const Site& site, const Partition& partition) {
 
 /// The jobs that a cap holds, and that ask for nothing that free room could not give.
 std::vector<const Job*> capped_by_priority(const Queue& queue, const Site& site) {
-  const auto is_plain = [&](const Request& request) {
-    return !request.held && !request.conditional && !request.heterogeneous && !request.cron &&
-           request.reservation.empty() && request.constraint.empty() && request.prefer.empty() &&
-           !request.has_layout && !request.shapes_node && request.qos.find(',') == npos &&
-           counts_all(site.cluster.gres, request.gres) &&
-           site.settings.policy.takes_account(request.account);
-  };
   std::vector<const Job*> jobs;
-  for (const Job& job : queue.jobs) {
-    if (is_capped(job) && is_plain(job.detail->request)) jobs.push_back(&job);
+  for (const Job& job : queue.jobs.waiting()) {
+    const Request& request = job.detail->request;
+    if (is_capped(job) && is_plain(request, site.cluster) && !request.held &&
+        request.constraint.empty() && request.prefer.empty() && request.qos.find(',') == npos &&
+        site.settings.policy.takes_account(request.account))
+      jobs.push_back(&job);
   }
   std::ranges::stable_sort(jobs, std::greater{}, &Job::priority);
   return jobs;
+}
+
+void count_running_under(const Qos& qos, const Snapshot& snapshot, Ledger& ledger) {
+  for (const Job& job : snapshot.queue->jobs) {
+    const JobDetail& detail = *job.detail;
+    if (job.state == JobState::running && detail.request.qos == qos.name)
+      ledger.caps_under(qos, detail.request).add(holding_of(detail, *snapshot.cluster), false);
+  }
 }
 
 struct NodeFit {
@@ -103,7 +109,8 @@ CpuCaps raised_caps(CpuCaps base, double ceiling) {
 Names qos_worth_raising(const Snapshot& snapshot, const Table& table, Time now) {
   const Site& site = *table.site;
   Names names;
-  std::map<std::string, QosUse> uses;
+  std::map<const Qos*, Qos> raised_qos;
+  Ledger ledger(site);
   for (const Job* job : capped_by_priority(*snapshot.queue, site)) {
     const Request& request = job->detail->request;
     if (job->reason == Reason::running_cap || request.min_nodes > 1 ||
@@ -111,14 +118,21 @@ Names qos_worth_raising(const Snapshot& snapshot, const Table& table, Time now) 
       continue;
     const Qos* qos = site.accounting.find_qos(request.qos);
     if (qos == nullptr || contains(names, qos->name)) continue;
-    Qos raised = *qos;
-    raised.cpu_caps = raised_caps(qos->cpu_caps, site.settings.limits.ceiling);
-    if (raised.cpu_caps == qos->cpu_caps) continue;
-    QosUse& use = uses.try_emplace(qos->name, snapshot, qos->name).first->second;
-    if (!use.fits(raised, request, holding_of(*job->detail, site.cluster))) continue;
+    const CpuCaps higher = raised_caps(qos->cpu_caps, site.settings.limits.ceiling);
+    if (higher == qos->cpu_caps) continue;
+
+    const auto [entry, is_new] = raised_qos.try_emplace(qos, *qos);
+    Qos& raised = entry->second;
+    raised.cpu_caps = higher;
+    if (is_new) count_running_under(raised, snapshot, ledger);
+    const JobCaps& caps = ledger.caps_under(raised, request);
+    const auto fits = [&](const Holding& held) {
+      return caps.allow_alone(held, request.time_limit_s.value_or(unlimited)) &&
+             caps.allow_with_loans(held);
+    };
+    if (!fits(holding_of(*job->detail, site.cluster))) continue;
     const auto fit = best_fit_now(site, table.load->room, *job, now);
-    if (fit && use.fits(raised, request, {.tres = fit->need, .nodes = 1}))
-      names.push_back(qos->name);
+    if (fit && fits({.tres = fit->need, .nodes = 1})) names.push_back(qos->name);
   }
   return names;
 }

@@ -1,10 +1,11 @@
 // How long each user's jobs really run, which is often a small part of their limit.
 #pragma once
 
+#include <boost/container/flat_map.hpp>
 #include <deque>
-#include <map>
+#include <unordered_map>
 
-#include "model/slurm/job.hpp"
+#include "model/slurm/queue.hpp"
 
 namespace sjp {
 
@@ -21,12 +22,14 @@ class RunTimes {
   struct Recent {
     /// Of jobs that have ended, the newest last.
     std::deque<Seconds> runs_s;
-    /// Of the oldest job that still runs.
-    Seconds age_s = 0;
+    Seconds longest_s = 0;
+    /// How many of the jobs that still run began at each time.
+    boost::container::flat_map<Time, std::int32_t> running_since;
   };
 
   std::shared_ptr<const Queue> last_;
-  std::map<std::uint32_t, Recent> by_user_;
+  Time now_ = 0;
+  std::unordered_map<std::uint32_t, Recent> by_user_;
 };
 
 }  // namespace sjp

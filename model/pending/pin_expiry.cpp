@@ -61,7 +61,7 @@ Time expires_at(const Job& job, const Snapshot& snapshot, const Site& site, Time
 
 ChangeSet release_pins(const Snapshot& snapshot, const Table& table, Time now) {
   ChangeSet plan;
-  for (const Job& job : snapshot.queue->jobs) {
+  for (const Job& job : snapshot.queue->jobs.waiting()) {
     const auto pin = our_pin(job);
     if (!pin) continue;
     std::string_view why = why_now(job, table, *pin);

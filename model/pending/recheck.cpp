@@ -174,7 +174,7 @@ ChangeSet recheck(const Snapshot& snapshot, const Table& table, const ManualEdit
 
   std::vector<Waiter> waiters;
   std::vector<const Job*> untied;
-  for (const Job& job : snapshot.queue->jobs) {
+  for (const Job& job : snapshot.queue->jobs.waiting()) {
     if (!waits_for_room(job) || job.detail->mark.empty()) continue;
     if (job.detail->request.nodelist.size() != 1) {
       untied.push_back(&job);

@@ -67,7 +67,7 @@ ChangeSet widen_starved(const Snapshot& snapshot, const Table& table, Time now) 
   if (managed < 2 && !site.settings.pin.wait_for_room) return plan;
 
   std::size_t splits_left = max_splits;
-  for (const Job& job : snapshot.queue->jobs) {
+  for (const Job& job : snapshot.queue->jobs.waiting()) {
     if (!may_starve(job, site)) continue;
     const Time due_at = std::max(starves_at(job, site), settles_at(job, site.settings));
     if (due_at > now) {

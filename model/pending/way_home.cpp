@@ -33,9 +33,8 @@ ChangeSet send_home(const Snapshot& snapshot, const Table& table, bool is_rechec
     if (!is_in_service(partition, table.load->room)) closed.push_back(partition.name);
   }
   ChangeSet wanted;
-  for (const Job& job : snapshot.queue->jobs) {
-    if (job.state != JobState::pending || (closed.empty() && job.detail->mark.was.empty()))
-      continue;
+  for (const Job& job : snapshot.queue->jobs.waiting()) {
+    if (closed.empty() && job.detail->mark.was.empty()) continue;
     if (auto change = closed.empty() ? std::nullopt : evacuation_of(job, closed, now)) {
       change->why += ", since a partition is out of service";
       wanted.changes.push_back(*std::move(change));

@@ -35,11 +35,9 @@ std::size_t cell_of(const Tres& shape) {
 
 std::vector<ShapeDemand> learn_shapes(const Queue& queue, const Cluster& cluster) {
   std::array<Cell, cpu_classes * ratio_classes> cells{};
-  const std::size_t stride = queue.jobs.size() / max_sample + 1;
-  for (std::size_t index = 0; index < queue.jobs.size(); index += stride) {
-    const Job& job = queue.jobs[index];
+  queue.jobs.sample(queue.jobs.size() / max_sample + 1, [&](const Job& job) {
     const Request& request = job.detail->request;
-    if (job.state == JobState::ended || request.held || request.gpus > 0) continue;
+    if (job.state == JobState::ended || request.held || request.gpus > 0) return;
     const std::int32_t nodes = std::max(request.min_nodes, 1);
     Tres shape = least_need(request, cluster);
     shape.cpus = std::max(shape.cpus / nodes, 1);
@@ -48,7 +46,7 @@ std::vector<ShapeDemand> learn_shapes(const Queue& queue, const Cluster& cluster
     cell.nodes += nodes;
     cell.cpus += std::int64_t{shape.cpus} * nodes;
     cell.mem_mb += std::min<std::int64_t>(shape.mem_mb, std::int64_t{1} << 30) * nodes;
-  }
+  });
 
   std::ranges::stable_sort(cells, std::greater(), &Cell::cpus);
   std::vector<ShapeDemand> shapes;
@@ -70,16 +68,15 @@ double wide_share(const Queue& queue, const Cluster& cluster) {
   const double node_cpus = cluster.capacity().cpus / static_cast<double>(cluster.nodes.size());
   double all_cpus = 0;
   double wide_cpus = 0;
-  const std::size_t stride = queue.jobs.size() / max_sample + 1;
-  for (std::size_t index = 0; index < queue.jobs.size(); index += stride) {
-    const Job& job = queue.jobs[index];
+  queue.jobs.sample(queue.jobs.size() / max_sample + 1, [&](const Job& job) {
+    if (job.state == JobState::ended) return;
     const Request& request = job.detail->request;
-    if (job.state == JobState::ended || request.held) continue;
+    if (request.held) return;
     const double nodes = std::max(request.min_nodes, 1);
     const double cpus = request.exclusive ? nodes * node_cpus : asked_cpus(request);
     all_cpus += cpus;
     if (2 * cpus > nodes * node_cpus) wide_cpus += cpus;
-  }
+  });
   return all_cpus > 0 ? std::round(100 * wide_cpus / all_cpus) / 100 : 0;
 }
 

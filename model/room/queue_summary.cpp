@@ -11,29 +11,35 @@ namespace sjp {
 
 namespace {
 
-std::vector<Submitted> count_submitted(const Queue& queue, const Site& site) {
+/// `known` has the jobs of `before`.
+std::vector<Submitted> count_submitted(const std::vector<Submitted>& known, const Queue& before,
+                                       const Queue& after, const Site& site) {
+  if (site.settings.limits.mode != LimitsMode::flex) return {};
   Names capping;
   for (const Qos& qos : site.accounting.qos) {
     if (qos.limits.caps_submissions()) capping.push_back(qos.name);
   }
-  if (site.settings.limits.mode != LimitsMode::flex || capping.empty()) return {};
-
-  std::map<std::tuple<std::uint32_t, std::string_view, std::string_view>, std::pair<int, int>>
-      counts;
-  for (const Job& job : queue.jobs) {
-    const JobDetail& detail = *job.detail;
-    const bool is_lent = is_on_loan(job);
-    const std::string& qos = is_lent ? detail.mark.qos->own : detail.request.qos;
-    if (job.state == JobState::ended || !contains(capping, qos)) continue;
-    auto& [jobs, on_loan] = counts[{detail.request.uid, detail.request.account, qos}];
-    jobs += detail.job_count();
-    on_loan += is_lent ? 1 : 0;
-  }
-  std::vector<Submitted> all;
-  for (const auto& [whose, count] : counts) {
-    const auto& [uid, account, qos] = whose;
-    all.push_back({std::string(qos), std::string(account), uid, count.first, count.second});
-  }
+  if (capping.empty()) return {};
+  std::vector<Submitted> all = known;
+  const auto count = [&](const Job* job, std::int32_t sign) {
+    if (job == nullptr || job->state == JobState::ended) return;
+    const Request& request = job->detail->request;
+    const bool is_lent = is_on_loan(*job);
+    const std::string& qos = is_lent ? job->detail->mark.qos->own : request.qos;
+    if (!contains(capping, qos)) return;
+    const auto whose = [](const Submitted& one) { return std::tie(one.uid, one.account, one.qos); };
+    const auto owner = std::tie(request.uid, request.account, qos);
+    auto own = std::ranges::lower_bound(all, owner, std::less(), whose);
+    if (own == all.end() || whose(*own) != owner)
+      own = all.insert(own, {qos, request.account, request.uid});
+    own->jobs += sign * job->detail->job_count();
+    own->on_loan += is_lent ? sign : 0;
+  };
+  before.jobs.for_each_change_to(after.jobs, [&](const Job* was, const Job* is) {
+    count(was, -1);
+    count(is, 1);
+  });
+  std::erase_if(all, [](const Submitted& one) { return one.jobs == 0; });
   return all;
 }
 
@@ -65,19 +71,20 @@ std::optional<NodeAllocation> claim_of(const Job& job, const Site& site) {
 QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site,
                              const QueueSummary* previous, Learning learning) {
   const Queue& queue = *snapshot.queue;
+  static const QueueSummary none{.queue = std::make_shared<const Queue>()};
+  const QueueSummary& known = previous != nullptr ? *previous : none;
   QueueSummary summary{.cluster = snapshot.cluster,
                        .accounting = snapshot.accounting,
                        .queue = snapshot.queue,
-                       .running = previous != nullptr ? running_jobs(previous->running,
-                                                                     *previous->queue, queue, site)
-                                                      : running_jobs({}, {}, queue, site)};
-  summary.busy_until.assign(site.cluster.nodes.size(), 0);
+                       .running = running_jobs(known.running, *known.queue, queue, site, learning)};
+  if (learning.busy_until) summary.busy_until.resize(site.cluster.nodes.size());
   for (const auto& [node, at] : summary.running.ends) summary.busy_until[node] = at;
-  for (const Job& job : queue.jobs) {
-    if (job.state != JobState::pending || job.detail->request.nodelist.empty()) continue;
+  summary.cap_use = uses_near_caps(summary.running, site);
+  for (const Job& job : queue.jobs.waiting()) {
+    if (job.detail->request.nodelist.empty()) continue;
     if (const auto claim = claim_of(job, site)) summary.claims.emplace_back(&job, *claim);
   }
-  summary.submitted = count_submitted(queue, site);
+  summary.submitted = count_submitted(known.submitted, *known.queue, queue, site);
   if (learning.shapes) summary.shapes = learn_shapes(queue, site.cluster);
   if (learning.width) summary.wide_share = wide_share(queue, site.cluster);
   std::vector<PlannedStart> plans = queue.plans;

@@ -14,7 +14,9 @@ struct QueueSummary {
   RunningJobs running;
   /// Rule `claims`: pending jobs that are tied to one node.
   std::vector<std::pair<const Job*, NodeAllocation>> claims;
+  /// Empty if no rule asks.
   std::vector<Time> busy_until;
+  std::vector<CapUse> cap_use;
   std::vector<Booking> plans;
   std::vector<Submitted> submitted;
   std::vector<ShapeDemand> shapes;

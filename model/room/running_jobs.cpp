@@ -39,8 +39,11 @@ struct ListEdits {
   }
 };
 
-void add_use(std::vector<CapUse>& uses, const CapUse& more) {
-  const auto key = [](const CapUse& use) { return std::tie(use.qos, use.account, use.uid); };
+void add_use(std::vector<RunningJobs::UnderCap>& uses, const RunningJobs::UnderCap& more) {
+  const auto key = [](const RunningJobs::UnderCap& use) {
+    return std::tuple(use.qos, use.uid,
+                      use.of_account ? std::string_view(use.of_account->request.account) : "");
+  };
   const auto use = std::ranges::lower_bound(uses, key(more), {}, key);
   if (use == uses.end() || key(*use) != key(more)) {
     uses.insert(use, more);
@@ -51,16 +54,16 @@ void add_use(std::vector<CapUse>& uses, const CapUse& more) {
 }
 
 /// Counts the job's CPUs under its own QOS and its partition's, where they cap them.
-void count_under_caps(std::vector<CapUse>& uses, const JobDetail& job, std::int32_t sign,
+void count_under_caps(std::vector<RunningJobs::UnderCap>& uses, const Job& job, std::int32_t sign,
                       const Site& site) {
-  const Request& request = job.request;
+  const Request& request = job.detail->request;
   std::int32_t cpus = 0;
-  for (const NodeAllocation& share : job.shares) cpus += sign * share.held.cpus;
+  for (const NodeAllocation& share : job.detail->shares) cpus += sign * share.held.cpus;
   const auto count_under = [&](const Qos* qos) {
-    if (qos == nullptr || qos->cpu_caps == CpuCaps{} || cpus == 0) return;
-    add_use(uses, {.qos = qos->name, .uid = request.uid, .cpus = cpus});
-    if (!request.account.empty())
-      add_use(uses, {.qos = qos->name, .account = request.account, .cpus = cpus});
+    if (qos == nullptr || cpus == 0) return;
+    if (qos->cpu_caps.per_user != no_cap) add_use(uses, {qos, nullptr, request.uid, cpus});
+    if (qos->cpu_caps.per_account != no_cap && !request.account.empty())
+      add_use(uses, {qos, job.detail, 0, cpus});
   };
   const Qos* own = site.accounting.find_qos(request.qos);
   count_under(own);
@@ -78,8 +81,8 @@ void sort_releases(std::vector<Booking>& releases) {
 }
 
 RunningJobs running_jobs(const RunningJobs& known, const Queue& before, const Queue& after,
-                         const Site& site) {
-  RunningJobs running{.cap_use = known.cap_use, .in_reservations = known.in_reservations};
+                         const Site& site, Learning learning) {
+  RunningJobs running{.under_caps = known.under_caps, .in_reservations = known.in_reservations};
   ListEdits<RunningJobs::End> ends;
   ListEdits<Booking> releases;
   const auto count = [&](const Job* job, std::int32_t sign) {
@@ -93,21 +96,36 @@ RunningJobs running_jobs(const RunningJobs& known, const Queue& before, const Qu
                     [&](const auto& use) { return use.first.data() == reservation.data(); });
     }
     for (const NodeAllocation& share : detail.shares) {
-      ends.note({share.node, ends_at}, sign);
+      if (learning.busy_until) ends.note({share.node, ends_at}, sign);
       if (!reservation.empty() && sign > 0)
         running.in_reservations.emplace_back(reservation, share);
       if (reservation.empty() && site.settings.pin.wait_for_room)
         releases.note({.node = share.node, .until = ends_at, .held = share.held}, sign);
     }
-    count_under_caps(running.cap_use, detail, sign, site);
+    if (site.settings.pin.enabled) count_under_caps(running.under_caps, *job, sign, site);
   };
-  for_each_changed_job(before, after, [&](const Job* was, const Job* is) {
+  before.jobs.for_each_change_to(after.jobs, [&](const Job* was, const Job* is) {
     count(was, -1);
     count(is, 1);
   });
   running.ends = ends.applied_to(known.ends, std::less());
   running.releases = releases.applied_to(known.releases, is_released_before);
   return running;
+}
+
+std::vector<CapUse> uses_near_caps(const RunningJobs& running, const Site& site) {
+  std::int32_t node_cpus = 0;
+  for (const PartitionFacts& partition : site.partitions) {
+    for (const NodeKind& kind : partition.kinds)
+      node_cpus = std::max(node_cpus, site.cluster.nodes[kind.example].capacity.cpus);
+  }
+  std::vector<CapUse> near;
+  for (const auto& [qos, of_account, uid, cpus] : running.under_caps) {
+    if (cpus > (of_account ? qos->cpu_caps.per_account : qos->cpu_caps.per_user) - node_cpus)
+      near.push_back({qos->name, of_account ? of_account->request.account : "", uid, cpus});
+  }
+  std::ranges::sort(near);
+  return near;
 }
 
 }  // namespace sjp

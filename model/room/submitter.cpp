@@ -7,8 +7,6 @@
 namespace sjp {
 namespace {
 
-constexpr int max_account_depth = 64;
-
 const Association* find_account(const Site& site, std::string_view account) {
   const std::vector<Association>& all = site.accounting.associations;
   const auto name_of = [&](std::uint32_t index) { return std::string_view(all[index].account); };
@@ -48,7 +46,7 @@ bool any_level(const Site& site, const Submitter& submitter,
                const std::function<bool(const Association&)>& test) {
   if (submitter.association != nullptr && test(*submitter.association)) return true;
   const Association* level = find_account(site, submitter.account);
-  for (int depth = 0; level != nullptr && depth < max_account_depth; ++depth) {
+  for (int depth = 0; level != nullptr && depth <= max_account_depth; ++depth) {
     if (test(*level)) return true;
     level = level->parent.empty() ? nullptr : find_account(site, level->parent);
   }

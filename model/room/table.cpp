@@ -55,7 +55,7 @@ void apply_reservations(Load& load, const Snapshot& snapshot, const Site& site,
 Load load_of(const Snapshot& snapshot, const Site& site, const QueueSummary& summary) {
   const std::size_t count = site.cluster.nodes.size();
   Load load{.releases = summary.running.releases,
-            .cap_use = summary.running.cap_use,
+            .cap_use = summary.cap_use,
             .submitted = summary.submitted,
             .shapes = summary.shapes,
             .wide_share = summary.wide_share};
@@ -66,6 +66,7 @@ Load load_of(const Snapshot& snapshot, const Site& site, const QueueSummary& sum
   if (!site.cluster.gres.empty()) room.gres.resize(count);
   room.condition.resize(count);
   room.busy_until = summary.busy_until;
+  room.busy_until.resize(count);
   room.bookings = summary.plans;
   for (NodeIndex node = 0; node < count; ++node) {
     const NodeState& state = (*snapshot.nodes)[node];

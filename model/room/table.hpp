@@ -16,7 +16,7 @@ struct Room {
   /// Empty on a cluster that counts none.
   std::vector<Gres> gres;
   std::vector<NodeCondition> condition;
-  /// When the node's last job reaches its limit; zero if none runs.
+  /// When the node's last job reaches its limit; zero if none runs, or if no rule asks.
   std::vector<Time> busy_until;
   /// Holds that are yet to begin, in order of node: reservations (rule `reservations`) and planned
   /// starts (rule `backfill-plans`).
@@ -71,7 +71,8 @@ struct Load {
   /// The holds of running jobs and present reservations, in order of node, then end. Filled only
   /// under `pin.wait_for_room`.
   std::vector<Booking> releases;
-  /// Ascending.
+  /// Ascending. Filled only under `pin.enabled`, and only with uses that one node more could take
+  /// past a cap.
   std::vector<CapUse> cap_use;
   /// Filled only under lending, for each QOS that caps submissions.
   std::vector<Submitted> submitted;
@@ -102,6 +103,7 @@ struct Table {
 struct Learning {
   bool shapes = false;
   bool width = false;
+  bool busy_until = false;
 };
 
 /// Keeps of `previous`, which may be empty, whatever still holds. `version` goes up by one if

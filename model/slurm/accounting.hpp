@@ -120,6 +120,9 @@ struct Qos {
   [[nodiscard]] bool has_flag(std::string_view flag) const;
 };
 
+/// The most accounts that one may have above it.
+inline constexpr int max_account_depth = 1000;
+
 struct Association {
   std::string account;
   /// Empty for the account's own association, which alone has a `parent`.

@@ -38,12 +38,8 @@ Meter::Meter(const Cluster& cluster, const std::string& tres) {
   }
 }
 
-std::int64_t Meter::read(const Holding& held, const NamedCounts& licenses) const {
+std::int64_t Meter::read_other(const Holding& held, const NamedCounts& licenses) const {
   switch (kind_) {
-    case Kind::jobs:
-      return 1;
-    case Kind::cpus:
-      return held.tres.cpus;
     case Kind::mem:
       return held.tres.mem_mb;
     case Kind::nodes:
@@ -58,7 +54,7 @@ std::int64_t Meter::read(const Holding& held, const NamedCounts& licenses) const
       const auto found = std::ranges::find(licenses, license_, &NamedCount::name);
       return found != licenses.end() ? found->count : 0;
     }
-    case Kind::nothing:
+    default:
       break;
   }
   return 0;

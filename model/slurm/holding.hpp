@@ -22,12 +22,17 @@ class Meter {
   Meter(const Cluster& cluster, const std::string& tres);
   Meter() = default;
 
-  [[nodiscard]] std::int64_t read(const Holding& held, const NamedCounts& licenses) const;
+  [[nodiscard]] std::int64_t read(const Holding& held, const NamedCounts& licenses) const {
+    if (kind_ == Kind::jobs) return 1;
+    return kind_ == Kind::cpus ? held.tres.cpus : read_other(held, licenses);
+  }
   [[nodiscard]] bool counts_nodes() const { return kind_ == Kind::nodes; }
   [[nodiscard]] bool counts_a_license() const { return kind_ == Kind::license; }
 
  private:
   enum class Kind : std::uint8_t { jobs, cpus, mem, nodes, gpus, billing, gres, license, nothing };
+
+  [[nodiscard]] std::int64_t read_other(const Holding& held, const NamedCounts& licenses) const;
 
   Kind kind_ = Kind::jobs;
   std::size_t gres_ = 0;

@@ -5,6 +5,8 @@
 
 namespace sjp {
 
+/// Four times the most that Slurm supports.
+inline constexpr std::size_t max_cluster_nodes = std::size_t{1} << 18U;
 /// Sixteen times the most nodes that Slurm supports.
 inline constexpr std::size_t max_hosts = std::size_t{1} << 20U;
 inline constexpr std::size_t max_host_name_bytes = 255;

@@ -1,7 +1,5 @@
 #include "model/slurm/job.hpp"
 
-#include <algorithm>
-
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -19,11 +17,6 @@ std::optional<JobId> parse_job_id(std::string_view text) {
   const auto task = parse_number<std::uint32_t>(text.substr(bar + 1));
   if (!task || *task == JobId::no_task) return std::nullopt;
   return JobId{.number = *number, .task = *task};
-}
-
-const Job* Queue::find(JobId id) const {
-  const auto found = std::ranges::lower_bound(jobs, id, {}, &Job::id);
-  return found != jobs.end() && found->id == id ? &*found : nullptr;
 }
 
 std::optional<std::string_view> our_pin(const Job& job) {

@@ -94,6 +94,9 @@ struct Job {
   JobId id;
   JobState state = JobState::pending;
   Reason reason = Reason::none;
+  /// It waits behind more jobs just like it than one round of decisions can reach, and its reason
+  /// and priority are not kept up. Only the simulator can tell that.
+  bool is_dormant = false;
   std::uint32_t priority = 0;
   /// When a scheduler last considered it.
   Time evaluated_at = 0;
@@ -115,40 +118,5 @@ struct Job {
 
 /// Pending for want of room, and not held by a limit, a dependency or a person.
 [[nodiscard]] bool lacks_room(const Job& job);
-
-/// A start that backfill has planned for a pending job, on one of its `sched_nodes`.
-struct PlannedStart {
-  NodeIndex node = 0;
-  JobId job;
-  std::uint32_t priority = 0;
-  Time start_at = 0;
-};
-
-struct Queue {
-  /// In ascending order of id. Jobs that have ended stay for as long as the controller shows them.
-  std::vector<Job> jobs;
-  std::vector<PlannedStart> plans;
-
-  [[nodiscard]] const Job* find(JobId id) const;
-};
-
-/// Calls `visit(was, is)` for each job that has come, has gone, or has another state or detail.
-/// One of the two may be null. It reads no detail, so a long queue that changes little is cheap.
-template <class Visit>
-void for_each_changed_job(const Queue& before, const Queue& after, Visit visit) {
-  const Job* const none = nullptr;
-  auto was = before.jobs.begin();
-  for (const Job& is : after.jobs) {
-    for (; was != before.jobs.end() && was->id != is.id && was->id < is.id; ++was)
-      visit(&*was, none);
-    if (was == before.jobs.end() || was->id != is.id) {
-      visit(none, &is);
-      continue;
-    }
-    if (was->detail != is.detail || was->state != is.state) visit(&*was, &is);
-    ++was;
-  }
-  for (; was != before.jobs.end(); ++was) visit(&*was, none);
-}
 
 }  // namespace sjp

@@ -97,6 +97,21 @@ JobSize size_in(const Cluster& cluster, const Partition& partition, const Reques
   return size;
 }
 
+SizeKey size_key(const Request& request) {
+  const Memory memory = request.memory.value_or(Memory{.mb = -1});
+  return {request.tasks,
+          request.cpus_per_task,
+          request.tasks_per_node,
+          request.min_cpus,
+          request.min_nodes,
+          request.max_nodes,
+          memory.mb,
+          memory.per_cpu,
+          request.gpus,
+          request.nodes_with_fewer_gpus,
+          request.exclusive};
+}
+
 Seconds time_limit_in(const Partition& partition, const Request& request) {
   if (request.time_limit_s > 0) return std::min(*request.time_limit_s, unlimited);
   return std::min(partition.default_time_s.value_or(unlimited), partition.max_time_s);

@@ -83,6 +83,10 @@ struct JobSize {
 [[nodiscard]] JobSize size_in(const Cluster& cluster, const Partition& partition,
                               const Request& request, std::int32_t threads_per_core = 1);
 
+/// Every number of the request that its size turns on.
+using SizeKey = std::array<std::int64_t, 11>;
+[[nodiscard]] SizeKey size_key(const Request& request);
+
 [[nodiscard]] Seconds time_limit_in(const Partition& partition, const Request& request);
 /// With `mb` 0, all of the node's.
 [[nodiscard]] Memory memory_in(const Cluster& cluster, const Partition& partition,

@@ -87,7 +87,7 @@ struct Schedule {
   std::vector<QueuedTime> given;
   /// What this run could not model, beyond `SlurmConf::warnings`.
   Names warnings;
-  /// Of the jobs that are measured. Empty without sjp.
+  /// Of the jobs that are measured. Empty without sjp, and where it only lends.
   Coverage coverage;
 
   /// In ascending order of node.

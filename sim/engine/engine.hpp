@@ -138,6 +138,8 @@ class Engine final : private Starter {
   /// The slots and tags of the jobs that are pending.
   [[nodiscard]] std::vector<std::pair<JobSlot, std::uint32_t>> pending_jobs() const;
   [[nodiscard]] bool is_running(JobSlot slot) const { return jobs_[slot].phase == Phase::running; }
+  [[nodiscard]] const PendingLine& line_of(JobSlot slot) const { return *jobs_[slot].line; }
+  [[nodiscard]] Time eligible_at(JobSlot slot) const { return jobs_[slot].eligible_at; }
   [[nodiscard]] Reason reason(JobSlot slot) const;
   /// In the first of its partitions; as it was at the start, for a job that runs.
   [[nodiscard]] std::uint32_t priority(JobSlot slot) const;

@@ -1,5 +1,6 @@
 #include <map>
 #include "model/lending/twins.hpp"
+#include "model/placement/scored_table.hpp"
 #include "sim/replay/daemon_driver.hpp"
 #include "sim/replay/history.hpp"
 #include "sim/replay/port/admission.hpp"
@@ -7,6 +8,7 @@
 #include "sim/replay/recorder.hpp"
 #include "sim/replay/replay.hpp"
 #include "sim/replay/router.hpp"
+#include "sim/replay/terms_cache.hpp"
 #include "sim/replay/users.hpp"
 
 namespace sjp::engine {
@@ -27,6 +29,24 @@ void add_missing_qos(const Trace& trace, Accounting& accounting) {
   }
 }
 
+/// Zero where a decision may turn on every job that waits.
+std::size_t changes_in_a_round(const Scenario& scenario) {
+  const Settings& settings = scenario.settings;
+  if (!scenario.skips_idle || settings.pin.wait_for_room ||
+      settings.limits.mode == LimitsMode::global)
+    return 0;
+  return static_cast<std::size_t>(settings.general.max_updates_per_minute);
+}
+
+/// The two are tasks of one submission.
+bool came_together(const TraceJob& one, const TraceJob& other) {
+  const auto terms = [](const TraceJob& job) {
+    return std::tuple(job.id.number, job.id.task != JobId::no_task, job.submit_at, job.eligible_at,
+                      job.limit_s, job.het_job, TermsCache::kind_of(job));
+  };
+  return terms(one) == terms(other);
+}
+
 class PackedReplay {
  public:
   PackedReplay(const Scenario& scenario, SimulatedController& controller,
@@ -36,7 +56,19 @@ class PackedReplay {
         engine_(controller.parts().engine),
         router_(scenario, engine_),
         recorder_(scenario, engine_, progress),
-        packer_(controller, enforcing(scenario.settings), scenario.skips_idle) {}
+        packer_(controller, enforcing(scenario.settings), scenario.skips_idle) {
+    if (!scenario.skips_idle || !chooses_nothing(scenario.settings) ||
+        scenario.fallback != PlacementKind::recorded || !scenario.also_in.empty())
+      return;
+    const Trace& trace = *scenario.trace;
+    for (const std::string& label : trace.labels)
+      stays_in_.push_back(scenario.conf.cluster.find_partition(label).has_value());
+    stays_in_[0] = scenario.conf.cluster.partitions.size() == 1;
+    for (std::size_t at = 0; at < trace.positions(); ++at) {
+      if (!stays_in_[trace.at(at).partition]) hook_needed_at_.push_back(trace.at(at).submit_at);
+    }
+    std::ranges::sort(hook_needed_at_);
+  }
 
   Schedule run() {
     const std::vector<TraceJob>& jobs = scenario_.trace->jobs;
@@ -61,16 +93,31 @@ class PackedReplay {
         if (submit(arrivals.take(), false)) engine_.react();
       }
       engine_.settle();
-      packer_.expect_no_submission_before(arrivals.next_at());
+      packer_.expect_no_submission_before(stays_in_.empty() ? arrivals.next_at() : next_hook_at());
       packer_.run();
       engine_.settle();
     }
     Schedule schedule = recorder_.finish(router_.warnings());
-    schedule.coverage = std::move(coverage_);
+    if (stays_in_.empty()) schedule.coverage = std::move(coverage_);
     return schedule;
   }
 
  private:
+  /// What the jobs of one submission have in common.
+  struct Submitted {
+    TraceJob job;
+    /// For `Schedule::coverage`. Empty if the hook was not asked.
+    std::string_view outcome;
+    Router::Admission admission;
+    Router::Tallies tallies;
+    /// Null if it can never run.
+    std::shared_ptr<JobDetail> detail;
+  };
+
+  [[nodiscard]] Time next_hook_at() const {
+    const auto next = std::ranges::upper_bound(hook_needed_at_, engine_.now());
+    return next != hook_needed_at_.end() ? *next : never;
+  }
   /// An array is one submission, so the hook sees only its first task.
   Placement place(const TraceJob& job, const Request& asked) {
     if (job.id.task == JobId::no_task) return packer_.place(asked);
@@ -92,49 +139,60 @@ class PackedReplay {
            (scenario_.fallback == PlacementKind::recorded && !router_.recorded(job).empty());
   }
 
-  void count(const TraceJob& job, const Placement& placement) {
+  void count(const TraceJob& job, std::string_view outcome) {
     if (!scenario_.trace->period.contains(job.eligible_at) || job.left_at != never) return;
-    Covered& covered = coverage_[placement.placed() ? "placed" : placement.note];
+    Covered& covered = coverage_[std::string(outcome)];
     ++covered.jobs;
     covered.cpu_hours += static_cast<double>(job.run_s) * job.asked.cpus / hour_s;
   }
 
-  std::optional<JobSlot> submit(std::uint32_t index, bool as_recorded) {
-    const TraceJob job = router_.with_fitting_limit(scenario_.trace->at(index));
+  Submitted submitted(const TraceJob& job, bool as_recorded) {
     Request request = router_.request_of(job);
-    const Request asked = request;
+    Submitted made = {.job = job};
     // The jobs that wait at a warm start came before sjp did.
     const bool is_earlier = job.submit_at < engine_.now();
-    bool is_placed = false;
-    if (!is_earlier) {
-      Request routed = asked;
-      if (asked.partitions.empty() && knows_the_rule(job))
-        routed.routed_to = partitions_by(scenario_.fallback, job, asked);
+    const bool stays = !stays_in_.empty() && stays_in_[job.partition];
+    const PlacementKind rule = as_recorded ? PlacementKind::recorded : scenario_.fallback;
+    if (is_earlier || stays) {
+      request.partitions = partitions_by(rule, job, request);
+    } else {
+      Request routed = request;
+      if (request.partitions.empty() && knows_the_rule(job))
+        routed.routed_to = partitions_by(scenario_.fallback, job, request);
       const Placement placement = place(job, routed);
-      count(job, placement);
-      request = applied(std::move(routed), placement);
-      is_placed = placement.placed();
+      made.outcome = placement.placed() ? "placed" : to_string(placement.decline);
+      routed = applied(std::move(routed), placement);
+      if (!placement.placed()) routed.partitions = partitions_by(rule, job, request);
+      request = std::move(routed);
     }
-    if (!is_placed)
-      request.partitions =
-          partitions_by(as_recorded ? PlacementKind::recorded : scenario_.fallback, job, asked);
-    const auto [terms, access] =
-        router_.admit(job, request, partitions_of(controller_.cluster(), request));
-    for (std::int64_t* tally : router_.tallies()) ++*tally;
-    if (terms.demand->options.empty()) {
+    made.admission = router_.admit(job, request, partitions_of(controller_.cluster(), request));
+    made.tallies = router_.tallies();
+    if (made.admission.terms.demand->options.empty()) return made;
+    made.detail = controller_.parts().detail_of(
+        {.request = std::move(request), .user = user_name(*scenario_.trace, job)},
+        made.admission.terms, job.submit_at);
+    return made;
+  }
+
+  std::optional<JobSlot> submit(std::uint32_t index, bool as_recorded) {
+    const TraceJob job = router_.with_fitting_limit(scenario_.trace->at(index));
+    if (job.id.task == JobId::no_task || job.submit_at < engine_.now() ||
+        !came_together(job, last_.job))
+      last_ = submitted(job, as_recorded);
+    if (!last_.outcome.empty()) count(job, last_.outcome);
+    for (std::int64_t* tally : last_.tallies) ++*tally;
+    const auto& [terms, access] = last_.admission;
+    if (!last_.detail) {
       recorder_.refuse(index, to_string(terms.demand->denial));
       return std::nullopt;
     }
-    const JobSlot slot = controller_.parts().enter({.request = std::move(request),
-                                                    .run_s = job.run_s,
-                                                    .user = user_name(*scenario_.trace, job),
-                                                    .nice = job.nice,
-                                                    .throttle = job.throttle},
+    const JobSlot slot = controller_.parts().enter(last_.detail, terms,
                                                    {.id = job.id,
                                                     .access = access,
                                                     .tag = index,
-                                                    .in_array_record = asked.array,
-                                                    .waits_since = job.submit_at,
+                                                    .run_s = job.run_s,
+                                                    .nice = job.nice,
+                                                    .throttle = job.throttle,
                                                     .het_job = job.het_job});
     recorder_.follow(index, slot);
     return slot;
@@ -147,6 +205,12 @@ class PackedReplay {
   Recorder recorder_;
   DaemonDriver packer_;
   Coverage coverage_;
+  Submitted last_;
+  /// Where sjp only lends, it would leave a job of one partition as it is, and is not asked. By the
+  /// label of a partition: whether that is so. Empty if it never is.
+  std::vector<bool> stays_in_;
+  /// When the other jobs are submitted, ascending.
+  std::vector<Time> hook_needed_at_;
   /// The hook's answers to this second's arrays.
   std::map<std::uint32_t, Placement> arrays_;
 };
@@ -163,7 +227,8 @@ Schedule replay_packed(const Scenario& scenario, const ProgressFunction& progres
   SimulatedController controller(std::move(conf), std::move(accounting),
                                  {.scheduler = scenario.scheduler,
                                   .start_at = replay_begins_at(*scenario.trace),
-                                  .skips_idle = scenario.skips_idle});
+                                  .skips_idle = scenario.skips_idle,
+                                  .most_changes = changes_in_a_round(scenario)});
   plan_node_events(scenario, controller.parts().engine);
   return PackedReplay(scenario, controller, progress).run();
 }

@@ -38,17 +38,21 @@ const TermsCache::Answer& TermsCache::answer(const TraceJob& job, PlacementKind 
   return found->second;
 }
 
+TermsCache::Kind TermsCache::kind_of(const TraceJob& job) {
+  return {.asked = job.asked,
+          .nodes = job.nodes,
+          .labels = {job.user, job.account, job.partition, job.qos, job.constraint, job.reservation,
+                     job.other_tres},
+          .exclusive = job.exclusive,
+          .all_memory = job.all_memory,
+          .may_have_more_nodes = job.may_have_more_nodes,
+          .has_start = job.recorded_start_at != never};
+}
+
 TermsCache::Kind TermsCache::kind_of(const TraceJob& job, PlacementKind rule) const {
-  Kind kind = {.asked = job.asked,
-               .nodes = job.nodes,
-               .labels = {job.user, job.account, job.partition, job.qos, job.constraint,
-                          job.reservation, job.other_tres},
-               .exclusive = job.exclusive,
-               .all_memory = job.all_memory,
-               .may_have_more_nodes = job.may_have_more_nodes,
-               .has_start = job.recorded_start_at != never,
-               .rule = rule,
-               .limit_class = job.limit_s};
+  Kind kind = kind_of(job);
+  kind.rule = rule;
+  kind.limit_class = job.limit_s;
   if (job.limit_s > 0 && !scenario_.conf.priority.small_relative_to_time) {
     kind.limit_class =
         1 + (std::ranges::lower_bound(time_caps_s_, job.limit_s) - time_caps_s_.begin());

@@ -24,7 +24,6 @@ class TermsCache {
   const Answer& answer(const TraceJob& job, PlacementKind rule);
   [[nodiscard]] Router& router() { return router_; }
 
- private:
   /// All of a trace's job that decides its terms. Of the limit, only the caps that it passes.
   struct Kind {
     BasicTres asked;
@@ -40,6 +39,10 @@ class TermsCache {
     bool operator==(const Kind&) const = default;
   };
 
+  /// With no rule, and no class of limit.
+  [[nodiscard]] static Kind kind_of(const TraceJob& job);
+
+ private:
   struct KindHash {
     std::size_t operator()(const Kind& kind) const noexcept;
   };

@@ -14,7 +14,9 @@ namespace {
 struct Lent : CappedRack {
   Lent() { set_up(); }
 
-  [[nodiscard]] ChangeSet ends() const { return end_loans(queue, settings.limits, now); }
+  [[nodiscard]] ChangeSet ends() const {
+    return end_loans(*snapshot().queue, settings.limits, now);
+  }
   JobId run_on_loan(std::string_view node, Request request) {
     request.qos = "flex-normal";
     request.admin_comment = "sjp:qos=normal>flex-normal;at=999000";

@@ -11,8 +11,9 @@ BOOST_AUTO_TEST_CASE(a_table_that_is_kept_up_equals_a_new_one) {
   Rack rack;
   const Names nodes = {"n1", "n2", "n3"};
   for (const std::string& node : nodes) rack.add_node(node, 256, 1024 * gb, {"a"});
-  rack.settings.pin.wait_for_room = true;
-  rack.accounting.qos.push_back({.name = "normal", .cpu_caps = {.per_user = 64}});
+  rack.settings.pin.wait_for_room = rack.settings.pin.time_aware = true;
+  rack.accounting.qos.push_back(
+      {.name = "normal", .cpu_caps = {.per_user = 64, .per_account = 128}});
   std::mt19937 random(1);
   std::vector<JobId> running;
   Table kept;

@@ -130,7 +130,7 @@ BOOST_AUTO_TEST_CASE(shapes_are_learnt_from_the_queue_by_their_cpus) {
   rack.enqueue(ask(14, 14 * gb));
   for (int job = 0; job < 8; ++job) rack.enqueue(ask(1, 32 * gb));
   rack.finish(rack.run("node01", ask(100, gb)));
-  const std::vector<ShapeDemand> shapes = learn_shapes(rack.queue, rack.cluster);
+  const std::vector<ShapeDemand> shapes = learn_shapes(*rack.snapshot().queue, rack.cluster);
   BOOST_REQUIRE(shapes.size() == 2U);
   BOOST_TEST((shapes[0] == ShapeDemand{{.cpus = 12, .mem_mb = 12 * gb}, 0.75}));
   BOOST_TEST((shapes[1] == ShapeDemand{{.cpus = 1, .mem_mb = 32 * gb}, 0.25}));

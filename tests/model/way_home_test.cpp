@@ -123,9 +123,9 @@ BOOST_FIXTURE_TEST_CASE(evacuation_rule_on_request_takes_pins_off_too, Away) {
   add_node("roomy", 16, 256 * gb, {"spare"});
   const JobId id = submit(ask(4, 16 * gb));
   BOOST_REQUIRE(where(id) == "spare@other");
-  BOOST_TEST(evacuate(queue, {"roomy"}, now).empty());
-  BOOST_TEST(evacuate(queue, {"other"}, now).at(0).after.nodelist.empty());
-  apply(evacuate(queue, {"spare"}, now).at(0));
+  BOOST_TEST(evacuate(*snapshot().queue, {"roomy"}, now).empty());
+  BOOST_TEST(evacuate(*snapshot().queue, {"other"}, now).at(0).after.nodelist.empty());
+  apply(evacuate(*snapshot().queue, {"spare"}, now).at(0));
   BOOST_TEST(where(id) == "home");
 }
 

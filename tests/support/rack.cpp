@@ -141,7 +141,7 @@ Snapshot Rack::snapshot() const {
   return {.cluster = std::make_shared<Cluster>(cluster),
           .accounting = std::make_shared<Accounting>(accounting),
           .reservations = std::make_shared<Reservations>(reservations),
-          .queue = std::make_shared<Queue>(queue),
+          .queue = std::make_shared<Queue>(Queue{JobList(queue.jobs), queue.plans}),
           .nodes = std::make_shared<NodeStates>(states),
           .nodes_read_at = now,
           .queue_read_at = now};

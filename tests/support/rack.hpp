@@ -30,7 +30,10 @@ class Rack {
   Cluster cluster;
   Accounting accounting;
   Reservations reservations;
-  Queue queue;
+  struct {
+    std::vector<Job> jobs;
+    std::vector<PlannedStart> plans;
+  } queue;
   NodeStates states;
   Settings settings;
   Time now = 1'000'000;

@@ -16,7 +16,10 @@ constexpr std::array<NamedRule, 7> rules = {{
     {.name = "best-fit", .rule = score_best_fit},
     {.name = "alignment", .rule = score_alignment},
     {.name = "fragmentation", .rule = score_fragmentation, .learns = {.shapes = true}},
-    {.name = "gaps", .rule = score_gaps, .learns = {.shapes = true}, .keeps_all_partitions = true},
+    {.name = "gaps",
+     .rule = score_gaps,
+     .learns = {.shapes = true, .busy_until = true},
+     .keeps_all_partitions = true},
     {.name = "snug", .rule = score_snug, .keeps_all_partitions = true},
 }};
 

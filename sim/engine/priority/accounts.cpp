@@ -8,9 +8,6 @@
 namespace sjp::engine {
 namespace {
 
-/// Deeper than any real tree of accounts: it only stops parents that form a loop.
-constexpr int max_account_depth = 64;
-
 std::optional<std::uint32_t> shares_of(const Association* association) {
   if (association == nullptr) return 1;
   return association->shares_of_parent ? std::nullopt : std::optional(association->shares);

@@ -19,12 +19,9 @@ bool takes_any_cpus(const Shape& shape, const Cluster& cluster) {
 }
 
 RequestCache::OptionKey key_of(const Request& request, PartitionIndex partition, Seconds limit_s) {
-  const Memory memory = request.memory.value_or(Memory{.mb = -1});
   return {partition,
           limit_s,
-          {request.tasks, request.cpus_per_task, request.tasks_per_node, request.min_cpus,
-           request.min_nodes, request.max_nodes, memory.mb, memory.per_cpu, request.gpus,
-           request.nodes_with_fewer_gpus, request.exclusive},
+          size_key(request),
           request.constraint + '\n' + request.reservation + '\n' + join(request.nodelist) + '\n' +
               join(request.exclude),
           request.gres,

@@ -28,8 +28,8 @@ class RequestCache {
   [[nodiscard]] std::optional<NodeIndex> find_node(const std::string& name) const;
 
   /// All of a request that shapes an option. Partition first, then the limit if priority needs it.
-  using OptionKey = std::tuple<PartitionIndex, Seconds, std::array<std::int64_t, 11>, std::string,
-                               NamedCounts, NamedCounts>;
+  using OptionKey =
+      std::tuple<PartitionIndex, Seconds, SizeKey, std::string, NamedCounts, NamedCounts>;
 
  private:
   const std::shared_ptr<const PartitionRequest>& option(const Request& request,

@@ -52,10 +52,9 @@ bool write(SimulatedController::Parts& parts, JobRecord& record, const JobFields
   only_pin_and_comment.admin_comment = fields.admin_comment;
   if (!same_fields(only_pin_and_comment, fields)) return false;
   if (resizes && (fields.nodelist.empty() || !parts.resize(record, fields.nodelist))) return false;
-  JobDetail detail = *record.detail;
+  JobDetail& detail = parts.job_table.edit(record);
   detail.request.admin_comment = fields.admin_comment;
   detail.mark = parse_comment(fields.admin_comment).mark;
-  parts.job_table.set_detail(record, std::move(detail));
   return true;
 }
 
@@ -113,7 +112,7 @@ UpdateOutcome SimulatedController::update_job(const JobChange& change) {
   bool is_applied = false;
   for (JobRecord* record : parts_->job_table.records_of(change.job)) {
     // For the bare id of an array, only the tasks that are still in its record.
-    if (record->id != change.job && !parts_->job_table.is_in_array_record(record->id)) continue;
+    if (record->id != change.job && !record->is_in_array_record) continue;
     JobFields fields =
         with_differences(fields_of(record->detail->request), change.before, change.after);
     fields.admin_comment = parts_->has_guard
@@ -167,13 +166,16 @@ JobId SimulatedController::submit(const Submission& submission) {
       engine, request, engine.accounts().owner(named.user, request.account, request.qos),
       partitions, time_limit_in(engine.conf().cluster.partitions[partitions.front()], request));
   const JobId id = {.number = parts_->next_id++};
-  if (!request.array) {
-    parts_->enter(named, {.id = id});
-    return id;
-  }
-  for (std::int32_t task = 0; task < named.array_tasks; ++task) {
-    parts_->enter(named,
-                  {.id = {id.number, static_cast<std::uint32_t>(task)}, .in_array_record = true});
+  const engine::JobTerms terms =
+      parts_->terms_of({.request = request, .user = named.user}, engine::Access::checked);
+  const auto detail = parts_->detail_of(named, terms, now());
+  const bool is_array = detail->request.array;
+  for (std::int32_t task = 0; task < (is_array ? submission.array_tasks : 1); ++task) {
+    parts_->enter(detail, terms,
+                  {.id = {id.number, is_array ? static_cast<std::uint32_t>(task) : JobId::no_task},
+                   .run_s = submission.run_s,
+                   .nice = submission.nice,
+                   .throttle = submission.throttle});
   }
   return id;
 }
@@ -189,11 +191,10 @@ void SimulatedController::update_as_user(JobId id, const JobFields& fields) {
 void SimulatedController::set_held(JobId id, bool held) {
   for (JobRecord* record : live_records(parts_->job_table, id)) {
     if (record->state != JobState::pending || record->detail->request.held == held) continue;
-    JobDetail detail = *record->detail;
+    JobDetail& detail = parts_->job_table.edit(*record);
     detail.request.held = held;
     detail.eligible_at = held ? never : std::max(now(), detail.request.begin_at);
     parts_->engine.set_eligible_at(record->slot, detail.eligible_at);
-    parts_->job_table.set_detail(*record, std::move(detail));
   }
 }
 

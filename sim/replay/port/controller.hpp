@@ -33,6 +33,8 @@ struct ControllerOptions {
   Seconds keeps_ended_s = 300;
   /// As `Scenario::skips_idle`.
   bool skips_idle = true;
+  /// How many jobs its reader changes in one round. Zero keeps every job awake.
+  std::size_t most_changes = 0;
 };
 
 /// Not for several threads at once: whoever shares it holds a lock. Nothing happens between calls.

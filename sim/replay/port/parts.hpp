@@ -13,15 +13,21 @@ struct SimulatedController::Parts {
     engine::Access access = engine::Access::checked;
     /// For `Start::tag`.
     std::uint32_t tag = 0;
-    bool in_array_record = false;
-    /// For a warm start: when it became eligible, if that is past.
-    std::optional<Time> waits_since;
+    /// As in `Submission`.
+    Seconds run_s = unlimited;
+    std::int32_t nice = 0;
+    std::int32_t throttle = 0;
     std::uint32_t het_job = 0;
   };
 
   Parts(SlurmConf conf, Accounting accounting, const ControllerOptions& options);
 
-  engine::JobSlot enter(const Submission& submission, const Entrant& entrant);
+  /// With all that Slurm fills in. The tasks of an array share it.
+  [[nodiscard]] std::shared_ptr<JobDetail> detail_of(Submission submission,
+                                                     const engine::JobTerms& terms,
+                                                     Time submit_at) const;
+  engine::JobSlot enter(std::shared_ptr<JobDetail> detail, const engine::JobTerms& terms,
+                        const Entrant& entrant);
   /// Of a pending job.
   void rewrite(engine::JobRecord& record, const JobFields& fields);
   /// Cuts a running job down to those of its nodes that are named. False if it lacks any of them.

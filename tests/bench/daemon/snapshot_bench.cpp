@@ -138,7 +138,7 @@ std::pair<double, double> time_decisions(const Rack& rack) {
   states[0].allocated = {};
   new_nodes.nodes = std::make_shared<const NodeStates>(states);
   Snapshot whole = new_nodes;
-  whole.queue = std::make_shared<const Queue>(rack.queue);
+  whole.queue = rack.snapshot().queue;
   const Table first = build_table(before.snapshot, rack.settings, {});
   const Table table{build_table(whole, rack.settings, first)};
   TableWriter writer("/run/rig/bench-table");
