@@ -18,6 +18,10 @@ Counters counted_in(std::span<const Event> events) {
       if (change->outcome != Outcome::intended) {
         ++counters.changes[{change->change.kind, change->outcome}];
       }
+    } else if (const auto* job = std::get_if<JobEvent>(&event.what)) {
+      const Names& partitions = job->detail->request.partitions;
+      if (job->stage == JobEvent::Stage::started && !partitions.empty())
+        counters.waits[partitions.front()].add(*job->detail);
     } else if (const auto* qos = std::get_if<QosEvent>(&event.what)) {
       counters.pulses += qos->raises && qos->outcome == Outcome::applied ? 1 : 0;
     }

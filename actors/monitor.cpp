@@ -152,6 +152,7 @@ bool Monitor::take(const Counted& counted) {
   add_to(total.placements, counted.more.placements);
   add_to(total.hypothetical_placements, counted.more.hypothetical_placements);
   add_to(total.changes, counted.more.changes);
+  add_to(total.waits, counted.more.waits);
   total.pulses += counted.more.pulses;
   total.events_lost += counted.more.events_lost;
   return true;

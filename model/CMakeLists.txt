@@ -1,5 +1,5 @@
 add_library(sjp_model INTERFACE)
-foreach(part util slurm settings room edit placement lending causes pending daemon study)
+foreach(part util slurm settings room edit placement lending causes answer pending daemon study)
   add_subdirectory(${part})
   target_link_libraries(sjp_model INTERFACE sjp_model_${part})
 endforeach()

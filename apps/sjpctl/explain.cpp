@@ -1,11 +1,14 @@
 #include <filesystem>
 #include <fstream>
 #include <iomanip>
+#include <iostream>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "apps/sjpctl/commands.hpp"
 #include "apps/sjpctl/printing.hpp"
+#include "io/answer/answer_json.hpp"
+#include "io/journal/entry.hpp"
 #include "io/terminal/program.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
@@ -51,6 +54,7 @@ Names with_directives(const Names& arguments) {
 void print_decision(const Json& decision) {
   print_line(shown_field(decision, "verdict"), Style::good);
   if (!decision.at("caveat").is_null()) print_line(shown_field(decision, "caveat"), Style::caution);
+  if (decision.value("outlook", Json()).is_string()) print_line(shown_field(decision, "outlook"));
   for (const std::string& note : decision.value("notes", Names{})) print_line(note, Style::caution);
   int number = 0;
   for (const Json& step : decision.at("steps")) {
@@ -59,7 +63,12 @@ void print_decision(const Json& decision) {
   for (const char* const key : {"candidate_partitions", "candidate_nodes"}) {
     if (decision.at(key).empty()) continue;
     print_line("");
-    print_rows(decision.at(key), OutputFormat::aligned);
+    Json rows = decision.at(key);
+    const auto is_kept = [](const Json& row) { return row.value("kept", false); };
+    if (std::ranges::none_of(rows, is_kept)) {
+      for (Json& row : rows) row.erase("kept");
+    }
+    print_rows(rows, OutputFormat::aligned);
   }
   if (decision.at("room").get<bool>()) {
     print_line("");
@@ -106,6 +115,11 @@ int run_explain(const Invocation& invocation) {
   print_line(summary_of(job), Style::bold);
   if (job.value("outlook", Json()).is_string()) print_line(job.at("outlook").get<std::string>());
   for (const Json& sentence : job.at("story")) print_line(sentence.get<std::string>());
+  for (const std::string& note : job.value("notes", Names{})) print_line(note, Style::caution);
+  if (!job.value("spans", Json::array()).empty()) {
+    print_heading("Its wait");
+    spans_table(job, OutputFormat::aligned, local_time_text).print_aligned(std::cout);
+  }
   if (!job.at("history").empty()) print_heading("History");
   for (const Json& line : job.at("history")) {
     print_line("  " + shown_field(line, "at") + "  " + shown_field(line, "event"));

@@ -8,7 +8,9 @@ namespace sjp {
 void run_compare(const Flags& flags);
 void run_why(const Flags& flags);
 void run_advise(const Flags& flags);
+void run_job(const Flags& flags);
 void run_validate(const Flags& flags);
+void run_forecast_test(const Flags& flags);
 void run_tune(const Flags& flags);
 void run_capture(const Flags& flags);
 

@@ -18,6 +18,8 @@ constexpr const char* examples = R"(Examples:
       Copy last month from this cluster. Every call is read-only.
   sjpsim why --site site
       Why do jobs wait, and why are CPUs idle?
+  sjpsim job 4711
+      Why does this job wait, and when should it start?
   sjpsim advise --site site --report advice.html
       What would help most, and the lines to paste.
   sjpsim --site site --try 'NodeName=fat[1-4] CPUs=64 RealMemory=1000000'
@@ -286,6 +288,10 @@ class Parser {
             "--report why.html");
     flag("--replay", "Explain a replay, though the trace records what happened",
          [this] { flags_.replays = true; });
+    command("job", Command::job, "Why one job waited or waits, and when it should start",
+            "It asks this cluster's Slurm, unless --site or another trace is given.\n\n"
+            "Examples:\n  sjpsim job 4711\n  sjpsim job 4711_3 --site site --json");
+    text("ID", "", "The job, or a task of an array", flags_.job)->required();
     command("advise", Command::advise, "Try the likely cures, and rank those that hold",
             "The flags of sjpsim --help describe today's set-up. --seeds (6) is for judging.\n\n"
             "Example:\n  sjpsim advise --site site --report advice.html");
@@ -295,6 +301,8 @@ class Parser {
     command("validate", Command::validate, "Compare simulated waits with a trace's recorded ones",
             "It takes the flags of sjpsim --help for the workload, cluster and policy.\n\n"
             "Example:\n  sjpsim validate --site site --seeds 10");
+    flag("--forecast", "Test the forecast of starts, and not the replay",
+         [this] { flags_.tests_forecast = true; });
     command("tune", Command::tune,
             "Search for settings on a trace's earlier part, judge on the later",
             "The flags of sjpsim --help describe today's set-up. --seeds (10) is for judging.\n\n"

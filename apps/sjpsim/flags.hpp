@@ -8,7 +8,7 @@
 
 namespace sjp {
 
-enum class Command : std::uint8_t { compare, why, advise, validate, tune, capture };
+enum class Command : std::uint8_t { compare, why, job, advise, validate, tune, capture };
 
 /// Empty texts stand for flags that were not given.
 struct Flags {
@@ -45,6 +45,10 @@ struct Flags {
   std::optional<bool> keeps_unexplained;
   /// `why --replay`.
   bool replays = false;
+  /// `validate --forecast`.
+  bool tests_forecast = false;
+  /// Of `job`.
+  std::string job;
   TuneOptions tune;
 
   std::size_t threads = 0;

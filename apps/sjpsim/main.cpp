@@ -11,10 +11,12 @@ void dispatch(const Flags& flags) {
       return run_compare(flags);
     case Command::why:
       return run_why(flags);
+    case Command::job:
+      return run_job(flags);
     case Command::advise:
       return run_advise(flags);
     case Command::validate:
-      return run_validate(flags);
+      return flags.tests_forecast ? run_forecast_test(flags) : run_validate(flags);
     case Command::tune:
       return run_tune(flags);
     case Command::capture:

@@ -53,6 +53,26 @@ Scenario site_as_it_was(const Flags& flags, const Inputs& inputs) {
 
 }  // namespace
 
+void require_plain_record(const Flags& flags, const std::string& command) {
+  if (flags.compares() || !(flags.jobs_out + flags.report + flags.on_slurm).empty() ||
+      !flags.by.empty() || flags.seeds)
+    throw UsageError(command +
+                     " goes by the record: it compares no runs, and takes none of --seeds, "
+                     "--jobs-out, --report, --by and --on-slurm");
+}
+
+Scenario recorded_site(const LoadedInputs& loaded, const std::string& command) {
+  Case site = make_case(loaded.inputs, {});
+  if (!site.workload.recorded || !site.workload.recorded->has_starts())
+    throw UsageError(command +
+                     " needs a trace with start times: --site, --sacct, --swf or --journal");
+  if (site.workload.time_scale != 1)
+    throw UsageError("recorded waits say nothing of a trace under --time-scale");
+  site.scenario.placement = PlacementKind::recorded;
+  site.scenario.trace = site.workload.recorded;
+  return std::move(site.scenario);
+}
+
 void weigh_record(const Flags& flags, LoadedInputs& loaded) {
   Inputs& inputs = loaded.inputs;
   const bool has_starts = inputs.workload.recorded && inputs.workload.recorded->has_starts();
@@ -68,6 +88,7 @@ void weigh_record(const Flags& flags, LoadedInputs& loaded) {
   }
   loaded.why_of_replay = reason_to_replay(flags, has_starts);
   if (!has_starts || (flags.command == Command::why && loaded.why_of_replay.empty())) return;
+  if (flags.command == Command::job || flags.tests_forecast) return;
   inputs.keeps_unexplained = flags.keeps_unexplained.value_or(runs_on_its_own_site(flags));
   if (!inputs.keeps_unexplained && flags.command != Command::validate) return;
   inputs.workload.recorded = std::make_shared<const Trace>(

@@ -264,7 +264,15 @@ Summary JournalReader::summary(TimeRange period) const {
   return summary;
 }
 
-Trace JournalReader::trace() const {
+Time JournalReader::since_last(std::int64_t jobs) const {
+  Time since = 0;
+  OpenJournal(path_).for_each_row(
+      "SELECT seen_at FROM jobs ORDER BY seen_at DESC LIMIT 1 OFFSET ?",
+      [&](Row& row) { since = number(row, "seen_at") + 1; }, jobs);
+  return since;
+}
+
+Trace JournalReader::trace(TimeRange period) const {
   OpenJournal journal(path_);
   Time watched_since = 0;
   journal.for_each_row(
@@ -273,9 +281,11 @@ Trace JournalReader::trace() const {
       [&](Row& row) { watched_since = number(row, "at") - Sample::period_s; },
       5 * Sample::period_s);
   TraceBuilder builder(watched_since);
-  journal.for_each_row(std::string("SELECT *, (") + schema::seen_until +
-                           ") AS seen_until FROM jobs ORDER BY submit_at, job, task",
-                       [&](Row& row) { builder.add(row); });
+  journal.for_each_row(
+      std::string("SELECT *, (") + schema::seen_until +
+          ") AS seen_until FROM jobs WHERE (seen_at >= ? OR end_at IS NULL) AND submit_at < ?"
+          " ORDER BY submit_at, job, task",
+      [&](Row& row) { builder.add(row); }, period.since, period.until);
   Trace trace = builder.take();
   // Of the time before it began, the journal has only the jobs that were still there.
   journal.for_each_row("SELECT at FROM samples ORDER BY at LIMIT 1", [&](Row& row) {

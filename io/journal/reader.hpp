@@ -76,8 +76,11 @@ class JournalReader {
   [[nodiscard]] std::optional<JobRecord> job(JobId id) const;
   [[nodiscard]] std::vector<TimedSample> samples(TimeRange period) const;
   [[nodiscard]] Summary summary(TimeRange period) const;
-  /// The jobs that ran. One that still runs counts for the time that it has run.
-  [[nodiscard]] Trace trace() const;
+  /// The jobs that ran or waited in the period. One that still runs counts for the time that it has
+  /// run.
+  [[nodiscard]] Trace trace(TimeRange period = {}) const;
+  /// Since when something has happened to no more than so many jobs.
+  [[nodiscard]] Time since_last(std::int64_t jobs) const;
 
  private:
   std::string path_;

@@ -61,6 +61,22 @@ std::string restate_record(const Line& record, Scope scope, Time down_by) {
 
 }  // namespace
 
+NamedCounts licenses_in(std::string printed) {
+  NamedCounts all;
+  std::ranges::replace(printed, '\n', ' ');
+  std::string name;
+  for (const std::string& word : split(printed, ' ')) {
+    const std::string value = word.substr(word.find('=') + 1);
+    if (word.starts_with("LicenseName=")) name = value;
+    if (!word.starts_with("Total=")) continue;
+    auto known = std::ranges::find(all, name, &NamedCount::name);
+    if (known == all.end()) known = all.insert(known, {name});
+    known->count += parse_number<std::int64_t>(value).value_or(0);
+  }
+  std::ranges::sort(all);
+  return all;
+}
+
 bool is_unavailable_state(std::string_view state) {
   return std::ranges::any_of(split(lower_case(state), '+'), [](const std::string& flag) {
     return flag.starts_with("down") || flag.starts_with("drain") || flag.starts_with("fail") ||

@@ -10,6 +10,9 @@ namespace sjp::slurm_conf {
 [[nodiscard]] std::vector<Line> restate_scontrol(const std::vector<Line>& lines,
                                                  Time down_by = never);
 
+/// Of what `show licenses` printed, which has those that slurmdbd keeps too.
+[[nodiscard]] NamedCounts licenses_in(std::string printed);
+
 /// Down, drained, failing or future, as slurm.conf or scontrol spells it.
 [[nodiscard]] bool is_unavailable_state(std::string_view state);
 

@@ -135,15 +135,8 @@ std::int64_t count_lines(const Names& lines, std::string_view start) {
 
 /// With those that slurmdbd keeps, which `scontrol show config` lacks.
 void restate_licenses(Names& lines) {
-  std::map<std::string, std::int64_t> totals;
-  std::string name;
-  std::string printed = slurm_output({"scontrol", "--local", "show", "licenses"});
-  std::ranges::replace(printed, '\n', ' ');
-  for (const std::string& word : split(printed, ' ')) {
-    const std::string value = word.substr(word.find('=') + 1);
-    if (word.starts_with("LicenseName=")) name = value;
-    if (word.starts_with("Total=")) totals[name] += parse_number<std::int64_t>(value).value_or(0);
-  }
+  const NamedCounts totals =
+      slurm_conf::licenses_in(slurm_output({"scontrol", "--local", "show", "licenses"}));
   if (totals.empty()) return;
   Names listed;
   for (const auto& [license, total] : totals)
@@ -197,7 +190,11 @@ Names private_data() {
 
 class Capture {
  public:
-  explicit Capture(const CaptureOptions& options) : options_(options), folder_(options.folder) {}
+  using Append = std::function<void(const char* name, std::string_view text)>;
+
+  /// A brief one has no steps, and no earlier jobs than those that lasted into the period.
+  Capture(const CaptureOptions& options, Append append, bool is_brief)
+      : options_(options), append_(std::move(append)), is_brief_(is_brief) {}
 
   Captured run() {
     const std::string config = slurm_output({"scontrol", "--local", "show", "config"});
@@ -208,21 +205,22 @@ class Capture {
     const PriorityPolicy priority = write_conf(config);
     note_hidden_rows();
     const bool has_budgets = write_accounts();
-    const Time reach_at = write_trace(lead_s(priority, has_budgets));
+    const Time reach_at =
+        is_brief_ ? write_brief_trace() : write_trace(lead_s(priority, has_budgets));
     // A job waits for a reservation that begins before its limit would end.
     write_events("reservations.txt", "reservation", reservation_format, reach_at);
     write_events("events.txt", "event", event_format, reach_at);
-    if (!captured_.gaps.empty()) folder_.append("partial.txt", join(captured_.gaps, "\n") + "\n");
-    folder_.commit();
+    if (!captured_.gaps.empty()) append_("partial.txt", join(captured_.gaps, "\n") + "\n");
     return captured_;
   }
 
  private:
   PriorityPolicy write_conf(const std::string& config) {
-    Names lines =
-        conf_lines(config + slurm_output({"scontrol", "--local", "--all", "show", "nodes"}) +
-                       slurm_output({"scontrol", "--local", "--all", "show", "partitions"}),
-                   options_.period.since);
+    const std::string nodes = slurm_output({"scontrol", "--local", "--all", "show", "nodes"});
+    if (is_brief_) append_("nodes", nodes);
+    Names lines = conf_lines(
+        config + nodes + slurm_output({"scontrol", "--local", "--all", "show", "partitions"}),
+        options_.period.since);
     restate_licenses(lines);
     captured_.nodes = count_lines(lines, "NodeName=");
     captured_.partitions = count_lines(lines, "PartitionName=");
@@ -230,11 +228,11 @@ class Capture {
       for (std::string& line : lines) line = anonymiser_.conf_line(line);
     }
     const std::string text = join(fold_nodes(lines), "\n") + "\n";
-    folder_.append("slurm.conf", std::string(signature).append(before_since) +
-                                     stamp_text(options_.period.since) +
-                                     " UTC. It is not for slurmctld.\n" + text);
+    append_("slurm.conf", std::string(signature).append(before_since) +
+                              stamp_text(options_.period.since) +
+                              " UTC. It is not for slurmctld.\n" + text);
     if (setting(config, "TopologyPlugin").ends_with("tree")) {
-      folder_.append("topology.conf", slurm_output({"scontrol", "--local", "show", "topology"}));
+      append_("topology.conf", slurm_output({"scontrol", "--local", "show", "topology"}));
     }
     return interpret_slurm_conf(slurm_conf_from_string(text), {.policy_only = true}).priority;
   }
@@ -250,7 +248,7 @@ class Capture {
   }
 
   void write_table(const char* name, const std::string& text, bool rows_only = false) {
-    folder_.append(name, options_.anonymize ? anonymiser_.table(text, rows_only) : text);
+    append_(name, options_.anonymize ? anonymiser_.table(text, rows_only) : text);
   }
 
   /// Returns what it wrote: nothing, if this user may not see it.
@@ -296,6 +294,14 @@ class Capture {
     return reach_at;
   }
 
+  /// Returns how far ahead a reservation may matter.
+  Time write_brief_trace() {
+    AccountingWindows windows(options_.period, options_.on_window,
+                              AccountingWindows::Detail::present, cluster_);
+    while (const auto rows = windows.next()) append_("trace.sacct", *rows);
+    return options_.period.until + (31 * day_s);
+  }
+
   /// Under our own header, so that the names of reservations are not taken for those of QOS.
   void write_events(const char* name, const char* kind, std::string_view format, Time until) {
     std::string header = join(split(format), "|");
@@ -308,7 +314,8 @@ class Capture {
   }
 
   const CaptureOptions& options_;
-  SiteFolder folder_;
+  Append append_;
+  bool is_brief_;
   Anonymiser anonymiser_;
   std::string cluster_;
   Captured captured_;
@@ -318,7 +325,22 @@ class Capture {
 
 Captured capture_site(const CaptureOptions& options) {
   check_period(options.period);
-  return Capture(options).run();
+  SiteFolder folder(options.folder);
+  const auto append = [&folder](const char* name, std::string_view text) {
+    folder.append(name, text);
+  };
+  Captured captured = Capture(options, append, false).run();
+  folder.commit();
+  return captured;
+}
+
+BriefCapture capture_briefly(Period period, const OnWindow& on_window) {
+  BriefCapture brief;
+  const auto append = [&brief](const char* name, std::string_view text) {
+    brief.files[name] += text;
+  };
+  brief.gaps = Capture({.period = period, .on_window = on_window}, append, true).run().gaps;
+  return brief;
 }
 
 Names captured_gaps(const std::string& folder) {

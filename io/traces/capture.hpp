@@ -29,6 +29,15 @@ struct Captured {
 /// gaps. It replaces only an earlier capture, and only once every other call has succeeded.
 [[nodiscard]] Captured capture_site(const CaptureOptions& options);
 
+struct BriefCapture {
+  /// By the names of a capture's files; and as `nodes`, what scontrol shows of them now.
+  std::map<std::string, std::string> files;
+  Names gaps;
+};
+
+/// In memory, and with only the jobs that ran or waited in the period.
+[[nodiscard]] BriefCapture capture_briefly(Period period, const OnWindow& on_window);
+
 /// When the period begins, if a capture wrote that slurm.conf. Its stamps are then in UTC.
 [[nodiscard]] std::optional<Time> captured_since(const std::string& slurm_conf);
 

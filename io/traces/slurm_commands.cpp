@@ -131,7 +131,7 @@ std::string AccountingWindows::new_rows(std::string_view output) {
     table::split_plain(line, "|", fields);
     // A row that makes no sense is passed on, for the reader to count.
     if (const auto at = fields.size() > submit ? parse_stamp(fields[submit]) : std::nullopt) {
-      if ((*at < period_.since && !is_full) || *at >= period_.until) continue;
+      if ((*at < period_.since && detail_ == Detail::plain) || *at >= period_.until) continue;
       seen.push_back(std::string(fields[0]).append(fields[submit]));
       if (std::ranges::binary_search(seen_, seen.back())) continue;
     }

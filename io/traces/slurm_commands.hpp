@@ -30,7 +30,9 @@ class AccountingWindows {
   enum class Detail : std::uint8_t {
     /// The jobs submitted in the period.
     plain,
-    /// Also those that came before it and were still there. The rows are those of
+    /// Also those that came before it and were still there.
+    present,
+    /// The same jobs. The rows are those of
     /// `with_steps_folded`, with a salt that is not kept.
     full,
   };

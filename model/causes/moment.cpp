@@ -31,15 +31,22 @@ void Moment::remove_tenant(NodeIndex node, const Tres* held) {
 }
 
 std::string_view Moment::names_of(const NodeSet& nodes) const {
-  constexpr std::size_t longest = 60;
   std::string_view& known = names_[{nodes.words().begin(), nodes.words().end()}];
-  if (!known.empty()) return known;
+  return known.empty() ? known = keep(short_hostlist(sjp::names_of(cluster, nodes))) : known;
+}
+
+Names names_of(const Cluster& cluster, const NodeSet& nodes) {
   Names names;
   nodes.for_each([&](NodeIndex node) { names.push_back(cluster.nodes[node].name); });
+  return names;
+}
+
+std::string short_hostlist(const Names& names) {
+  constexpr std::size_t longest = 60;
   std::string list = compress_hostlist(names);
   if (list.size() > longest)
     list = list.substr(0, longest) + "... (" + counted(std::ssize(names), "node") + ")";
-  return known = keep(std::move(list));
+  return list;
 }
 
 }  // namespace sjp

@@ -21,6 +21,10 @@ struct Tenant {
   PartitionIndex partition = 0;
 };
 
+[[nodiscard]] Names names_of(const Cluster& cluster, const NodeSet& nodes);
+/// Such as `n[2-4]`, cut short if it is long.
+[[nodiscard]] std::string short_hostlist(const Names& names);
+
 struct Moment {
   explicit Moment(const Cluster& whole);
 
@@ -53,7 +57,7 @@ struct Moment {
 
   /// A copy that lasts as long as the moment does.
   std::string_view keep(std::string text) const { return *texts_.insert(std::move(text)).first; }
-  /// Such as `n[2-4]`, cut short if it is long.
+  /// As `short_hostlist`.
   std::string_view names_of(const NodeSet& nodes) const;
 
  private:

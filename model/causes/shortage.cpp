@@ -42,7 +42,8 @@ Cause shortage_in(const Moment& moment, const Requirements::In& in, const NodeSe
 }
 
 /// A large cluster always has some node out of service, on which one job or another would fit. That
-/// is the cause only if the nodes are a tenth of the job's, or would take half of the queue.
+/// is the cause only if the nodes are a tenth of the job's, or would take half of the queue, or the
+/// job cannot do without them.
 std::optional<Diagnosis> outage_of(const Moment& moment, const Requirements& required,
                                    const NodeSet& usable) {
   if (moment.out.empty()) return std::nullopt;
@@ -54,12 +55,19 @@ std::optional<Diagnosis> outage_of(const Moment& moment, const Requirements& req
     ++lost_nodes;
     lost_cpus += moment.free[node].cpus;
   });
-  if (lost_nodes == 0 ||
-      (required.nodes.has_at_least(10 * lost_nodes + 1) && 2 * lost_cpus < moment.wanted_cpus))
-    return std::nullopt;
-  NodeSet all = usable;
-  all |= lost;
-  if (!fits_now(moment, required, all)) return std::nullopt;
+  if (lost_nodes == 0) return std::nullopt;
+  const auto has_enough_left = [&](const Requirements::In& in) {
+    NodeSet left = in.shape.nodes;
+    left -= lost;
+    return left.has_at_least(in.node_count);
+  };
+  if (std::ranges::any_of(required.own, has_enough_left)) {
+    if (required.nodes.has_at_least(10 * lost_nodes + 1) && 2 * lost_cpus < moment.wanted_cpus)
+      return std::nullopt;
+    NodeSet all = usable;
+    all |= lost;
+    if (!fits_now(moment, required, all)) return std::nullopt;
+  }
   return Diagnosis{Cause::outage,
                    moment.keep(std::string(moment.names_of(lost)) + ", out of service")};
 }

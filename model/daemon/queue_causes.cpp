@@ -6,7 +6,9 @@
 #include "model/causes/diagnosis.hpp"
 #include "model/causes/idle.hpp"
 #include "model/slurm/access.hpp"
+#include "model/slurm/hostlist.hpp"
 #include "model/util/format.hpp"
+#include "model/util/strings.hpp"
 
 namespace sjp {
 namespace {
@@ -14,13 +16,57 @@ namespace {
 /// Kinds of job times nodes. Past it, the room for a job of yet another kind is not looked at.
 constexpr std::size_t most_node_visits = 4'000'000;
 
-bool is_waiting(const Job& job, Time now) {
-  // Slurm takes back the eligible time of a task that the array's throttle holds.
-  const bool is_due = job.detail->eligible_at <= now || job.reason == Reason::throttle;
-  return job.state == JobState::pending && is_due && job.reason != Reason::held &&
-         job.reason != Reason::dependency && job.reason != Reason::begin_time &&
-         job.reason != Reason::bad_constraints;
+/// Slurm takes back the eligible time of a job that it has given up on, or that a throttle holds.
+bool is_waiting(const Job& job, const std::optional<Obstacle>& obstacle, Time now) {
+  if (obstacle && (!obstacle->cause || obstacle->cause == Cause::never_starts ||
+                   obstacle->cause == Cause::throttle))
+    return obstacle->cause.has_value();
+  return job.detail->eligible_at <= now;
 }
+
+/// Finds what Slurm's reason, or a node that the job names, says of a job.
+class Obstacles {
+ public:
+  explicit Obstacles(const Snapshot& snapshot) : snapshot_(snapshot) {
+    for (NodeIndex node = 0; node < snapshot.nodes->size(); ++node) {
+      if ((*snapshot.nodes)[node].condition == NodeCondition::unavailable)
+        out_.insert(snapshot.cluster->nodes[node].name);
+    }
+  }
+
+  /// Naming a cap takes a search of the associations, which a whole queue cannot afford.
+  std::optional<Obstacle> of(const Job& job, bool names_caps) {
+    static const Accounting no_accounting;
+    const Request& request = job.detail->request;
+    const SlurmReason reason = slurm_reason_of(job);
+    const bool may_be_budget =
+        job.reason == Reason::usage_limit &&
+        (reason.name.find("Minutes") != npos || reason.name.find("GrpWall") != npos) &&
+        reason.name.find("Run") == npos;
+    std::optional<Obstacle> found = obstacle_of(
+        {*snapshot_.cluster, names_caps || may_be_budget ? *snapshot_.accounting : no_accounting,
+         request, job.detail->user, reason, may_be_budget && has_running_jobs(request.account)});
+    if (found || out_.empty()) return found;
+    Names lost = request.nodelist;
+    std::erase_if(lost, [this](const std::string& node) { return !out_.contains(node); });
+    return lost.empty() ? std::nullopt : std::optional(obstacle_of_outage(compress_hostlist(lost)));
+  }
+
+ private:
+  bool has_running_jobs(std::string_view account) {
+    if (!running_accounts_) {
+      running_accounts_.emplace();
+      for (const Job& job : snapshot_.queue->jobs) {
+        if (job.state == JobState::running) running_accounts_->insert(job.detail->request.account);
+      }
+    }
+    return running_accounts_->contains(account);
+  }
+
+  const Snapshot& snapshot_;
+  std::set<std::string_view> out_;
+  std::optional<std::set<std::string_view>> running_accounts_;
+};
 
 struct BySize {
   static auto key(const Job& job) {
@@ -44,7 +90,7 @@ class QueueReader {
   }
 
   /// Nothing for a job none of whose partitions is known.
-  std::optional<PendingJobs> pending(const Job& job) {
+  std::optional<PendingJobs> pending(const Job& job, const std::optional<Obstacle>& obstacle) {
     const Requirements* const sized = sized_like(job);
     if (sized == nullptr) return std::nullopt;
     const Request& request = job.detail->request;
@@ -53,15 +99,14 @@ class QueueReader {
     PendingJobs one = {.required = within_reach(*sized, request),
                        .jobs = 0,
                        .limit_s = moment_.reservations.empty() ? 0 : limit_s,
-                       .blocker = blocker_of(job),
                        .are_new = job.reason == Reason::none,
                        .user = moment_.fences_nodes ? request.uid : 0,
                        .front = place,
                        .back = place};
-    if (sized == &unsized_) {
-      if (!one.blocker) one.blocker = too_many_kinds();
-    } else if (const std::string bar = bar_on(*sized, job); !bar.empty()) {
-      one.blocker = {Cause::never_starts, moment_.keep(bar)};
+    if (obstacle) {
+      one.blocker = {*obstacle->cause, moment_.keep(obstacle->behind)};
+    } else if (sized == &unsized_) {
+      one.blocker = too_many_kinds();
     }
     return one;
   }
@@ -102,39 +147,6 @@ class QueueReader {
     const auto [found, is_new] = narrowed_.try_emplace({&sized, others}, sized);
     if (is_new) found->second.others = std::move(others);
     return &found->second;
-  }
-
-  /// A QOS or an administrator can waive a partition's limits, so Slurm's reason must agree.
-  [[nodiscard]] std::string bar_on(const Requirements& required, const Job& job) const {
-    std::string bar;
-    if (job.reason != Reason::other) return bar;
-    for (const Requirements::In& in : required.own) {
-      bar = bar_in(cluster_.partitions[in.partition], in.shape,
-                   job.detail->request.time_limit_s.value_or(0));
-      if (bar.empty()) break;
-    }
-    return bar;
-  }
-
-  /// Slurm's own reason says whether a cap holds the job.
-  [[nodiscard]] std::optional<Diagnosis> blocker_of(const Job& job) const {
-    const Request& request = job.detail->request;
-    switch (job.reason) {
-      case Reason::user_cpu_cap:
-        return Diagnosis{Cause::limit, "MaxTRESPerUser, on CPUs"};
-      case Reason::account_cpu_cap:
-        return Diagnosis{Cause::limit, "MaxTRESPerAccount, on CPUs"};
-      case Reason::running_cap:
-      case Reason::usage_limit:
-        return Diagnosis{Cause::limit, moment_.keep("a limit of the QOS " + request.qos +
-                                                    " or the account " + request.account)};
-      case Reason::throttle:
-        return Diagnosis{Cause::throttle};
-      case Reason::licenses:
-        return Diagnosis{Cause::licenses};
-      default:
-        return std::nullopt;
-    }
   }
 
   const Cluster& cluster_;
@@ -190,17 +202,24 @@ const QueueCauses::Entry* QueueCauses::find(JobId job) const {
   return found != jobs.end() && found->job == job ? &*found : nullptr;
 }
 
+std::optional<Obstacle> obstacle_of(const Snapshot& snapshot, const Job& job) {
+  return Obstacles(snapshot).of(job, true);
+}
+
 QueueCauses causes_of(const Snapshot& snapshot) {
   Moment moment = moment_of(snapshot);
   QueueReader reader(snapshot, moment);
+  Obstacles obstacles(snapshot);
   QueueCauses causes;
   std::vector<PendingJobs> queue;
   std::map<std::tuple<const Requirements*, std::optional<Diagnosis>, Seconds, bool, std::uint32_t>,
            std::uint32_t>
       positions;
   for (const Job& job : snapshot.queue->jobs) {
+    if (job.state != JobState::pending) continue;
+    const std::optional<Obstacle> obstacle = obstacles.of(job, false);
     const std::optional<PendingJobs> one =
-        is_waiting(job, moment.now) ? reader.pending(job) : std::nullopt;
+        is_waiting(job, obstacle, moment.now) ? reader.pending(job, obstacle) : std::nullopt;
     if (!one) continue;
     const auto [at, is_new] =
         positions.try_emplace({one->required, one->blocker, one->limit_s, one->are_new, one->user},
@@ -215,7 +234,9 @@ QueueCauses causes_of(const Snapshot& snapshot) {
     const auto tasks = static_cast<double>(job.detail->job_count());
     alike.jobs += tasks;
     moment.wanted_cpus += tasks * one->required->own.front().total.cpus;
-    causes.jobs.push_back({.job = job.id, .subject = at->second});
+    causes.jobs.push_back({.job = job.id,
+                           .subject = at->second,
+                           .is_open_ended = obstacle && obstacle->is_open_ended});
   }
   diagnose(moment, queue);
   const IdleByCause idle = idle_by_cause(moment, queue);
@@ -223,9 +244,10 @@ QueueCauses causes_of(const Snapshot& snapshot) {
   for (const PendingJobs& pending : queue) {
     const Diagnosis& found = pending.diagnosis;
     causes.counts.waiting_jobs[found.cause] += pending.jobs;
-    causes.subjects.push_back(found.kept_for == Diagnosis::no_job
-                                  ? std::string(found.behind)
-                                  : "job " + to_string(causes.jobs[found.kept_for].job));
+    causes.subjects.push_back(
+        {std::string(found.behind), found.kept_for == Diagnosis::no_job
+                                        ? std::nullopt
+                                        : std::optional(causes.jobs[found.kept_for].job)});
   }
   for (QueueCauses::Entry& entry : causes.jobs) entry.cause = queue[entry.subject].diagnosis.cause;
   return causes;

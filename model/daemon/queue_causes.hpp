@@ -1,7 +1,7 @@
 // Why the jobs of a real queue wait, by the same code that explains a replay.
 #pragma once
 
-#include "model/causes/cause.hpp"
+#include "model/causes/obstacle.hpp"
 #include "model/slurm/snapshot.hpp"
 
 namespace sjp {
@@ -18,17 +18,26 @@ struct QueueCauses {
     Cause cause = Cause::latency;
     /// A position in `subjects`.
     std::uint32_t subject = 0;
+    /// As in `Obstacle`.
+    bool is_open_ended = false;
   };
 
   CauseCounts counts;
   /// In ascending order of id. A job that is held, or not yet eligible, is not waiting.
   std::vector<Entry> jobs;
-  /// In words, and empty where nothing is behind the cause.
-  Names subjects;
+  struct Subject {
+    /// In words, and empty where nothing is behind the cause. `obstacle_of` names a cap better.
+    std::string behind;
+    std::optional<JobId> kept_for;
+  };
+  std::vector<Subject> subjects;
 
   [[nodiscard]] const Entry* find(JobId job) const;
 };
 
 [[nodiscard]] QueueCauses causes_of(const Snapshot& snapshot);
+
+/// Of a pending job of the snapshot, with the cap or the nodes by name.
+[[nodiscard]] std::optional<Obstacle> obstacle_of(const Snapshot& snapshot, const Job& job);
 
 }  // namespace sjp

@@ -46,6 +46,22 @@ struct Problem {
   Time since = 0;
 };
 
+/// The waits of jobs that started, from when they became eligible.
+struct WaitHistogram {
+  static constexpr std::array<Seconds, 11> bounds_s = {
+      10,         minute_s,    5 * minute_s, 15 * minute_s, hour_s,   3 * hour_s,
+      6 * hour_s, 12 * hour_s, day_s,        3 * day_s,     7 * day_s};
+
+  /// For each bound, the jobs that waited no longer.
+  std::array<std::int64_t, bounds_s.size()> within{};
+  std::int64_t jobs = 0;
+  Seconds total_s = 0;
+
+  bool operator==(const WaitHistogram&) const = default;
+  void add(const JobDetail& started);
+  WaitHistogram& operator+=(const WaitHistogram& more);
+};
+
 /// Since the start.
 struct Counters {
   /// By `placed`, `pinned`, or the reason for a decline.
@@ -54,6 +70,8 @@ struct Counters {
   std::map<std::string, std::int64_t> hypothetical_placements;
   /// Without `Outcome::intended`.
   std::map<std::pair<ChangeKind, Outcome>, std::int64_t> changes;
+  /// By the partition in which the job started.
+  std::map<std::string, WaitHistogram> waits;
   std::int64_t pulses = 0;
   /// Events that the journal could not take.
   std::int64_t events_lost = 0;

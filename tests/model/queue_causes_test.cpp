@@ -20,7 +20,9 @@ struct FullMain : Rack {
   std::string why(JobId id) const {
     const QueueCauses causes = causes_of(snapshot());
     const QueueCauses::Entry& entry = *causes.find(id);
-    return std::string(info_of(entry.cause).name) + ": " + causes.subjects[entry.subject];
+    const auto& [behind, kept_for] = causes.subjects[entry.subject];
+    return std::string(info_of(entry.cause).name) + ": " +
+           (kept_for ? "job " + to_string(*kept_for) : behind);
   }
 };
 
@@ -69,7 +71,7 @@ BOOST_FIXTURE_TEST_CASE(a_job_that_is_not_looked_at_is_not_given_the_needs_of_an
   for (int kind = 1; kind <= 450; ++kind) last = enqueue(ask(1, 2 * gb + kind));
   BOOST_TEST(why(last) == "unexplained: not looked at, since the queue has over 400 kinds of job");
   job(last).reason = Reason::user_cpu_cap;
-  BOOST_TEST(why(last) == "limit: MaxTRESPerUser, on CPUs");
+  BOOST_TEST(why(last) == "limit: a limit of its QOS, or of its partition's");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,1 +1,1 @@
-sjp_library(sjp_daemon_commands PUBLIC sjp_daemon_core PRIVATE sjp_hook_parts sjp_sim_lab)
+sjp_library(sjp_daemon_commands PUBLIC sjp_daemon_core sjp_answer PRIVATE sjp_hook_parts)

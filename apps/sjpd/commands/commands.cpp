@@ -28,7 +28,7 @@ struct Asked {
   [[nodiscard]] Viewer viewer() const {
     return {.only_uid = peer.trusted ? std::nullopt : std::optional(peer.uid),
             .sees_names = true,
-            .sees_warnings = peer.trusted};
+            .is_trusted = peer.trusted};
   }
   /// For an answer that tells of nodes and partitions.
   [[nodiscard]] RequestContext context_with_nodes() const {
@@ -142,7 +142,7 @@ Json place(const Asked& asked) {
     throw Error("only root and sjpd's own user may ask for another --uid");
   }
   request.group_partitions = partitions_open_to(request.uid, *context.status.snapshot.cluster);
-  return new_job_view(context, std::move(request));
+  return new_job_view(context, std::move(request), asked.viewer());
 }
 
 Json init(const Asked& asked) {
@@ -175,8 +175,8 @@ constexpr auto commands = std::to_array<Command>({
     {"explain", Access::anyone, 1, explain},
     {"place", Access::anyone, any_number, place},
     {"doctor", Access::trusted, 0, [](auto& at) { return doctor_view(at.context()); }},
-    {"forecast", Access::trusted, any_number,
-     [](auto& at) { return forecast_view(at.context(), at.arguments); }},
+    {"forecast", Access::anyone, any_number,
+     [](auto& at) { return forecast_view(at.context(), at.arguments, at.viewer()); }},
     {"init", Access::trusted, 0, init},
     {"mode", Access::trusted, 1, mode},
     {"pause", Access::trusted, 0, [](auto& at) { return pause(at, true); }},

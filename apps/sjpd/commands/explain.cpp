@@ -2,12 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "apps/sjpd/commands/answer.hpp"
 #include "apps/sjpd/commands/loans.hpp"
-#include "apps/sjpd/commands/outlook.hpp"
+#include "apps/sjpd/daemon/help_desk.hpp"
 #include "io/journal/reader.hpp"
 #include "model/edit/job_edit.hpp"
 #include "model/lending/ledger.hpp"
 #include "model/placement/place.hpp"
+#include "model/room/submitter.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
@@ -86,7 +88,8 @@ void add_candidates(Json& view, const Explanation& explanation) {
                      {"free_mem_mb", row.free.mem_mb},
                      {"loss", rounded(row.loss)},
                      {"mismatch", rounded(row.mismatch)},
-                     {"finalist", row.finalist}});
+                     {"finalist", row.finalist},
+                     {"kept", false}});
   }
 }
 
@@ -100,7 +103,8 @@ const Job* find_job(const RequestContext& context, JobId id) {
   return holds_task ? array : nullptr;
 }
 
-Json view_of_queued(const RequestContext& context, const Job& job, const Viewer& viewer) {
+Json view_of_queued(const RequestContext& context, const Job& job, const JobAnswer& answer,
+                    const Viewer& viewer) {
   Names nodes;
   for (const NodeAllocation& share : job.detail->shares) {
     nodes.push_back(context.status.snapshot.cluster->nodes[share.node].name);
@@ -108,7 +112,6 @@ Json view_of_queued(const RequestContext& context, const Job& job, const Viewer&
   Json view = job_view(context, job, viewer);
   view["nodes"] = compress_hostlist(nodes);
   view["story"] = mark_story(job.detail->mark);
-  view["outlook"] = job.state == JobState::pending ? Json(outlook_of(context, job)) : Json();
   const std::optional<Refusal> refusal = refusal_of(context, job);
   view["no_loan"] = refusal ? Json(info_of(*refusal).name) : Json();
   if (refusal && refusal != Refusal::none)
@@ -118,6 +121,9 @@ Json view_of_queued(const RequestContext& context, const Job& job, const Viewer&
       viewer.only_uid && (context.is_private("nodes") || context.is_private("partitions"));
   view["now"] =
       hides_nodes ? Json() : place_view(context, as_submitted(job, *context.status.table.site));
+  if (hides_nodes) return view;
+  for (Json& node : view["now"]["candidate_nodes"])
+    node["kept"] = contains(answer.kept_nodes, node.at("node").get<std::string>());
   return view;
 }
 
@@ -131,7 +137,6 @@ Json view_of_past(JobId id, const JobRecord& record, const Viewer& viewer) {
           {"waited_s", record.start_at == 0 ? Json() : Json(record.start_at - record.submit_at)},
           {"nodes", compress_hostlist(record.nodes)},
           {"story", Json::array()},
-          {"outlook", nullptr},
           {"no_loan", nullptr},
           {"now", nullptr}};
 }
@@ -173,6 +178,39 @@ Past past_of(const RequestContext& context, JobId id) {
   }
 }
 
+/// The forecast for a job that would go to those partitions, and a sentence on it.
+void add_forecast(const RequestContext& context, Request request, const Viewer& viewer,
+                  Json& view) {
+  view.update(forecast_json({}));
+  view["outlook"] = nullptr;
+  const Site& site = *context.status.table.site;
+  const auto home = request.partitions.empty() ? std::nullopt
+                                               : site.cluster.find_partition(request.partitions[0]);
+  if (!context.help_desk || !home || request.held || request.conditional) return;
+  const Submitter submitter = submitter_of(site, request);
+  std::tie(request.account, request.qos) =
+      std::pair(std::string(submitter.account), std::string(submitter.qos));
+  if (!request.time_limit_s) {
+    const Qos* const qos = context.status.snapshot.accounting->find_qos(request.qos);
+    request.time_limit_s = std::min(time_limit_in(site.cluster.partitions[*home], request),
+                                    qos != nullptr ? qos->limits.max_wall_s : unlimited);
+  }
+  // Without accounting, no limit turns on who it is.
+  const std::string user =
+      submitter.association != nullptr ? submitter.association->user : std::to_string(request.uid);
+  try {
+    const JobAnswer answer =
+        context.help_desk->answer_for(context, request, user, viewer.is_trusted);
+    view.update(forecast_json(answer.forecast));
+    view["outlook"] =
+        answer.why ? "Slurm would refuse it, or never start it: " + answer.why->behind + "."
+        : answer.forecast.likely_at == never ? "No start can be foreseen."
+                                             : forecast_sentence(answer.forecast, answer.now);
+  } catch (const Error& error) {
+    view["notes"].push_back(std::string("There is no forecast: ") + error.what() + ".");
+  }
+}
+
 }  // namespace
 
 Names mark_story(const Mark& mark) {
@@ -204,7 +242,7 @@ Json place_view(const RequestContext& context, const Request& request) {
   return view;
 }
 
-Json new_job_view(const RequestContext& context, Request request) {
+Json new_job_view(const RequestContext& context, Request request, const Viewer& viewer) {
   const Site& site = *context.status.table.site;
   const Cluster& cluster = site.cluster;
   const auto could_run_it = [&](const Partition& partition) {
@@ -231,6 +269,10 @@ Json new_job_view(const RequestContext& context, Request request) {
   Json view = place_view(context, request);
   view["capped"] = is_capped;
   view["notes"] = notes;
+  const bool is_steered = view.at("placed").get<bool>() && view.at("caveat").is_null();
+  if (is_steered) request.partitions = view.at("partitions").get<Names>();
+  if (request.partitions.empty() && home) request.partitions = {cluster.partitions[*home].name};
+  add_forecast(context, std::move(request), viewer, view);
   return view;
 }
 
@@ -245,8 +287,11 @@ Json explain_view(const RequestContext& context, JobId id, const Viewer& viewer)
     throw Error("sjpd knows no job " + to_string(id) + (viewer.only_uid ? " of yours" : "") +
                 "; a new job shows within " + duration_text(context.status.queue_poll_interval_s));
   }
-  Json view = job != nullptr ? view_of_queued(context, *job, viewer)
+  const JobAnswer answer = job != nullptr ? answer_of(context, id, *job, viewer)
+                                          : answer_of(context, id, *past.record, viewer);
+  Json view = job != nullptr ? view_of_queued(context, *job, answer, viewer)
                              : view_of_past(id, *past.record, viewer);
+  view.update(answer_json(answer, viewer.sees_names));
   // A task may still be in its array's record.
   view["job"] = to_string(id);
   view["history"] = past.record ? history_of(past.entries, *past.record) : Json::array();

@@ -11,8 +11,10 @@ namespace sjp {
 /// The decision for a request now, with the candidates and their losses.
 [[nodiscard]] Json place_view(const RequestContext& context, const Request& request);
 
-/// The same for a job that has not been through the site's rule, with any cap that would hold it.
-[[nodiscard]] Json new_job_view(const RequestContext& context, Request request);
+/// The same for a job that has not been through the site's rule, with any cap that would hold it
+/// and when it should start.
+[[nodiscard]] Json new_job_view(const RequestContext& context, Request request,
+                                const Viewer& viewer);
 
 /// From the queue and the journal. Throws `Error` if neither has such a job for this viewer.
 [[nodiscard]] Json explain_view(const RequestContext& context, JobId id, const Viewer& viewer);

@@ -1,26 +1,16 @@
 #include "apps/sjpd/commands/forecast.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <nlohmann/json.hpp>
 
-#include "apps/sjpd/commands/views.hpp"
+#include "apps/sjpd/daemon/help_desk.hpp"
 #include "conf/settings_file.hpp"
-#include "io/slurm_conf/slurm_conf.hpp"
-#include "io/terminal/command.hpp"
-#include "model/slurm/hostlist.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
-#include "sim/lab/forecast.hpp"
-#include "sim/lab/workloads/synthetic.hpp"
 
 namespace sjp {
 namespace {
-
-/// A stop of the daemon waits for the call to the controller and for two runs.
-constexpr Seconds longest_call_s = 5;
-constexpr std::chrono::seconds longest_run(4);
 
 struct Query {
   std::optional<JobId> job;
@@ -48,88 +38,97 @@ Query query_of(const Names& arguments) {
   return query;
 }
 
-/// What the controller runs with, which may not be what its file now says.
-SlurmConfText policy_text(const RequestContext& context) {
-  if (context.demo_speed > 0) return slurm_conf_from_string(conf_of(WorkloadKind::slim_fat));
-  return slurm_conf_from_string(
-      command_output({"scontrol", "show", "config"}, {.timeout_s = longest_call_s}),
-      "scontrol show config");
-}
-
-std::vector<ForecastStart> run(const RequestContext& context, const SlurmConf& in_force,
-                               const SlurmConf& tried, Names& warnings) {
-  const auto deadline = std::chrono::steady_clock::now() + longest_run;
-  const auto gives_up = [&] {
-    if (std::chrono::steady_clock::now() < deadline) return false;
-    const std::string warning = "the queue is too long to run to its end: later jobs have no start";
-    if (!contains(warnings, warning)) warnings.push_back(warning);
-    return true;
-  };
-  return forecast({.snapshot = context.status.snapshot,
-                   .now = context.now,
-                   .priority_in_force = in_force.priority,
-                   .priority = tried.priority,
-                   .scheduler = tried.scheduler,
-                   .gives_up = gives_up});
-}
-
-/// One job's start as things are, and under the changes.
-struct Outlook {
-  const ForecastStart* as_is;
-  const ForecastStart* changed;
-
-  [[nodiscard]] std::optional<Seconds> shift_s() const {
-    if (as_is->start_at == never || changed->start_at == never) return std::nullopt;
-    return changed->start_at - as_is->start_at;
-  }
+/// One job's start as things are, and under the changes if there are any.
+struct Starts {
+  const QueueForecast::Row* as_is;
+  const QueueForecast::Row* changed;
 };
 
-Json row_of(const RequestContext& context, const Outlook& outlook, bool tries_changes) {
-  const Snapshot& snapshot = context.status.snapshot;
-  const ForecastStart& start = *outlook.as_is;
-  const Job* job = snapshot.queue->find(start.id);
-  if (job == nullptr) job = snapshot.queue->find({start.id.number});
-  const Json facts = job_view(context, *job, {.sees_names = true});
-  Names nodes;
-  for (const NodeAllocation& share : start.shares)
-    nodes.push_back(snapshot.cluster->nodes[share.node].name);
+std::optional<Seconds> shift_between(Time as_is_at, Time changed_at) {
+  return as_is_at == never || changed_at == never ? std::nullopt
+                                                  : std::optional(changed_at - as_is_at);
+}
 
-  Json row = {{"job", to_string(start.id)}};
-  for (const char* key : {"user", "cpus", "mem_mb", "reason"}) row[key] = facts.at(key);
-  row["priority"] = start.priority;
-  row["start_at"] = time_or_null(start.start_at);
-  row["in_s"] = start.start_at == never ? Json() : Json(start.start_at - context.now);
-  row["partition"] = start.partition;
-  row["nodes"] = compress_hostlist(nodes);
-  if (tries_changes) {
-    row["new_priority"] = outlook.changed->priority;
-    row["new_start_at"] = time_or_null(outlook.changed->start_at);
-    row["shift_s"] = outlook.shift_s() ? Json(*outlook.shift_s()) : Json();
+class ForecastRows {
+ public:
+  /// The forecast may be of an earlier snapshot than the context's.
+  ForecastRows(RequestContext context, const QueueForecast& forecast, const Viewer& viewer)
+      : context_(std::move(context)),
+        hides_nodes_(viewer.only_uid &&
+                     (context_.is_private("nodes") || context_.is_private("partitions"))) {
+    context_.status.snapshot = forecast.snapshot;
   }
-  return row;
-}
 
-/// The outlooks come in order of start.
-std::string starts_text(const std::vector<Outlook>& outlooks, Time now) {
-  if (outlooks.empty()) return "No job is pending.";
+  Json row_of(const Starts& starts) {
+    const auto& [id, job, forecast, by_limits] = *starts.as_is;
+    const Json facts = job_view(context_, *job, {.sees_names = true});
+    Json row = {{"job", to_string(id)}};
+    for (const char* key : {"user", "cpus", "mem_mb", "reason"}) row[key] = facts.at(key);
+    row["priority"] = by_limits.priority == 0 ? job->priority : by_limits.priority;
+    row["start_at"] = time_or_null(by_limits.start_at);
+    row["in_s"] = by_limits.start_at == never ? Json() : Json(by_limits.start_at - context_.now);
+    row["partition"] = by_limits.partition;
+    row["nodes"] = hides_nodes_ ? "" : by_limits.nodes;
+    if (const QueueForecast::Row* const changed = starts.changed) {
+      row["new_priority"] = changed->by_limits.priority;
+      row["new_start_at"] = time_or_null(changed->by_limits.start_at);
+      row["shift_s"] = or_null(shift_between(by_limits.start_at, changed->by_limits.start_at));
+    }
+    row.update(forecast_json(forecast));
+    row["cause"] = facts.at("cause");
+    row["must_act"] = forecast.likely_at == never ? must_act_for(*job) : Json();
+    if (starts.changed != nullptr)
+      row["likely_shift_s"] =
+          or_null(shift_between(forecast.likely_at, starts.changed->forecast.likely_at));
+    return row;
+  }
+
+ private:
+  static Json or_null(std::optional<Seconds> shift_s) { return shift_s ? Json(*shift_s) : Json(); }
+
+  const Json& must_act_for(const Job& job) {
+    const auto [found, is_new] =
+        must_act_.try_emplace({job.reason_name, job.detail->user, job.detail->request.nodelist});
+    const std::optional<Obstacle> obstacle =
+        is_new ? obstacle_of(context_.status.snapshot, job) : std::nullopt;
+    if (obstacle && !obstacle->must_act.empty()) found->second = obstacle->must_act;
+    return found->second;
+  }
+
+  RequestContext context_;
+  bool hides_nodes_;
+  std::map<std::tuple<std::string_view, std::string_view, Names>, Json> must_act_;
+};
+
+/// They come in order of start.
+std::string starts_text(const std::vector<Starts>& all, const Json& rows, Time now) {
+  if (all.empty()) return "No job is pending.";
   const auto starting = std::ranges::count_if(
-      outlooks, [](const Outlook& outlook) { return outlook.as_is->start_at != never; });
-  if (starting == 0) return "No start can be foreseen.";
-  const Time last_at = outlooks[static_cast<std::size_t>(starting - 1)].as_is->start_at;
-  const std::string within = duration_text(static_cast<double>(last_at - now));
-  const std::int64_t others = std::ssize(outlooks) - starting;
-  return counted(starting, "job") + " should start " + (starting == 1 ? "in " : "within ") +
-         within + ", if every job takes its whole time limit and none arrives." +
-         (others > 0 ? " No start can be foreseen for " + grouped(others) + " more." : "");
+      all, [](const Starts& one) { return one.as_is->forecast.likely_at != never; });
+  const std::int64_t others = std::ssize(all) - starting;
+  if (starting == 0) {
+    const Json& must_act = rows.front().at("must_act");
+    return "No start can be foreseen." +
+           (others == 1 && must_act.is_string() ? " " + must_act.get<std::string>() : "");
+  }
+  const StartForecast& last = all[static_cast<std::size_t>(starting - 1)].as_is->forecast;
+  if (all.size() == 1) return forecast_sentence(last, now);
+  return counted(starting, "job") + " should start within about " +
+         duration_text(static_cast<double>(std::max<Seconds>(last.likely_at - now, 0))) +
+         ". Of jobs that have to wait, 8 in 10 start between their early and late starts." +
+         (others > 0 ? " No start can be foreseen for " + grouped(others) +
+                           " more; sjpctl explain says why."
+                     : "");
 }
 
-std::string shifts_text(const std::vector<Outlook>& outlooks) {
+std::string shifts_text(const std::vector<Starts>& all) {
   std::int64_t sooner = 0;
   std::int64_t later = 0;
   double compared = 0;
   double total_s = 0;
-  for (const Outlook& outlook : outlooks) {
-    const std::optional<Seconds> shift_s = outlook.shift_s();
+  for (const Starts& one : all) {
+    const std::optional<Seconds> shift_s =
+        shift_between(one.as_is->forecast.likely_at, one.changed->forecast.likely_at);
     if (!shift_s) continue;
     ++compared;
     total_s += static_cast<double>(*shift_s);
@@ -143,44 +142,39 @@ std::string shifts_text(const std::vector<Outlook>& outlooks) {
 
 }  // namespace
 
-Json forecast_view(const RequestContext& context, const Names& arguments) {
+Json forecast_view(const RequestContext& context, const Names& arguments, const Viewer& viewer) {
   const Query query = query_of(arguments);
+  if (!query.changes.empty() && !viewer.is_trusted)
+    throw Error("permission denied: only root and sjpd's own user may try a change");
   context.require_data();
-  const SlurmConfText text = policy_text(context);
-  const SlurmConf in_force = interpret_slurm_conf(text, {.policy_only = true});
-  const SlurmConf tried =
-      interpret_slurm_conf(text, {.overrides = query.changes, .policy_only = true});
-  const bool differs = tried.priority != in_force.priority || tried.scheduler != in_force.scheduler;
+  QueueForecast forecast = context.help_desk->forecast(context, query.changes, viewer.is_trusted);
+  if (context.is_stale()) forecast.warnings.emplace_back("sjpd's view of the queue is stale");
 
-  Names warnings = tried.warnings;
-  if (tried.preemption.type != PreemptPolicy::Type::none)
-    warnings.emplace_back("a forecast leaves out preemption");
-  for (const std::string& key : tried.slight) warnings.push_back(key + " is not modelled");
-  if (context.is_stale()) warnings.emplace_back("sjpd's view of the queue is stale");
-  if (!query.changes.empty() && !differs) {
-    warnings.emplace_back("--set changes no priority setting or scheduler parameter");
+  std::vector<Starts> all;
+  for (std::size_t at = 0; at < forecast.rows.size(); ++at) {
+    const QueueForecast::Row& row = forecast.rows[at];
+    if (query.is_about(row.id) && viewer.sees(row.job->detail->request.uid))
+      all.push_back({&row, query.changes.empty() ? nullptr : &forecast.changed[at]});
   }
-  const std::vector<ForecastStart> as_is = run(context, in_force, in_force, warnings);
-  const std::vector<ForecastStart> changed =
-      differs ? run(context, in_force, tried, warnings) : as_is;
+  if (query.job && all.empty()) {
+    throw Error("job " + to_string(*query.job) + " was not pending" +
+                (viewer.only_uid ? ", or not yours," : "") + " when sjpd last read the queue");
+  }
+  std::ranges::sort(all, {}, [](const Starts& one) {
+    return std::tuple(one.as_is->forecast.likely_at, one.as_is->by_limits.start_at, one.as_is->id);
+  });
 
-  std::vector<Outlook> outlooks;
-  for (std::size_t i = 0; i < as_is.size(); ++i) {
-    if (query.is_about(as_is[i].id)) outlooks.push_back({&as_is[i], &changed[i]});
-  }
-  if (query.job && outlooks.empty()) {
-    throw Error("job " + to_string(*query.job) + " was not pending when sjpd last read the queue");
-  }
-  std::ranges::stable_sort(outlooks, {}, [](const Outlook& one) { return one.as_is->start_at; });
-
-  const bool tries_changes = !query.changes.empty() && !outlooks.empty();
+  ForecastRows writer(context, forecast, viewer);
   Json rows = Json::array();
-  for (const Outlook& outlook : outlooks) rows.push_back(row_of(context, outlook, tries_changes));
-  return {
-      {"now_at", context.now},
-      {"jobs", std::move(rows)},
-      {"warnings", warnings},
-      {"text", starts_text(outlooks, context.now) + (tries_changes ? shifts_text(outlooks) : "")}};
+  for (const Starts& one : all) rows.push_back(writer.row_of(one));
+  const std::string text = all.empty() && viewer.only_uid
+                               ? "No job of yours is pending."
+                               : starts_text(all, rows, context.now) +
+                                     (query.changes.empty() || all.empty() ? "" : shifts_text(all));
+  return {{"now_at", context.now},
+          {"jobs", std::move(rows)},
+          {"warnings", forecast.warnings},
+          {"text", text}};
 }
 
 }  // namespace sjp

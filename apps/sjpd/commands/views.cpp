@@ -92,8 +92,6 @@ Json counts_of(const std::map<std::string, std::int64_t>& counts, const char* ke
 
 }  // namespace
 
-Json time_or_null(Time time) { return time == 0 || time >= never ? Json() : Json(time); }
-
 Json job_view(const RequestContext& context, const Job& job, const Viewer& viewer) {
   const JobDetail& detail = *job.detail;
   const Tres size = size_of(detail, *context.status.snapshot.cluster);
@@ -105,7 +103,7 @@ Json job_view(const RequestContext& context, const Job& job, const Viewer& viewe
           {"user", viewer.sees_names ? Json(detail.user) : Json()},
           {"account", detail.request.account},
           {"state", state_text(job.state)},
-          {"reason", pending ? Json(reason_text(job.reason)) : Json()},
+          {"reason", pending ? Json(reason_text(job)) : Json()},
           {"partitions", detail.request.partitions},
           {"cpus", size.cpus},
           {"mem_mb", size.mem_mb},
@@ -141,7 +139,7 @@ Json status_view(const RequestContext& context, const Viewer& viewer) {
           {"database", general.database},
           {"cluster", cluster_of(context)},
           {"problems", problems_of(context)},
-          {"warnings", viewer.sees_warnings ? warnings_of(context) : Json::array()},
+          {"warnings", viewer.is_trusted ? warnings_of(context) : Json::array()},
           {"slurm_is_newer",
            context.has_data() && status.snapshot.cluster->version > newest_tested_slurm}};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/sjpd/daemon/request_context.hpp"
+#include "io/answer/answer_json.hpp"
 #include "io/control/protocol.hpp"
 
 namespace sjp {
@@ -12,8 +13,8 @@ struct Viewer {
   std::optional<std::uint32_t> only_uid;
   /// Of users and jobs.
   bool sees_names = false;
-  /// Past warnings, which may speak of anyone's jobs.
-  bool sees_warnings = false;
+  /// Root or sjpd's own user. Others see no past warnings, which may speak of anyone's jobs.
+  bool is_trusted = false;
 
   [[nodiscard]] bool sees(std::uint32_t uid) const { return !only_uid || *only_uid == uid; }
 };
@@ -26,8 +27,5 @@ struct Viewer {
 
 /// The fields that every list of jobs has.
 [[nodiscard]] Json job_view(const RequestContext& context, const Job& job, const Viewer& viewer);
-
-/// Null for zero and for `never`.
-[[nodiscard]] Json time_or_null(Time time);
 
 }  // namespace sjp

@@ -5,9 +5,25 @@
 
 #include <future>
 
+#include "apps/sjpd/daemon/help_desk.hpp"
+#include "io/terminal/command.hpp"
 #include "io/terminal/program.hpp"
+#include "sim/lab/workloads/synthetic.hpp"
 
 namespace sjp {
+namespace {
+
+HelpDesk::Scontrol scontrol_of(const DaemonOptions& options) {
+  // A stop of the daemon waits for the call.
+  constexpr Seconds longest_call_s = 5;
+  if (options.demo)
+    return [](const std::string&) { return std::string(conf_of(WorkloadKind::slim_fat)); };
+  return [](const std::string& what) {
+    return command_output({"scontrol", "show", what}, {.timeout_s = longest_call_s});
+  };
+}
+
+}  // namespace
 
 bool Daemon::DisableFile::is_on(const std::string& disable_file) {
   return access(disable_file.c_str(), F_OK) == 0;
@@ -22,7 +38,8 @@ Daemon::Daemon(const DaemonOptions& options)
       latest_({.started_at = backend_->now(),
                .settings = std::make_shared<Settings>(configuration_.in_force())}),
       records_(configuration_.in_force().general, *backend_, latest_,
-               !options.once && !options.undo) {
+               !options.once && !options.undo),
+      help_desk_(std::make_shared<HelpDesk>(scontrol_of(options))) {
   if (const auto mode = folder_.mode(); mode && !options.mode) configuration_.set_mode(*mode);
 }
 
@@ -69,7 +86,8 @@ RequestContext Daemon::context() const {
           .now = backend_->now(),
           .config_path = present.path(),
           .mode_source = present.mode_source(),
-          .demo_speed = options_.demo ? options_.speed : 0};
+          .demo_speed = options_.demo ? options_.speed : 0,
+          .help_desk = help_desk_};
 }
 
 void Daemon::put_in_force(const Configuration& configuration) {

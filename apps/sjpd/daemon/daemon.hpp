@@ -63,6 +63,7 @@ class Daemon {
   DisableFile disable_;
   LatestStatus latest_;
   Records records_;
+  std::shared_ptr<HelpDesk> help_desk_;
   std::optional<Graph> graph_;
 };
 

@@ -64,8 +64,8 @@ std::string_view state_text(JobState state) {
   return names.at(static_cast<std::size_t>(state));
 }
 
-std::string_view reason_text(Reason reason) {
-  switch (reason) {
+std::string_view reason_text(const Job& job) {
+  switch (job.reason) {
     case Reason::none:
       return "not looked at yet";
     case Reason::resources:
@@ -82,11 +82,11 @@ std::string_view reason_text(Reason reason) {
       return "its account's CPU cap";
     case Reason::running_cap:
     case Reason::usage_limit:
-      return "a usage limit";
+      return job.reason_name.empty() ? "a usage limit" : job.reason_name;
     case Reason::held:
       return "held";
     case Reason::dependency:
-      return "a dependency";
+      return job.reason_name == "DependencyNeverSatisfied" ? job.reason_name : "a dependency";
     case Reason::begin_time:
       return "its begin time";
     case Reason::throttle:
@@ -96,7 +96,7 @@ std::string_view reason_text(Reason reason) {
     case Reason::other:
       break;
   }
-  return "see squeue";
+  return job.reason_name.empty() ? "see squeue" : job.reason_name;
 }
 
 double rounded(double value, int decimals) {

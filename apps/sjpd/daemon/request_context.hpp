@@ -5,6 +5,8 @@
 
 namespace sjp {
 
+class HelpDesk;
+
 struct RequestContext {
   Status status;
   Time now = 0;
@@ -13,6 +15,8 @@ struct RequestContext {
   std::string mode_source;
   /// Zero on a real Slurm.
   double demo_speed = 0;
+  /// Without one, there are no forecasts.
+  std::shared_ptr<HelpDesk> help_desk;
 
   [[nodiscard]] const Settings& settings() const { return *status.settings; }
   /// The controller has been read, and the table is of the same nodes.
@@ -45,7 +49,7 @@ struct NodeFigures {
 
 [[nodiscard]] std::string_view state_text(JobState state);
 /// Why a pending job waits, in a few words.
-[[nodiscard]] std::string_view reason_text(Reason reason);
+[[nodiscard]] std::string_view reason_text(const Job& job);
 
 [[nodiscard]] double rounded(double value, int decimals = 2);
 

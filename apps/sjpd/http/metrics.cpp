@@ -17,21 +17,22 @@ class Exposition {
  public:
   using Labels = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
-  /// A name that ends in `_total` is a counter, and any other a gauge.
-  Exposition& family(std::string_view name, const std::string& help) {
+  /// A name that ends in `_total` is a counter.
+  Exposition& family(std::string_view name, const std::string& help,
+                     std::string_view type = "gauge") {
     name_ = "sjp_" + std::string(name);
     text_ += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help,
-                         name.ends_with("_total") ? "counter" : "gauge");
+                         name.ends_with("_total") ? "counter" : type);
     return *this;
   }
 
   template <class Number>
-  Exposition& add(Number value, Labels labels = {}) {
+  Exposition& add(Number value, Labels labels = {}, std::string_view suffix = "") {
     Names pairs;
     for (const auto& [key, text] : labels) {
       pairs.push_back(fmt::format(R"({}="{}")", key, escaped(text)));
     }
-    text_ += name_ + (pairs.empty() ? "" : "{" + join(pairs) + "}") + " " +
+    text_ += name_ + std::string(suffix) + (pairs.empty() ? "" : "{" + join(pairs) + "}") + " " +
              shortest(static_cast<double>(value)) + "\n";
     return *this;
   }
@@ -113,6 +114,25 @@ void add_cluster(Exposition& out, const RequestContext& context) {
     out.add(counts.idle_cpus[info.cause], {{"cause", info.name}});
 }
 
+/// A partition is there before its first start, so that a rate can count that one too.
+void add_waits(Exposition& out, const RequestContext& context) {
+  std::map<std::string, WaitHistogram> all = context.status.counters.waits;
+  for (const Partition& partition : context.status.snapshot.cluster->partitions)
+    all.try_emplace(partition.name);
+  out.family("wait_seconds", "How long the jobs that started had waited, once eligible.",
+             "histogram");
+  for (const auto& [partition, waits] : all) {
+    for (std::size_t at = 0; at < waits.within.size(); ++at) {
+      out.add(waits.within.at(at),
+              {{"partition", partition}, {"le", std::to_string(WaitHistogram::bounds_s.at(at))}},
+              "_bucket");
+    }
+    out.add(waits.jobs, {{"partition", partition}, {"le", "+Inf"}}, "_bucket")
+        .add(waits.total_s, {{"partition", partition}}, "_sum")
+        .add(waits.jobs, {{"partition", partition}}, "_count");
+  }
+}
+
 void add_loans(Exposition& out, const RequestContext& context) {
   LoanCounts counts = count_loans(context, {});
   out.family("lent_jobs", "Jobs on loan.").add(counts.jobs);
@@ -162,6 +182,7 @@ std::string metrics_text(const RequestContext& context) {
   add_state(out, context);
   if (context.has_data()) {
     add_cluster(out, context);
+    add_waits(out, context);
     add_loans(out, context);
   }
   add_work(out, context.status);

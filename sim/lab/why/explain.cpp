@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/causes/named_limit.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "sim/lab/metrics/groups.hpp"

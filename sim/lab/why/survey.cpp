@@ -2,12 +2,14 @@
 
 #include <ranges>
 
+#include "model/causes/named_limit.hpp"
 #include "sim/lab/metrics/measure.hpp"
 
 namespace sjp {
 namespace {
 
 constexpr double fewest_cells = 1000;
+constexpr double usual_cost = 5e8;
 /// A busy controller can overlook a job for less than this.
 constexpr Seconds least_evidence_s = 15 * minute_s;
 constexpr std::size_t steps_over_time = 120;
@@ -15,18 +17,29 @@ constexpr std::size_t steps_over_time = 120;
 Time middle_of(Period period) { return std::midpoint(period.since, period.until - 1); }
 double length_of(Period period) { return static_cast<double>(period.until - period.since); }
 
-/// The edges of the cells, of which each gets one look. The costs are in about a nanosecond each.
-std::vector<Time> cell_edges(const QueueHistory& history, double nodes, Period used) {
-  const std::vector<Time> moments = history.moments();
+/// Adds as many of the moments as can have a look each. The costs are in about a nanosecond.
+std::vector<Time> with_moments(std::vector<Time> edges, std::span<const Time> moments,
+                               const QueueHistory& history, double nodes, double most_cost) {
   const auto count = static_cast<double>(moments.size());
   const double cost_of_look = 1000 + (10 * nodes) + (history.usual_kinds() * (400 + nodes));
-  const double cells = std::max(fewest_cells, (5e8 + (500 * count)) / cost_of_look);
-  std::vector<Time> edges = {used.since, used.until, moments.back()};
+  const double cells = std::max(fewest_cells * most_cost / usual_cost, (most_cost + (500 * count)) / cost_of_look);
   const auto stride = static_cast<std::size_t>(std::max(count / cells, 1.0));
   for (std::size_t at = 0; at < moments.size(); at += stride) edges.push_back(moments[at]);
   std::ranges::sort(edges);
   edges.erase(std::ranges::unique(edges).begin(), edges.end());
   return edges;
+}
+
+/// The edges of the cells, of which each gets one look.
+std::vector<Time> cell_edges(const QueueHistory& history, double nodes, Period used) {
+  const std::vector<Time> moments = history.moments();
+  return with_moments({used.since, used.until, moments.back()}, moments, history, nodes, usual_cost);
+}
+
+std::vector<Time> edges_within(const QueueHistory& history, double nodes, Period focus) {
+  std::vector<Time> moments = history.moments();
+  std::erase_if(moments, [&](Time at) { return !focus.contains(at); });
+  return with_moments({focus.since, focus.until}, moments, history, nodes, usual_cost / 5);
 }
 
 void append_span(std::vector<Survey::Span>& spans, const Survey::Span& span) {
@@ -41,13 +54,8 @@ void append_span(std::vector<Survey::Span>& spans, const Survey::Span& span) {
 
 }  // namespace
 
-bool is_reason_of_limit(std::string_view reason) {
-  return (reason.starts_with("QOS") || reason.starts_with("Assoc") || reason.starts_with("Max")) &&
-         !reason.ends_with("NotAllowed") && reason != "MaxMemPerLimit";
-}
-
-std::unique_ptr<Survey> survey_of(const Scenario& scenario, const Schedule& schedule) {
-  auto survey = std::make_unique<Survey>(scenario, schedule, std::span<const Time>());
+std::unique_ptr<Survey> survey_of(const Scenario& scenario, const Schedule& schedule, Period focus) {
+  auto survey = std::make_unique<Survey>(scenario, schedule, std::span<const Time>(), focus);
   if (!schedule.record) return survey;
   std::vector<Time> held_until(scenario.trace->positions(), -never);
   std::vector<QueuedTime> kept_for;
@@ -66,10 +74,10 @@ std::unique_ptr<Survey> survey_of(const Scenario& scenario, const Schedule& sche
     in_doubt_s += period.since < held_until[job] ? length_of(period) : 0;
   if (100 * in_doubt_s <= all_s) return survey;
   survey.reset();
-  return std::make_unique<Survey>(scenario, schedule, held_until);
+  return std::make_unique<Survey>(scenario, schedule, held_until, focus);
 }
 
-Survey::Survey(const Scenario& scenario, const Schedule& schedule, std::span<const Time> held_until)
+Survey::Survey(const Scenario& scenario, const Schedule& schedule, std::span<const Time> held_until, Period focus)
     : trace_(*scenario.trace),
       is_record_(schedule.record.has_value()),
       pass_s_(longest_wait_for_pass(scenario)),
@@ -83,7 +91,8 @@ Survey::Survey(const Scenario& scenario, const Schedule& schedule, std::span<con
   outline_.until = std::max(used_.until, used_.since + 1);
   for (auto* steps : {&outline_.waiting_jobs, &outline_.idle_cpus, &outline_.idle_gpus})
     steps->resize(steps_over_time);
-  walk(cell_edges(history_, static_cast<double>(scenario.conf.cluster.nodes.size()), used_));
+  const auto nodes = static_cast<double>(scenario.conf.cluster.nodes.size());
+  walk(focus == Period{} ? cell_edges(history_, nodes, used_) : edges_within(history_, nodes, focus), focus);
 }
 
 std::uint32_t Survey::number_of(const Diagnosis& diagnosis) {
@@ -93,7 +102,7 @@ std::uint32_t Survey::number_of(const Diagnosis& diagnosis) {
   return found->second;
 }
 
-void Survey::walk(const std::vector<Time>& edges) {
+void Survey::walk(const std::vector<Time>& edges, Period focus) {
   const std::vector<JobWait>& waits = history_.waits();
   std::vector<Time> middles;
   for (std::size_t cell = 0; cell + 1 < edges.size(); ++cell)
@@ -101,6 +110,7 @@ void Survey::walk(const std::vector<Time>& edges) {
   // The waits that no cell's middle lies in, by their own middles.
   std::vector<std::pair<Time, std::size_t>> between;
   for (std::size_t at = 0; at < waits.size(); ++at) {
+    if (focus != Period{}) break;
     const auto first = std::ranges::lower_bound(middles, waits[at].period.since);
     if (first == middles.end() || *first >= waits[at].period.until)
       between.emplace_back(middle_of(waits[at].period), at);

@@ -22,8 +22,8 @@ class Survey {
   using Visit = std::function<void(const JobWait&, std::span<const Span>)>;
 
   /// `held_until` is empty, or has for each job the time until which something evidently held it,
-  /// so that it kept room from no other.
-  Survey(const Scenario& scenario, const Schedule& schedule, std::span<const Time> held_until);
+  /// so that it kept room from no other. With a `focus`, only what lies within it is to be trusted.
+  Survey(const Scenario& scenario, const Schedule& schedule, std::span<const Time> held_until, Period focus = {});
 
   /// With what was idle, and the course over time.
   [[nodiscard]] const Why& outline() const { return outline_; }
@@ -40,7 +40,7 @@ class Survey {
     std::optional<std::uint32_t> diagnosis;
   };
 
-  void walk(const std::vector<Time>& edges);
+  void walk(const std::vector<Time>& edges, Period focus);
   [[nodiscard]] IdleByCause look_at_queue(Period cell);
   void count_idle(Period cell, ByCause at_middle, double amount_s, ByCause& hours,
                   std::vector<ByCause>& steps) const;
@@ -67,9 +67,6 @@ class Survey {
 
 /// The schedule has a job. A record is gone through a second time if room seemed to be kept for
 /// jobs that then turned out to be held.
-[[nodiscard]] std::unique_ptr<Survey> survey_of(const Scenario& scenario, const Schedule& schedule);
-
-/// Whether that `Reason` of Slurm's names a limit of a QOS or an association.
-[[nodiscard]] bool is_reason_of_limit(std::string_view reason);
+[[nodiscard]] std::unique_ptr<Survey> survey_of(const Scenario& scenario, const Schedule& schedule, Period focus = {});
 
 }  // namespace sjp

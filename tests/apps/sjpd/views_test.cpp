@@ -67,6 +67,19 @@ BOOST_AUTO_TEST_CASE(before_the_first_read_the_cause_is_given) {
                         [](const Error& error) { return has(error.what(), "it is down"); });
 }
 
+BOOST_AUTO_TEST_CASE(waits_are_a_histogram_for_each_partition) {
+  RequestContext context = context_of(*this);
+  BOOST_TEST(has(metrics_text(context), "sjp_wait_seconds_count{partition=\"main\"} 0\n"));
+  for (const Time start_at : {1060, 1061, 999'999})
+    context.status.counters.waits["main"].add({.eligible_at = 1000, .start_at = start_at});
+  const std::string text = metrics_text(context);
+  BOOST_TEST(has(text, "# TYPE sjp_wait_seconds histogram\n"));
+  for (const char* line :
+       {R"(_bucket{partition="main",le="60"} 1)", R"(_bucket{partition="main",le="604800"} 2)",
+        R"(_bucket{partition="main",le="+Inf"} 3)", R"(_sum{partition="main"} 999120)"})
+    BOOST_TEST(has(text, std::string("sjp_wait_seconds") + line + "\n"), line);
+}
+
 BOOST_AUTO_TEST_CASE(a_user_sees_only_their_own_jobs) {
   const RequestContext context = context_of(*this);
   BOOST_TEST(explain_view(context, greedy, {.only_uid = 7})["nodes"].get<std::string>() == "n1");

@@ -61,7 +61,7 @@ class RealQueue(unittest.TestCase):
             self.assertIn("3, and 2 idle (1 memory, 1 no_demand)", daemon.text("status"))
             self.assertIn('sjp_idle_gpus_by_cause{cause="memory"} 1', daemon.get("metrics"))
             wait_for(lambda: "should start on memory1 in" in daemon.ask("explain", last["memory"])["outlook"])
-            self.assertIn("the memory is not (it needs 30G)", daemon.text("explain", last["memory"]))
+            self.assertIn("the memory is not (it asked for 30G)", daemon.text("explain", last["memory"]))
             wait_for(lambda: all(daemon.ask("report")["why"]["wait_s"][cause] > 0 for cause in CASES))
             self.assertGreater(daemon.ask("report")["why"]["idle_gpu_hours"]["memory"], 0)
 

@@ -2,7 +2,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "model/daemon/conditional_update.hpp"
-#include "sim/lab/forecast.hpp"
+#include "sim/lab/forecast/live_queue.hpp"
 #include "tests/sim/engine/bench.hpp"
 
 namespace sjp::test {
@@ -179,20 +179,28 @@ BOOST_FIXTURE_TEST_CASE(a_forecast_foretells_jobs_that_take_their_limits, Full) 
   submit(held);
   wait(585);
   const SlurmConf conf = conf_of(machine);
-  ForecastQuestion question = {read(), controller.now(), conf.priority, conf.priority,
-                               conf.scheduler};
-  const std::vector<ForecastStart> starts = forecast(question);
+  const Snapshot snapshot = read();
+  ForwardRun runs(conf, *snapshot.accounting);
+  const LiveQueue queue =
+      live_queue(snapshot, controller.now(), runs, [](const Job&) { return false; });
+  const std::vector<std::uint32_t> all = {0, 1, 2, 3, 4, 5};
+  Effort effort;
+  const std::vector<ForwardStart> starts = runs.run(queue.state, all, effort);
   BOOST_REQUIRE_EQUAL(starts.size(), 6U);
   BOOST_CHECK_EQUAL(starts[0].priority, job(jobs[0]).priority);
-  BOOST_CHECK_EQUAL(starts.back().start_at, never);
+  BOOST_CHECK_EQUAL(starts.back().at, never);
   wait(day_s);
   for (std::size_t at = 0; at < jobs.size(); ++at) {
-    BOOST_CHECK_EQUAL(starts[at].start_at, job(jobs[at]).detail->start_at);
+    BOOST_CHECK_EQUAL(starts[at].at, job(jobs[at]).detail->start_at);
   }
 
-  question.priority.weight_job_size = 1e6;
-  BOOST_CHECK_EQUAL(forecast(question)[4].start_at - opening, 2 * hour_s);
-  BOOST_CHECK_GT(starts[4].start_at - opening, 2 * hour_s);
+  SlurmConf tried = conf;
+  tried.priority.weight_job_size = 1e6;
+  ForwardRun other(tried, *snapshot.accounting);
+  const QueueState changed =
+      under_other_policy(queue, snapshot, conf.priority, tried.priority, other);
+  BOOST_CHECK_EQUAL(other.run(changed, all, effort)[4].at - opening, 2 * hour_s);
+  BOOST_CHECK_GT(starts[4].at - opening, 2 * hour_s);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

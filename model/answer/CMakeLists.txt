@@ -1,0 +1,1 @@
+sjp_library(sjp_model_answer PUBLIC sjp_model_causes)
