@@ -58,6 +58,18 @@ class Demo(unittest.TestCase):
         with demo_that_changed_a_job() as daemon:
             self.assertGreater(daemon.ask("report")["figures"]["jobs_started"], 100)
 
+    def test_the_dialog_names_the_node_of_a_pinned_job(self):
+        with demo_that_changed_a_job() as daemon, Browser() as page:
+            page.open(daemon.url)
+            # Pinned jobs come first. Freezing keeps this one pinned.
+            page.wait_for("document.querySelector('#pending').textContent.includes('Pinned to')"
+                          " && !document.querySelector('#freeze').click()")
+            node = page.text("#pending td[data-heading='Pinned to']")
+            page.click("#pending button")
+            page.wait_for("document.querySelector('#job[open] #outlook')")
+            self.assertIn(f"pinned to {node}.", page.text("#outlook"))
+            self.assertEqual(page.errors, [])
+
     def test_place_reads_a_script_under_its_flags(self):
         with tempfile.NamedTemporaryFile("w") as script:
             script.write('#!/bin/sh\n#SBATCH -c 3 --mem=6G # why\n#SBATCH --job-name="a b"\ntrue\n#SBATCH -N9\n')
@@ -88,7 +100,7 @@ class Demo(unittest.TestCase):
             wait_for(lambda: self.daemon.ask("status")["now_at"] > frozen_at + 600)
             self.assertCountEqual(page.evaluate(shown), in_order)
             page.click(".bar .job")
-            page.wait_for("document.querySelector('#job').open")
+            page.wait_for("document.querySelector('#job[open] #outlook')")
             self.assertIn("CPU", page.text("#explanation"))
             page.click("#close")
             self.assertEqual((page.errors, page.outside_requests), ([], []))

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import unittest
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from browser import Browser  # noqa: E402
 from sjpd import Daemon, wait_for  # noqa: E402
 
 MARKUP = "<img src=x onerror=alert(1)>"
+ANSWERED = "document.querySelector('#job[open] #outlook')"
 
 
 def run(*command):
@@ -56,10 +58,33 @@ class LargeCluster(unittest.TestCase):
             page.wait_for("document.querySelectorAll('.node').length == 2")
             self.assertIn(MARKUP, page.text("#pending"))
             page.click(f"#pending [data-job='{held}']")
-            page.wait_for("document.querySelector('#job').open")
+            page.wait_for(ANSWERED)
             self.assertIn(MARKUP, page.text("#explanation"))
             self.assertEqual(page.evaluate("document.images.length"), 0)
             self.assertEqual((page.errors, page.outside_requests), ([], []))
+
+
+class KeptRoom(unittest.TestCase):
+    def test_the_dialog_says_for_whom_free_room_is_kept(self):
+        Path("/run/kept.conf").write_text(
+            "NodeName=n[1-2] CPUs=8 RealMemory=32000\nPartitionName=main Nodes=ALL Default=YES\n", encoding="utf-8")
+        start_cluster(self, "/run/kept.conf", "cadence.queue_poll_interval=1", 'general.mode="observe"')
+        submit = ["sbatch", "--parsable", "--wrap=true", "-t16:00:00", "--mem=1G"]
+        run(*submit, "-c8")
+        wait_for(lambda: not run("squeue", "-ht", "PENDING"))
+        wide = run(*submit, "-N2", "-n2", "-c8").strip()
+        small = run(*submit, "-c1", "-t2-0").strip()
+        with Daemon(state_dir="/run/sjp") as daemon, Browser() as page:
+            wait_for(lambda: daemon.ask("explain", small)["kept_for"] == wide)
+            page.open(daemon.url)
+            page.wait_for("document.querySelector('#pending button')")
+            page.click(f"#pending button[data-job='{small}']")
+            page.wait_for("document.querySelector('#facts button')")
+            self.assertRegex(page.text("#facts"), rf"Room is kept for\s+job {wide}\b")
+            page.click("#placement summary")
+            self.assertRegex(page.text("#placement"), rf"The room on n\d is being kept for job {wide}\b")
+            self.assertRegex(page.text("#placement table:last-of-type"), rf"n\d\s+8\s.*kept for job {wide}\b")
+            self.assertEqual(page.errors, [])
 
 
 class SmallCluster(unittest.TestCase):
@@ -154,7 +179,7 @@ class SmallCluster(unittest.TestCase):
         page.set_value("#account", "biology")
         wait_for(lambda: page.text("#pending-note").startswith("1 job"))
         page.click(f"#pending button[data-job='{job}']")
-        page.wait_for("document.querySelector('#job').open")
+        page.wait_for(ANSWERED)
         self.assertIn("pending", page.text("#explanation"))
         self.assertNotIn("ended", page.text("#explanation"))
         page.press("Escape")
@@ -167,18 +192,18 @@ class SmallCluster(unittest.TestCase):
         page.set_value("#account", "biology")
         wait_for(lambda: page.text("#pending-note").startswith("1 job"))
         page.click(f"#pending button[data-job='{job}']")
-        page.wait_for("document.querySelector('#job').open")
+        page.wait_for(ANSWERED)
         self.assertIn("held", page.text("#outlook"))
-        page.click("#explanation summary")
+        page.click("#placement summary")
         run("scontrol", "release", job)
         wait_for(lambda: "memory" in page.text("#outlook"))
-        self.assertTrue(page.evaluate("document.querySelector('#explanation details').open"))
+        self.assertTrue(page.evaluate("document.querySelector('#placement').open"))
         self.assertNotRegex(page.text("#explanation"), r"no room\s+chosen")
         page.press("Escape")
         wait_for(lambda: self.focused_job() == job)
 
         page.press("Enter")
-        page.wait_for("document.querySelector('#job').open")
+        page.wait_for(ANSWERED)
         self.cancel(job)
         wait_for(lambda: "None passes" in page.text("#pending-note"))
         page.press("Escape")
@@ -223,7 +248,7 @@ class SmallCluster(unittest.TestCase):
         wait_for(lambda: self.nodes() == ["Cpu2", "Cpu3"])
         self.assertEqual(page.evaluate("new URLSearchParams(location.search).get('node')"), "cPU[2-3]")
 
-    def test_any_job_is_found_and_begins_with_one_sentence(self):
+    def test_any_job_is_found_and_begins_with_why_it_waits(self):
         job, last = self.waiting[0], self.waiting[-1]
         wait_for(lambda: "should start on" in self.daemon.ask("explain", job)["outlook"])
         page = self.open()
@@ -233,11 +258,29 @@ class SmallCluster(unittest.TestCase):
             page.evaluate("document.querySelector('#job').close()")
             page.set_value("#job-id", wanted)
             page.click("#find button")
-            page.wait_for(f"document.querySelector('#job[open] h2')?.innerText.startsWith('Job {wanted}')")
-        self.assertRegex(page.text("#explanation h2 + p"),
-                         r"^It waits because .* memory is not \(it needs 20G\), and it should start on \S+ in ")
+            page.wait_for(f"{ANSWERED} && document.querySelector('#job-title').innerText == 'Job {wanted}'")
+        self.assertRegex(page.text("#outlook"), r"^It waits because .* memory is not \(it asked for 20G")
         self.assertNotRegex(page.text("#explanation ul"), "released|Cpu|a-node")
         self.assertRegex(page.text("#explanation tbody tr"), "submitted")
+
+    def test_the_dialog_has_the_forecast_of_sjpctl_and_leads_to_the_jobs_ahead(self):
+        job = self.waiting[10]
+        page = self.open()
+        page.click(f"#pending button[data-job='{job}']")
+        page.wait_for(ANSWERED)
+
+        def agrees():
+            answer = self.daemon.ask("explain", job)
+            likely = time.strftime("%-d %b %Y, %H:%M", time.gmtime(answer["likely_start_at"]))
+            ahead = ", ".join(other["job"] for other in answer["ahead"])
+            shown = " ".join(page.text("#facts").split()).replace("Sept", "Sep")
+            return ahead and f"Likely start {likely}" in shown and f"Ahead of it jobs {ahead}" in shown
+        wait_for(agrees)
+        ahead = page.text("#facts button")
+        page.click("#facts button")
+        page.wait_for(f"{ANSWERED} && document.querySelector('#job-title').innerText == 'Job {ahead}'")
+        page.press("Escape")
+        wait_for(lambda: self.focused_job() == job)
 
     def test_a_narrow_window_cuts_nothing(self):
         page = self.open()
@@ -247,8 +290,8 @@ class SmallCluster(unittest.TestCase):
                                            ".every(it => it.scrollWidth <= it.clientWidth)"))
             self.assertEqual(page.cut_off(), [])
         page.click("#pending button")
-        page.wait_for("document.querySelector('#job').open")
-        page.click("#explanation summary")
+        page.wait_for(ANSWERED)
+        page.click("#placement summary")
         self.assertEqual(page.cut_off(), [])
 
     def test_when_the_controller_stops_the_warning_stays_in_sight(self):

@@ -2,7 +2,7 @@
 /* global ui, parts, nodes, jobDialog */
 (() => {
   const { element, number, counted, duration, memory } = ui;
-  const { byId, ask, fill, moment, paragraph, table, jobLink } = parts;
+  const { byId, ask, fill, moment, paragraph, table, jobLink, causeName } = parts;
   const REFRESH_MS = 2000;
   const FILTERS = ["partition", "account", "user", "node", "sort"];
   const MODES = {
@@ -93,8 +93,6 @@
   }
 
   // Causes, jobs and reservations
-
-  const causeName = ({ cause, label }) => [ui.swatch(`cause-${cause}`), label];
 
   function showCauses({ causes, filters }) {
     const rows = causes.filter((row) => row.waiting_jobs + row.idle_cpus > 0)
@@ -226,12 +224,10 @@
   async function keepFresh() {
     // sjpd keeps a frozen page's moment only for as long as the page asks for it.
     if (!view || !document.hidden || frozenView()) {
-      const [isNew, showJob] = await Promise.all([fetchView(), frozenView() ? null : jobDialog.fetchAgain()]);
+      const isNew = await fetchView();
       showAlerts();
-      parts.unasked(() => {
-        if (isNew) show();
-        if (!frozenView()) showJob?.();
-      });
+      if (isNew) parts.unasked(show);
+      jobDialog.keepFresh();
       if (isNew && (!trend || (!frozenView() && Math.abs(view.status.now_at - trend.now_at) >= 60))) {
         trend = { now_at: view.status.now_at, ...(await ask("trend").catch(() => trend)) };
         parts.unasked(showTrend);
@@ -239,6 +235,8 @@
     }
     setTimeout(keepFresh, REFRESH_MS);
   }
+
+  const openJob = (id) => jobDialog.open(id, view, Boolean(frozenView()));
 
   function onFilter() {
     dropped = {};
@@ -259,13 +257,13 @@
   };
   byId("find").onsubmit = (event) => {
     event.preventDefault();
-    jobDialog.open(byId("job-id").value.trim(), frozenView());
+    openJob(byId("job-id").value.trim());
   };
   byId("freeze").onchange = () => refresh();
   byId("previous").onclick = () => refresh(Math.max(0, first - view.page_size));
   byId("next").onclick = () => refresh(first + view.page_size);
   byId("map").onclick = (event) => refresh(nodes.cellAt(event));
-  document.addEventListener("click", ({ target }) => target.dataset?.job && jobDialog.open(target.dataset.job, frozenView()));
+  document.addEventListener("click", ({ target }) => target.dataset?.job && openJob(target.dataset.job));
   addEventListener("resize", () => view?.nodes && parts.unasked(() => nodes.show(view)));
   ui.onThemeChange(() => parts.unasked(() => { show(); showTrend(); }));
   keepFresh();

@@ -28,6 +28,9 @@ const parts = (() => {
   }
   const jobLink = (job) => forJob(job, element("button", { className: "link" }, job));
 
+  /** Of a row of the view's `causes`. */
+  const causeName = ({ cause, label }) => [ui.swatch(`cause-${cause}`), label];
+
   /** A column is [heading, what a row shows, whether it is a number]. `keyOf` names a row. */
   function table(columns, rows, keyOf = (row, at) => at) {
     if (rows.length === 0) return "";
@@ -96,5 +99,5 @@ const parts = (() => {
     if (hadFocus && document.activeElement !== focused) (focused.isConnected ? focused : parent).focus({ preventScroll: true });
   }
 
-  return { byId, ask, moment, paragraph, list, keyed, forJob, jobLink, table, unasked, fill };
+  return { byId, ask, moment, paragraph, list, keyed, forJob, jobLink, causeName, table, unasked, fill };
 })();
