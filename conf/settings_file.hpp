@@ -34,6 +34,15 @@ struct LoadedSettings {
 /// word and a dot.
 [[nodiscard]] bool is_settings_assignment(std::string_view assignment);
 
+/// The value of one key: as TOML, and as plainly as `apply_setting` takes it.
+[[nodiscard]] std::string value_as_toml(Settings settings, std::string_view key);
+[[nodiscard]] std::string setting_text(const Settings& settings, std::string_view key);
+
+/// The text of a file with each `section.key=value` put in, and all else as it was. Throws
+/// `UsageError` for a wrong one, and `Error` for a wrong file.
+[[nodiscard]] std::string with_settings(std::string text, const std::string& name,
+                                        const Names& assignments);
+
 /// Applies `section.key=value`. The value is TOML; a string needs no quotes, and a flat list no
 /// brackets. Throws `UsageError`.
 void apply_setting(Settings& settings, std::string_view assignment);

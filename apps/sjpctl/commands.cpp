@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <filesystem>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -65,7 +64,7 @@ int run_order(const Invocation& invocation) {
   return 0;
 }
 
-/// Only sjpd links libslurm. The one beside this program is of the same version.
+/// Only sjpd links libslurm.
 [[noreturn]] void become_sjpd_undo(const Invocation& invocation) {
   Names words = {"sjpd", "--undo"};
   if (!invocation.config.empty()) words.insert(words.end(), {"-c", invocation.config});
@@ -77,10 +76,7 @@ int run_order(const Invocation& invocation) {
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
 
   std::cerr << "sjpd is not running, so this runs sjpd --undo\n";
-  std::error_code unknown;
-  execv(std::filesystem::read_symlink("/proc/self/exe", unknown).replace_filename("sjpd").c_str(),
-        argv.data());
-  execvp("sjpd", argv.data());
+  execvp(sibling_program("sjpd").c_str(), argv.data());
   throw Error("cannot run sjpd: " + std::generic_category().message(errno));
 }
 
@@ -110,7 +106,8 @@ constexpr auto all_commands = std::to_array<Command>({
      "Where and when a job with these sbatch flags would start"},
     {looking, "stats", Takes::nothing, run_document, "Calls to the controller, and counts"},
     {history, "log", Takes::log_flags, run_log, "What sjp did, oldest first"},
-    {history, "report", Takes::period, run_report, "What sjp did in a period, and what followed"},
+    {history, "report", Takes::report_flags, run_report,
+     "What sjp did in a period, and what followed"},
     {history, "fit", Takes::fit_flags, run_fit, "Fit the demand mix to the site's jobs"},
     {steering, "init", Takes::nothing, run_init,
      "Print an sjp.toml to start from, for this cluster"},
@@ -119,6 +116,7 @@ constexpr auto all_commands = std::to_array<Command>({
     {steering, "pause", Takes::nothing, run_order, "Leave new jobs to the site's own rule"},
     {steering, "resume", Takes::nothing, run_order, "End a pause"},
     {steering, "reload", Takes::nothing, run_order, "Read sjp.toml again"},
+    {steering, "set", Takes::settings, run_set, "Change settings in sjp.toml, and reload"},
     {steering, "recheck", Takes::nothing, run_order, "Decide afresh for waiting jobs now"},
     {steering, "release", Takes::job, run_order, "Take sjp's pin off a job"},
     {steering, "evacuate", Takes::places, run_order, "Take sjp's jobs off partitions or nodes"},

@@ -13,9 +13,10 @@ enum class Takes : std::uint8_t {
   job,
   mode,
   script,
+  settings,
   places,
   passed_on,
-  period,
+  report_flags,
   log_flags,
   fit_flags,
   job_and_changes
@@ -36,6 +37,7 @@ int run_explain(const Invocation& invocation);
 int run_place(const Invocation& invocation);
 int run_forecast(const Invocation& invocation);
 int run_loans(const Invocation& invocation);
+int run_set(const Invocation& invocation);
 int run_doctor(const Invocation& invocation);
 
 // These read the journal themselves, and so work without the daemon.

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "apps/sjpctl/commands.hpp"
+#include "apps/sjpctl/effect.hpp"
 #include "apps/sjpctl/printing.hpp"
 #include "io/journal/reader.hpp"
 #include "io/terminal/causes_table.hpp"
@@ -187,13 +188,6 @@ void print_figures(const Json& report) {
   table.print_aligned(std::cout);
 }
 
-std::string replay_command(const JournalPlace& place) {
-  if (place.is_demo) return "sjpsim --workload slim-fat --placement static,open,sjp";
-  const char* const slurm_conf = std::getenv("SLURM_CONF");
-  return fmt::format("sjpsim --journal {} --slurm-conf {} --placement recorded,open,sjp",
-                     place.path, slurm_conf != nullptr ? slurm_conf : "/etc/slurm/slurm.conf");
-}
-
 Trace trace_to_fit(const Invocation& invocation, TimeRange period) {
   if (!invocation.sacct.empty()) {
     return read_sacct(invocation.sacct, {.format = invocation.sacct_format, .needs_limits = false});
@@ -229,8 +223,9 @@ int run_log(const Invocation& invocation) {
 int run_report(const Invocation& invocation) {
   const JournalPlace place = find_journal(invocation);
   const Time end = invocation.until.empty() ? place.now : local_moment(invocation.until, place.now);
-  const Json report =
-      report_of(JournalReader(place.path), period_of(invocation, place.now, end - 7 * day_s));
+  const TimeRange period = period_of(invocation, place.now, end - 7 * day_s);
+  Json report = report_of(JournalReader(place.path), period);
+  report.update(replayed_effect(invocation, place, period));
   if (!invocation.for_people()) {
     print_document(report, invocation.format);
     return 0;
@@ -240,9 +235,8 @@ int run_report(const Invocation& invocation) {
   print_coverage(report.at("coverage"));
   print_figures(report);
   print_why(report.at("why"));
-  print_line("");
-  print_line("Waits follow the load. To learn what sjp gains, replay these jobs with and without:");
-  print_line("  " + replay_command(place));
+  print_heading("Did it help?");
+  for (const std::string sentence : report.at("effect_text")) print_line("  " + sentence);
   return 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
+#include <filesystem>
 
 #include <ctime>
 #include <nlohmann/json.hpp>
@@ -59,6 +60,13 @@ Json ask(const Invocation& invocation) {
   return ask(invocation, {.command = invocation.command, .arguments = invocation.arguments});
 }
 
+std::string sibling_program(const std::string& name) {
+  std::error_code unknown;
+  const std::string beside =
+      std::filesystem::read_symlink("/proc/self/exe", unknown).replace_filename(name);
+  return access(beside.c_str(), X_OK) == 0 ? beside : name;
+}
+
 JournalPlace find_journal(const Invocation& invocation) {
   JournalPlace place{.path = invocation.journal, .now = std::time(nullptr)};
   if (!place.path.empty()) return place;
@@ -66,7 +74,8 @@ JournalPlace find_journal(const Invocation& invocation) {
     const Json status = ask(invocation, {.command = "status"});
     place = {.path = status.at("database"),
              .now = status.at("now_at"),
-             .is_demo = !status.at("demo_speed").is_null()};
+             .is_demo = !status.at("demo_speed").is_null(),
+             .config = status.at("config")};
   } catch (const control::NoDaemon&) {
     if (invocation.demo) throw;
     place.path = load_settings(invocation.config).settings.general.database;

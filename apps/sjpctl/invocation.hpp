@@ -24,6 +24,8 @@ struct Invocation {
   std::string sacct;
   std::string sacct_format;
   std::string journal;
+  /// False under `report --no-replay`.
+  bool replays = true;
 
   [[nodiscard]] bool for_people() const { return format == OutputFormat::aligned; }
 };
@@ -33,11 +35,16 @@ struct Invocation {
 /// The same, for the invocation's own command and arguments.
 [[nodiscard]] Json ask(const Invocation& invocation);
 
+/// sjpd or sjpsim. The one beside this program is of the same version.
+[[nodiscard]] std::string sibling_program(const std::string& name);
+
 struct JournalPlace {
   std::string path;
   /// On the daemon's calendar, which in a demo runs ahead.
   Time now = 0;
   bool is_demo = false;
+  /// The running daemon's file of settings, if it has one.
+  std::string config;
 };
 
 /// `--journal`, else the running daemon's, else the one in the settings.

@@ -58,6 +58,11 @@ void declare_arguments(CLI::App& app, Takes takes, Invocation& invocation) {
     case Takes::mode:
       positional("MODE", "observe, advise or enforce")->required();
       break;
+    case Takes::settings:
+      app.add_option("KEY=VALUE", invocation.arguments, "Such as limits.mode=flex")
+          ->type_name("")
+          ->required();
+      break;
     case Takes::script:
       positional("SCRIPT",
                  "setup or remove: print the script that makes or removes the QOS for loans");
@@ -75,9 +80,12 @@ void declare_arguments(CLI::App& app, Takes takes, Invocation& invocation) {
       positional("JOB", "Only this job's lines");
       app.add_option("-n,--lines", invocation.lines, "Only the newest so many (50); 0 for all")
           ->option_text("N");
-      [[fallthrough]];
-    case Takes::period:
       declare_period(app, invocation);
+      break;
+    case Takes::report_flags:
+      declare_period(app, invocation);
+      app.add_flag_callback(
+          "--no-replay", [&] { invocation.replays = false; }, "Do not work out what sjp saved");
       break;
     case Takes::fit_flags:
       declare_period(app, invocation);

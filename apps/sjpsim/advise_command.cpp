@@ -1,17 +1,15 @@
 // sjpsim advise
 #include <fmt/core.h>
-
 #include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "apps/sjpsim/commands.hpp"
-#include "apps/sjpsim/output_file.hpp"
 #include "apps/sjpsim/report_maker.hpp"
 #include "apps/sjpsim/tables.hpp"
 #include "io/report/advice_json.hpp"
-#include "model/study/summary_text.hpp"
+#include "io/text/output_file.hpp"
+#include "model/study/advice_text.hpp"
 #include "model/study/why_text.hpp"
-#include "model/util/error.hpp"
 #include "model/util/shell.hpp"
 #include "model/util/strings.hpp"
 #include "sim/lab/advice/advise.hpp"
@@ -19,65 +17,70 @@
 namespace sjp {
 namespace {
 
-constexpr std::size_t most_items_shown = 5;
-
-std::optional<Validation> fit_of(const Case& today, const Flags& flags) {
-  const WorkloadSource& jobs = today.workload;
-  const auto has_start = [&](const TraceJob& job) {
-    return job.recorded_start_at != never && jobs.period.contains(job.eligible_at);
-  };
-  if (!jobs.recorded || jobs.time_scale != 1 ||
-      std::ranges::none_of(jobs.recorded->jobs, has_start))
-    return std::nullopt;
-  return validate(today, {.replicas = 2, .threads = flags.threads, .metrics = flags.metrics});
-}
-
-void print_steps(const Names& steps, const std::string& indent) {
-  for (const std::string& step : steps) std::cout << indent << printable(step) << '\n';
-}
-
-/// The first of each kind always, so that one sees what a user's care or a node would buy.
-std::vector<const AdviceItem*> items_to_show(const std::vector<AdviceItem>& all) {
-  std::vector<const AdviceItem*> shown;
-  const auto kind_of = [](const AdviceItem* one) { return one->kind; };
-  for (const bool is_first_round : {true, false}) {
-    for (const AdviceItem& one : all) {
-      const bool is_wanted = is_first_round ? std::ranges::count(shown, one.kind, kind_of) == 0
-                                            : one.holds() && std::ranges::count(shown, &one) == 0;
-      if (is_wanted && shown.size() < most_items_shown) shown.push_back(&one);
+void print_groups(const std::vector<StepGroup>& groups) {
+  for (const StepGroup& group : groups) {
+    print_wrapped("  " + group.heading, "  ");
+    for (const std::string& line : group.lines) {
+      if (group.place == StepGroup::Place::mail) {
+        print_wrapped("      " + line, "      ");
+      } else {
+        std::cout << "      " << printable(line) << '\n';
+      }
     }
   }
-  std::ranges::sort(shown);
-  return shown;
 }
 
-void print_item(const AdviceItem& item, std::size_t number, const Advice& advice) {
-  print_wrapped(fmt::format("{}. {}: {}", number, item.title, gain_text(item)), "   ");
-  if (!item.holds()) return;
-  if (advice.advised && advice.advised->flags == item.flags) return;
-  print_wrapped("   " + side_effects_text(item), "   ");
-  if (item.kind == AdviceKind::users) {
-    print_wrapped("   " + item.steps.front(), "   ");
-  } else if (item.kind == AdviceKind::sjp && !item.is_advised) {
-    std::cout << "   --json and --report have its steps.\n";
-  } else if (!item.is_advised) {
-    print_steps(item.steps, "     ");
+void print_steps(const Steps& steps) {
+  std::cout << "\nThe steps:\n";
+  print_groups(steps.forth);
+  if (steps.back.empty()) return;
+  std::cout << "\nThe way back:\n";
+  print_groups(steps.back);
+}
+
+void print_items(const Advice& advice, bool with_steps) {
+  if (advice.items.empty()) return;
+  std::cout << "\nEach change alone:\n";
+  std::size_t number = 0;
+  bool has_more_steps = false;
+  for (const AdviceItem& item : advice.items) {
+    const bool has_own_steps =
+        item.holds() && !(advice.advised && advice.advised->name == item.name);
+    const bool is_whole = has_own_steps && with_steps;
+    const std::string more = is_whole ? side_effects_text(item) : uncapped_text(item);
+    print_wrapped(fmt::format("{}. {}. {}{}", ++number, item.title, gain_text(item, advice.fit),
+                              more.empty() ? "" : " " + more),
+                  "   ");
+    has_more_steps |= has_own_steps && !with_steps;
+    if (!is_whole) continue;
+    print_steps(item.steps);
+    std::cout << '\n';
+  }
+  if (has_more_steps)
+    std::cout << "--steps, --json and --report give the steps of each that holds.\n";
+}
+
+void print_answers(const Advice& advice) {
+  if (!advice.answers.empty()) std::cout << "\nThe main causes:\n";
+  for (const CauseAnswer& answer : advice.answers) {
+    print_wrapped(fmt::format("  {} ({}). {}", info_of(answer.cause).label,
+                              share_text(answer.share), answer.text),
+                  "    ");
   }
 }
 
-void print_advice(const Study& study, const Advice& advice) {
+void print_advice(const Study& study, const Advice& advice, bool with_steps) {
   std::cout << printable(study.headline()) << '\n';
-  Names opening = why_sentences(study.runs.front());
-  opening.insert(opening.begin(), advice.fit);
+  Names opening = why_sentences(advice.explained);
+  opening.push_back(fit_text(advice.fit, advice.is_synthetic));
   print_paragraph(opening);
+
   Names verdict = advice.verdict;
   if (advice.advised) verdict.push_back(side_effects_text(*advice.advised));
   print_paragraph(verdict);
-  if (advice.advised) print_steps(advice.advised->steps, "    ");
-  if (!advice.items.empty())
-    std::cout << "\nEach change alone, with its effect on the mean wait and a 95% interval:\n";
-  std::size_t number = 0;
-  for (const AdviceItem* item : items_to_show(advice.items)) print_item(*item, ++number, advice);
+  if (advice.advised) print_steps(advice.advised->steps);
+  print_items(advice, with_steps);
+  print_answers(advice);
   if (!advice.costs.empty()) print_paragraph(advice.costs);
 }
 
@@ -89,12 +92,14 @@ void print_advice_parsable(const Advice& advice) {
                    {"mean_wait_low"},
                    {"mean_wait_high"},
                    {"work_weighted_wait_change"},
-                   {"flags"}});
+                   {"flags"},
+                   {"name"},
+                   {"saved_hours"},
+                   {"user_mean_wait_change"}});
   for (const AdviceItem& item : advice.items) {
-    const Json change = item_json(item).at("mean_wait_s");
-    table.add_row({to_string(item.kind), item.title, item.holds(), item.mean_wait.share,
-                   change.at("low").get<double>(), change.at("high").get<double>(),
-                   item.work_weighted_wait.share, shell_line(item.flags)});
+    table.add_row({to_string(item.kind), item.title, item.holds(), item.change, item.later.low,
+                   item.later.high, item.work_weighted_wait.share, shell_line(item.flags),
+                   item.name, item.saved_hours, item.user_mean_wait.share});
   }
   table.print_parsable(std::cout);
 }
@@ -106,25 +111,25 @@ void run_advise(const Flags& flags) {
   const LoadedInputs loaded = load_inputs(flags);
   check_output_path(flags.report, loaded.files);
   Batches batches(flags, loaded);
-  const Case today = make_case(loaded.inputs, {});
   const AdviceWithRuns result =
-      advise(loaded.inputs, flags.seeds.value_or(6), fit_of(today, flags), batches.runner());
+      advise(loaded.inputs, case_to_explain(loaded), flags.seeds, batches.runner());
   const Advice& advice = result.advice;
-  Study study = make_study(loaded, {today}, {result.runs.front()});
+
+  Study study = make_study(loaded, {result.cases.front()}, {result.runs.front()});
   study.runs = result.runs;
   study.verdict = advice.verdict;
-
   if (flags.format == OutputFormat::json) {
     Json json = study_json(study);
-    json["why"] = why_json(study.runs.front());
+    json["why"] = why_json(advice.explained);
     json.update(advice_json(advice));
     std::cout << json_text(std::move(json)) << '\n';
   } else if (flags.format == OutputFormat::parsable2) {
     print_advice_parsable(advice);
   } else {
-    print_advice(study, advice);
+    print_advice(study, advice, flags.all_steps);
     for (const Grouping grouping : flags.by) print_waits_by(study, grouping);
   }
+
   if (flags.report.empty()) return;
   ReportMaker report(flags, result.cases.size());
   std::ignore = batches.run(result.cases, {1}, "Drawing", report.runs_to_see(),

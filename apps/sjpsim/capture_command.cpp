@@ -1,13 +1,17 @@
 // sjpsim capture DIR
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <ctime>
 #include <iostream>
 
 #include "apps/sjpsim/commands.hpp"
+#include "conf/settings_file.hpp"
+#include "io/control/protocol.hpp"
 #include "io/terminal/program.hpp"
 #include "io/terminal/progress.hpp"
 #include "io/traces/capture.hpp"
+#include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 #include "model/util/time_format.hpp"
@@ -28,10 +32,24 @@ Captured capture_with_progress(const Flags& flags, Period period) {
   return capture_site({.folder = flags.capture_folder,
                        .period = period,
                        .anonymize = flags.anonymize,
-                       .on_window = [&bar](auto done, auto total) { bar.update(done, total); }});
+                       .on_window = [&bar](auto done, auto total) { bar.update(done, total); },
+                       // They may name accounts and QOS.
+                       .sjp_settings = flags.anonymize ? "" : running_settings()});
 }
 
 }  // namespace
+
+std::string running_settings() {
+  try {
+    const Settings settings = load_settings("").settings;
+    if (access(control::socket_path(settings.general.state_dir).c_str(), F_OK) != 0) return {};
+    return "# The settings of the sjpd that ran at the time of the capture.\n" +
+           settings_toml(settings);
+  } catch (const Error& error) {
+    print_warning(std::string(error.what()) + "; so sjp's settings are left out");
+    return {};
+  }
+}
 
 void run_capture(const Flags& flags) {
   const Period period = period_of(flags);

@@ -3,11 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/sjpsim/commands.hpp"
-#include "apps/sjpsim/output_file.hpp"
 #include "apps/sjpsim/report_maker.hpp"
 #include "apps/sjpsim/tables.hpp"
 #include "io/report/jobs_csv.hpp"
 #include "io/report/study_json.hpp"
+#include "io/text/output_file.hpp"
 #include "model/study/summary_text.hpp"
 #include "model/util/error.hpp"
 #include "sim/lab/why/explain.hpp"

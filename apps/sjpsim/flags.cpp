@@ -53,6 +53,7 @@ class Parser {
     add_output();
     add_lab_flags();
     add_why_and_advise();
+    add_effect_and_diff();
     add_validate_and_tune();
     add_capture();
   }
@@ -71,9 +72,10 @@ class Parser {
     for (const std::string& sweep : sweeps_) flags_.axes.push_back(parse_sweep(sweep));
     flags_.sweeps = !sweeps_.empty();
     if (compare_backfill_) flags_.axes.push_back({Edit::backfill(false), Edit::backfill(true)});
-    flags_.metrics.is_thorough = flags_.command == Command::why ||
-                                 flags_.command == Command::advise ||
-                                 std::ranges::any_of(flags_.by, is_further);
+    flags_.metrics.is_thorough =
+        flags_.command == Command::why || flags_.command == Command::advise ||
+        flags_.command == Command::effect || flags_.command == Command::diff ||
+        std::ranges::any_of(flags_.by, is_further);
     return flags_;
   }
 
@@ -157,8 +159,9 @@ class Parser {
     run_key("load", "X", "Their CPU time, as a share of their machine's");
     number("--seed", "S", "The first seed (1)", flags_.seed, std::int64_t{0}, never);
     run_key("time-scale", "X", "Multiplies the gaps between submissions");
-    run_key("time-limits", "HOW", "recorded (the default), exact, or xN for N times the run time");
-    run_key("memory", "HOW", "recorded (the default), used, or xN for N times MaxRSS");
+    run_key("time-limits", "HOW",
+            "recorded (the default), exact, longest, or xN for N times the run time");
+    run_key("memory", "HOW", "recorded (the default), used, largest, or xN for N times MaxRSS");
     option("--unexplained", "HOW",
            "keep (the default with a site's own record) or drop the waiting that nothing explains",
            [this](const std::string& how) {
@@ -205,10 +208,11 @@ class Parser {
     run_key("fallback", "NAME", "The site's rule when sjp declines: recorded, static or open");
     run_key("own-partitions", "LIST",
             "Partitions that users ask for with -p, so that jobs keep them");
-    run_key("also-in", "LIST", "Partitions that every job lists besides its own");
+    run_key("also-in", "LIST",
+            "Partitions that jobs list besides their own: TO for all, or FROM:TO");
     text("--config", "FILE", "sjp.toml", flags_.config);
     each("--set", "KEY=VALUE",
-         "A key of slurm.conf or sjp.toml, a scheduler parameter, or qos., partition. or "
+         "A key of slurm.conf or sjp.toml, a scheduler parameter, or qos., account., partition. or "
          "node.NAME.KEY",
          [this](const std::string& edit) { sets_ += {parse_edit(edit)}; });
   }
@@ -293,8 +297,20 @@ class Parser {
             "Examples:\n  sjpsim job 4711\n  sjpsim job 4711_3 --site site --json");
     text("ID", "", "The job, or a task of an array", flags_.job)->required();
     command("advise", Command::advise, "Try the likely cures, and rank those that hold",
-            "The flags of sjpsim --help describe today's set-up. --seeds (6) is for judging.\n\n"
+            "The flags of sjpsim --help describe today's set-up. --seeds is for judging.\n\n"
             "Example:\n  sjpsim advise --site site --report advice.html");
+    flag("--steps", "Print the steps of every change that holds, not only the best",
+         [this] { flags_.all_steps = true; });
+  }
+
+  void add_effect_and_diff() {
+    command("effect", Command::effect, "Tell what sjp saved, by replaying with it and without",
+            "With --journal alone, it asks Slurm for the machine and its limits.\n\n"
+            "Example:\n  sjpsim effect --journal /var/lib/sjp/sjp.db --since 7d");
+    command("diff", Command::diff, "Set two captures side by side, and tell load from policy",
+            "Example:\n  sjpsim diff march april");
+    text("BEFORE", "", "The earlier capture", flags_.earlier_site)->required();
+    text("AFTER", "", "The later one", flags_.later_site)->required();
   }
 
   void add_validate_and_tune() {

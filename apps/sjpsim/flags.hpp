@@ -8,7 +8,7 @@
 
 namespace sjp {
 
-enum class Command : std::uint8_t { compare, why, job, advise, validate, tune, capture };
+enum class Command : std::uint8_t { compare, why, job, advise, effect, diff, validate, tune, capture };
 
 /// Empty texts stand for flags that were not given.
 struct Flags {
@@ -49,6 +49,11 @@ struct Flags {
   bool tests_forecast = false;
   /// Of `job`.
   std::string job;
+  /// `advise --steps`.
+  bool all_steps = false;
+  /// The two folders of `diff`.
+  std::string earlier_site;
+  std::string later_site;
   TuneOptions tune;
 
   std::size_t threads = 0;

@@ -5,6 +5,7 @@
 #include <ctime>
 #include <filesystem>
 
+#include "apps/sjpsim/installed_sjp.hpp"
 #include "apps/sjpsim/record_use.hpp"
 #include "conf/settings_file.hpp"
 #include "io/journal/reader.hpp"
@@ -49,6 +50,7 @@ Flags with_site_files(const Flags& given) {
   take_from_site(flags.site, "slurm.conf", true, flags.slurm_conf);
   take_from_site(flags.site, "assoc.txt", false, flags.assoc);
   take_from_site(flags.site, "qos.txt", false, flags.qos);
+  take_from_site(flags.site, "installed.toml", false, flags.config);
   // They are of the site's own period.
   if ((given.sacct + flags.swf + flags.journal + flags.workload).empty()) {
     take_from_site(flags.site, "reservations.txt", false, flags.reservations);
@@ -283,9 +285,18 @@ LoadedInputs load_inputs(const Flags& given) {
     return TimeZone(zone).read(stamp, as_utc).early;
   };
   weigh_record(flags, loaded);
+  if (loaded.why_of_replay.empty()) loaded.as_recorded = inputs;
+  if (flags.command != Command::why || !loaded.as_recorded)
+    take_in_sjp(flags.journal, flags.config != given.config, loaded);
   inputs.change += flags.change;
   if (!flags.against.empty()) load_against(flags, loaded);
   return loaded;
+}
+
+Case case_to_explain(const LoadedInputs& loaded) {
+  Case run = make_case(loaded.as_recorded ? *loaded.as_recorded : loaded.inputs, {});
+  run.is_record = loaded.as_recorded.has_value();
+  return run;
 }
 
 std::vector<Case> cases_of(const Flags& flags, const LoadedInputs& loaded) {

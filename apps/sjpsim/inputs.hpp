@@ -19,9 +19,14 @@ struct LoadedInputs {
   Warnings warnings;
   /// Of `why`: the reason why it explains a replay. Empty if it explains the record.
   std::string why_of_replay;
+  /// The site of that record, with its loans as they were.
+  std::optional<Inputs> as_recorded;
 };
 
 [[nodiscard]] LoadedInputs load_inputs(const Flags& flags);
+
+/// The record, if there is one and no flag changes the run. Otherwise a replay of today's set-up.
+[[nodiscard]] Case case_to_explain(const LoadedInputs& loaded);
 
 /// The runs of the placements and sweeps, and then those of `--against` and of each `--try`.
 [[nodiscard]] std::vector<Case> cases_of(const Flags& flags, const LoadedInputs& loaded);

@@ -5,8 +5,8 @@
 #include <iostream>
 #include <thread>
 
-#include "apps/sjpsim/output_file.hpp"
 #include "io/terminal/command.hpp"
+#include "io/text/output_file.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 #include "model/util/shell.hpp"

@@ -15,6 +15,10 @@ void dispatch(const Flags& flags) {
       return run_job(flags);
     case Command::advise:
       return run_advise(flags);
+    case Command::effect:
+      return run_effect(flags);
+    case Command::diff:
+      return run_diff(flags);
     case Command::validate:
       return flags.tests_forecast ? run_forecast_test(flags) : run_validate(flags);
     case Command::tune:

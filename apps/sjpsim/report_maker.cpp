@@ -1,6 +1,6 @@
 #include "apps/sjpsim/report_maker.hpp"
 
-#include "apps/sjpsim/output_file.hpp"
+#include "io/text/output_file.hpp"
 #include "model/util/shell.hpp"
 #include "sim/lab/metrics/detail.hpp"
 
@@ -32,9 +32,9 @@ void ReportMaker::write(const Study& study, const std::vector<Case>& cases, std:
   for (const Case& one : cases) report.time_scales.push_back(one.workload.time_scale);
 
   Case exact = cases[subject];
-  if (!report.has_causes() && exact.workload.limit_factor != 1 &&
+  if (!report.has_causes() && exact.workload.limits != Refit{} &&
       study.shows(&Metrics::time_limit_accuracy)) {
-    exact.workload.limit_factor = 1;
+    exact.workload.limits = Refit{};
     exact.change += {{EditOf::run, "time-limits", "exact"}};
     const std::size_t replicas = study.runs[subject].replicas.size();
     report.with_exact_limits =

@@ -9,8 +9,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "apps/sjpsim/output_file.hpp"
 #include "io/terminal/program.hpp"
+#include "io/text/output_file.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
 
@@ -35,7 +35,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Why, wait_s, idle_cpu_hours, idle_gpu_hours, 
                                    behind, by, from, until, waiting_jobs, idle_cpus, idle_gpus,
                                    assumed, inferred)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, metrics, groups, unschedulable, warnings, coverage,
-                                   stretches, why)
+                                   stretches, uncapped, why)
 
 namespace {
 
@@ -85,7 +85,9 @@ ResultStore::ResultStore(const Flags& flags, const LoadedInputs& loaded) : folde
 std::string ResultStore::path_of(const Case& run, std::size_t replica) const {
   const std::string name =
       hash_of({inputs_hash_, hash_of(run.change.texts()), shortest(run.workload.from_share),
-               shortest(run.workload.to_share), std::string(to_string(run.scenario.placement))});
+               shortest(run.workload.to_share),
+               fmt::format("{} to {}", run.workload.period.since, run.workload.period.until),
+               run.capped ? "capped" : "", std::string(to_string(run.scenario.placement))});
   return std::filesystem::path(folder_) / fmt::format("{}-{}{}.cbor", name, replica,
                                                       run.is_record  ? "-record"
                                                       : run.explains ? "-why"

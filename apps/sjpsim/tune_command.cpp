@@ -3,20 +3,21 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/sjpsim/commands.hpp"
-#include "apps/sjpsim/output_file.hpp"
 #include "apps/sjpsim/report_maker.hpp"
 #include "apps/sjpsim/tables.hpp"
 #include "io/report/study_json.hpp"
+#include "io/text/output_file.hpp"
 #include "model/study/summary_text.hpp"
 #include "model/util/format.hpp"
 #include "model/util/shell.hpp"
 #include "model/util/strings.hpp"
-#include "sim/lab/change/steps.hpp"
+#include "sim/lab/steps/steps.hpp"
 
 namespace sjp {
 namespace {
 
-void print_text(const Study& study, const Tuning& tuning, const Flags& flags) {
+void print_text(const Study& study, const Tuning& tuning, const Inputs& inputs,
+                const Flags& flags) {
   print_figures(study);
   for (const Grouping grouping : flags.by) print_waits_by(study, grouping);
   const RunResult& advised = study.runs[tuning.advised];
@@ -30,12 +31,12 @@ void print_text(const Study& study, const Tuning& tuning, const Flags& flags) {
     const std::string toml = sjp_toml_lines(change);
     std::cout << "\n# sjp.toml\n" << (toml.empty() ? "# No change.\n" : toml);
   }
-  const std::string conf = slurm_conf_lines(change);
+  const std::string conf = slurm_conf_lines(inputs, change);
   if (!conf.empty()) std::cout << "\n# slurm.conf\n" << conf;
   print_paragraph(study.verdict);
 }
 
-void print_json(const Study& study, const Tuning& tuning) {
+void print_json(const Study& study, const Tuning& tuning, const Inputs& inputs) {
   const RunResult& advised = study.runs[tuning.advised];
   const Change& change = tuning.finalists[tuning.advised].change;
   Json json = study_json(study);
@@ -43,7 +44,7 @@ void print_json(const Study& study, const Tuning& tuning) {
                     {"settings", tuning.settings.texts()},
                     {"advised", advised.label},
                     {"sjp_toml", sjp_toml_lines(change)},
-                    {"slurm_conf", slurm_conf_lines(change)},
+                    {"slurm_conf", slurm_conf_lines(inputs, change)},
                     {"changes", group_changes_json(advised, study.runs.front())}};
   std::cout << json_text(std::move(json)) << '\n';
 }
@@ -72,11 +73,11 @@ void run_tune(const Flags& flags) {
   study.jobs_replayed = std::ssize(replica_of(tuning.finalists.front().workload, 0)->jobs);
 
   if (flags.format == OutputFormat::json) {
-    print_json(study, tuning);
+    print_json(study, tuning, loaded.inputs);
   } else if (flags.format == OutputFormat::parsable2) {
     print_parsable(study, flags.by);
   } else {
-    print_text(study, tuning, flags);
+    print_text(study, tuning, loaded.inputs, flags);
   }
   report.write(study, tuning.finalists, subject_of(study.runs), batches);
 }

@@ -264,6 +264,28 @@ Summary JournalReader::summary(TimeRange period) const {
   return summary;
 }
 
+std::map<std::uint32_t, Names> JournalReader::own_partitions() const {
+  std::map<std::uint32_t, Names> own;
+  OpenJournal(path_).for_each_row(
+      R"(SELECT job, ifnull(json_extract(detail, '$.mark'),
+                            json_extract(detail, '$.after.admin_comment')) AS comment
+         FROM events WHERE job IS NOT NULL AND kind != 'observation' AND detail LIKE '%was=%')",
+      [&](Row& row) {
+        if (Names was = parse_comment(text(row, "comment")).mark.was; !was.empty())
+          own[static_cast<std::uint32_t>(number(row, "job"))] = std::move(was);
+      });
+  return own;
+}
+
+std::optional<Time> JournalReader::first_acted_at(TimeRange period) const {
+  std::optional<Time> at;
+  OpenJournal(path_).for_each_row(
+      R"(SELECT at FROM events WHERE at >= ? AND at < ? AND kind != 'observation'
+         AND outcome IN ('placed', 'pinned', 'applied') ORDER BY at LIMIT 1)",
+      [&](Row& row) { at = number(row, "at"); }, period.since, period.until);
+  return at;
+}
+
 Time JournalReader::since_last(std::int64_t jobs) const {
   Time since = 0;
   OpenJournal(path_).for_each_row(

@@ -81,6 +81,10 @@ class JournalReader {
   [[nodiscard]] Trace trace(TimeRange period = {}) const;
   /// Since when something has happened to no more than so many jobs.
   [[nodiscard]] Time since_last(std::int64_t jobs) const;
+  /// By job number: the partitions that it would have had without sjp, if it has had others.
+  [[nodiscard]] std::map<std::uint32_t, Names> own_partitions() const;
+  /// When sjp first changed a job or a cap in the period.
+  [[nodiscard]] std::optional<Time> first_acted_at(TimeRange period) const;
 
  private:
   std::string path_;

@@ -2,6 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "model/study/advice_text.hpp"
+#include "model/util/strings.hpp"
+
 namespace sjp {
 namespace {
 
@@ -20,6 +23,28 @@ Json change_json(const RelativeChange& change) {
   return {{"change", change.share},
           {"low", std::min(low, change.share)},
           {"high", std::max(high, change.share)}};
+}
+
+Json before_and_after_json(const BeforeAndAfter& waits) {
+  return {{"before", waits.before_s}, {"after", waits.after_s}};
+}
+
+Json groups_json(const std::vector<StepGroup>& groups) {
+  Json json = Json::array();
+  for (const StepGroup& group : groups)
+    json.push_back(
+        {{"place", to_string(group.place)}, {"heading", group.heading}, {"lines", group.lines}});
+  return json;
+}
+
+/// With each heading as a comment. A letter stands alone.
+Names flat_steps(const std::vector<StepGroup>& groups) {
+  Names lines;
+  for (const StepGroup& group : groups) {
+    if (group.place != StepGroup::Place::mail) lines.push_back("# " + printable(group.heading));
+    lines.insert(lines.end(), group.lines.begin(), group.lines.end());
+  }
+  return lines;
 }
 
 }  // namespace
@@ -82,25 +107,60 @@ Json item_json(const AdviceItem& item) {
   Json stretches = Json::array();
   for (const auto change : item.stretches) stretches.push_back(number_or_null(change));
   return {{"title", item.title},
+          {"name", item.name},
           {"kind", to_string(item.kind)},
           {"flags", item.flags},
-          {"steps", item.steps},
+          {"steps", flat_steps(item.steps.forth)},
+          {"step_groups", groups_json(item.steps.forth)},
+          {"way_back", groups_json(item.steps.back)},
           {"holds", item.holds()},
-          {"doubt", item.doubt},
-          {"mean_wait_s", change_json(item.mean_wait)},
+          {"doubt", info_of(item.doubt).words},
+          {"doubt_name", info_of(item.doubt).name},
+          {"saved_hours", item.saved_hours},
+          {"mean_wait_s",
+           {{"change", item.change}, {"low", item.later.low}, {"high", item.later.high}}},
+          {"user_mean_wait_s", change_json(item.user_mean_wait)},
           {"work_weighted_wait_s", change_json(item.work_weighted_wait)},
-          {"max_wait_s", {{"before", item.longest_today_s}, {"after", item.longest_wait_s}}},
+          {"max_wait_s", before_and_after_json(item.longest)},
+          {"uncapped_wait_s", item.uncapped ? before_and_after_json(*item.uncapped) : Json()},
           {"stretches", std::move(stretches)},
           {"who_loses", item.who_loses}};
+}
+
+Json effect_json(const Effect& effect, bool in_force) {
+  Json delayed = Json::array();
+  for (const Loser& one : effect.delayed) {
+    delayed.push_back({{"user", one.name},
+                       {"jobs", std::llround(one.jobs)},
+                       {"delay_s", one.difference_s.mean},
+                       {"beyond_chance", one.is_sure}});
+  }
+  return {{"in_force", in_force},
+          {"saved_hours", effect.saved_hours},
+          {"with_s", effect.wait.after_s},
+          {"without_s", effect.wait.before_s},
+          {"recorded_s", number_or_null(effect.fit.recorded_s)},
+          {"mean_wait_s", change_json(effect.change)},
+          {"user_mean_wait_s", change_json(effect.user_change)},
+          {"delayed", std::move(delayed)}};
 }
 
 Json advice_json(const Advice& advice) {
   Json items = Json::array();
   for (const AdviceItem& one : advice.items) items.push_back(item_json(one));
-  return {{"fit", advice.fit},
+  Json answers = Json::array();
+  for (const CauseAnswer& one : advice.answers) {
+    answers.push_back({{"cause", info_of(one.cause).name},
+                       {"share", one.share},
+                       {"cure", one.cure.empty() ? Json() : Json(one.cure)},
+                       {"text", one.text}});
+  }
+  return {{"fit", fit_text(advice.fit, advice.is_synthetic)},
+          {"recorded_mean_wait_s", number_or_null(advice.fit.recorded_s)},
           {"advice", std::move(items)},
           {"advised", advice.advised ? item_json(*advice.advised)
                                      : Json{{"flags", Json::array()}, {"steps", Json::array()}}},
+          {"main_causes", std::move(answers)},
           {"policy_costs", advice.costs},
           {"candidates", advice.candidates}};
 }

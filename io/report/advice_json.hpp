@@ -1,8 +1,8 @@
-// What `sjpsim why --json` and `sjpsim advise --json` add. Scripts rely on these names.
+// What `sjpsim why`, `advise` and `effect` add under `--json`. Scripts rely on these names.
 #pragma once
 
 #include "io/report/study_json.hpp"
-#include "model/study/advice.hpp"
+#include "model/study/effect.hpp"
 
 namespace sjp {
 
@@ -10,5 +10,6 @@ namespace sjp {
 [[nodiscard]] Json item_json(const AdviceItem& item);
 /// An object, whose fields join those of the study.
 [[nodiscard]] Json advice_json(const Advice& advice);
+[[nodiscard]] Json effect_json(const Effect& effect, bool in_force);
 
 }  // namespace sjp

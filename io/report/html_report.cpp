@@ -11,6 +11,7 @@
 #include "io/report/study_json.hpp"
 #include "io/terminal/program.hpp"
 #include "io/web/assets.hpp"
+#include "model/study/advice_text.hpp"
 #include "model/study/summary_text.hpp"
 #include "model/study/why_text.hpp"
 
@@ -161,8 +162,8 @@ Json causes_page_json(const RunResult& run) {
 
 Json advice_page_json(const Advice& advice) {
   Json json = advice_json(advice);
-  const auto add_words = [](Json& entry, const AdviceItem& item) {
-    entry["gain"] = gain_text(item);
+  const auto add_words = [&advice](Json& entry, const AdviceItem& item) {
+    entry["gain"] = gain_text(item, advice.fit);
     entry["side_effects"] = side_effects_text(item);
   };
   for (std::size_t at = 0; at < advice.items.size(); ++at)
@@ -196,7 +197,9 @@ Json data_of(const Report& report) {
                {"metrics", std::move(metrics)},
                {"runs", runs_json(report)},
                {"pairs", pairs_json(study, subject)}};
-  if (report.has_causes()) data["causes"] = causes_page_json(study.runs.front());
+  if (report.has_causes())
+    data["causes"] =
+        causes_page_json(report.advice ? report.advice->explained : study.runs.front());
   if (report.advice) data["advice"] = advice_page_json(*report.advice);
   if (report.with_exact_limits) {
     data["exact"]["figures"] = figures_json(*report.with_exact_limits, study.runs[subject]);

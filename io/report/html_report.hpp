@@ -30,7 +30,7 @@ struct Report {
   std::optional<Advice> advice;
 
   [[nodiscard]] bool has_causes() const {
-    return !study.runs.front().replicas.front().why.by.empty();
+    return advice || !study.runs.front().replicas.front().why.by.empty();
   }
 };
 

@@ -27,8 +27,9 @@ namespace sjp {
 namespace {
 
 constexpr std::string_view signature = "# Written by sjpsim capture";
-constexpr std::array file_names = {"slurm.conf", "topology.conf",    "trace.sacct", "assoc.txt",
-                                   "qos.txt",    "reservations.txt", "events.txt",  "partial.txt"};
+constexpr std::array file_names = {"slurm.conf", "topology.conf", "trace.sacct",
+                                   "assoc.txt",  "qos.txt",       "reservations.txt",
+                                   "events.txt", "partial.txt",   "installed.toml"};
 constexpr std::string_view before_since = ", for the jobs since ";
 
 /// Files that take their places together, or not at all.
@@ -198,18 +199,21 @@ class Capture {
 
   Captured run() {
     const std::string config = slurm_output({"scontrol", "--local", "show", "config"});
-    if (!setting(config, "AccountingStorageType").ends_with("slurmdbd")) {
+    const bool has_slurmdbd = setting(config, "AccountingStorageType").ends_with("slurmdbd");
+    if (!has_slurmdbd && !options_.policy_only) {
       throw Error("this cluster has no slurmdbd to ask for its jobs: use sjpsim --journal instead");
     }
     cluster_ = setting(config, "ClusterName");
     const PriorityPolicy priority = write_conf(config);
-    note_hidden_rows();
-    const bool has_budgets = write_accounts();
-    const Time reach_at =
-        is_brief_ ? write_brief_trace() : write_trace(lead_s(priority, has_budgets));
-    // A job waits for a reservation that begins before its limit would end.
-    write_events("reservations.txt", "reservation", reservation_format, reach_at);
-    write_events("events.txt", "event", event_format, reach_at);
+    if (!options_.sjp_settings.empty()) append_("installed.toml", options_.sjp_settings);
+    if (has_slurmdbd) note_hidden_rows();
+    const bool has_budgets = has_slurmdbd && write_accounts();
+    if (!options_.policy_only) {
+      const Time reach_at = is_brief_ ? write_brief_trace() : write_trace(lead_s(priority, has_budgets));
+      // A job waits for a reservation that begins before its limit would end.
+      write_events("reservations.txt", "reservation", reservation_format, reach_at);
+      write_events("events.txt", "event", event_format, reach_at);
+    }
     if (!captured_.gaps.empty()) append_("partial.txt", join(captured_.gaps, "\n") + "\n");
     return captured_;
   }

@@ -11,6 +11,10 @@ struct CaptureOptions {
   Period period;
   bool anonymize = false;
   OnWindow on_window;
+  /// The settings of an sjpd that runs here, as TOML.
+  std::string sjp_settings;
+  /// Only what holds now: no jobs, reservations or outages. That needs no slurmdbd.
+  bool policy_only = false;
 };
 
 struct Captured {
@@ -25,8 +29,9 @@ struct Captured {
 };
 
 /// Writes slurm.conf, trace.sacct, assoc.txt, qos.txt, reservations.txt, events.txt and, under a
-/// tree, topology.conf. A table that this user may not see is left out, and partial.txt lists the
-/// gaps. It replaces only an earlier capture, and only once every other call has succeeded.
+/// tree, topology.conf; also installed.toml, if there are settings. A table that this user may not
+/// see is left out, and partial.txt lists the gaps. It replaces only an earlier capture, and only
+/// once every other call has succeeded.
 [[nodiscard]] Captured capture_site(const CaptureOptions& options);
 
 struct BriefCapture {

@@ -1,4 +1,4 @@
-// Whether a gain is real, and whether an item of advice holds. `advise` and `tune` ask only here.
+// Whether a gain is real. `advise` and `tune` ask only here.
 #pragma once
 
 #include "model/study/study.hpp"
@@ -23,13 +23,5 @@ inline constexpr double noticeable_share = 0.05;
 
 /// A large share of a few seconds is no reason to change a cluster.
 [[nodiscard]] bool jobs_hardly_wait(const RunResult& today);
-
-/// The change in mean wait in each stretch of the trace, where jobs wait in it.
-[[nodiscard]] std::vector<std::optional<double>> stretch_changes(const RunResult& run,
-                                                                 const RunResult& today);
-
-/// Why the run's change does not hold. Empty if it does. Both have the same replicas, with their
-/// stretches.
-[[nodiscard]] std::string doubt_about(const RunResult& run, const RunResult& today);
 
 }  // namespace sjp

@@ -123,7 +123,7 @@ struct UnschedulableJobs {
   Names ids;
 };
 
-inline constexpr std::size_t stretch_count = 4;
+inline constexpr std::size_t stretch_count = 8;
 
 /// All that is kept of one run.
 struct Measurement {
@@ -136,6 +136,9 @@ struct Measurement {
   /// The mean, the work-weighted and the longest wait in each of `stretch_count` equal parts of
   /// the time in which jobs came.
   std::vector<Metrics> stretches;
+  /// The number and the mean wait of the jobs that are not among `Case::capped`, if there are any
+  /// such.
+  Metrics uncapped;
   /// Empty unless it was asked for.
   Why why;
 };

@@ -9,13 +9,13 @@
 namespace sjp {
 namespace {
 
-/// The 97.5% point of Student's t.
-double student_t(std::size_t degrees_of_freedom) {
+/// The point of Student's t that has `tail` above it.
+double student_t(std::size_t degrees_of_freedom, double tail = 0.025) {
   // Without long doubles it is quicker, and the same on every processor.
   using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   const boost::math::students_t_distribution<double, Policy> t(
       static_cast<double>(degrees_of_freedom));
-  return boost::math::quantile(t, 0.975);
+  return boost::math::quantile(t, 1 - tail);
 }
 
 }  // namespace
@@ -37,6 +37,14 @@ Estimate paired_difference(std::span<const double> samples, std::span<const doub
   std::vector<double> differences(std::min(samples.size(), baseline.size()));
   for (std::size_t i = 0; i < differences.size(); ++i) differences[i] = samples[i] - baseline[i];
   return estimate(differences);
+}
+
+Estimate as_one_of(std::size_t tests, Estimate one, std::size_t samples) {
+  if (one.margin && samples > 1) {
+    *one.margin *=
+        student_t(samples - 1, 0.025 / static_cast<double>(tests)) / student_t(samples - 1);
+  }
+  return one;
 }
 
 // The interval is Fieller's: every ratio r for which the interval of (sample - r * baseline) has

@@ -22,6 +22,10 @@ struct Estimate {
 [[nodiscard]] Estimate paired_difference(std::span<const double> samples,
                                          std::span<const double> baseline);
 
+/// The same estimate, from so many samples, as one of several that are all tested: its margin is
+/// widened so that all of their intervals hold together at 95%.
+[[nodiscard]] Estimate as_one_of(std::size_t tests, Estimate one, std::size_t samples);
+
 /// One mean over another, less one.
 struct RelativeChange {
   struct Interval {

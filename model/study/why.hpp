@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/causes/cause.hpp"
+#include "model/slurm/job.hpp"
 #include "model/util/time.hpp"
 
 namespace sjp {
@@ -59,6 +60,9 @@ struct Why {
   /// Of a record only: what had to be assumed, a sentence each; and what it reveals.
   std::vector<std::string> assumed;
   std::vector<Inference> inferred;
+
+  /// The jobs that a cap held for some time, in ascending order. It is not kept in a mean.
+  std::vector<JobId> capped;
 
   [[nodiscard]] double mean_wait_s() const { return jobs > 0 ? wait_s.total() / jobs : 0; }
   /// Most of the waiting is of jobs with GPUs.

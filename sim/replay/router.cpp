@@ -193,8 +193,14 @@ DenyReason Router::denial(const TraceJob& job, const Request& request, Partition
 std::vector<PartitionIndex> Router::partitions(PlacementKind rule, const TraceJob& job,
                                                const Request& request) {
   std::vector<PartitionIndex> chosen = by_rule(rule, job, request);
-  for (const std::string& name : scenario_.also_in) {
-    const PartitionIndex further = *scenario_.conf.cluster.find_partition(name);
+  const Cluster& cluster = scenario_.conf.cluster;
+  const auto own_count = std::ssize(chosen);
+  for (const auto& [from, to] : scenario_.also_in) {
+    if (!from.empty() &&
+        (job.reservation != 0 ||
+         std::count(chosen.begin(), chosen.begin() + own_count, cluster.find_partition(from)) == 0))
+      continue;
+    const PartitionIndex further = *cluster.find_partition(to);
     if (std::ranges::count(chosen, further) == 0 &&
         denial(job, request, further) == DenyReason::none)
       chosen.push_back(further);

@@ -33,7 +33,7 @@ class Releases(unittest.TestCase):
                 Path(shutil.copy(release / "sjp.db", folder)).chmod(0o444)
                 # The build may lie where that user cannot go.
                 sjpctl = shutil.copy(f"{PROGRAMS}/sjpctl", folder)
-                for name, command in (("log", ["log", "-n", "0"]), ("report", ["report"])):
+                for name, command in (("log", ["log", "-n", "0"]), ("report", ["report", "--no-replay"])):
                     read = subprocess.check_output(
                         [sjpctl, *command, "--journal", f"{folder}/sjp.db", *stored.ALL_TIME, "--json"], user=65534)
                     earlier = recorded(release, "stored")["journal"][name]

@@ -69,7 +69,7 @@ def from_journal(folder, *command):
 
 
 def journal_of(folder):
-    return {"log": from_journal(folder, "log", "-n", 0), "report": from_journal(folder, "report"),
+    return {"log": from_journal(folder, "log", "-n", 0), "report": from_journal(folder, "report", "--no-replay"),
             "fit": from_journal(folder, "fit"),
             "replay": jobs_of("--journal", "sjp.db", "--slurm-conf", "site/slurm.conf", cwd=folder)}
 

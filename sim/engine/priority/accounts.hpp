@@ -41,6 +41,10 @@ struct Owner {
 /// Whether any QOS or association has one, enforced or not.
 [[nodiscard]] bool has_budgets(const Accounting& accounting);
 
+/// A limit's `text`, and whose it is: that of the QOS or, if that is null, of the association.
+[[nodiscard]] std::string cap_words(std::string text, const TresLimit& limit, const Qos* qos,
+                                    const Association* association);
+
 class Accounts {
  public:
   Accounts(Accounting accounting, const SlurmConf& conf, FairShare& fair_share, Time start_at);

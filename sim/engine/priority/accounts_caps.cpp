@@ -188,13 +188,17 @@ std::string Accounts::name_of(const Cap& cap) const {
   if (cap.reason == Reason::licenses) return tres.substr(tres.find('/') + 1);
   const bool is_timed = cap.use->timed != nullptr;
   const TresLimit limit = {scope, tres, is_timed, cap.most / (is_timed ? minute_s : 1)};
-  std::string text = cap.is_budget() ? budget_text(limit) : to_string(limit);
+  return cap_words(cap.is_budget() ? budget_text(limit) : to_string(limit), limit, qos,
+                   qos == nullptr ? members_[whom].association : nullptr);
+}
+
+std::string cap_words(std::string text, const TresLimit& limit, const Qos* qos,
+                      const Association* association) {
   if (qos != nullptr) return text + " of the QOS " + qos->name;
-  const Association& association = *members_[whom].association;
-  if (scope == Scope::user) text = "MaxJobs=" + std::to_string(limit.most);
-  return text + (association.user.empty() ? " of the account " : " of a user in the account ") +
-         association.account +
-         (association.partition.empty() ? "" : " and the partition " + association.partition);
+  if (limit.scope == TresLimit::Scope::user) text = "MaxJobs=" + std::to_string(limit.most);
+  return text + (association->user.empty() ? " of the account " : " of a user in the account ") +
+         association->account +
+         (association->partition.empty() ? "" : " and the partition " + association->partition);
 }
 
 void Accounts::add_past_use(const Owner& owner, PartitionIndex partition, const Holding& held,

@@ -1,254 +1,235 @@
 #include "sim/lab/advice/advise.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "model/lending/twins.hpp"
-#include "model/study/summary_text.hpp"
+#include "model/study/advice_text.hpp"
+#include "model/study/why_text.hpp"
 #include "model/util/strings.hpp"
-#include "sim/lab/advice/candidates.hpp"
+#include "sim/lab/advice/answers.hpp"
 #include "sim/lab/advice/grounds.hpp"
-#include "sim/lab/change/steps.hpp"
+#include "sim/lab/advice/harm.hpp"
+#include "sim/lab/advice/screening.hpp"
+#include "sim/lab/experiments/runner.hpp"
+#include "sim/lab/steps/steps.hpp"
 
 namespace sjp {
 namespace {
 
-constexpr Replicas screening = {2};
-/// By kind: how many go on from the screening.
-constexpr std::array<std::size_t, 4> most_finalists = {5, 3, 3, 2};
+/// Each is one more batch of replays, and one more thing to do.
+constexpr std::size_t most_added = 2;
 
-/// A finalist, and what its replays say of it.
-struct Judged {
-  AdviceCandidate candidate;
-  AdviceItem item;
-};
+bool turn_the_same(const AdviceCandidate& one, const AdviceCandidate& other) {
+  const auto knobs_of = [](const AdviceCandidate& it) {
+    Names knobs = it.knobs;
+    knobs.push_back(it.name);
+    return knobs;
+  };
+  return std::ranges::any_of(
+      knobs_of(one), [theirs = knobs_of(other)](auto& knob) { return contains(theirs, knob); });
+}
 
-/// A gain beyond chance, or one that might be worth more replicas.
-bool has_promise(const RelativeChange& wait) {
-  return is_difference(wait) ? wait.share < 0 : is_worthwhile(wait.share);
+AdviceCandidate sum_of(AdviceCandidate sum, const AdviceCandidate& more) {
+  sum.knobs.push_back(sum.name);
+  sum.knobs.push_back(more.name);
+  // Packing overrules what lending alone leaves off, and not the other way round.
+  sum.change =
+      sum.name.starts_with("packing") ? more.change.with(sum.change) : sum.change.with(more.change);
+  sum.kind = std::max(sum.kind, more.kind);
+  sum.burden = std::max(sum.burden, more.burden);
+  sum.name += "+" + more.name;
+  sum.title += ". " + more.title;
+  std::ranges::copy(more.knobs, std::back_inserter(sum.knobs));
+  std::ranges::copy_if(more.notes, std::back_inserter(sum.notes),
+                       [&](const std::string& note) { return !contains(sum.notes, note); });
+  std::ranges::copy_if(more.cures, std::back_inserter(sum.cures),
+                       [&](Cause cause) { return std::ranges::count(sum.cures, cause) == 0; });
+  return sum;
 }
 
 class Adviser {
  public:
-  Adviser(const Inputs& inputs, std::size_t replicas, const BatchRunner& run_batch)
-      // The mean counts twice, and the work-weighted wait keeps it from being won by starving.
-      : trials_(inputs,
-                {&Metrics::mean_wait_s, &Metrics::mean_wait_s, &Metrics::work_weighted_wait_s},
-                run_batch),
-        today_(make_case(inputs, {})),
+  Adviser(const Inputs& inputs, const RunResult& explained, std::optional<std::size_t> replicas,
+          const BatchRunner& run_batch)
+      : run_batch_(run_batch),
+        trials_(inputs, {&Metrics::mean_wait_s}, run_batch),
+        today_(trials_.case_of({})),
         trace_(replica_of(today_.workload, 0)),
-        judging_{replicas, screening.count} {}
+        site_{trials_.inputs().conf, today_.scenario, *trace_, explained.replicas.front().why},
+        effort_(effort_for(*trace_, today_.scenario.conf.cluster, replicas)) {
+    // Each replica of a synthetic workload has other jobs.
+    if (!site_.why.capped.empty() && today_.workload.recorded) trials_.set_capped(site_.why.capped);
+  }
 
-  AdviceWithRuns run(Advice advice) {
-    trials_.explain({});
-    try_out({}, judging_, "Replaying");
+  AdviceWithRuns run() {
+    trials_.try_out({{}}, effort_.judging, "Replaying");
     AdviceWithRuns result;
     const auto add_run = [&](const char* label, const Change& change) {
       result.cases.emplace_back(make_case(trials_.inputs(), change)).label = label;
-      result.runs.emplace_back(trials_.result(change, judging_)).label = label;
+      result.runs.emplace_back(replays_of(change)).label = label;
     };
     add_run("today", {});
-    const Why why = result.runs.front().why();
-    advice.verdict = why_no_advice(*trace_, result.runs.front());
-    if (advice.verdict.empty()) {
-      const SiteToday site = {today_.scenario, *trace_, why};
-      std::vector<Judged> all = judge_finalists(screen(candidates_for(site)));
-      const std::optional<Judged> best = best_set(all);
-      rank(all);
-      for (const Judged& one : all) {
-        advice.items.emplace_back(one.item).is_advised =
-            best && best->candidate.change.includes(one.candidate.change);
-      }
-      if (best) {
-        advice.advised = best->item;
-        add_run("advised", best->candidate.change);
-      }
-      advice.candidates = trials_.size() - 1;
-      advice.costs = costs_of_policy(site);
-      advice.verdict = advice_verdict(advice, why);
+    Advice& advice = result.advice;
+    advice.is_synthetic = !today_.workload.recorded;
+    advice.fit = fit_ = fit_of(today_.workload, replays_of({}));
+    advice.verdict = why_no_advice(*trace_, replays_of({}), fit_);
+    if (!advice.verdict.empty()) {
+      advice.answers = answers_for(site_, {}, {});
+      std::erase_if(advice.answers, [](auto& one) { return one.cause != Cause::unexplained; });
+      return result;
     }
-    result.advice = std::move(advice);
+
+    AdviceCandidates candidates = candidates_for(site_);
+    std::erase_if(candidates, [this](auto& one) { return trials_.are_alike(one.change, {}); });
+    const std::vector<Judged> all = judge(screen(candidates, trials_, effort_, run_batch_));
+    const std::optional<Judged> best = best_sum(all);
+    for (const Judged& one : all) {
+      advice.items.push_back(with_steps(one));
+      advice.items.back().is_advised = best && contains(split(best->item.name, '+'), one.item.name);
+    }
+    if (best) {
+      advice.advised = with_steps(*best);
+      add_run("advised", best->candidate.change);
+    }
+    advice.candidates = candidates.size();
+    advice.answers = answers_for(site_, candidates, all);
+    advice.costs = costs_of_policy();
+    advice.verdict = advice_verdict(advice);
     return result;
   }
 
  private:
-  /// Today's set-up is always among them.
-  void try_out(const AdviceCandidates& candidates, Replicas replicas, const std::string& stage) {
-    std::vector<Change> changes(1);
-    for (const AdviceCandidate& one : candidates) changes.push_back(one.change);
-    trials_.try_out(changes, replicas, stage);
+  [[nodiscard]] const RunResult& replays_of(const Change& change) const {
+    return trials_.result(change, effort_.judging);
   }
 
-  /// The best few of each kind. A user or a node is worth a line even if it changes little.
-  AdviceCandidates screen(AdviceCandidates all) {
-    std::erase_if(all, [this](const auto& one) { return trials_.are_alike(one.change, {}); });
-    try_out(all, screening, "Screening");
-    const auto cost = [this](const AdviceCandidate& one) {
-      return trials_.cost(one.change, screening);
-    };
-    std::ranges::stable_sort(all, {}, cost);
-    AdviceCandidates finalists;
-    for (AdviceCandidate& one : all) {
-      const auto is_alike = [&](const AdviceCandidate& other) {
-        return trials_.are_alike(one.change, other.change);
-      };
-      const auto of_kind =
-          static_cast<std::size_t>(std::ranges::count(finalists, one.kind, &AdviceCandidate::kind));
-      const bool is_promising =
-          one.kind == AdviceKind::hardware ||
-          (one.kind == AdviceKind::users ? cost(one) < cost({})
-                                         : trials_.beats(one.change, {}, screening));
-      if (is_promising && of_kind < most_finalists.at(static_cast<std::size_t>(one.kind)) &&
-          std::ranges::none_of(finalists, is_alike))
-        finalists.push_back(std::move(one));
-    }
-    return finalists;
-  }
-
-  [[nodiscard]] Judged judge(const AdviceCandidate& candidate) const {
-    const RunResult& run = trials_.result(candidate.change, judging_);
-    const RunResult& today = trials_.result({}, judging_);
-    AdviceItem item = judged(run, today);
-    item.kind = candidate.kind;
-    item.title = candidate.title;
+  Judged judge(const AdviceCandidate& candidate) {
+    Judged one = {candidate,
+                  judged(replays_of(candidate.change), replays_of({}), fit_, chosen_on_)};
+    AdviceItem& item = one.item;
+    std::tie(item.kind, item.name, item.title) =
+        std::tie(candidate.kind, candidate.name, candidate.title);
     item.flags = candidate.change.flags();
-    item.steps = candidate.note ? Names{candidate.note(run, today)} : candidate.first_steps;
-    std::ranges::move(steps_for(trials_.inputs(), candidate.change),
-                      std::back_inserter(item.steps));
-    return {candidate, std::move(item)};
+    if (const Doubt harm = harm_of(trials_.case_of(candidate.change), today_); harm != Doubt::none)
+      item.doubt = harm;
+    item.why_more = why_it_saves_more(site_, one);
+    return one;
   }
 
-  /// Of each knob, only the best turn stays; but a free one is never hidden behind sjp.
-  std::vector<Judged> judge_finalists(const AdviceCandidates& finalists) {
-    try_out(finalists, judging_, "Judging");
-    std::vector<Judged> all;
-    for (const AdviceCandidate& one : finalists) all.push_back(judge(one));
-    std::ranges::stable_sort(all, {}, [this](const Judged& one) {
-      return std::pair(!one.item.holds(), trials_.cost(one.candidate.change, judging_));
-    });
-    std::vector<Judged> kept;
-    for (Judged& one : all) {
-      const auto is_rival = [&](const Judged& other) {
-        return other.candidate.knob == one.candidate.knob && other.item.kind == one.item.kind;
-      };
-      if (std::ranges::none_of(kept, is_rival) &&
-          (has_promise(one.item.mean_wait) || one.item.kind == AdviceKind::hardware))
-        kept.push_back(std::move(one));
-    }
-    return kept;
-  }
-
-  /// The candidate made of those whose changes it includes.
-  static AdviceCandidate combined(const Change& change, const std::vector<Judged>& helpful) {
-    AdviceCandidate sum = {.change = change};
-    Names titles;
-    for (const auto& [part, item] : helpful) {
-      if (!change.includes(part.change)) continue;
-      sum.kind = std::max(sum.kind, part.kind);
-      titles.push_back(part.title);
-      std::ranges::copy(part.first_steps, std::back_inserter(sum.first_steps));
-    }
-    sum.title = join(titles, ". ");
-    return sum;
-  }
-
-  /// The best of the sums of those that hold alone, if it holds too.
-  std::optional<Judged> best_sum(const std::vector<Judged>& helpful) {
-    if (helpful.empty()) return std::nullopt;
+  /// In the order of `rank`.
+  std::vector<Judged> judge(const Finalists& finalists) {
+    chosen_on_ = finalists.chosen_on;
     std::vector<Change> changes;
-    changes.reserve(helpful.size());
-    for (const Judged& one : helpful) changes.push_back(one.candidate.change);
-    Judged best = helpful.front();
-    for (const Change& sum : trials_.add_up({}, changes, judging_, "Combining")) {
-      if (Judged one = judge(combined(sum, helpful)); one.item.holds()) best = std::move(one);
+    for (const AdviceCandidate& one : finalists.candidates) changes.push_back(one.change);
+    trials_.try_out(changes, effort_.judging, "Judging");
+    std::vector<Judged> all;
+    for (const AdviceCandidate& one : finalists.candidates) {
+      all.push_back(judge(one));
+      if (all.back().item.doubt == Doubt::no_gain && !one.eases_caps()) all.pop_back();
+    }
+    rank(all);
+    return all;
+  }
+
+  /// The first that holds, and each further one that makes it clearly better.
+  std::optional<Judged> best_sum(const std::vector<Judged>& all) {
+    std::optional<Judged> best;
+    std::size_t tries = 0;
+    for (const Judged& one : all) {
+      if (!one.item.holds() || one.item.kind > AdviceKind::sjp) break;
+      if (!best) {
+        best = one;
+      } else if (!turn_the_same(best->candidate, one.candidate) && tries++ < most_added) {
+        const AdviceCandidate both = sum_of(best->candidate, one.candidate);
+        trials_.try_out({both.change}, effort_.judging, "Combining");
+        if (Judged sum = judge(both);
+            sum.item.holds() && is_clearly_better(sum.item.change, best->item.change))
+          best = std::move(sum);
+      }
     }
     return best;
   }
 
-  [[nodiscard]] RelativeChange mean_wait_change(const Change& one, const Change& other) const {
-    return trials_.result(one, judging_)
-        .change_or_none(trials_.result(other, judging_), &Metrics::mean_wait_s);
-  }
-
-  [[nodiscard]] bool is_clearly_better(const Judged& one, const Judged& other) const {
-    return trials_.beats(one.candidate.change, other.candidate.change, judging_) &&
-           is_real_gain(mean_wait_change(one.candidate.change, other.candidate.change));
-  }
-
-  /// sjp is advised only where it does better than Slurm's own settings can.
-  std::optional<Judged> best_set(const std::vector<Judged>& finalists) {
-    std::vector<Judged> free;
-    std::vector<Judged> all;
-    const auto ours = std::ranges::find_if(finalists, [](const Judged& one) {
-      return one.item.holds() && one.item.kind == AdviceKind::sjp;
-    });
-    for (const Judged& one : finalists) {
-      if (!one.item.holds() || one.item.kind > AdviceKind::sjp) continue;
-      if (one.item.kind == AdviceKind::slurm) free.push_back(one);
-      if (ours != finalists.end() && (&one == &*ours || one.candidate.knob != ours->candidate.knob))
-        all.push_back(one);
+  /// What does not hold is not to be pasted, and so has no steps.
+  [[nodiscard]] AdviceItem with_steps(const Judged& one) const {
+    AdviceItem item = one.item;
+    const AdviceCandidate& candidate = one.candidate;
+    if (!item.holds()) return item;
+    if (candidate.letter) {
+      item.steps.forth = {{StepGroup::Place::mail,
+                           "You could write to the user:",
+                           {candidate.letter(replays_of(candidate.change), replays_of({}))}}};
+      return item;
     }
-    std::optional<Judged> without_sjp = best_sum(free);
-    std::optional<Judged> with_sjp = best_sum(all);
-    return with_sjp && (!without_sjp || is_clearly_better(*with_sjp, *without_sjp)) ? with_sjp
-                                                                                    : without_sjp;
+    item.steps = steps_for(trials_.inputs(), candidate.change);
+    if (!candidate.notes.empty())
+      item.steps.forth.insert(item.steps.forth.begin(), {.heading = join(candidate.notes, " ")});
+    return item;
   }
 
-  /// Those that hold come first, by their gain; but a free line that does as well as sjp is ahead
-  /// of it.
-  void rank(std::vector<Judged>& all) const {
-    std::ranges::stable_sort(all, {}, [](const Judged& one) {
-      return std::pair(!one.item.holds(), one.item.mean_wait.share);
-    });
-    const auto first_of = [&all](AdviceKind kind) {
-      return std::ranges::find(all, kind, [](const Judged& one) { return one.item.kind; });
-    };
-    const auto ours = first_of(AdviceKind::sjp);
-    const auto free = first_of(AdviceKind::slurm);
-    if (ours < free && free != all.end() && free->item.holds() && !is_clearly_better(*ours, *free))
-      std::rotate(ours, free, free + 1);
-  }
+  /// These are shown, and never advised. They have one replica, so only a large change is told.
+  Names costs_of_policy() {
+    const Scenario& site = today_.scenario;
+    const PriorityPolicy& priority = site.conf.priority;
+    Names withouts;
+    std::vector<Change> changes;
+    if (site_.suffers_from({Cause::limit})) {
+      withouts.emplace_back("Without any caps");
+      changes.push_back({{EditOf::slurm_conf, "AccountingStorageEnforce", "associations"}});
+    }
+    if (site_.share_of(lack_of_room()) >= 0.5 && priority.multifactor &&
+        priority.weight_fairshare + priority.weight_qos > 0) {
+      withouts.emplace_back("Without priority by share or QOS");
+      changes.push_back({{EditOf::slurm_conf, "PriorityWeightFairshare", "0"},
+                         {EditOf::slurm_conf, "PriorityWeightQOS", "0"}});
+    }
+    if (!changes.empty()) changes.emplace_back();
+    const Replicas one = effort_.judging.count == 1 ? effort_.judging : Replicas{};
+    trials_.try_out(changes, one, "Weighing the policy");
 
-  /// These are shown, and never advised.
-  Names costs_of_policy(const SiteToday& site) {
-    const PriorityPolicy& priority = today_.scenario.conf.priority;
-    std::vector<std::pair<std::string, Change>> lifted;
-    if (site.suffers_from({Cause::limit}))
-      lifted.emplace_back("Without any caps",
-                          Change{{EditOf::slurm_conf, "AccountingStorageEnforce", "associations"}});
-    if (site.lacks_room() && priority.multifactor &&
-        priority.weight_fairshare + priority.weight_qos > 0)
-      lifted.emplace_back("Without priority by share or QOS",
-                          Change{{EditOf::slurm_conf, "PriorityWeightFairshare", "0"},
-                                 {EditOf::slurm_conf, "PriorityWeightQOS", "0"}});
     Names sentences;
-    for (const auto& [without, change] : lifted) {
-      trials_.try_out({change}, judging_, "Weighing the policy");
-      if (const RelativeChange wait = mean_wait_change(change, {}); is_difference(wait))
-        sentences.push_back(without + " the mean wait would be " + change_phrase(wait) + ".");
+    for (std::size_t at = 0; at < withouts.size(); ++at) {
+      const double change = trials_.cost(changes[at], one) / trials_.cost({}, one) - 1;
+      if (std::abs(change) < 0.1) continue;
+      sentences.push_back(withouts[at] + " the mean wait would be about " +
+                          share_text(std::abs(change) * fit_.share_replayed()) +
+                          (change < 0 ? " lower." : " higher."));
     }
     if (!sentences.empty())
       sentences.emplace_back("That is the site's policy, and so no part of the advice.");
-    const Scenario& scenario = today_.scenario;
-    if (site.suffers_from({Cause::limit})) {
-      const Twins twins(scenario.conf.cluster, scenario.accounting, scenario.settings.limits);
+    if (site_.suffers_from({Cause::limit})) {
+      const Twins twins(site.conf.cluster, site.accounting, site.settings.limits);
       std::ranges::move(twins.why_some_cannot_borrow(), std::back_inserter(sentences));
     }
-    if (site.share_of({Cause::memory}) >= 0.1 &&
-        std::ranges::none_of(trace_->jobs, &TraceJob::used_mb) && !trace_->synthetic)
-      sentences.emplace_back(
-          "The trace has no MaxRSS, so smaller requests for memory were not tried.");
     return sentences;
   }
 
+  const BatchRunner& run_batch_;
   Search trials_;
-  Case today_;
+  const Case& today_;
   std::shared_ptr<const Trace> trace_;
-  Replicas judging_;
+  SiteToday site_;
+  Effort effort_;
+  Fit fit_;
+  Stretches chosen_on_;
 };
 
 }  // namespace
 
-AdviceWithRuns advise(const Inputs& inputs, std::size_t replicas,
-                      const std::optional<Validation>& fit, const BatchRunner& run_batch) {
-  return Adviser(inputs, replicas, run_batch).run(with_fit(inputs, fit));
+RunResult explained(Case run) {
+  run.explains = true;
+  RunResult result = unmeasured(run, 1);
+  result.replicas.front() = run_replica(run, 0, {});
+  return result;
+}
+
+AdviceWithRuns advise(const Inputs& inputs, const Case& to_explain,
+                      std::optional<std::size_t> replicas, const BatchRunner& run_batch) {
+  RunResult causes = explained(to_explain);
+  AdviceWithRuns result = Adviser(inputs, causes, replicas, run_batch).run();
+  result.advice.explained = std::move(causes);
+  return result;
 }
 
 }  // namespace sjp

@@ -3,22 +3,23 @@
 
 #include "model/study/advice.hpp"
 #include "sim/lab/experiments/search.hpp"
-#include "sim/lab/experiments/validate.hpp"
 
 namespace sjp {
 
 struct AdviceWithRuns {
   Advice advice;
-  /// Today's set-up with its causes, and then the one advised, if there is one.
+  /// Today's set-up, and then the one advised, if there is one.
   std::vector<Case> cases;
   std::vector<RunResult> runs;
 };
 
-/// The inputs are today's set-up. Each candidate gets two replicas. The best then get `replicas`
-/// others, so that the luck which chose them is not in their figures. `fit` is of today's replay,
-/// where the trace has start times.
-[[nodiscard]] AdviceWithRuns advise(const Inputs& inputs, std::size_t replicas,
-                                    const std::optional<Validation>& fit,
+/// One run of it, here, with its causes.
+[[nodiscard]] RunResult explained(Case run);
+
+/// The inputs are today's set-up. The causes are those of `to_explain`, which is the record if
+/// there is one. Without `replicas`, their number follows from the trace's size.
+[[nodiscard]] AdviceWithRuns advise(const Inputs& inputs, const Case& to_explain,
+                                    std::optional<std::size_t> replicas,
                                     const BatchRunner& run_batch);
 
 }  // namespace sjp

@@ -1,37 +1,56 @@
 #include "sim/lab/advice/candidates.hpp"
 
-namespace sjp {
+#include <algorithm>
 
-double SiteToday::share_of(std::initializer_list<Cause> causes) const {
-  double share = 0;
-  for (const Cause cause : causes) share += why.wait_s.share_of(cause);
-  return share;
+namespace sjp {
+namespace {
+
+double sum_over(const Causes& causes, const ByCause& wait_s) {
+  double sum_s = 0;
+  for (const Cause cause : causes) sum_s += wait_s[cause];
+  return sum_s;
 }
 
-bool SiteToday::lacks_room() const {
+}  // namespace
+
+Causes lack_of_room() {
   using enum Cause;
-  return suffers_from({reserved, partition, memory, gpus, fragmented, full, outage, constraint});
+  return {reserved, partition, memory, gpus, fragmented, full, outage, constraint};
+}
+
+double SiteToday::share_of(const Causes& causes) const {
+  return why.wait_s.total() > 0 ? sum_over(causes, why.wait_s) / why.wait_s.total() : 0;
+}
+
+Names SiteToday::suffering(Grouping grouping, const Causes& causes) const {
+  auto rows = ranked(why.by.at(std::string(to_string(grouping))));
+  std::ranges::stable_sort(rows, std::greater{},
+                           [&](const auto& row) { return sum_over(causes, row.second); });
+  Names names;
+  for (const auto& [name, wait_s] : rows) {
+    if (sum_over(causes, wait_s) >= 0.01 * why.wait_s.total()) names.push_back(name);
+  }
+  return names;
+}
+
+std::vector<const Partition*> SiteToday::partitions_with(const Causes& causes) const {
+  const Cluster& cluster = today.conf.cluster;
+  std::vector<const Partition*> partitions;
+  for (const std::string& name : suffering(Grouping::partition, causes)) {
+    const auto at = cluster.find_partition(name);
+    if (at && !today.replaces_machine && !cluster.partitions[*at].nodes.empty())
+      partitions.push_back(&cluster.partitions[*at]);
+  }
+  return partitions;
 }
 
 AdviceCandidates candidates_for(const SiteToday& site) {
   AdviceCandidates all;
-  for (const auto propose :
-       {propose_backfill, propose_priorities, propose_defaults, propose_node_weights,
-        propose_placements, propose_to_users, propose_hardware})
+  for (const auto propose : {propose_backfill, propose_priorities, propose_defaults,
+                             propose_sharing, propose_node_weights, propose_caps, propose_overflow,
+                             propose_listing, propose_sjp, propose_to_users, propose_hardware})
     propose(site, all);
   return all;
-}
-
-std::vector<std::vector<NodeIndex>> nodes_by_size(const Cluster& cluster) {
-  std::vector<std::vector<NodeIndex>> kinds;
-  for (NodeIndex node = 0; node < cluster.nodes.size(); ++node) {
-    auto kind = std::ranges::find(kinds, cluster.nodes[node].capacity, [&](const auto& nodes) {
-      return cluster.nodes[nodes[0]].capacity;
-    });
-    if (kind == kinds.end()) kind = kinds.emplace(kinds.end());
-    kind->push_back(node);
-  }
-  return kinds;
 }
 
 }  // namespace sjp

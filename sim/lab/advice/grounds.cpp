@@ -10,31 +10,27 @@ namespace sjp {
 namespace {
 
 constexpr std::int64_t fewest_jobs_to_judge = 200;
-constexpr double good_fit = 0.25;
 
 }  // namespace
 
-Advice with_fit(const Inputs& inputs, const std::optional<Validation>& fit) {
-  if (!inputs.workload.recorded)
-    return {.fit = "These jobs are synthetic, so the advice is for no real cluster."};
-  if (!fit)
-    return {.fit =
-                "There are no recorded waits to check the replay against, so take its figures as a "
-                "guide only."};
-  const ValidationRow& all = fit->overall;
-  const double error_s = std::abs(all.simulated.mean_wait_s - all.recorded.mean_wait_s);
-  const bool fits = error_s <= std::max(good_fit * all.recorded.mean_wait_s, 1.0 * minute_s);
-  const std::string figures = fmt::format("its mean wait is {}, against {} recorded",
-                                          figure_text(all.simulated.mean_wait_s, Unit::seconds),
-                                          figure_text(all.recorded.mean_wait_s, Unit::seconds));
-  return {.fit = fits ? "The replay fits the record: " + figures + "."
-                      : "The replay fits the record badly: " + figures +
-                            ". It misses something, so take its figures as a guide only; sjpsim "
-                            "validate shows where.",
-          .is_trusted = fits};
+Fit fit_of(const WorkloadSource& jobs, const RunResult& replayed) {
+  Fit fit = {.replayed_s = replayed.mean(&Metrics::mean_wait_s)};
+  if (!jobs.recorded || jobs.time_scale != 1 || !jobs.recorded->has_starts()) return fit;
+  std::vector<double> waits_s;
+  for (const TraceJob& job : jobs.recorded->jobs) {
+    if (job.recorded_start_at != never && jobs.period.contains(job.eligible_at))
+      waits_s.push_back(static_cast<double>(job.recorded_start_at - job.eligible_at));
+  }
+  if (!waits_s.empty()) fit.recorded_s = estimate(waits_s).mean;
+  return fit;
 }
 
-Names why_no_advice(const Trace& trace, const RunResult& today) {
+Names why_no_advice(const Trace& trace, const RunResult& today, const Fit& fit) {
+  if (!fit.is_usable()) {
+    return {
+        "There is no advice, because the replay is too far from the record to foretell what a "
+        "change would do."};
+  }
   if (today.mean(&Metrics::jobs) > 0 && jobs_hardly_wait(today)) {
     return {"There is no advice, because jobs hardly wait.",
             "To plan for more load, try a busier period or --time-scale 0.8."};

@@ -2,14 +2,12 @@
 #pragma once
 
 #include "model/study/advice.hpp"
-#include "sim/lab/experiments/validate.hpp"
+#include "sim/lab/change/cases.hpp"
 
 namespace sjp {
 
-/// Advice that has only `fit` and `is_trusted`.
-[[nodiscard]] Advice with_fit(const Inputs& inputs, const std::optional<Validation>& fit);
-
-/// Empty unless jobs hardly wait, or the trace is too short to judge.
-[[nodiscard]] Names why_no_advice(const Trace& trace, const RunResult& today);
+[[nodiscard]] Fit fit_of(const WorkloadSource& jobs, const RunResult& replayed);
+/// Empty unless jobs hardly wait, the replay is far from the record, or the trace is too short.
+[[nodiscard]] Names why_no_advice(const Trace& trace, const RunResult& today, const Fit& fit);
 
 }  // namespace sjp

@@ -1,64 +1,78 @@
-// One more node of each kind.
+// One more node, for a partition that is short.
 #include <fmt/core.h>
+#include <algorithm>
 
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 #include "sim/lab/advice/candidates.hpp"
+#include "sim/lab/advice/sizes.hpp"
+#include "sim/lab/change/conf_text.hpp"
 
 namespace sjp {
 namespace {
 
 constexpr std::size_t most_kinds = 4;
 
-std::string gres_text(const Cluster& cluster, const Tres& has) {
-  Names all;
-  std::int32_t untyped_gpus = has.gpus;
-  for (std::size_t at = 0; at < cluster.gres.size(); ++at) {
-    if (has.gres.at(at) == 0) continue;
-    all.push_back(fmt::format("{}:{}", cluster.gres[at], has.gres.at(at)));
-    if (cluster.gres[at].starts_with("gpu:")) untyped_gpus -= has.gres.at(at);
+Names partitions_of(const Cluster& cluster, NodeIndex node) {
+  Names names;
+  for (const Partition& partition : cluster.partitions) {
+    if (std::ranges::binary_search(partition.nodes, node)) names.push_back(partition.name);
   }
-  if (untyped_gpus > 0) all.push_back(fmt::format("gpu:{}", untyped_gpus));
-  return join(all);
+  return names;
 }
 
-std::string line_like(const Cluster& cluster, NodeIndex index) {
-  const Node& node = cluster.nodes[index];
-  std::string line =
-      fmt::format("NodeName={}-new CPUs={} ThreadsPerCore={} RealMemory={} Weight={}", node.name,
-                  node.capacity.cpus, node.threads_per_core, node.capacity.mem_mb, node.weight);
-  Names partitions;
-  for (const Partition& partition : cluster.partitions) {
-    if (std::ranges::binary_search(partition.nodes, index)) partitions.push_back(partition.name);
+std::string line_like(const SiteToday& site, NodeIndex node) {
+  const Cluster& cluster = site.today.conf.cluster;
+  ConfPairs pairs = node_pairs(site.conf, cluster.nodes[node].name);
+  drop_pairs(pairs, {"NodeAddr", "NodeHostname", "BcastAddr", "Port", "State", "Reason"});
+  std::erase_if(pairs, [](const slurm_conf::Value& value) { return value.text == "0"; });
+  pairs.insert(pairs.begin(), {"NodeName", cluster.nodes[node].name + "-new"});
+  set_pair(pairs, "Partitions", join(partitions_of(cluster, node)));
+  return conf_line(pairs);
+}
+
+/// A node of each kind. Those that make up most of a partition with much waiting come first.
+std::vector<NodeIndex> models_to_buy(const SiteToday& site) {
+  const Cluster& cluster = site.today.conf.cluster;
+  const auto trait = [&](NodeIndex node) {
+    return std::tuple(cluster.nodes[node].capacity, cluster.nodes[node].features);
+  };
+  std::vector<std::pair<std::size_t, NodeIndex>> ranked_models;
+  for (const Partition* const partition : site.partitions_with(lack_of_room())) {
+    auto kinds = kinds_among(partition->nodes, trait);
+    std::ranges::stable_sort(kinds, std::greater{}, &std::vector<NodeIndex>::size);
+    // Jobs that wait for a feature wait for a rare one.
+    if (site.why.by.at("partition").at(partition->name).largest() == Cause::constraint)
+      std::ranges::reverse(kinds);
+    for (std::size_t rank = 0; rank < kinds.size(); ++rank)
+      ranked_models.emplace_back(rank, kinds[rank].back());
   }
-  for (const auto& [key, text] : {std::pair(" Gres=", gres_text(cluster, node.capacity)),
-                                  std::pair(" Features=", join(node.features)),
-                                  std::pair(" Partitions=", join(partitions))}) {
-    if (!text.empty()) line.append(key).append(text);
+  std::ranges::stable_sort(ranked_models, {}, [](const auto& one) { return one.first; });
+  std::vector<NodeIndex> models;
+  for (const auto& [rank, node] : ranked_models) {
+    if (models.size() < most_kinds && std::ranges::count(models, node) == 0) models.push_back(node);
   }
-  return line;
+  return models;
 }
 
 }  // namespace
 
 void propose_hardware(const SiteToday& site, AdviceCandidates& all) {
   const Cluster& cluster = site.today.conf.cluster;
-  if (!site.lacks_room() || site.today.replaces_machine) return;
-  std::vector<std::vector<NodeIndex>> kinds = nodes_by_size(cluster);
-  std::ranges::stable_sort(kinds, std::greater{}, [&](const auto& nodes) {
-    return std::ssize(nodes) * cluster.nodes[nodes[0]].capacity.cpus;
-  });
-  kinds.resize(std::min(kinds.size(), most_kinds));
-  for (const std::vector<NodeIndex>& nodes : kinds) {
-    const Node& node = cluster.nodes[nodes.back()];
+  if (!site.lacks_room()) return;
+  for (const NodeIndex model : models_to_buy(site)) {
+    const Node& node = cluster.nodes[model];
     Names has = {counted(node.capacity.cpus, "CPU")};
     if (cluster.counts_memory) has.push_back(grouped(node.capacity.mem_mb / 1024) + " GB");
     if (node.capacity.gpus > 0) has.push_back(counted(node.capacity.gpus, "GPU"));
-    all.push_back(
-        {.kind = AdviceKind::hardware,
-         .title = fmt::format("Buy one more node like {} ({})", node.name, join(has, ", ")),
-         .knob = node.name,
-         .change = {Edit::added(line_like(cluster, nodes.back()))}});
+    all.push_back({.kind = AdviceKind::hardware,
+                   .name = "node",
+                   .title = fmt::format("Buy one more node like {} ({}) for {}", node.name,
+                                        join(has, ", "), join(partitions_of(cluster, model), ", ")),
+                   .change = {Edit::added(line_like(site, model))},
+                   .notes = {fmt::format("Set the node up as {} is, also in any gres.conf and "
+                                         "topology.conf, and start its slurmd last.",
+                                         node.name)}});
   }
 }
 

@@ -1,12 +1,17 @@
 // Weights that fill the plainest nodes first, and so keep the scarce ones free.
+#include <ranges>
+
 #include "model/slurm/hostlist.hpp"
 #include "sim/lab/advice/candidates.hpp"
+#include "sim/lab/advice/sizes.hpp"
 
 namespace sjp {
 
 void propose_node_weights(const SiteToday& site, AdviceCandidates& all) {
   const Cluster& cluster = site.today.conf.cluster;
-  std::vector<std::vector<NodeIndex>> kinds = nodes_by_size(cluster);
+  std::vector<std::vector<NodeIndex>> kinds =
+      kinds_among(std::views::iota(NodeIndex{0}, static_cast<NodeIndex>(cluster.nodes.size())),
+                  [&](NodeIndex node) { return cluster.nodes[node].capacity; });
   // Weights that a site has set may have reasons that no trace shows.
   const bool has_weights = std::ranges::adjacent_find(cluster.nodes, std::not_equal_to(),
                                                       &Node::weight) != cluster.nodes.end();
@@ -15,8 +20,8 @@ void propose_node_weights(const SiteToday& site, AdviceCandidates& all) {
     const Tres& has = cluster.nodes[nodes[0]].capacity;
     return std::tuple(has.gpus, has.mem_mb, has.cpus);
   });
-  AdviceCandidate candidate = {.title = "Fill the smallest nodes first, and those with GPUs last",
-                               .knob = "node weights"};
+  AdviceCandidate candidate = {.name = "node-weights",
+                               .title = "Fill the smallest nodes first, and those with GPUs last"};
   if (cluster.capacity().gpus == 0) candidate.title = "Fill the nodes with the least memory first";
   for (std::size_t rank = 0; rank < kinds.size(); ++rank) {
     Names names;

@@ -15,22 +15,20 @@ void propose_priorities(const SiteToday& site, AdviceCandidates& all) {
   };
   if (!policy.multifactor) return;
   const double scale = std::max({policy.weight_age, policy.weight_fairshare, 1000.0});
-  all.push_back({.title = "Give more priority to jobs that have waited long",
-                 .knob = "age",
+  all.push_back({.name = "age",
+                 .title = "Give more priority to jobs that have waited long",
                  .change = {weight("PriorityWeightAge", std::max(4 * policy.weight_age, scale))}});
-  all.push_back({.title = "Give less priority for the time that a job has waited",
-                 .knob = "age",
+  all.push_back({.name = "age",
+                 .title = "Give less priority for the time that a job has waited",
                  .change = {weight("PriorityWeightAge", policy.weight_age / 4)}});
-  all.push_back({.title = "Give no priority for a job's size",
-                 .knob = "size",
+  all.push_back({.name = "size",
+                 .title = "Give no priority for a job's size",
                  .change = {weight("PriorityWeightJobSize", 0)}});
   // The factor is a share of the whole cluster, so it needs a large weight to tell jobs apart.
-  for (const auto& [favor_small, whom] : {std::pair("YES", "small"), std::pair("NO", "large")}) {
-    all.push_back({.title = std::string("Give more priority to ") + whom + " jobs",
-                   .knob = "size",
-                   .change = {weight("PriorityWeightJobSize", 10 * scale),
-                              {EditOf::slurm_conf, "PriorityFavorSmall", favor_small}}});
-  }
+  all.push_back({.name = "size",
+                 .title = "Give more priority to small jobs",
+                 .change = {weight("PriorityWeightJobSize", 10 * scale),
+                            {EditOf::slurm_conf, "PriorityFavorSmall", "YES"}}});
 }
 
 }  // namespace sjp

@@ -1,46 +1,59 @@
-// The users who ask for the most time or memory that they do not use.
+// The users who ask for the most time or memory that none of their jobs uses.
 #include <fmt/core.h>
+#include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
+#include "model/util/time_format.hpp"
 #include "sim/lab/advice/candidates.hpp"
 
 namespace sjp {
 namespace {
 
-constexpr std::size_t users_of_each_kind = 3;
+constexpr std::size_t users_of_each_kind = 2;
 
-/// Both are weighed by the job's size in the other respects.
-struct Usage {
-  double asked = 0;
-  double used = 0;
+/// One user's jobs that make the same request.
+struct Habit {
+  Label user = 0;
+  std::int64_t asked = 0;
+  std::int64_t most_used = 0;
   std::int64_t jobs = 0;
+  /// The sum of their sizes in the other respects.
+  double weight = 0;
+
+  [[nodiscard]] double surplus() const { return weight * static_cast<double>(asked - most_used); }
 };
 
-/// Those who use under `most_used` of what they ask for, by falling surplus.
-template <class UsageOf>
-std::vector<std::pair<Label, Usage>> most_wasteful(const Trace& trace, double most_used,
-                                                   UsageOf usage_of) {
-  std::map<Label, Usage> sums;
+/// The most wasteful habit of each of the most wasteful users. `habit_of` gives that of one job.
+template <class HabitOf>
+std::vector<Habit> most_wasteful(const Trace& trace, HabitOf habit_of) {
+  std::map<std::pair<Label, std::int64_t>, Habit> sums;
   for (const TraceJob& job : trace.jobs) {
-    const Usage one = usage_of(job);
+    const Habit one = habit_of(job);
     if (one.asked <= 0 || job.user == 0 || !trace.period.contains(job.eligible_at)) continue;
-    Usage& sum = sums[job.user];
-    sum = {sum.asked + one.asked, sum.used + std::min(one.used, one.asked), sum.jobs + 1};
+    Habit& sum = sums[{job.user, one.asked}];
+    sum = {job.user, one.asked, std::max(sum.most_used, one.most_used), sum.jobs + 1,
+           sum.weight + one.weight};
   }
-  std::vector<std::pair<Label, Usage>> users(sums.begin(), sums.end());
-  std::erase_if(
-      users, [=](const auto& user) { return user.second.used >= most_used * user.second.asked; });
-  std::ranges::stable_sort(users, std::greater{},
-                           [](const auto& user) { return user.second.asked - user.second.used; });
-  users.resize(std::min(users.size(), users_of_each_kind));
-  return users;
+  std::vector<Habit> habits;
+  for (const auto& [key, habit] : sums) {
+    if (habit.most_used > 0 && 2 * habit.most_used < habit.asked) habits.push_back(habit);
+  }
+  std::ranges::stable_sort(habits, std::greater{}, &Habit::surplus);
+  std::vector<Habit> worst;
+  for (const Habit& habit : habits) {
+    if (worst.size() < users_of_each_kind &&
+        std::ranges::count(worst, habit.user, &Habit::user) == 0)
+      worst.push_back(habit);
+  }
+  return worst;
 }
 
 /// The plea, and what the user and the others would save.
-std::string note_to(const std::string& user, const std::string& plea, const RunResult& run,
-                    const RunResult& today) {
+std::string letter_to(const std::string& user, const std::string& plea, const RunResult& run,
+                      const RunResult& today) {
   double others_s = 0;
   std::string own = "Your own jobs would wait about as long as they do now";
   for (const GroupChange& change : group_changes(run, today, Grouping::user)) {
@@ -63,37 +76,38 @@ std::string note_to(const std::string& user, const std::string& plea, const RunR
 
 void propose_to_users(const SiteToday& site, AdviceCandidates& all) {
   if (!site.lacks_room()) return;
-  const auto propose = [&](const std::pair<Label, Usage>& user, const char* what, const char* wish,
-                           const Edit& edit) {
-    const std::string& name = site.trace.text(user.first);
-    const std::string plea =
-        fmt::format("Your {} jobs used {:.0f}% of the {} that they asked for. Please ask for {}.",
-                    user.second.jobs, 100 * user.second.used / user.second.asked, what, wish);
+  const auto propose = [&](const Habit& habit, const std::string& what, auto text,
+                           const char* field, const Edit& edit) {
+    const std::string& name = site.trace.text(habit.user);
+    const std::string plea = fmt::format(
+        "Your {} that asked for {} of {} used {} at most. For each kind of job, please ask for "
+        "a quarter more than the most that it has used (sacct -o {}).",
+        counted(habit.jobs, "job"), text(habit.asked), what, text(habit.most_used), field);
     all.push_back({.kind = AdviceKind::users,
+                   .name = "less-" + what,
                    .title = fmt::format("Ask {} to request less {}", name, what),
-                   .knob = name + what,
                    .change = {edit, Edit::only_users({name})},
-                   .note = std::bind_front(note_to, name, plea)});
+                   .letter = std::bind_front(letter_to, name, plea)});
   };
+
   const auto time_of = [](const TraceJob& job) {
-    const double cpus = job.limit_s < unlimited ? job.asked.cpus : 0;
-    return Usage{static_cast<double>(job.limit_s) * cpus, static_cast<double>(job.run_s) * cpus};
+    return Habit{.asked = job.limit_s < unlimited ? job.limit_s : 0,
+                 .most_used = job.run_s,
+                 .weight = 1.0 * job.asked.cpus};
   };
-  for (const auto& user : most_wasteful(site.trace, 0.4, time_of))
-    propose(user, "time", "about twice what a job takes (sacct -o Elapsed)",
-            {EditOf::run, "time-limits", "x2"});
+  for (const Habit& habit : most_wasteful(site.trace, time_of))
+    propose(habit, "time", slurm_duration_text, "Elapsed", {EditOf::run, "time-limits", "longest"});
 
   if (!site.today.conf.cluster.counts_memory ||
       !site.suffers_from({Cause::memory, Cause::reserved, Cause::fragmented}))
     return;
   const auto memory_of = [](const TraceJob& job) {
-    const double run_s = job.used_mb > 0 ? static_cast<double>(job.run_s) : 0;
-    return Usage{static_cast<double>(job.asked.mem_mb) * run_s,
-                 run_s * job.used_mb * std::max(job.nodes, 1)};
+    return Habit{.asked = job.asked.mem_mb,
+                 .most_used = std::int64_t{job.used_mb} * std::max(job.nodes, 1),
+                 .weight = static_cast<double>(job.run_s)};
   };
-  for (const auto& user : most_wasteful(site.trace, 0.5, memory_of))
-    propose(user, "memory", "about 1.5 times what a job needs (sacct -o MaxRSS)",
-            {EditOf::run, "memory", "x1.5"});
+  for (const Habit& habit : most_wasteful(site.trace, memory_of))
+    propose(habit, "memory", memory_text, "MaxRSS", {EditOf::run, "memory", "largest"});
 }
 
 }  // namespace sjp

@@ -8,21 +8,49 @@
 namespace sjp {
 namespace {
 
-const Partition* partition_of(const Cluster& cluster, const Trace& trace, const TraceJob& job) {
-  const auto found = job.partition == 0 ? cluster.default_partition()
-                                        : cluster.find_partition(trace.text(job.partition));
-  return found && !cluster.partitions[*found].nodes.empty() ? &cluster.partitions[*found] : nullptr;
+Excess extra_cpus_of(const SlurmConf& conf, const Trace& trace, const TraceJob& job) {
+  const Partition* const partition = partition_of(conf.cluster, trace, job);
+  if (partition == nullptr || job.requested_cpus == 0) return {};
+  return excess_cpus(conf, *partition, conf.cluster.nodes[partition->nodes.front()],
+                     {job.asked.tres(), job.nodes}, job.requested_cpus);
 }
 
 /// The setting by which Slurm rounded the job's CPUs up, if any.
 Excess::Setting rounding_of(const SlurmConf& conf, const Trace& trace, const TraceJob& job) {
-  const Partition* const partition = partition_of(conf.cluster, trace, job);
-  if (partition == nullptr) return Excess::Setting::none;
-  const Excess::Setting setting =
-      excess_cpus(conf, *partition, conf.cluster.nodes[partition->nodes.front()],
-                  {job.asked.tres(), job.nodes}, job.requested_cpus)
-          .setting;
+  const Excess::Setting setting = extra_cpus_of(conf, trace, job).setting;
   return setting < Excess::Setting::cpus_per_gpu ? setting : Excess::Setting::none;
+}
+
+/// What the edits make of a default for each GPU in that partition.
+std::optional<std::int64_t> edited(const Change& edits, std::string_view key,
+                                   const Partition& partition) {
+  std::optional<std::int64_t> value;
+  for (const Edit& edit : edits.edits) {
+    const bool applies = edit.of == EditOf::partition
+                             ? edit.name == partition.name || edit.name == "DEFAULT"
+                             : partition.other_sizing.find(key) == npos;
+    if (applies && equal_ignoring_case(edit.key, key))
+      value = parse_number<std::int32_t>(edit.value_text());
+  }
+  return value > 0 ? value : std::nullopt;
+}
+
+BasicTres under_gpu_defaults(const Change& edits, const SlurmConf& today, const Trace& trace,
+                             const TraceJob& job) {
+  BasicTres size = job.asked;
+  const GpuDefaults took = gpu_defaults_of(today, trace, job);
+  if (took.cpus + took.mem_mb == 0) return size;
+  const Partition& partition = *partition_of(today.cluster, trace, job);
+  if (const auto cpus = edited(edits, "DefCpuPerGPU", partition); cpus && took.cpus > 0) {
+    size.cpus = static_cast<std::int32_t>(
+        std::clamp<std::int64_t>(*cpus * size.gpus, job.requested_cpus, no_cap));
+    const Memory usual = default_memory(today.cluster, partition);
+    if (usual.per_cpu && size.mem_mb == usual.mb * job.asked.cpus)
+      size.mem_mb = usual.mb * size.cpus;
+  }
+  if (const auto mb = edited(edits, "DefMemPerGPU", partition); mb && took.mem_mb > 0)
+    size.mem_mb = *mb * size.gpus;
+  return size;
 }
 
 /// Under `DefMemPerCPU=0`, a job that states no memory shows all of a node's in `ReqTRES`.
@@ -34,6 +62,24 @@ bool only_shows_memory(const Cluster& cluster, const TraceJob& job) {
 }
 
 }  // namespace
+
+const Partition* partition_of(const Cluster& cluster, const Trace& trace, const TraceJob& job) {
+  const std::string_view listed = trace.text(job.partition);
+  const auto found = listed.empty() ? cluster.default_partition()
+                                    : cluster.find_partition(listed.substr(0, listed.find(',')));
+  return found && !cluster.partitions[*found].nodes.empty() ? &cluster.partitions[*found] : nullptr;
+}
+
+GpuDefaults gpu_defaults_of(const SlurmConf& conf, const Trace& trace, const TraceJob& job) {
+  const Partition* const partition =
+      job.asked.gpus > 0 ? partition_of(conf.cluster, trace, job) : nullptr;
+  if (partition == nullptr) return {};
+  const Excess cpus = extra_cpus_of(conf, trace, job);
+  const Excess memory = excess_memory(conf, *partition, {job.asked.tres(), job.nodes},
+                                      job.requested_mb > 0 ? job.requested_mb : job.asked.mem_mb);
+  return {cpus.setting == Excess::Setting::cpus_per_gpu ? cpus.value : 0,
+          memory.setting == Excess::Setting::mem_per_gpu ? memory.value : 0};
+}
 
 void reopen_partitions(const Change& edits, Case& run) {
   const Trace& trace = *run.workload.recorded;
@@ -61,7 +107,8 @@ void reopen_partitions(const Change& edits, Case& run) {
   }
 }
 
-void resize_jobs(const SlurmConfText& site, bool is_changed, Case& run) {
+void resize_jobs(const SlurmConfText& site, const Change& edits, Case& run) {
+  const bool is_changed = !edits.empty();
   const SlurmConf& conf = run.scenario.conf;
   const Trace& recorded = *run.workload.recorded;
   std::optional<SlurmConf> today;
@@ -72,7 +119,7 @@ void resize_jobs(const SlurmConfText& site, bool is_changed, Case& run) {
       if (!resized) resized = std::make_shared<Trace>(recorded);
       return resized->jobs[at];
     };
-    const bool is_rounded = is_changed && job.requested_cpus > 0;
+    const bool is_rounded = is_changed && (job.requested_cpus > 0 || job.requested_mb > 0);
     if (!is_rounded && !(job.holds_no_memory && conf.cluster.counts_memory)) continue;
     if (!today) today = is_changed ? interpret_slurm_conf(site, {}) : conf;
     if (today->cluster.counts_memory && only_shows_memory(today->cluster, job)) {
@@ -82,6 +129,8 @@ void resize_jobs(const SlurmConfText& site, bool is_changed, Case& run) {
       own().asked.mem_mb = is_changed && has_default ? 0 : std::max(job.nodes, 1);
     }
     if (!is_rounded) continue;
+    if (const BasicTres size = under_gpu_defaults(edits, *today, recorded, job); size != job.asked)
+      own().asked = size;
     const Excess::Setting was = rounding_of(*today, recorded, job);
     if (was == Excess::Setting::none || was == rounding_of(conf, recorded, job)) continue;
     own().asked.cpus = job.requested_cpus;

@@ -8,8 +8,21 @@ namespace sjp {
 /// A partition in which jobs started was up then, unless one of the edits sets its state.
 void reopen_partitions(const Change& edits, Case& run);
 
-/// A job that held whole nodes or cores because of a setting gets what it asked for, in a run that
-/// changes that setting. One that held no memory gets next to none.
-void resize_jobs(const SlurmConfText& site, bool is_changed, Case& run);
+/// The first that the trace gives the job, or else the default one. Null if it has no nodes.
+[[nodiscard]] const Partition* partition_of(const Cluster& cluster, const Trace& trace,
+                                            const TraceJob& job);
+
+/// The CPUs or the memory that the job got for each GPU from `DefCpuPerGPU` or `DefMemPerGPU`.
+struct GpuDefaults {
+  std::int64_t cpus = 0;
+  std::int64_t mem_mb = 0;
+};
+[[nodiscard]] GpuDefaults gpu_defaults_of(const SlurmConf& conf, const Trace& trace,
+                                          const TraceJob& job);
+
+/// A job that held whole nodes or cores because of a setting gets what it asked for, in a run whose
+/// edits change that setting. One that took a default for each GPU takes the new one. One that held
+/// no memory gets next to none.
+void resize_jobs(const SlurmConfText& site, const Change& edits, Case& run);
 
 }  // namespace sjp

@@ -51,7 +51,7 @@ void add_node_events(const std::vector<NodeEvent>& events, Scenario& scenario) {
 
 /// `overrides` are the edits that slurm.conf's own reader applies.
 void read_conf(const Inputs& inputs, const ConfChanges& changes, const Change& overrides,
-               bool sets_a_limit, Scenario& scenario) {
+               Scenario& scenario) {
   SlurmConfOptions options;
   bool changes_nodes = false;
   for (const Edit& edit : overrides.edits) {
@@ -69,14 +69,36 @@ void read_conf(const Inputs& inputs, const ConfChanges& changes, const Change& o
   SlurmConf& conf = scenario.conf = interpret_slurm_conf(inputs.conf, options);
   changes.apply_to(conf);
   scenario.replaces_machine = inputs.is_made_up || changes.replaces_machine();
+}
+
+/// The edits of QOS and accounts in `all`.
+void set_limits(const Change& all, Case& run) {
+  bool sets_a_limit = false;
+  for (const Edit& edit : all.edits) {
+    if (edit.of == EditOf::qos) sets_a_limit |= change_qos(edit, run);
+    if (edit.of == EditOf::account) sets_a_limit |= change_account(edit, run);
+  }
+  SlurmConf& conf = run.scenario.conf;
   const auto is_on_enforcing = [](const Edit& edit) {
     return equal_ignoring_case(edit.key, "AccountingStorageEnforce");
   };
   if (sets_a_limit && !conf.cluster.enforces_limits &&
-      std::ranges::none_of(overrides.edits, is_on_enforcing)) {
+      std::ranges::none_of(all.edits, is_on_enforcing)) {
     conf.cluster.enforces_limits = true;
     conf.warnings.emplace_back(
         "a QOS's limit holds only under AccountingStorageEnforce=limits, so that is assumed too");
+  }
+}
+
+void check_partition_names(const Scenario& scenario) {
+  const auto check = [&](const char* key, const std::string& name) {
+    if (!scenario.conf.cluster.find_partition(name))
+      throw UsageError(key + (" names " + quoted_text(name)) + ", which slurm.conf lacks");
+  };
+  for (const std::string& name : scenario.own_partitions) check("own-partitions", name);
+  for (const auto& [from, to] : scenario.also_in) {
+    if (!from.empty()) check("also-in", from);
+    check("also-in", to);
   }
 }
 
@@ -93,7 +115,6 @@ Case make_case(const Inputs& inputs, const Change& change) {
   Change overrides;
   ConfChanges conf;
   Names reservations;
-  bool sets_a_limit = false;
   for (const Edit& edit : all.edits) {
     switch (edit.of) {
       case EditOf::slurm_conf:
@@ -107,7 +128,7 @@ Case make_case(const Inputs& inputs, const Change& change) {
         reservations.push_back(edit.value_text());
         break;
       case EditOf::qos:
-        sets_a_limit |= change_qos(edit, run);
+      case EditOf::account:
         break;
       case EditOf::sjp_toml:
         apply_setting(run.scenario.settings, edit.text());
@@ -121,21 +142,16 @@ Case make_case(const Inputs& inputs, const Change& change) {
         apply_run_key(edit, run, conf);
     }
   }
-  read_conf(inputs, conf, overrides, sets_a_limit, run.scenario);
+  read_conf(inputs, conf, overrides, run.scenario);
+  set_limits(all, run);
   if (run.workload.recorded && !run.scenario.replaces_machine) {
     reopen_partitions(overrides, run);
-    resize_jobs(inputs.conf, !overrides.empty(), run);
+    resize_jobs(inputs.conf, overrides, run);
   }
   add_node_events(inputs.node_events, run.scenario);
   if (run.workload.recorded) date_reservations(*run.workload.recorded, run.scenario);
   for (const std::string& line : reservations) add_reservation(line, inputs, run);
-  for (const auto& [key, names] : {std::pair("own-partitions", &run.scenario.own_partitions),
-                                   std::pair("also-in", &run.scenario.also_in)}) {
-    for (const std::string& name : *names) {
-      if (!run.scenario.conf.cluster.find_partition(name))
-        throw UsageError(key + (" names " + quoted_text(name)) + ", which slurm.conf lacks");
-    }
-  }
+  check_partition_names(run.scenario);
   run.label = change.empty() ? std::string(to_string(run.scenario.placement)) : change.words();
   return run;
 }

@@ -19,6 +19,8 @@ struct Inputs {
   Accounting accounting;
   std::vector<NodeEvent> node_events;
   Settings settings;
+  /// sjpd runs at the site, in whatever mode.
+  bool has_sjp = false;
   /// As in `Scenario`. The trace must then have its `unexplained_s`.
   bool keeps_unexplained = false;
   /// Applied before a case's own.
@@ -38,6 +40,8 @@ struct Case {
   bool is_record = false;
   /// `Measurement::why` is wanted.
   bool explains = false;
+  /// For `Measurement::uncapped`: as `Why::capped`, of the site as it is.
+  std::shared_ptr<const std::vector<JobId>> capped;
 };
 
 /// Applies the change. Throws `UsageError` for a wrong edit.

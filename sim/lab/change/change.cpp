@@ -14,8 +14,11 @@ namespace sjp {
 namespace {
 
 /// What comes before `.NAME.KEY`.
-constexpr std::array<std::pair<EditOf, std::string_view>, 3> named_kinds = {
-    {{EditOf::partition, "partition."}, {EditOf::node, "node."}, {EditOf::qos, "qos."}}};
+constexpr std::array<std::pair<EditOf, std::string_view>, 4> named_kinds = {
+    {{EditOf::partition, "partition."},
+     {EditOf::node, "node."},
+     {EditOf::qos, "qos."},
+     {EditOf::account, "account."}}};
 
 std::optional<EditOf> kind_of_line(std::string_view line) {
   const std::string key = lower_case(trim(line.substr(0, line.find('='))));
@@ -103,7 +106,9 @@ Change Change::with(const Change& more) const {
   Change both = *this;
   for (const Edit& edit : more.edits) {
     std::erase_if(both.edits, [&](const Edit& old) {
-      return edit.is_line() ? old == edit : old.full_key() == edit.full_key();
+      // A list of resources sets only those that it names.
+      const bool adds_up = edit.is_line() || edit.value_text().find('=') != npos;
+      return adds_up ? old == edit : old.full_key() == edit.full_key();
     });
     both.edits.push_back(edit);
   }

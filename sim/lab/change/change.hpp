@@ -19,6 +19,8 @@ enum class EditOf : std::uint8_t {
   added_line,
   reservation,
   qos,
+  /// An account's own association.
+  account,
   sjp_toml,
   placement,
   /// The users whose requests are changed.
@@ -33,7 +35,7 @@ struct Edit {
   std::string key;
   /// Text is as its own file would have it. A scheduler parameter may have no value.
   std::variant<std::monostate, std::string, PlacementKind, Names> value;
-  /// Of the partition, the nodes or the QOS.
+  /// Of the partition, the nodes, the QOS or the account.
   std::string name;
 
   [[nodiscard]] static Edit placement(PlacementKind kind);

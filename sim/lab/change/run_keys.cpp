@@ -43,26 +43,36 @@ class RunValue {
   std::string text_;
 };
 
-/// `recorded`, the word for a factor of one, or `xN`.
-std::optional<double> factor_of(const RunValue& value, const std::string& just_enough,
-                                const std::string& used) {
+/// `recorded`, the word for a factor of one, the word for `of_most`, or `xN`.
+std::optional<Refit> refit_of(const RunValue& value, const std::string& just_enough,
+                              const std::string& most, const std::string& used) {
   const std::string_view text = value.text();
   if (text == "recorded") return std::nullopt;
-  if (text == just_enough) return 1;
+  if (text == just_enough) return Refit{};
+  if (text == most) return Refit{.factor = margin_over_most, .of_most = true};
   std::optional<double> factor;
   if (text.starts_with('x')) factor = parse_number<double>(text.substr(1));
   const bool in_range = factor >= 1 && factor <= 1000;
   if (!in_range) factor.reset();
-  return value.require(factor,
-                       "recorded, " + just_enough + ", or xN for N times " + used + " (1 to 1000)");
+  return Refit{value.require(factor, "recorded, " + just_enough + ", " + most +
+                                         ", or xN for N times " + used + " (1 to 1000)")};
 }
 
 void set_memory(const RunValue& value, WorkloadSource& workload) {
-  workload.memory_factor = factor_of(value, "used", "MaxRSS");
-  if (workload.memory_factor &&
+  workload.memory = refit_of(value, "used", "largest", "MaxRSS");
+  if (workload.memory &&
       (!workload.recorded || std::ranges::none_of(workload.recorded->jobs, &TraceJob::used_mb))) {
     throw Error("no job of the trace has a MaxRSS, which --memory needs: sjpsim capture gets it");
   }
+}
+
+std::vector<AlsoIn> also_in(const RunValue& value) {
+  std::vector<AlsoIn> rules;
+  for (const std::string& rule : split(value.text())) {
+    const std::size_t colon = rule.find(':');
+    rules.push_back({colon == npos ? "" : rule.substr(0, colon), rule.substr(colon + 1)});
+  }
+  return rules;
 }
 
 void set_only_users(const Names& users, WorkloadSource& workload) {
@@ -105,11 +115,13 @@ const std::map<std::string_view, void (*)(RunEdit)>& run_keys() {
        [](RunEdit it) { synthetic_of("load", it.workload).load = it.value.between(0.01, 100.0); }},
       {"time-scale", [](RunEdit it) { it.workload.time_scale = it.value.between(0.0, 1000.0); }},
       {"time-limits",
-       [](RunEdit it) { it.workload.limit_factor = factor_of(it.value, "exact", "the run time"); }},
+       [](RunEdit it) {
+         it.workload.limits = refit_of(it.value, "exact", "longest", "the run time");
+       }},
       {"memory", [](RunEdit it) { set_memory(it.value, it.workload); }},
       {"fallback", [](RunEdit it) { it.scenario.fallback = fallback(it.value); }},
       {"own-partitions", [](RunEdit it) { it.scenario.own_partitions = split(it.value.text()); }},
-      {"also-in", [](RunEdit it) { it.scenario.also_in = split(it.value.text()); }},
+      {"also-in", [](RunEdit it) { it.scenario.also_in = also_in(it.value); }},
       {"scheduler",
        [](RunEdit it) {
          it.scenario.scheduler =

@@ -66,12 +66,30 @@ bool change_qos(const Edit& edit, Case& run) {
   if (qos == all.end()) {
     const Trace* const trace = run.workload.recorded.get();
     const auto has_it = [&](const TraceJob& job) { return trace->text(job.qos) == name; };
-    if (name != "normal" && !name.starts_with(run.scenario.settings.limits.flex_qos_name + "-") &&
+    const auto is_on_it = [&](const Partition& partition) { return partition.qos == name; };
+    if (name != "normal" && std::ranges::none_of(run.scenario.conf.cluster.partitions, is_on_it) &&
+        !name.starts_with(run.scenario.settings.limits.flex_qos_name + "-") &&
         (trace == nullptr || std::ranges::none_of(trace->jobs, has_it)))
       throw UsageError("neither the site's table nor any job has the QOS " + quoted_text(name));
     qos = all.insert(all.end(), Qos{.name = name});
   }
   return set_qos_field(*qos, edit.key, edit.value_text());
+}
+
+bool change_account(const Edit& edit, Case& run) {
+  std::vector<Association>& all = run.scenario.accounting.associations;
+  const auto own = std::ranges::find_if(all, [&](const Association& one) {
+    return one.user.empty() && equal_ignoring_case(one.account, edit.name);
+  });
+  if (own == all.end()) throw UsageError("the site has no account " + quoted_text(edit.name));
+  if (!lower_case(edit.key).starts_with("grp")) {
+    throw UsageError("of an account, only limits such as GrpTRES and GrpJobs can be set, and not " +
+                     quoted_text(edit.key));
+  }
+  Qos holder = {.limits = own->limits};
+  const bool is_set = set_qos_field(holder, edit.key, edit.value_text());
+  own->limits = std::move(holder.limits);
+  return is_set;
 }
 
 void add_reservation(const std::string& line, const Inputs& inputs, Case& run) {

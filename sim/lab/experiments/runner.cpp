@@ -52,6 +52,7 @@ Measurement measure(const Case& run, const Scenario& scenario, const Schedule& s
                     const MetricOptions& options) {
   Measurement result =
       measure(*scenario.trace, schedule, scenario.conf.cluster.capacity(), options);
+  if (run.capped) result.uncapped = waits_but_of(*run.capped, *scenario.trace, schedule);
   if (run.explains) result.why = explain_run(scenario, schedule);
   return result;
 }

@@ -9,8 +9,8 @@ namespace {
 bool is_same_set_up(const Case& first, const Case& second) {
   const auto parts = [](const Case& run) {
     const Scenario& it = run.scenario;
-    return std::tie(it.placement, it.fallback, it.settings, it.conf.priority, it.conf.scheduler,
-                    run.workload, it.conf.cluster, it.accounting);
+    return std::tie(it.placement, it.fallback, it.also_in, it.settings, it.conf.priority,
+                    it.conf.scheduler, run.workload, it.conf.cluster, it.accounting);
   };
   return parts(first) == parts(second);
 }
@@ -62,7 +62,7 @@ void Search::try_out(const std::vector<Change>& candidates, Replicas replicas,
   });
   std::vector<Case> cases;
   cases.reserve(fresh.size());
-  for (const std::size_t at : fresh) cases.push_back(trials_[at].run);
+  for (const std::size_t at : fresh) cases.emplace_back(trials_[at].run).capped = capped_;
   std::vector<RunResult> results = run_batch_(cases, replicas, stage);
   for (std::size_t nth = 0; nth < fresh.size(); ++nth)
     trials_[fresh[nth]].results[replicas] = std::move(results[nth]);
@@ -76,20 +76,15 @@ double Search::cost(const Change& tried, Replicas replicas) const {
   return estimate(objective_samples(result(tried, replicas), objective_)).mean;
 }
 
-std::vector<Change> Search::add_up(const Change& base, std::vector<Change> helpful,
-                                   Replicas replicas, const std::string& stage) {
-  std::ranges::stable_sort(helpful, {},
-                           [&](const Change& change) { return cost(base.with(change), replicas); });
-  std::vector<Change> sums;
-  sums.reserve(helpful.size());
-  for (const Change& change : helpful)
-    sums.push_back((sums.empty() ? base : sums.back()).with(change));
-  try_out(sums, replicas, stage);
-  std::vector<Change> better;
-  for (const Change& sum : sums) {
-    if (beats(sum, better.empty() ? base : better.back(), replicas)) better.push_back(sum);
+Change Search::add_up(Change base, std::span<const Change> helpful, Replicas replicas,
+                      const std::string& stage,
+                      const std::function<bool(const Change&)>& is_sound) {
+  for (const Change& change : helpful) {
+    Change sum = base.with(change);
+    try_out({sum}, replicas, stage);
+    if (beats(sum, base, replicas) && (!is_sound || is_sound(sum))) base = std::move(sum);
   }
-  return better;
+  return base;
 }
 
 }  // namespace sjp

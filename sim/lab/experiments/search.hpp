@@ -1,6 +1,7 @@
 // The trials of a search for better settings. Each set-up is replayed once, however it is reached.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 
@@ -31,8 +32,11 @@ class Search {
   [[nodiscard]] bool are_alike(const Change& one, const Change& other) {
     return find(one) == find(other);
   }
-  /// Has that set-up's replays give their causes too.
-  void explain(const Change& candidate) { trials_[find(candidate)].run.explains = true; }
+  /// For `Case::capped`, in all later replays.
+  void set_capped(std::vector<JobId> capped) {
+    capped_ = std::make_shared<const std::vector<JobId>>(std::move(capped));
+  }
+  [[nodiscard]] const Case& case_of(const Change& change) { return trials_[find(change)].run; }
 
   /// Replays those that have not had these replicas. The calls below are for those that have.
   void try_out(const std::vector<Change>& candidates, Replicas replicas, const std::string& stage);
@@ -42,10 +46,11 @@ class Search {
     return is_worthwhile(cost(one, replicas) / cost(other, replicas) - 1);
   }
 
-  /// Of changes that each helped `base` alone: adds them up from the best down, and returns each
-  /// sum that beats those before it, by the number of changes in it.
-  [[nodiscard]] std::vector<Change> add_up(const Change& base, std::vector<Change> helpful,
-                                           Replicas replicas, const std::string& stage);
+  /// Of changes that each helped `base` alone, from the best down: adds each that makes the sum
+  /// clearly better, and passes `is_sound` if that is given.
+  [[nodiscard]] Change add_up(Change base, std::span<const Change> helpful, Replicas replicas,
+                              const std::string& stage,
+                              const std::function<bool(const Change&)>& is_sound = {});
 
  private:
   struct Trial {
@@ -58,7 +63,8 @@ class Search {
   Inputs inputs_;
   std::vector<Metric> objective_;
   BatchRunner run_batch_;
-  std::vector<Trial> trials_;
+  std::shared_ptr<const std::vector<JobId>> capped_;
+  std::deque<Trial> trials_;
   std::map<Change, std::size_t> positions_;
 };
 

@@ -43,7 +43,7 @@ std::string_view why_idle(const Edit& edit, const Case& run) {
   const Scenario& scenario = run.scenario;
   if ((only_packer_reads(edit) || key == "fallback") && !packs(run))
     return "without --placement sjp";
-  if (edit.of == EditOf::users && !run.workload.limit_factor && !run.workload.memory_factor)
+  if (edit.of == EditOf::users && !run.workload.limits && !run.workload.memory)
     return "without --time-limits or --memory";
   if (key.starts_with("priorityweight")) {
     return scenario.conf.priority.multifactor ? why_weight_is_idle(key, run)

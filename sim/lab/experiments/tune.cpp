@@ -33,9 +33,10 @@ Change climb(Search& trials, const std::vector<Knob>& knobs, const TuneOptions& 
       if (turn != knob.end() && trials.beats(best.with(*turn), best, replicas))
         helpful.push_back(*turn);
     }
-    const std::vector<Change> better = trials.add_up(best, helpful, replicas, stage + ", combined");
-    if (better.empty()) break;
-    best = better.back();
+    if (helpful.empty()) break;
+    std::ranges::stable_sort(
+        helpful, {}, [&](const Change& turn) { return trials.cost(best.with(turn), replicas); });
+    best = trials.add_up(best, helpful, replicas, stage + ", combined");
   }
   return best;
 }

@@ -54,12 +54,17 @@ std::vector<GroupMetrics> groups_of(const std::vector<Wait>& waits, const Trace&
   return groups;
 }
 
-std::vector<Metrics> stretches_of(const Trace& trace, const Schedule& schedule) {
+Period when_jobs_came(const Trace& trace) {
   Period came = {never, -never};
   for (const TraceJob& job : trace.jobs) {
     if (trace.period.contains(job.eligible_at))
       came = {std::min(came.since, job.eligible_at), std::max(came.until, job.eligible_at + 1)};
   }
+  return came;
+}
+
+std::vector<Metrics> stretches_of(const Trace& trace, const Schedule& schedule) {
+  const Period came = when_jobs_came(trace);
   std::vector<Metrics> stretches(stretch_count);
   std::array<double, stretch_count> cpu_s{};
   for (const ScheduledJob& ran : schedule.jobs) {
@@ -218,6 +223,28 @@ Period utilization_period(const Trace& trace, const Schedule& schedule, const Tr
   const bool is_batch = 2 * std::min(before_last_s, room_s) <= cpu_s;
   period.until = is_batch ? std::max(all_runs.until, period.since) : last_at;
   return period;
+}
+
+Metrics waits_but_of(std::span<const JobId> left_out, const Trace& trace,
+                     const Schedule& schedule) {
+  Metrics sums;
+  for (const ScheduledJob& ran : schedule.jobs) {
+    if (!is_measured(trace, ran.job) || std::ranges::binary_search(left_out, trace.at(ran.job).id))
+      continue;
+    ++sums.jobs;
+    sums.mean_wait_s += static_cast<double>(wait_of(trace, ran));
+  }
+  sums.mean_wait_s = ratio(sums.mean_wait_s, sums.jobs);
+  return sums;
+}
+
+Period stretch_period(const Trace& trace, std::size_t stretch) {
+  const Period came = when_jobs_came(trace);
+  const auto edge = [&came](std::size_t at) {
+    return came.since +
+           divided_up((came.until - came.since) * static_cast<Time>(at), Time{stretch_count});
+  };
+  return {edge(stretch), edge(stretch + 1)};
 }
 
 Metrics wait_metrics(std::span<const double> ascending_waits_s) {

@@ -25,6 +25,13 @@ struct MetricOptions {
 [[nodiscard]] Period utilization_period(const Trace& trace, const Schedule& schedule,
                                         const Tres& capacity);
 
+/// The number and the mean wait of all jobs but these, which are in ascending order.
+[[nodiscard]] Metrics waits_but_of(std::span<const JobId> left_out, const Trace& trace,
+                                   const Schedule& schedule);
+
+/// When the jobs of one of `Measurement::stretches` became eligible.
+[[nodiscard]] Period stretch_period(const Trace& trace, std::size_t stretch);
+
 /// Fills in `group_metrics` alone.
 [[nodiscard]] Metrics wait_metrics(std::span<const double> ascending_waits_s);
 

@@ -46,6 +46,7 @@ class Tally {
         table[group_name(grouping, rank, trace_, *schedule_.cluster)].add(wait_s);
     }
     name_what_is_behind();
+    std::ranges::sort(why_.capped);
     if (schedule_.record) add_guesses(scenario_, schedule_, unexplained_, why_);
     return std::move(why_);
   }
@@ -74,6 +75,7 @@ class Tally {
     }
     const TraceJob& job = trace_.at(wait.job);
     why_.wait_s.add(wait_s);
+    if (wait_s[Cause::limit] > 0) why_.capped.push_back(job.id);
     if (job.asked.gpus > 0) why_.gpu_wait_s += wait_s.total();
     if (schedule_.record && is_reason_of_limit(trace_.text(job.reason))) {
       ++why_.jobs_capped_by_reason;

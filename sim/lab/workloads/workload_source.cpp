@@ -76,31 +76,55 @@ void replace_limit(TraceJob& job, double factor, std::span<const Partition> part
   }
 }
 
-void replace_memory(TraceJob& job, double factor) {
-  if (job.used_mb == 0) return;
+void replace_memory(TraceJob& job, double on_each_node_mb) {
+  if (on_each_node_mb == 0) return;
   const auto wanted_mb =
-      static_cast<std::int64_t>(std::ceil(job.used_mb * factor)) * std::max(job.nodes, 1);
+      static_cast<std::int64_t>(std::ceil(on_each_node_mb)) * std::max(job.nodes, 1);
   job.asked.mem_mb = job.asked.mem_mb > 0 ? std::min(job.asked.mem_mb, wanted_mb) : wanted_mb;
   job.all_memory = false;
 }
 
 void replace_requests(Trace& trace, const WorkloadSource& source,
                       std::span<const Partition> partitions) {
+  std::vector<TraceJob*> jobs;
+  std::map<std::pair<Label, std::int64_t>, std::int64_t> longest_s;
+  std::map<std::pair<Label, std::int64_t>, std::int64_t> largest_mb;
   for (TraceJob& job : trace.jobs) {
     if (!source.only_users.empty() && !contains(source.only_users, trace.text(job.user))) continue;
-    if (source.limit_factor) replace_limit(job, *source.limit_factor, partitions);
-    if (source.memory_factor) replace_memory(job, *source.memory_factor);
+    jobs.push_back(&job);
+    Seconds& run_s = longest_s[{job.user, job.limit_s}];
+    std::int64_t& used_mb = largest_mb[{job.user, job.asked.mem_mb}];
+    run_s = std::max(run_s, job.run_s);
+    used_mb = std::max<std::int64_t>(used_mb, job.used_mb);
   }
-  if (source.limit_factor) trace.has_limits = true;
+  for (TraceJob* const job : jobs) {
+    if (const std::optional<Refit> limits = source.limits; limits && limits->of_most) {
+      const Seconds limit_s = limit_for(longest_s.at({job->user, job->limit_s}));
+      if (limit_s < job->limit_s) job->limit_s = limit_s;
+    } else if (limits) {
+      replace_limit(*job, limits->factor, partitions);
+    }
+    if (const std::optional<Refit> memory = source.memory) {
+      const std::int64_t used_mb =
+          memory->of_most ? largest_mb.at({job->user, job->asked.mem_mb}) : job->used_mb;
+      replace_memory(*job, memory->factor * static_cast<double>(used_mb));
+    }
+  }
+  if (source.limits) trace.has_limits = true;
 }
 
 }  // namespace
 
+Seconds limit_for(Seconds longest_run_s) {
+  const double minutes = margin_over_most * static_cast<double>(longest_run_s) / minute_s;
+  return std::max<Seconds>(1, static_cast<Seconds>(std::ceil(minutes))) * minute_s;
+}
+
 std::shared_ptr<const Trace> replica_of(const WorkloadSource& source, std::size_t replica,
                                         std::span<const Partition> partitions) {
   const bool whole = source.from_share == 0 && source.to_share == 1;
-  if (source.recorded && replica == 0 && whole && source.time_scale == 1 && !source.limit_factor &&
-      !source.memory_factor && source.period == source.recorded->period) {
+  if (source.recorded && replica == 0 && whole && source.time_scale == 1 && !source.limits &&
+      !source.memory && source.period == source.recorded->period) {
     return source.recorded;
   }
   WorkloadSpec spec = source.synthetic;
@@ -113,7 +137,7 @@ std::shared_ptr<const Trace> replica_of(const WorkloadSource& source, std::size_
     jitter(trace.jobs, trace.labels.size(), spec.seed);
     jitter(trace.unstarted, trace.labels.size(), spec.seed);
   }
-  if (source.limit_factor || source.memory_factor) replace_requests(trace, source, partitions);
+  if (source.limits || source.memory) replace_requests(trace, source, partitions);
   return std::make_shared<const Trace>(std::move(trace));
 }
 

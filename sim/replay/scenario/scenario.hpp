@@ -23,6 +23,15 @@ struct Outage {
   Period period;
 };
 
+/// A job that lists the one partition lists the other too, unless it is for a reservation.
+struct AlsoIn {
+  /// Empty for every job.
+  std::string from;
+  std::string to;
+
+  bool operator==(const AlsoIn&) const = default;
+};
+
 struct Site;
 
 struct Scenario {
@@ -44,8 +53,8 @@ struct Scenario {
   bool keeps_unexplained = false;
   /// Partitions that users name themselves, beyond those that are known by their purpose.
   Names own_partitions;
-  /// Partitions that every job lists besides its own, if they could take it.
-  Names also_in;
+  /// Partitions that jobs list besides their own, if they could take them.
+  std::vector<AlsoIn> also_in;
   /// The machine is made up, so the trace's partitions are not expected on it.
   bool replaces_machine = false;
   Settings settings;

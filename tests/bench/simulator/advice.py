@@ -1,38 +1,102 @@
-"""Takes advice from the first 60% of each real trace, and replays it on the rest: advice.py [SITE...]"""
+"""Takes advice from the earlier jobs of each real trace, and follows it on the rest: advice.py [SITE...]"""
 
 import csv
+import gzip
 import statistics
 import sys
-import time
+from dataclasses import dataclass
+from typing import Any
 
-from common import TRACES, change, has_public_data, print_table, simulate, study
+from common import TRACES, as_by_default, change, has_public_data, print_table
 
-SITES = ["cerit", "ub-week", "usc-2025", "iu-mason", "tacc-ls6"]
-METRICS = ["mean_wait_s", "work_weighted_wait_s", "max_wait_s"]
+SITES = ["usc-2025", "iu-mason", "tacc-ls6", "marwan", "coare-saliksik", "cerit", "ub-week"]
+#: The share of the jobs that the advice sees. The first is the one in the table.
+CUTS = [0.6, 0.4, 0.5, 0.7]
+RIVALS = ["overflow", "higher-cap", "run-minutes"]
 
 
-def later_part_begins(site: str) -> str:
-    with open(TRACES / site / "trace.sacct", encoding="utf-8") as file:
+@dataclass
+class Outcome:
+    """Changes in the later period. The first is a share of its recorded wait, where there is one."""
+    jobs: float = 0
+    users: float = 0
+    work: float = 0
+
+
+def later_part_begins(site: str, cut: float) -> str:
+    path = next((TRACES / site).glob("trace.sacct*"))
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
         submitted = sorted(row["Submit"] for row in csv.DictReader(file, delimiter="|"))
-    return submitted[len(submitted) * 6 // 10]
+    return submitted[int(len(submitted) * cut)]
 
 
-def try_advice(site: str) -> tuple[list[str], list[float]]:
-    """A row of the table, and the ratio of each figure to that without the advice."""
-    flags, split = ["--site", str(TRACES / site)], later_part_begins(site)
-    began = time.perf_counter()
-    advised = study("advise", *flags, "--until", split)["advised"]
-    print(site, f"{time.perf_counter() - began:.0f} s:", *advised["flags"], file=sys.stderr)
-    later = [*flags, "--since", split, "--seeds=10"]
-    today = simulate(*later)[0]
-    changed = simulate(*later, *advised["flags"])[0] if advised["flags"] else today
-    ratios = [changed[metric] / today[metric] for metric in METRICS]
-    promised = change(1 + advised["mean_wait_s"]["change"]) if advised["flags"] else ""
-    return [site, advised.get("title", "Nothing"), promised, *map(change, ratios)], ratios
+class Cut:
+    def __init__(self, site: str, cut: float) -> None:
+        flags, split = ["--site", str(TRACES / site)], later_part_begins(site, cut)
+        self.advice = as_by_default("advise", *flags, "--until", split)
+        self.advised = self.advice["advised"]
+        self.later = [*flags, "--since", split, "--seeds=10"]
+        self.outcomes: dict[tuple[str, ...], Outcome] = {(): Outcome()}
+        why = as_by_default("why", *flags, "--since", split)["why"]
+        self.recorded_s = why["mean_wait_s"] if why["of"] == "record" else None
+        self.today: dict[str, Any] = {}
+
+    def follow(self, item: dict[str, Any] | None) -> Outcome:
+        flags = tuple(item["flags"] if item else [])
+        if flags not in self.outcomes:
+            self.today = self.today or as_by_default(*self.later)["runs"][0]
+            run, today = as_by_default(*self.later, *flags)["runs"][0], self.today
+            if run["unschedulable"] > today["unschedulable"]:
+                print("jobs could no longer run under", *flags, file=sys.stderr)
+            # A replay that waits longer than the site did may not count that excess as saved.
+            whole_s = max(self.recorded_s or 0, today["mean_wait_s"])
+            self.outcomes[flags] = Outcome((run["mean_wait_s"] - today["mean_wait_s"]) / whole_s,
+                                           *(run[key] / today[key] - 1
+                                             for key in ("user_mean_wait_s", "work_weighted_wait_s")))
+        return self.outcomes[flags]
+
+    def first_of(self, names: list[str]) -> dict[str, Any] | None:
+        return next((item for item in self.advice["advice"] if item["name"] in names and item["holds"]), None)
+
+    def promise(self) -> str:
+        if not self.advised["flags"]:
+            return ""
+        return "{} ({} to {})".format(*(change(1 + self.advised["mean_wait_s"][key])
+                                        for key in ("change", "high", "low")))
+
+    def is_in_range(self) -> bool:
+        promise = self.advised["mean_wait_s"]
+        return bool(promise["low"] <= self.follow(self.advised).jobs <= promise["high"])
+
+
+def figures_of(cut: Cut) -> list[float]:
+    ours = cut.follow(cut.advised)
+    return [ours.jobs, ours.users, ours.work, cut.follow(cut.first_of(RIVALS)).jobs]
+
+
+def mean_row(label: str, cuts: list[Cut]) -> list[str]:
+    columns = zip(*map(figures_of, cuts))
+    return [label, "", "", *(change(statistics.geometric_mean(1 + one for one in column)) for column in columns)]
+
+
+def main(sites: list[str]) -> None:
+    cuts = {(site, cut): Cut(site, cut) for site in sites for cut in CUTS}
+    first = {site: cuts[site, CUTS[0]] for site in sites}
+    rows = [[site, cut.advised.get("name", "nothing"), cut.promise(), *(change(1 + one) for one in figures_of(cut))]
+            for site, cut in first.items()]
+    if recorded := [cut for cut in first.values() if cut.recorded_s]:
+        rows.append(mean_row("Geometric mean, with a record", recorded))
+    print_table(["Site", "Advice", "Promised", "Later, over jobs", "Over users", "Weighted by work", "Best free rival"],
+                [*rows, mean_row("Geometric mean, all", list(first.values()))])
+
+    advised = {key: cut for key, cut in cuts.items() if cut.advised["flags"]}
+    print_table(["Site", "Cut", "Advice", "Promised", "Later, over jobs", "Over users"],
+                [[site, f"{share:.0%}", cut.advised["name"], cut.promise(),
+                  change(1 + cut.follow(cut.advised).jobs), change(1 + cut.follow(cut.advised).users)]
+                 for (site, share), cut in advised.items()])
+    print(f"The later gain was in the printed range in {sum(cut.is_in_range() for cut in advised.values())} "
+          f"of {len(advised)} cuts with advice.")
 
 
 if __name__ == "__main__" and has_public_data("the advice"):
-    rows, all_ratios = zip(*map(try_advice, sys.argv[1:] or SITES))
-    means = [change(statistics.geometric_mean(column)) for column in zip(*all_ratios)]
-    print_table(["Site", "Advice", "Mean wait, earlier", "Mean wait, later", "Work-weighted", "Longest"],
-                [*rows, ["Geometric mean", "", "", *means]])
+    main(sys.argv[1:] or SITES)

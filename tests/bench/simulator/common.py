@@ -20,8 +20,13 @@ def has_public_data(what: str) -> bool:
 
 
 def study(*flags: str) -> dict:
-    """What one sjpsim command prints as JSON. It is of the model alone, unless the flags say otherwise."""
-    command = [SJPSIM, "--unexplained=drop", *flags, "--json"]
+    """Of the model alone, unless the flags say otherwise."""
+    return as_by_default("--unexplained=drop", *flags)
+
+
+def as_by_default(*flags: str) -> dict:
+    """What one sjpsim command prints as JSON."""
+    command = [SJPSIM, *flags, "--json"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(done.stderr)

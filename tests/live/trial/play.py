@@ -3,6 +3,7 @@
 FOLDER also gets squeue.json, with the reasons that squeue gave meanwhile.
 """
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -24,10 +25,13 @@ class Cluster:
     def __init__(self, site):
         for name, content in (site.files | {"machine.conf": site.slurm_conf()}).items():
             (RIG / name).write_text(content)
-        subprocess.run(["rig", "up", "--dbd", "--speed", str(SPEED), "--machine", RIG / "machine.conf"], check=True,
-                       stdout=sys.stderr)
+        os.environ["SJPD_PRELOAD"] = f"{os.environ['SJP_BUILD']}/tests/bin/libfaketime_waits.so"
+        subprocess.run(["rig", "up", "--dbd", "--speed", str(SPEED), "--machine", RIG / "machine.conf",
+                        *(["--sjpd", "observe"] if site.has_sjp else [])], check=True, stdout=sys.stderr)
         for command in site.set_up:
             self.run(command)
+        if site.later_main_words:
+            self.run(f"sed -i '/^PartitionName=main/s/$/ {site.later_main_words}/' $SLURM_CONF; scontrol reconfigure")
 
     def run(self, command, user="root"):
         done = subprocess.run(["rig", "as", user, "sh", "-c", command], text=True, capture_output=True,
@@ -59,12 +63,12 @@ class Cluster:
                 return reasons
         raise RuntimeError(f"the queue did not empty: {self.queue()}")
 
-    def capture(self, folder):
+    def capture(self, folder, since="6h"):
         """slurmdbd hears of a job's end a little after the controller."""
         pending = len(self.queue())
         self.run(f"until [ $(sacct -aXn -S now-1days -E now -o State | grep -cE 'RUNNING|PENDING') = {pending} ]; "
                  "do sleep 5; done")
-        self.run("sjpsim capture site --since 6h")
+        self.run(f"sjpsim capture site --since {since}")
         shutil.copytree(RIG / "work/site", folder, dirs_exist_ok=True)
 
 

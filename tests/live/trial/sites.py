@@ -36,6 +36,11 @@ class Site:
     #: Commands for root, before the work begins.
     set_up: list = field(default_factory=list)
     steps: list = field(default_factory=list)
+    #: Words for the default partition's line that need the set-up first.
+    later_main_words: str = ""
+    #: sjpd runs, in observe mode.
+    has_sjp: bool = False
+    least_slurm: str = ""
 
     def slurm_conf(self):
         lines = [f"{key}={value}" for key, value in self.settings.items()]

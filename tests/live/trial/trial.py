@@ -91,20 +91,25 @@ def play(seed):
     return Verdict(verdict.name, f"({name}{', hidden' if planted.hidden else ''}) {verdict.text}")
 
 
-def campaign(seeds):
+def campaign(seeds, play_one=play, at_once=os.cpu_count()):
     verdicts = []
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for seed, verdict in zip(seeds, pool.map(play, seeds)):
+    with ThreadPoolExecutor(at_once) as pool:
+        for seed, verdict in zip(seeds, pool.map(play_one, seeds)):
             print("seed", seed, verdict.text, flush=True)
             verdicts.append(verdict.name)
     return verdicts
 
 
-def main():
+def seeds_given(usual_count, usage):
     if not all(word.isdigit() for word in sys.argv[1:]) or len(sys.argv) > 3:
-        sys.exit(__doc__)
-    count, first = map(int, sys.argv[1:] + [len(PLANTS), 1][len(sys.argv) - 1:])
-    verdicts = campaign(range(first, first + count))
+        sys.exit(usage)
+    count, first = map(int, sys.argv[1:] + [usual_count, 1][len(sys.argv) - 1:])
+    return range(first, first + count)
+
+
+def main():
+    verdicts = campaign(seeds_given(len(PLANTS), __doc__))
+    count = len(verdicts)
     counts = (f"{verdicts.count(name)} {name}" for name in ("right", "missed", "wrong", "void"))
     print(f"Of {count} trials:", ", ".join(counts))
     sys.exit(0 if verdicts.count("right") == count else 1)

@@ -3,7 +3,7 @@
 
 #include "model/util/error.hpp"
 #include "model/util/strings.hpp"
-#include "sim/lab/change/steps.hpp"
+#include "sim/lab/steps/steps.hpp"
 
 using namespace sjp;
 
@@ -43,14 +43,17 @@ BOOST_AUTO_TEST_CASE(a_later_key_overrules_and_lines_add_up) {
              "--set node.b.Weight=2");
 }
 
-BOOST_AUTO_TEST_CASE(steps_keep_the_sites_other_parameters_and_quote_words) {
+BOOST_AUTO_TEST_CASE(steps_keep_the_sites_other_parameters_and_go_back_in_reverse) {
   const Inputs site = {.conf = slurm_conf_from_string(
                            "SchedulerParameters=bf_busy_nodes,bf_continue,bf_window=60\n"
                            "NodeName=n1 CPUs=4\nPartitionName=main Nodes=ALL Default=YES\n")};
-  const Names steps = steps_for(
+  const Steps steps = steps_for(
       site, parse_change("bf_window=120; bf_busy_nodes=no; placement=sjp; policy.score=snug"));
-  BOOST_TEST(steps.front() == "SchedulerParameters=bf_continue,bf_window=120  # in slurm.conf");
-  BOOST_TEST(steps.back() == R"(policy.score = "snug")");
+  BOOST_TEST(steps.forth.front().lines[0] == "SchedulerParameters=bf_continue,bf_window=120");
+  BOOST_TEST(steps.forth.back().lines[0] == "sjpctl set policy.score=snug general.mode=enforce");
+  BOOST_TEST(steps.back.front().lines[0] == "sjpctl set policy.score=sparing general.mode=observe");
+  BOOST_TEST(steps.back[1].lines[0] ==
+             "SchedulerParameters=bf_busy_nodes,bf_continue,bf_window=60");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -158,7 +158,7 @@ BOOST_AUTO_TEST_CASE(gaps_scale_from_the_first_job_and_a_new_limit_fits_the_part
                 {.submit_at = 1100, .eligible_at = 1150, .run_s = 500, .limit_s = 600},
                 {.submit_at = 1200, .eligible_at = 1200, .run_s = 0, .limit_s = 600}});
   source.time_scale = 0.3;
-  source.limit_factor = 2;
+  source.limits = Refit{2};
   const Jobs jobs = replica_of(source, 0, std::vector<Partition>{{.max_time_s = 700}})->jobs;
   BOOST_TEST(jobs[1].submit_at == 1030);
   BOOST_TEST(jobs[1].eligible_at == 1080);

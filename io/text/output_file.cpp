@@ -1,5 +1,6 @@
-#include "apps/sjpsim/output_file.hpp"
+#include "io/text/output_file.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -40,7 +41,11 @@ void write_file(const std::string& path, const std::function<void(std::ostream&)
   const bool in_place = fs::exists(status) && !fs::is_regular_file(status);
   const std::string written = in_place ? path : path + ".part" + std::to_string(getpid());
   std::ofstream file(written, std::ios::binary);
-  if (!in_place && fs::exists(status)) fs::permissions(written, status.permissions(), ignored);
+  if (struct stat old{}; !in_place && stat(path.c_str(), &old) == 0) {
+    // Only root can keep another's ownership, and nobody else could have read a private file.
+    std::ignore = chown(written.c_str(), old.st_uid, old.st_gid);
+    fs::permissions(written, status.permissions(), ignored);
+  }
   if (file) write(file);
   if (file) file.close();
   if (file && (in_place || std::rename(written.c_str(), path.c_str()) == 0)) return;
