@@ -16,6 +16,7 @@
 #include "sim/lab/advice/advise.hpp"
 #include "sim/lab/advice/grounds.hpp"
 #include "sim/lab/advice/screening.hpp"
+#include "sim/lab/change/conf_text.hpp"
 #include "sim/lab/change/differences.hpp"
 
 namespace sjp {
@@ -47,12 +48,28 @@ struct Side {
   }
 };
 
+/// A trace has these as part of its jobs' sizes, so only an edit brings the earlier ones back.
+Change gpu_defaults_in(const SlurmConfText& conf, const Inputs& later) {
+  Change change;
+  const Scenario site = make_case(later, {}).scenario;
+  for (const Partition& partition : site.conf.cluster.partitions) {
+    ConfPairs pairs = partition_pairs(conf, partition.name);
+    std::ranges::copy(cluster_pairs(conf), std::back_inserter(pairs));
+    for (const char* const key : {"DefCpuPerGPU", "DefMemPerGPU"}) {
+      if (const auto value = value_in(pairs, key))
+        change += {{EditOf::partition, key, *value, partition.name}};
+    }
+  }
+  return change;
+}
+
 /// Of the earlier policy's giving way to the later, on the later jobs.
 Effect effect_of_policy(const Flags& flags, const Side& before, const Side& after) {
   Inputs unchanged = before.loaded.inputs;
   const Inputs& later = after.loaded.inputs;
   std::tie(unchanged.workload, unchanged.node_events, unchanged.keeps_unexplained) =
       std::tie(later.workload, later.node_events, later.keeps_unexplained);
+  unchanged.workload = make_case(later, gpu_defaults_in(unchanged.conf, later)).workload;
   const std::vector<Case> cases = {make_case(unchanged, {}), make_case(later, {})};
   const Effort effort =
       effort_for(*later.workload.recorded, cases[1].scenario.conf.cluster, flags.seeds);

@@ -286,8 +286,9 @@ LoadedInputs load_inputs(const Flags& given) {
   };
   weigh_record(flags, loaded);
   if (loaded.why_of_replay.empty()) loaded.as_recorded = inputs;
-  if (flags.command != Command::why || !loaded.as_recorded)
-    take_in_sjp(flags.journal, flags.config != given.config, loaded);
+  const bool needs_no_replay = flags.command == Command::job || flags.tests_forecast ||
+                               (flags.command == Command::why && loaded.as_recorded);
+  if (!needs_no_replay) take_in_sjp(flags.journal, flags.config != given.config, loaded);
   inputs.change += flags.change;
   if (!flags.against.empty()) load_against(flags, loaded);
   return loaded;

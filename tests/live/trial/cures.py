@@ -95,11 +95,11 @@ def gpu_defaults(site: Site) -> None:
 
 
 def behind_a_wide_job(site: Site) -> None:
-    """Short jobs that only backfill can start."""
+    """Short jobs that only backfill can start. They come over a minute after bob's, so no replica puts them first."""
     for at in bursts():
-        site.submit("bob", 1, f"-N{NODES} -t 8", at=at, run_s=240)
-        site.submit("alice", 2, f"-N{NODES} --ntasks-per-node={CPUS} -t 1", at=at + 15, run_s=15)
-        site.submit("alice", 24, "-t 2", at=at + 30, run_s=40)
+        site.submit("bob", 1, f"-N{NODES} -t 8", at=at, run_s=280)
+        site.submit("alice", 2, f"-N{NODES} --ntasks-per-node={CPUS} -t 1", at=at + 75, run_s=15)
+        site.submit("alice", 24, "-t 2", at=at + 80, run_s=40)
 
 
 @cure
