@@ -16,6 +16,8 @@ target_link_libraries(libslurm INTERFACE ${slurm_library})
 # A package's files bear the date of its making, so the headers of a newer Slurm can be older than
 # our objects. The copy bears the date on which the release changed.
 set(release ${CMAKE_CURRENT_BINARY_DIR}/slurm_version.h)
+# Linters read it before anything is built.
+file(COPY_FILE ${slurm_headers}/slurm/slurm_version.h ${release} ONLY_IF_DIFFERENT)
 add_custom_target(slurm_release BYPRODUCTS ${release} VERBATIM
   COMMAND ${CMAKE_COMMAND} -E copy_if_different ${slurm_headers}/slurm/slurm_version.h ${release})
 add_dependencies(libslurm slurm_release)
