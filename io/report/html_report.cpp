@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <ostream>
 
@@ -12,6 +13,7 @@
 #include "io/terminal/program.hpp"
 #include "io/web/assets.hpp"
 #include "model/study/advice_text.hpp"
+#include "model/study/losers.hpp"
 #include "model/study/summary_text.hpp"
 #include "model/study/why_text.hpp"
 
@@ -122,13 +124,15 @@ Json runs_json(const Report& report) {
 Json pair_json(const RunResult& run, const RunResult& baseline) {
   Json json = group_changes_json(run, baseline);
   for (const Grouping grouping : compared_groupings) {
-    std::map<std::string, const char*> fates;
-    for (const GroupChange& one : losers_by(grouping, run, baseline)) fates[one.name] = "loses";
+    std::map<std::string, Json> fates;
+    const auto mark = [&](const char* fate, const std::vector<Loser>& groups) {
+      for (const Loser& one : groups) fates[one.name] = {{"fate", fate}, {"is_sure", one.is_sure}};
+    };
+    mark("loses", losers_by(grouping, run, baseline));
     // NOLINTNEXTLINE(readability-suspicious-call-argument): who gains would lose by going back.
-    for (const GroupChange& one : losers_by(grouping, baseline, run)) fates[one.name] = "gains";
+    mark("gains", losers_by(grouping, baseline, run));
     for (Json& row : json[to_string(grouping)]) {
-      if (const auto fate = fates.find(row["name"]); fate != fates.end())
-        row["fate"] = fate->second;
+      if (const auto fate = fates.find(row["name"]); fate != fates.end()) row.update(fate->second);
     }
   }
   return json;
@@ -179,24 +183,26 @@ Json data_of(const Report& report) {
   for (const MetricInfo& info : all_metrics) {
     if (study.shows(info.metric)) metrics[info.name] = info.label;
   }
-  Json data = {{"version", version()},
-               {"command", report.command},
-               {"headline", study.headline()},
-               {"verdict", study.verdict},
-               {"warnings", study.warnings},
-               {"rows", study.rows},
-               {"jobs", study.jobs},
-               {"unschedulable", unschedulable_lines(study.runs, most_ids)},
-               {"synthetic", study.synthetic},
-               {"replicas", study.runs.front().replicas.size()},
-               {"counts_memory", study.counts_memory},
-               {"is_sweep", report.is_sweep},
-               {"time_scales", report.time_scales},
-               {"stranded_mb_per_cpu", report.stranded_mb_per_cpu},
-               {"subject", subject},
-               {"metrics", std::move(metrics)},
-               {"runs", runs_json(report)},
-               {"pairs", pairs_json(study, subject)}};
+  Json data = {
+      {"version", version()},
+      {"command", report.command},
+      {"headline", study.headline()},
+      {"is_given_wait", !study.runs.front().is_record && study.runs.front().given_wait_share > 0},
+      {"verdict", study.verdict},
+      {"warnings", study.warnings},
+      {"rows", study.rows},
+      {"jobs", study.jobs},
+      {"unschedulable", unschedulable_lines(study.runs, most_ids)},
+      {"synthetic", study.synthetic},
+      {"replicas", study.runs.front().replicas.size()},
+      {"counts_memory", study.counts_memory},
+      {"is_sweep", report.is_sweep},
+      {"time_scales", report.time_scales},
+      {"stranded_mb_per_cpu", report.stranded_mb_per_cpu},
+      {"subject", subject},
+      {"metrics", std::move(metrics)},
+      {"runs", runs_json(report)},
+      {"pairs", pairs_json(study, subject)}};
   if (report.has_causes())
     data["causes"] =
         causes_page_json(report.advice ? report.advice->explained : study.runs.front());

@@ -52,8 +52,7 @@ const causes = (() => {
       ["idle-gpus-by-cause", "idle_gpus", "GPUs"]]) {
       const layers = order.filter((cause) => why.over_time.some((step) => step[field]?.[cause] > 0)).map((cause) =>
         ({ label: why.words[cause].label, colour: `cause-${cause}`, values: why.over_time.map((step) => step[field][cause]) }));
-      // On paper the table above is always in sight, and is the legend.
-      if (layers.length > 0) draw((isPrint) => charts.stacked(find(id), why.over_time.map((step) => step.at), layers, unit, !isPrint));
+      if (layers.length > 0) draw(() => charts.stacked(find(id), why.over_time.map((step) => step.at), layers, unit));
     }
     const grouping = find("cause-grouping");
     grouping.append(...["account", "user", "partition", "qos", "day", "width"].map((name) => new Option(name, name)));
@@ -61,7 +60,7 @@ const causes = (() => {
       const rows = why.by[grouping.value] ?? [];
       const shown = isPrint ? rows.slice(0, MOST_GROUPS_PRINTED) : rows;
       find("cause-groups").replaceChildren(groupTable(why, shown, order),
-        shown.length < rows.length ? element("p", { className: "muted" }, `These are the first ${shown.length} of ${ui.number(rows.length)}.`) : "");
+        shown.length < rows.length ? element("p", { className: "muted" }, `These are the first ${shown.length} of the ${ui.number(rows.length)} that waited.`) : "");
     }, grouping);
   }
 

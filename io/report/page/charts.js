@@ -160,7 +160,7 @@ const charts = (() => {
     },
   });
 
-  function lines(canvas, datasets, scales, title, plugins = [], hasLegend = true) {
+  function lines(canvas, datasets, scales, title, plugins = []) {
     const key = datasets[0].fill ? {} : { boxWidth: 28, boxHeight: 1 };
     ui.chart(canvas, {
       type: "line",
@@ -171,7 +171,7 @@ const charts = (() => {
         elements: { point: { radius: 0 }, line: { borderWidth: 2 } },
         interaction: { mode: "nearest", axis: "x", intersect: false },
         plugins: {
-          legend: { display: hasLegend, labels: { ...key, sort: (one, other) => one.datasetIndex - other.datasetIndex } },
+          legend: { labels: { ...key, sort: (one, other) => one.datasetIndex - other.datasetIndex } },
           tooltip: { callbacks: { title: ([item]) => title(item.raw.x) } },
         },
       },
@@ -232,12 +232,12 @@ const charts = (() => {
   }
 
   /** Each layer has a value for each of the times. */
-  function stacked(canvas, times, layers, unit, hasLegend) {
+  function stacked(canvas, times, layers, unit) {
     const [origin] = times;
     const datasets = layers.map(({ label, colour, values }, layer) =>
       area(label, colour, values.map((y, i) => ({ x: times[i] - origin, y })), layer));
     lines(canvas, datasets, { x: clockAxis(origin, 0, times.at(-1) - origin), y: ui.axis(unit, { stacked: true, min: 0 }) },
-      (at) => momentText(origin + at), [], hasLegend);
+      (at) => momentText(origin + at));
   }
 
   const pointLabels = {

@@ -72,7 +72,10 @@ const report = (() => {
     const { from, last_submit: until } = detailed[0].detail;
     const isReal = !data.synthetic && data.time_scales[0] === 1;
     const period = isReal && charts.periodText(data.causes?.over_time[0]?.at ?? from, until);
-    find("headline").textContent = `${period ? `${period}: ` : ""}${data.headline}.`;
+    // The headline ends with how much of the wait the replay was given, which bears on trust.
+    const end = data.causes && data.is_given_wait ? data.headline.lastIndexOf("; ") : data.headline.length;
+    find("headline").textContent = `${period ? `${period}: ` : ""}${data.headline.slice(0, end)}.`;
+    if (end < data.headline.length) find("trust").append(element("p", {}, `${data.headline.slice(end + 2)}.`));
     const caveats = [data.synthetic && "These jobs are synthetic. Replay your own before you decide anything.", scaleCaveat()];
     find("caveats").append(...caveats.filter(Boolean).map((text) => element("p", { className: "warning" }, text)));
     const notes = data.warnings.length + data.unschedulable.length;
@@ -121,7 +124,7 @@ const report = (() => {
 
   function showTable() {
     find("table-note").textContent = [
-      data.replicas > 1 ? `Means of ${data.replicas} replicas; ± gives the 95% interval.` : data.causes?.of === "record" ? "As recorded." : "One replay.",
+      data.replicas > 1 ? `Means of ${data.replicas} replicas; ± gives the 95% interval.` : data.causes?.of === "record" && !data.advice ? "As recorded." : "One replay.",
       runs.length > 1 ? `Under each figure is its change from ${runs[0].label}` +
         `${data.replicas > 1 ? ", with that interval in brackets" : ""}: blue is better, orange worse.` : "",
     ].join(" ");
@@ -166,12 +169,11 @@ const report = (() => {
     const run = offerRuns(find("winners-run"), sides(0), sides(0).includes(subject) ? subject : runs[1]);
     const baseline = offerRuns(find("winners-baseline"), sides(1), sides(1).find(({ index }) => String(index) !== run.value));
     find("winners-note").textContent = [
-      "Those who lose most come first.",
-      data.replicas > 1 ? "Grey means that the change is too small to notice, or may be chance."
-        : "With one replay, any of these may be chance, so all are grey.",
+      "Those who lose most come first. Grey means a change too small to notice.",
+      data.replicas > 1 ? "A question mark means that it may be chance." : "With one replay, any of these may be chance.",
       sides(0).length < runs.length - 1 ? `To keep this file small, only ${sides(0).length} of the ${runs.length} runs are offered.` : "",
     ].join(" ");
-    draw(() => winners.show(data.pairs[`${run.value}/${baseline.value}`], data.replicas > 1), run, baseline);
+    draw((isPrint) => winners.show(data.pairs[`${run.value}/${baseline.value}`], data.replicas > 1, isPrint), run, baseline);
   }
 
   function describePoint({ node, at, cpus, memory, stranded }) {
@@ -245,7 +247,7 @@ const report = (() => {
 
   find("summary").hidden = !data.causes;
   section("causes", "causes" in data, () => causes.show(data.causes, draw));
-  section("advice", "advice" in data, () => advice.show(data.advice, data.verdict));
+  section("advice", "advice" in data, () => advice.show(data.advice, data.verdict, data.causes.words));
   showHeader();
   showVerdict();
   find("verdict").hidden = !find("verdict").innerText.trim();
@@ -256,7 +258,7 @@ const report = (() => {
   section("limits", "exact" in data, showLimits);
   showInputs();
   const timeline = showTimeline();
-  if (data.causes) words.explain(find("first-words"), ["headline", "summary", "cause-table"].map((id) => find(id).innerText).join(" "));
+  if (data.causes) words.explain(find("first-words"), ["headline", "summary", "cause-table", "answers"].map((id) => find(id).innerText).join(" "));
   words.explain(find("more-words"), document.body.innerText);
   followPrinting();
   ui.onThemeChange(() => drawings.forEach((drawing) => drawing(document.documentElement.matches(".printing"))));

@@ -49,6 +49,10 @@ class Meeting(Replay):
         terms = page.evaluate("[...document.querySelectorAll('#first-words dt')].map(it => it.innerText)")
         self.assertLessEqual({"QOS", "Cap", "Replica"}, set(terms))
         self.assertNotIn("Makespan", terms)
+        self.assertRegex(page.text("#cure"), r"save [\d,]+ hours")
+        self.assertRegex(page.text("#answers"), r"A cap \(\d+%\)\. (The advice above|\".*\") is its best cure")
+        self.assertNotRegex(page.text(), r"docs/|undefined|\bnull\b|NaN")
+        self.assertIn("The way back", page.text("#advised"))
 
     def test_the_table_marks_as_many_losers_as_the_summary_counts(self):
         losers = self.page.evaluate("[...document.querySelectorAll('#account-changes td.worse')]"
@@ -87,7 +91,7 @@ class Meeting(Replay):
         printed = words_of(" ".join(pages))
         for lines in page.evaluate("[...document.querySelectorAll('#advice pre')].map(it => it.textContent)"):
             self.assertIn(words_of(lines)[:40], printed)
-        self.assertIn("16 accounts with no clear change", printed)
+        self.assertIn("16 accounts with little or no change", printed)
         self.assertNotRegex(printed.partition("Who gains")[2], "quiet|Copy|Zoom")
         self.assertLessEqual(len(pages), 8)
 

@@ -128,8 +128,14 @@ class Report(Test):
         page.set_value("#winners-baseline", "0")
         rows = [row.split("\t") for row in page.text("#account-changes tbody").strip().splitlines()]
         self.assertEqual([row[0] for row in rows], [f"a{n}" for n in range(30, 1, -1)])
-        self.assertEqual(page.text("#account-changes summary"), "1 account with no clear change")
+        self.assertEqual(page.text("#account-changes summary"), "1 account with little or no change")
         self.assertEqual(rows[0][3], "+4.8 h")
+
+    def test_without_advice_there_are_no_steps(self):
+        page = self.open("advise", "--jobs", 20, "--nodes", 200, "--seeds", 2)
+        self.assertIn("There is no advice", page.text("#cure .lead"))
+        self.assertIn("synthetic", page.text("#fit"))
+        self.assertNotRegex(page.text(), r"The steps|undefined|\bnull\b|NaN")
 
     def test_why_has_the_causes_and_no_advice(self):
         page = self.open("why")
