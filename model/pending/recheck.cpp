@@ -162,6 +162,12 @@ ChangeSet recheck(const Snapshot& snapshot, const Table& table, const ManualEdit
                   bool may_pin, std::size_t max_changes, Time now) {
   const Site& site = *table.site;
   ChangeSet plan;
+  const auto is_marked = [](const Job& job) {
+    const Mark& mark = job.detail->mark;
+    return waits_for_room(job) && (mark.skipped != Decline::none || !mark.given().empty());
+  };
+  auto marked = snapshot.queue->jobs.waiting() | std::views::filter(is_marked);
+  if (marked.empty()) return plan;
   Recheck walk(table, may_pin, now);
   const auto is_ours = [&](const Job& job) {
     return !manual_edits.contains(job.id) && may_move(job, site.settings.policy);
@@ -174,8 +180,7 @@ ChangeSet recheck(const Snapshot& snapshot, const Table& table, const ManualEdit
 
   std::vector<Waiter> waiters;
   std::vector<const Job*> untied;
-  for (const Job& job : snapshot.queue->jobs.waiting()) {
-    if (!waits_for_room(job) || job.detail->mark.empty()) continue;
+  for (const Job& job : marked) {
     if (job.detail->request.nodelist.size() != 1) {
       untied.push_back(&job);
     } else if (const auto claim = claim_of(job, site); claim && is_ours(job) && is_settled(job)) {

@@ -56,7 +56,7 @@ std::uint32_t start_warm(const Trace& trace, Engine& engine, Recorder& recorder,
     if (end_at > now) {
       running.push_back(index);
     } else {
-      recorder.pass_over();
+      recorder.pass_over(index);
     }
   }
   // The trace's nodes are not kept, so the jobs that are hardest to fit go first.
@@ -77,6 +77,11 @@ std::uint32_t start_warm(const Trace& trace, Engine& engine, Recorder& recorder,
         " that ran when the period began found no room on this machine, and had to queue");
   }
   return index;
+}
+
+void Arrivals::end_after_period(Recorder& recorder) {
+  if (!recorder.has_seen_the_period()) return;
+  while (next_at() != never) recorder.pass_over(take());
 }
 
 Time Arrivals::next_at() const {

@@ -35,6 +35,9 @@ class Arrivals {
  public:
   Arrivals(const Trace& trace, std::uint32_t first) : trace_(trace), job_(first) {}
 
+  /// Passes over all that are left, once they can change nothing in the period.
+  void end_after_period(Recorder& recorder);
+
   /// `never` after the last.
   [[nodiscard]] Time next_at() const;
   std::uint32_t take();

@@ -96,6 +96,7 @@ class PackedReplay {
       packer_.expect_no_submission_before(stays_in_.empty() ? arrivals.next_at() : next_hook_at());
       packer_.run();
       engine_.settle();
+      arrivals.end_after_period(recorder_);
     }
     Schedule schedule = recorder_.finish(router_.warnings());
     if (stays_in_.empty()) schedule.coverage = std::move(coverage_);

@@ -42,6 +42,7 @@ Schedule run(const Scenario& scenario, Engine& real, Engine& engine,
   for (Arrivals arrivals(trace, start_warm(trace, engine, recorder, {recorded_terms, submit}));
        arrivals.next_at() != never;) {
     if (submit(arrivals.take(), false)) engine.react();
+    if (arrivals.next_at() > engine.now()) arrivals.end_after_period(recorder);
   }
   for (engine.settle(); !recorder.is_over() && engine.next_event_at() != never; engine.settle()) {
     engine.move_to(engine.next_event_at());

@@ -45,6 +45,7 @@ Recorder::Recorder(const Scenario& scenario, Engine& engine, const ProgressFunct
     shares += std::clamp<std::int64_t>(nodes, 1, node_count);
   }
   schedule_.shares.reserve(static_cast<std::size_t>(shares));
+  for (std::uint32_t job = 0; job < jobs_; ++job) settle(job, -1);
   engine.add_observer(*this);
   if (!scenario.keeps_unexplained || trace_.unexplained_s.empty()) return;
   given_.resize(jobs_);
@@ -72,6 +73,7 @@ Time Recorder::held_until(std::uint32_t job) {
 bool Recorder::leave(std::uint32_t job, Time at) {
   if (has_left_[job - trace_.jobs.size()]) return false;
   has_left_[job - trace_.jobs.size()] = true;
+  settle(job, 1);
   const Time since = trace_.at(job).eligible_at;
   schedule_.unstarted.push_back({job, {since, std::max(at, since)}});
   return true;
@@ -94,6 +96,17 @@ std::size_t Recorder::done() const {
          passed_over_ - requeued_.size();
 }
 
+void Recorder::settle(std::uint32_t job, std::int32_t sign, Time end_at) {
+  if (trace_.period.until == never || trace_.at(job).eligible_at >= trace_.period.until) return;
+  unsettled_ -= sign;
+  if (keeps_places_) exposed_until_ = std::max(exposed_until_, end_at);
+}
+
+bool Recorder::has_seen_the_period() const {
+  return unsettled_ == 0 && engine_.now() > std::max(trace_.period.until, exposed_until_) &&
+         !engine_.is_preempting();
+}
+
 void Recorder::report() const {
   if (progress_ && (done() % jobs_between_reports == 0 || done() == jobs_)) progress_(done());
 }
@@ -105,6 +118,7 @@ void Recorder::started(const Start& start) {
     return;
   }
   if (!overtaken_at_.empty()) overtaken_at_[start.tag] = never;
+  settle(start.tag, 1, start.end_at);
   schedule_.jobs.push_back({.job = start.tag,
                             .partition = start.partition,
                             .start_at = start.start_at,
@@ -140,6 +154,7 @@ void Recorder::preempted(JobSlot job, PreemptMode mode) {
   run.end_at = engine_.now();
   run.is_lost = true;
   if (mode != PreemptMode::requeue) return;
+  settle(run.job, -1);
   requeued_.push_back(place);
   last_requeued_[run.job] = place;
 }
@@ -147,6 +162,7 @@ void Recorder::preempted(JobSlot job, PreemptMode mode) {
 void Recorder::resumed(JobSlot job, Time end_at) {
   if (job >= places_.size() || places_[job] == no_place) return;
   schedule_.jobs[places_[job]].end_at = end_at;
+  settle(schedule_.jobs[places_[job]].job, 0, end_at);
   std::ranges::find(schedule_.suspensions.rbegin(), schedule_.suspensions.rend(), places_[job],
                     &Suspension::job)
       ->until = engine_.now();
@@ -171,6 +187,7 @@ void Recorder::move_out_requeued() {
 void Recorder::refuse(std::uint32_t job, std::string_view reason) {
   if (job < trace_.jobs.size()) {
     schedule_.unschedulable.push_back({job, std::string(reason)});
+    settle(job, 1);
   } else {
     leave(job, trace_.at(job).left_at);
   }

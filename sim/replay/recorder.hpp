@@ -18,14 +18,19 @@ class Recorder final : public Observer {
   void started(const Start& start) override;
   void preempted(JobSlot job, PreemptMode mode) override;
   void resumed(JobSlot job, Time end_at) override;
-  /// A job that had ended when the replay began.
-  void pass_over() { ++passed_over_; }
+  /// A job that had ended when the replay began, or that comes too late to matter.
+  void pass_over(std::uint32_t job) {
+    ++passed_over_;
+    settle(job, 1);
+  }
   void warn(std::string text) { schedule_.warnings.push_back(std::move(text)); }
   void refuse(std::uint32_t job, std::string_view reason);
   /// After each submission. A job that never started is cancelled when it left the real queue, and
   /// one that was overtaken there falls back.
   void follow(std::uint32_t job, JobSlot slot);
 
+  /// The period has ended, and no job that is yet to be submitted can change what befalls its own.
+  [[nodiscard]] bool has_seen_the_period() const;
   /// To be asked after each second, once every job has been submitted.
   [[nodiscard]] bool is_over();
   [[nodiscard]] Schedule finish(Names warnings);
@@ -33,6 +38,8 @@ class Recorder final : public Observer {
  private:
   [[nodiscard]] std::size_t done() const;
   void report() const;
+  /// The job waits no longer, or with a `sign` of -1 waits again.
+  void settle(std::uint32_t job, std::int32_t sign, Time end_at = 0);
   void move_out_requeued();
 
   /// For `Engine::set_gate`.
@@ -46,6 +53,10 @@ class Recorder final : public Observer {
   std::size_t jobs_;
   Time idle_since_ = never;
   std::size_t passed_over_ = 0;
+  /// Of the jobs that are eligible before the period ends: how many are yet to start, and until
+  /// when one could be preempted.
+  std::int64_t unsettled_ = 0;
+  Time exposed_until_ = 0;
   /// By position: how many of its unexplained stretches it has been given.
   std::vector<std::uint8_t> given_;
   /// By job: from `overtaken_at`, and `never` once it has started or been held.

@@ -132,6 +132,13 @@ bool Accounts::has_partition_association(const Owner& owner, std::string_view na
 
 const Owner& Accounts::owner(const std::string& user, const std::string& account,
                              const std::string& qos) {
+  const Owner*& known = owners_by_names_[user + '\0' + account + '\0' + qos];
+  if (known == nullptr) known = &find_owner(user, account, qos);
+  return *known;
+}
+
+const Owner& Accounts::find_owner(const std::string& user, const std::string& account,
+                                  const std::string& qos) {
   const auto usual = default_accounts_.find(user);
   const std::string& charged =
       account.empty() && usual != default_accounts_.end() ? usual->second : account;
@@ -171,6 +178,7 @@ bool Accounts::set_cpu_caps(std::string_view qos, CpuCaps caps) {
   for (Qos& one : accounting_.qos) {
     if (!equal_ignoring_case(one.name, qos)) continue;
     one.cpu_caps = caps;
+    known_caps_.clear();
     return true;
   }
   return false;

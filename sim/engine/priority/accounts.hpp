@@ -3,6 +3,7 @@
 
 #include <map>
 #include <tuple>
+#include <unordered_map>
 
 #include "model/slurm/accounting.hpp"
 #include "model/slurm/job.hpp"
@@ -103,6 +104,8 @@ class Accounts {
   using UseKey = std::tuple<const Qos*, TresLimit::Scope, std::uint32_t, std::string, Counted>;
   using NamePair = std::pair<std::string, std::string>;
 
+  const Owner& find_owner(const std::string& user, const std::string& account,
+                          const std::string& qos);
   std::uint32_t account_member(const std::string& account, int depth = 0);
   std::uint32_t user_member(const std::string& user, const std::string& account);
   std::uint32_t add_user(const Association* association, const std::string& account);
@@ -129,6 +132,9 @@ class Accounts {
   std::map<std::uint32_t, std::string> user_names_;
   std::vector<Member> members_;
   std::map<std::pair<std::uint32_t, std::string>, Owner> owners_;
+  /// Answers that are asked for again with every new kind of job.
+  std::unordered_map<std::string, const Owner*> owners_by_names_;
+  std::unordered_map<const Owner*, std::map<PartitionIndex, std::vector<Cap>>> known_caps_;
   std::map<UseKey, Use> uses_;
   std::map<std::uint32_t, Use> array_uses_;
   TimedUses timed_uses_;

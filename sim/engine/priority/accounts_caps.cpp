@@ -116,8 +116,10 @@ void Accounts::add_caps(const Owner& owner, PartitionIndex partition, Counted co
 }
 
 std::vector<Cap> Accounts::caps(const Owner& owner, PartitionIndex partition) {
-  std::vector<Cap> all;
-  if (!cluster_.enforces_limits) return all;
+  if (!cluster_.enforces_limits) return {};
+  const auto [known, is_new] = known_caps_[&owner].try_emplace(partition);
+  std::vector<Cap>& all = known->second;
+  if (!is_new) return all;
   // A budget comes first, since lifting any other cap would not help.
   if (has_budgets_) add_caps(owner, partition, Counted::spent, all);
   add_caps(owner, partition, Counted::held, all);
@@ -166,6 +168,7 @@ Cap Accounts::throttle_cap(std::uint32_t array, std::int32_t most_tasks) {
 
 void Accounts::lift_budget(const Cap& cap) {
   constexpr std::int64_t ample_minutes = Cap::none / minute_s;
+  known_caps_.clear();
   const UseKey& key =
       std::ranges::find(uses_, cap.use, [](const auto& one) { return &one.second; })->first;
   const auto& [qos, scope, whom, tres, counted] = key;

@@ -31,7 +31,6 @@ void Backfill::run(Time now, Extent extent) {
   begin_cycle(now, extent);
   const auto is_worth_more = [&] { return extent == Extent::whole_plan || any_may_start(); };
   if (!is_worth_more()) return;
-  readiness_.reset(context_.machine.allocations(), now_, plan_.window_end());
   walk_.begin_by_partition(QueueIterator::Strays::left_out);
   while (!walk_.done() && !is_over() && is_worth_more()) {
     if (walk_.here().entry().is_gone || consider(walk_.here())) {
@@ -49,6 +48,7 @@ void Backfill::begin_cycle(Time now, Extent extent) {
   tested_ = 0;
   started_ = 0;
   plan_is_full_ = false;
+  knows_readiness_ = false;
   promises_.clear();
   planned_het_jobs_.clear();
   counts_.clear();
@@ -97,8 +97,7 @@ bool Backfill::may_start(const Hopeful& hopeful) {
                              room_);
   room_.nodes &= context_.machine.allocations().with_room();
   plan_.keep_unbooked(now_, planned_end(now_, limit_s) + 1, room_.nodes);
-  outlook_.begin(option.shape, room_);
-  return outlook_.fits();
+  return outlook_.fits_now(option.shape, room_);
 }
 
 bool Backfill::consider(const Cursor& cursor) {
@@ -107,6 +106,8 @@ bool Backfill::consider(const Cursor& cursor) {
   const PendingEntry& entry = cursor.entry();
   if (cursor.lane->is_capped() || !counts_.admit(*line.key.owner, option.partition)) return false;
 
+  if (!std::exchange(knows_readiness_, true))
+    readiness_.reset(context_.machine.allocations(), now_, plan_.window_end());
   if (line.key.het_job != 0) {
     plan_together(cursor);
     return false;
@@ -140,8 +141,7 @@ bool Backfill::may_preempt(const PendingLine& line, const Lane& lane) const {
 bool Backfill::preempts_now(const Cursor& cursor) {
   const PartitionRequest& option = *cursor.lane->option;
   if (!find_unbooked(*cursor.lane, option.shape, now_, cursor.entry().limit_s)) return false;
-  outlook_.begin(option.shape, room_);
-  if (outlook_.fits()) return false;
+  if (outlook_.fits_now(option.shape, room_)) return false;
   const Preempted outcome =
       context_.starter.preempt_for(cursor, rule_for(*cursor.lane), room_, true);
   if (!outcome.has_started && outcome.awaited.empty()) return false;
@@ -240,6 +240,8 @@ Time Backfill::expected_fit_at(const Shape& shape, Time from, Time next_try_at) 
       (keeps_to_try && latest == next_try_at) || version() >= waits_for_own_nodes_since;
   unbooked_.assign_both(room_.nodes, readiness_.by(latest));
   if (!unbooked_.has_at_least(shape.min_nodes) || !unbooked_.contains_all(shape.required))
+    return never;
+  if (outlook_.is_narrow(room_) && !context_.machine.allocations().may_fit_by(shape, room_, latest))
     return never;
   outlook_.begin(shape, room_);
   if (keeps_to_try && from > now_) outlook_.advance_to(from - 1);

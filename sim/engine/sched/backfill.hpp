@@ -87,6 +87,8 @@ class Backfill {
   NodeSet chosen_;
   NodeSet unbooked_;
   Readiness readiness_;
+  /// Many cycles meet only jobs that a cap holds.
+  bool knows_readiness_ = false;
 
   std::uint32_t cycle_ = 0;
   Time now_ = 0;

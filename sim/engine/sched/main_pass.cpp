@@ -79,9 +79,9 @@ bool MainPass::try_start(const Cursor& cursor) {
     return slurm_node_rule(machine.cluster(), context_.policy, option.partition, shape);
   };
   if (shape.cpus <= machine.allocations().free_cpus()) {
-    outlook_.begin(shape, room_);
-    if (outlook_.fits()) {
-      context_.starter.start(cursor, *cursor.lane, chooser_.choose(rule(), shape, outlook_), false);
+    const auto shares = chooser_.choose_now(rule(), shape, room_, outlook_);
+    if (!shares.empty()) {
+      context_.starter.start(cursor, *cursor.lane, shares, false);
       return true;
     }
   }

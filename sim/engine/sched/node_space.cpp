@@ -76,10 +76,19 @@ inline bool NodeSpace::releases(std::size_t slot, const NodeSet& nodes) const {
 }
 
 Time NodeSpace::next_release(Time after, const NodeSet& nodes) const {
-  for (std::size_t slot = slot_at(after) + 1; slot < slots_.size(); ++slot) {
-    if (releases(slot, nodes)) return slots_[slot].from;
+  const std::size_t from = slot_at(after);
+  std::size_t first = slots_.size();
+  for (std::size_t at = 0; at < width_; ++at) {
+    const NodeSet::Word asked = nodes.words()[at];
+    if (asked == 0) continue;
+    NodeSet::Word booked = asked & ~rows_[slots_[from].row + at];
+    for (std::size_t slot = from + 1; slot < first; ++slot) {
+      const NodeSet::Word unbooked = rows_[slots_[slot].row + at];
+      if ((booked & unbooked) != 0) first = slot;
+      booked = asked & ~unbooked;
+    }
   }
-  return never;
+  return first < slots_.size() ? slots_[first].from : never;
 }
 
 Time NodeSpace::last_release(Time after, Time before, const NodeSet& nodes) const {

@@ -42,16 +42,41 @@ void Allocations::sort_in() const {
   unsorted_changes_ = 0;
 }
 
+void Allocations::link_by_node() const {
+  const std::span<const Release> all = releases();
+  if (!last_on_node_.empty()) return;
+  last_on_node_.assign(sizes_.size(), -1);
+  previous_on_node_.resize(all.size());
+  for (std::size_t at = 0; at < all.size(); ++at)
+    previous_on_node_[at] =
+        std::exchange(last_on_node_[all[at].node], static_cast<std::int32_t>(at));
+}
+
+bool Allocations::may_fit_by(const Shape& shape, const UsableNodes& room, Time time) const {
+  link_by_node();
+  std::int32_t nodes = 0;
+  std::int64_t cpus = 0;
+  return room.nodes.any_also_in(room.nodes, [&](NodeIndex node) {
+    Tres left = sizes_[node].capacity;
+    for (std::int32_t link = last_on_node_[node]; link >= 0 && left.cpus >= shape.least_cpus;) {
+      const Release& later = releases_[static_cast<std::size_t>(link)];
+      if (later.at <= time) break;
+      left.cpus -= later.amount.cpus;
+      left.gpus -= std::max(later.amount.gpus, 0);
+      left.mem_mb -= later.amount.mem_mb;
+      link = previous_on_node_[static_cast<std::size_t>(link)];
+    }
+    const std::int32_t usable = shape.usable_cpus(sizes_[node], left);
+    nodes += usable > 0 ? 1 : 0;
+    cpus += usable;
+    return nodes >= shape.min_nodes && cpus >= shape.cpus;
+  });
+}
+
 void Allocations::mark_releases_on(const NodeSet& nodes,
                                    std::vector<NodeSet::Word>& positions) const {
+  link_by_node();
   const std::span<const Release> all = releases();
-  if (last_on_node_.empty()) {
-    last_on_node_.assign(sizes_.size(), -1);
-    previous_on_node_.resize(all.size());
-    for (std::size_t at = 0; at < all.size(); ++at)
-      previous_on_node_[at] =
-          std::exchange(last_on_node_[all[at].node], static_cast<std::int32_t>(at));
-  }
   positions.assign((all.size() / NodeSet::word_bits) + 1, 0);
   nodes.for_each([&](NodeIndex node) {
     for (std::int32_t link = last_on_node_[node]; link >= 0;) {

@@ -10,6 +10,14 @@ namespace sjp::engine {
 /// Tells apart holds that run out at the same time.
 using HoldKey = std::uint32_t;
 
+struct UsableNodes;
+
+/// Any node that has something for it can take it whole.
+[[nodiscard]] inline bool takes_any_one_node(const Shape& shape) {
+  return shape.max_nodes == 1 && shape.min_nodes == 1 && shape.least_cpus == shape.cpus &&
+         shape.required.empty() && shape.richer_nodes == 0;
+}
+
 class Allocations {
  public:
   struct Release {
@@ -32,6 +40,13 @@ class Allocations {
   [[nodiscard]] std::int64_t free_cpus() const { return free_cpus_; }
   /// The nodes with a free CPU.
   [[nodiscard]] const NodeSet& with_room() const { return with_room_; }
+  /// Of one word of a set of nodes: those in the room that have the shape's least CPUs and memory.
+  [[nodiscard]] NodeSet::Word may_fit(const Shape& shape, const UsableNodes& room,
+                                      NodeIndex word_at,
+                                      NodeSet::Word among = ~NodeSet::Word{0}) const;
+  /// Whether the shape has enough in the room once all releases up to then have passed. It errs
+  /// towards yes, and is quick for a room of few nodes.
+  [[nodiscard]] bool may_fit_by(const Shape& shape, const UsableNodes& room, Time time) const;
   /// The first release at which so many CPUs are free in all, or `never`.
   [[nodiscard]] Time first_with_free_cpus(std::int64_t cpus) const;
   [[nodiscard]] std::int64_t free_cpus_at(Time time) const;
@@ -57,6 +72,7 @@ class Allocations {
   /// Counts a change, and tells whether it is to wait for the next `sort_in`.
   [[nodiscard]] bool defers_change();
   void sort_in() const;
+  void link_by_node() const;
   void add_with_gres(Tres& total, const Release& release) const;
 
   std::vector<NodeSize> sizes_;
@@ -101,5 +117,22 @@ struct UsableNodes {
     return narrowed[node];
   }
 };
+
+// Without a branch on what a node has, which cannot be predicted.
+inline NodeSet::Word Allocations::may_fit(const Shape& shape, const UsableNodes& room,
+                                          NodeIndex word_at, NodeSet::Word among) const {
+  const std::int64_t least_mb = shape.memory.mb * (shape.memory.per_cpu ? shape.least_cpus : 1);
+  const Tres* const free = &room.free[std::size_t{word_at} * NodeSet::word_bits];
+  NodeSet::Word fitting = 0;
+  for (NodeSet::Word left = among & room.nodes.words()[word_at] & with_room_.words()[word_at];
+       left != 0; left &= left - 1) {
+    const int bit = std::countr_zero(left);
+    const bool has_cpus = free[bit].cpus >= shape.least_cpus;
+    const bool has_memory = free[bit].mem_mb >= least_mb;
+    fitting |= (static_cast<NodeSet::Word>(has_cpus) & static_cast<NodeSet::Word>(has_memory))
+               << bit;
+  }
+  return fitting;
+}
 
 }  // namespace sjp::engine

@@ -40,16 +40,79 @@ std::span<const NodeAllocation> NodeChooser::choose(NodeRule rule, const Shape& 
   return shares_;
 }
 
-void NodeChooser::gather() {
-  const Shape& shape = *shape_;
-  const Outlook& outlook = *outlook_;
-  const std::span<const NodeSize> sizes = machine_.allocations().sizes();
+auto NodeChooser::spare_cpus_for(const Shape& shape) const {
   const bool uses_all_it_finds = shape.task_cpus == 1 && shape.most_cpus == no_cap;
   // To a job with a known number of tasks on a node, all nodes that will do look alike: before
   // 26.05, only if it has GPUs.
   const bool sees_only_its_own =
       (shape.gpus > 0 || machine_.cluster().version >= first_fit_since) && !shape.exclusive &&
       (shape.least_cpus == shape.most_cpus || (shape.states_one_node && shape.gpus > 0));
+  return [=, &shape](std::int32_t cpus, const NodeSize& size, const Tres& free) {
+    return sees_only_its_own   ? shape.least_cpus
+           : uses_all_it_finds ? cpus
+                               : shape.spare_cpus(size, free);
+  };
+}
+
+std::span<const NodeAllocation> NodeChooser::choose_now(NodeRule rule, const Shape& shape,
+                                                        const UsableNodes& room, Outlook& outlook) {
+  shares_.clear();
+  if (!takes_any_one_node(shape) || (rule != NodeRule::neighbours && rule != NodeRule::one_node)) {
+    outlook.begin(shape, room);
+    return outlook.fits() ? choose(rule, shape, outlook) : shares_;
+  }
+  for (const NodeSet& of_weight : machine_.weight_classes()) {
+    if (const auto node = lone_node(rule, shape, room, of_weight)) {
+      shares_.push_back({*node, shape.held(machine_.allocations().sizes()[*node], shape.cpus)});
+      break;
+    }
+  }
+  return shares_;
+}
+
+std::optional<NodeIndex> NodeChooser::lone_node(NodeRule rule, const Shape& shape,
+                                                const UsableNodes& room,
+                                                const NodeSet& of_weight) const {
+  /// Of neighbours that all have room, with the one that has least.
+  struct Run {
+    std::int64_t spare_cpus = std::numeric_limits<std::int64_t>::max();
+    std::int32_t least = no_cap;
+    NodeIndex tightest = 0;
+  };
+  const Allocations& allocations = machine_.allocations();
+  const auto spare_of = spare_cpus_for(shape);
+  Run best;
+  Run run;
+  NodeIndex next = 0;
+  for (NodeIndex at = 0; at < of_weight.words().size() && best.spare_cpus > shape.cpus; ++at) {
+    NodeSet::Word word = allocations.may_fit(shape, room, at, of_weight.words()[at]);
+    for (; word != 0; word &= word - 1) {
+      const NodeIndex node =
+          (at * NodeSet::word_bits) + static_cast<NodeIndex>(std::countr_zero(word));
+      const NodeSize& size = allocations.sizes()[node];
+      const std::int32_t cpus = shape.usable_cpus(size, room.free[node]);
+      if (cpus == 0) continue;
+      if (rule == NodeRule::one_node) return node;
+      if (node != next || run.least == no_cap) {
+        if (run.spare_cpus < best.spare_cpus) best = run;
+        run = {.spare_cpus = 0};
+      }
+      const std::int32_t spare = spare_of(cpus, size, room.free[node]);
+      run.spare_cpus += spare;
+      run.tightest = spare < run.least ? node : run.tightest;
+      run.least = std::min(run.least, spare);
+      next = node + 1;
+    }
+  }
+  if (run.spare_cpus < best.spare_cpus) best = run;
+  return best.least != no_cap ? std::optional(best.tightest) : std::nullopt;
+}
+
+void NodeChooser::gather() {
+  const Shape& shape = *shape_;
+  const Outlook& outlook = *outlook_;
+  const std::span<const NodeSize> sizes = machine_.allocations().sizes();
+  const auto spare_of = spare_cpus_for(shape);
   offers_.resize(outlook.offer_count());
   NodeOffer* offer = offers_.data();
   outlook.offering().for_each([&](NodeIndex node) {
@@ -57,10 +120,7 @@ void NodeChooser::gather() {
     *offer++ = {.weight = machine_.weight(node),
                 .node = node,
                 .cpus = cpus,
-                .spare_cpus = sees_only_its_own ? shape.least_cpus
-                              : uses_all_it_finds
-                                  ? cpus
-                                  : shape.spare_cpus(sizes[node], outlook.free(node))};
+                .spare_cpus = spare_of(cpus, sizes[node], outlook.free(node))};
   });
   required_.clear();
   for (const NodeIndex node : shape.richer_nodes > 0 ? outlook.richer_nodes() : shape.required) {

@@ -36,6 +36,10 @@ class NodeChooser {
   /// call.
   std::span<const NodeAllocation> choose(NodeRule rule, const Shape& shape, const Outlook& outlook);
 
+  /// The same for the present, with no shares if the shape does not fit. It may use the outlook.
+  std::span<const NodeAllocation> choose_now(NodeRule rule, const Shape& shape,
+                                             const UsableNodes& room, Outlook& outlook);
+
  private:
   struct NodeOffer {
     std::uint64_t weight = 0;
@@ -52,6 +56,13 @@ class NodeChooser {
     std::optional<NodeIndex> named;
   };
 
+  /// What rules compare, of a node that offers `cpus`.
+  [[nodiscard]] auto spare_cpus_for(const Shape& shape) const;
+  /// For a job of one node, among those of one weight. It gives what `choose` would, and mostly
+  /// need not look at all of them.
+  [[nodiscard]] std::optional<NodeIndex> lone_node(NodeRule rule, const Shape& shape,
+                                                   const UsableNodes& room,
+                                                   const NodeSet& of_weight) const;
   void gather();
   bool try_rule(NodeRule rule);
   bool drop_smallest_offers();

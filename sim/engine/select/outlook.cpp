@@ -23,18 +23,32 @@ void Outlook::begin(const Shape& shape, const UsableNodes& room) {
   is_walking_ = false;
   nodes_ = 0;
   cpus_ = 0;
-  offering_.clear();
   changed_.clear();
   if (room.allowance != nullptr) allowed_ = room.allowance->left;
   const std::span<const NodeSize> sizes = allocations_.sizes();
-  room.nodes.for_each_also_in(allocations_.with_room(), [&](NodeIndex node) {
+  for (NodeIndex at = 0; at < offering_.words().size(); ++at)
+    offering_.words()[at] = allocations_.may_fit(shape, room, at);
+  offering_.for_each([&](NodeIndex node) {
     const std::int32_t offer = shape.usable_cpus(sizes[node], room.free[node]);
-    if (offer == 0) return;
+    if (offer == 0) return offering_.erase(node);
     offers_[node] = offer;
-    offering_.insert(node);
     ++nodes_;
     cpus_ += offer;
   });
+}
+
+bool Outlook::fits_now(const Shape& shape, const UsableNodes& room) {
+  if (!takes_any_one_node(shape)) {
+    begin(shape, room);
+    return fits();
+  }
+  return room.nodes.any_also_in(allocations_.with_room(), [&](NodeIndex node) {
+    return shape.usable_cpus(allocations_.sizes()[node], room.free[node]) > 0;
+  });
+}
+
+bool Outlook::is_narrow(const UsableNodes& room) const {
+  return !room.nodes.has_at_least(static_cast<std::int32_t>(offers_.size() / 4));
 }
 
 std::vector<NodeIndex> Outlook::richer_nodes() const {
@@ -87,7 +101,7 @@ inline std::size_t Outlook::next_in_room(std::size_t from,
 Time Outlook::next_at() {
   const std::span<const Allocations::Release> releases = allocations_.releases();
   if (!std::exchange(is_walking_, true)) {
-    is_narrow_ = !room_->nodes.has_at_least(static_cast<std::int32_t>(offers_.size() / 4));
+    is_narrow_ = is_narrow(*room_);
     if (is_narrow_) allocations_.mark_releases_on(room_->nodes, positions_);
     next_ = next_in_room(0, releases);
   }

@@ -17,6 +17,10 @@ class Outlook {
   [[nodiscard]] bool fits() const {
     return nodes_ >= shape_->min_nodes && cpus_ >= shape_->cpus && (is_plain_ || fits_in_detail());
   }
+  /// The same for the present. It ends any walk.
+  [[nodiscard]] bool fits_now(const Shape& shape, const UsableNodes& room);
+  /// The room has so few of the nodes that its releases are best looked up by node.
+  [[nodiscard]] bool is_narrow(const UsableNodes& room) const;
   /// The time of the next release, or `never`.
   [[nodiscard]] Time next_at();
   /// When the job ends that is next after the last one passed, on whatever nodes; or `never`.
@@ -60,7 +64,7 @@ class Outlook {
   /// Enough nodes and enough CPUs in all are then proof of a fit.
   bool is_plain_ = true;
   bool is_walking_ = false;
-  /// The room has few of the nodes, so its releases are looked up, and marked in `positions_`.
+  /// The room's releases are then marked in `positions_`.
   bool is_narrow_ = false;
   std::vector<NodeSet::Word> positions_;
   /// The next release on a node of the room.
