@@ -18,7 +18,7 @@ include(cmake/libraries.cmake)
 
 add_subdirectory(model)
 if(SJP_ONLY_SJPSIM)
-  sjp_add_subfolders(conf io/answer io/journal io/report io/slurm_conf io/terminal io/text io/traces io/web
+  sjp_add_subfolders(conf io/answer io/host io/journal io/report io/slurm_conf io/terminal io/text io/traces io/web
                      actors sim apps/sjpsim)
   return()
 endif()

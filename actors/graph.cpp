@@ -188,7 +188,7 @@ void Graph::Running::wire(const Ports& ports) {
     status.restarts[std::string(Actor::name)] = 0;
     if constexpr (std::is_base_of_v<PolicyActor, Actor>) {
       policy_actors.push_back(actor.id());
-      if (!options.only_on_command)
+      if (!options.only_on_command && (!options.only_lends || std::is_same_v<Actor, Lender>))
         subscriptions.add(actor.id(), actor.template inbox<ViewUpdate>());
       decisions[actor.id()] = runner.asking<ViewUpdate>(actor);
     }

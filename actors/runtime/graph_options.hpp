@@ -14,6 +14,8 @@ struct GraphOptions {
   /// For a program that gives one command and ends. No actor then changes a job unasked, which the
   /// command would not count, and which would spoil its own change to that job.
   bool only_on_command = false;
+  /// For a replay in which the hook sees no job. The other policy actors would find nothing to do.
+  bool only_lends = false;
   /// On the virtual clock, false makes `run_until` throw what an actor threw.
   bool restarts_actors = true;
 };

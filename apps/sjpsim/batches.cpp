@@ -1,6 +1,8 @@
 #include "apps/sjpsim/batches.hpp"
 
 #include "io/terminal/progress.hpp"
+#include "model/util/error.hpp"
+#include "model/util/format.hpp"
 
 namespace sjp {
 
@@ -12,6 +14,13 @@ Batches::Batches(const Flags& flags, const LoadedInputs& loaded)
 std::vector<RunResult> Batches::run(const std::vector<Case>& cases, Replicas replicas,
                                     const std::string& stage, std::size_t inspected,
                                     const Inspect& inspect) {
+  // The figures of each are kept until the end.
+  constexpr std::size_t most_replays = 100'000;
+  if (cases.size() * replicas.count > most_replays) {
+    throw UsageError(counted(std::ssize(cases), "run") + " of " +
+                     counted(static_cast<std::int64_t>(replicas.count), "replica") +
+                     " each are more than the limit of " + counted(most_replays, "replay"));
+  }
   ProgressBar bar(stage);
   RunOptions options = options_;
   options.progress = [&bar](std::int64_t done, std::int64_t total) { bar.update(done, total); };

@@ -230,8 +230,8 @@ class Parser {
          flags_.against);
     number("--seeds", "N", "Replicas of each run, which give 95% intervals", flags_.seeds,
            std::size_t{1}, most_seeds);
-    number("--threads", "N", "Runs at once (all cores)", flags_.threads, std::size_t{1},
-           std::size_t{4096});
+    number("--threads", "N", "The most runs at once (as CPUs and memory allow)", flags_.threads,
+           std::size_t{1}, std::size_t{4096});
     auto* on_slurm = text("--on-slurm", "DIR",
                           "Run as job arrays, with results kept in DIR to resume", flags_.on_slurm);
     text("--sbatch", "FLAGS", "For those jobs, as in --sbatch='-p short -t 30 --mem=2G'",

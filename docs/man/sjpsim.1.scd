@@ -157,7 +157,8 @@ Any file may be gzipped, and one may be - for standard input.
 	Replicas of each run, which give paired differences with 95% intervals (1; for advise 6, and for tune or *--try* 10).
 
 *--threads* _n_
-	Runs at once; by default one for each core.
+	The most runs at once. There are never more than the CPUs and the memory that
+	the process may use allow.
 
 *--on-slurm* _dir_, *--sbatch*=_flags_
 	Run as job arrays with these flags, and keep the results in _dir_. The same command resumes.

@@ -39,6 +39,8 @@ void write_jobs_csv(std::ostream& out, const Trace& trace, const Schedule& sched
   std::string row;
   for (const ScheduledJob& ran : schedule.jobs) {
     const TraceJob& job = trace.jobs[ran.job];
+    // A replay is exact only for as long as it bears on the period.
+    if (job.eligible_at >= trace.period.until) continue;
     const auto add_text = [&row](std::string_view text) { (row += ',') += csv_cell(text); };
     row = csv_cell(trace.id_text(job));
     append(row, ',', job.submit_at);

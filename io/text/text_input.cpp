@@ -106,6 +106,7 @@ std::optional<std::string_view> TextInput::next_line() {
     throw Error(origin() + ": the line is longer than the limit of " +
                 counted(static_cast<std::int64_t>(limits_.line_bytes), "byte"));
   }
+  repeats_.see(line, name_);
   while (line.ends_with('\r')) line.remove_suffix(1);
   // On any line, since files get joined.
   while (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());

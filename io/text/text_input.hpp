@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "io/text/repeats.hpp"
+
 namespace sjp {
 
 /// Past a limit, reading stops with an `Error`.
@@ -59,6 +61,7 @@ class TextInput {
   std::string name_;
   ByteSource source_;
   InputLimits limits_;
+  Repeats repeats_;
   std::string buffer_;
   /// The part of the buffer not yet given out.
   std::size_t begin_ = 0;

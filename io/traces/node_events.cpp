@@ -45,7 +45,7 @@ Period period_of(const Records& records, const TimeZone& zone) {
 std::vector<NodeEvent> read_events(Records& records, const TimeZone& zone, bool of_reservations) {
   std::vector<NodeEvent> events;
   std::size_t names_left = max_node_names;
-  const auto hosts = [&](const std::string& text) { return try_expand_hostlist(text, names_left); };
+  const auto hosts = [&](const std::string& text) { return try_expand_hostlist(text); };
   const auto amounts = [](const std::string& text) { return parse_tres(text); };
   while (records.next()) {
     // A node that only saves power has an event too.
@@ -56,6 +56,8 @@ std::vector<NodeEvent> read_events(Records& records, const TimeZone& zone, bool 
     NodeEvent event = {
         .period = period_of(records, zone),
         .nodes = records.read(of_reservations ? "nodenames" : "nodename", hosts, Names())};
+    if (event.nodes.size() > names_left)
+      records.refuse("the file names more than the limit of " + counted(max_node_names, "node"));
     names_left -= event.nodes.size();
     if (of_reservations) {
       event.reservation = records.text("name");

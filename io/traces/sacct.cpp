@@ -180,7 +180,7 @@ class SacctReader {
       job.spelling = builder_.label(values.text(Field::job_id));
     for (const std::uint32_t task : *tasks) {
       job.id.task = task;
-      builder_.trace().unstarted.push_back(job);
+      builder_.add_unstarted(job);
     }
   }
 

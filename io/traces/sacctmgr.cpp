@@ -155,17 +155,25 @@ Association read_association(Records& records) {
 }
 
 void refuse_loops(const std::vector<Association>& associations, const std::string& file) {
-  constexpr int max_depth = 100;
   std::map<std::string_view, std::string_view> parents;
   for (const Association& one : associations) {
     if (!one.parent.empty()) parents[one.account] = one.parent;
   }
-  for (const Association& one : associations) {
-    int depth = 0;
-    for (auto above = parents.find(one.parent); above != parents.end();
-         above = parents.find(above->second)) {
-      if (++depth > max_depth || above->first == one.account)
-        throw Error(file + ": the parents of " + quoted_text(one.account) + " form a loop");
+  constexpr int on_the_way = -1;
+  std::map<std::string_view, int> depths;
+  for (const auto& [account, parent] : parents) {
+    std::vector<std::string_view> unknown;
+    std::string_view above = account;
+    for (; parents.contains(above) && depths.try_emplace(above, on_the_way).second;
+         above = parents[above])
+      unknown.push_back(above);
+    int depth = parents.contains(above) ? depths[above] : 0;
+    if (depth == on_the_way)
+      throw Error(file + ": the parents of " + quoted_text(above) + " form a loop");
+    for (; !unknown.empty(); unknown.pop_back()) depths[unknown.back()] = ++depth;
+    if (depth > max_account_depth) {
+      throw Error(file + ": " + quoted_text(account) + " lies below more than the limit of " +
+                  counted(max_account_depth, "account"));
     }
   }
 }

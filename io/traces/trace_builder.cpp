@@ -111,6 +111,8 @@ class SpareNumbers {
 }  // namespace
 
 Label TraceBuilder::new_label(std::string text) {
+  label_bytes_ += text.size();
+  make_room();
   trace_.labels.push_back(std::move(text));
   return static_cast<Label>(trace_.labels.size() - 1);
 }
@@ -121,10 +123,18 @@ Label TraceBuilder::label(std::string_view text) {
   return labels_.emplace(text, new_label(std::string(text))).first->second;
 }
 
+void TraceBuilder::make_room() {
+  // Each name is kept twice here, and once more by a replica.
+  limit_.check(lines_.size() + trace_.unstarted.size() + 1, name_, 3 * label_bytes_);
+}
+
+void TraceBuilder::add_unstarted(const TraceJob& job) {
+  make_room();
+  trace_.unstarted.push_back(job);
+}
+
 void TraceBuilder::store(const TraceJob& job, std::uint32_t line) {
-  if (lines_.size() == max_jobs) {
-    throw Error(name_ + " has more than the limit of " + counted(max_jobs, "job"));
-  }
+  make_room();
   if (chunks_.empty() || chunks_.back().size() == chunk_jobs) chunks_.emplace_back();
   if (chunks_.back().size() == small_trace_jobs) chunks_.back().reserve(chunk_jobs);
   chunks_.back().push_back(job);

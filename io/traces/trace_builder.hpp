@@ -3,14 +3,13 @@
 
 #include <unordered_map>
 
+#include "io/traces/job_limit.hpp"
 #include "model/study/trace.hpp"
 
 namespace sjp {
 
 class TraceBuilder {
  public:
-  static constexpr std::size_t max_jobs = 100'000'000;
-
   /// `name` is the file's, for messages.
   explicit TraceBuilder(std::string name) : name_(std::move(name)) {}
 
@@ -26,6 +25,8 @@ class TraceBuilder {
   void skip(std::string_view reason, std::int64_t line);
   /// A further job of the row just added.
   void add_sibling(const TraceJob& job);
+  /// A job that waited and never started. Its row is skipped all the same.
+  void add_unstarted(const TraceJob& job);
   /// A row that is faulty, and not merely of no use. `detail` shows the first such to the user.
   void skip_faulty(std::string_view reason, std::int64_t line, std::string_view detail = {});
   void adjust(std::string_view reason, std::int64_t line);
@@ -42,11 +43,14 @@ class TraceBuilder {
   };
 
   void store(const TraceJob& job, std::uint32_t line);
+  void make_room();
   void gather();
   void settle_shared_ids();
   void refuse_if_useless() const;
 
   std::string name_;
+  JobLimit limit_;
+  std::size_t label_bytes_ = 0;
   Trace trace_;
   std::unordered_map<std::string, Label, Hash, std::equal_to<>> labels_;
   /// One growing vector would hold every job twice while it moved.

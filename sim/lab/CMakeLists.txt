@@ -1,2 +1,2 @@
 sjp_library(sjp_sim_lab PUBLIC sjp_sim_replay sjp_conf sjp_slurm_conf
-                        PRIVATE Boost::headers Threads::Threads)
+                        PRIVATE sjp_host Boost::headers Threads::Threads)

@@ -14,8 +14,10 @@ namespace sjp {
 class DaemonDriver {
  public:
   /// Runs in the mode of `settings`, and reads the controller at once. Without `skips_idle` it
-  /// runs every poll. The results are the same, and a test holds them to it.
-  DaemonDriver(SimulatedController& controller, Settings settings, bool skips_idle = true);
+  /// runs every poll. The results are the same, and a test holds them to it. With `only_lends`,
+  /// `place` is never called.
+  DaemonDriver(SimulatedController& controller, Settings settings, bool skips_idle = true,
+               bool only_lends = false);
   DaemonDriver(const DaemonDriver&) = delete;
   DaemonDriver& operator=(const DaemonDriver&) = delete;
   ~DaemonDriver();

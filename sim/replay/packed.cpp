@@ -47,6 +47,40 @@ bool came_together(const TraceJob& one, const TraceJob& other) {
   return terms(one) == terms(other);
 }
 
+/// Where sjp only lends, the hook would leave a job of one partition as it is, and is not asked.
+class NeedsOfHook {
+ public:
+  explicit NeedsOfHook(const Scenario& scenario) {
+    if (!scenario.skips_idle || !chooses_nothing(scenario.settings) ||
+        scenario.fallback != PlacementKind::recorded || !scenario.also_in.empty())
+      return;
+    const Trace& trace = *scenario.trace;
+    for (const std::string& label : trace.labels)
+      is_one_partition_.push_back(scenario.conf.cluster.find_partition(label).has_value());
+    is_one_partition_[0] = scenario.conf.cluster.partitions.size() == 1;
+    for (std::size_t at = 0; at < trace.positions(); ++at) {
+      if (includes(trace.at(at))) times_.push_back(trace.at(at).submit_at);
+    }
+    std::ranges::sort(times_);
+  }
+
+  /// Otherwise every job needs it.
+  [[nodiscard]] bool is_rare() const { return !is_one_partition_.empty(); }
+  [[nodiscard]] bool includes(const TraceJob& job) const {
+    return !is_rare() || !is_one_partition_[job.partition];
+  }
+  /// Only if it is rare.
+  [[nodiscard]] Time next_after(Time time) const {
+    const auto next = std::ranges::upper_bound(times_, time);
+    return next != times_.end() ? *next : never;
+  }
+
+ private:
+  /// By label.
+  std::vector<bool> is_one_partition_;
+  std::vector<Time> times_;
+};
+
 class PackedReplay {
  public:
   PackedReplay(const Scenario& scenario, SimulatedController& controller,
@@ -56,19 +90,9 @@ class PackedReplay {
         engine_(controller.parts().engine),
         router_(scenario, engine_),
         recorder_(scenario, engine_, progress),
-        packer_(controller, enforcing(scenario.settings), scenario.skips_idle) {
-    if (!scenario.skips_idle || !chooses_nothing(scenario.settings) ||
-        scenario.fallback != PlacementKind::recorded || !scenario.also_in.empty())
-      return;
-    const Trace& trace = *scenario.trace;
-    for (const std::string& label : trace.labels)
-      stays_in_.push_back(scenario.conf.cluster.find_partition(label).has_value());
-    stays_in_[0] = scenario.conf.cluster.partitions.size() == 1;
-    for (std::size_t at = 0; at < trace.positions(); ++at) {
-      if (!stays_in_[trace.at(at).partition]) hook_needed_at_.push_back(trace.at(at).submit_at);
-    }
-    std::ranges::sort(hook_needed_at_);
-  }
+        needs_(scenario),
+        packer_(controller, enforcing(scenario.settings), scenario.skips_idle,
+                needs_.is_rare() && needs_.next_after(-never) == never) {}
 
   Schedule run() {
     const std::vector<TraceJob>& jobs = scenario_.trace->jobs;
@@ -93,13 +117,13 @@ class PackedReplay {
         if (submit(arrivals.take(), false)) engine_.react();
       }
       engine_.settle();
-      packer_.expect_no_submission_before(stays_in_.empty() ? arrivals.next_at() : next_hook_at());
+      packer_.expect_no_submission_before(needs_.is_rare() ? needs_.next_after(engine_.now()) : arrivals.next_at());
       packer_.run();
       engine_.settle();
       arrivals.end_after_period(recorder_);
     }
     Schedule schedule = recorder_.finish(router_.warnings());
-    if (stays_in_.empty()) schedule.coverage = std::move(coverage_);
+    if (!needs_.is_rare()) schedule.coverage = std::move(coverage_);
     return schedule;
   }
 
@@ -115,10 +139,6 @@ class PackedReplay {
     std::shared_ptr<JobDetail> detail;
   };
 
-  [[nodiscard]] Time next_hook_at() const {
-    const auto next = std::ranges::upper_bound(hook_needed_at_, engine_.now());
-    return next != hook_needed_at_.end() ? *next : never;
-  }
   /// An array is one submission, so the hook sees only its first task.
   Placement place(const TraceJob& job, const Request& asked) {
     if (job.id.task == JobId::no_task) return packer_.place(asked);
@@ -152,9 +172,8 @@ class PackedReplay {
     Submitted made = {.job = job};
     // The jobs that wait at a warm start came before sjp did.
     const bool is_earlier = job.submit_at < engine_.now();
-    const bool stays = !stays_in_.empty() && stays_in_[job.partition];
     const PlacementKind rule = as_recorded ? PlacementKind::recorded : scenario_.fallback;
-    if (is_earlier || stays) {
+    if (is_earlier || !needs_.includes(job)) {
       request.partitions = partitions_by(rule, job, request);
     } else {
       Request routed = request;
@@ -204,14 +223,10 @@ class PackedReplay {
   Engine& engine_;
   Router router_;
   Recorder recorder_;
+  NeedsOfHook needs_;
   DaemonDriver packer_;
   Coverage coverage_;
   Submitted last_;
-  /// Where sjp only lends, it would leave a job of one partition as it is, and is not asked. By the
-  /// label of a partition: whether that is so. Empty if it never is.
-  std::vector<bool> stays_in_;
-  /// When the other jobs are submitted, ascending.
-  std::vector<Time> hook_needed_at_;
   /// The hook's answers to this second's arrays.
   std::map<std::uint32_t, Placement> arrays_;
 };

@@ -47,16 +47,30 @@ class TermsCache {
     std::size_t operator()(const Kind& kind) const noexcept;
   };
 
-  [[nodiscard]] Kind kind_of(const TraceJob& job, PlacementKind rule) const;
+  /// Owners of one class may run the same jobs in the same partitions.
+  struct KnownOwner {
+    Label account = 0;
+    Label qos = 0;
+    const Owner* owner = nullptr;
+    Label owners_class = 0;
+  };
+
+  [[nodiscard]] const KnownOwner& owner_of(const TraceJob& job);
+  [[nodiscard]] Kind kind_of(const TraceJob& job, Label owners_class, PlacementKind rule) const;
   Answer work_out(const TraceJob& job, PlacementKind rule);
 
   const Scenario& scenario_;
+  Engine& real_;
   Engine& running_;
   Router router_;
   std::optional<Pool> pool_;
   /// Ascending.
   std::vector<Seconds> time_caps_s_;
   std::unordered_map<Kind, Answer, KindHash> known_;
+  /// By the label of the user.
+  std::vector<std::vector<KnownOwner>> owners_;
+  /// The QOS, the partitions that admit it, and the owner if it has limits of its own.
+  std::map<std::tuple<const Qos*, std::vector<bool>, const Owner*>, Label> classes_;
 };
 
 }  // namespace sjp::engine

@@ -95,6 +95,16 @@ BOOST_AUTO_TEST_CASE(each_limit_stops_an_endless_input) {
               "larger than the limit of 1 MB, unpacked");
 }
 
+BOOST_AUTO_TEST_CASE(a_trace_may_not_pass_64_gb) {
+  const auto endless = [](char*, std::size_t size) { return size; };
+  TextInput input("f", endless);
+  const auto read_all = [&input] {
+    while (!input.next_block().empty()) {
+    }
+  };
+  SJP_REFUSES(read_all(), "larger than the limit of 65,536 MB, unpacked");
+}
+
 BOOST_AUTO_TEST_CASE(amounts_count_in_powers_of_1024) {
   BOOST_TEST(parse_count("1.5K").value_or(-1) == 1536);
   BOOST_TEST(parse_count("0.00K").value_or(-1) == 0);

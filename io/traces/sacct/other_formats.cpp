@@ -5,8 +5,10 @@
 #include <istream>
 #include <nlohmann/json.hpp>
 
+#include "io/traces/job_limit.hpp"
 #include "model/slurm/cluster.hpp"
 #include "model/util/error.hpp"
+#include "model/util/format.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp::sacct {
@@ -92,8 +94,17 @@ class Blocks final : public std::streambuf {
  public:
   explicit Blocks(TextInput& input) : input_(input) {}
 
+  void note_end_of_job() { bytes_of_job_ = 0; }
+
  private:
   int_type underflow() override {
+    // The parser keeps much of what it reads, even of values that are dropped.
+    constexpr std::size_t most_mb = 64;
+    bytes_of_job_ += block_.size();
+    if (bytes_of_job_ > most_mb << 20U) {
+      throw Error(fmt::format("{} has more than the limit of {} MB of JSON for one job",
+                              input_.name(), most_mb));
+    }
     block_ = input_.next_block();
     setg(block_.data(), block_.data(), block_.data() + block_.size());
     return block_.empty() ? traits_type::eof() : traits_type::to_int_type(block_[0]);
@@ -101,21 +112,43 @@ class Blocks final : public std::streambuf {
 
   TextInput& input_;
   std::string block_;
+  std::size_t bytes_of_job_ = 0;
 };
 
 /// Each job is dropped once it has been restated, since a document can be of many gigabytes.
 std::string rows_of_json(TextInput& input) {
   constexpr int most_depth = 64;
+  constexpr std::int64_t most_values = 100'000;
   std::string rows;
+  Repeats repeats;
+  const JobLimit limit;
+  std::size_t jobs = 0;
+  std::int64_t values = 0;
   bool in_jobs = false;
+  bool in_steps = false;
+  Blocks blocks(input);
   const auto take = [&](int depth, Json::parse_event_t event, const Json& value) {
-    if (depth > most_depth) throw Error(input.name() + " nests deeper than sacct's JSON does");
-    if (event == Json::parse_event_t::key && depth == 1) return in_jobs = value == "jobs";
-    if (event != Json::parse_event_t::object_end || depth != 2 || !in_jobs) return true;
-    rows += row_of_json(value);
+    if (depth > most_depth) {
+      throw Error(fmt::format("{} nests deeper than sacct's JSON does: the limit is {}",
+                              input.name(), most_depth));
+    }
+    if (event == Json::parse_event_t::key && depth == 1) in_jobs = value == "jobs";
+    if (event == Json::parse_event_t::key && depth == 3) in_steps = value == "steps";
+    if (depth > 0 && (!in_jobs || (in_steps && depth >= 3))) return false;
+    if (++values > most_values) {
+      throw Error(input.name() + " has more than the limit of " + counted(most_values, "value") +
+                  " of JSON for one job");
+    }
+    if (event != Json::parse_event_t::object_end || depth != 2) return true;
+    const std::string row = row_of_json(value);
+    repeats.see(row, input.name());
+    limit.check(++jobs, input.name());
+    rows += row;
+    blocks.note_end_of_job();
+    values = 0;
+    in_steps = false;
     return false;
   };
-  Blocks blocks(input);
   std::istream stream(&blocks);
   try {
     if (Json::parse(stream, take).contains("jobs")) return rows;

@@ -60,6 +60,8 @@ class Accounts {
 
   [[nodiscard]] bool may_use(const Owner& owner, const Partition& partition) const;
 
+  /// Otherwise `job_limits` are those of any owner with the same QOS.
+  [[nodiscard]] bool has_own_job_limits(const Owner& owner) const;
   /// For one owner and partition they always count the same uses, whatever `set_cpu_caps` does.
   /// Budgets are among them. `Cap::ask_for` is left to the caller.
   [[nodiscard]] std::vector<Cap> caps(const Owner& owner, PartitionIndex partition);

@@ -214,6 +214,14 @@ void Accounts::add_past_use(const Owner& owner, PartitionIndex partition, const 
   }
 }
 
+bool Accounts::has_own_job_limits(const Owner& owner) const {
+  const Association* const own = members_[owner.association].association;
+  if (own == nullptr || !owner.tied.empty()) return own != nullptr;
+  const Limits& limits = own->limits;
+  return limits.cpus_per_job != no_cap || limits.max_wall_s != unlimited ||
+         std::ranges::count(limits.others, Scope::job, &TresLimit::scope) > 0;
+}
+
 Limits Accounts::job_limits(const Owner& owner, PartitionIndex partition) const {
   Limits result;
   if (!cluster_.enforces_limits) return result;

@@ -10,13 +10,16 @@ void Readiness::reset(const Allocations& allocations, Time now, Time until) {
   sets_[last] = allocations.with_room();
   const std::span<const Allocations::Release> releases = allocations.releases();
   auto release = releases.begin();
+  std::size_t full_nodes = allocations.sizes().size();
+  sets_[last].for_each([&](NodeIndex) { --full_nodes; });
   for (std::size_t step = 0; step <= span_s >> step_bits_; ++step) {
     const std::uint16_t before = last;
     const Time ends_at = now + static_cast<Seconds>((step + 1) << step_bits_);
-    for (; release != releases.end() && release->at < ends_at; ++release) {
+    for (; full_nodes > 0 && release != releases.end() && release->at < ends_at; ++release) {
       if (sets_[last].contains(release->node)) continue;
       if (last == before) sets_[++last] = sets_[before];
       sets_[last].insert(release->node);
+      --full_nodes;
     }
     set_of_step_[step] = last;
   }

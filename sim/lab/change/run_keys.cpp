@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "model/slurm/hostlist.hpp"
 #include "model/slurm/tres_parse.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"
@@ -10,7 +11,7 @@
 namespace sjp {
 namespace {
 
-constexpr std::int32_t most_nodes = 1'000'000;
+constexpr std::int32_t most_nodes = max_cluster_nodes;
 constexpr std::int32_t most_on_a_node = 1'000'000;
 constexpr std::size_t most_jobs = 50'000'000;
 

@@ -1,16 +1,15 @@
 #include "sim/lab/experiments/runner.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <boost/asio/packaged_task.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <future>
-#include <thread>
+#include <mutex>
 #include <utility>
 
+#include "io/host/allowance.hpp"
 #include "sim/lab/why/explain.hpp"
 #include "sim/lab/why/unexplained.hpp"
 #include "sim/replay/record.hpp"
@@ -20,12 +19,66 @@ namespace {
 
 constexpr std::size_t steps_per_task = 1000;
 
-/// Within a Slurm job that is fewer than the machine has.
-std::size_t usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return std::thread::hardware_concurrency();
-  return static_cast<std::size_t>(CPU_COUNT(&cores));
+std::size_t threads_for(const std::vector<Case>& cases, std::size_t most) {
+  // The allocator and the stack reserve this much of the address space.
+  constexpr std::size_t bytes_of_a_thread = std::size_t{160} << 20U;
+  // A replica of the trace, its schedule, and the measuring of that.
+  constexpr std::size_t bytes_of_a_job = 450;
+  std::size_t jobs = 0;
+  for (const Case& run : cases) {
+    const WorkloadSource& source = run.workload;
+    jobs = std::max(
+        jobs, source.recorded ? source.recorded->positions() : source.synthetic.jobs.value_or(0));
+  }
+  const Allowance ours = allowance();
+  const std::size_t by_memory =
+      static_cast<std::size_t>(ours.spare_bytes) / (bytes_of_a_thread + (jobs * bytes_of_a_job));
+  return std::clamp<std::size_t>(by_memory, 1, most > 0 ? std::min(most, ours.cpus) : ours.cpus);
 }
+
+/// Runs that replay the same jobs at one time get one copy of them.
+class SharedReplicas {
+ public:
+  /// The case must outlive this.
+  Scenario scenario_of(const Case& run, std::size_t replica) {
+    const std::shared_ptr<Entry> entry = entry_for(run, replica);
+    Scenario scenario = run.scenario;
+    {
+      const std::scoped_lock lock(entry->mutex);
+      if (!entry->trace)
+        entry->trace = replica_of(run.workload, replica, scenario.conf.cluster.partitions);
+    }
+    scenario.trace = {entry, entry->trace.get()};
+    return scenario;
+  }
+
+ private:
+  struct Entry {
+    const Case* run = nullptr;
+    std::size_t replica = 0;
+    std::mutex mutex;
+    std::shared_ptr<const Trace> trace;
+  };
+
+  std::shared_ptr<Entry> entry_for(const Case& run, std::size_t replica) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(in_use_, [](const auto& one) { return one.expired(); });
+    for (const std::weak_ptr<Entry>& one : in_use_) {
+      std::shared_ptr<Entry> entry = one.lock();
+      if (entry && entry->replica == replica && entry->run->workload == run.workload &&
+          entry->run->scenario.conf.cluster.partitions == run.scenario.conf.cluster.partitions)
+        return entry;
+    }
+    auto entry = std::make_shared<Entry>();
+    entry->run = &run;
+    entry->replica = replica;
+    in_use_.push_back(entry);
+    return entry;
+  }
+
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<Entry>> in_use_;
+};
 
 /// The failure of the earliest task is thrown, and stops what has not begun.
 void in_parallel(std::size_t tasks, std::size_t threads,
@@ -36,12 +89,6 @@ void in_parallel(std::size_t tasks, std::size_t threads,
   for (std::size_t task = 0; task < tasks; ++task)
     results.push_back(post(pool, std::packaged_task<void()>([&work, task] { work(task); })));
   for (std::future<void>& result : results) result.get();
-}
-
-Scenario scenario_of(const Case& run, std::size_t replica) {
-  Scenario scenario = run.scenario;
-  scenario.trace = replica_of(run.workload, replica, scenario.conf.cluster.partitions);
-  return scenario;
 }
 
 Schedule schedule_of(const Case& run, const Scenario& scenario, const ProgressFunction& progress) {
@@ -73,7 +120,7 @@ RunResult unmeasured(const Case& run, std::size_t replicas) {
 }
 
 Measurement run_replica(const Case& run, std::size_t replica, const MetricOptions& metrics) {
-  const Scenario scenario = scenario_of(run, replica);
+  const Scenario scenario = SharedReplicas().scenario_of(run, replica);
   return measure(run, scenario, schedule_of(run, scenario, {}), metrics);
 }
 
@@ -84,10 +131,11 @@ std::vector<RunResult> run_cases(const std::vector<Case>& cases, const RunOption
 
   const std::size_t tasks = cases.size() * options.replicas;
   std::atomic<std::size_t> steps_done = 0;
-  in_parallel(tasks, options.threads > 0 ? options.threads : usable_cores(), [&](std::size_t task) {
-    const std::size_t index = task / options.replicas;
-    const std::size_t replica = task % options.replicas;
-    const Scenario scenario = scenario_of(cases[index], options.first_replica + replica);
+  SharedReplicas replicas;
+  in_parallel(tasks, threads_for(cases, options.threads), [&](std::size_t task) {
+    const std::size_t index = task % cases.size();
+    const std::size_t replica = task / cases.size();
+    const Scenario scenario = replicas.scenario_of(cases[index], options.first_replica + replica);
     const std::size_t jobs = std::max<std::size_t>(scenario.trace->positions(), 1);
     std::size_t own_steps = 0;
     const ProgressFunction advance = [&](std::size_t jobs_done) {

@@ -24,7 +24,7 @@ struct RunOptions {
   std::size_t replicas = 1;
   /// The number of the first of them.
   std::size_t first_replica = 0;
-  /// Zero for as many as this process may use.
+  /// The most. There are never more than the CPUs and the memory that this process may use allow.
   std::size_t threads = 0;
   MetricOptions metrics;
   std::function<void(std::int64_t done, std::int64_t total)> progress;

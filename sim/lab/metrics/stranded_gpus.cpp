@@ -66,6 +66,7 @@ double stranded_gpu_hours(const Trace& trace, const Schedule& schedule) {
   double gpu_s = 0;
   walk_nodes(schedule, 1, [&](const NodeOccupancy& node) {
     const Tres& capacity = schedule.cluster->nodes[node.node].capacity;
+    if (capacity.gpus == 0) return;
     // What an empty node cannot feed is no packer's doing.
     gpu_s += std::max(unfed(capacity - node.allocated) - unfed(capacity), 0.0) *
              static_cast<double>(waiting.up_to(node.until) - waiting.up_to(node.from));

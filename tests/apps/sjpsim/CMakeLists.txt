@@ -13,3 +13,7 @@ sjp_python_test(sjpsim_round_trip_test round_trip_test.py $<TARGET_FILE:sjpsim>)
 sjp_python_test(sjpsim_slurm_model_test slurm_model_test.py $<TARGET_FILE:sjpsim>)
 sjp_python_test(sjpsim_capture_test capture_test.py $<TARGET_FILE:sjpsim>)
 sjp_python_test(sjpsim_job_test job_test.py $<TARGET_FILE:sjpsim>)
+# A sanitizer reserves more of the address space than any cap allows.
+if(NOT SJP_SANITIZE)
+  sjp_python_test(sjpsim_limits_test limits_test.py $<TARGET_FILE:sjpsim>)
+endif()

@@ -307,6 +307,28 @@ BOOST_AUTO_TEST_CASE(the_rarer_settings_are_never_broken_and_skipping_changes_no
   BOOST_CHECK_GT(components, 100);
 }
 
+BOOST_AUTO_TEST_CASE(a_replay_ends_once_its_period_is_settled_and_that_is_as_in_a_whole_one) {
+  std::size_t spared = 0;
+  for (std::uint64_t seed = 1; seed <= 30; ++seed) {
+    Scenario scenario = draw_scenario(seed);
+    if (seed % 3 == 0) scenario.placement = PlacementKind::packer;
+    const Schedule whole = simulate(scenario);
+    Trace trace = *scenario.trace;
+    trace.period.until = trace.jobs[trace.jobs.size() / 5].submit_at;
+    scenario.trace = std::make_shared<Trace>(trace);
+    const Schedule part = simulate(scenario);
+    const auto within_period = [&](std::vector<ScheduledJob> runs) {
+      std::erase_if(runs, [&](const ScheduledJob& run) {
+        return trace.jobs[run.job].eligible_at >= trace.period.until;
+      });
+      return runs;
+    };
+    BOOST_TEST((within_period(part.jobs) == within_period(whole.jobs)), "seed " << seed);
+    spared += whole.jobs.size() - part.jobs.size();
+  }
+  BOOST_TEST(spared > 500U);
+}
+
 BOOST_AUTO_TEST_CASE(easy_on_one_cpu_nodes_is_the_textbook_rule) {
   const SlurmConf conf = conf_of("NodeName=n[1-70] CPUs=1\nPartitionName=p Nodes=ALL Default=YES");
   for (std::uint64_t seed = 0; seed < 20; ++seed) {

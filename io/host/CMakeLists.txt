@@ -1,0 +1,1 @@
+sjp_library(sjp_host)

@@ -1,0 +1,1 @@
+sjp_test(host_test LINK sjp_host)
