@@ -31,8 +31,7 @@ std::vector<Names> squeue_rows(Names flags, const Names& fields) {
   std::string format;
   for (const std::string& field : fields) format += field + ":0" + std::string(parting) + ",";
   format.pop_back();
-  flags.insert(flags.begin(), {"squeue", "--local", "--all", "--noheader", "--states=PENDING",
-                               "--Format=" + format});
+  flags.insert(flags.begin(), {"squeue", "--local", "--all", "--noheader", "--Format=" + format});
   try {
     return rows_of(slurm_output(flags), parting, fields.size());
   } catch (const Error& error) {
@@ -43,11 +42,14 @@ std::vector<Names> squeue_rows(Names flags, const Names& fields) {
 
 Time stamp_or_never(const std::string& text) { return parse_stamp(text).value_or(never); }
 
-std::int32_t throttle_of(const std::string& jobs_flag) {
-  for (const Names& row : squeue_rows({jobs_flag}, {"JobArrayID"})) {
-    if (const auto id = sacct::parse_row_id(row[0]); id && id->throttle > 0) return id->throttle;
-  }
-  return 0;
+/// squeue does not show it for an array's last task.
+std::int32_t throttle_of(JobId task) {
+  constexpr std::string_view key = " ArrayTaskThrottle=";
+  const std::string printed = slurm_output({"scontrol", "--local", "show", "job", to_string(task)});
+  const std::string_view head = std::string_view(printed).substr(0, printed.find(" JobName="));
+  const std::size_t at = head.find(key);
+  return at == npos ? 0
+                    : parse_number<std::int32_t>(trim(head.substr(at + key.size()))).value_or(0);
 }
 
 std::string other_tres_of(const TresText& asked, const std::string& licenses) {
@@ -60,6 +62,12 @@ std::string other_tres_of(const TresText& asked, const std::string& licenses) {
   return join(all);
 }
 
+Label label_in(Trace& trace, const std::string& text) {
+  auto found = std::ranges::find(trace.labels, text);
+  if (found == trace.labels.end()) found = trace.labels.insert(found, text);
+  return static_cast<Label>(found - trace.labels.begin());
+}
+
 }  // namespace
 
 std::vector<SqueueRow> pending_in_squeue(std::uint32_t number) {
@@ -69,7 +77,7 @@ std::vector<SqueueRow> pending_in_squeue(std::uint32_t number) {
                         "ReqNodes",   "ExcNodes",   "Dependency",    "Licenses",    "Reason"};
   const std::string jobs_flag = "--jobs=" + std::to_string(number);
   std::vector<SqueueRow> all;
-  for (const Names& row : squeue_rows({"--array", jobs_flag}, fields)) {
+  for (const Names& row : squeue_rows({"--array", "--states=PENDING", jobs_flag}, fields)) {
     const auto id = sacct::parse_row_id(row[0]);
     if (!id) continue;
     const TresText asked = parse_tres(row[6]).value_or(TresText{});
@@ -102,14 +110,15 @@ std::vector<SqueueRow> pending_in_squeue(std::uint32_t number) {
                    stamp_or_never(row[8])});
   }
   const std::int32_t throttle =
-      all.empty() || all[0].job.id.task == JobId::no_task ? 0 : throttle_of(jobs_flag);
+      all.empty() || all[0].job.id.task == JobId::no_task ? 0 : throttle_of(all[0].job.id);
   for (SqueueRow& row : all) row.job.throttle = throttle;
   return all;
 }
 
 std::map<JobId, std::uint32_t> priorities_in_squeue() {
   std::map<JobId, std::uint32_t> all;
-  for (const Names& row : squeue_rows({"--array"}, {"JobArrayID", "PriorityLong"})) {
+  for (const Names& row :
+       squeue_rows({"--array", "--states=PENDING"}, {"JobArrayID", "PriorityLong"})) {
     const auto id = sacct::parse_row_id(row[0]);
     if (const auto priority = parse_number<std::uint32_t>(row[1]); id && priority)
       all[id->id] = *priority;
@@ -118,7 +127,7 @@ std::map<JobId, std::uint32_t> priorities_in_squeue() {
 }
 
 std::optional<AccountedJob> job_in_sacct(const std::string& id, Time now) {
-  AccountedJob job = {.wait = {never, -never}};
+  AccountedJob job = {.id = id, .wait = {never, -never}};
   const std::string printed =
       slurm_output({"sacct", "--local", "--allusers", "--noheader", "--parsable2", "--jobs=" + id,
                     "--format=JobID,Submit,Eligible,Start,End,MaxRSS"});
@@ -128,6 +137,7 @@ std::optional<AccountedJob> job_in_sacct(const std::string& id, Time now) {
       most_mb = std::max(most_mb, parse_size_mb(row[5]).value_or(0));
       continue;
     }
+    if (!row[0].starts_with(id)) job.id = row[0];
     const Time until = std::min({stamp_or_never(row[3]), stamp_or_never(row[4]), now});
     job.wait = {std::min({job.wait.since, stamp_or_never(row[2]), until}),
                 std::max(job.wait.until, until)};
@@ -150,12 +160,24 @@ std::optional<double> fair_share_in_sshare(const std::string& user, const std::s
   return std::nullopt;
 }
 
+void add_licenses_from_squeue(Trace& trace) {
+  std::map<JobId, std::string> all;
+  for (const Names& row : squeue_rows({"--array"}, {"JobArrayID", "Licenses"})) {
+    if (const auto id = sacct::parse_row_id(row[0]); id && !row[1].empty()) all[id->id] = row[1];
+  }
+  for (std::vector<TraceJob>* jobs : {&trace.jobs, &trace.unstarted}) {
+    for (TraceJob& job : *jobs) {
+      const auto found = all.find(job.id);
+      if (found != all.end())
+        job.other_tres = label_in(
+            trace, other_tres_of(parse_tres(trace.text(job.other_tres)).value_or(TresText{}),
+                                 found->second));
+    }
+  }
+}
+
 void put_in_trace(const std::vector<SqueueRow>& rows, Time now, Trace& trace) {
-  const auto label = [&trace](const std::string& text) {
-    auto found = std::ranges::find(trace.labels, text);
-    if (found == trace.labels.end()) found = trace.labels.insert(found, text);
-    return static_cast<Label>(found - trace.labels.begin());
-  };
+  const auto label = [&trace](const std::string& text) { return label_in(trace, text); };
   const TraceJob& first = rows.front().job;
   std::erase_if(trace.unstarted, [&](const TraceJob& job) {
     return job.is_pending && job.id.number == first.id.number;

@@ -33,6 +33,8 @@ struct SqueueRow {
 [[nodiscard]] std::map<JobId, std::uint32_t> priorities_in_squeue();
 
 struct AccountedJob {
+  /// As sacct has it, which is another for a task that was asked for by its own number.
+  std::string id;
   /// From the first time at which it was eligible until it last started or left, or else now.
   Period wait;
   /// `MaxRSS`, by the id of the job or task.
@@ -45,6 +47,10 @@ struct AccountedJob {
 /// Nothing if sshare does not tell.
 [[nodiscard]] std::optional<double> fair_share_in_sshare(const std::string& user,
                                                          const std::string& account);
+
+/// Accounting has only the licences that `AccountingStorageTRES` lists, so this asks squeue for
+/// those of the jobs that run or wait.
+void add_licenses_from_squeue(Trace& trace);
 
 /// Gives the trace these as its pending jobs of that number, in place of what it had.
 void put_in_trace(const std::vector<SqueueRow>& rows, Time now, Trace& trace);

@@ -11,7 +11,7 @@ struct NamedLimit {
   Kind kind = Kind::cap;
   /// As sacctmgr has it, with its owner: `MaxJobsPerUser=2 of the QOS part`.
   std::string text;
-  /// Of a budget: the job would need more than all of it.
+  /// Of a cap or a budget: the job by itself would need more than all of it.
   bool exceeds_all = false;
 };
 

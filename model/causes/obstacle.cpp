@@ -27,7 +27,10 @@ constexpr Cause barred = Cause::never_starts;
 constexpr auto plain_reasons = std::to_array<PlainReason>({
     {"JobHeldUser", {}, "it is held", "Its owner must release it."},
     {"JobHeldAdmin", {}, "it is held", "An administrator must release it."},
-    {"JobHoldMaxRequeue", {}, "it is held after too many requeues", "An administrator must release it."},
+    {"JobHoldMaxRequeue",
+     {},
+     "it is held after too many requeues",
+     "An administrator must release it."},
     {"BeginTime", {}, "its begin time has not come"},
     {"BadConstraints", barred, "no node can meet its request", to_resubmit},
     {"PartitionConfig", barred, "its partition has no nodes that could hold it", to_resubmit},
@@ -41,11 +44,11 @@ constexpr auto plain_reasons = std::to_array<PlainReason>({
     {"ReservationDeleted", barred, "its reservation was deleted", to_resubmit},
     {"ReservationInvalid", barred, "it may no longer use its reservation", to_resubmit},
     {"DeadLine", barred, "it cannot meet its deadline", to_resubmit},
-    {"BurstBufferOperation", barred, "its burst buffer failed", "An administrator must release it."},
+    {"BurstBufferOperation", barred, "its burst buffer failed",
+     "An administrator must release it."},
     {"AccountingPolicy", Cause::limit, "a limit that Slurm does not name"},
     {"MaxPoweredUpNodes", Cause::limit, "the most nodes that may be powered up"},
 });
-
 
 /// A QOS or an administrator can waive a partition's limits, so Slurm's reason must agree. Of a job
 /// with several partitions, that reason may be of only one.
@@ -65,7 +68,8 @@ std::optional<Obstacle> obstacle_of_partitions(const ObstacleQuestion& question)
     bars.push_back(bar_in(partition, shape, request.time_limit_s.value_or(0)));
   }
   if (!bars.empty() && !contains(bars, "")) return obstacle_of_bar(join(bars, ", and "));
-  if (bars.size() > 1 || !name.starts_with("Partition") || name == "PartitionConfig") return std::nullopt;
+  if (bars.size() > 1 || !name.starts_with("Partition") || name == "PartitionConfig")
+    return std::nullopt;
   // The queue was read after the partitions were.
   const std::string of_it = " of the partition " + join(request.partitions);
   if (name == "PartitionTimeLimit") return obstacle_of_bar("MaxTime" + of_it);
@@ -75,12 +79,15 @@ std::optional<Obstacle> obstacle_of_partitions(const ObstacleQuestion& question)
 
 Obstacle obstacle_of_limit(const NamedLimit& limit, const ObstacleQuestion& question) {
   if (limit.kind == NamedLimit::Kind::on_one_job) return {barred, limit.text, to_ask_for_less};
-  if (limit.kind == NamedLimit::Kind::cap) return {Cause::limit, limit.text, {}, false};
+  if (limit.kind == NamedLimit::Kind::cap)
+    return limit.exceeds_all ? Obstacle{barred, limit.text, to_ask_for_less}
+                             : Obstacle{Cause::limit, limit.text, {}, false};
   if (!question.cluster.enforces_safely) return {barred, limit.text, to_raise_budget};
   if (limit.exceeds_all) return {barred, limit.text, to_ask_for_less};
   if (question.account_has_running_jobs) {
-    return {Cause::limit, limit.text,
-            "Unless the jobs that run leave enough of that budget, an administrator must raise it."};
+    return {
+        Cause::limit, limit.text,
+        "Unless the jobs that run leave enough of that budget, an administrator must raise it."};
   }
   return {barred, limit.text, to_raise_budget};
 }
@@ -93,12 +100,25 @@ bool is_about_room(std::string_view name) {
 }
 
 SlurmReason slurm_reason_of(const Job& job) {
-  constexpr std::array<std::string_view, 15> names = {
-      "None", "Resources", "Priority", "ReqNodeNotAvail", "BadConstraints", "QOSMaxCpuPerUserLimit",
-      "MaxCpuPerAccount", "QOSResourceLimit", "QOSResourceLimit", "JobHeldUser", "Dependency", "BeginTime",
-      "JobArrayTaskLimit", "Licenses", ""};
-  return {job.reason_name.empty() ? names.at(static_cast<std::size_t>(job.reason)) : job.reason_name,
-          job.reason_note ? std::string_view(*job.reason_note) : "", job.detail->dependency, job.detail->licenses};
+  constexpr std::array<std::string_view, 15> names = {"None",
+                                                      "Resources",
+                                                      "Priority",
+                                                      "ReqNodeNotAvail",
+                                                      "BadConstraints",
+                                                      "QOSMaxCpuPerUserLimit",
+                                                      "MaxCpuPerAccount",
+                                                      "QOSResourceLimit",
+                                                      "QOSResourceLimit",
+                                                      "JobHeldUser",
+                                                      "Dependency",
+                                                      "BeginTime",
+                                                      "JobArrayTaskLimit",
+                                                      "Licenses",
+                                                      ""};
+  return {
+      job.reason_name.empty() ? names.at(static_cast<std::size_t>(job.reason)) : job.reason_name,
+      job.reason_note ? std::string_view(*job.reason_note) : "", job.detail->dependency,
+      job.detail->licenses};
 }
 
 SlurmReason slurm_reason_in(std::string_view shown) {
@@ -120,7 +140,9 @@ Obstacle obstacle_of_bar(std::string_view behind) {
   const bool is_budget = behind.starts_with("GrpTRESMins") || behind.starts_with("GrpWall");
   const bool is_closed = behind.starts_with("State=") || behind.ends_with("is down");
   return {barred, std::string(behind),
-          is_budget ? to_raise_budget : is_closed ? to_open_partition : to_ask_for_less};
+          is_budget   ? to_raise_budget
+          : is_closed ? to_open_partition
+                      : to_ask_for_less};
 }
 
 std::optional<Obstacle> obstacle_of(const ObstacleQuestion& question) {
@@ -140,12 +162,15 @@ std::optional<Obstacle> obstacle_of(const ObstacleQuestion& question) {
   if (const auto limit = limit_named_by(question)) return obstacle_of_limit(*limit, question);
   if (name == "JobArrayTaskLimit") return Obstacle{Cause::throttle, {}, {}, false};
   if (name == "Licenses")
-    return Obstacle{Cause::licenses, licenses.empty() ? "" : "--licenses=" + std::string(licenses), {}, false};
+    return Obstacle{
+        Cause::licenses, licenses.empty() ? "" : "--licenses=" + std::string(licenses), {}, false};
   if (name == "Reservation")
-    return Obstacle{{}, "its reservation " + question.request.reservation + " has not begun", {}, false};
+    return Obstacle{
+        {}, "its reservation " + question.request.reservation + " has not begun", {}, false};
   if (is_about_room(name) || name.starts_with("Partition") || question.reason.shown().empty())
     return std::nullopt;
-  return Obstacle{Cause::unexplained, "Slurm's own reason is " + std::string(question.reason.shown())};
+  return Obstacle{Cause::unexplained,
+                  "Slurm's own reason is " + std::string(question.reason.shown())};
 }
 
 }  // namespace sjp

@@ -1,6 +1,8 @@
 // What Slurm's own reason says of a pending job, beyond a want of room.
 #pragma once
 
+#include <map>
+
 #include "model/causes/cause.hpp"
 #include "model/slurm/accounting.hpp"
 #include "model/slurm/job.hpp"
@@ -39,6 +41,10 @@ struct Obstacle {
   bool is_open_ended = true;
 };
 
+/// By account and user, which is empty for the account's own. It is filled when it is first needed.
+using AssociationIndex =
+    std::multimap<std::pair<std::string_view, std::string_view>, const Association*>;
+
 struct ObstacleQuestion {
   const Cluster& cluster;
   const Accounting& accounting;
@@ -47,9 +53,12 @@ struct ObstacleQuestion {
   SlurmReason reason;
   /// Jobs of its account run, which under `safe` hold a part of a budget until they end.
   bool account_has_running_jobs = false;
+  /// For one who asks of many jobs.
+  AssociationIndex* associations = nullptr;
 };
 
-/// Nothing if the reason leaves it to the nodes and the queue: `Resources`, `Priority` and the like.
+/// Nothing if the reason leaves it to the nodes and the queue: `Resources`, `Priority` and the
+/// like.
 [[nodiscard]] std::optional<Obstacle> obstacle_of(const ObstacleQuestion& question);
 
 /// The same for a job that only the nodes named, which are out of service, could take.

@@ -5,6 +5,7 @@
 
 #include "model/causes/diagnosis.hpp"
 #include "model/causes/idle.hpp"
+#include "model/causes/named_limit.hpp"
 #include "model/slurm/access.hpp"
 #include "model/slurm/hostlist.hpp"
 #include "model/util/format.hpp"
@@ -24,6 +25,30 @@ bool is_waiting(const Job& job, const std::optional<Obstacle>& obstacle, Time no
   return job.detail->eligible_at <= now;
 }
 
+struct BySize {
+  static auto key(const Job& job) {
+    const Request& it = job.detail->request;
+    const Memory memory = it.memory.value_or(Memory{.mb = -1});
+    return std::tuple_cat(
+        std::tuple(it.min_cpus, memory.mb, memory.per_cpu, it.tasks, it.cpus_per_task,
+                   it.tasks_per_node, it.min_nodes, it.max_nodes, it.gpus, it.exclusive),
+        std::tie(it.partitions, it.constraint, it.gres, it.nodelist, it.exclude, it.reservation));
+  }
+  bool operator()(const Job* one, const Job* other) const { return key(*one) < key(*other); }
+};
+
+/// Jobs that are alike in this meet the same limit in the same way.
+struct ByLimits {
+  static auto key(const Job& job) {
+    const Request& it = job.detail->request;
+    return std::tie(it.uid, job.reason, job.reason_name, it.account, it.qos, it.time_limit_s);
+  }
+  bool operator()(const Job* one, const Job* other) const {
+    const auto order = key(*one) <=> key(*other);
+    return order != 0 ? order < 0 : BySize()(one, other);
+  }
+};
+
 /// Finds what Slurm's reason, or a node that the job names, says of a job.
 class Obstacles {
  public:
@@ -34,18 +59,18 @@ class Obstacles {
     }
   }
 
-  /// Naming a cap takes a search of the associations, which a whole queue cannot afford.
-  std::optional<Obstacle> of(const Job& job, bool names_caps) {
-    static const Accounting no_accounting;
+  std::optional<Obstacle> of(const Job& job) {
     const Request& request = job.detail->request;
     const SlurmReason reason = slurm_reason_of(job);
-    const bool may_be_budget =
-        job.reason == Reason::usage_limit &&
-        (reason.name.find("Minutes") != npos || reason.name.find("GrpWall") != npos) &&
-        reason.name.find("Run") == npos;
-    std::optional<Obstacle> found = obstacle_of(
-        {*snapshot_.cluster, names_caps || may_be_budget ? *snapshot_.accounting : no_accounting,
-         request, job.detail->user, reason, may_be_budget && has_running_jobs(request.account)});
+    const auto ask = [&](bool account_has_running_jobs) {
+      return obstacle_of({*snapshot_.cluster, *snapshot_.accounting, request, job.detail->user,
+                          reason, account_has_running_jobs, &associations_});
+    };
+    if (is_reason_of_limit(reason.name)) {
+      const auto [known, is_new] = of_limits_.try_emplace(&job);
+      return is_new ? known->second = ask(has_running_jobs(request.account)) : known->second;
+    }
+    std::optional<Obstacle> found = ask(false);
     if (found || out_.empty()) return found;
     Names lost = request.nodelist;
     std::erase_if(lost, [this](const std::string& node) { return !out_.contains(node); });
@@ -64,20 +89,10 @@ class Obstacles {
   }
 
   const Snapshot& snapshot_;
+  AssociationIndex associations_;
+  std::map<const Job*, std::optional<Obstacle>, ByLimits> of_limits_;
   std::set<std::string_view> out_;
   std::optional<std::set<std::string_view>> running_accounts_;
-};
-
-struct BySize {
-  static auto key(const Job& job) {
-    const Request& it = job.detail->request;
-    const Memory memory = it.memory.value_or(Memory{.mb = -1});
-    return std::tuple_cat(
-        std::tuple(it.min_cpus, memory.mb, memory.per_cpu, it.tasks, it.cpus_per_task,
-                   it.tasks_per_node, it.min_nodes, it.max_nodes, it.gpus, it.exclusive),
-        std::tie(it.partitions, it.constraint, it.gres, it.nodelist, it.exclude, it.reservation));
-  }
-  bool operator()(const Job* one, const Job* other) const { return key(*one) < key(*other); }
 };
 
 class QueueReader {
@@ -203,7 +218,7 @@ const QueueCauses::Entry* QueueCauses::find(JobId job) const {
 }
 
 std::optional<Obstacle> obstacle_of(const Snapshot& snapshot, const Job& job) {
-  return Obstacles(snapshot).of(job, true);
+  return Obstacles(snapshot).of(job);
 }
 
 QueueCauses causes_of(const Snapshot& snapshot) {
@@ -217,7 +232,7 @@ QueueCauses causes_of(const Snapshot& snapshot) {
       positions;
   for (const Job& job : snapshot.queue->jobs) {
     if (job.state != JobState::pending) continue;
-    const std::optional<Obstacle> obstacle = obstacles.of(job, false);
+    const std::optional<Obstacle> obstacle = obstacles.of(job);
     const std::optional<PendingJobs> one =
         is_waiting(job, obstacle, moment.now) ? reader.pending(job, obstacle) : std::nullopt;
     if (!one) continue;

@@ -26,7 +26,7 @@ struct QueueCauses {
   /// In ascending order of id. A job that is held, or not yet eligible, is not waiting.
   std::vector<Entry> jobs;
   struct Subject {
-    /// In words, and empty where nothing is behind the cause. `obstacle_of` names a cap better.
+    /// In words, and empty where nothing is behind the cause.
     std::string behind;
     std::optional<JobId> kept_for;
   };
@@ -37,7 +37,7 @@ struct QueueCauses {
 
 [[nodiscard]] QueueCauses causes_of(const Snapshot& snapshot);
 
-/// Of a pending job of the snapshot, with the cap or the nodes by name.
+/// Of a pending job of the snapshot.
 [[nodiscard]] std::optional<Obstacle> obstacle_of(const Snapshot& snapshot, const Job& job);
 
 }  // namespace sjp

@@ -122,6 +122,7 @@ JobAnswer answer_from_slurm(const std::string& id, const std::function<bool()>& 
       .gives_up = gives_up};
   if (is_pending) {
     put_in_trace(rows, std::time(nullptr), *trace);
+    if (!row->licenses.empty()) add_licenses_from_squeue(*trace);
     question.live = {row->reason,
                      row->dependency,
                      row->licenses,
@@ -131,12 +132,13 @@ JobAnswer answer_from_slurm(const std::string& id, const std::function<bool()>& 
                      nodes_out_now(brief.files["nodes"], scenario.conf.cluster)};
   } else {
     for (TraceJob& job : trace->jobs) {
-      if (job.id.number == asked.number && accounted->used_mb.contains(trace->id_text(job)))
-        job.used_mb = static_cast<std::int32_t>(accounted->used_mb.at(trace->id_text(job)));
+      if (const auto used = accounted->used_mb.find(trace->id_text(job));
+          used != accounted->used_mb.end())
+        job.used_mb = static_cast<std::int32_t>(used->second);
     }
   }
   const std::optional<std::uint32_t> job =
-      find_job(*trace, is_pending ? to_string(row->job.id) : id);
+      find_job(*trace, is_pending ? to_string(row->job.id) : accounted->id);
   if (!job)
     throw Error("job " + id +
                 " never became eligible, so it did not wait; or slurmdbd has yet to hear of it");

@@ -12,6 +12,8 @@ struct QueuedJob {
   engine::Arrival arrival;
   UserKey user = 0;
   std::int32_t cpus = 0;
+  /// Slurm says that a cap, a throttle or a licence holds it.
+  bool is_capped = false;
   /// Of a job that runs.
   Time start_at = never;
   std::span<const NodeAllocation> shares;
@@ -23,8 +25,10 @@ struct QueuedJob {
 };
 
 /// In the request's own partitions, and with its own time limit.
-[[nodiscard]] std::shared_ptr<const engine::SizedRequest> demand_of(engine::Engine& engine, const Request& request,
-    const engine::Owner& owner, engine::Access access);
+[[nodiscard]] std::shared_ptr<const engine::SizedRequest> demand_of(engine::Engine& engine,
+                                                                    const Request& request,
+                                                                    const engine::Owner& owner,
+                                                                    engine::Access access);
 
 /// A live cluster, or a moment of a record.
 struct QueueState {
@@ -69,7 +73,8 @@ class ForwardRun final : private engine::Observer {
 
   /// Parallel to `state.pending`. It stops once the jobs at the `wanted` positions have started.
   [[nodiscard]] std::vector<ForwardStart> run(const QueueState& state,
-                                              std::span<const std::uint32_t> wanted, Effort& effort);
+                                              std::span<const std::uint32_t> wanted,
+                                              Effort& effort);
 
   /// Changes the bias of each pending job so that it has that priority, where one is given.
   void match_priorities(QueueState& state, std::span<const std::optional<std::uint32_t>> real);

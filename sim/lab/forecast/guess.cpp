@@ -19,7 +19,8 @@ void set_run_times(QueueState& state, const RunHistory& history, double share) {
   std::map<RunKind, RunChances> known;
   set_each_run_time(state, [&](const QueuedJob& job) {
     auto found = known.find(job.kind());
-    if (found == known.end()) found = known.emplace(job.kind(), history.chances(job.kind(), state.now)).first;
+    if (found == known.end())
+      found = known.emplace(job.kind(), history.chances(job.kind(), state.now)).first;
     return found->second.run_s(job.start_at == never ? -1 : state.now - job.start_at, share);
   });
 }
@@ -44,6 +45,8 @@ Guesses guess_starts(ForwardRun& runs, QueueState& state, const RunHistory& hist
       return starts[at].at == never ? unlimited : starts[at].at - state.now;
     };
     const QueuedJob& job = state.pending[at];
+    // The model lacks what holds it, and so cannot tell when that ends.
+    if (job.is_capped && is_at_once(at)) all.usual[at].at = never;
     all.of_wanted.push_back({.made_at = state.now,
                              .wait_s = wait_in(all.usual),
                              .short_wait_s = wait_in(shortest),

@@ -251,6 +251,7 @@ class RecordedJob {
     if (const std::optional<Obstacle> found = obstacle(request, state)) {
       answer_.take(*found);
       if (found->is_open_ended) state.pending[place].arrival.eligible_at = never;
+      state.pending[place].is_capped = found->cause.has_value();
     }
     Effort effort = {effort_to_forecast, question_.gives_up};
     const Guesses guesses = guess_starts(runs_, state, history, {&place, 1}, effort);
