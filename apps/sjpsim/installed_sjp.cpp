@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "conf/settings_file.hpp"
 #include "io/journal/reader.hpp"
+#include "io/traces/capture.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -65,10 +67,7 @@ void take_in_sjp(const std::string& journal, bool has_own_settings, LoadedInputs
       inputs.workload.recorded && end_loans(settings.limits.flex_qos_name + "-", inputs.workload);
   inputs.has_sjp = has_own_settings || has_lent;
   if (has_lent && !has_own_settings && settings == Settings()) {
-    settings.general.mode = Mode::enforce;
-    settings.limits.mode = LimitsMode::flex;
-    settings.pin.enabled = false;
-    settings.topology.only_alternatives = true;
+    settings = parse_settings(assumed_lending).settings;
     loaded.warnings.add(Warnings::about_settings,
                         "jobs had loans, so sjp is taken to lend with its defaults: give its "
                         "settings with --config");

@@ -48,9 +48,10 @@ is a local date such as 2025-03-01 or 2025-03-01T12:00, today, yesterday, or a s
 *log* [_job_] [*-n*, *--lines* _count_]
 	What sjp did: the newest 50 lines, or all for a count of 0.
 
-*report*
+*report* [*--no-replay*]
 	What sjp did or would have done, the waits and the stranded CPU-hours, beside those of the period
 	before. It also gives the causes of waiting, and how much of the work sjp placed. The period is 7 days unless given.
+	Last it runs *sjpsim effect*, which tells the hours that sjp saved and whom it delayed. *--no-replay* leaves that out.
 
 *fit* [*--sacct* _file_ [*--sacct-format* _list_]]
 	Print a [policy] block with the demand mix of the site's jobs. Without a file it needs *--since*,
@@ -83,6 +84,10 @@ is a local date such as 2025-03-01 or 2025-03-01T12:00, today, yesterday, or a s
 
 *reload*
 	Read the settings again. If the file is bad, the old ones stay.
+
+*set* _key_=_value_...
+	Change those settings in sjp.toml, keep the rest of the file as it is, and reload. It prints the command that
+	goes back. The values are written as for *sjpsim --set*.
 
 *recheck*
 	Read the controller and decide afresh for waiting jobs now.

@@ -6,7 +6,8 @@ sjpsim - replay a workload through a simulated Slurm controller
 
 # SYNOPSIS
 
-*sjpsim* [*why*|*advise*|*validate*|*tune*] [_options_]++
+*sjpsim* [*why*|*advise*|*effect*|*validate*|*tune*] [_options_]++
+*sjpsim diff* _before_ _after_++
 *sjpsim capture* _dir_ [*--since* _date_] [*--until* _date_] [*--anonymize*]
 
 # DESCRIPTION
@@ -27,8 +28,16 @@ figures of one run, or of several side by side, and what they mean.
 	Otherwise, or with *--replay*, it explains a replay.
 
 *advise*
-	Try the likely cures, and print those that hold, with who loses and the lines to paste. The options
-	describe today's set-up.
+	Try the likely cures, and print the best with its steps, the way back and who loses. The options
+	describe today's set-up. *--steps* prints the steps of every cure that holds.
+
+*effect*
+	Replay the jobs with sjp and without it, and print the hours that it saved and whom it delayed. With
+	*--journal* and no *--site* or *--slurm-conf*, it asks Slurm for the machine and its limits.
+
+*diff* _before_ _after_
+	Set two captures side by side, by cause. List how their policies differ, and say how much of the
+	change in waiting is the policy's and how much the load's.
 
 *validate*
 	Compare simulated waits with the recorded ones, with the unexplained waiting kept and dropped: overall,
@@ -43,8 +52,8 @@ figures of one run, or of several side by side, and what they mean.
 Any file may be gzipped, and one may be - for standard input.
 
 *--site* _dir_
-	slurm.conf and trace.sacct, and assoc.txt, qos.txt, reservations.txt and events.txt if they are
-	there. Other options override.
+	slurm.conf and trace.sacct, and assoc.txt, qos.txt, reservations.txt, events.txt and installed.toml
+	if they are there. Other options override.
 
 *--sacct* _file_, *--sacct-format* _list_
 	The output of *sacct*(1), also as JSON, or a jobcomp/filetxt log; and the columns, if it has no header.
@@ -74,11 +83,13 @@ Any file may be gzipped, and one may be - for standard input.
 *--time-scale* _x_
 	Multiply the gaps between submissions.
 
-*--time-limits* *recorded*|*exact*|*xN*
-	The trace's limits, the true run times, or N times those.
+*--time-limits* *recorded*|*exact*|*longest*|*xN*
+	The trace's limits, the true run times, or N times those. *longest* is a quarter more than the longest run of
+	the user's jobs with the same limit.
 
-*--memory* *recorded*|*used*|*xN*
-	The trace's requests, each job's MaxRSS, or N times that; never more than the job asked for.
+*--memory* *recorded*|*used*|*largest*|*xN*
+	The trace's requests, each job's MaxRSS, or N times that; never more than the job asked for. *largest* is a
+	quarter more than the largest MaxRSS of the user's jobs with the same request.
 
 *--unexplained* *keep*|*drop*
 	Whether a replay keeps the recorded waiting that nothing explains. The default is *keep* for an sacct
@@ -129,13 +140,14 @@ Any file may be gzipped, and one may be - for standard input.
 	Partitions that users ask for with -p. Their jobs keep them, and no other job is sent there.
 
 *--also-in* _list_
-	Partitions that every job lists besides its own, if they could take it.
+	Partitions that every job lists besides its own, if they could take it. With FROM:TO, only the jobs that list
+	the first partition list the second.
 
 *--config* _file_
 	The sjp.toml to use in place of the defaults.
 
 *--set* _key_=_value_
-	A key of slurm.conf, a scheduler parameter, qos.NAME.KEY, partition.NAME.KEY, node.NAME.KEY, section.key of sjp.toml, or the name
+	A key of slurm.conf, a scheduler parameter, qos.NAME.KEY, account.NAME.KEY, partition.NAME.KEY, node.NAME.KEY, section.key of sjp.toml, or the name
 	of an option such as time-limits or nodes. It may be repeated.
 
 # COMPARING
@@ -154,7 +166,7 @@ Any file may be gzipped, and one may be - for standard input.
 	A run of the same jobs under that folder's slurm.conf, qos.txt and assoc.txt.
 
 *--seeds* _n_
-	Replicas of each run, which give paired differences with 95% intervals (1; for advise 6, and for tune or *--try* 10).
+	Replicas of each run, which give paired differences with 95% intervals (1; for advise, effect and diff up to 6, and for tune or *--try* 10).
 
 *--threads* _n_
 	The most runs at once. There are never more than the CPUs and the memory that

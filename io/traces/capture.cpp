@@ -209,7 +209,8 @@ class Capture {
     if (has_slurmdbd) note_hidden_rows();
     const bool has_budgets = has_slurmdbd && write_accounts();
     if (!options_.policy_only) {
-      const Time reach_at = is_brief_ ? write_brief_trace() : write_trace(lead_s(priority, has_budgets));
+      const Time reach_at =
+          is_brief_ ? write_brief_trace() : write_trace(lead_s(priority, has_budgets));
       // A job waits for a reservation that begins before its limit would end.
       write_events("reservations.txt", "reservation", reservation_format, reach_at);
       write_events("events.txt", "event", event_format, reach_at);
@@ -274,6 +275,8 @@ class Capture {
     const std::string associations = write_if_allowed(
         "assoc.txt",
         {"show", "assoc", "cluster=" + cluster_, "format=" + std::string(association_format)});
+    if (options_.sjp_settings.empty() && qos.find("\nflex-") != npos)
+      append_("installed.toml", assumed_lending);
     return has_budget(qos) || has_budget(associations);
   }
 

@@ -6,6 +6,16 @@
 
 namespace sjp {
 
+/// What stands in for the settings of an sjpd that is seen only by its loans.
+inline constexpr std::string_view assumed_lending =
+    R"(# This site has QOS for loans, so sjp is taken to lend, with its defaults. Put the site's
+# sjp.toml in place of this file, or delete the file if sjp does not run there.
+general.mode = "enforce"
+limits.mode = "flex"
+pin.enabled = false
+topology.only_alternatives = true
+)";
+
 struct CaptureOptions {
   std::string folder;
   Period period;

@@ -168,7 +168,7 @@ class Adviser {
     return item;
   }
 
-  /// These are shown, and never advised. They have one replica, so only a large change is told.
+  /// These are shown, and never advised.
   Names costs_of_policy() {
     const Scenario& site = today_.scenario;
     const PriorityPolicy& priority = site.conf.priority;
@@ -184,14 +184,13 @@ class Adviser {
       changes.push_back({{EditOf::slurm_conf, "PriorityWeightFairshare", "0"},
                          {EditOf::slurm_conf, "PriorityWeightQOS", "0"}});
     }
-    if (!changes.empty()) changes.emplace_back();
-    const Replicas one = effort_.judging.count == 1 ? effort_.judging : Replicas{};
-    trials_.try_out(changes, one, "Weighing the policy");
+    trials_.try_out(changes, effort_.judging, "Weighing the policy");
 
     Names sentences;
     for (std::size_t at = 0; at < withouts.size(); ++at) {
-      const double change = trials_.cost(changes[at], one) / trials_.cost({}, one) - 1;
-      if (std::abs(change) < 0.1) continue;
+      const auto [change, significant, interval] =
+          replays_of(changes[at]).change_or_none(replays_of({}), &Metrics::mean_wait_s);
+      if (!significant.value_or(std::abs(change) >= 0.1)) continue;
       sentences.push_back(withouts[at] + " the mean wait would be about " +
                           share_text(std::abs(change) * fit_.share_replayed()) +
                           (change < 0 ? " lower." : " higher."));

@@ -38,24 +38,27 @@ void propose_listing(const SiteToday& site, AdviceCandidates& all) {
     return;
   const std::shared_ptr<const Site> managed = make_site(today.settings, cluster, {});
   Names rules;
-  Names clauses;
-  for (const Partition* const home : site.partitions_with({Cause::partition})) {
-    if (!is_unchosen(today, *home) || home->name.find(':') != npos) continue;
+  Names titles;
+  for (const Partition& home : cluster.partitions) {
+    if (!is_unchosen(today, home) || home.name.find(':') != npos) continue;
     Names others;
     for (PartitionIndex at = 0; at < cluster.partitions.size(); ++at) {
       const Partition& other = cluster.partitions[at];
-      if (!today.is_open(*managed, at) || !can_take_jobs_of(cluster, *home, other)) continue;
+      if (!today.is_open(*managed, at) || !can_take_jobs_of(cluster, home, other)) continue;
       others.push_back(other.name);
-      rules.push_back(home->name + ":" + other.name);
+      rules.push_back(home.name + ":" + other.name);
     }
-    if (!others.empty()) clauses.push_back("of " + home->name + " also list " + join(others, ", "));
+    if (!others.empty())
+      titles.push_back("Let the jobs of " + home.name + " also list " + join(others, ", "));
   }
   if (rules.empty()) return;
   Change change = {{EditOf::run, "also-in", join(rules)}};
   if (cluster.enforce_part_limits == EnforcePartLimits::all)
     change += {{EditOf::slurm_conf, "EnforcePartLimits", "ANY"}};
   all.push_back({.name = "listing",
-                 .title = "Let the jobs " + join(clauses, ", and those "),
+                 .title = titles.size() == 1
+                              ? titles[0]
+                              : "Let each job list every partition that is big enough",
                  .cures = {Cause::partition},
                  .burden = Burden::submit_script,
                  .change = std::move(change)});

@@ -62,7 +62,7 @@ class Manual(unittest.TestCase):
         self.assertGreater(len(blocks), 20)
         for name, block in blocks:
             self.check(name, block)
-        self.assertIn("Let each job list every partition that is big enough: -", (WORK / "demo.txt").read_text())
+        self.assertIn("Let each job list every partition that is big enough. It might save", (WORK / "demo.txt").read_text())
 
     def test_each_command_within_a_sentence(self):
         for name, page in PAGES.items():
