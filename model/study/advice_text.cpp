@@ -15,7 +15,10 @@ bool rounds_to_nothing(double share) { return std::abs(share) < 0.005; }
 
 std::string course_of(const RelativeChange& change) {
   if (rounds_to_nothing(change.share)) return "stays as it is";
-  return (change.share < 0 ? "falls " : "rises ") + share_text(std::abs(change.share));
+  const bool is_sure = change.significant != false;
+  const char* const verb =
+      change.share < 0 ? (is_sure ? "falls " : "may fall ") : (is_sure ? "rises " : "may rise ");
+  return verb + share_text(std::abs(change.share));
 }
 
 std::string later_text(const RelativeChange::Interval& later) {

@@ -3,7 +3,7 @@
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 
-#include "model/study/advice.hpp"
+#include "model/study/advice_text.hpp"
 #include "model/study/summary_text.hpp"
 #include "model/util/strings.hpp"
 
@@ -55,9 +55,9 @@ BOOST_AUTO_TEST_CASE(advice_does_not_call_an_unproved_change_no_change) {
   const auto text_for = [&](const std::vector<double>& waits) {
     return side_effects_text({.work_weighted_wait = *paired_change(waits, baseline)});
   };
-  BOOST_TEST(
-      text_for({10.0, 100.0, 190.0}).starts_with("Weighted by work, the wait needs more replicas"));
-  BOOST_TEST(text_for(baseline).starts_with("Weighted by work, the wait shows no change"));
+  BOOST_TEST(text_for({10.0, 100.0, 190.0}).find("by work may fall 90%") != npos);
+  BOOST_TEST(text_for({0.0, 900.0, 1800.0}).find("by work falls 10%") != npos);
+  BOOST_TEST(text_for(baseline).find("by work stays as it is") != npos);
 }
 
 BOOST_AUTO_TEST_CASE(the_interval_of_a_change_ends_where_a_paired_test_would_just_fail) {

@@ -25,7 +25,9 @@ std::string line_like(const SiteToday& site, NodeIndex node) {
   const Cluster& cluster = site.today.conf.cluster;
   ConfPairs pairs = node_pairs(site.conf, cluster.nodes[node].name);
   drop_pairs(pairs, {"NodeAddr", "NodeHostname", "BcastAddr", "Port", "State", "Reason"});
-  std::erase_if(pairs, [](const slurm_conf::Value& value) { return value.text == "0"; });
+  std::erase_if(pairs, [](const slurm_conf::Value& value) {
+    return value.text == "0" || (value.key == "Boards" && value.text == "1");
+  });
   pairs.insert(pairs.begin(), {"NodeName", cluster.nodes[node].name + "-new"});
   set_pair(pairs, "Partitions", join(partitions_of(cluster, node)));
   return conf_line(pairs);
@@ -70,9 +72,10 @@ void propose_hardware(const SiteToday& site, AdviceCandidates& all) {
                    .title = fmt::format("Buy one more node like {} ({}) for {}", node.name,
                                         join(has, ", "), join(partitions_of(cluster, model), ", ")),
                    .change = {Edit::added(line_like(site, model))},
-                   .notes = {fmt::format("Set the node up as {} is, also in any gres.conf and "
-                                         "topology.conf, and start its slurmd last.",
-                                         node.name)}});
+                   .notes = {fmt::format(
+                       "Set the node up as {} is, also in any gres.conf and "
+                       "topology.conf. After these steps, start its slurmd and restart the others.",
+                       node.name)}});
   }
 }
 

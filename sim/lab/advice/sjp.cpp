@@ -2,6 +2,7 @@
 #include "conf/settings_file.hpp"
 #include "conf/settings_keys.hpp"
 #include "sim/lab/advice/binding_caps.hpp"
+#include "sim/lab/advice/sizes.hpp"
 
 namespace sjp {
 namespace {
@@ -59,7 +60,14 @@ void propose_lending(const SiteToday& site, AdviceCandidates& all) {
 
 void propose_sjp(const SiteToday& site, AdviceCandidates& all) {
   if (site.suffers_from({Cause::limit})) propose_lending(site, all);
-  const Causes cures = {Cause::partition, Cause::memory, Cause::gpus, Cause::fragmented};
+  Causes cures = {Cause::partition, Cause::memory, Cause::gpus, Cause::fragmented};
+  // The few nodes that some jobs need may be full of jobs that any node could have taken.
+  const Cluster& cluster = site.today.conf.cluster;
+  const auto size_of = [&cluster](NodeIndex node) { return cluster.nodes[node].capacity; };
+  for (const Partition* const partition : site.partitions_with({Cause::full})) {
+    if (kinds_among(partition->nodes, size_of).size() > 1 && cures.back() != Cause::full)
+      cures.push_back(Cause::full);
+  }
   if (!site.suffers_from(cures)) return;
   all.push_back({.kind = AdviceKind::sjp,
                  .name = "packing",

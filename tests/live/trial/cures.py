@@ -43,6 +43,8 @@ def floods(site: Site, flags: str, run_s: int) -> None:
 @cure
 def lending(site: Site) -> None:
     site.has_sjp = True
+    # sjpd reads the accounts once a minute.
+    site.after_steps = "until ! sjpctl status | grep -q 'loans setup'; do sleep 10; done; sleep 70"
     site.main_words += " AllowQos=normal"
     site.manage("modify qos normal set MaxJobsPerUser=6")
     floods(site, "-t 4", 60)
@@ -131,6 +133,17 @@ def node_weights(site: Site) -> None:
 def packing(site: Site) -> None:
     site.has_sjp = True
     crowded_fat_node(site)
+
+
+@cure
+def node(site: Site) -> None:
+    site.main_words = "Nodes=n1"
+    site.partitions.append("PartitionName=own Nodes=n[2-4] AllowAccounts=a2 AllowGroups=root")
+    site.steps = []
+    # The new node is on this host too, as the rig's others are.
+    site.set_up += ["echo 127.0.0.1 n1-new >>/etc/hosts", "echo NodeName=DEFAULT Port=7099 >>$SLURM_CONF"]
+    site.after_steps = "rig start slurmd.n1-new; until sinfo -hn n1-new -p main -o %T | grep -qx idle; do sleep 5; done"
+    floods(site, "-t 4", 80)
 
 
 @cure

@@ -54,8 +54,7 @@ def follow(seed: int, folder: Path) -> dict[str, Any]:
     administrator = Administrator(RIG, cluster.run)
     policy = cluster.run(POLICY)
     administrator.follow(forth)
-    # sjpd reads the accounts once a minute.
-    cluster.run("until ! sjpctl status | grep -q 'loans setup'; do sleep 10; done; sleep 70" if site.has_sjp else ":")
+    cluster.run(site.after_steps)
     since = run_jobs("after")
     outcome["by_policy_s"] = json.loads(cluster.run(f"sjpsim diff {folder}/before {folder}/after --json"))["by_policy_s"]
     if site.has_sjp:

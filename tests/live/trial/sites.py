@@ -41,6 +41,8 @@ class Site:
     #: sjpd runs, in observe mode.
     has_sjp: bool = False
     least_slurm: str = ""
+    #: A command for root, between the steps of the advice and the second run of the jobs.
+    after_steps: str = "sleep 10"
 
     def slurm_conf(self):
         lines = [f"{key}={value}" for key, value in self.settings.items()]
