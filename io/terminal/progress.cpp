@@ -29,8 +29,10 @@ void ProgressBar::print_line_if_due(std::int64_t percent) {
   last_at = now;
   const double spent_s = std::chrono::duration<double>(now - began_).count();
   const double left_s = spent_s * static_cast<double>(100 - percent) / static_cast<double>(percent);
-  const std::string line = label_ + ": " + std::to_string(percent) + "% done, and about " +
-                           duration_text(left_s) + " of this stage to go\n";
+  // The first few percent say little of the pace.
+  const std::string estimate =
+      percent < 5 ? "" : ", and about " + duration_text(left_s) + " of this stage to go";
+  const std::string line = label_ + ": " + std::to_string(percent) + "% done" + estimate + "\n";
   std::fputs(line.c_str(), stderr);
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/study/gain.hpp"
 #include "model/study/why_text.hpp"
 #include "model/util/format.hpp"
 #include "model/util/strings.hpp"
@@ -80,12 +81,13 @@ std::string uncapped_text(const AdviceItem& item) {
 std::string side_effects_text(const AdviceItem& item) {
   const std::string before = figure_text(item.longest.before_s, Unit::seconds);
   const std::string after = figure_text(item.longest.after_s, Unit::seconds);
+  const bool is_alike =
+      before == after || std::abs(item.longest.rise_s()) < noticeable_share * item.longest.before_s;
   Names sentences = {
       item.why_more,
-      fmt::format(
-          "The mean over users {}, the wait weighted by work {}, and the longest {}.",
-          course_of(item.user_mean_wait), course_of(item.work_weighted_wait),
-          before == after ? "stays near " + before : "goes from " + before + " to " + after),
+      fmt::format("The mean over users {}, the wait weighted by work {}, and the longest {}.",
+                  course_of(item.user_mean_wait), course_of(item.work_weighted_wait),
+                  is_alike ? "stays near " + before : "goes from " + before + " to " + after),
       uncapped_text(item), item.who_loses};
   std::erase(sentences, "");
   return join(sentences, " ");

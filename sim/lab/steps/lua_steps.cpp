@@ -59,7 +59,12 @@ Steps lua_steps(const Passage& passage) {
   for (const std::string& line : rule) script.push_back("  " + line);
   script.insert(script.end(), {"  return slurm.SUCCESS", "end",
                                "function slurm_job_modify() return slurm.SUCCESS end"});
-  Steps steps = {{{lua, "Beside slurm.conf, make the file job_submit.lua:", script}}};
+  Steps steps = {
+      {{StepGroup::Place::shell,
+        "As root, check that Slurm has its Lua plugin. Without it, stop here and go back:",
+        {"scontrol show config | sed -n 's/^PluginDir *= //p' | tr : '\\n' |",
+         "  xargs -I{} find {} -name job_submit_lua.so | grep ."}},
+       {lua, "Beside slurm.conf, make the file job_submit.lua:", script}}};
   plugins.emplace_back("lua");
   const Change loading = {{EditOf::slurm_conf, "JobSubmitPlugins", join(plugins)}};
   steps += conf_steps(passage.of(loading));

@@ -74,8 +74,10 @@ Steps sjp_steps(const Passage& passage) {
 
   Steps steps;
   if (!passage.has_sjp) {
-    steps.forth = {{.heading = "Install sjp, start sjpd and load its hook, as steps 1, 2 and 4 of "
-                               "its rollout say. That moves no job."}};
+    steps.forth = {
+        {.heading =
+             "Install sjp on the controller, start sjpd, and load its hook in job_submit.lua. That "
+             "moves no job. sjpctl doctor then says if anything is missing."}};
   }
   // The script for loans follows from the settings, and none is made until it has run.
   const auto lends = [](const Scenario& site) {
