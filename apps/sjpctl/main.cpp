@@ -59,7 +59,8 @@ void declare_arguments(CLI::App& app, Takes takes, Invocation& invocation) {
       positional("MODE", "observe, advise or enforce")->required();
       break;
     case Takes::settings:
-      app.add_option("KEY=VALUE", invocation.arguments, "Such as limits.mode=flex")
+      app.add_option("SETTINGS", invocation.arguments,
+                     "Each as KEY=VALUE, such as limits.mode=flex")
           ->type_name("")
           ->required();
       break;

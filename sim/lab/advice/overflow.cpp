@@ -66,10 +66,14 @@ std::string overflow_line(const SiteToday& site, const Partition& home, const Na
            (value.is("UNLIMITED") && !equal_ignoring_case(value.key, "MaxTime"));
   });
   pairs.insert(pairs.begin(), {"PartitionName", home.name + "-overflow"});
-  set_pair(pairs, "PriorityTier", std::to_string(home.priority_tier - 1));
+  const Cluster& cluster = site.today.conf.cluster;
+  std::int32_t lowest_tier = home.priority_tier;
+  for (const Partition& other : cluster.partitions) {
+    if (share_a_node(home, other)) lowest_tier = std::min(lowest_tier, other.priority_tier);
+  }
+  set_pair(pairs, "PriorityTier", std::to_string(std::max(lowest_tier - 1, 0)));
   if (home.priority_job_factor != 1)
     set_pair(pairs, "PriorityJobFactor", std::to_string(home.priority_job_factor));
-  const Cluster& cluster = site.today.conf.cluster;
   if (cluster.preempt_type == "partition_prio") set_pair(pairs, "PreemptMode", "OFF");
   if (cluster.preempt_type.empty()) drop_pairs(pairs, {"PreemptMode"});
   drop_pairs(pairs, {"DenyQos"});

@@ -12,7 +12,7 @@ namespace {
 /// Sizes are in jobs, which count for more on a cluster of over so many nodes.
 constexpr double plain_nodes = 200;
 constexpr double most_for_replicas = 60'000;
-constexpr double most_for_whole_screening = 30'000;
+constexpr double most_for_whole_screening = 15'000;
 constexpr double most_replicas = 6;
 
 /// By kind: how many go on, beside lending and its rivals.

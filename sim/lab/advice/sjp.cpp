@@ -69,14 +69,19 @@ void propose_sjp(const SiteToday& site, AdviceCandidates& all) {
       cures.push_back(Cause::full);
   }
   if (!site.suffers_from(cures)) return;
-  all.push_back({.kind = AdviceKind::sjp,
-                 .name = "packing",
-                 .title = site.today.placement == PlacementKind::static_rule
-                              ? "Have sjp choose each job's partitions and node"
-                              : "Have sjp choose each job's node",
-                 .cures = cures,
-                 .burden = Burden::daemon,
-                 .change = turned_on(site.today).with(recommended_packing())});
+  AdviceCandidate packing = {.kind = AdviceKind::sjp,
+                             .name = "packing",
+                             .title = site.today.placement == PlacementKind::static_rule
+                                          ? "Have sjp choose each job's partitions and node"
+                                          : "Have sjp choose each job's node",
+                             .cures = cures,
+                             .burden = Burden::daemon,
+                             .change = turned_on(site.today).with(recommended_packing())};
+  all.push_back(packing);
+  if (cures.back() != Cause::full) return;
+  // The default score spares empty nodes, and this one spares those with much memory.
+  packing.change += {{EditOf::sjp_toml, "policy.score", "phi"}};
+  all.push_back(std::move(packing));
 }
 
 }  // namespace sjp

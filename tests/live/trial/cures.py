@@ -148,7 +148,7 @@ def node(site: Site) -> None:
 
 @cure
 def default_memory(site: Site) -> None:
-    site.settings |= {"DefMemPerCPU": 0, "JobAcctGatherType": "jobacct_gather/linux", "JobAcctGatherFrequency": 20}
+    site.settings |= {"DefMemPerNode": 0, "JobAcctGatherType": "jobacct_gather/linux", "JobAcctGatherFrequency": 20}
     floods(site, "-c2 -t 3", 36)
 
 
