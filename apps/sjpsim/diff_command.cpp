@@ -18,6 +18,7 @@
 #include "sim/lab/advice/screening.hpp"
 #include "sim/lab/change/conf_text.hpp"
 #include "sim/lab/change/differences.hpp"
+#include "sim/lab/change/record_evidence.hpp"
 
 namespace sjp {
 namespace {
@@ -70,6 +71,10 @@ Effect effect_of_policy(const Flags& flags, const Side& before, const Side& afte
   std::tie(unchanged.workload, unchanged.node_events, unchanged.keeps_unexplained) =
       std::tie(later.workload, later.node_events, later.keeps_unexplained);
   unchanged.workload = make_case(later, gpu_defaults_in(unchanged.conf, later)).workload;
+  // A budget that was reset since is no part of the earlier policy.
+  Scenario site = make_case(unchanged, {}).scenario;
+  site.trace = unchanged.workload.recorded;
+  std::ignore = lift_overrun_budgets(site, unchanged.accounting);
   const std::vector<Case> cases = {make_case(unchanged, {}), make_case(later, {})};
   const Effort effort =
       effort_for(*later.workload.recorded, cases[1].scenario.conf.cluster, flags.seeds);

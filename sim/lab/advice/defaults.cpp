@@ -31,10 +31,11 @@ std::int64_t enough_memory(double node_mb, double shares, double most_used_mb) {
 void propose_default_memory(const SiteToday& site, AdviceCandidates& all) {
   const Cluster& cluster = site.today.conf.cluster;
   if (!cluster.counts_memory || cluster.default_memory.mb > 0) return;
+  const UnstatedMemory states_none(cluster, site.trace);
   std::optional<double> most_on_a_node_mb;
   double most_for_a_cpu_mb = 0;
   for (const TraceJob& job : site.trace.jobs) {
-    if (job.asked.mem_mb > 0 || job.all_memory || job.exclusive) continue;
+    if (!states_none(job)) continue;
     most_on_a_node_mb = std::max<double>(most_on_a_node_mb.value_or(0), job.used_mb);
     most_for_a_cpu_mb = std::max(most_for_a_cpu_mb, 1.0 * job.used_mb * std::max(job.nodes, 1) /
                                                         std::max(job.asked.cpus, 1));
@@ -52,6 +53,8 @@ void propose_default_memory(const SiteToday& site, AdviceCandidates& all) {
       fmt::format("Give a job that states no memory {} {}, not its whole node's", memory_text(mb),
                   per_cpu ? "a CPU" : "a node"),
       {{EditOf::slurm_conf, per_cpu ? "DefMemPerCPU" : "DefMemPerNode", std::to_string(mb)}}));
+  all.back().notes.emplace_back(
+      "A job with --mem=0 looks the same in the trace, and would keep its whole node.");
 }
 
 void propose_default_time(const SiteToday& site, AdviceCandidates& all) {

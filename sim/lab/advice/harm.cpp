@@ -36,6 +36,7 @@ Doubt harm_of(const Case& changed, const Case& today) {
   const Trace& before = *today.workload.recorded;
   const Trace& after = *changed.workload.recorded;
   const Cluster& cluster = changed.scenario.conf.cluster;
+  if (&before == &after && cluster == today.scenario.conf.cluster) return Doubt::none;
   Doubt doubt = Doubt::none;
   for (std::size_t at = 0; at < before.jobs.size(); ++at) {
     const TraceJob& job = after.jobs[at];

@@ -8,6 +8,7 @@
 #include "model/util/strings.hpp"
 #include "model/util/time_format.hpp"
 #include "sim/lab/advice/candidates.hpp"
+#include "sim/lab/change/as_recorded.hpp"
 
 namespace sjp {
 namespace {
@@ -101,8 +102,9 @@ void propose_to_users(const SiteToday& site, AdviceCandidates& all) {
   if (!site.today.conf.cluster.counts_memory ||
       !site.suffers_from({Cause::memory, Cause::reserved, Cause::fragmented}))
     return;
-  const auto memory_of = [](const TraceJob& job) {
-    return Habit{.asked = job.asked.mem_mb,
+  const UnstatedMemory states_none(site.today.conf.cluster, site.trace);
+  const auto memory_of = [&states_none](const TraceJob& job) {
+    return Habit{.asked = states_none(job) ? 0 : job.asked.mem_mb,
                  .most_used = std::int64_t{job.used_mb} * std::max(job.nodes, 1),
                  .weight = static_cast<double>(job.run_s)};
   };

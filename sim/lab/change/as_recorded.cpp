@@ -70,6 +70,19 @@ const Partition* partition_of(const Cluster& cluster, const Trace& trace, const 
   return found && !cluster.partitions[*found].nodes.empty() ? &cluster.partitions[*found] : nullptr;
 }
 
+UnstatedMemory::UnstatedMemory(const Cluster& cluster, const Trace& trace)
+    : cluster_(cluster), trace_(trace) {
+  for (const Node& node : cluster.nodes) of_nodes_mb_.insert(node.capacity.mem_mb);
+}
+
+bool UnstatedMemory::operator()(const TraceJob& job) const {
+  if (job.all_memory || job.exclusive || job.holds_no_memory) return false;
+  if (job.asked.mem_mb == 0) return true;
+  if (!of_nodes_mb_.contains(job.asked.mem_mb / std::max(job.nodes, 1))) return false;
+  const Partition* const partition = partition_of(cluster_, trace_, job);
+  return partition != nullptr && default_memory(cluster_, *partition).mb == 0;
+}
+
 GpuDefaults gpu_defaults_of(const SlurmConf& conf, const Trace& trace, const TraceJob& job) {
   const Partition* const partition =
       job.asked.gpus > 0 ? partition_of(conf.cluster, trace, job) : nullptr;
@@ -112,6 +125,12 @@ void resize_jobs(const SlurmConfText& site, const Change& edits, Case& run) {
   const SlurmConf& conf = run.scenario.conf;
   const Trace& recorded = *run.workload.recorded;
   std::optional<SlurmConf> today;
+  std::optional<UnstatedMemory> states_none;
+  const auto sets_a_default = [](const Edit& edit) {
+    return contains({"defmempercpu", "defmempernode"}, lower_case(edit.key));
+  };
+  if (std::ranges::any_of(edits.edits, sets_a_default))
+    states_none.emplace(today.emplace(interpret_slurm_conf(site, {})).cluster, recorded);
   std::shared_ptr<Trace> resized;
   for (std::size_t at = 0; at < recorded.jobs.size(); ++at) {
     const TraceJob& job = recorded.jobs[at];
@@ -119,6 +138,7 @@ void resize_jobs(const SlurmConfText& site, const Change& edits, Case& run) {
       if (!resized) resized = std::make_shared<Trace>(recorded);
       return resized->jobs[at];
     };
+    if (states_none && job.asked.mem_mb > 0 && (*states_none)(job)) own().asked.mem_mb = 0;
     const bool is_rounded = is_changed && (job.requested_cpus > 0 || job.requested_mb > 0);
     if (!is_rounded && !(job.holds_no_memory && conf.cluster.counts_memory)) continue;
     if (!today) today = is_changed ? interpret_slurm_conf(site, {}) : conf;

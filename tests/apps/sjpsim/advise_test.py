@@ -177,6 +177,11 @@ class Room(Advising):
         self.advise(NODES, bursts(400, ReqTRES="cpu=1", MaxRSS="20000M"))
         self.assertNotIn("default-memory", self.items)
 
+    def test_a_job_that_shows_its_whole_nodes_memory_takes_a_new_default(self):
+        advised = self.advise(NODES, bursts(400, "cpu=1,mem=32000M", MaxRSS="1G"))
+        self.assertEqual((advised["name"], "less-memory" in self.items), ("default-memory", False))
+        self.assertLess(self.wait_under(advised), 10)
+
     def test_a_default_that_cannot_be_checked_does_not_hold_and_has_no_steps(self):
         self.advise(NODES, bursts(400, ReqTRES="cpu=1"))
         item = self.items["default-memory"]
