@@ -15,8 +15,8 @@ may be absent. It is TOML, and every key is optional. An unknown key or a wrong 
 the line and the nearest valid key.
 
 *sjpd --check-config* checks a file, *sjpd --print-config* prints the settings in force, and
-*sjpctl reload* applies an edit. Each key below is shown with its default. The rules cited are those of
-placement.md in the manual.
+*sjpctl reload* applies an edit. *sjpctl set* makes one. Each key below is shown with its default. The rules cited are those of
+internals/placement-rules.md in the manual.
 ; The build puts here what is generated from settings.hpp.
 ; End of what is generated from settings.hpp.
 # RETIRED KEYS

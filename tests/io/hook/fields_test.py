@@ -8,7 +8,7 @@ import suite
 
 HEADER = Path(sys.argv.pop(1)).read_text()
 ROOT = Path(__file__).resolve().parents[3]
-SECTION = (ROOT / "docs/hook.md").read_text().partition("## The fields of a job")[2].partition("\n## ")[0]
+SECTION = (ROOT / "docs/internals/hook.md").read_text().partition("## The fields of a job")[2].partition("\n## ")[0]
 
 
 def fields_in(text):
