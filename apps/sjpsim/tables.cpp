@@ -29,6 +29,14 @@ constexpr std::array key_metrics = {mean_wait,
 
 Column heading(std::string_view text) { return {.heading = printable(text)}; }
 
+/// A long `--try` would push the figures off the screen. Two such often differ only at the end.
+std::string short_label(const RunResult& run) {
+  constexpr std::size_t at_each_end = 24;
+  const std::string& label = run.label;
+  if (label.size() <= 2 * at_each_end + 5) return label;
+  return label.substr(0, at_each_end) + " ... " + label.substr(label.size() - at_each_end);
+}
+
 std::vector<MetricInfo> shown_metrics(const Study& study, bool only_key) {
   std::vector<MetricInfo> shown;
   std::ranges::copy_if(all_metrics, std::back_inserter(shown), [&](const MetricInfo& info) {
@@ -50,7 +58,7 @@ using CellMaker = std::function<Cell(const RunResult&, const MetricInfo&)>;
 void print_runs_across(std::span<const RunResult> runs, const std::vector<MetricInfo>& metrics,
                        std::string_view corner, const CellMaker& cell) {
   std::vector<Column> columns = {heading(corner)};
-  for (const RunResult& run : runs) columns.push_back(heading(run.label));
+  for (const RunResult& run : runs) columns.push_back(heading(short_label(run)));
   TextTable table(columns);
   for (const MetricInfo& info : metrics) {
     std::vector<Cell> row = {info.label};

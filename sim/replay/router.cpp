@@ -119,8 +119,11 @@ void Router::set_partitions(const TraceJob& job, Request& request) {
   for (const PartitionIndex one : own) {
     if (!is_freed) request.partitions.push_back(cluster.partitions[one].name);
   }
-  if (is_freed && scenario_.placement != PlacementKind::recorded &&
-      !cluster.partitions[own[0]].is_default) {
+  const auto& topology = scenario_.settings.topology;
+  const bool stays = scenario_.placement == PlacementKind::recorded ||
+                     (scenario_.placement == PlacementKind::packer && topology.only_alternatives &&
+                      topology.alternatives.empty());
+  if (is_freed && !stays && !cluster.partitions[own[0]].is_default) {
     note(
         "the trace cannot tell a user's -p {} from the site's rule, and the rule is assumed: see "
         "--own-partitions",

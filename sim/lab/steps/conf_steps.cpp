@@ -76,6 +76,14 @@ class ConfEditor {
     add(in_conf(where + "set", line), in_conf(where + (was ? "set" : "take out"), back));
   }
 
+  /// Slurm heeds only one of the two defaults for memory, even if that one says 0. scontrol does
+  /// not show whether such a line is there.
+  void take_out(const std::string& key) {
+    steps_.forth.push_back(in_conf("take out any line with this key", key));
+    if (const std::optional<std::string> was = value_in(cluster_, key))
+      steps_.back.insert(steps_.back.begin(), in_conf("set", pasted({{key, *was}})));
+  }
+
   static std::string for_line(const std::string& key, const std::string& name) {
     return "for " + pasted({{key, name}}) + ", ";
   }
@@ -83,6 +91,8 @@ class ConfEditor {
   void take(const Edit& edit) {
     const std::string value = edit.value_text();
     if (edit.of == EditOf::slurm_conf) {
+      if (edit.key.starts_with("DefMemPer"))
+        take_out(edit.key == "DefMemPerCPU" ? "DefMemPerNode" : "DefMemPerCPU");
       set("", cluster_, edit.key, value);
       needs_restart_ |= edit.key == "JobSubmitPlugins" || edit.key == "AccountingStorageEnforce";
     } else if (edit.of == EditOf::backfill) {

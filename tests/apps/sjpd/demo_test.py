@@ -1,9 +1,12 @@
 """sjpd --demo, as sjpctl and a browser see it."""
 import json
 import os
+import shlex
+import shutil
 import signal
 import tempfile
 import unittest
+from pathlib import Path
 
 import suite
 from browser import Browser
@@ -35,6 +38,20 @@ class Usage(unittest.TestCase):
             file.write(attempt("sjpd", "-c", file.name, "--mode", "advise", "--print-config").stdout)
             file.flush()
             self.assertIn('mode = "advise"', attempt("sjpd", "-c", file.name, "--print-config").stdout)
+
+
+    def test_set_changes_the_shipped_file_and_prints_the_way_back(self):
+        with tempfile.TemporaryDirectory() as folder:
+            file = shutil.copy(Path(__file__).resolve().parents[3] / "conf/sjp.toml", folder)
+            as_shipped = attempt("sjpd", "-c", file, "--print-config").stdout
+            sjpctl = ["sjpctl", "-c", file, "--state-dir", folder]
+            done = attempt(*sjpctl, "set", "general.mode=enforce", "policy.only_accounts=r&d,x", "--json")
+            changed = set(attempt("sjpd", "-c", file, "--print-config").stdout.splitlines())
+            self.assertEqual(changed - set(as_shipped.splitlines()),
+                             {'mode = "enforce"', 'only_accounts = ["r&d", "x"]'})
+            self.refused(2, "nearest is limits.mode", *sjpctl, "set", "pin.enabled=false", "limits.mod=flex")
+            attempt(*sjpctl, *shlex.split(json.loads(done.stdout)["way_back"])[1:])
+            self.assertEqual(attempt("sjpd", "-c", file, "--print-config").stdout, as_shipped)
 
 
 class Demo(unittest.TestCase):

@@ -181,6 +181,7 @@ class Room(Advising):
         advised = self.advise(NODES, bursts(400, "cpu=1,mem=32000M", MaxRSS="1G"))
         self.assertEqual((advised["name"], "less-memory" in self.items), ("default-memory", False))
         self.assertLess(self.wait_under(advised), 10)
+        self.assertEqual(lines_for("slurm.conf", advised["step_groups"]), ["DefMemPerNode", "DefMemPerCPU=4000"])
 
     def test_a_default_that_cannot_be_checked_does_not_hold_and_has_no_steps(self):
         self.advise(NODES, bursts(400, ReqTRES="cpu=1"))

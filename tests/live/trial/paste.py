@@ -58,7 +58,7 @@ class Administrator:
                 raise RuntimeError(f"slurm.conf has no {kind}={name}")
             for at in own:
                 conf[at] = " ".join([word for word in conf[at].split() if key_of(word) not in keys] + added)
-        elif verb in ("set", "take out"):
+        elif verb in ("set", "take out", "take out any line with this key"):
             conf = [line for line in conf if key_of(line) not in keys] + added
         else:
             conf = [line for line in conf if line.split()[0] not in lines] + added
