@@ -238,14 +238,14 @@ Summary JournalReader::summary(TimeRange period) const {
         [&](Row& row) { summary.waits_s.push_back(number(row, "wait")); });
 
   // The hook answers an array once, and a requeued job not again.
-  query((std::string(R"(SELECT outcome, count(*) AS n, total(cpu_s) / 3600 AS cpu_hours FROM (
-           SELECT cpus * max(0, ifnull(end_at, ()") +
-         schema::seen_until + R"()) - start_at) AS cpu_s,
+  query((std::string(R"(SELECT outcome, total(tasks) AS n, total(cpu_s) / 3600 AS cpu_hours FROM (
+           SELECT count(*) AS tasks, total(cpus * max(0, ifnull(end_at, ()") +
+         schema::seen_until + R"()) - start_at)) AS cpu_s,
              (SELECT CASE outcome WHEN 'declined' THEN json_extract(detail, '$.declined')
                      ELSE 'placed' END
               FROM events WHERE job = jobs.job AND kind IN ('placement', 'observation')
               ORDER BY id DESC LIMIT 1) AS outcome
-           FROM jobs WHERE seen_at >= ?1 AND start_at >= ?1 AND start_at < ?2)
+           FROM jobs WHERE seen_at >= ?1 AND start_at >= ?1 AND start_at < ?2 GROUP BY job)
          WHERE outcome IS NOT NULL GROUP BY outcome)")
             .c_str(),
         [&](Row& row) {

@@ -5,10 +5,13 @@
 namespace sjp {
 
 FitPrefilter::FitPrefilter(const Room& room) {
+  prefilter_.reserve(room.cpus.size());
+  auto booking = room.bookings.begin();
   for (NodeIndex node = 0; node < room.cpus.size(); ++node) {
-    if (room.cpus[node] > 0 && room.mem_mb[node] > 0) {
-      prefilter_.push_back({node, room.cpus[node], bookings_on(room, node)});
-    }
+    const auto first = booking;
+    while (booking != room.bookings.end() && booking->node == node) ++booking;
+    if (room.cpus[node] > 0 && room.mem_mb[node] > 0)
+      prefilter_.push_back({node, room.cpus[node], {first, booking}});
   }
   std::ranges::sort(prefilter_, std::greater(), &Opening::cpus_at_first);
 }

@@ -1,7 +1,7 @@
 #include "model/room/queue_summary.hpp"
 
 #include <algorithm>
-#include <map>
+#include <numeric>
 
 #include "model/room/free_resources.hpp"
 #include "model/room/job_mix.hpp"
@@ -10,6 +10,29 @@
 namespace sjp {
 
 namespace {
+
+/// In order of node, by counting.
+std::vector<Booking> bookings_of(const std::vector<PlannedStart>& plans, const Cluster& cluster) {
+  if (plans.empty()) return {};
+  std::vector<std::uint32_t> next(cluster.nodes.size() + 1);
+  for (const PlannedStart& plan : plans) ++next[plan.node + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<Booking> bookings(plans.size());
+  for (const PlannedStart& plan : plans) {
+    bookings[next[plan.node]++] = {.node = plan.node,
+                                   .priority = std::min(plan.priority, Booking::reserved - 1),
+                                   .from = plan.start_at,
+                                   .held = cluster.nodes[plan.node].capacity};
+  }
+  return bookings;
+}
+
+bool has_the_same_jobs(const Queue& one, const Queue& other) {
+  bool is_same = one.jobs.size() == other.jobs.size();
+  if (is_same)
+    one.jobs.for_each_change_to(other.jobs, [&](const Job*, const Job*) { is_same = false; });
+  return is_same;
+}
 
 /// `known` has the jobs of `before`.
 std::vector<Submitted> count_submitted(const std::vector<Submitted>& known, const Queue& before,
@@ -86,16 +109,11 @@ QueueSummary summarize_queue(const Snapshot& snapshot, const Site& site,
   }
   summary.submitted = count_submitted(known.submitted, *known.queue, queue, site);
   if (learning.shapes) summary.shapes = learn_shapes(queue, site.cluster);
-  if (learning.width) summary.wide_share = wide_share(queue, site.cluster);
-  std::vector<PlannedStart> plans = queue.plans;
-  std::ranges::stable_sort(plans, {}, &PlannedStart::node);
-  summary.plans.reserve(plans.size());
-  for (const PlannedStart& plan : plans) {
-    summary.plans.push_back({.node = plan.node,
-                             .priority = std::min(plan.priority, Booking::reserved - 1),
-                             .from = plan.start_at,
-                             .held = site.cluster.nodes[plan.node].capacity});
+  if (learning.width) {
+    summary.wide_share =
+        has_the_same_jobs(*known.queue, queue) ? known.wide_share : wide_share(queue, site.cluster);
   }
+  summary.plans = bookings_of(queue.plans, site.cluster);
   return summary;
 }
 

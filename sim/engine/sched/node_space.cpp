@@ -57,10 +57,14 @@ void NodeSpace::keep_unbooked(Time from, Time until, NodeSet& nodes) const {
   const std::size_t last = slot_at(until - 1);
   for (std::size_t at = 0; at < width_; ++at) {
     NodeSet::Word kept = nodes.words()[at];
-    // From the far end, where most nodes are promised and a word is soonest empty.
-    for (std::size_t slot = last + 1; kept != 0 && slot-- > first;) {
-      kept &= rows_[slots_[slot].row + at];
-    }
+    // From the far end, where most nodes are promised and a word is soonest empty. Four at a time,
+    // since the test costs more than the work.
+    const auto unbooked_in = [&](std::size_t slot) { return rows_[slots_[slot].row + at]; };
+    std::size_t end = last + 1;
+    for (; kept != 0 && end >= first + 4; end -= 4)
+      kept &= (unbooked_in(end - 1) & unbooked_in(end - 2)) &
+              (unbooked_in(end - 3) & unbooked_in(end - 4));
+    for (; kept != 0 && end > first; --end) kept &= unbooked_in(end - 1);
     nodes.words()[at] = kept;
   }
 }

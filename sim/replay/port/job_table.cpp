@@ -188,19 +188,17 @@ std::optional<Job> JobTable::job(JobId id) const {
   return row(id.number, array->second);
 }
 
-std::vector<PlannedStart> JobTable::plans() const {
+std::vector<PlannedStart> JobTable::plans() {
   const std::vector<Promise> promises = engine_.promises();
   // A job has a promise in each of its partitions, and Slurm shows the earliest.
-  std::vector<std::pair<JobSlot, Time>> starts;
-  starts.reserve(promises.size());
-  for (const Promise& promise : promises) starts.emplace_back(promise.job, promise.start_at);
-  starts.erase(std::ranges::unique(starts).begin(), starts.end());
-  std::ranges::sort(starts);
+  earliest_.resize(by_slot_.size());
+  for (const Promise& promise : promises) earliest_[promise.job] = never;
+  for (const Promise& promise : promises)
+    earliest_[promise.job] = std::min(earliest_[promise.job], promise.start_at);
   std::vector<PlannedStart> all;
   all.reserve(promises.size());
   for (const Promise& promise : promises) {
-    if (std::ranges::lower_bound(starts, std::pair(promise.job, -never))->second < promise.start_at)
-      continue;
+    if (promise.start_at != earliest_[promise.job]) continue;
     const JobRecord& record = (*by_slot_[promise.job])->second;
     const JobId id = record.is_in_array_record ? JobId{.number = record.id.number} : record.id;
     all.push_back({promise.node, id, promise.priority, promise.start_at});

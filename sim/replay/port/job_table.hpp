@@ -88,7 +88,7 @@ class JobTable final : public Observer {
   [[nodiscard]] Job row(std::uint32_t number, const ArrayRecord& array) const;
   /// Without a detail, if there is no such row.
   [[nodiscard]] Job row_to_show(JobId id, JobRecord* record);
-  [[nodiscard]] std::vector<PlannedStart> plans() const;
+  [[nodiscard]] std::vector<PlannedStart> plans();
   void split_off(JobRecord& task);
   void note_change(JobRecord& record);
   void note_row(JobId id, JobRecord* record);
@@ -110,6 +110,8 @@ class JobTable final : public Observer {
   std::uint64_t shown_version_ = 0;
   std::uint64_t shown_standings_ = 0;
   std::vector<Watched> watched_;
+  /// Scratch for `plans`, by slot.
+  std::vector<Time> earliest_;
   /// The rows that may differ from it. The last entry for a row holds: null if it has no record.
   std::vector<std::pair<JobId, JobRecord*>> changed_;
 };

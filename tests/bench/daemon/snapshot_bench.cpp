@@ -19,8 +19,8 @@
 #include "model/pending/starvation.hpp"
 #include "model/util/strings.hpp"
 #include "tests/live/support/cluster.hpp"
+#include "tests/support/capped_rack.hpp"
 #include "tests/support/knob.hpp"
-#include "tests/support/rack.hpp"
 
 using namespace sjp;
 using namespace sjp::test;
@@ -167,6 +167,38 @@ std::pair<double, double> time_decisions(const Rack& rack) {
   return {each_ms + nodes_ms, each_ms + whole_ms};
 }
 
+/// One user's jobs wait behind a cap on an idle machine, and each read of the queue is a new list.
+void time_lending(const Cluster& cluster, std::uint64_t jobs) {
+  CappedRack rack;
+  rack.cluster.nodes = cluster.nodes;
+  rack.cluster.partitions = cluster.partitions;
+  rack.states.resize(cluster.nodes.size());
+  rack.set_up();
+  std::mt19937 random(1);
+  for (std::uint64_t count = 0; count < jobs; ++count) {
+    const auto cpus = static_cast<std::int32_t>(1U << (random() % 4));
+    rack.capped(CappedRack::mine(cpus, cpus), static_cast<std::uint32_t>(random() % 10000));
+  }
+  const Table table = rack.table();
+  const auto time_round = [&](const char* name, const std::function<void(Lending&)>& prepare) {
+    Lending lending;
+    Snapshot snapshot;
+    LoanReport report;
+    std::size_t loans = 0;
+    const Cost cost =
+        cost_of([&] { loans = lending.decide({snapshot, table, 600, &report}).changes.size(); },
+                [&] {
+                  prepare(lending);
+                  snapshot = rack.snapshot();
+                  report = {};
+                });
+    std::printf("  %-28s %8.1f ms, for %zu loans\n", name, cost.cpu_ms, loans);
+  };
+  std::printf("%ju capped jobs, with lending on:\n", std::uintmax_t{jobs});
+  time_round("the first round", [](Lending& lending) { lending = {}; });
+  time_round("a later round", [](Lending&) {});
+}
+
 void measure(std::uint64_t jobs) {
   const live::Cluster cluster({.machine = machine, .cloud = true, .sjpd = "observe"});
   live::run("rig stop sjpd");
@@ -192,6 +224,8 @@ void measure(std::uint64_t jobs) {
               nodes_ms / nodes.wall_ms);
   std::printf("with the queue and every decision: %.0f ms of ours, %.0f ms to fetch = %.2f\n",
               whole_ms + convert_ms, whole.wall_ms, (whole_ms + convert_ms) / whole.wall_ms);
+
+  time_lending(*snapshot.cluster, knob("SJP_CAPPED_JOBS", 50'000));
 
   live::run("rig start sjpd");
   for (int round = 0; round < 3; ++round) {
