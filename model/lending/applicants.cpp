@@ -26,8 +26,12 @@ const std::vector<std::unique_ptr<Applicant>>& Applicants::in(
 
 std::unique_ptr<Applicant> Applicants::applicant_of(const Job& job) {
   const Request& request = job.detail->request;
-  const std::string& qos = is_on_loan(job) ? job.detail->mark.qos->own : request.qos;
+  const Mark& mark = job.detail->mark;
   auto applicant = std::make_unique<Applicant>();
+  applicant->uid = request.uid;
+  applicant->is_on_loan = is_on_loan(job);
+  applicant->was_changed = mark.changed_at || mark.qos || !mark.pin.empty();
+  const std::string& qos = applicant->is_on_loan ? mark.qos->own : request.qos;
   for (const std::string& name : request.partitions) {
     const auto index = site_.cluster.find_partition(name);
     if (!index) continue;

@@ -23,6 +23,10 @@ struct Applicant {
   };
 
   const Job* job = nullptr;
+  /// Of its detail, which a long queue leaves in no cache.
+  std::uint32_t uid = 0;
+  bool is_on_loan = false;
+  bool was_changed = false;
   boost::container::small_vector<Option, 1> options;
   boost::container::small_vector<PartitionIndex, 4> partitions;
 

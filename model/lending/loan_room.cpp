@@ -10,6 +10,9 @@ namespace {
 
 enum Resource : std::uint8_t { cpus, memory, gpus };
 
+/// Sums of shares carry rounding, and a loan may take exactly what is spare.
+constexpr double noise = 1e-9;
+
 }  // namespace
 
 bool is_plain(const Request& request, const Cluster& cluster) {
@@ -124,13 +127,17 @@ bool LoanRoom::has_spare(PartitionIndex partition) const {
   return pool.idle[cpus] - pool.waiting[cpus] > site_.settings.limits.headroom;
 }
 
+bool LoanRoom::may_lend(PartitionIndex partition) const {
+  const Pool& pool = pools_[partition];
+  return pool.idle[cpus] - pool.waiting[cpus] + pool.just_lent[cpus] + (2 * noise) >=
+         site_.settings.limits.min_idle_share;
+}
+
 Refusal LoanRoom::refusal_of(PartitionIndex partition, const Tres& size, Length length,
                              const Demand& demand) const {
   // Of a partition. The second bounds what a user can gain by running short jobs first.
   constexpr double likely_long_share = 0.25;
   constexpr double maybe_long_share = 0.5;
-  // Sums of shares carry rounding, and a loan may take exactly what is spare.
-  constexpr double noise = 1e-9;
   const LimitsSettings& limits = site_.settings.limits;
   const Pool& pool = pools_[partition];
   Shares asked{};

@@ -56,6 +56,8 @@ class LoanRoom {
   [[nodiscard]] Shares wanted_in(PartitionIndex partition) const;
   /// Whether the partition could spare anything at all.
   [[nodiscard]] bool has_spare(PartitionIndex partition) const;
+  /// Whether it has `min_idle_share` of its CPUs idle, without which it lends nothing.
+  [[nodiscard]] bool may_lend(PartitionIndex partition) const;
   /// Why it cannot spare so much for so long.
   [[nodiscard]] Refusal refusal_of(PartitionIndex partition, const Tres& size, Length length,
                                    const Demand& demand) const;

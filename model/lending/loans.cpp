@@ -24,7 +24,7 @@ struct Turn {
   std::size_t lent_tasks = 0;
 
   [[nodiscard]] const Job& job() const { return *applicant->job; }
-  [[nodiscard]] std::uint32_t uid() const { return job().detail->request.uid; }
+  [[nodiscard]] std::uint32_t uid() const { return applicant->uid; }
   [[nodiscard]] std::size_t listed_tasks() const {
     return std::max<std::size_t>(job().detail->queued_tasks.size(), 1);
   }
@@ -53,11 +53,11 @@ class Lending::Round {
         applicants_(known_.applicants.in(question.snapshot.queue)),
         loans_count_(known_.holders.loans_count()) {
     for (const auto& one : applicants_) {
-      if (!one->options.empty() && is_on_loan(*one->job)) count_unstarted_loan(*one);
+      if (one->is_on_loan && !one->options.empty()) count_unstarted_loan(*one);
     }
     for (const auto& one : applicants_) {
       const Job& job = *one->job;
-      if (seems_to_wait_for_room(job, now_) && !one->options.empty() && !is_on_loan(job))
+      if (seems_to_wait_for_room(job, now_) && !one->options.empty() && !one->is_on_loan)
         count_waiter(*one);
     }
   }
@@ -76,6 +76,13 @@ class Lending::Round {
 
   ChangeSet lend() {
     std::vector<Turn> turns = capped_jobs();
+    const auto may_get_one = [this](const Turn& turn) {
+      return std::ranges::any_of(turn.applicant->partitions,
+                                 [this](PartitionIndex one) { return room_.may_lend(one); });
+    };
+    // With no loan to be made, all that is left to learn is when to look again.
+    if (question_.report == nullptr && std::ranges::none_of(turns, may_get_one))
+      std::erase_if(turns, [](const Turn& turn) { return !turn.applicant->was_changed; });
     // On Slurm 22.05 a capped task keeps those behind it from starting, so the first goes first.
     std::ranges::sort(turns, {}, [](const Turn& turn) {
       return std::tuple(turn.uid(), ~turn.job().priority, turn.job().id);
@@ -174,7 +181,7 @@ class Lending::Round {
     const auto has_spare = [this](PartitionIndex one) { return room_.has_spare(one); };
     std::vector<Turn> turns;
     for (const auto& one : applicants_) {
-      if (!is_capped(*one->job) || is_on_loan(*one->job)) continue;
+      if (!is_capped(*one->job) || one->is_on_loan) continue;
       Turn turn = {one.get()};
       if (loans_count_ && !one->options.empty() && pay_what_is_owed(turn)) continue;
       if (question_.report != nullptr || std::ranges::any_of(one->partitions, has_spare))

@@ -150,7 +150,7 @@ bool Backfill::preempts_now(const Cursor& cursor) {
   if (outcome.has_started) {
     ++started_;
   } else {
-    try_book(cursor, now_, outcome.awaited);
+    try_book(cursor, now_, set_chosen(outcome.awaited));
   }
   return true;
 }
@@ -197,10 +197,10 @@ Backfill::Outcome Backfill::plan(const Cursor& cursor, Time from, bool now_only)
         break;
       }
       if (fit_at != never) {
-        const std::span<const NodeAllocation> shares = chooser_.choose(rule_ahead, shape, outlook_);
+        const NodeSet& nodes = chooser_.choose_nodes(rule_ahead, shape, outlook_);
         if (start_at > from && version() >= waits_for_own_nodes_since)
-          start_at = std::max({outlook_.last_passed_on(set_chosen(shares)), from, now_ + 1});
-        if (try_book(cursor, start_at, shares)) {
+          start_at = std::max({outlook_.last_passed_on(nodes), from, now_ + 1});
+        if (try_book(cursor, start_at, nodes)) {
           outcome = Outcome::booked;
           break;
         }
@@ -278,35 +278,34 @@ const NodeSet& Backfill::set_chosen(std::span<const NodeAllocation> shares) {
   return chosen_;
 }
 
-bool Backfill::try_book(const Cursor& cursor, Time start_at,
-                        std::span<const NodeAllocation> shares) {
+bool Backfill::try_book(const Cursor& cursor, Time start_at, const NodeSet& nodes) {
   const SchedulerPolicy& policy = context_.policy;
   PendingEntry& entry = cursor.entry();
   const Time from = rounded(start_at);
   const Time until =
       std::max(rounded(planned_end(start_at, entry.limit_s)), from + policy.bf_resolution_s);
-  unbooked_ = set_chosen(shares);
+  unbooked_ = nodes;
   plan_.keep_unbooked(from, until, unbooked_);
-  if (unbooked_ != chosen_) return false;
+  if (unbooked_ != nodes) return false;
 
   // `bf_node_space_size`, which is `bf_max_job_test` unless it is set.
   plan_is_full_ = policy.bf_max_job_test > 0 &&
                   plan_.slots_made() >= static_cast<std::size_t>(policy.bf_max_job_test);
   if (plan_is_full_) return true;
-  plan_.book(from, until, chosen_);
+  plan_.book(from, until, nodes);
   entry.booked_in_cycle = cycle_;
   ++booked_jobs_[cursor.lane->option->partition];
   if (!hopefuls_.empty() && from <= planned_end(now_, hopefuls_.back().line->shortest_s)) {
     last_hopeful_holds_ = false;
   }
   if (extent_ == Extent::starts_only) return true;
-  for (const NodeAllocation& share : shares) {
+  nodes.for_each([&](NodeIndex node) {
     promises_.push_back({.job = entry.job,
                          .order = entry.order,
                          .priority = cursor.priority(),
-                         .node = share.node,
+                         .node = node,
                          .start_at = start_at});
-  }
+  });
   return true;
 }
 

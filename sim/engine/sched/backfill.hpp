@@ -58,7 +58,7 @@ class Backfill {
   /// is after the next try or the window.
   [[nodiscard]] Time expected_fit_at(const Shape& shape, Time from, Time next_try_at);
   const NodeSet& set_chosen(std::span<const NodeAllocation> shares);
-  bool try_book(const Cursor& cursor, Time start_at, std::span<const NodeAllocation> shares);
+  bool try_book(const Cursor& cursor, Time start_at, const NodeSet& nodes);
 
   /// Starts or books a heterogeneous job, at the turn of the first of its components.
   void plan_together(const Cursor& first);

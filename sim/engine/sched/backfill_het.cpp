@@ -113,7 +113,7 @@ void Backfill::plan_together(const Cursor& first) {
     start_at = place(one, start_at, taken);
     if (start_at == never || (start_at > now_ && !reserves)) return;
     if (start_at == now_) taken |= set_chosen(one.shares);
-    if (reserves) try_book(one.cursor, start_at, one.shares);
+    if (reserves) try_book(one.cursor, start_at, set_chosen(one.shares));
   }
   if (start_at > now_ || passes_a_cap(components)) return;
   context_.starter.start_together(components);

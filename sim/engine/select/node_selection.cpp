@@ -23,6 +23,17 @@ NodeRule slurm_node_rule(const Cluster& cluster, const SchedulerPolicy& policy,
 
 std::span<const NodeAllocation> NodeChooser::choose(NodeRule rule, const Shape& shape,
                                                     const Outlook& outlook) {
+  shares_.clear();
+  choose_nodes(rule, shape, outlook).for_each([&](NodeIndex node) {
+    shares_.push_back({node, shape.held(machine_.allocations().sizes()[node], taken_cpus_[node])});
+    if (shape.richer_nodes > 0 && std::ranges::binary_search(required_, node, {}, &NodeOffer::node))
+      shares_.back().held += shape.extra;
+  });
+  return shares_;
+}
+
+const NodeSet& NodeChooser::choose_nodes(NodeRule rule, const Shape& shape,
+                                         const Outlook& outlook) {
   shape_ = &shape;
   outlook_ = &outlook;
   gather();
@@ -34,10 +45,7 @@ std::span<const NodeAllocation> NodeChooser::choose(NodeRule rule, const Shape& 
     while (!try_rule(rule) && drop_smallest_offers()) {
     }
   }
-  if (!std::ranges::is_sorted(shares_, {}, &NodeAllocation::node)) {
-    std::ranges::sort(shares_, {}, &NodeAllocation::node);
-  }
-  return shares_;
+  return taken_;
 }
 
 auto NodeChooser::spare_cpus_for(const Shape& shape) const {
@@ -117,10 +125,12 @@ void NodeChooser::gather() {
   NodeOffer* offer = offers_.data();
   outlook.offering().for_each([&](NodeIndex node) {
     const std::int32_t cpus = outlook.offer(node);
-    *offer++ = {.weight = machine_.weight(node),
-                .node = node,
-                .cpus = cpus,
-                .spare_cpus = spare_of(cpus, sizes[node], outlook.free(node))};
+    // Field by field, since this runs for every node with room.
+    offer->weight = machine_.weight(node);
+    offer->node = node;
+    offer->cpus = cpus;
+    offer->spare_cpus = spare_of(cpus, sizes[node], outlook.free(node));
+    ++offer;
   });
   required_.clear();
   for (const NodeIndex node : shape.richer_nodes > 0 ? outlook.richer_nodes() : shape.required) {
@@ -132,11 +142,8 @@ void NodeChooser::gather() {
 
 bool NodeChooser::try_rule(NodeRule rule) {
   lacking_.emplace(*shape_);
-  shares_.clear();
+  taken_.clear();
   for (const NodeOffer& offer : required_) take(offer);
-  if (shape_->richer_nodes > 0) {
-    for (NodeAllocation& share : shares_) share.held += shape_->extra;
-  }
   if (lacking_->met()) return true;
   if (rule == NodeRule::neighbours) {
     take_neighbours();
@@ -162,7 +169,8 @@ void NodeChooser::take(const NodeOffer& offer) {
   const std::int32_t cpus = lacking_->wanted_of(offer.cpus, leaves_cores_ ? size.unit_cpus : 1);
   if (cpus == 0) return;
   lacking_->take(cpus);
-  shares_.push_back({offer.node, shape_->held(size, cpus)});
+  taken_.insert(offer.node);
+  taken_cpus_[offer.node] = cpus;
 }
 
 void NodeChooser::take_in_turn(std::span<const NodeOffer> offers) {
@@ -295,8 +303,8 @@ void NodeChooser::take_by_switch() {
     }
     // A switch already in use first, then the fullest that has the nodes, then the emptiest.
     const auto rank = [&](const Group& leaf) {
-      const bool in_use = std::ranges::any_of(shares_, [&](const NodeAllocation& share) {
-        return switch_of(share.node) == switch_of(leaf.offers[0].node);
+      const bool in_use = taken_.any_also_in(taken_, [&](NodeIndex node) {
+        return switch_of(node) == switch_of(leaf.offers[0].node);
       });
       const auto nodes = std::ssize(leaf.offers);
       const bool enough = nodes >= lacking_->nodes();

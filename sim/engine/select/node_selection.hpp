@@ -30,13 +30,20 @@ enum class NodeRule : std::uint8_t {
 
 class NodeChooser {
  public:
-  explicit NodeChooser(const Machine& machine) : machine_(machine) {}
+  explicit NodeChooser(const Machine& machine)
+      : machine_(machine),
+        taken_(machine.cluster().nodes.size()),
+        taken_cpus_(machine.cluster().nodes.size()) {}
 
   /// The shape must fit in the outlook. The shares are in order of node, and good until the next
   /// call.
   std::span<const NodeAllocation> choose(NodeRule rule, const Shape& shape, const Outlook& outlook);
 
-  /// The same for the present, with no shares if the shape does not fit. It may use the outlook.
+  /// Only their nodes, which is all that a plan needs.
+  const NodeSet& choose_nodes(NodeRule rule, const Shape& shape, const Outlook& outlook);
+
+  /// As `choose`, for the present, with no shares if the shape does not fit. It may use the
+  /// outlook.
   std::span<const NodeAllocation> choose_now(NodeRule rule, const Shape& shape,
                                              const UsableNodes& room, Outlook& outlook);
 
@@ -89,6 +96,9 @@ class NodeChooser {
   std::vector<NodeOffer> offers_;
   std::vector<NodeOffer> sorted_;
   std::vector<Group> groups_;
+  NodeSet taken_;
+  /// Good for the nodes in `taken_`.
+  std::vector<std::int32_t> taken_cpus_;
   std::vector<NodeAllocation> shares_;
 };
 
