@@ -1,9 +1,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <span>
 
 #include "io/slurm/accounts.hpp"
 #include "io/slurm/library.hpp"
+#include "io/slurm/machine.hpp"
 #include "io/slurm/slurm.hpp"
 #include "model/util/strings.hpp"
 
@@ -36,6 +38,20 @@ bool may_update(const slurm_conf_t& conf) {
 Accounting read_slurm_accounting() {
   const auto library = slurm::open_library();
   return slurm::read_accounting();
+}
+
+Cluster with_present_allow_qos(Cluster cluster) {
+  using namespace slurm;
+  const auto library = open_library();
+  const auto partitions = fetch<PartitionsReply>(
+      "read partitions from slurmctld",
+      [](auto** reply) { return slurm_load_partitions(0, reply, SHOW_ALL | SHOW_LOCAL); });
+  if (!partitions) return cluster;
+  for (const auto& record : std::span(partitions->partition_array, partitions->record_count)) {
+    if (const auto index = cluster.find_partition(text_of(record.name)))
+      cluster.partitions[*index].allow_qos = allowed_in(record.allow_qos);
+  }
+  return cluster;
 }
 
 SlurmFacts read_slurm_facts() {

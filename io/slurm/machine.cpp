@@ -65,10 +65,6 @@ NodeCondition condition_of(const node_info_t& record) {
   return silent ? NodeCondition::unavailable : NodeCondition::up;
 }
 
-Names allowed_in(const char* list) {
-  return equal_ignoring_case(text_of(list), "ALL") ? Names{} : split(text_of(list));
-}
-
 PartitionState state_of(std::uint16_t state) {
   if (state == PARTITION_UP) return PartitionState::up;
   if (state == PARTITION_DOWN) return PartitionState::down;
@@ -276,6 +272,10 @@ Cluster cluster_of(const slurm_conf_t& conf, const partition_info_msg_t& partiti
   }
   if (text_of(conf.topology_plugin).ends_with("tree")) set_leaf_switches(cluster, nodes);
   return cluster;
+}
+
+Names allowed_in(const char* list) {
+  return equal_ignoring_case(text_of(list), "ALL") ? Names{} : split(text_of(list));
 }
 
 Reservations reservations_of(const reserve_info_msg_t& reply, const NodeList& nodes) {

@@ -41,6 +41,9 @@ class NodeList {
 [[nodiscard]] Cluster cluster_of(const slurm_conf_t& conf, const partition_info_msg_t& partitions,
                                  const NodeList& nodes);
 
+/// Of `AllowQos` or the like. It is empty for `ALL`.
+[[nodiscard]] Names allowed_in(const char* list);
+
 [[nodiscard]] Reservations reservations_of(const reserve_info_msg_t& reply, const NodeList& nodes);
 
 /// For a few seconds after it is made, a reservation of cores does not name them, and reads as one

@@ -39,6 +39,9 @@ struct SlurmFacts {
 /// Like `read_slurm_facts`, it calls the controller.
 [[nodiscard]] Accounting read_slurm_accounting();
 
+/// The cluster with each partition's `AllowQos` as the controller has it now.
+[[nodiscard]] Cluster with_present_allow_qos(Cluster cluster);
+
 /// Calls the controller, so it may block for 10 s and throw `ControllerError`. Any thread may call.
 [[nodiscard]] SlurmFacts read_slurm_facts();
 

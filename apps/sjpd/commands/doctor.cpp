@@ -246,8 +246,7 @@ std::vector<Finding> alternatives_findings(const Site& site) {
 
 /// By the QOS as they are now, since an administrator asks just after making them.
 std::vector<Finding> lending_findings(const RequestContext& context) {
-  const auto site =
-      make_site(context.settings(), *context.status.snapshot.cluster, accounting_now(context));
+  const auto site = make_site(context.settings(), cluster_now(context), accounting_now(context));
   const LoanTerms terms(*site);
   if (!terms.problem().empty())
     return {{"lending", Verdict::failure, terms.problem(), fix_for(Part::lending)}};

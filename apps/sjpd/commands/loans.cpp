@@ -67,18 +67,23 @@ Accounting accounting_now(const RequestContext& context) {
   return context.demo_speed > 0 || last.qos.empty() ? last : read_slurm_accounting();
 }
 
+Cluster cluster_now(const RequestContext& context) {
+  const Cluster& last = *context.status.snapshot.cluster;
+  return context.demo_speed > 0 ? last : with_present_allow_qos(last);
+}
+
 Json loans_script_view(const RequestContext& context, const std::string& what) {
   if (what != "setup" && what != "remove")
     throw UsageError("loans takes setup or remove, not " + quoted_text(what));
   context.require_data();
   const LimitsSettings& limits = context.settings().limits;
   if (what == "remove" && limits.mode == LimitsMode::flex)
-    throw Error("lending is on; set limits.mode to \"off\" and run sjpctl reload first");
+    throw Error("lending is on; run sjpctl set limits.mode=off first");
   const Accounting accounting = accounting_now(context);
   if (what == "setup" && accounting.qos.empty())
     throw Error("lending needs slurmdbd, and this cluster has none");
-  const Names lines = (what == "setup" ? loans_setup : loans_removal)(
-      *context.status.snapshot.cluster, accounting, limits);
+  const Names lines =
+      (what == "setup" ? loans_setup : loans_removal)(cluster_now(context), accounting, limits);
   return {{"script", lines.empty() ? "" : "#!/bin/sh\nset -eu\n" + join(lines, "\n") + "\n"}};
 }
 

@@ -22,6 +22,9 @@ struct LoanCounts {
 /// QOS and associations as they are at this moment. It calls the controller, and so can take 10 s.
 [[nodiscard]] Accounting accounting_now(const RequestContext& context);
 
+/// Likewise for `AllowQos`, which the script has set a moment before `doctor` is asked.
+[[nodiscard]] Cluster cluster_now(const RequestContext& context);
+
 /// `what` is `setup` or `remove`.
 [[nodiscard]] Json loans_script_view(const RequestContext& context, const std::string& what);
 
