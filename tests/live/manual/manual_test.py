@@ -24,7 +24,9 @@ if not os.path.exists("/run/rig-sandbox"):
                                        "--set", "JobAcctGatherFrequency=1", "--sjp", "cadence.queue_poll_interval=1",
                                        sys.executable, "-B", *sys.argv])
 sys.argv.pop(1)
-PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+DOCS = ROOT / "docs"
+PAGES = {os.path.relpath(path, DOCS): path.read_text()
+         for path in [ROOT / "README.md", *sorted(DOCS.glob("*.md")), *sorted(DOCS.glob("internals/*.md"))]}
 
 
 def shell(script):
@@ -83,11 +85,14 @@ class Manual(unittest.TestCase):
 
     def test_each_link_leads_somewhere(self):
         for name, page in PAGES.items():
-            for target, anchor in re.findall(r"\]\((?:docs/)?([\w./-]*)#?([\w-]*)\)", page):
-                self.assertTrue((ROOT / "docs" / target).exists(), (name, target))
-                headings = re.findall(r"(?m)^#+ (.*)", PAGES.get(target or name, ""))
-                anchors = [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
-                self.assertIn(anchor, ["", *anchors], name)
+            for target, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page):
+                with self.subTest(f"{name}: {target}#{anchor}"):
+                    source = (DOCS / name).resolve()
+                    path = source.parent / target if target else source
+                    self.assertTrue(path.exists())
+                    if anchor:
+                        headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
+                        self.assertIn(anchor, [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings])
 
 
 suite.main()

@@ -5,7 +5,6 @@ pinned_jobs() { squeue -h -t pending -o '%i %n' | awk 'NF > 1'; }
 hook_version() { sbatch --test-only -J sjp-doctor --wrap true 2>&1 | grep -oP 'sjp-hook version=\K\S+(?=.* core=ok table=ok)'; }
 export -f pinned_jobs
 
-# shellcheck disable=SC2034 # The manual's commands use $hook.
 install_earlier() {
   if [[ $1 == *.deb ]]; then
     apt-get install -y "$1"
@@ -31,14 +30,17 @@ upgrade_from() {
   printf '%s\n' 'general.mode = "enforce"' 'cadence.queue_poll_interval = 1' 'cadence.act_interval = 1' \
     '[gather]' 'enabled = true' >/etc/sjp/sjp.toml
   systemctl enable --now sjpd
-  step 4
+  # Step 4 asks doctor about Lua, which the earlier one cannot tell.
+  cp "$hook/job_submit.lua" /etc/slurm/
+  echo JobSubmitPlugins=lua >>/etc/slurm/slurm.conf
+  systemctl restart slurmctld
 
   while read -r node partition cpus; do
-    fillers+=("$(submit -w "$node" -p "$partition" -c "$cpus" --mem=1G -t 60)")
+    fillers+=("$(submit root -w "$node" -p "$partition" -c "$cpus" --mem=1G -t 60)")
   done < <(sinfo -hNo '%N %R %c' | sort -uk1,1)
   await "[[ -z \$(squeue -ht pending) ]]"
   await "sjpctl nodes --json | jq -e 'all(.[]; .free_cpus == 0)' >/dev/null"
-  for _ in 1 2 3 4; do gathered+=("$(submit -c12 --mem=12G -t 60)"); done
+  for _ in 1 2 3 4; do gathered+=("$(submit root -c12 --mem=12G -t 60)"); done
   await "((\$(squeue -ht pending -O admin_comment:300 | grep -c gathered=yes) == 4))"
   await "sjpctl log ${gathered[3]} --json | grep -q placement"
   settings=$(cat /etc/sjp/sjp.toml) journal=$(journalled "${fillers[@]}" "${gathered[@]}")
