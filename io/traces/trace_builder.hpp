@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "io/traces/job_limit.hpp"
+#include "io/traces/table/job_limit.hpp"
 #include "model/study/trace.hpp"
 
 namespace sjp {

@@ -4,9 +4,9 @@
 
 #include <map>
 
-#include "model/lending/demand.hpp"
-#include "model/lending/layout.hpp"
 #include "model/lending/refusal.hpp"
+#include "model/room/demand.hpp"
+#include "model/room/layout.hpp"
 #include "model/room/table.hpp"
 #include "model/slurm/holding.hpp"
 

@@ -1,1 +1,1 @@
-sjp_library(sjp_model_slurm PUBLIC sjp_model_util)
+sjp_library(sjp_model_slurm PUBLIC sjp_model_util Boost::headers)

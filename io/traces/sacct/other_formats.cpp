@@ -5,7 +5,7 @@
 #include <istream>
 #include <nlohmann/json.hpp>
 
-#include "io/traces/job_limit.hpp"
+#include "io/traces/table/job_limit.hpp"
 #include "model/slurm/cluster.hpp"
 #include "model/util/error.hpp"
 #include "model/util/format.hpp"

@@ -73,7 +73,8 @@ class Limits(Test):
     def test_repeated_rows(self):
         words = "limit of 250,000 repeated lines"
         packed = gzip.compress(f"1{ROW}".encode() * 100_000)
-        self.refuses(words, "--sacct=-", given=itertools.chain([gzip.compress(HEADER.encode())], itertools.repeat(packed)))
+        bomb = itertools.chain([gzip.compress(HEADER.encode())], itertools.repeat(packed))
+        self.refuses(words, "--sacct=-", given=bomb)
         self.refuses(words, "--sacct=-", given=endless(HEADER, "".join(f"{n}{ROW}" for n in range(1, 300))))
         self.refuses(words, "--swf=-", given=endless("", "1 0 0 60 1 -1 -1 1 120 -1 1 1 1 -1 -1 -1 -1 -1\n"))
         self.refuses(words, "--sacct=-", given=endless('{"jobs":[', '{"job_id":1},'))
@@ -90,14 +91,16 @@ class Limits(Test):
         self.refuses(words, "--sacct=-", given=pending, mb=400)
 
     def test_json(self):
-        for head, piece in [('{"jobs":[{"name":"', "a"), ("{", " "), ('{"other":[', "[],"), ('{"jobs":[{"steps":[', "1,")]:
+        for head, piece in [('{"jobs":[{"name":"', "a"), ("{", " "), ('{"other":[', "[],"),
+                            ('{"jobs":[{"steps":[', "1,")]:
             self.refuses("limit of 64 MB of JSON", "--sacct=-", given=endless(head, piece))
         for head, piece in [('{"jobs":[', "1,"), ('{"jobs":[{"a":[', "{},")]:
             self.refuses("limit of 100,000 values", "--sacct=-", given=endless(head, piece))
         self.refuses("the limit is 64", "--sacct=-", given=endless('{"jobs":', "["))
 
     def test_the_machine(self):
-        for words, conf in [("262144", "NodeName=n[1-262145]\n"), ("262,144", "NodeName=n[1-200000]\nNodeName=m[1-62145]\n"),
+        for words, conf in [("262144", "NodeName=n[1-262145]\n"),
+                            ("262,144", "NodeName=n[1-200000]\nNodeName=m[1-62145]\n"),
                             ("255", f"NodeName={'n' * 256}\n"),
                             ("10,000", NODE + "".join(f"PartitionName=p{n} Nodes=n1\n" for n in range(10_001))),
                             ("10,000", NODE + f"Include {self.write('empty.conf', '')}\n" * 10_001)]:

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +31,8 @@ class Cost(NamedTuple):
 
 
 def cost_of(*command: str) -> Cost:
-    with tempfile.TemporaryFile() as errors, subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors) as process:
+    with (tempfile.TemporaryFile() as errors,
+          subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors) as process):
         _, status, used = os.wait4(process.pid, 0)
         if status != 0:
             errors.seek(0)
@@ -69,9 +71,11 @@ def behind_a_cap(folder: Path, jobs: int) -> Path:
     site, draws = folder / f"capped-{jobs}", random.Random(1)
     site.mkdir()
     (site / "slurm.conf").write_text("PriorityWeightAge=1000\nAccountingStorageEnforce=limits,qos\n"
-                                     "NodeName=n[1-20] CPUs=64 RealMemory=256000\nPartitionName=main Nodes=ALL Default=YES\n")
+                                     "NodeName=n[1-20] CPUs=64 RealMemory=256000\n"
+                                     "PartitionName=main Nodes=ALL Default=YES\n")
     (site / "qos.txt").write_text("Name|MaxTRESPU\nnormal|cpu=100\n")
-    (site / "trace.sacct").write_text("JobID|User|Account|QOS|Submit|ElapsedRaw|TimelimitRaw|NNodes|ReqTRES\n" + "".join(
+    header = "JobID|User|Account|QOS|Submit|ElapsedRaw|TimelimitRaw|NNodes|ReqTRES\n"
+    (site / "trace.sacct").write_text(header + "".join(
         f"{number + 1}|ann|lab|normal|{1709251200 + number // 50}|{draws.randint(600, 3000)}|120|1|cpu=4,mem=4000M\n"
         for number in range(jobs)))
     return site
@@ -88,7 +92,8 @@ def as_record(site: Path) -> None:
 
 
 def real_sites(_: Path, reference: Cost) -> Iterator[Row]:
-    yield row("KTH-SP2, `easy`, `fifo`", least(SJPSIM, "--swf", KTH, "--scheduler=easy", "--priority=fifo"), reference, "R")
+    easy = least(SJPSIM, "--swf", KTH, "--scheduler=easy", "--priority=fifo")
+    yield row("KTH-SP2, `easy`, `fifo`", easy, reference, "R")
     for name in ["usc-2025", "ub-week"]:
         plain = sjpsim(TRACES / name, DROP)
         yield row(f"{name}, a plain replay", plain, reference, "R")
@@ -97,7 +102,8 @@ def real_sites(_: Path, reference: Cost) -> Iterator[Row]:
 
 
 def growth(folder: Path, reference: Cost) -> Iterator[Row]:
-    yield row("Synthetic, one user's 50,000 jobs behind a cap, with lending", sjpsim(behind_a_cap(folder, 50_000), *ONLY_LENDING),
+    yield row("Synthetic, one user's 50,000 jobs behind a cap, with lending",
+              sjpsim(behind_a_cap(folder, 50_000), *ONLY_LENDING),
               sjpsim(behind_a_cap(folder, 5000), *ONLY_LENDING), "times 5,000", 13)
     yield row("Synthetic, a load of 2 on 150 nodes, 40,000 jobs in 16 days",
               sjpsim(made(folder, "make-university", 150, 40_000, 2, 16)),
@@ -117,7 +123,9 @@ def university(folder: Path, reference: Cost) -> Iterator[Row]:
     yield row("The same with lending only", sjpsim(site, *ONLY_LENDING), plain, "plain replays", 2.5)
     yield row("The same, its first two hours", sjpsim(site, "--until=2024-03-01T02:00:00"), plain, "plain replays")
     record = Path(shutil.copytree(site, folder / "record"))
-    as_record(record)
+    # A child's peak memory begins at its parent's, so this process must stay small.
+    with ProcessPoolExecutor(1) as other:
+        other.submit(as_record, record).result()
     yield row("The same, `why` of a record", sjpsim(record, "why"), reference, "R", 15)
     yield row("The same, a replay of that record", sjpsim(record), reference, "R")
 

@@ -1,4 +1,4 @@
-#include "model/lending/demand.hpp"
+#include "model/room/demand.hpp"
 
 #include <algorithm>
 #include <bit>

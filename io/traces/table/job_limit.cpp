@@ -1,4 +1,6 @@
-#include "io/traces/job_limit.hpp"
+#include "io/traces/table/job_limit.hpp"
+
+#include <fmt/format.h>
 
 #include "io/host/allowance.hpp"
 #include "model/util/error.hpp"

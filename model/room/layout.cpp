@@ -1,4 +1,4 @@
-#include "model/lending/layout.hpp"
+#include "model/room/layout.hpp"
 
 namespace sjp {
 
