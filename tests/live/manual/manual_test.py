@@ -64,7 +64,8 @@ class Manual(unittest.TestCase):
         self.assertGreater(len(blocks), 20)
         for name, block in blocks:
             self.check(name, block)
-        self.assertIn("Let each job list every partition that is big enough. It might save", (WORK / "demo.txt").read_text())
+        self.assertIn("Let each job list every partition that is big enough. It might save",
+                      (WORK / "demo.txt").read_text())
 
     def test_each_command_within_a_sentence(self):
         for name, page in PAGES.items():
@@ -92,7 +93,8 @@ class Manual(unittest.TestCase):
                     self.assertTrue(path.exists())
                     if anchor:
                         headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
-                        self.assertIn(anchor, [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings])
+                        anchors = [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+                        self.assertIn(anchor, anchors)
 
 
 suite.main()
