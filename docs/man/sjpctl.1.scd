@@ -27,11 +27,16 @@ Users other than root and the one that *sjpd* runs as see only their own jobs.
 	Pending jobs that sjp has pinned to a node.
 
 *explain* _job_
-	Why a pending job waits and when it should start, what sjp did with it, and what it would decide now: the candidates, their losses and
-	the rule.
+	Why a job waits or waited, when it should start or who must act, and what would start it sooner. Also
+	what sjp did with it, and what it would decide now: the candidates, their losses and the rule.
+
+*forecast* [_job_] [*--set* _key_=_value_]...
+	When pending jobs should start, going by their users' recent run times, and the range in which 8 in 10
+	do. Users see their own jobs. Root and sjpd's user may ask how the starts would shift under another
+	priority setting or scheduler parameter.
 
 *place* [_sbatch flags_] [_script_]
-	The same for a job that is not submitted. A script's #SBATCH lines count. Here *-c* is sbatch's,
+	Where and when a job that is not submitted would start. A script's #SBATCH lines count. Here *-c* is sbatch's,
 	and root may add *--uid* _user_. *--routed-to* _partition_ says where the site's own rule sends it.
 
 *loans*
@@ -58,10 +63,6 @@ is a local date such as 2025-03-01 or 2025-03-01T12:00, today, yesterday, or a s
 	and asks sacct, or the journal if that fails.
 
 # COMMANDS FOR ROOT AND SJPD'S USER
-
-*forecast* [_job_] [*--set* _key_=_value_]...
-	When pending jobs should start, if every job takes its whole time limit and none arrives; and how
-	that would shift under another priority setting or scheduler parameter.
 
 *init*
 	Print an _sjp.toml_ to start from, with a comment on each partition that it takes in or leaves out.

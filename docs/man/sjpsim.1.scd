@@ -8,6 +8,7 @@ sjpsim - replay a workload through a simulated Slurm controller
 
 *sjpsim* [*why*|*advise*|*effect*|*validate*|*tune*] [_options_]++
 *sjpsim diff* _before_ _after_++
+*sjpsim job* _id_ [*--site* _dir_] [*--json*|*--parsable2*]++
 *sjpsim capture* _dir_ [*--since* _date_] [*--until* _date_] [*--anonymize*]
 
 # DESCRIPTION
@@ -27,6 +28,11 @@ figures of one run, or of several side by side, and what they mean.
 	or job behind it. It explains the record if the trace has start times and no option changes the run.
 	Otherwise, or with *--replay*, it explains a replay.
 
+*job* _id_
+	Why that job waited or waits, span by span; when it should start, or who must act; and what would start
+	it sooner. It reads *--site* or another trace if one is given, and otherwise asks Slurm's commands, as
+	any user may.
+
 *advise*
 	Try the likely cures, and print the best with its steps, the way back and who loses. The options
 	describe today's set-up. *--steps* prints the steps of every cure that holds.
@@ -41,7 +47,8 @@ figures of one run, or of several side by side, and what they mean.
 
 *validate*
 	Compare simulated waits with the recorded ones, with the unexplained waiting kept and dropped: overall,
-	and on the days and partitions that are furthest off.
+	and on the days and partitions that are furthest off. With *--forecast*, test the forecast of starts
+	instead, using at each submission only what was known then.
 
 *tune*
 	Search for settings on the earlier part of a trace, judge them on the later part, and print the
@@ -231,6 +238,8 @@ sjpsim capture site --since 30d
 sjpsim why --site site
 sjpsim advise --site site --report advice.html
 sjpsim validate --site site --seeds 10
+sjpsim validate --forecast --site site
+sjpsim job 4711
 sjpsim --site site --placement recorded,open,sjp --seeds 10 --report sjp.html
 sjpsim --site site --sweep bf_window=1440,4320,10080 --seeds 10
 sjpsim tune --site site --also backfill

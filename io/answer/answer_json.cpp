@@ -34,6 +34,27 @@ Seconds length_of(const Json& span) {
   return span.at("until_at").get<Time>() - span.at("from_at").get<Time>();
 }
 
+/// The longest few, without those of under 1% of the wait. Two that are alike, and parted only by
+/// such others, become one, whose length is the sum of theirs.
+Json main_spans(const Json& spans) {
+  Seconds all_s = 0;
+  for (const Json& span : spans) all_s += length_of(span);
+  Json merged = Json::array();
+  for (const Json& span : spans) {
+    if (!merged.empty() && merged.back().at("cause") == span.at("cause") &&
+        merged.back().at("behind") == span.at("behind")) {
+      merged.back()["until_at"] = merged.back().at("until_at").get<Time>() + length_of(span);
+    } else if (100 * length_of(span) >= all_s) {
+      merged.push_back(span);
+    }
+  }
+  while (merged.size() > most_spans_for_people)
+    merged.erase(std::min_element(
+        merged.begin(), merged.end(),
+        [](const Json& one, const Json& other) { return length_of(one) < length_of(other); }));
+  return merged;
+}
+
 }  // namespace
 
 Json time_or_null(Time time) { return time == 0 || time >= never ? Json() : Json(time); }
@@ -80,26 +101,17 @@ Json answer_json(JobAnswer answer, bool names_users) {
 }
 
 TextTable spans_table(const Json& answer, OutputFormat format, std::string (*time_text)(Time)) {
-  const Json& spans = answer.at("spans");
   const bool is_for_people = format == OutputFormat::aligned;
   TextTable table({{"from_at", "from"},
                    is_for_people ? Column{"", "for"} : Column{"until_at"},
                    {"cause", "cause"},
                    {"jobs_ahead", "jobs ahead"},
                    {"behind", "behind it"}});
-  std::vector<Seconds> lengths_s;
-  for (const Json& span : spans) lengths_s.push_back(length_of(span));
-  std::ranges::sort(lengths_s, std::greater{});
-  const bool is_cut = is_for_people && spans.size() > most_spans_for_people;
-  std::size_t rows = 0;
+  const Json& spans = answer.at("spans");
+  const Json told = is_for_people ? main_spans(spans) : spans;
   Seconds left_out_s = 0;
-  for (const Json& span : spans) {
-    if (is_cut &&
-        (length_of(span) < lengths_s[most_spans_for_people - 1] || rows == most_spans_for_people)) {
-      left_out_s += length_of(span);
-      continue;
-    }
-    ++rows;
+  for (const Json& span : spans) left_out_s += length_of(span);
+  for (const Json& span : told) {
     const Time from = span.at("from_at");
     const Json& ahead = span.at("jobs_ahead");
     table.add_row({is_for_people ? Cell(time_text(from)) : Cell(from),
@@ -108,12 +120,12 @@ TextTable spans_table(const Json& answer, OutputFormat format, std::string (*tim
                    span.at("cause").get<std::string>(),
                    ahead.is_null() ? Cell() : Cell(ahead.get<std::int64_t>()),
                    span.at("behind").get<std::string>()});
+    left_out_s -= length_of(span);
   }
-  if (is_cut) {
-    table.add_row({counted(std::ssize(spans) - static_cast<std::int64_t>(rows), "shorter span"),
+  if (left_out_s > 0)
+    table.add_row({"shorter spans",
                    Cell(left_out_s).shown_as(duration_text(static_cast<double>(left_out_s))), "",
-                   "", "--parsable2 lists them"});
-  }
+                   Cell(), "--json lists them"});
   return table;
 }
 

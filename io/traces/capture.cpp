@@ -207,6 +207,7 @@ class Capture {
     const PriorityPolicy priority = write_conf(config);
     if (!options_.sjp_settings.empty()) append_("installed.toml", options_.sjp_settings);
     if (has_slurmdbd) note_hidden_rows();
+    if (is_brief_) append_("PrivateData", lower_case(setting(config, "PrivateData")));
     const bool has_budgets = has_slurmdbd && write_accounts();
     if (!options_.policy_only) {
       const Time reach_at =

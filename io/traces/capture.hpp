@@ -45,7 +45,8 @@ struct Captured {
 [[nodiscard]] Captured capture_site(const CaptureOptions& options);
 
 struct BriefCapture {
-  /// By the names of a capture's files; and as `nodes`, what scontrol shows of them now.
+  /// By the names of a capture's files. `nodes` and `PrivateData` have what scontrol shows of those
+  /// now.
   std::map<std::string, std::string> files;
   Names gaps;
 };

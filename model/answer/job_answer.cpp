@@ -26,7 +26,9 @@ void settle_last_span(JobAnswer& answer) {
   if (answer.spans.empty() || !answer.why) return;
   WaitCause& last = answer.spans.back().why;
   const bool is_blank = last.cause == Cause::unexplained || last == WaitCause{Cause::latency};
-  if (is_blank || (!last.behind.empty() && last.behind == answer.why->behind)) last = *answer.why;
+  const bool is_barred = last.cause == Cause::never_starts && answer.why->cause == last.cause;
+  if (is_blank || is_barred || (!last.behind.empty() && last.behind == answer.why->behind))
+    last = *answer.why;
 }
 
 void hide_private_data(JobAnswer& answer, const Names& private_data) {

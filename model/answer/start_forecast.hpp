@@ -21,7 +21,8 @@ struct StartForecast {
 
 /// For a job that is not eligible until then.
 [[nodiscard]] inline StartForecast not_before(const StartForecast& forecast, Time at) {
-  return {std::max(forecast.early_at, at), std::max(forecast.likely_at, at), std::max(forecast.late_at, at)};
+  return {std::max(forecast.early_at, at), std::max(forecast.likely_at, at),
+          std::max(forecast.late_at, at)};
 }
 
 }  // namespace sjp

@@ -115,7 +115,16 @@ class LimitName {
   std::string name_;
 };
 
-/// The job's own first, and then those of the accounts above it.
+std::vector<const Qos*> qos_over(const ObstacleQuestion& question, const std::string& partition) {
+  const auto known = question.cluster.find_partition(partition);
+  const Accounting& accounting = question.accounting;
+  return qos_in_force(
+      accounting.find_qos(question.request.qos),
+      known ? accounting.find_qos(question.cluster.partitions[*known].qos) : nullptr);
+}
+
+}  // namespace
+
 std::vector<const Association*> associations_over(const ObstacleQuestion& question) {
   constexpr std::size_t deepest = 64;
   AssociationIndex own;
@@ -140,16 +149,6 @@ std::vector<const Association*> associations_over(const ObstacleQuestion& questi
   }
   return line;
 }
-
-std::vector<const Qos*> qos_over(const ObstacleQuestion& question, const std::string& partition) {
-  const auto known = question.cluster.find_partition(partition);
-  const Accounting& accounting = question.accounting;
-  return qos_in_force(
-      accounting.find_qos(question.request.qos),
-      known ? accounting.find_qos(question.cluster.partitions[*known].qos) : nullptr);
-}
-
-}  // namespace
 
 bool is_reason_of_limit(std::string_view reason) {
   return (reason.starts_with("QOS") || reason.starts_with("Assoc") || reason.starts_with("Max")) &&

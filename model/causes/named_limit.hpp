@@ -19,6 +19,9 @@ struct NamedLimit {
 /// has reached its limit, so the text has each that sets one.
 [[nodiscard]] std::optional<NamedLimit> limit_named_by(const ObstacleQuestion& question);
 
+/// The job's own first, and then those of the accounts above it.
+[[nodiscard]] std::vector<const Association*> associations_over(const ObstacleQuestion& question);
+
 /// Whether that `Reason` of Slurm's names a limit of a QOS or an association.
 [[nodiscard]] bool is_reason_of_limit(std::string_view reason);
 

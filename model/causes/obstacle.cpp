@@ -2,6 +2,7 @@
 
 #include "model/causes/named_limit.hpp"
 #include "model/causes/requirements.hpp"
+#include "model/slurm/access.hpp"
 #include "model/util/strings.hpp"
 
 namespace sjp {
@@ -39,7 +40,7 @@ constexpr auto plain_reasons = std::to_array<PlainReason>({
      "Its owner must give it another account, or an administrator restore that one."},
     {"InvalidQOS", barred, "its QOS is not valid for its user",
      "Its owner must give it another QOS, or an administrator restore that one."},
-    {"AccountNotAllowed", barred, "its partition does not admit its account", to_resubmit},
+    {"AccountNotAllowed", barred, "its partition does not admit its account or group", to_resubmit},
     {"QOSNotAllowed", barred, "its partition does not admit its QOS", to_resubmit},
     {"ReservationDeleted", barred, "its reservation was deleted", to_resubmit},
     {"ReservationInvalid", barred, "it may no longer use its reservation", to_resubmit},
@@ -75,6 +76,21 @@ std::optional<Obstacle> obstacle_of_partitions(const ObstacleQuestion& question)
   if (name == "PartitionTimeLimit") return obstacle_of_bar("MaxTime" + of_it);
   if (name == "PartitionNodeLimit") return obstacle_of_bar("the number of nodes" + of_it);
   return obstacle_of_bar((name == "PartitionDown" ? "State=DOWN" : "State=INACTIVE") + of_it);
+}
+
+/// Slurm 26.05 gives no reason for a job whose partition has since been closed to its account.
+bool is_shut_out(const ObstacleQuestion& question) {
+  const auto refuses = [&](const std::string& name) {
+    const auto known = question.cluster.find_partition(name);
+    if (!known) return false;
+    const Partition& partition = question.cluster.partitions[*known];
+    if (partition.allow_accounts.empty() && partition.deny_accounts.empty()) return false;
+    std::vector<std::string_view> accounts;
+    for (const Association* one : associations_over(question)) accounts.emplace_back(one->account);
+    return !accounts.empty() && !admits_account(question.cluster, partition, accounts);
+  };
+  return !question.request.partitions.empty() &&
+         std::ranges::all_of(question.request.partitions, refuses);
 }
 
 Obstacle obstacle_of_limit(const NamedLimit& limit, const ObstacleQuestion& question) {
@@ -127,7 +143,7 @@ SlurmReason slurm_reason_in(std::string_view shown) {
   if (shown.starts_with("ReqNodeNotAvail")) return {"ReqNodeNotAvail", shown};
   if (shown.starts_with("Nodes required")) return {"Resources", shown};
   if (has("QOS not permitted")) return {"QOSNotAllowed", shown};
-  if (has("account not permitted")) return {"AccountNotAllowed", shown};
+  if (has("account not permitted") || has("not in group")) return {"AccountNotAllowed", shown};
   return {has("held") ? "JobHeldUser" : "", shown};
 }
 
@@ -146,7 +162,8 @@ Obstacle obstacle_of_bar(std::string_view behind) {
 }
 
 std::optional<Obstacle> obstacle_of(const ObstacleQuestion& question) {
-  const auto [name, note, dependency, licenses] = question.reason;
+  auto [name, note, dependency, licenses] = question.reason;
+  if (name == "None" && is_shut_out(question)) name = "AccountNotAllowed";
   const auto with = [](const char* words, std::string_view detail) {
     return words + (detail.empty() ? "" : ": " + std::string(detail));
   };

@@ -79,6 +79,14 @@ BOOST_AUTO_TEST_CASE(a_partitions_limit_bars_a_job_only_if_slurm_agrees_and_no_o
   BOOST_TEST(of("Priority") == "never: State=DOWN of the partition long");
 }
 
+BOOST_AUTO_TEST_CASE(a_partition_that_was_closed_to_the_account_bars_a_job_that_has_no_reason) {
+  cluster.version = {26, 5};
+  cluster.partitions[0].allow_accounts = {"science"};
+  BOOST_TEST(of("None") == "room");
+  cluster.partitions[0].allow_accounts = {"arts"};
+  BOOST_TEST(of("None") == "never: its partition does not admit its account or group");
+}
+
 BOOST_AUTO_TEST_CASE(a_reason_that_we_do_not_know_is_passed_on) {
   BOOST_TEST(of("MpiPortsBusy") == "unexplained: Slurm's own reason is MpiPortsBusy");
   BOOST_TEST(of("launch failed requeued held") == "not yet: it is held");

@@ -91,8 +91,13 @@ void run_job(const Flags& flags) {
   const auto id = sacct::parse_row_id(flags.job);
   if (!id || (id->kind != Kind::job && id->kind != Kind::component))
     throw UsageError(quoted_text(flags.job) + " is no job's id, such as 4711 or 4711_3");
-  const auto deadline = std::chrono::steady_clock::now() + longest_search;
-  const auto gives_up = [deadline] { return std::chrono::steady_clock::now() > deadline; };
+  // The time that Slurm and the files take does not count.
+  std::optional<std::chrono::steady_clock::time_point> began;
+  const auto gives_up = [&began] {
+    const auto now = std::chrono::steady_clock::now();
+    if (!began) began = now;
+    return now > *began + longest_search;
+  };
   require_plain_record(flags, "job");
   const bool is_live =
       (flags.site + flags.sacct + flags.swf + flags.journal + flags.workload).empty();

@@ -83,8 +83,9 @@ void add_what_is_hidden(const Names& gaps, JobAnswer& answer) {
       hidden.emplace_back(meaning);
   }
   if (!hidden.empty())
-    answer.notes.push_back("PrivateData of slurmdbd hides " + join(hidden, " and ") +
-                           " from you, so this may miss a cause.");
+    answer.notes.push_back(
+        "This may miss a cause, since slurmdbd's PrivateData hides these from you: " +
+        join(hidden, ", ") + ".");
 }
 
 }  // namespace
@@ -156,6 +157,15 @@ JobAnswer answer_from_slurm(const std::string& id, const std::function<bool()>& 
     answer.fair_share_is_of_now = true;
   }
   add_what_is_hidden(brief.gaps, answer);
+  const auto is_unseen = [&](const TraceJob& other) {
+    return other.is_pending && !question.live->priorities.contains(other.id);
+  };
+  if (is_pending && answer.forecast.likely_at != never &&
+      contains(split(brief.files["PrivateData"]), "jobs") &&
+      std::ranges::any_of(scenario.trace->unstarted, is_unseen))
+    answer.notes.emplace_back(
+        "PrivateData hides other users' priorities, so the order of the queue is worked out from "
+        "accounting.");
   return answer;
 }
 

@@ -46,7 +46,7 @@ std::vector<std::size_t> spread_over(std::size_t size, std::size_t most, double 
 
 /// It has no guesses if they would have cost too much.
 Sitting sit_at(Time now, RecordedQueue& queue, ForwardRun& runs, const RunHistory& history,
-               Effort effort) {
+               Effort effort, std::size_t older_jobs = most_older_jobs_learnt) {
   queue.move_to(now);
   QueueState state = queue.state();
   std::vector<std::uint32_t> wanted;
@@ -58,8 +58,8 @@ Sitting sit_at(Time now, RecordedQueue& queue, ForwardRun& runs, const RunHistor
   }
   Sitting sitting = {.new_jobs = wanted.size()};
   constexpr Time phases = 97;
-  for (const std::size_t at : spread_over(older.size(), most_older_jobs_learnt,
-                                          static_cast<double>(std::abs(now) % phases) / phases))
+  for (const std::size_t at :
+       spread_over(older.size(), older_jobs, static_cast<double>(std::abs(now) % phases) / phases))
     wanted.push_back(older[at]);
   sitting.guesses = guess_starts(runs, state, history, wanted, effort).of_wanted;
   if (effort.was_too_little) return {.effort = effort.spent};
@@ -116,7 +116,7 @@ class Scores {
 std::size_t stride_for(RecordedQueue queue, ForwardRun& runs, const RunHistory& history) {
   constexpr std::size_t pilots = 40;
   const std::vector<Time> times = submission_times(queue, never);
-  const double most = 2e7 + (5 * static_cast<double>(queue.arrivals().size()));
+  const double most = 1.5e7 + (5 * static_cast<double>(queue.arrivals().size()));
   double effort = 0;
   double tried = 0;
   for (const std::size_t at : spread_over(times.size(), pilots, 0.5)) {
@@ -166,8 +166,20 @@ ForecastTest test_forecast(const Scenario& scenario,
   PastErrors errors;
   Scores at_submission;
   Scores later;
-  for (std::size_t moment = 0; moment < times.size(); moment += stride) {
-    const Sitting sitting = sit_at(times[moment], queue, runs, history, {most_effort_at_a_moment});
+  std::set<Time> with_a_wait;
+  for (const std::uint32_t job : queue.arrivals()) {
+    if (counts(job)) with_a_wait.insert(trace.at(job).eligible_at);
+  }
+  // Those cost less without older jobs, and are fewer. Nothing is learnt from a moment that was
+  // picked for its outcome.
+  const std::size_t test_stride = 1 + (stride * with_a_wait.size() / (times.size() + 1) / 2);
+  std::size_t waits_seen = 0;
+  for (std::size_t moment = 0; moment < times.size(); ++moment) {
+    const bool is_learnt = moment % stride == 0;
+    const bool is_tested = with_a_wait.contains(times[moment]) && waits_seen++ % test_stride == 0;
+    if (!is_learnt && !is_tested) continue;
+    const Sitting sitting = sit_at(times[moment], queue, runs, history, {most_effort_at_a_moment},
+                                   is_learnt ? most_older_jobs_learnt : 0);
     std::vector<std::size_t> tested;
     std::vector<Guess> guesses;
     for (std::size_t at = 0; at < sitting.jobs.size(); ++at) {
@@ -180,7 +192,7 @@ ForecastTest test_forecast(const Scenario& scenario,
       (tested[at] < sitting.new_jobs ? at_submission : later)
           .add(guesses[at], forecasts[at], queue.left_at(sitting.jobs[tested[at]]));
     }
-    learn_from(sitting, queue, errors);
+    if (is_learnt) learn_from(sitting, queue, errors);
     if (progress) progress(static_cast<std::int64_t>(moment) + 1, std::ssize(times));
   }
   return {at_submission.score(), later.score(), std::ranges::count_if(queue.arrivals(), counts)};

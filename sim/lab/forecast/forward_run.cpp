@@ -28,13 +28,16 @@ Accounting without_budgets(Accounting accounting) {
 
 }  // namespace
 
-std::shared_ptr<const engine::SizedRequest> demand_of(engine::Engine& engine, const Request& request,
-    const engine::Owner& owner, engine::Access access) {
+std::shared_ptr<const engine::SizedRequest> demand_of(engine::Engine& engine,
+                                                      const Request& request,
+                                                      const engine::Owner& owner,
+                                                      engine::Access access) {
   std::vector<PartitionIndex> partitions;
   for (const std::string& name : request.partitions) {
     if (const auto known = engine.conf().cluster.find_partition(name)) partitions.push_back(*known);
   }
-  return engine.request_cache().demand(request, owner, partitions, request.time_limit_s.value_or(unlimited), access);
+  return engine.request_cache().demand(request, owner, partitions,
+                                       request.time_limit_s.value_or(unlimited), access);
 }
 
 ForwardRun::ForwardRun(SlurmConf conf, Accounting accounting)
@@ -52,7 +55,8 @@ void ForwardRun::enter(const QueueState& state) {
     is_live_[slot] = true;
     return slot;
   };
-  for (const NodeIndex node : state.out) engine_.set_node_condition(node, NodeCondition::unavailable);
+  for (const NodeIndex node : state.out)
+    engine_.set_node_condition(node, NodeCondition::unavailable);
   for (Reservation one : state.reservations) {
     one.start_at = shifted(one.start_at);
     one.end_at = shifted(one.end_at);
@@ -65,8 +69,9 @@ void ForwardRun::enter(const QueueState& state) {
     engine::Arrival arrival = job.arrival;
     arrival.tag = tag_of_running;
     arrival.het_job = 0;
-    note(engine_.adopt({job.terms.demand->options.empty() ? anywhere : job.terms.demand, job.terms.owner},
-                       arrival, shifted(job.start_at), job.shares));
+    note(engine_.adopt(
+        {job.terms.demand->options.empty() ? anywhere : job.terms.demand, job.terms.owner}, arrival,
+        shifted(job.start_at), job.shares));
   }
   for (std::uint32_t at = 0; at < state.pending.size(); ++at) {
     engine::Arrival arrival = state.pending[at].arrival;
@@ -126,7 +131,8 @@ std::vector<ForwardStart> ForwardRun::run(const QueueState& state,
   return std::move(starts_);
 }
 
-void ForwardRun::match_priorities(QueueState& state, std::span<const std::optional<std::uint32_t>> real) {
+void ForwardRun::match_priorities(QueueState& state,
+                                  std::span<const std::optional<std::uint32_t>> real) {
   if (!engine_.conf().priority.multifactor) return;
   // A priority is never below 1, so an offset keeps a sum of zero from showing as 1.
   QueueState unbiased = {.now = state.now, .pending = state.pending};

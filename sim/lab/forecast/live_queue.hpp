@@ -22,7 +22,6 @@ struct LiveQueue {
 /// With the licences that the job names and the cluster is known to have.
 [[nodiscard]] Request counted_request(const JobDetail& detail, const Cluster& cluster);
 
-
 /// Each job has Slurm's own priority. One for which `is_barred` holds never starts.
 [[nodiscard]] LiveQueue live_queue(const Snapshot& snapshot, Time now, ForwardRun& runs,
                                    const std::function<bool(const Job&)>& is_barred);
@@ -30,7 +29,7 @@ struct LiveQueue {
 /// The same queue for runs under other priorities. What the policy in force does not explain of a
 /// job's priority is taken for its fair-share, as far as that goes, and else is carried along.
 [[nodiscard]] QueueState under_other_policy(const LiveQueue& queue, const Snapshot& snapshot,
-                                            const PriorityPolicy& in_force, const PriorityPolicy& tried,
-                                            ForwardRun& runs);
+                                            const PriorityPolicy& in_force,
+                                            const PriorityPolicy& tried, ForwardRun& runs);
 
 }  // namespace sjp

@@ -40,12 +40,14 @@ double quantile_of(const std::vector<WeighedError>& errors, double share) {
   return errors.back().error + std::numbers::ln2;
 }
 
+bool has_room(const Guess& guess) { return guess.long_wait_s <= minute_s; }
+
 /// What stands in for past errors until there are some: it weighs as much as two of them.
-std::vector<WeighedError> errors_by_default(double size) {
+std::vector<WeighedError> errors_by_default(const Guess& guess) {
   constexpr std::array normal_deciles = {-1.64, -1.04, -0.67, -0.39, -0.13,
                                          0.13,  0.39,  0.67,  1.04,  1.64};
-  // A job that has to wait though the guess was short is held by something that the model lacks.
-  const double shift = 0.7 * std::max(log_of(hour_s) - size, 0.0);
+  // A job that has to wait though it had room is held by something that the model lacks.
+  const double shift = has_room(guess) ? log_of(20 * minute_s) - log_of(0) : 0;
   std::vector<WeighedError> errors;
   errors.reserve(normal_deciles.size());
   for (const double deviation : normal_deciles) errors.push_back({shift + (1.2 * deviation), 0.2});
@@ -86,7 +88,7 @@ PastErrors::Errors PastErrors::errors_like(const Past& own) const {
   constexpr double regression = 0.3;
   const Time now = std::min(own.guess.made_at, known_until_);
   std::vector<WeighedError> all = {{.error = 0, .weight = 3}};
-  std::vector<WeighedError> of_waiting = errors_by_default(own.size);
+  std::vector<WeighedError> of_waiting = errors_by_default(own.guess);
   double weight_in_all = 1;
   double weight_in_waiting = 1;
   auto one =
@@ -138,7 +140,7 @@ StartForecast PastErrors::forecast(const Guess& guess) const {
 }
 
 std::vector<StartForecast> PastErrors::forecasts(std::span<const Guess> guesses) const {
-  std::map<std::tuple<UserKey, double, double>, Errors> known;
+  std::map<std::tuple<UserKey, double, double, bool>, Errors> known;
   std::vector<StartForecast> all;
   for (const Guess& guess : guesses) {
     StartForecast& forecast = all.emplace_back();
@@ -147,7 +149,8 @@ std::vector<StartForecast> PastErrors::forecasts(std::span<const Guess> guesses)
     Past like = own;
     like.size = grain * std::round(own.size / grain);
     like.age = std::round(own.age);
-    const auto [found, is_new] = known.try_emplace({guess.user, like.size, like.age});
+    const auto [found, is_new] =
+        known.try_emplace({guess.user, like.size, like.age, has_room(guess)});
     if (is_new) found->second = errors_like(like);
     forecast = forecast_by(found->second, own);
   }

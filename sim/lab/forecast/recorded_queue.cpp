@@ -34,7 +34,8 @@ RecordedQueue::RecordedQueue(const Scenario& scenario, const Schedule& record,
     arrivals_.push_back(job);
     if (left_at(job) != never) departures_.push_back({left_at(job), false, job});
   }
-  std::ranges::stable_sort(arrivals_, {}, [&](std::uint32_t job) { return trace_.at(job).eligible_at; });
+  std::ranges::stable_sort(arrivals_, {},
+                           [&](std::uint32_t job) { return trace_.at(job).eligible_at; });
   std::ranges::sort(departures_);
   if (earlier.empty() || !priorities_.weighs_usage()) return;
   std::vector<JobId> kept;
@@ -46,8 +47,8 @@ RecordedQueue::RecordedQueue(const Scenario& scenario, const Schedule& record,
     // The trace itself has those that lasted.
     if (job.recorded_start_at == never || std::ranges::binary_search(kept, job.id)) continue;
     const Known one = work_out(job);
-    priorities_.fair_share().add_past_use(one.holder, one.usage,
-                                          {job.recorded_start_at, job.recorded_start_at + job.run_s});
+    priorities_.fair_share().add_past_use(
+        one.holder, one.usage, {job.recorded_start_at, job.recorded_start_at + job.run_s});
   }
 }
 
@@ -64,7 +65,8 @@ RecordedQueue::Known RecordedQueue::work_out(const TraceJob& recorded) {
   if (!priorities_.weighs_usage() || one.terms.demand->options.empty()) return one;
   const engine::Owner*& owner = own_owners_[one.terms.owner];
   if (owner == nullptr)
-    owner = &accounts_.owner(engine::user_name(trace_, job), trace_.text(job.account), trace_.text(job.qos));
+    owner = &accounts_.owner(engine::user_name(trace_, job), trace_.text(job.account),
+                             trace_.text(job.qos));
   const engine::PartitionRequest& option = *one.terms.demand->options.front();
   one.holder = owner->in(option.partition).holder;
   one.usage = option.expected.billing * (owner->qos != nullptr ? owner->qos->usage_factor : 1);
@@ -88,7 +90,8 @@ void RecordedQueue::take(const Departure& departure) {
     running_.insert(job);
   }
   if (priorities_.weighs_usage())
-    priorities_.fair_share().change_use(known(job).holder, (is_end ? -1 : 1) * known(job).usage, at);
+    priorities_.fair_share().change_use(known(job).holder, (is_end ? -1 : 1) * known(job).usage,
+                                        at);
 }
 
 void RecordedQueue::move_to(Time time) {
@@ -98,7 +101,8 @@ void RecordedQueue::move_to(Time time) {
     if (trace_.at(job).eligible_at > time) break;
     if (left_at(job) >= time) pending_.emplace(trace_.at(job).submit_at, job);
   }
-  for (; next_departure_ < departures_.size() && departures_[next_departure_].at < time; ++next_departure_)
+  for (; next_departure_ < departures_.size() && departures_[next_departure_].at < time;
+       ++next_departure_)
     take(departures_[next_departure_]);
 }
 
@@ -157,6 +161,5 @@ QueueState RecordedQueue::state() {
   }
   return state;
 }
-
 
 }  // namespace sjp

@@ -15,7 +15,8 @@ constexpr double weight_of_the_unseen = 0.05;
 Seconds blind_run_s(Seconds age_s, Seconds limit_s, double share) {
   constexpr double share_that_fails = 0.15;
   constexpr double share_within_limit = 0.85;
-  const auto least = static_cast<double>(std::max({age_s, std::min(limit_s / 3, 10 * minute_s), Seconds{1}}));
+  const auto least =
+      static_cast<double>(std::max({age_s, std::min(limit_s / 3, 10 * minute_s), Seconds{1}}));
   const double most = std::min(static_cast<double>(limit_s), std::max(10 * least, 7.0 * day_s));
   const auto between = [](double from, double to, double part) {
     return std::llround(from * std::pow(to / from, std::min(part, 1.0)));
@@ -30,7 +31,8 @@ Seconds blind_run_s(Seconds age_s, Seconds limit_s, double share) {
 // Kaplan and Meier's estimate. Short jobs end first, so those that have ended would by themselves
 // flatter a user whose long ones still run.
 RunChances::RunChances(std::vector<Sample> samples, Seconds limit_s) : limit_s_(limit_s) {
-  std::ranges::sort(samples, {}, [](const Sample& it) { return std::pair(it.run_s, !it.has_ended); });
+  std::ranges::sort(samples, {},
+                    [](const Sample& it) { return std::pair(it.run_s, !it.has_ended); });
   double at_risk = weight_of_the_unseen;
   for (const Sample& one : samples) at_risk += one.weight;
   for (const Sample& one : samples) {
@@ -81,7 +83,8 @@ RunChances RunHistory::chances(const RunKind& kind, Time now) const {
   std::vector<RunChances::Sample> samples;
   const auto take = [&](const std::vector<Run>& runs, double weight) {
     auto run = std::ranges::lower_bound(runs, now, {}, &Run::start_at);
-    for (int ended = 0, seen = 0; run != runs.begin() && ended < most_ended && seen < most_seen; ++seen) {
+    for (int ended = 0, seen = 0; run != runs.begin() && ended < most_ended && seen < most_seen;
+         ++seen) {
       --run;
       const bool has_ended = run->end_at < now;
       samples.push_back({std::min(std::min(run->end_at, now) - run->start_at, kind.limit_s),

@@ -24,7 +24,8 @@ inline constexpr std::size_t most_jobs_ahead_named = 5;
 
 /// Adds the jobs ahead and the room that is kept, or the outage that leaves the job no start.
 /// Returns the positions of the jobs ahead.
-std::vector<std::uint32_t> add_outlook(JobAnswer& answer, const Outlook& outlook, const Cluster& cluster);
+std::vector<std::uint32_t> add_outlook(JobAnswer& answer, const Outlook& outlook,
+                                       const Cluster& cluster);
 
 /// Adds the changes that start the job sooner. The answer has its forecast.
 void add_sooner(JobAnswer& answer, const Outlook& outlook, const Request& request, ForwardRun& runs,

@@ -36,6 +36,7 @@ struct RecordedJobQuestion {
 [[nodiscard]] std::optional<std::uint32_t> find_job(const Trace& trace, std::string_view id);
 
 /// Of a long record it goes through only the part about the job.
-[[nodiscard]] JobAnswer answer_from_record(const Scenario& scenario, const RecordedJobQuestion& question);
+[[nodiscard]] JobAnswer answer_from_record(const Scenario& scenario,
+                                           const RecordedJobQuestion& question);
 
 }  // namespace sjp

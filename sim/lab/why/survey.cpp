@@ -22,7 +22,8 @@ std::vector<Time> with_moments(std::vector<Time> edges, std::span<const Time> mo
                                const QueueHistory& history, double nodes, double most_cost) {
   const auto count = static_cast<double>(moments.size());
   const double cost_of_look = 1000 + (10 * nodes) + (history.usual_kinds() * (400 + nodes));
-  const double cells = std::max(fewest_cells * most_cost / usual_cost, (most_cost + (500 * count)) / cost_of_look);
+  const double cells =
+      std::max(fewest_cells * most_cost / usual_cost, (most_cost + (500 * count)) / cost_of_look);
   const auto stride = static_cast<std::size_t>(std::max(count / cells, 1.0));
   for (std::size_t at = 0; at < moments.size(); at += stride) edges.push_back(moments[at]);
   std::ranges::sort(edges);
@@ -33,7 +34,8 @@ std::vector<Time> with_moments(std::vector<Time> edges, std::span<const Time> mo
 /// The edges of the cells, of which each gets one look.
 std::vector<Time> cell_edges(const QueueHistory& history, double nodes, Period used) {
   const std::vector<Time> moments = history.moments();
-  return with_moments({used.since, used.until, moments.back()}, moments, history, nodes, usual_cost);
+  return with_moments({used.since, used.until, moments.back()}, moments, history, nodes,
+                      usual_cost);
 }
 
 std::vector<Time> edges_within(const QueueHistory& history, double nodes, Period focus) {
@@ -54,7 +56,8 @@ void append_span(std::vector<Survey::Span>& spans, const Survey::Span& span) {
 
 }  // namespace
 
-std::unique_ptr<Survey> survey_of(const Scenario& scenario, const Schedule& schedule, Period focus) {
+std::unique_ptr<Survey> survey_of(const Scenario& scenario, const Schedule& schedule,
+                                  Period focus) {
   auto survey = std::make_unique<Survey>(scenario, schedule, std::span<const Time>(), focus);
   if (!schedule.record) return survey;
   std::vector<Time> held_until(scenario.trace->positions(), -never);
@@ -77,7 +80,8 @@ std::unique_ptr<Survey> survey_of(const Scenario& scenario, const Schedule& sche
   return std::make_unique<Survey>(scenario, schedule, held_until, focus);
 }
 
-Survey::Survey(const Scenario& scenario, const Schedule& schedule, std::span<const Time> held_until, Period focus)
+Survey::Survey(const Scenario& scenario, const Schedule& schedule, std::span<const Time> held_until,
+               Period focus)
     : trace_(*scenario.trace),
       is_record_(schedule.record.has_value()),
       pass_s_(longest_wait_for_pass(scenario)),
@@ -92,7 +96,9 @@ Survey::Survey(const Scenario& scenario, const Schedule& schedule, std::span<con
   for (auto* steps : {&outline_.waiting_jobs, &outline_.idle_cpus, &outline_.idle_gpus})
     steps->resize(steps_over_time);
   const auto nodes = static_cast<double>(scenario.conf.cluster.nodes.size());
-  walk(focus == Period{} ? cell_edges(history_, nodes, used_) : edges_within(history_, nodes, focus), focus);
+  walk(
+      focus == Period{} ? cell_edges(history_, nodes, used_) : edges_within(history_, nodes, focus),
+      focus);
 }
 
 std::uint32_t Survey::number_of(const Diagnosis& diagnosis) {

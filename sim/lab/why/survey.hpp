@@ -23,7 +23,8 @@ class Survey {
 
   /// `held_until` is empty, or has for each job the time until which something evidently held it,
   /// so that it kept room from no other. With a `focus`, only what lies within it is to be trusted.
-  Survey(const Scenario& scenario, const Schedule& schedule, std::span<const Time> held_until, Period focus = {});
+  Survey(const Scenario& scenario, const Schedule& schedule, std::span<const Time> held_until,
+         Period focus = {});
 
   /// With what was idle, and the course over time.
   [[nodiscard]] const Why& outline() const { return outline_; }
@@ -67,6 +68,7 @@ class Survey {
 
 /// The schedule has a job. A record is gone through a second time if room seemed to be kept for
 /// jobs that then turned out to be held.
-[[nodiscard]] std::unique_ptr<Survey> survey_of(const Scenario& scenario, const Schedule& schedule, Period focus = {});
+[[nodiscard]] std::unique_ptr<Survey> survey_of(const Scenario& scenario, const Schedule& schedule,
+                                                Period focus = {});
 
 }  // namespace sjp

@@ -68,7 +68,7 @@ class Finished(Record):
     def test_a_shorter_limit_would_have_fitted_before_the_wide_job(self):
         jobs = [ran(0, 0, 120, "cpu=4"), ran(1, 120, 60), ran(10, 180, 20, "cpu=1", TimelimitRaw=600)]
         self.assertEqual(self.saved(ONE_NODE, jobs), {"--time=00:30:00": 170})
-        self.assertEqual(study("job", 3, "--site", self.folder)["job"]["spans"][0]["behind"], "backfill's plan for job 2")
+        self.assertEqual(self.last_job(ONE_NODE, jobs)["spans"][0]["behind"], "backfill's plan for job 2")
 
     def test_less_memory_or_another_partition_would_have_started_it_at_once(self):
         jobs = [ran(0, 0, 120, "cpu=1,mem=20G"), ran(10, 120, 20, "cpu=1,mem=20G", MaxRSS="4000M")]
@@ -79,7 +79,8 @@ class Finished(Record):
 
     def test_nothing_is_promised_for_a_wait_that_nothing_explains(self):
         answer = self.last_job(FIRST_NODE + SECOND_NODE, [ran(0, 0, 20), ran(10, 300, 20)])
-        self.assertEqual((self.spans(answer), answer["sooner"]), ([(10, 20, "partition"), (20, 300, "unexplained")], []))
+        self.assertEqual(self.spans(answer), [(10, 20, "partition"), (20, 300, "unexplained")])
+        self.assertEqual(answer["sooner"], [])
 
     def test_a_long_record_gives_the_same_answer_from_its_last_part(self):
         old = [ran(number // 8, number // 8, 1, "cpu=1", Partition="spare") for number in range(31000)]
@@ -115,7 +116,8 @@ class Pending(Record):
                 ONE_NODE + FAIR + f"AccountingStorageEnforce=safe\nPriorityDecayHalfLife={decay}\n",
                 [ran(0, 0, 60), ran(200, 200, 1, User="bob", Account="other"), pending(100, 60)],
                 assoc="Account|User|GrpTRESMins\nlab||cpu=500\nlab|ann|\n")
-            self.assertEqual((answer["behind"], answer["likely_start_at"]), ("GrpTRESMins=cpu=500 of the account lab", None))
+            self.assertEqual(answer["behind"], "GrpTRESMins=cpu=500 of the account lab")
+            self.assertIsNone(answer["likely_start_at"])
             self.assertIn("administrator", answer["must_act"])
 
     def test_a_job_whose_nodes_are_all_down_waits_for_an_administrator(self):

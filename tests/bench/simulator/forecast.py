@@ -33,7 +33,8 @@ def accuracy() -> None:
         ratios.append(found["median_error_s"] / found["by_limits_median_error_s"])
         rows.append([site, f"{found['jobs']:,} of {found['waiting_jobs']:,}", hours(found["median_error_s"]),
                      hours(found["by_limits_median_error_s"]), f"{ratios[-1]:.2f}", f"{found['range_covers']:.0%}",
-                     hours(found["median_range_s"]), f"{found['later']['range_covers']:.0%}", f"{cpu_s() - began:.0f} s"])
+                     hours(found["median_range_s"]), f"{found['later']['range_covers']:.0%}",
+                     f"{cpu_s() - began:.0f} s"])
     print_table(["Site", "Jobs tested", "Median error", "By time limits", "Ratio", "Within the range", "Median range",
                  "Within it, asked later", "CPU time"], rows)
     print(f"The geometric mean of the ratios is {statistics.geometric_mean(ratios):.2f}.\n")
@@ -63,8 +64,9 @@ def cost() -> None:
             began = cpu_s()
             subprocess.run([SJPSIM, "job", str(job), "--site", folder], capture_output=True, check=job <= JOBS)
             took_s[what] = cpu_s() - began
+    reading_s = next(iter(took_s.values()))
     print_table([f"sjpsim job on {JOBS:,} synthetic jobs", "CPU time", "Times the reading"],
-                [[what, f"{one_s:.1f} s", f"{one_s / next(iter(took_s.values())):.1f}"] for what, one_s in took_s.items()])
+                [[what, f"{one_s:.1f} s", f"{one_s / reading_s:.1f}"] for what, one_s in took_s.items()])
 
 
 if __name__ == "__main__":

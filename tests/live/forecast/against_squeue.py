@@ -18,7 +18,7 @@ from plants import planted_site  # noqa: E402
 from play import RIG, Cluster  # noqa: E402
 from sites import Step  # noqa: E402
 
-WORKLOADS = ["causes:1", "causes:12", "causes:15", "causes:21", "advice:2"]
+WORKLOADS = ["causes:12", "causes:15", "causes:1", "causes:21", "advice:2"]
 ASKED_EVERY_S = 90
 LAST_ASKED_AFTER_S = 900
 #: Each question has a folder. sjpsim is asked about the last job in the queue, and sjpctl about all.
@@ -62,7 +62,8 @@ def error_s(answers: list[dict], key: str) -> float:
 
 def main() -> None:
     os.environ.setdefault("SJP_BUILD", str(LIVE.parents[1] / "build"))
-    print("| Workload | Asked of | Answers | squeue had a start | Median error | squeue's | Ratio | Error where squeue had none |")
+    print("| Workload | Asked of | Answers | squeue had a start | Median error | squeue's | Ratio "
+          "| Error where squeue had none |")
     print("|---|---|---|---|---|---|---|---|", flush=True)
     ratios: dict[str, list[float]] = {"sjpctl": [], "sjpsim": []}
     for workload in sys.argv[1:] or WORKLOADS:
@@ -70,7 +71,8 @@ def main() -> None:
                                  stdout=subprocess.PIPE, text=True, check=True).stdout
         for program, found in ratios.items():
             answers = [one for one in map(json.loads, printed.splitlines()) if one["program"] == program]
-            both, alone = [one for one in answers if one["planned_at"]], [one for one in answers if not one["planned_at"]]
+            both = [one for one in answers if one["planned_at"]]
+            alone = [one for one in answers if not one["planned_at"]]
             cells = ["-"] * 3
             if both:
                 ours_s, theirs_s = error_s(both, "likely_at"), error_s(both, "planned_at")

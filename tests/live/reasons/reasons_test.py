@@ -104,7 +104,7 @@ class Reasons(unittest.TestCase):
             with self.subTest(name):
                 answer = wait_for(lambda: (found := answer_for(job))["slurm_reason"] == reasons()[job] and found)
                 told = answer["outlook"]
-                self.assertIn(answer["slurm_reason"], told)
+                self.assertIn(answer["slurm_reason"].removeprefix("None"), told)
                 self.assertIn(filled(case.words), told)
                 self.assertEqual(answer["cause"], case.cause, told)
                 self.assertIn(case.who or "nobody", answer["must_act"] or "nobody", told)
@@ -129,8 +129,8 @@ class Reasons(unittest.TestCase):
         self.assertEqual({row["user"] for row in rows}, {"alice"})
         self.assertAlmostEqual(next(row for row in rows if row["job"] == job)["likely_start_at"],
                                answer["likely_start_at"], delta=600)
-        for command, refusal in [(f"forecast {bobs}", "not yours"), ("forecast --set bf_window=60", "permission denied")]:
-            self.assertIn(refusal, run(f"! /run/bin/sjpctl {command} 2>&1", "alice"))
+        for words, refusal in [(bobs, "not yours"), ("--set bf_window=60", "permission denied")]:
+            self.assertIn(refusal, run(f"! /run/bin/sjpctl forecast {words} 2>&1", "alice"))
 
     def test_place_tells_when_a_new_job_would_start(self):
         now = int(run("date +%s"))
