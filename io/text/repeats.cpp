@@ -17,7 +17,8 @@ void Repeats::see(std::string_view line, const std::string& name) {
   recent_.resize(remembered);
   const std::size_t hash = std::hash<std::string_view>()(line);
   if (std::exchange(recent_[hash % remembered], hash) != hash) return;
-  if (++repeats_ <= most_repeats || repeats_ <= most_for_each_other * (lines_ - repeats_)) return;
+  ++repeats_;
+  if (repeats_ <= most_repeats || repeats_ <= most_for_each_other * (lines_ - repeats_)) return;
   throw Error(name + " says the same over and over: it has more than the limit of " +
               counted(most_repeats, "repeated line") + ", and hardly any others");
 }

@@ -14,7 +14,9 @@ void RunTimes::see(const std::shared_ptr<const Queue>& queue, Time now) {
   const auto count_running = [this](const Job* job, std::int32_t sign) {
     if (job == nullptr || job->state != JobState::running) return;
     auto& since = by_user_[job->detail->request.uid].running_since;
-    if ((since[job->detail->start_at] += sign) == 0) since.erase(job->detail->start_at);
+    std::int32_t& jobs = since[job->detail->start_at];
+    jobs += sign;
+    if (jobs == 0) since.erase(job->detail->start_at);
   };
   const JobList none;
   (last_ ? last_->jobs : none).for_each_change_to(queue->jobs, [&](const Job* was, const Job* is) {

@@ -75,7 +75,8 @@ class DaemonDriver::Running final : Calendar, TableSink {
         start_at_(controller.now()),
         skips_idle_(skips_idle),
         polls_(settings.cadence),
-        graph_({.controller = replayed_, .calendar = *this, .table = only_lends ? nullptr : this}, std::move(settings),
+        graph_({.controller = replayed_, .calendar = *this, .table = only_lends ? nullptr : this},
+               std::move(settings),
                {.virtual_clock = true, .only_lends = only_lends, .restarts_actors = false}) {
     run_at(Elapsed(0));
   }
@@ -177,8 +178,10 @@ class DaemonDriver::Running final : Calendar, TableSink {
   Graph graph_;
 };
 
-DaemonDriver::DaemonDriver(SimulatedController& controller, Settings settings, bool skips_idle, bool only_lends)
-    : running_(std::make_unique<Running>(controller, std::move(settings), skips_idle, only_lends)) {}
+DaemonDriver::DaemonDriver(SimulatedController& controller, Settings settings, bool skips_idle,
+                           bool only_lends)
+    : running_(std::make_unique<Running>(controller, std::move(settings), skips_idle, only_lends)) {
+}
 
 DaemonDriver::~DaemonDriver() = default;
 

@@ -117,7 +117,8 @@ class PackedReplay {
         if (submit(arrivals.take(), false)) engine_.react();
       }
       engine_.settle();
-      packer_.expect_no_submission_before(needs_.is_rare() ? needs_.next_after(engine_.now()) : arrivals.next_at());
+      packer_.expect_no_submission_before(needs_.is_rare() ? needs_.next_after(engine_.now())
+                                                           : arrivals.next_at());
       packer_.run();
       engine_.settle();
       arrivals.end_after_period(recorder_);

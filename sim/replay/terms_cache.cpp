@@ -18,7 +18,11 @@ std::size_t TermsCache::KindHash::operator()(const Kind& kind) const noexcept {
 }
 
 TermsCache::TermsCache(const Scenario& scenario, Engine& real, Engine& running)
-    : scenario_(scenario), real_(real), running_(running), router_(scenario, real), owners_(scenario.trace->labels.size()) {
+    : scenario_(scenario),
+      real_(real),
+      running_(running),
+      router_(scenario, real),
+      owners_(scenario.trace->labels.size()) {
   if (&real != &running) pool_.emplace(real.machine());
   for (const Partition& partition : scenario.conf.cluster.partitions) {
     time_caps_s_.push_back(partition.max_time_s);
@@ -48,6 +52,7 @@ const TermsCache::KnownOwner& TermsCache::owner_of(const TraceJob& job) {
   const Accounts& accounts = real_.accounts();
   const Owner& owner = router_.owner_of(job);
   std::vector<bool> admitted;
+  admitted.reserve(scenario_.conf.cluster.partitions.size());
   for (const Partition& partition : scenario_.conf.cluster.partitions)
     admitted.push_back(accounts.may_use(owner, partition));
   const Label owners_class =
@@ -57,8 +62,8 @@ const TermsCache::KnownOwner& TermsCache::owner_of(const TraceJob& job) {
                        static_cast<Label>(classes_.size()))
           .first->second;
   const Trace& trace = *scenario_.trace;
-  const Owner& running =
-      running_.accounts().owner(user_name(trace, job), trace.text(job.account), trace.text(job.qos));
+  const Owner& running = running_.accounts().owner(user_name(trace, job), trace.text(job.account),
+                                                   trace.text(job.qos));
   return own.emplace_back(KnownOwner{job.account, job.qos, &running, owners_class});
 }
 
@@ -73,7 +78,8 @@ TermsCache::Kind TermsCache::kind_of(const TraceJob& job) {
           .has_start = job.recorded_start_at != never};
 }
 
-TermsCache::Kind TermsCache::kind_of(const TraceJob& job, Label owners_class, PlacementKind rule) const {
+TermsCache::Kind TermsCache::kind_of(const TraceJob& job, Label owners_class,
+                                     PlacementKind rule) const {
   Kind kind = kind_of(job);
   // In the place of the user and the account.
   kind.labels[0] = kind.labels[1] = owners_class;
