@@ -92,7 +92,7 @@ void add_what_is_hidden(const Names& gaps, JobAnswer& answer) {
 
 JobAnswer answer_from_slurm(const std::string& id, const std::function<bool()>& gives_up) {
   const JobId asked = sacct::parse_row_id(id)->id;
-  const std::vector<SqueueRow> rows = pending_in_squeue(asked.number);
+  std::vector<SqueueRow> rows = pending_in_squeue(asked.number);
   const auto row = std::ranges::find_if(rows, [&](const SqueueRow& one) {
     return asked.task == JobId::no_task || one.job.id == asked;
   });
@@ -116,12 +116,21 @@ JobAnswer answer_from_slurm(const std::string& id, const std::function<bool()>& 
   }();
   Scenario scenario = scenario_of(brief);
   auto trace = std::make_shared<Trace>(*scenario.trace);
+  // On 26.05, sacctmgr shows PrivateData=jobs also where only slurm.conf has it, which hides
+  // nothing from sacct.
+  if (std::ranges::adjacent_find(trace->jobs, std::not_equal_to(), &TraceJob::user) !=
+      trace->jobs.end())
+    std::erase_if(brief.gaps,
+                  [](const std::string& gap) { return gap.starts_with("trace.sacct"); });
   RecordedJobQuestion question = {
       .sees_all_jobs = std::ranges::none_of(
           brief.gaps, [](const std::string& gap) { return gap.starts_with("trace.sacct"); }),
       .knows_usage = is_old,
       .gives_up = gives_up};
   if (is_pending) {
+    // From 26.05, squeue shows OverSubscribe=NO for any job that does not share its CPUs.
+    for (SqueueRow& one : rows)
+      one.job.exclusive &= scenario.conf.cluster.version < SlurmVersion{26, 5};
     put_in_trace(rows, std::time(nullptr), *trace);
     if (!row->licenses.empty()) add_licenses_from_squeue(*trace);
     question.live = {row->reason,
