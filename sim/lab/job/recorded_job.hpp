@@ -1,6 +1,8 @@
 // Answers for one job from a record.
 #pragma once
 
+#include <functional>
+
 #include "model/answer/job_answer.hpp"
 #include "sim/replay/scenario/scenario.hpp"
 
