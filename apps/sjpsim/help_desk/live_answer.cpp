@@ -88,6 +88,21 @@ void add_what_is_hidden(const Names& gaps, JobAnswer& answer) {
         join(hidden, ", ") + ".");
 }
 
+/// On 26.05, sacctmgr shows PrivateData=jobs also where sacct hides no job.
+void drop_false_gap(const Trace& trace, Names& gaps) {
+  if (std::ranges::adjacent_find(trace.jobs, std::not_equal_to(), &TraceJob::user) !=
+      trace.jobs.end())
+    std::erase_if(gaps, [](const std::string& gap) { return gap.starts_with("trace.sacct"); });
+}
+
+void add_memory_used(const AccountedJob& accounted, Trace& trace) {
+  for (TraceJob& job : trace.jobs) {
+    if (const auto used = accounted.used_mb.find(trace.id_text(job));
+        used != accounted.used_mb.end())
+      job.used_mb = static_cast<std::int32_t>(used->second);
+  }
+}
+
 }  // namespace
 
 JobAnswer answer_from_slurm(const std::string& id, const std::function<bool()>& gives_up) {
@@ -116,12 +131,7 @@ JobAnswer answer_from_slurm(const std::string& id, const std::function<bool()>& 
   }();
   Scenario scenario = scenario_of(brief);
   auto trace = std::make_shared<Trace>(*scenario.trace);
-  // On 26.05, sacctmgr shows PrivateData=jobs also where only slurm.conf has it, which hides
-  // nothing from sacct.
-  if (std::ranges::adjacent_find(trace->jobs, std::not_equal_to(), &TraceJob::user) !=
-      trace->jobs.end())
-    std::erase_if(brief.gaps,
-                  [](const std::string& gap) { return gap.starts_with("trace.sacct"); });
+  drop_false_gap(*trace, brief.gaps);
   RecordedJobQuestion question = {
       .sees_all_jobs = std::ranges::none_of(
           brief.gaps, [](const std::string& gap) { return gap.starts_with("trace.sacct"); }),
@@ -141,11 +151,7 @@ JobAnswer answer_from_slurm(const std::string& id, const std::function<bool()>& 
                      priorities_in_squeue(),
                      nodes_out_now(brief.files["nodes"], scenario.conf.cluster)};
   } else {
-    for (TraceJob& job : trace->jobs) {
-      if (const auto used = accounted->used_mb.find(trace->id_text(job));
-          used != accounted->used_mb.end())
-        job.used_mb = static_cast<std::int32_t>(used->second);
-    }
+    add_memory_used(*accounted, *trace);
   }
   const std::optional<std::uint32_t> job =
       find_job(*trace, is_pending ? to_string(row->job.id) : accounted->id);
