@@ -103,6 +103,21 @@ void add_memory_used(const AccountedJob& accounted, Trace& trace) {
   }
 }
 
+BriefCapture capture_with_bar(Period period) {
+  ProgressBar bar("Reading accounting");
+  return capture_briefly(period, [&bar](auto done, auto total) { bar.update(done, total); });
+}
+
+void note_hidden_priorities(const Trace& trace, const PendingNow& live, JobAnswer& answer) {
+  const auto is_unseen = [&](const TraceJob& job) {
+    return job.is_pending && !live.priorities.contains(job.id);
+  };
+  if (answer.forecast.likely_at != never && std::ranges::any_of(trace.unstarted, is_unseen))
+    answer.notes.emplace_back(
+        "PrivateData hides other users' priorities, so the order of the queue is worked out from "
+        "accounting.");
+}
+
 }  // namespace
 
 JobAnswer answer_from_slurm(const std::string& id, const std::function<bool()>& gives_up) {
@@ -124,11 +139,7 @@ JobAnswer answer_from_slurm(const std::string& id, const std::function<bool()>& 
                         : row->job.eligible_at == never
                             ? Period{asked_at - minute_s, never}
                             : Period{std::min(row->job.eligible_at, asked_at - history_s), never};
-  BriefCapture brief = [&] {
-    ProgressBar bar("Reading accounting");
-    return capture_briefly({period.since, std::min(period.until, asked_at + 1)},
-                           [&bar](auto done, auto total) { bar.update(done, total); });
-  }();
+  BriefCapture brief = capture_with_bar({period.since, std::min(period.until, asked_at + 1)});
   Scenario scenario = scenario_of(brief);
   auto trace = std::make_shared<Trace>(*scenario.trace);
   drop_false_gap(*trace, brief.gaps);
@@ -172,15 +183,8 @@ JobAnswer answer_from_slurm(const std::string& id, const std::function<bool()>& 
     answer.fair_share_is_of_now = true;
   }
   add_what_is_hidden(brief.gaps, answer);
-  const auto is_unseen = [&](const TraceJob& other) {
-    return other.is_pending && !question.live->priorities.contains(other.id);
-  };
-  if (is_pending && answer.forecast.likely_at != never &&
-      contains(split(brief.files["PrivateData"]), "jobs") &&
-      std::ranges::any_of(scenario.trace->unstarted, is_unseen))
-    answer.notes.emplace_back(
-        "PrivateData hides other users' priorities, so the order of the queue is worked out from "
-        "accounting.");
+  if (is_pending && contains(split(brief.files["PrivateData"]), "jobs"))
+    note_hidden_priorities(*scenario.trace, *question.live, answer);
   return answer;
 }
 
