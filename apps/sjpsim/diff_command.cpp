@@ -8,6 +8,7 @@
 #include "apps/sjpsim/commands.hpp"
 #include "apps/sjpsim/tables.hpp"
 #include "io/report/advice_json.hpp"
+#include "model/slurm/job_size.hpp"
 #include "model/study/advice_text.hpp"
 #include "model/study/why_text.hpp"
 #include "model/util/error.hpp"
@@ -16,6 +17,7 @@
 #include "sim/lab/advice/advise.hpp"
 #include "sim/lab/advice/grounds.hpp"
 #include "sim/lab/advice/screening.hpp"
+#include "sim/lab/change/as_recorded.hpp"
 #include "sim/lab/change/conf_text.hpp"
 #include "sim/lab/change/differences.hpp"
 #include "sim/lab/change/record_evidence.hpp"
@@ -64,13 +66,27 @@ Change gpu_defaults_in(const SlurmConfText& conf, const Inputs& later) {
   return change;
 }
 
+/// A job that has just the later default memory is taken to have stated none.
+void unstate_memory(const Cluster& later, WorkloadSource& workload) {
+  Trace trace = *workload.recorded;
+  for (TraceJob& job : trace.jobs) {
+    const Partition* const partition = partition_of(later, trace, job);
+    const Memory usual = partition != nullptr ? default_memory(later, *partition) : Memory{};
+    if (job.asked.mem_mb == usual.mb * (usual.per_cpu ? job.asked.cpus : job.nodes))
+      job.asked.mem_mb = 0;
+  }
+  workload.recorded = std::make_shared<const Trace>(std::move(trace));
+}
+
 /// Of the earlier policy's giving way to the later, on the later jobs.
 Effect effect_of_policy(const Flags& flags, const Side& before, const Side& after) {
   Inputs unchanged = before.loaded.inputs;
   const Inputs& later = after.loaded.inputs;
   std::tie(unchanged.workload, unchanged.node_events, unchanged.keeps_unexplained) =
       std::tie(later.workload, later.node_events, later.keeps_unexplained);
-  unchanged.workload = make_case(later, gpu_defaults_in(unchanged.conf, later)).workload;
+  const Case resized = make_case(later, gpu_defaults_in(unchanged.conf, later));
+  unchanged.workload = resized.workload;
+  unstate_memory(resized.scenario.conf.cluster, unchanged.workload);
   // A budget that was reset since is no part of the earlier policy.
   Scenario site = make_case(unchanged, {}).scenario;
   site.trace = unchanged.workload.recorded;
