@@ -73,7 +73,7 @@ std::string with_settings(std::string text, const std::string& name, const Names
     const auto right =
         std::ranges::find_if(ways, [&](const std::string& way) { return reads_as(way, wanted); });
     if (right == ways.end())
-      throw Error(name + " has " + key + " in a form that only an editor can change");
+      throw Error(fmt::format("{} has {} in a form that only an editor can change", name, key));
     text = *right;
   }
   return text;

@@ -40,13 +40,12 @@ std::pair<Change, Change> edits_for_loans(const Passage& passage) {
 Steps loan_steps(const Passage& passage) {
   const auto [before, after] = edits_for_loans(passage);
   Steps steps = conf_steps(passage.of(before));
-  Names removal = {"sjpctl loans remove >remove.sh", "sh remove.sh"};
-  if (!after.empty()) removal.insert(removal.begin(), "sleep 60  # for sjpd to see the edit");
-  steps +=
-      {{{StepGroup::Place::shell,
-         "As root, make the QOS for loans. You may read the script before you run it:",
-         {"sjpctl loans setup >loans.sh", "sh loans.sh"}}},
-       {{StepGroup::Place::shell, "Once the last job on loan has ended, run as root:", removal}}};
+  steps += {{{StepGroup::Place::shell,
+              "As root, make the QOS for loans. You may read the script before you run it:",
+              {"sjpctl loans setup >loans.sh", "sh loans.sh"}}},
+            {{StepGroup::Place::shell,
+              "Once the last job on loan has ended, run as root:",
+              {"sjpctl loans remove >remove.sh", "sh remove.sh"}}}};
   steps += conf_steps(passage.of(after));
   return steps;
 }

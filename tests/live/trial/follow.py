@@ -56,7 +56,8 @@ def follow(seed: int, folder: Path) -> dict[str, Any]:
     administrator.follow(forth)
     cluster.run(site.after_steps)
     since = run_jobs("after")
-    outcome["by_policy_s"] = json.loads(cluster.run(f"sjpsim diff {folder}/before {folder}/after --json"))["by_policy_s"]
+    diff = json.loads(cluster.run(f"sjpsim diff {folder}/before {folder}/after --json"))
+    outcome["by_policy_s"] = diff["by_policy_s"]
     if site.has_sjp:
         outcome["effect"] = json.loads(cluster.run(f"sjpctl report --since {since} --json"))["effect"]
 
