@@ -8,7 +8,7 @@
 
 namespace sjp {
 
-/// In the order of the columns that scripts read. docs/advice.md has the order of the tests.
+/// In the order of the columns that scripts read. docs/why.md has the order of the tests.
 enum class Cause : std::uint8_t {
   limit,
   throttle,

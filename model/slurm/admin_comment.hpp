@@ -9,7 +9,7 @@
 
 namespace sjp {
 
-/// The fields under the keys of `docs/placement.md`. Empty, false and nullopt mean "not written".
+/// docs/internals/placement-rules.md has the keys. Empty, false and nullopt mean "not written".
 struct Mark {
   using Field = std::pair<std::string, std::string>;
 

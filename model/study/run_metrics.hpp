@@ -1,4 +1,4 @@
-// The figures of one simulated run. docs/simulation.md defines them.
+// The figures of one simulated run. docs/internals/replays.md defines them.
 #pragma once
 
 #include <array>

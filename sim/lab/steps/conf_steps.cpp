@@ -72,7 +72,7 @@ class ConfEditor {
            const std::string& text) {
     const std::string line = pasted({{key, text}});
     const std::optional<std::string> was = value_in(old, key);
-    const std::string back = was ? pasted({{key, *was}}) : line;
+    const std::string back = pasted({{key, was.value_or(text)}});
     add(in_conf(where + "set", line), in_conf(where + (was ? "set" : "take out"), back));
   }
 

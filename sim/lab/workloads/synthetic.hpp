@@ -1,4 +1,4 @@
-// The synthetic workloads. docs/simulation.md states what each assumes.
+// The synthetic workloads. docs/internals/replays.md states what each assumes.
 #pragma once
 
 #include "model/slurm/accounting.hpp"
