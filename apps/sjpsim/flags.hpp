@@ -8,7 +8,17 @@
 
 namespace sjp {
 
-enum class Command : std::uint8_t { compare, why, job, advise, effect, diff, validate, tune, capture };
+enum class Command : std::uint8_t {
+  compare,
+  why,
+  job,
+  advise,
+  effect,
+  diff,
+  validate,
+  tune,
+  capture
+};
 
 /// Empty texts stand for flags that were not given.
 struct Flags {

@@ -1,4 +1,4 @@
-// The file through which sjpd hands the table to the submit hook. docs/internals/hook.md has the format.
+// The file through which sjpd hands the table to the hook. docs/internals/hook.md has the format.
 #pragma once
 
 #include "model/room/table.hpp"

@@ -60,7 +60,8 @@ QueueHistory::QueueHistory(const Scenario& scenario, const Schedule& schedule,
 
 std::vector<Time> QueueHistory::moments() const {
   std::vector<Time> all;
-  Period span = steps_.empty() ? Period{never, -never} : Period{steps_.front().at, steps_.back().at};
+  Period span =
+      steps_.empty() ? Period{never, -never} : Period{steps_.front().at, steps_.back().at};
   for (const JobWait& wait : waits_)
     span = {std::min(span.since, wait.period.since), std::max(span.until, wait.period.until)};
   const auto add = [&](Time at) {

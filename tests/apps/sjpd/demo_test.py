@@ -39,7 +39,6 @@ class Usage(unittest.TestCase):
             file.flush()
             self.assertIn('mode = "advise"', attempt("sjpd", "-c", file.name, "--print-config").stdout)
 
-
     def test_set_changes_the_shipped_file_and_prints_the_way_back(self):
         with tempfile.TemporaryDirectory() as folder:
             file = shutil.copy(Path(__file__).resolve().parents[3] / "conf/sjp.toml", folder)
