@@ -22,6 +22,8 @@ def enter_rig():
         programs = Path(PROGRAMS).resolve()
         os.environ["SJP_BUILD"] = str(programs.parent)
         os.execv(HERE.parent / "live/rig", ["rig", "run", "--dbd", "--hook", "--lua", HERE / "job_submit.lua",
+                                            "--set", "JobAcctGatherType=jobacct_gather/linux",
+                                            "--set", "JobAcctGatherFrequency=1",
                                             "--machine", HERE / "machine.conf",
                                             sys.executable, "-B", sys.argv[0], programs, *sys.argv[1:]])
 
