@@ -43,7 +43,7 @@ class Releases(unittest.TestCase):
         """tests/live/manual runs today's."""
         today = manual.blocks_in(manual.pages_of(story.HERE.parents[1]), "sh")
         (WORK / "build").symlink_to(os.environ["SJP_BUILD"])
-        story.slurm("sbatch --array=1-36 --mem=100 -t5 -o /dev/null --wrap", "sleep 2")
+        story.slurm("rig as alice sbatch --array=1-36 --mem=100 -t5 -o /dev/null --wrap", "sleep 2")
         with Daemon(state_dir="/run/sjp"):
             wait_for(lambda: len(story.slurm("sacct -aXn -S now-1hour -E now -s CD").splitlines()) == 36)
             wait_for(lambda: attempt("sjpsim", "capture", "site", "--since", "1h", cwd=WORK).returncode == 0)

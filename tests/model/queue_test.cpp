@@ -27,6 +27,7 @@ JobsById draw_changes(std::mt19937& random, std::uint32_t newest) {
 template <class Jobs>
 std::vector<const JobDetail*> details_in(Jobs&& jobs) {
   std::vector<const JobDetail*> all;
+  all.reserve(jobs.size());
   for (const Job& job : jobs) all.push_back(job.detail.get());
   return all;
 }

@@ -24,7 +24,7 @@ Trace long_line(Draws& draws) {
                           .eligible_at = at,
                           .run_s = 20 + static_cast<Seconds>(draws.below(200)),
                           .limit_s = draws.one_of(std::array{hour_s, hour_s, 2 * day_s}),
-                          .asked = {.cpus = cpus, .mem_mb = cpus * 1000},
+                          .asked = {.cpus = cpus, .mem_mb = cpus * 1000L},
                           .user = is_rival ? 2 + (id % 2) : 1,
                           .partition = is_rival ? 5U : 4U,
                           .qos = 6});
