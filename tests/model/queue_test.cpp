@@ -1,7 +1,9 @@
 // A list of jobs that shares its stretches, against a plain map.
 #include "model/slurm/queue.hpp"
 
+#include <algorithm>
 #include <boost/test/unit_test.hpp>
+#include <iterator>
 #include <map>
 #include <random>
 
@@ -27,8 +29,8 @@ JobsById draw_changes(std::mt19937& random, std::uint32_t newest) {
 template <class Jobs>
 std::vector<const JobDetail*> details_in(Jobs&& jobs) {
   std::vector<const JobDetail*> all;
-  all.reserve(jobs.size());
-  for (const Job& job : jobs) all.push_back(job.detail.get());
+  std::ranges::transform(jobs, std::back_inserter(all),
+                         [](const Job& job) { return job.detail.get(); });
   return all;
 }
 
