@@ -174,19 +174,38 @@ std::string sacctmgr_output(Names words) {
   return slurm_output(words);
 }
 
-/// The words of slurmdbd's `PrivateData`, unless this user is above them. That of slurm.conf hides
-/// nothing from sacct.
-Names private_data() {
+/// What slurmdbd's `PrivateData` hides from this user. That of slurm.conf hides nothing from sacct.
+struct Hidden {
+  bool users = false;
+  bool jobs = false;
+  /// Slurm does not say whether jobs are hidden.
+  bool perhaps_jobs = false;
+  /// A job of anyone else shows that none is. Empty for a coordinator, who sees some in any case.
+  std::string sole_user;
+};
+
+Hidden find_what_is_hidden() {
+  if (geteuid() == 0) return {};
   const std::string whole = sacctmgr_output({"show", "config"});
   const std::string config = whole.substr(std::min(whole.find("SlurmDBD config"), whole.size()));
-  Names words = split(lower_case(setting(config, "PrivateData")));
   const passwd* const user = getpwuid(geteuid());
-  if (words.empty() || words.front() == "none" || geteuid() == 0) return {};
-  if (user == nullptr) return words;
-  if (setting(config, "SlurmUser").starts_with(std::string(user->pw_name) + "(")) return {};
-  const std::string level = sacctmgr_output(
-      {"--noheader", "show", "user", "names=" + std::string(user->pw_name), "format=AdminLevel"});
-  return level.starts_with("Operator") || level.starts_with("Admin") ? Names() : words;
+  const std::string name = user == nullptr ? std::to_string(geteuid()) : user->pw_name;
+  if (setting(config, "SlurmUser").starts_with(name + "(")) return {};
+  const auto show_user = [](const std::string& whom, const std::string& format) {
+    return std::string(trim(sacctmgr_output(
+        {"--noheader", "show", "user", "names=" + whom, "withcoord", "format=" + format})));
+  };
+  const std::string rights = show_user(name, "AdminLevel,Coordinators");
+  if (rights.starts_with("Operator") || rights.starts_with("Admin")) return {};
+  // 26.05 prints the values of slurm.conf as slurmdbd's, and so has slurmdbd store in slurmdbd.
+  if (setting(config, "StorageType").ends_with("slurmdbd")) {
+    const bool is_coordinator = !rights.empty() && !rights.ends_with('|');
+    return {.users = show_user("root", "User").empty(),
+            .perhaps_jobs = true,
+            .sole_user = is_coordinator ? "" : name};
+  }
+  const Names words = split(lower_case(setting(config, "PrivateData")));
+  return {.users = contains(words, "users"), .jobs = contains(words, "jobs")};
 }
 
 class Capture {
@@ -212,6 +231,11 @@ class Capture {
     if (!options_.policy_only) {
       const Time reach_at =
           is_brief_ ? write_brief_trace() : write_trace(lead_s(priority, has_budgets));
+      if (hidden_.perhaps_jobs) {
+        captured_.gaps.insert(
+            captured_.gaps.begin(),
+            "trace.sacct may lack other users' jobs (this Slurm does not tell its PrivateData)");
+      }
       // A job waits for a reservation that begins before its limit would end.
       write_events("reservations.txt", "reservation", reservation_format, reach_at);
       write_events("events.txt", "event", event_format, reach_at);
@@ -245,12 +269,23 @@ class Capture {
 
   /// slurmdbd leaves these out without a word.
   void note_hidden_rows() {
-    const Names hidden = private_data();
-    if (contains(hidden, "jobs"))
+    hidden_ = find_what_is_hidden();
+    if (hidden_.jobs)
       captured_.gaps.emplace_back("trace.sacct lacks other users' jobs (PrivateData=jobs)");
-    if (contains(hidden, "users"))
+    if (hidden_.users)
       captured_.gaps.emplace_back(
           "assoc.txt lacks other users and their limits (PrivateData=users)");
+  }
+
+  /// `column` is that of the user.
+  void look_for_other_users(const std::string& rows, std::size_t column) {
+    if (!hidden_.perhaps_jobs || hidden_.sole_user.empty()) return;
+    table::Fields fields;
+    for (const std::string& row : split(rows, '\n')) {
+      table::split_plain(row, "|", fields);
+      if (fields.size() > column && fields[column] != hidden_.sole_user)
+        hidden_.perhaps_jobs = false;
+    }
   }
 
   void write_table(const char* name, const std::string& text, bool rows_only = false) {
@@ -295,6 +330,7 @@ class Capture {
         ++(span.since < period.since ? captured_.earlier_rows : captured_.job_rows);
         reach_at = std::max(reach_at, span.until);
       }
+      look_for_other_users(*rows, user_column + added_columns);
       write_table("trace.sacct", *rows, true);
     }
     if (captured_.job_rows == 0)
@@ -306,7 +342,11 @@ class Capture {
   Time write_brief_trace() {
     AccountingWindows windows(options_.period, options_.on_window,
                               AccountingWindows::Detail::present, cluster_);
-    while (const auto rows = windows.next()) append_("trace.sacct", *rows);
+    append_("trace.sacct", *windows.next());
+    while (const auto rows = windows.next()) {
+      look_for_other_users(*rows, user_column);
+      append_("trace.sacct", *rows);
+    }
     return options_.period.until + (31 * day_s);
   }
 
@@ -326,6 +366,7 @@ class Capture {
   bool is_brief_;
   Anonymiser anonymiser_;
   std::string cluster_;
+  Hidden hidden_;
   Captured captured_;
 };
 

@@ -8,7 +8,8 @@
 
 namespace sjp {
 
-/// In `sacct::full_format`. A folded row has `added_columns` more before it.
+/// In `sacct::full_format`. A folded row has `added_columns` more before them.
+inline constexpr std::size_t user_column = 1;
 inline constexpr std::size_t submit_column = 5;
 inline constexpr std::size_t added_columns = 2;
 

@@ -84,15 +84,8 @@ void add_what_is_hidden(const Names& gaps, JobAnswer& answer) {
   }
   if (!hidden.empty())
     answer.notes.push_back(
-        "This may miss a cause, since slurmdbd's PrivateData hides these from you: " +
+        "This may miss a cause, since slurmdbd's PrivateData seems to hide these from you: " +
         join(hidden, ", ") + ".");
-}
-
-/// On 26.05, sacctmgr shows PrivateData=jobs also where sacct hides no job.
-void drop_false_gap(const Trace& trace, Names& gaps) {
-  if (std::ranges::adjacent_find(trace.jobs, std::not_equal_to(), &TraceJob::user) !=
-      trace.jobs.end())
-    std::erase_if(gaps, [](const std::string& gap) { return gap.starts_with("trace.sacct"); });
 }
 
 void add_memory_used(const AccountedJob& accounted, Trace& trace) {
@@ -142,7 +135,6 @@ JobAnswer answer_from_slurm(const std::string& id, const std::function<bool()>& 
   BriefCapture brief = capture_with_bar({period.since, std::min(period.until, asked_at + 1)});
   Scenario scenario = scenario_of(brief);
   auto trace = std::make_shared<Trace>(*scenario.trace);
-  drop_false_gap(*trace, brief.gaps);
   RecordedJobQuestion question = {
       .sees_all_jobs = std::ranges::none_of(
           brief.gaps, [](const std::string& gap) { return gap.starts_with("trace.sacct"); }),

@@ -81,13 +81,17 @@ void check_other_formats(const Trace& captured) {
 }
 
 void check_private_data() {
-  run("echo PrivateData=events,jobs,reservations,users >> $RIG/slurmdbd.conf && "
-      "rig stop slurmdbd && rig start slurmdbd && cp $(command -v sjpsim) .");
+  run("cp $(command -v sjpsim) .");
   const std::string capture = "rig as alice ./sjpsim capture own --since 1h 2>&1";
+  BOOST_TEST(!mentions(run(capture), "partial"));
+  run("echo PrivateData=events,jobs,reservations,users >> $RIG/slurmdbd.conf && "
+      "rig stop slurmdbd && rig start slurmdbd");
   BOOST_TEST(mentions(run(capture), "partial capture"));
   BOOST_TEST(run("cut -d' ' -f1 own/partial.txt | xargs") ==
              "trace.sacct assoc.txt reservations.txt events.txt");
   BOOST_TEST(read_sacct(work + "own/trace.sacct").jobs.size() == 1U);
+  run("sacctmgr -i add coordinator account=a1 names=alice");
+  BOOST_TEST(mentions(run(capture), "other users' jobs"));
   run("sacctmgr -i modify user alice set AdminLevel=Operator");
   BOOST_TEST(!mentions(run(capture), "partial"));
   BOOST_TEST(run("ls own | xargs") ==
