@@ -29,6 +29,14 @@ std::function<Seconds(Time)> offsets_in(const auto& zone) {
   };
 }
 
+/// The C library gives a summer time without dates, as in `EST5EDT`, those of the United States.
+std::string with_dates(const std::string& rule) {
+  const std::size_t offset_at =
+      rule.find_first_of("0123456789", rule.starts_with('<') ? rule.find('>') : 0);
+  const bool has_summer = rule.find_first_not_of("0123456789:", offset_at) != npos;
+  return has_summer && rule.find(',') == npos ? rule + ",M3.2.0,M11.1.0" : rule;
+}
+
 /// `TZ` holds a zone's name, the path of its file, or a rule such as `CET-1CEST,M3.5.0,M10.5.0/3`.
 std::function<Seconds(Time)> offsets_of(std::string name) {
   if (name.starts_with(':')) name.erase(0, 1);
@@ -39,7 +47,7 @@ std::function<Seconds(Time)> offsets_of(std::string name) {
   try {
     return offsets_in(date::locate_zone(name));
   } catch (const std::runtime_error&) {
-    return offsets_in(Posix::time_zone(name));
+    return offsets_in(Posix::time_zone(with_dates(name)));
   }
 }
 
