@@ -252,8 +252,9 @@ class SmallCluster(unittest.TestCase):
         job, last = self.waiting[0], self.waiting[-1]
         wait_for(lambda: "should start on" in self.daemon.ask("explain", job)["outlook"])
         page = self.open()
-        listed = page.evaluate("[...document.querySelectorAll('#pending button')].map(it => it.innerText)")
-        self.assertNotIn(last, listed)
+        # Pinned jobs are listed first, so the newest drops off the list only when its pin has ended.
+        page.wait_for("document.querySelector('#pending button') && "
+                      f"!document.querySelector(\"#pending button[data-job='{last}']\")")
         for wanted in (last, job):
             page.evaluate("document.querySelector('#job').close()")
             page.set_value("#job-id", wanted)
